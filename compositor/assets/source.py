@@ -1,0 +1,24 @@
+"""How the engine reaches a file: by its content's hash, with the bytes fetched only on a cache miss."""
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+from compositor.scene.values import FileLike
+
+
+def asset_id(data: bytes) -> str:
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+class Source(NamedTuple):
+    id: str
+    read: Callable[[], bytes]
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        return cls(asset_id(data), lambda: data)
+
+
+# Finds the file that a scene names, or raises. This alone decides what a scene can reach.
+Resolver = Callable[[FileLike], Source]

@@ -1,0 +1,82 @@
+"""Every error that Compositor raises, each with the HTTP status that stands for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+
+class CompositorError(Exception):
+    """The root of the tree. `layer` and `field` say where in a scene the cause lies."""
+
+    status: ClassVar[int] = 500
+    title: ClassVar[str] = "Internal error"
+
+    def __init__(self, cause: str, layer: str | None = None, field: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.layer = layer
+        self.field = field
+
+    def __str__(self) -> str:
+        places = (("layer", self.layer), ("field", self.field))
+        where = ", ".join(f"{kind} {name!r}" for kind, name in places if name is not None)
+        return f"{where}: {self.cause}" if where else self.cause
+
+
+class Unreadable(CompositorError):
+    status, title = 400, "Unreadable request"
+
+
+class Unauthorized(CompositorError):
+    status, title = 401, "A key is needed"
+
+
+class NotFound(CompositorError):
+    status, title = 404, "Not found"
+
+
+class Conflict(CompositorError):
+    status, title = 409, "Conflict"
+
+
+class StaleRevision(CompositorError):
+    status, title = 412, "The scene has changed"
+
+
+class TooLarge(CompositorError):
+    status, title = 413, "Too many bytes"
+
+
+class UnsupportedFile(CompositorError):
+    status, title = 415, "Not a kind of file that Compositor reads"
+
+
+class InvalidInput(CompositorError):
+    status, title = 422, "Invalid input"
+
+
+class DamagedFile(InvalidInput):
+    title = "Damaged file"
+
+
+class LimitExceeded(InvalidInput):
+    title = "Past a limit"
+
+
+class Busy(CompositorError):
+    status, title = 429, "Too much work is waiting"
+
+
+class Unavailable(CompositorError):
+    status, title = 503, "Unavailable"
+
+
+@contextmanager
+def blaming(layer: str | None, field: str | None = None) -> Iterator[None]:
+    """Name the layer and field in errors from code that knows neither. The innermost name stays."""
+    try:
+        yield
+    except CompositorError as error:
+        if error.layer is None:
+            error.layer, error.field = layer, error.field or field
+        raise

@@ -1,0 +1,78 @@
+"""What can be asked about a scene, and the answers. Shared by the engine, the service and the clients."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from compositor.scene.values import Coordinate, Model
+
+Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+
+
+class View(Model):
+    """Which picture of a scene to draw."""
+
+    output: Literal["color", "ids", "depth"] = "color"
+    scale: Annotated[float, Field(gt=0, le=1000)] = 1
+    region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
+    """x, y, width, height on the canvas, before `scale`."""
+    threshold: Threshold = 0.1
+    """The least coverage that counts, for `ids` and `depth`."""
+
+
+class PickQuery(Model):
+    x: float
+    y: float
+    all: bool = False
+    """List every hit there, nearest first."""
+    threshold: Threshold = 0.1
+    """The least coverage that counts as a hit."""
+    radius: Annotated[float, Field(ge=0, le=64)] = 0
+    """Also look this far from the point, and take the closest pixel that has a hit."""
+
+
+class Hit(BaseModel):
+    layer: str
+    groups: list[str]
+    """The groups around it, from the outermost."""
+    depth: float
+    """That of its outermost group, if it has one."""
+    alpha: float
+    """Its coverage of the pixel, before opacity."""
+    u: float
+    v: float
+    """The pixel's centre in the upright source image; for other content, in the box."""
+
+
+class Pick(BaseModel):
+    hit: Hit | None
+    stack: list[Hit] | None = None
+
+
+class PlacedLayer(BaseModel):
+    id: str
+    groups: list[str]
+    number: int | None
+    """Its value in the id map. Groups have none."""
+    width: float
+    height: float
+    """The box, before `scale`."""
+    corners: Corners
+    """The box on the canvas: top left, top right, bottom right, bottom left."""
+    origin: tuple[float, float, float, float, float, float, float, float, float]
+    """The 3 × 3 matrix, row by row, that takes its `x`, `y` and `corners` to the canvas."""
+
+
+class Layout(BaseModel):
+    width: int
+    height: int
+    layers: list[PlacedLayer]
+    """In document order."""
+
+
+class Adapter(BaseModel):
+    name: str
+    backend: str
+    software: bool
+    max_texture_side: int

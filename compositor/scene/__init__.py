@@ -1,0 +1,1 @@
+"""The scene document, its checks, and edits to it."""

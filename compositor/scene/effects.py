@@ -1,0 +1,45 @@
+"""Fields that add to a layer's picture."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from compositor.scene.values import Color, Coordinate, Distance, Fraction, LayerId, Length, Model
+
+
+class Outline(Model):
+    """A line that follows the layer's alpha shape."""
+
+    width: Length
+    color: Color = "black"
+    position: Literal["outside", "inside", "center"] = "outside"
+
+
+class Shadow(Model):
+    """As CSS `drop-shadow`, except that the light does not turn with the layer."""
+
+    x: Coordinate = 0
+    y: Coordinate = 0
+    blur: Distance = 0
+    """Gaussian sigma."""
+    color: Color = "black"
+    skew: Annotated[float, Field(gt=-90, lt=90)] = 0
+    """Leans it clockwise about the layer's foot, in degrees."""
+    squash: Annotated[float, Field(ge=-100, le=100)] = 1
+    """Its height as a share of the layer's. Below zero it falls towards the viewer."""
+    onto: LayerId | Annotated[list[LayerId], Field(min_length=1, max_length=64)] | None = None
+    """The layers that receive it. By default it falls on all that is behind."""
+
+    @property
+    def receivers(self) -> list[str]:
+        return [self.onto] if isinstance(self.onto, str) else list(dict.fromkeys(self.onto or ()))
+
+
+class Reflection(Model):
+    """The layer mirrored below itself, seen only in its floor."""
+
+    onto: LayerId
+    gap: Coordinate = 0
+    opacity: Fraction = 0.5
+    fade: Fraction = 1
+    """How much of its opacity it has lost at its far end."""

@@ -1,0 +1,89 @@
+"""Fields that say what a layer is made of: gradients, and the images that steer it."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from compositor.scene.values import Color, Coordinate, Factor, FileRef, Fraction, Model, Point
+
+
+class Gradient(Model):
+    """As in CSS: colours are interpolated in premultiplied sRGB."""
+
+    type: Literal["linear", "radial"] = "linear"
+    stops: Annotated[list[Color | tuple[Fraction, Color]], Field(min_length=2, max_length=256)]
+    """Colours, evenly spread, or [position, colour] pairs."""
+    angle: Coordinate = 180
+    """Linear: where it points, in degrees clockwise from up."""
+    center: Point = (0.5, 0.5)
+    """Fractions of the box."""
+    radius: Factor | tuple[Factor, Factor] | None = None
+    """Half its length, or its radii, as fractions of the box. By default it reaches the corners."""
+
+    @property
+    def placed_stops(self) -> list[tuple[float, str]]:
+        last = len(self.stops) - 1
+        return [(at / last, stop) if isinstance(stop, str) else stop for at, stop in enumerate(self.stops)]
+
+    @model_validator(mode="after")
+    def _stops_ascend(self) -> Self:
+        if any(later < earlier for (earlier, _), (later, _) in pairwise(self.placed_stops)):
+            raise ValueError("the stops' positions must not decrease")
+        return self
+
+
+class Stretched(Model):
+    over: Literal["source", "box"] = "source"
+    """Stretched over the whole source image, following its crop, fit and flip; or over the box."""
+
+
+class Mask(Stretched):
+    image: FileRef
+    channel: Literal["alpha", "luminance"] | None = None
+    """By default alpha if any pixel is less than half opaque, else luminance × alpha."""
+    invert: bool = False
+
+
+class DepthMap(Stretched):
+    map: FileRef
+    white: Literal["near", "far"]
+    near: Fraction = 0
+    far: Fraction = 1
+
+    @model_validator(mode="after")
+    def _near_is_nearer(self) -> Self:
+        if self.near > self.far:
+            raise ValueError("near must not be greater than far: smaller is nearer")
+        return self
+
+
+class Displacement(Stretched):
+    map: FileRef
+    """Red is x and green is y; mid-grey is still."""
+    amount: Annotated[float, Field(ge=-1000, le=1000)]
+    """How far white reaches, in pixels."""
+
+
+class Warp(Model):
+    """A quilt of bicubic Bézier patches that bends the box before it is placed."""
+
+    points: Annotated[list[Annotated[list[Point], Field(max_length=97)]], Field(max_length=97)]
+    """Rows of control points, as fractions of the box: 4 × 4 for one patch, 3 more for each further one."""
+    columns: list[Fraction] | None = None
+    """Where the patches meet in the flat box, from left to right. By default evenly."""
+    rows: list[Fraction] | None = None
+    """The same, from top to bottom."""
+
+    @model_validator(mode="after")
+    def _is_a_quilt(self) -> Self:
+        if len({len(row) for row in self.points}) != 1:
+            raise ValueError("every row of points must be as long as the first")
+        for count, seams in ((len(self.points[0]), self.columns), (len(self.points), self.rows)):
+            if count < 4 or count % 3 != 1:
+                raise ValueError("a warp has 4, 7, 10, … points each way")
+            if seams is not None and len(seams) != count // 3 - 1:
+                raise ValueError(f"{count} points make {count // 3 - 1} seams, not {len(seams)}")
+            if any(later <= earlier for earlier, later in pairwise([0, *(seams or ()), 1])):
+                raise ValueError("seams must increase, and lie between 0 and 1")
+        return self

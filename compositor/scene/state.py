@@ -1,0 +1,69 @@
+"""Raw pipeline state, for `"order": "listed"`. Names are WebGPU's."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from compositor.scene.values import Color, Distance, Fraction, Model
+from compositor.scene.values import Coordinate as Offset
+
+Byte = Annotated[int, Field(ge=0, le=255)]
+Comparison = Literal[
+    "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
+]
+StencilOperation = Literal[
+    "keep", "zero", "replace", "invert",
+    "increment-clamp", "decrement-clamp", "increment-wrap", "decrement-wrap",
+]  # fmt: skip
+BlendFactor = Literal[
+    "zero", "one", "src", "one-minus-src", "src-alpha", "one-minus-src-alpha", "dst", "one-minus-dst",
+    "dst-alpha", "one-minus-dst-alpha", "src-alpha-saturated", "constant", "one-minus-constant",
+]  # fmt: skip
+BlendOperation = Literal["add", "subtract", "reverse-subtract", "min", "max"]
+
+
+class Stencil(Model):
+    compare: Comparison = "always"
+    ref: Byte = 0
+    read_mask: Byte = 255
+    write_mask: Byte = 255
+    fail: StencilOperation = "keep"
+    depth_fail: StencilOperation = "keep"
+    pass_: StencilOperation = Field(default="keep", validation_alias="pass", serialization_alias="pass")
+
+
+class BlendComponent(Model):
+    src_factor: BlendFactor = "one"
+    dst_factor: BlendFactor = "zero"
+    operation: BlendOperation = "add"
+
+
+class BlendFunc(Model):
+    """On premultiplied colour. The result is clamped to [0, 1]."""
+
+    color: BlendComponent
+    alpha: BlendComponent
+    constant: Color | None = None
+    """What the `constant` factors stand for (transparent black)."""
+
+
+class Clear(Model):
+    depth: Fraction | None = None
+    stencil: Byte | None = None
+
+
+class State(Model):
+    """Applied in this order: clear, scissor, alpha test, stencil test, depth test, blend."""
+
+    depth_test: Comparison = "always"
+    depth_write: bool = True
+    alpha_cutoff: Fraction | None = 0
+    """A fragment whose alpha is at or below this is dropped; null drops none."""
+    color_write: bool = True
+    scissor: tuple[Offset, Offset, Distance, Distance] | None = None
+    """[x, y, width, height] on the canvas."""
+    stencil: Stencil | None = None
+    stencil_back: Stencil | None = None
+    """Takes the place of `stencil` when the layer is mirrored."""
+    blend_func: BlendFunc | Literal["off"] | None = None
+    clear: Clear | None = None
