@@ -1,0 +1,1 @@
+"""The shaders, as package data."""
