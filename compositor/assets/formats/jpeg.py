@@ -1,0 +1,34 @@
+"""JPEG, straight into RGBA by libjpeg-turbo, with Pillow for the header and for unusual files."""
+
+import re
+
+import numpy as np
+import simplejpeg
+
+from compositor.assets.color import to_srgb
+from compositor.assets.formats.pillow import PillowReader
+from compositor.pixels import Pixels
+from compositor.settings import Settings
+
+# libjpeg's warnings that mean lost pixels. Pillow would paint these grey and say nothing.
+_LOST_DATA = re.compile("premature end|bad huffman|bad arithmetic|instead of RST", re.IGNORECASE)
+
+
+class Jpeg(PillowReader):
+    name, media_type, plugin = "JPEG", "image/jpeg", "PIL.JpegImagePlugin.JpegImageFile"
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        super().__init__(data, settings)
+        self.data = data
+
+    def picture(self, size: tuple[int, int]) -> Pixels:
+        """Also at exactly a half, a quarter or an eighth of the size, for less work."""
+        if self.image.mode == "RGB":
+            try:
+                pixels = simplejpeg.decode_jpeg(self.data, "RGBA", min_width=size[0], min_height=size[1])
+                return to_srgb(np.asarray(pixels), self.profile)
+            except ValueError as error:
+                if _LOST_DATA.search(str(error)):
+                    raise
+        self.image.draft(None, size)
+        return super().picture(size)

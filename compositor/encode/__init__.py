@@ -1,0 +1,5 @@
+"""Frames to files."""
+
+from compositor.encode.formats import MEDIA_TYPES, Format, check_encodable, encode, format_of, to_grey16
+
+__all__ = ["MEDIA_TYPES", "Format", "check_encodable", "encode", "format_of", "to_grey16"]

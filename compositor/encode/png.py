@@ -1,0 +1,80 @@
+"""PNG at the speed of ISA-L.
+
+Rows are filtered in NumPy and deflated in bands, in parallel. Each band but the last ends in a sync
+flush, on a byte boundary, so the bands laid end to end are one deflate stream.
+"""
+
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+from isal import isal_zlib
+from numpy.typing import NDArray
+
+from compositor.bands import bands, in_parallel
+from compositor.pixels import Pixels, as_image, is_opaque
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_GREY, _RGB, _RGBA = 0, 2, 6
+_UP_FILTER = 2
+_ZLIB_HEADER = b"\x78\x01"
+_ADLER_MODULUS = 65521
+_BAND_BYTES = 1 << 19  # Small enough to stay in a core's cache from the filter to the compressor.
+
+
+class _Band(NamedTuple):
+    chunk: bytes
+    adler: int
+    length: int
+
+
+def encode_png(array: NDArray[Any]) -> bytes:
+    """Contiguous H×W×4 uint8, which loses its alpha channel if opaque, or H×W uint16."""
+    height, width = array.shape[:2]
+    if array.ndim == 2:
+        depth, color_type = 16, _GREY
+        array = array.astype(">u2").view(np.uint8)
+    else:
+        depth, color_type = 8, _RGB if is_opaque(array) else _RGBA
+
+    def compress(rows: slice) -> _Band:
+        lines = _filtered(array, rows, drop_alpha=color_type == _RGB).data
+        deflater = isal_zlib.compressobj(1, wbits=-15)
+        ending = isal_zlib.Z_FINISH if rows.stop == height else isal_zlib.Z_SYNC_FLUSH
+        opening = _ZLIB_HEADER if rows.start == 0 else b""
+        data = chunk(b"IDAT", opening, deflater.compress(lines), deflater.flush(ending))
+        return _Band(data, isal_zlib.adler32(lines), lines.nbytes)
+
+    parts = in_parallel(compress, bands(height, array.nbytes // _BAND_BYTES))
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
+    checksum = chunk(b"IDAT", struct.pack(">I", _joined_adler(parts)))
+    return b"".join([SIGNATURE, header, *(part.chunk for part in parts), checksum, chunk(b"IEND")])
+
+
+def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
+    crc = isal_zlib.crc32(kind)
+    for part in parts:
+        crc = isal_zlib.crc32(part, crc)
+    return b"".join([struct.pack(">I", sum(map(len, parts))), kind, *parts, struct.pack(">I", crc)])
+
+
+def _filtered(array: Pixels, rows: slice, drop_alpha: bool) -> Pixels:
+    """Each row less the one above it, after the byte that says so."""
+    band = array[max(rows.start - 1, 0) : rows.stop]
+    flat = np.frombuffer(as_image(band).tobytes("raw", "RGB"), np.uint8) if drop_alpha else band
+    flat = flat.reshape(len(band), -1)
+    lines = np.empty((rows.stop - rows.start, 1 + flat.shape[1]), np.uint8)
+    lines[:, 0] = _UP_FILTER
+    if rows.start == 0:
+        lines[0, 1:] = flat[0]
+    np.subtract(flat[1:], flat[:-1], out=lines[int(rows.start == 0) :, 1:])
+    return lines
+
+
+def _joined_adler(parts: list[_Band]) -> int:
+    """The Adler-32 of all the bands, from that of each."""
+    low, high = 1, 0
+    for part in parts:
+        high = (high + (part.adler >> 16) + part.length * (low - 1)) % _ADLER_MODULUS
+        low = (low + (part.adler & 0xFFFF) - 1) % _ADLER_MODULUS
+    return high << 16 | low

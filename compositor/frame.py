@@ -1,0 +1,56 @@
+"""A finished picture, id map or depth map."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from PIL import Image
+
+from compositor.encode import Format, encode, format_of, to_grey16
+from compositor.errors import InvalidInput
+
+
+class Frame:
+    """`array` is uint8 H×W×4 with straight alpha for colour, uint32 H×W for ids, or float32 H×W for depth."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        if (array.dtype.name, array.shape[2:]) not in {("uint8", (4,)), ("uint32", ()), ("float32", ())}:
+            raise InvalidInput(f"a {array.dtype} array of shape {array.shape} is not a frame")
+        self.array = array
+
+    @property
+    def width(self) -> int:
+        return int(self.array.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.array.shape[0])
+
+    @property
+    def image(self) -> Image.Image:
+        """A Pillow image: RGBA for colour, and 16-bit grey, as in their PNG, for ids and depth."""
+        return Image.fromarray(self.array if self.array.ndim == 3 else to_grey16(self.array))
+
+    def encode(self, format: Format = "png", quality: int | None = None) -> bytes:
+        return encode(self.array, format, quality)
+
+    def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
+        """Write the format that the suffix names. The file appears whole or not at all."""
+        data = self.encode(format_of(path), quality)
+        target = Path(path).resolve()
+        partial = target.with_name(f".{os.urandom(8).hex()}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(target)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _repr_png_(self) -> bytes:
+        return self.encode()
+
+    def __repr__(self) -> str:
+        kind = {"uint8": "color", "uint32": "ids", "float32": "depth"}[self.array.dtype.name]
+        return f"<Frame {self.width}×{self.height} {kind}>"
