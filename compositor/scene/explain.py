@@ -1,0 +1,97 @@
+"""Turns pydantic's list of errors, one for each branch of each union, into one sentence."""
+
+import reprlib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from compositor.errors import InvalidInput
+from compositor.scene.document import Layer, Scene
+
+M = TypeVar("M", bound=BaseModel)
+
+# Errors that only say "not this branch", and what the branch would have taken.
+_EXPECTED = {
+    "float_type": "a number",
+    "float_parsing": "a number",
+    "string_type": "a string",
+    "list_type": "a list",
+    "tuple_type": "a list",
+    "model_type": "an object",
+    "dict_type": "an object",
+}
+
+
+class _Fault(NamedTuple):
+    layer: str | None
+    path: tuple[str | int, ...]
+    expected: str | None
+    details: ErrorDetails
+
+
+def validated(model: type[M], fields: object) -> M:
+    """`model.model_validate`, with our error."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise explain(error, fields, {}) from None
+
+
+def explain(error: ValidationError, document: object, layer_ids: Mapping[int, str]) -> InvalidInput:
+    """The first faulty field, by the branch that fits it best. `layer_ids` is keyed by `id(mapping)`."""
+    faults = [_locate(details, document, layer_ids) for details in error.errors(include_url=False)]
+    rivals = [
+        fault for fault in faults if (fault.layer, fault.path[:1]) == (faults[0].layer, faults[0].path[:1])
+    ]
+    best = max(rivals, key=lambda fault: (len(fault.path), fault.expected is None))
+    if best.expected is None:
+        cause = _cause(best, error.title)
+    else:
+        choices = dict.fromkeys(
+            fault.expected for fault in rivals if fault.path == best.path and fault.expected
+        )
+        cause = f"should be {' or '.join(choices)}, not {reprlib.repr(best.details['input'])}"
+    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in best.path)
+    return InvalidInput(cause, best.layer, field.removeprefix(".") or None)
+
+
+def _locate(details: ErrorDetails, value: Any, layer_ids: Mapping[int, str]) -> _Fault:
+    """Follow the location through the input: the parts that lead nowhere are names of branches."""
+    layer = None
+    path: list[str | int] = []
+    for part in details["loc"]:
+        if isinstance(value, Mapping) and part in value:
+            value = value[part]
+        elif isinstance(value, list | tuple) and isinstance(part, int) and part < len(value):
+            value = value[part]
+        else:
+            continue
+        path.append(part)
+        if isinstance(value, Mapping) and id(value) in layer_ids:
+            layer, path = layer_ids[id(value)], []
+    if details["type"] == "missing" and isinstance(details["loc"][-1], str):
+        path.append(details["loc"][-1])
+    is_choice = details["type"] == "literal_error"
+    expected = details["ctx"]["expected"] if is_choice else _EXPECTED.get(details["type"])
+    return _Fault(layer, tuple(path), expected, details)
+
+
+def _cause(fault: _Fault, model: str) -> str:
+    details = fault.details
+    match details["type"]:
+        case "extra_forbidden":
+            known = Layer.model_fields if fault.layer else Scene.model_fields if model == "Scene" else {}
+            close = get_close_matches(str(fault.path[0]).lower(), known, n=1) if len(fault.path) == 1 else []
+            return "there is no such field" + "".join(f"; did you mean {name!r}?" for name in close)
+        case "missing":
+            return "must be given" if isinstance(details["loc"][-1], str) else "has too few items"
+        case "value_error":
+            return str(details["ctx"]["error"])
+        case "string_pattern_mismatch":
+            return "must not hold '/' or control characters"
+    message = details["msg"].removeprefix("Input ").replace(" after validation", "")
+    message = message[0].lower() + message[1:]
+    return message if "too_" in details["type"] else f"{message}, not {reprlib.repr(details['input'])}"

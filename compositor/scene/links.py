@@ -1,0 +1,46 @@
+"""Fields by which one layer names another: `clip` and `onto`."""
+
+from compositor.errors import InvalidInput
+from compositor.scene.document import Layer
+
+# Each layer by id, with the ids of the groups around it.
+Family = dict[str, tuple[Layer, tuple[str, ...]]]
+
+
+def clip_bases(siblings: list[Layer]) -> dict[str, Layer]:
+    """For each sibling's id, the unclipped layer that it hangs on: itself, or the start of its chain."""
+    by_id = {layer.name: layer for layer in siblings}
+    bases = {layer.name: layer for layer in siblings if layer.clip is None}
+    for layer in siblings:
+        chain: set[str] = set()
+        while layer.name not in bases:
+            chain.add(layer.name)
+            if layer.clip not in by_id:
+                raise InvalidInput(f"{layer.clip!r} is not a sibling of this layer", layer.id, "clip")
+            if layer.clip in chain:
+                raise InvalidInput(f"clipping to {layer.clip!r} makes a cycle", layer.id, "clip")
+            layer = by_id[layer.clip]
+        bases.update(dict.fromkeys(chain, bases[layer.name]))
+    return bases
+
+
+def check_clips(siblings: list[Layer]) -> None:
+    bases = clip_bases(siblings)
+    for layer in siblings:
+        base = bases[layer.name]
+        if base is not layer and base.kind == "adjust":
+            raise InvalidInput(f"{base.id!r} is an adjustment layer, which has no shape", layer.id, "clip")
+
+
+def check_receivers(layer: Layer, family: Family) -> None:
+    named = [("shadow.onto", name) for shadow in layer.shadows for name in shadow.receivers]
+    if layer.reflection:
+        named.append(("reflection.onto", layer.reflection.onto))
+    for field, name in named:
+        if name not in family:
+            raise InvalidInput(f"there is no layer {name!r}", layer.id, field)
+        receiver, groups = family[name]
+        if name == layer.id or layer.id in groups or name in family[layer.name][1]:
+            raise InvalidInput(f"{name!r} is this layer, inside it or around it", layer.id, field)
+        if receiver.kind == "adjust":
+            raise InvalidInput(f"{name!r} is an adjustment layer, which has no shape", layer.id, field)

@@ -1,0 +1,92 @@
+"""The one gate that every scene passes: JSON, a mapping or a `Scene` in, a checked `Scene` out."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from compositor.errors import InvalidInput, LimitExceeded, TooLarge, Unreadable
+from compositor.scene.checks import check_layers
+from compositor.scene.document import Layer, Scene
+from compositor.scene.explain import explain
+from compositor.scene.naming import default_ids, with_ids
+from compositor.settings import Settings
+
+SceneLike = Scene | Mapping[str, Any] | bytes
+
+
+def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
+    """Validate and cross-check a scene, and give every layer an id. The caller's objects stay as they are."""
+    if isinstance(scene, bytes):
+        scene = read_json(scene, settings)
+    if not isinstance(scene, Scene):
+        scene = _validated(scene, settings)
+    layers: list[Layer] = _flattened(scene.layers, settings)
+    if not all(isinstance(layer, Layer) for layer in layers):  # Appending to a list is not validated.
+        raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
+    ids = [layer.id for layer in layers]
+    if None in ids:
+        scene = scene.model_copy(update={"layers": with_ids(scene.layers, iter(default_ids(ids)))})
+    check_layers(scene)
+    return scene
+
+
+def read_json(data: bytes, settings: Settings) -> dict[str, Any]:
+    """A JSON object, in any of the encodings that JSON has."""
+    if len(data) > settings.max_scene_bytes:
+        raise TooLarge(f"the JSON is larger than {settings.max_scene_bytes:,} bytes (max_scene_bytes)")
+    try:
+        document = json.loads(data)
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"byte {error.start} is not Unicode text: save the JSON as UTF-8") from None
+    except ValueError as error:
+        raise Unreadable(f"this is not valid JSON: {error}") from None
+    except RecursionError:
+        raise LimitExceeded("the JSON is nested too deeply") from None
+    if not isinstance(document, dict):
+        raise InvalidInput("the JSON must be an object, in { }")
+    return document
+
+
+def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:
+    if not isinstance(document, Mapping):
+        raise InvalidInput(f"a scene is a Scene, a dict or JSON bytes, not {type(document).__name__}")
+    layers = _flattened(document.get("layers"), settings)
+    try:
+        return Scene.model_validate(document)
+    except ValidationError as error:
+        given = [
+            layer.get("id") if isinstance(layer, Mapping) else getattr(layer, "id", None) for layer in layers
+        ]
+        ids = default_ids([name if isinstance(name, str) else None for name in given])
+        raise explain(error, document, dict(zip(map(id, layers), ids, strict=True))) from None
+
+
+def _flattened(layers: object, settings: Settings) -> list[Any]:
+    """Layers in document order, validated or not, refusing too many or too deep on the way."""
+    found: list[Any] = []
+
+    def visit(siblings: object, depth: int) -> None:
+        if not isinstance(siblings, list | tuple):
+            return
+        if depth > settings.max_group_depth:
+            limit = settings.max_group_depth
+            raise LimitExceeded(f"groups are nested more than {limit} deep (max_group_depth)", field="layers")
+        if len(found) + len(siblings) <= settings.max_layers:
+            for layer in siblings:
+                found.append(layer)
+                if type(layer) is Layer or not isinstance(layer, Mapping):
+                    children = getattr(layer, "layers", None)
+                else:
+                    children = layer.get("layers")
+                if children is not None:
+                    visit(children, depth + 1)
+            if len(found) <= settings.max_layers:
+                return
+        raise LimitExceeded(
+            f"there are more than {settings.max_layers:,} layers (max_layers)", field="layers"
+        )
+
+    visit(layers, 0)
+    return found
