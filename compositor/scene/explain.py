@@ -63,12 +63,16 @@ def _locate(details: ErrorDetails, value: Any, layer_ids: Mapping[int, str]) -> 
     layer = None
     path: list[str | int] = []
     for part in details["loc"]:
-        if isinstance(value, Mapping) and part in value:
-            value = value[part]
-        elif isinstance(value, list | tuple) and isinstance(part, int) and part < len(value):
-            value = value[part]
-        else:
+        parts = (
+            range(len(value))
+            if isinstance(value, list | tuple)
+            else value
+            if isinstance(value, Mapping)
+            else ()
+        )
+        if part not in parts:
             continue
+        value = value[part]
         path.append(part)
         if isinstance(value, Mapping) and id(value) in layer_ids:
             layer, path = layer_ids[id(value)], []

@@ -1,0 +1,1 @@
+"""The REST service. It installs as `compositor.api`."""
