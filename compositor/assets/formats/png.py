@@ -1,5 +1,6 @@
 """PNG by libpng, which keeps all 16 bits and turns any tRNS into alpha, with Pillow for the metadata."""
 
+import logging
 import struct
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 
 from compositor.assets.formats.pillow import PillowReader
 from compositor.settings import Settings
+
+# libpng remarks on sound files, such as every interlaced one. Only a host that set up logging hears it.
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 _SIGNATURE_BYTES = 8
 _METADATA = (b"IHDR", b"iCCP", b"eXIf")

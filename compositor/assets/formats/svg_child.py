@@ -1,0 +1,32 @@
+"""A program of its own: SVG on standard input, PNG on standard output. It starts without `site`."""
+
+import sys
+
+
+def main(packages: str, font: str, family: str, memory: str) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_AS, (int(memory), int(memory)))
+    sys.path.append(packages)
+    import resvg_py
+
+    png = resvg_py.svg_to_bytes(
+        sys.stdin.buffer.read().decode(),
+        dpi=96,
+        skip_system_fonts=True,
+        font_files=[font],
+        font_family=family,
+        serif_family=family,
+        sans_serif_family=family,
+        cursive_family=family,
+        fantasy_family=family,
+        monospace_family=family,
+    )
+    sys.stdout.buffer.write(png)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

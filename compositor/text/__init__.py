@@ -1,0 +1,6 @@
+"""Text layers: a string and its fonts become a block that can be drawn at any scale."""
+
+from compositor.text.block import TextBlock
+from compositor.text.typesetter import Typesetter
+
+__all__ = ["TextBlock", "Typesetter"]
