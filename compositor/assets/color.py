@@ -2,6 +2,7 @@
 
 import io
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
 _BAND_PIXELS = 1 << 18
+# SWOP printing, from Compact ICC Profiles (github.com/saucecontrol/Compact-ICC-Profiles), under CC0.
+_PRESS = Path(__file__).with_name("CGATS001Compat-v2-micro.icc")
 
 
 def to_srgb(samples: NDArray[Any], profile: bytes | None) -> Pixels:
@@ -32,16 +35,17 @@ def to_srgb(samples: NDArray[Any], profile: bytes | None) -> Pixels:
 
 
 def cmyk_to_srgb(inks: Pixels, profile: bytes | None) -> Pixels:
-    if profile and (transform := _transform(profile, "CMYK")):
-        return _apply(transform, inks, "CMYK")
-    return np.asarray(as_image(inks, "CMYK").convert("RGB").convert("RGBA"))
+    """Inks with no profile are taken to be for a common press; plain arithmetic would make them garish."""
+    transform = (profile and _transform(profile, "CMYK")) or _transform(_PRESS.read_bytes(), "CMYK")
+    assert transform
+    return _apply(transform, inks, "CMYK")
 
 
 def _eight_bits(samples: NDArray[Any]) -> Pixels:
     if samples.dtype == np.uint8:
         return samples
     if samples.dtype == np.uint16:
-        return ((samples + np.uint32(128)) // 257).astype(np.uint8)
+        return np.asarray((samples + np.uint32(128)) // 257, np.uint8)
     if not -0.001 <= samples.min() <= samples.max() <= 1.001:
         raise InvalidInput("a picture's float samples must lie from 0 to 1; give it as uint8 or uint16")
     return np.asarray(samples * 255 + 0.5).astype(np.uint8)
@@ -57,7 +61,7 @@ def _apply(transform: "ImageCmsTransform", source: Pixels, mode: str) -> Pixels:
     result = np.empty_like(source)
 
     def convert(rows: slice) -> None:
-        result[rows] = transform.apply(as_image(source[rows], mode))
+        result[rows] = np.asarray(transform.apply(as_image(source[rows], mode)))
         result[rows, :, 3] = source[rows, :, 3] if mode == "RGBA" else 255
 
     in_parallel(convert, bands(len(source), source.size // 4 // _BAND_PIXELS))

@@ -47,7 +47,7 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def _opaque(pixels: Pixels, shrink: Shrink, out: Pixels) -> None:
-    out[:] = shrink(as_image(pixels, "RGBX"))
+    out[:] = np.asarray(shrink(as_image(pixels, "RGBX")))
 
 
 def _translucent(pixels: Pixels, shrink: Shrink, out: Pixels) -> None:

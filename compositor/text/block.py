@@ -16,6 +16,7 @@ from compositor.text.glyphs import Pose, Rect, Rgb, pixel_box, rasterize
 
 _PHASES = 4  # A glyph is placed to this fraction of a pixel, and has a picture for each.
 _LARGEST_KEPT = 512 * 512  # Of a larger glyph only the part in the window is drawn.
+_MAX_EM_PIXELS = 1_000_000  # HarfBuzz's rasteriser works in fixed point.
 # Glyphs heaped on each other may cover the window this often, beyond an allowance that is quick anyway.
 _MAX_OVERDRAW, _FREE_PIXELS = 16, 1 << 26
 
@@ -57,6 +58,8 @@ class TextBlock:
 
     def draw(self, scale: tuple[float, float], window: Rect) -> Pixels:
         """Straight RGBA8 of the box magnified by `scale`, cut to a window in magnified pixels."""
+        if self.size * max(scale) > _MAX_EM_PIXELS:
+            raise LimitExceeded(f"the text would be drawn at a size above {_MAX_EM_PIXELS:,}", field="size")
         red, green, blue = (round(channel * 255) for channel in self.color[:3])
         left, top, right, bottom = window
         # Coverage is summed, not blended, so that letters that join leave no seam.
@@ -72,7 +75,8 @@ class TextBlock:
         words |= red | green << 8 | blue << 16
         pixels = words.view(np.uint8).reshape(*words.shape, 4)
         for where, part in pictures:
-            pixels[where] = Image.alpha_composite(Image.fromarray(pixels[where]), Image.fromarray(part))
+            both = Image.alpha_composite(Image.fromarray(pixels[where]), Image.fromarray(part))
+            pixels[where] = np.asarray(both)
         if self.color[3] < 1:
             pixels[..., 3] = np.rint(np.arange(256) * self.color[3]).astype(np.uint8)[pixels[..., 3]]
         return pixels

@@ -1,7 +1,7 @@
 """A face at one weight, and the choice among several of them."""
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import uharfbuzz as hb
@@ -15,6 +15,7 @@ EM = 1 << 14
 
 _REGULAR, _BOLD = 400, 600
 _EMBOLDEN = 0.02
+_OUTLINES_KEPT = 4096
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 # Emoji fonts also hold the space, digits, © and ™, all of which come before the arrows.
 _FIRST_PICTURE = "\u2190"
@@ -44,6 +45,7 @@ class Font:
         self.has_bitmaps: bool = face.shaper.has_color_png
         self.colored: bool = self.has_bitmaps or face.shaper.has_color_paint or face.shaper.has_color_layers
         self.only_emoji = self.colored and not self.shaper.get_nominal_glyph(ord("A"))
+        self.outline = lru_cache(_OUTLINES_KEPT)(partial(_outline, self.shaper))
         if face.variable:
             self.shaper.set_variations({"wght": weight})
         elif weight >= _BOLD > face.weight and not self.colored:
@@ -58,6 +60,14 @@ class Font:
         buffer.guess_segment_properties()
         hb.shape(self.shaper, buffer)
         return all(glyph.codepoint for glyph in buffer.glyph_infos)
+
+
+def _outline(font: hb.Font, glyph: int) -> tuple[int, int, int, int] | None:
+    """A glyph's left, top, right and bottom in `EM` units with y down, or None for a blank."""
+    box = font.get_glyph_extents(glyph)
+    if box is None or not box.width or not box.height:
+        return None
+    return box.x_bearing, -box.y_bearing, box.x_bearing + box.width, -box.y_bearing - box.height
 
 
 def font_for(cluster: str, fonts: Sequence[Font]) -> Font:

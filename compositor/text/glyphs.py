@@ -30,16 +30,8 @@ class Pose(NamedTuple):
     y_shift: float
 
 
-def outline_box(font: Font, glyph: int) -> tuple[int, int, int, int] | None:
-    """Left, top, right and bottom in font units with y down, or None for a blank."""
-    box = font.shaper.get_glyph_extents(glyph)
-    if box is None or not box.width or not box.height:
-        return None
-    return box.x_bearing, -box.y_bearing, box.x_bearing + box.width, -box.y_bearing - box.height
-
-
 def pixel_box(pose: Pose) -> Rect:
-    left, top, right, bottom = outline_box(pose.font, pose.glyph) or (0, 0, 0, 0)
+    left, top, right, bottom = pose.font.outline(pose.glyph) or (0, 0, 0, 0)
     xs = left * pose.x_scale + pose.x_shift, right * pose.x_scale + pose.x_shift
     ys = top * pose.y_scale + pose.y_shift, bottom * pose.y_scale + pose.y_shift
     if pose.font.has_bitmaps:  # Stretched to fill whole pixels.

@@ -17,9 +17,8 @@ from compositor.settings import Settings
 from compositor.text.block import Placed, TextBlock
 from compositor.text.font import EM, Face, Font, font_for
 from compositor.text.fonts import open_face
-from compositor.text.glyphs import outline_box
 from compositor.text.paragraph import Line, Paragraph
-from compositor.text.wrap import fit
+from compositor.text.wrap import TINY, fit
 
 _BUILT_IN = Source("built-in", BUILT_IN_FONT.read_bytes)
 _STYLE = attrgetter(
@@ -46,7 +45,7 @@ class Typesetter:
 
     def _set(self, key: Hashable, layer: Layer, fonts: list[Font]) -> TextBlock:
         choose_font = cache(partial(font_for, fonts=fonts))
-        spacing = layer.letter_spacing / layer.size * EM
+        spacing = layer.letter_spacing / max(layer.size, TINY) * EM
         texts = (layer.text or "").replace("\t", " ").splitlines() or [""]
         size, lines = fit([Paragraph(text, choose_font, spacing) for text in texts], layer)
 
@@ -85,7 +84,6 @@ def _place(
     top = (box[1] - pitch * len(lines)) * _BEFORE[layer.valign]
     # As in CSS, the span from ascender to descender is centred in each line.
     first_baseline = top + (pitch + (metrics.ascender + metrics.descender) * unit) / 2
-    outline_of = cache(outline_box)
     for number, line in enumerate(lines):
         share = _BEFORE[layer.align]
         if line.right_to_left and layer.align in ("start", "end"):
@@ -95,7 +93,7 @@ def _place(
         if pitch >= _LEAST_SNAPPED_PITCH:
             baseline = math.floor(baseline + 0.5)
         for font, glyph, along, up in line.glyphs:
-            if outline := outline_of(font, glyph):
+            if outline := font.outline(glyph):
                 x, y = left + along * unit, baseline - up * unit
                 x0, y0, x1, y1 = outline
                 yield Placed(font, glyph, x, y, (x + x0 * unit, y + y0 * unit, x + x1 * unit, y + y1 * unit))

@@ -16,6 +16,7 @@ _LEAST_SHARE, _LEAST_SHARE_IN_A_BOX = 1 / 2, 1 / 8
 _WHOLE_SIZES_FROM = 16
 _SEARCH_STEPS = 16
 _SLACK = 1 + 1e-9
+TINY = 1e-6  # Keeps quotients finite.
 
 
 class Word(NamedTuple):
@@ -29,22 +30,23 @@ class Word(NamedTuple):
 
 def fit(paragraphs: list[Paragraph], layer: Layer) -> tuple[float, list[Line]]:
     """The font size and the lines."""
-    room = math.inf if layer.width is None else layer.width * EM  # Over a size, it is a line's length.
-    least = layer.size * (_LEAST_SHARE if layer.height is None else _LEAST_SHARE_IN_A_BOX)
+    room = max(layer.width or math.inf, TINY) * EM  # Over a size, it is a line's length.
+    tallest, asked = max(layer.height or math.inf, TINY), max(layer.size, TINY)
+    least = asked * (_LEAST_SHARE if layer.height is None else _LEAST_SHARE_IN_A_BOX)
     words = [list(_words(paragraph, room / least)) for paragraph in paragraphs]
     widest = max((word.right - word.left for some in words for word in some), default=0)
-    size = min(layer.size, room / widest) if widest > 0 else layer.size
+    size = min(asked, room / widest) if widest > 0 else asked
 
     def height_at(size: float) -> float:
         return sum(len(_line_spans(some, room / size)) for some in words) * size * layer.line_height
 
-    if layer.height is not None and (height := height_at(size)) > layer.height * _SLACK:
+    if (height := height_at(size)) > tallest * _SLACK:
         # Smaller text never takes more lines, so shrinking in proportion is sure to fit.
-        size, too_large = size * layer.height / height, size
+        size, too_large = size * tallest / height, size
         for _ in range(_SEARCH_STEPS):
             middle = math.sqrt(size * too_large)
-            size, too_large = (middle, too_large) if height_at(middle) <= layer.height else (size, middle)
-    if _WHOLE_SIZES_FROM <= size < layer.size:
+            size, too_large = (middle, too_large) if height_at(middle) <= tallest else (size, middle)
+    if _WHOLE_SIZES_FROM <= size < asked:
         size = math.floor(size)
     return size, [
         paragraph.line(*span)

@@ -17,10 +17,10 @@ _KINDS = [
     (rb"\xff\xd8\xff", "jpeg", "Jpeg"),
     (rb"RIFF....WEBP", "pillow", "WebP"),
     (rb"GIF8[79]a", "pillow", "Gif"),
-    (rb"II[*+]\0|MM\0[*+]", "pillow", "Tiff"),
+    (rb"II[*+]\0|MM\0[*+]", "tiff", "Tiff"),
     (rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", "pillow", "Bmp"),
-    (rb"....ftyp(?:m[is]f1....(?:....){0,8}?)?avi[fs]", "pillow", "Avif"),
-    (rb"....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1)", "pillow", "Heic"),
+    (rb"....ftyp(?:m[is]f1....(?:....){0,8}?)?avi[fs]", "heif", "Avif"),
+    (rb"....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1)", "heif", "Heic"),
     (rb"\x93NUMPY", "npy", "Npy"),
     (rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe(?:\s\0)*<\0|\xfe\xff(?:\0\s)*\0<", "svg", "Svg"),
 ]

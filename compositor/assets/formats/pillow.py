@@ -37,7 +37,7 @@ def orientation_of(image: Image.Image) -> int:
     """From EXIF, or else XMP. Broken metadata is no reason to refuse a picture."""
     try:
         # The base class's method, because PNG's decodes the whole image first.
-        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
     except (SyntaxError, ValueError, TypeError, OSError, struct.error):
         return 1
     return int(orientation) if orientation in range(1, 9) else 1
@@ -72,25 +72,3 @@ class Gif(PillowReader):
 
 class Bmp(PillowReader):
     name, media_type, plugin = "BMP", "image/bmp", "PIL.BmpImagePlugin.BmpImageFile"
-
-
-class Avif(PillowReader):
-    """Pillow reports the container's rotation and mirroring as the EXIF orientation."""
-
-    name, media_type, plugin = "AVIF", "image/avif", "PIL.AvifImagePlugin.AvifImageFile"
-
-
-class SelfTurning(PillowReader):
-    """Its plugin gives the size and the pixels upright already."""
-
-    def __init__(self, data: bytes, settings: Settings) -> None:
-        super().__init__(data, settings)
-        self.orientation = 1
-
-
-class Heic(SelfTurning):
-    name, media_type, plugin = "HEIC", "image/heic", "pillow_heif.HeifImageFile"
-
-
-class Tiff(SelfTurning):
-    name, media_type, plugin = "TIFF", "image/tiff", "PIL.TiffImagePlugin.TiffImageFile"

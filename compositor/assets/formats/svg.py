@@ -36,6 +36,7 @@ from compositor.errors import InvalidInput, LimitExceeded
 from compositor.pixels import Pixels
 from compositor.settings import Settings
 
+_UNDRAWN_TEXT = ("foreignObject", "flowRoot")
 _SECONDS = 20
 _MAX_DEPTH = 200
 _CHILD = Path(__file__).with_name("svg_child.py")
@@ -103,6 +104,9 @@ class Svg(Reader):
         if name == "text":
             check_characters("".join(element.itertext()))
         for child in element:
+            # In a switch, plain text stands by to take its place.
+            if local_name(child) in _UNDRAWN_TEXT and name != "switch" and "".join(child.itertext()).strip():
+                raise InvalidInput(f"text in an SVG {local_name(child)} cannot be drawn; turn it into paths")
             self._check(child, depth + 1)
 
     def _document(self, size: tuple[int, int]) -> bytes:

@@ -1,0 +1,247 @@
+import io
+import struct
+import zlib
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image, ImageCms, ImageOps
+
+from compositor.assets.library import Library
+from compositor.assets.memory import to_file
+from compositor.assets.resize import resize
+from compositor.assets.source import Source
+from compositor.errors import (
+    CompositorError,
+    DamagedFile,
+    InvalidInput,
+    LimitExceeded,
+    TooLarge,
+    UnsupportedFile,
+)
+from compositor.settings import Settings
+from tests.assets.helpers import difference, noise, picture, samples, saved
+
+FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP"]
+CORNERS = np.uint8([[[255, 0, 0], [0, 0, 255]], [[0, 255, 0], [255, 255, 0]]]).repeat(16, 0).repeat(32, 1)
+
+
+def chunk(kind, body=b""):
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+
+def png(width, depth, color_type, row, before=b"", after=b"", height=1):
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress(b"\0" + row))
+    return b"\x89PNG\r\n\x1a\n" + header + before + pixels + after + chunk(b"IEND")
+
+
+def exif(orientation):
+    tags = Image.Exif()
+    tags[274] = orientation
+    return tags.tobytes()
+
+
+def corners(pixels):
+    return np.asarray(pixels)[[4, 4, -5, -5], [4, -5, 4, -5], :3]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_each_format_is_known_by_its_content(format):
+    data = saved(CORNERS, format)
+    info = Library(Settings()).describe(Source.of(data))
+    assert info == (64, 32, False, f"image/{format.lower().replace('heif', 'heic')}")
+    pixels = picture(data)
+    assert difference(corners(pixels), corners(CORNERS)) <= 6
+    assert (pixels[..., 3] == 255).all()
+    assert pixels.flags.c_contiguous
+    assert not pixels.flags.writeable
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP", "AVIF", "HEIF", "TIFF"])
+def test_orientation_is_applied_once(format, orientation):
+    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(saved(CORNERS, "PNG", exif=exif(orientation)))))
+    data = saved(CORNERS, format, exif=exif(orientation))
+    for pixels in picture(data), samples(data):
+        assert pixels.shape[1::-1] == expected.size
+        assert difference(corners(pixels), corners(expected)) <= 6
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "TIFF"])
+def test_orientation_in_xmp(format):
+    xmp = b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'
+    pixels = picture(saved(CORNERS, format, xmp=xmp, tiffinfo={700: xmp}))
+    assert pixels.shape == (64, 32, 4)
+    assert difference(corners(pixels), corners(np.rot90(CORNERS, -1))) <= 6
+
+
+def test_orientation_after_a_png_s_pixels():
+    data = png(2, 8, 0, b"\x10\x20", after=chunk(b"eXIf", exif(6)[6:]))
+    assert picture(data)[..., 0].tolist() == [[16], [32]]
+
+
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+@pytest.mark.parametrize("junk", [b"Exif\0\0junk", exif(6)[:-12], exif(77)])
+def test_broken_metadata_is_passed_over(junk):
+    assert picture(saved(CORNERS, "JPEG", exif=junk, icc_profile=b"junk")).shape == (32, 64, 4)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (png(2, 2, 0, b"\x60", chunk(b"tRNS", b"\0\1")), [[85, 85, 85, 0], [170, 170, 170, 255]]),
+        (png(2, 16, 0, b"\1\0\1\1", chunk(b"tRNS", b"\1\0")), [[1, 1, 1, 0], [1, 1, 1, 255]]),
+        (png(2, 16, 2, bytes(11) + b"\1", chunk(b"tRNS", bytes(6))), [[0, 0, 0, 0], [0, 0, 0, 255]]),
+        (png(1, 16, 4, b"\0\xff\xff\0"), [[1, 1, 1, 254]]),
+        (
+            png(3, 8, 3, b"\0\1\2", chunk(b"PLTE", b"\0\0\0\xff\0\0\0\0\xff") + chunk(b"tRNS", b"\0\x80")),
+            [[0, 0, 0, 0], [255, 0, 0, 128], [0, 0, 255, 255]],
+        ),
+    ],
+    ids=["2-bit key", "16-bit key", "16-bit RGB key", "rounding", "palette"],
+)
+def test_png_depths_and_transparency(data, expected):
+    assert picture(data)[0].tolist() == expected
+
+
+def test_white_is_zero_in_a_16_bit_tiff():
+    data = imagecodecs.tiff_encode(np.uint16([[0, 65535]]), photometric="miniswhite")
+    assert picture(data)[0, :, 0].tolist() == [255, 0]
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "AVIF"])
+def test_an_animation_gives_its_first_frame(format):
+    first, second = (Image.new("RGB", (16, 16), color) for color in ("red", "blue"))
+    assert (
+        difference(picture(saved(first, format, save_all=True, append_images=[second])), (255, 0, 0, 255))
+        <= 3
+    )
+
+
+def test_a_progressive_jpeg_and_one_with_stray_bytes_equal_the_plain_one():
+    plain = saved(noise(40, 40, 3), "JPEG")
+    assert (picture(saved(noise(40, 40, 3), "JPEG", progressive=True)) == picture(plain)).all()
+    assert (picture(plain.replace(b"\xff\xdb", b"\0\0\0\xff\xdb", 1) + b"trailer") == picture(plain)).all()
+
+
+def test_an_srgb_profile_changes_nothing():
+    pixels, profile = noise(20, 20, 4), ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    assert (picture(saved(pixels, "PNG", icc_profile=profile)) == pixels).all()
+
+
+def test_a_grey_profile_is_applied_to_pictures_and_not_to_masks():
+    linear = bytes(imagecodecs.cms_profile("gray", gamma=1.0))
+    data = saved(np.uint8([[[0, 9], [128, 99], [255, 255]]]), "PNG", icc_profile=linear)
+    assert picture(data)[0].tolist() == [[0, 0, 0, 9], [188, 188, 188, 99], [255, 255, 255, 255]]
+    assert samples(data)[0, 1].tolist() == [128, 99]
+
+
+def test_display_p3_named_by_number():
+    numbers = {"color_primaries": 12, "transfer_characteristics": 13, "matrix_coefficients": 6}
+    orange = Image.new("RGB", (64, 64), (200, 100, 50))
+    assert difference(picture(saved(orange, "HEIF", quality=95, **numbers)), (215, 93, 31, 255)) <= 3
+    with pytest.raises(UnsupportedFile, match="HDR"):
+        picture(saved(orange, "HEIF", **numbers | {"transfer_characteristics": 16}))
+
+
+def test_a_level_does_not_depend_on_what_is_cached():
+    data = saved(noise(24, 32, 3).repeat(20, 0).repeat(20, 1), "JPEG", exif=exif(6))
+    library, source = Library(Settings()), Source.of(data)
+    for size in (480, 640), (240, 320), (60, 80):
+        library.picture(source, size)
+    assert (library.picture(source, (30, 40)) == picture(data, (30, 40))).all()
+    assert (picture(data, (120, 320), image_cache_bytes=1) == resize(picture(data), (120, 320))).all()
+
+
+def test_a_cached_file_is_not_read_again():
+    data, reads = saved(CORNERS, "PNG"), []
+    library, source = Library(Settings()), Source("id", lambda: reads.append(1) or data)
+    library.picture(source, (32, 16))
+    before = len(reads)
+    library.picture(source, (16, 8))
+    library.picture(source, (64, 32))
+    assert len(reads) == before
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"hello", b"BMW owners' club newsletter", b"%PDF-1.7", b"<html><p>404</html>", b"<a/>"]
+    + [saved(CORNERS, format) for format in ("PPM", "ICO", "EPS", "JPEG2000")],
+    ids=lambda data: repr(data[:6]),
+)
+def test_other_files_are_unsupported(data):
+    with pytest.raises(UnsupportedFile):
+        picture(data)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("share", [0.01, 0.3, 0.95])
+@pytest.mark.parametrize("format", [*FORMATS, "npy"])
+def test_a_file_cut_short_is_damaged(format, share):
+    data = to_file(noise(90, 90, 3)) if format == "npy" else saved(noise(90, 90, 3), format)
+    for read in picture, samples:
+        with pytest.raises(DamagedFile):
+            read(data[: int(len(data) * share)])
+
+
+def test_a_jpeg_that_lost_its_middle_is_damaged():
+    data = saved(noise(90, 90, 3), "JPEG")
+    with pytest.raises(DamagedFile):
+        picture(data[:1500] + data[-500:])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("format", FORMATS)
+def test_changed_bytes_give_a_picture_or_one_of_our_errors(format):
+    data, random, refused = saved(CORNERS, format, exif=exif(6)), np.random.default_rng(1), 0
+    for _ in range(60):
+        changed = np.frombuffer(data, np.uint8).copy()
+        changed[random.integers(0, min(len(data), 400), 3)] = random.integers(0, 256, 3)
+        try:
+            assert picture(changed.tobytes(), max_image_pixels=10**6).shape[2] == 4
+        except CompositorError:
+            refused += 1
+    assert refused
+
+
+def test_limits_are_checked_from_the_header():
+    with pytest.raises(LimitExceeded, match="60,000×60,000"):
+        Library(Settings()).describe(Source.of(png(60_000, 8, 0, b"", height=60_000)))
+    with pytest.raises(TooLarge):
+        picture(saved(CORNERS, "BMP"), max_upload_bytes=1000)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "PA", "RGB", "RGBA", "HSV"])
+def test_a_pillow_image_comes_back_as_it_was(mode):
+    image = Image.fromarray(noise(9, 7, 4)).convert(mode)
+    assert (picture(to_file(image)) == np.asarray(image.convert("RGBA"))).all()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "<u2", ">u2", "f4", "f8"])
+@pytest.mark.parametrize("channels", [(), (1,), (2,), (3,), (4,)])
+def test_an_array_comes_back_as_it_was(dtype, channels):
+    array = noise(9, 14, *channels).astype(dtype)[::-1, ::2]
+    file = io.BytesIO()
+    np.save(file, np.asfortranarray(array))
+    for data in to_file(array), file.getvalue():
+        assert np.array_equal(samples(data), np.atleast_3d(array))
+
+
+def test_a_large_array_can_be_compressed_for_upload():
+    array = noise(30, 30, 4).repeat(100, 0).repeat(100, 1)
+    data = to_file(array, compact=True)
+    assert len(data) < array.nbytes / 4
+    assert np.array_equal(picture(data), array)
+
+
+def test_arrays_that_are_not_images_are_refused():
+    for array in np.zeros((4, 4), int), np.zeros(4, "u1"), np.zeros((3, 9, 9), "u1"), np.zeros((0, 4), "u1"):
+        with pytest.raises(InvalidInput, match="image array"):
+            to_file(array)
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([[{}]]), allow_pickle=True)
+    with pytest.raises(InvalidInput, match="not object"):
+        picture(pickled.getvalue())
+    with pytest.raises(InvalidInput, match="0 to 1"):
+        picture(to_file(np.full((2, 2, 3), 200.0)))

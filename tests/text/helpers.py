@@ -1,0 +1,63 @@
+import io
+import math
+from functools import cache
+from pathlib import Path
+
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+from compositor.assets.cache import ByteCache
+from compositor.assets.source import Source
+from compositor.scene.document import Layer
+from compositor.settings import Settings
+from compositor.text import Typesetter
+
+TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
+
+
+def typeset(text, fonts=(), **fields):
+    return TYPESETTER.set(Layer(text=text, **fields), fonts)
+
+
+def drawn(block, scale=1):
+    return block.draw((scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)))
+
+
+@cache
+def noto(name):
+    for path in Path("/usr/share/fonts").glob(f"**/Noto{name}.tt[fc]"):
+        return Source.of(path.read_bytes())
+    pytest.skip(f"needs Noto{name}, from Debian's fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji")
+
+
+def squares(characters, flavor=None, cff=False, colr=None):
+    """A font in which each character is one em wide and paints the lower left quarter of its em."""
+    names = [".notdef", "space", "layer", *(f"g{number}" for number in range(len(characters)))]
+    builder = FontBuilder(1000, isTTF=not cff)
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap({32: "space"} | dict(zip(map(ord, characters), names[3:], strict=True)))
+    pens = {name: T2CharStringPen(1000, None) if cff else TTGlyphPen(None) for name in names}
+    for name in names[2:]:
+        pens[name].moveTo((0, 0))
+        for corner in (0, 500), (500, 500), (500, 0):
+            pens[name].lineTo(corner)
+        pens[name].closePath()
+    if cff:
+        builder.setupCFF("Squares", {}, {name: pen.getCharString() for name, pen in pens.items()}, {})
+    else:
+        builder.setupGlyf({name: pen.glyph() for name, pen in pens.items()})
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=1000, descent=0)
+    builder.setupNameTable({"familyName": "Squares", "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost()
+    if colr is not None:
+        solid = {"Format": 2, "PaletteIndex": 0, "Alpha": 1}
+        paint = [("layer", 0)] if colr == 0 else {"Format": 10, "Glyph": "layer", "Paint": solid}
+        builder.setupCOLR(dict.fromkeys(names[3:], paint))
+        builder.setupCPAL([[(1, 0.4, 0, 1)]])
+    builder.font.flavor, file = flavor, io.BytesIO()
+    builder.save(file)
+    return file.getvalue()
