@@ -59,6 +59,10 @@ class DamagedFile(InvalidInput):
     title = "Damaged file"
 
 
+class MissingFile(InvalidInput):
+    title = "A file is missing"
+
+
 class LimitExceeded(InvalidInput):
     title = "Past a limit"
 

@@ -1,17 +1,21 @@
 """Settings and limits. Each is also a `COMPOSITOR_*` environment variable."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from compositor.errors import InvalidInput
 
 MIB = 2**20
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="COMPOSITOR_", frozen=True, use_attribute_docstrings=True)
+    model_config = SettingsConfigDict(
+        env_prefix="COMPOSITOR_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("compositor", appauthor=False))
     """Where scenes and uploads are kept."""
@@ -38,3 +42,13 @@ class Settings(BaseSettings):
     """All the images of one scene together, at four bytes a pixel."""
     max_blur: PositiveInt = 500
     """Sigma of a blur or shadow, and width of an outline, in output pixels."""
+
+
+def load_settings(**given: Any) -> Settings:
+    """The environment's settings, under those given here. None means not given."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        raise InvalidInput(f"setting {name} (COMPOSITOR_{name.upper()}): {fault['msg']}") from None

@@ -32,6 +32,11 @@ def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
     return scene
 
 
+def parse_layer(fields: Mapping[str, Any], settings: Settings) -> Layer:
+    """Validate one layer's fields. The checks between fields wait until it is part of a scene."""
+    return _validated({"layers": [fields]}, settings).layers[0]
+
+
 def read_json(data: bytes, settings: Settings) -> dict[str, Any]:
     """A JSON object, in any of the encodings that JSON has."""
     if len(data) > settings.max_scene_bytes:

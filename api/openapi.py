@@ -1,0 +1,46 @@
+"""Describes the bodies that routes read and write themselves. The tests run every example."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from compositor.encode import MEDIA_TYPES
+
+_FILE = {"type": "string", "format": "binary"}
+_SCENE = {
+    "width": 480,
+    "height": 270,
+    "background": "#cfe8ff",
+    "layers": [
+        {"id": "sun", "fill": "gold", "shape": "ellipse", "x": 260, "y": 80, "width": 140, "height": 140},
+        {"id": "sea", "fill": "#1b6ca8", "y": 170, "width": 480, "height": 100, "depth": 0.4},
+    ],
+}  # fmt: skip
+_SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/></svg>'
+
+
+def json_body(schema: str | type[BaseModel], example: object, part: str | None = None) -> dict[str, Any]:
+    """`schema` may be a component's name. With `part`, it may also come as that part, beside files."""
+    described = (
+        {"$ref": f"#/components/schemas/{schema}"} if isinstance(schema, str) else schema.model_json_schema()
+    )
+    content: dict[str, Any] = {"application/json": {"schema": described, "example": example}}
+    if part is not None:
+        properties = {
+            part: {"type": "string", "description": "The JSON. It names files by their file names."},
+            "files": {"type": "array", "items": _FILE},
+        }
+        content["multipart/form-data"] = {"schema": {"type": "object", "properties": properties}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+SCENE_BODY = json_body("Scene", _SCENE, "scene")
+FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": _FILE}, "image/svg+xml": {"example": _SVG}},
+    }
+}
+IMAGE_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The picture", "content": {kind: {"schema": _FILE} for kind in MEDIA_TYPES.values()}}
+}

@@ -1,0 +1,42 @@
+"""Replies, already as bytes: FastAPI would otherwise serialise them on the event loop."""
+
+import json
+from collections.abc import Mapping
+
+from compositor.api.parameters import ImageOptions
+from fastapi import Response
+from pydantic import BaseModel
+
+from compositor.encode import MEDIA_TYPES
+from compositor.frame import Frame
+from compositor.records import Saved
+from compositor.scene.document import Scene
+
+
+class SavedScene(BaseModel):
+    id: str
+    revision: int
+    scene: Scene
+
+
+class AddedLayer(SavedScene):
+    layer: str
+
+
+def json_reply(model: BaseModel, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(model.model_dump_json(), status, headers, "application/json")
+
+
+def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **more: str) -> Response:
+    """A `SavedScene`, around the document as it is stored."""
+    head = json.dumps({"id": saved.id, "revision": saved.revision, **more}, separators=(",", ":"))
+    headers = revision_headers(saved.revision) | ({"Location": location} if location else {})
+    return Response(f'{head[:-1]},"scene":{saved.document}}}', status, headers, "application/json")
+
+
+def image_reply(frame: Frame, options: ImageOptions, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(frame.encode(options.format, options.quality), 200, headers, MEDIA_TYPES[options.format])
+
+
+def revision_headers(revision: int) -> dict[str, str]:
+    return {"ETag": f'"{revision}"', "Cache-Control": "no-cache"}

@@ -1,0 +1,49 @@
+"""Uploaded images, maps and fonts."""
+
+from compositor.api.bodies import FileBody
+from compositor.api.openapi import FILE_BODY
+from compositor.api.parameters import TheService
+from compositor.api.replies import json_reply
+from fastapi import APIRouter, Response
+
+from compositor.records import Asset
+
+router = APIRouter(prefix="/v1/assets", tags=["Assets"])
+
+
+@router.post("", status_code=201, response_model=Asset, openapi_extra=FILE_BODY)
+def upload_asset(service: TheService, body: FileBody) -> Response:
+    """Store a file under the hash of its bytes. Sending it again changes nothing."""
+    asset = service.assets.upload(body.file())
+    return json_reply(asset, 201, {"Location": f"/v1/assets/{asset.id}"})
+
+
+@router.get("/{asset_id}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
+def download_asset(service: TheService, asset_id: str) -> Response:
+    """The file as it was uploaded."""
+    asset, _ = service.assets.describe(asset_id)
+    return Response(service.assets.stored(asset_id).read(), headers=_headers(asset))
+
+
+@router.head("/{asset_id}", response_class=Response)
+def check_asset(service: TheService, asset_id: str) -> Response:
+    """Whether the file needs uploading."""
+    asset, size = service.assets.describe(asset_id)
+    return Response(headers=_headers(asset) | {"Content-Length": str(size)})
+
+
+@router.delete("/{asset_id}", status_code=204)
+def delete_asset(service: TheService, asset_id: str) -> None:
+    """Refused with 409 while a stored scene uses it."""
+    service.assets.delete(asset_id)
+
+
+def _headers(asset: Asset) -> dict[str, str]:
+    return {
+        "Content-Type": asset.media_type,
+        "ETag": f'"{asset.id}"',
+        "Cache-Control": "private, max-age=31536000, immutable",
+        # An SVG opened in a browser would otherwise run its scripts as this site.
+        "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+        "X-Content-Type-Options": "nosniff",
+    }

@@ -1,0 +1,70 @@
+"""Looking at a stored scene."""
+
+import hashlib
+from typing import Annotated, Any
+
+from compositor.api.bodies import JsonBody
+from compositor.api.openapi import IMAGE_RESPONSES, json_body
+from compositor.api.parameters import Image, Point, TheService, entity_tags
+from compositor.api.replies import image_reply, json_reply
+from fastapi import APIRouter, Header, Request, Response
+from pydantic import Field
+
+from compositor.queries import Layout, Pick
+from compositor.scene.explain import validated
+from compositor.scene.values import Model
+
+router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
+
+_REVISION = "Compositor-Revision"
+
+
+class Variant(Model):
+    overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """A JSON merge patch for each layer id."""
+
+
+@router.get(
+    "/image", response_class=Response, responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}}
+)
+def get_image(
+    request: Request,
+    service: TheService,
+    scene_id: str,
+    options: Image,
+    if_none_match: Annotated[str, Header()] = "",
+) -> Response:
+    """Draw the latest revision. The ETag covers the revision and the query."""
+    view, stored = options.view(), service.scenes.get(scene_id)
+    asked = f"{request.app.version} {options.model_dump_json()}"
+    tag = f"{stored.revision}-{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
+    headers = {"ETag": f'"{tag}"', "Cache-Control": "no-cache", _REVISION: str(stored.revision)}
+    if {tag, "*"}.intersection(entity_tags(if_none_match)):
+        return Response(status_code=304, headers=headers)
+    return image_reply(service.scenes.draw(stored, view), options, headers)
+
+
+@router.post(
+    "/image",
+    response_class=Response,
+    responses=IMAGE_RESPONSES,
+    openapi_extra=json_body(Variant, {"overrides": {"sun": {"fill": "tomato", "y": 120}}}, "variant"),
+)
+def get_variant(service: TheService, scene_id: str, options: Image, body: JsonBody) -> Response:
+    """Draw the latest revision with some fields changed, and store nothing."""
+    view, stored = options.view(), service.scenes.get(scene_id)
+    fields, parts = body.fields("variant")
+    frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
+    return image_reply(frame, options, {_REVISION: str(stored.revision)})
+
+
+@router.get("/pick", response_model=Pick)
+def get_pick(service: TheService, scene_id: str, point: Point) -> Response:
+    """Say which layer is seen at a point."""
+    return json_reply(service.scenes.pick(scene_id, point))
+
+
+@router.get("/layout", response_model=Layout)
+def get_layout(service: TheService, scene_id: str) -> Response:
+    """Give each layer's corners on the canvas, and its number in the id map."""
+    return json_reply(service.scenes.layout(scene_id))

@@ -1,0 +1,47 @@
+"""Stored scenes, whole."""
+
+from typing import Annotated
+
+from compositor.api.bodies import JsonBody
+from compositor.api.openapi import SCENE_BODY
+from compositor.api.parameters import IfMatch, TheService
+from compositor.api.replies import SavedScene, json_reply, scene_reply
+from fastapi import APIRouter, Query, Response
+
+from compositor.records import ScenePage
+
+router = APIRouter(prefix="/v1/scenes", tags=["Scenes"])
+
+
+@router.post("", status_code=201, response_model=SavedScene, openapi_extra=SCENE_BODY)
+def create_scene(service: TheService, body: JsonBody) -> Response:
+    """Store a scene and the files that it uses. Files sent with no scene are stacked."""
+    stored = service.scenes.create(*body.scene())
+    return scene_reply(stored, 201, f"/v1/scenes/{stored.id}")
+
+
+@router.get("", response_model=ScenePage)
+def list_scenes(
+    service: TheService, cursor: str | None = None, limit: Annotated[int, Query(ge=1, le=1000)] = 50
+) -> Response:
+    """The newest first. Pass a page's `next` as `cursor` for the one after it."""
+    return json_reply(service.scenes.page(cursor, limit))
+
+
+@router.get("/{scene_id}", response_model=SavedScene)
+def get_scene(service: TheService, scene_id: str) -> Response:
+    """The latest revision, which is also the ETag."""
+    return scene_reply(service.scenes.get(scene_id))
+
+
+@router.put("/{scene_id}", response_model=SavedScene, openapi_extra=SCENE_BODY)
+def replace_scene(service: TheService, scene_id: str, expected: IfMatch, body: JsonBody) -> Response:
+    """Store another scene under the same id."""
+    scene, parts = body.scene()
+    return scene_reply(service.scenes.replace(scene_id, scene, expected, parts))
+
+
+@router.delete("/{scene_id}", status_code=204)
+def delete_scene(service: TheService, scene_id: str, expected: IfMatch) -> None:
+    """Its assets stay."""
+    service.scenes.delete(scene_id, expected)

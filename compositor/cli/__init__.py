@@ -1,0 +1,38 @@
+"""The `compositor` command. A subcommand's module declares its arguments, and imports its work in `run`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from compositor.cli import doctor, pick, render, serve
+from compositor.errors import CompositorError
+
+_COMMANDS = {"render": render, "pick": pick, "serve": serve, "doctor": doctor}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="compositor",
+        description="Composite 2D image layers.",
+        epilog="Settings are COMPOSITOR_* environment variables; `compositor doctor` lists them.",
+    )
+    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    options = parser.parse_args(arguments)
+    try:
+        _COMMANDS[options.command].run(options)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        cause = "there is not enough memory"
+    except CompositorError as error:
+        cause = str(error)
+    else:
+        return 0
+    print(f"compositor: {cause}", file=sys.stderr)
+    return 1

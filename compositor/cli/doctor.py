@@ -1,0 +1,37 @@
+"""Show the adapter and the settings, try a render, and say what to install if it fails."""
+
+import argparse
+import platform
+
+from compositor.errors import Unavailable
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    """It takes no arguments."""
+
+
+def run(options: argparse.Namespace) -> None:
+    from contextlib import closing
+    from importlib.metadata import version
+
+    from compositor.service import Service
+    from compositor.settings import load_settings
+
+    settings = load_settings()
+    print(f"Compositor {version('compositor')}, wgpu {version('wgpu')}, Python {platform.python_version()}")
+    print("\nSettings")
+    for name, value in settings.model_dump(mode="json").items():
+        print(f"  COMPOSITOR_{name.upper()}={'' if value is None else value}")
+
+    with closing(Service(settings)) as service:
+        adapter = service.engine.adapter()
+        print(f"\nAdapter: {adapter.name}")
+        print(f"  {adapter.backend}, {'software (on the CPU)' if adapter.software else 'hardware'}")
+        print(f"  textures up to {adapter.max_texture_side:,} pixels a side; larger images are tiled")
+        trial = {"width": 8, "height": 8, "background": "blue", "layers": [{"fill": "red", "opacity": 0.6}]}
+        drawn = service.render(trial).array[4, 4].tolist()
+    if any(abs(got - wanted) > 2 for got, wanted in zip(drawn, (153, 0, 102, 255), strict=True)):
+        raise Unavailable(
+            f"the adapter drew a wrong colour, {drawn}: update its driver, or set COMPOSITOR_BACKEND"
+        )
+    print("  a trial render came out right")

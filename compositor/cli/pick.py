@@ -1,0 +1,29 @@
+"""Print, as JSON, which layer is seen at a point."""
+
+import argparse
+
+from compositor.cli.common import declare_inputs, given, scene_from
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    declare_inputs(parser)
+    parser.add_argument("x", type=float, metavar="X")
+    parser.add_argument("y", type=float, metavar="Y")
+    parser.add_argument("--all", action="store_true", help="also list every layer there, nearest first")
+    parser.add_argument("--threshold", type=float, help="the least coverage that counts as a hit")
+    parser.add_argument("--radius", type=float, help="also look this many pixels around the point")
+
+
+def run(options: argparse.Namespace) -> None:
+    from compositor.embedded import Compositor
+    from compositor.queries import Pick
+
+    question = scene_from(options.inputs), options.x, options.y
+    tuning = given(options, "threshold", "radius")
+    with Compositor() as compositor:
+        if options.all:
+            stack = compositor.pick_all(*question, **tuning)
+            answer = Pick(hit=stack[0] if stack else None, stack=stack)
+        else:
+            answer = Pick(hit=compositor.pick(*question, **tuning))
+    print(answer.model_dump_json())

@@ -1,0 +1,73 @@
+"""Assets on a service, and sending it the local files that a scene names."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from compositor.client.connection import Connection, segment
+from compositor.errors import MissingFile, NotFound
+from compositor.local import LocalFiles, is_asset_id
+from compositor.records import Asset
+from compositor.scene.files import Change
+from compositor.scene.values import FileLike
+
+T = TypeVar("T")
+
+
+class RemoteAssets:
+    def __init__(self, connection: Connection, local: LocalFiles) -> None:
+        self._connection = connection
+        self._local = local
+        self._sent: LRUCache[str, bool] = LRUCache(65_536)
+        self._lock = threading.Lock()
+
+    def upload(self, file: FileLike) -> Asset:
+        response = self._connection.send("POST", "/v1/assets", self._local(file).read())
+        return Asset.model_validate_json(response.content)
+
+    def download(self, asset_id: str) -> bytes:
+        return self._connection.send("GET", f"/v1/assets/{segment(asset_id)}").content
+
+    def delete(self, asset_id: str) -> None:
+        self._connection.send("DELETE", f"/v1/assets/{segment(asset_id)}")
+
+    def sending_files(self, call: Callable[[Change], T]) -> T:
+        """Run `call` with a function that turns a file into the id of an asset that the service has."""
+        trusted: set[str] = set()
+        seen: dict[Any, tuple[str, FileLike]] = {}
+
+        def to_asset_id(file: FileLike) -> FileLike:
+            if is_asset_id(file):
+                return file
+            key = file if isinstance(file, str) else id(file)
+            if key not in seen:
+                seen[key] = self._ensure(file, trusted), file  # Holding the file keeps its id() its own.
+            return seen[key][0]
+
+        try:
+            return call(to_asset_id)
+        except MissingFile:
+            if not trusted:
+                raise
+        # One that was sent earlier may have been deleted since. The refused call changed nothing.
+        with self._lock:
+            for asset_id in trusted:
+                self._sent.pop(asset_id, None)
+        seen.clear()
+        return call(to_asset_id)
+
+    def _ensure(self, file: FileLike, trusted: set[str]) -> str:
+        source = self._local(file)
+        with self._lock:
+            if self._sent.get(source.id):
+                trusted.add(source.id)
+                return source.id
+        try:
+            self._connection.send("HEAD", f"/v1/assets/{source.id}")
+        except NotFound:
+            self._connection.send("POST", "/v1/assets", source.read())
+        with self._lock:
+            self._sent[source.id] = True
+        return source.id

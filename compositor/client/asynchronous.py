@@ -1,0 +1,105 @@
+"""`Client` and `Board` for asyncio.
+
+A call also reads, hashes and decodes files, which must stay off the event loop. So the whole of it runs on
+one of the client's threads, and there is one implementation.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from compositor.board import Board
+from compositor.client.blocking import DEFAULT_URL, Client
+from compositor.inputs import SceneInput
+from compositor.scene.document import Scene
+
+P = ParamSpec("P")
+R = TypeVar("R")
+T = TypeVar("T")
+
+_CALLS_AT_ONCE = 32
+
+
+class _Threaded(Generic[T]):
+    def __init__(self, blocking: T, threads: ThreadPoolExecutor) -> None:
+        self._blocking = blocking
+        self._threads = threads
+
+    async def _run(self, method: Callable[Concatenate[T, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        call = partial(method, self._blocking, *args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+
+
+def _awaitable(
+    method: Callable[Concatenate[T, P], R],
+) -> Callable[Concatenate[_Threaded[T], P], Coroutine[Any, Any, R]]:
+    @wraps(method)
+    async def call(self: _Threaded[T], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await self._run(method, *args, **kwargs)
+
+    return call
+
+
+class AsyncBoard(_Threaded[Board]):
+    """A `Board` whose methods are awaited."""
+
+    @property
+    def id(self) -> str:
+        return self._blocking.id
+
+    @property
+    def revision(self) -> int:
+        return self._blocking.revision
+
+    @property
+    def scene(self) -> Scene:
+        return self._blocking.scene
+
+    refresh = _awaitable(Board.refresh)
+    add = _awaitable(Board.add)
+    update = _awaitable(Board.update)
+    remove = _awaitable(Board.remove)
+    move = _awaitable(Board.move)
+    replace = _awaitable(Board.replace)
+    delete = _awaitable(Board.delete)
+    render = _awaitable(Board.render)
+    pick = _awaitable(Board.pick)
+    pick_all = _awaitable(Board.pick_all)
+    pick_to_front = _awaitable(Board.pick_to_front)
+    layout = _awaitable(Board.layout)
+
+
+class AsyncClient(_Threaded[Any]):
+    """A `Client` whose methods are awaited. Cancelling a call that has begun does not recall its request."""
+
+    def __init__(self, url: str = DEFAULT_URL, **options: Any) -> None:
+        super().__init__(Client(url, **options), ThreadPoolExecutor(_CALLS_AT_ONCE, "compositor-client"))
+
+    render = _awaitable(Client.render)
+    pick = _awaitable(Client.pick)
+    pick_all = _awaitable(Client.pick_all)
+    layout = _awaitable(Client.layout)
+    upload = _awaitable(Client.upload)
+    download = _awaitable(Client.download)
+    delete_asset = _awaitable(Client.delete_asset)
+    list_scenes = _awaitable(Client.list_scenes)
+
+    async def create_scene(self, scene: SceneInput) -> AsyncBoard:
+        """Store a scene with its files."""
+        return AsyncBoard(await self._run(Client.create_scene, scene), self._threads)
+
+    async def get_scene(self, scene_id: str) -> AsyncBoard:
+        """Open a stored scene."""
+        return AsyncBoard(await self._run(Client.get_scene, scene_id), self._threads)
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._blocking.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

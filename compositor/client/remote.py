@@ -1,0 +1,129 @@
+"""The `Backend` that is a service somewhere else: one REST call for each method."""
+
+import json
+from typing import Any
+
+import httpx
+
+from compositor.client.assets import RemoteAssets
+from compositor.client.connection import Connection, segment
+from compositor.frame import Frame
+from compositor.local import LocalFiles
+from compositor.queries import Layout, Pick, PickQuery, View
+from compositor.records import Expected, Raised, Saved, ScenePage
+from compositor.scene.document import Layer
+from compositor.scene.files import Change, map_files
+from compositor.scene.order import Move
+from compositor.scene.parse import SceneLike, read_json
+from compositor.scene.patch import Overrides, Patch, plain
+from compositor.settings import Settings
+
+
+class Remote:
+    def __init__(self, connection: Connection, settings: Settings) -> None:
+        self.connection = connection
+        self.assets = RemoteAssets(connection, LocalFiles(settings.max_request_bytes, compact=True))
+        self.scenes = RemoteScenes(self)
+        self._settings = settings
+
+    def render(self, scene: SceneLike, view: View | None) -> Frame:
+        return self.assets.sending_files(
+            lambda send: self.connection.frame("POST", "/v1/composite", self._body(scene, send), view)
+        )
+
+    def pick(self, scene: SceneLike, query: PickQuery) -> Pick:
+        return Pick.model_validate_json(
+            self.submit("POST", "/v1/pick", scene, query=query.model_dump()).content
+        )
+
+    def layout(self, scene: SceneLike) -> Layout:
+        return Layout.model_validate_json(self.submit("POST", "/v1/layout", scene).content)
+
+    def submit(
+        self, method: str, path: str, node: object, name: str | None = None, **options: Any
+    ) -> httpx.Response:
+        """Send a scene, layer or patch, after the files that it names."""
+        return self.assets.sending_files(
+            lambda send: self.connection.send(method, path, self._body(node, send, name), **options)
+        )
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _body(self, node: object, send: Change, name: str | None = None) -> object:
+        return map_files(
+            read_json(node, self._settings) if isinstance(node, bytes) else plain(node), send, name
+        )
+
+
+class RemoteScenes:
+    def __init__(self, remote: Remote) -> None:
+        self._remote = remote
+        self._send = remote.connection.send
+        self._submit = remote.submit
+
+    def create(self, scene: SceneLike) -> Saved:
+        return _saved(self._submit("POST", _path(), scene).json())
+
+    def get(self, scene_id: str) -> Saved:
+        return _saved(self._send("GET", _path(scene_id)).json())
+
+    def page(self, cursor: str | None, limit: int) -> ScenePage:
+        response = self._send("GET", _path(), query={"cursor": cursor, "limit": limit})
+        return ScenePage.model_validate_json(response.content)
+
+    def replace(self, scene_id: str, scene: SceneLike, expected: Expected) -> Saved:
+        return _saved(self._submit("PUT", _path(scene_id), scene, expected=expected).json())
+
+    def delete(self, scene_id: str, expected: Expected) -> None:
+        self._send("DELETE", _path(scene_id), expected=expected)
+
+    def add_layer(
+        self, scene_id: str, layer: Layer | Patch, parent: str | None, expected: Expected
+    ) -> tuple[Saved, str]:
+        path = _path(scene_id, "layers")
+        answer = self._submit("POST", path, layer, query={"parent": parent}, expected=expected).json()
+        return _saved(answer), answer["layer"]
+
+    def update_layer(self, scene_id: str, layer_id: str, patch: Patch, expected: Expected) -> Saved:
+        path = _path(scene_id, "layers", layer_id)
+        return _saved(self._submit("PATCH", path, patch, layer_id, expected=expected).json())
+
+    def remove_layer(self, scene_id: str, layer_id: str, expected: Expected) -> Saved:
+        return _saved(self._send("DELETE", _path(scene_id, "layers", layer_id), expected=expected).json())
+
+    def move_layer(self, scene_id: str, layer_id: str, to: Move, expected: Expected) -> Saved:
+        path = _path(scene_id, "layers", layer_id, "order")
+        return _saved(self._send("POST", path, {"to": to}, expected=expected).json())
+
+    def pick_to_front(self, scene_id: str, query: PickQuery, expected: Expected) -> Raised:
+        point = query.model_dump(exclude={"all"})
+        response = self._send("POST", _path(scene_id, "pick-to-front"), point, expected=expected)
+        return Raised.model_validate_json(response.content)
+
+    def render(self, scene_id: str, view: View | None, overrides: Overrides | None) -> Frame:
+        path, frame = _path(scene_id, "image"), self._remote.connection.frame
+        if not overrides:
+            return frame("GET", path, None, view)
+
+        def call(send: Change) -> Frame:
+            patches = {layer_id: map_files(patch, send, layer_id) for layer_id, patch in overrides.items()}
+            return frame("POST", path, {"overrides": patches}, view)
+
+        return self._remote.assets.sending_files(call)
+
+    def pick(self, scene_id: str, query: PickQuery) -> Pick:
+        return Pick.model_validate_json(
+            self._send("GET", _path(scene_id, "pick"), query=query.model_dump()).content
+        )
+
+    def layout(self, scene_id: str) -> Layout:
+        return Layout.model_validate_json(self._send("GET", _path(scene_id, "layout")).content)
+
+
+def _path(*names: str) -> str:
+    return "/".join(["/v1/scenes", *map(segment, names)])
+
+
+def _saved(answer: dict[str, Any]) -> Saved:
+    return Saved(answer["id"], answer["revision"], json.dumps(answer["scene"]))

@@ -1,0 +1,28 @@
+"""The keyword arguments of `render` and `pick`. `queries` says what they mean."""
+
+from typing import Literal, TypedDict
+
+from compositor.queries import PickQuery, View
+from compositor.scene.explain import validated
+
+
+class ViewOptions(TypedDict, total=False):
+    output: Literal["color", "ids", "depth"]
+    scale: float
+    region: tuple[float, float, float, float] | None
+    threshold: float
+
+
+class PickOptions(TypedDict, total=False):
+    threshold: float
+    radius: float
+
+
+def to_view(options: ViewOptions) -> View | None:
+    return validated(View, options) if options else None
+
+
+def to_query(x: float, y: float, options: PickOptions, every_hit: bool = False) -> PickQuery:
+    if "all" in options:
+        raise TypeError("use pick_all for every hit at a point")
+    return validated(PickQuery, {**options, "x": x, "y": y, "all": every_hit})

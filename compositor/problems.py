@@ -1,0 +1,41 @@
+"""Errors as RFC 9457 problem documents, and back."""
+
+from typing import Self
+
+from compositor import errors
+from compositor.errors import CompositorError
+from compositor.records import Record
+
+_TYPE_PREFIX = "urn:compositor:error:"
+
+
+class Problem(Record):
+    type: str
+    """Ends in the name of the Python error."""
+    title: str
+    status: int
+    detail: str
+    """The cause, after the layer and the field."""
+    cause: str
+    layer: str | None = None
+    field: str | None = None
+
+    @classmethod
+    def of(cls, error: CompositorError) -> Self:
+        return cls(
+            type=_TYPE_PREFIX + type(error).__name__,
+            title=error.title,
+            status=error.status,
+            detail=str(error),
+            cause=error.cause,
+            layer=error.layer,
+            field=error.field,
+        )
+
+    def to_error(self) -> CompositorError:
+        kind = getattr(errors, self.type.removeprefix(_TYPE_PREFIX), None)
+        known = isinstance(kind, type) and issubclass(kind, CompositorError)
+        error: CompositorError = (kind if kind and known else CompositorError)(
+            self.cause, self.layer, self.field
+        )
+        return error

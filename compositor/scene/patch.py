@@ -1,0 +1,48 @@
+"""Scenes as plain data, and JSON merge patches (RFC 7396) on it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from compositor.scene.document import Scene
+
+Patch = Mapping[str, Any]
+Overrides = Mapping[str, Patch]
+"""Patches by layer id."""
+
+# The one field whose null is a value of its own, not the default.
+_NULLABLE = "alpha_cutoff"
+
+
+def plain(value: Any) -> Any:
+    """A copy made of dicts and lists, with only the fields that were given. Files stay as they are."""
+    if isinstance(value, Scene):  # Appending to the default list does not count as giving it.
+        value = value.model_copy(update={"layers": value.layers})
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=True)
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def as_patch(fields: Patch) -> Any:
+    """A plain patch in which a model, such as a `Shadow`, replaces the old value where a dict would merge."""
+    if not isinstance(fields, Mapping):
+        return fields
+    return {
+        name: value.model_dump() if isinstance(value, BaseModel) else plain(value)
+        for name, value in fields.items()
+    }
+
+
+def merge_patch(target: Any, patch: Any) -> Any:
+    if not isinstance(patch, Mapping):
+        return patch
+    merged = dict(target) if isinstance(target, Mapping) else {}
+    for name, value in patch.items():
+        if value is None and name != _NULLABLE:
+            merged.pop(name, None)
+        else:
+            merged[name] = merge_patch(merged.get(name), value)
+    return merged

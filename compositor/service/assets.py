@@ -1,0 +1,122 @@
+"""Uploads, and which files a scene can reach."""
+
+from collections.abc import Container, Hashable, Mapping
+from functools import partial
+from pathlib import Path
+from types import MappingProxyType
+
+from compositor.assets.library import Library
+from compositor.assets.source import Resolver, Source
+from compositor.errors import InvalidInput, MissingFile
+from compositor.local import is_asset_id
+from compositor.records import Asset, Upload
+from compositor.scene.values import FileLike
+from compositor.service.storage import Storage
+from compositor.settings import Settings
+from compositor.store.blobs import missing
+from compositor.store.scratch import Scratch
+
+Parts = Mapping[str, Source | None]
+"""Files sent with a request, by name and by id. None stands for a name that different files share."""
+NO_PARTS: Parts = MappingProxyType({})
+
+
+class Assets:
+    """Paths are opened only through `local`, which a server does not pass.
+
+    Unless `keep_uploads` is set, an upload waits in a temporary folder until a stored scene uses it.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        library: Library,
+        storage: Storage,
+        local: Resolver | None,
+        keep_uploads: bool,
+    ) -> None:
+        self._settings = settings
+        self._library = library
+        self._storage = storage
+        self._local = local
+        self._scratch = None if keep_uploads else Scratch()
+
+    def upload(self, file: FileLike) -> Asset:
+        upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.resolver()(file))
+        if self._scratch is None:
+            self._storage.open().assets.add(upload)
+        else:
+            self._scratch.add(upload)
+        return upload.asset
+
+    def describe(self, asset_id: str) -> tuple[Asset, int]:
+        """A stored asset and its size in bytes."""
+        return self._storage.open().assets.get(asset_id)
+
+    def download(self, asset_id: str) -> bytes:
+        if self._scratch and asset_id in self._scratch.files:
+            return self._scratch.files[asset_id].read()
+        self.describe(asset_id)
+        return self._storage.blobs.get(asset_id)
+
+    def delete(self, asset_id: str) -> None:
+        waiting = self._scratch is not None and asset_id in self._scratch.files
+        if not waiting or asset_id in self._storage.blobs:
+            self._storage.open().assets.delete(asset_id)
+        if self._scratch and waiting:
+            self._scratch.remove(asset_id)
+
+    def stored(self, asset_id: FileLike) -> Source:
+        """The `Resolver` for a stored scene, whose assets are sure to exist."""
+        assert isinstance(asset_id, str)
+        return Source(asset_id, partial(self._storage.blobs.get, asset_id))
+
+    def resolver(self, parts: Parts = NO_PARTS, in_use: Container[Hashable] = ()) -> Resolver:
+        """For one call. It looks for each file once, and takes those `in_use` on trust."""
+        found: dict[Hashable, tuple[Source, FileLike]] = {}
+
+        def resolve(file: FileLike) -> Source:
+            key = file if isinstance(file, str | Path) else id(file)
+            if (entry := found.get(key)) is None:
+                source = self.stored(file) if key in in_use else self._find(file, parts)
+                entry = found[key] = source, file  # Holding the file keeps its id() its own.
+            return entry[0]
+
+        return resolve
+
+    def checked(self, source: Source) -> Upload:
+        """Decode all of it, so that a damaged file is refused now and not at some later render."""
+        from compositor.text.fonts import check_font, is_font  # It loads the shaper.
+
+        data = source.read()
+        source = Source(source.id, lambda: data)
+        if is_font(data):
+            media_type = check_font(data, self._settings)
+            return Upload(Asset(id=source.id, width=None, height=None, media_type=media_type), data)
+        width, height, _, media_type = self._library.describe(source)
+        self._library.picture(source, (width, height))
+        return Upload(Asset(id=source.id, width=width, height=height, media_type=media_type), data)
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.clear()
+
+    def _find(self, file: FileLike, parts: Parts) -> Source:
+        if isinstance(file, str):
+            if file in parts:
+                if (part := parts[file]) is None:
+                    raise InvalidInput(f"different files were sent under the one name {file!r}")
+                return part
+            if self._scratch and file in self._scratch.files:
+                return self._scratch.files[file]
+            if is_asset_id(file):
+                if file not in self._storage.blobs:
+                    raise missing(file)
+                return self.stored(file)
+        if self._local is not None:
+            return self._local(file)
+        sent = ", ".join([repr(name) for name in parts if not is_asset_id(name)][:20]) or "none"
+        raise MissingFile(
+            f"{str(file)[:200]!r} is neither an asset id nor the name of a file in this request ({sent}); "
+            "the service opens no paths or URLs"
+        )

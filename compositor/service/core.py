@@ -1,0 +1,57 @@
+"""The engine, the assets and the stored scenes, put together. Every method blocks and is thread-safe."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from compositor.assets.source import Resolver
+from compositor.engine import Engine
+from compositor.frame import Frame
+from compositor.queries import Adapter, Layout, Pick, PickQuery, View
+from compositor.scene.parse import SceneLike, parse_scene
+from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.storage import Storage
+from compositor.settings import Settings
+
+if TYPE_CHECKING:
+    from compositor.service.scenes import Scenes
+
+
+class Service:
+    """`local` lets scenes name paths and objects of this process. A server must not pass it."""
+
+    def __init__(self, settings: Settings, local: Resolver | None = None, keep_uploads: bool = True) -> None:
+        self.settings = settings
+        self.engine = Engine(settings)
+        self.storage = Storage(settings)
+        self.assets = Assets(settings, self.engine.library, self.storage, local, keep_uploads)
+
+    @cached_property
+    def scenes(self) -> "Scenes":
+        from compositor.service.scenes import Scenes  # It loads SQLAlchemy.
+
+        return Scenes(self.settings, self.engine, self.assets, self.storage)
+
+    def render(self, scene: SceneLike, view: View | None = None, parts: Parts = NO_PARTS) -> Frame:
+        return self.engine.render(parse_scene(scene, self.settings), self.assets.resolver(parts), view)
+
+    def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
+        return self.engine.pick(parse_scene(scene, self.settings), self.assets.resolver(parts), query)
+
+    def layout(self, scene: SceneLike, parts: Parts = NO_PARTS) -> Layout:
+        return self.engine.layout(parse_scene(scene, self.settings), self.assets.resolver(parts))
+
+    def warm_up(self) -> None:
+        """Do now what would slow the first requests, or fail them."""
+        self.scenes.page(None, 1)
+        self.engine.warm_up()
+        self.render({"width": 8, "height": 8, "background": "white"}).encode()
+
+    def check(self) -> Adapter:
+        """Raise `Unavailable` unless it could store and draw now."""
+        self.storage.open().check()
+        return self.engine.adapter()
+
+    def close(self) -> None:
+        self.engine.close()
+        self.assets.close()
+        self.storage.close()

@@ -1,0 +1,123 @@
+"""What can be done to a stored scene."""
+
+from contextlib import suppress
+
+from compositor.engine import Engine
+from compositor.errors import Conflict
+from compositor.frame import Frame
+from compositor.queries import Layout, Pick, PickQuery, View
+from compositor.records import Expected, Raised, ScenePage
+from compositor.scene import edits
+from compositor.scene.document import Layer, Scene
+from compositor.scene.order import Move, move_layer
+from compositor.scene.parse import SceneLike, parse_scene
+from compositor.scene.patch import Overrides, Patch, plain
+from compositor.scene.tree import children, lineage
+from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.revisions import Revisions
+from compositor.service.storage import Storage
+from compositor.settings import Settings
+from compositor.store.scenes import StoredScene
+
+
+class Scenes:
+    def __init__(self, settings: Settings, engine: Engine, assets: Assets, storage: Storage) -> None:
+        self._settings = settings
+        self._engine = engine
+        self._assets = assets
+        self._storage = storage
+        self._revisions = Revisions(settings, engine, assets, storage)
+
+    def get(self, scene_id: str) -> StoredScene:
+        return self._storage.open().scenes.get(scene_id)
+
+    def page(self, cursor: str | None, limit: int) -> ScenePage:
+        return self._storage.open().scenes.page(cursor, limit)
+
+    def create(self, scene: SceneLike, parts: Parts = NO_PARTS) -> StoredScene:
+        return self._revisions.first(self._own_copy(scene), parts)
+
+    def replace(
+        self, scene_id: str, scene: SceneLike, expected: Expected, parts: Parts = NO_PARTS
+    ) -> StoredScene:
+        parsed = self._own_copy(scene)
+        return self._revisions.edit(scene_id, expected, lambda _: parsed, parts)
+
+    def delete(self, scene_id: str, expected: Expected) -> None:
+        self._revisions.delete(scene_id, expected)
+
+    def add_layer(
+        self,
+        scene_id: str,
+        layer: Layer | Patch,
+        parent: str | None,
+        expected: Expected,
+        parts: Parts = NO_PARTS,
+    ) -> tuple[StoredScene, str]:
+        """The new revision and the layer's id."""
+        stored = self._revisions.edit(
+            scene_id, expected, lambda scene: edits.add_layer(scene, layer, parent, self._settings), parts
+        )
+        return stored, children(stored.scene if parent is None else lineage(stored.scene, parent)[-1])[
+            -1
+        ].name
+
+    def update_layer(
+        self, scene_id: str, layer_id: str, patch: Patch, expected: Expected, parts: Parts = NO_PARTS
+    ) -> StoredScene:
+        return self._revisions.edit(
+            scene_id,
+            expected,
+            lambda scene: edits.update_layer(scene, layer_id, patch, self._settings),
+            parts,
+        )
+
+    def remove_layer(self, scene_id: str, layer_id: str, expected: Expected) -> StoredScene:
+        return self._revisions.edit(
+            scene_id, expected, lambda scene: edits.remove_layer(scene, layer_id, self._settings)
+        )
+
+    def move_layer(self, scene_id: str, layer_id: str, to: Move, expected: Expected) -> StoredScene:
+        return self._revisions.reorder(scene_id, expected, lambda scene: move_layer(scene, layer_id, to))
+
+    def pick_to_front(self, scene_id: str, query: PickQuery, expected: Expected) -> Raised:
+        """The pick and the move see the same revision: if another edit comes between, both are done again."""
+        hit, raised = None, False
+
+        def pick_and_raise(scene: Scene) -> Scene:
+            nonlocal hit, raised
+            hit, raised = self._engine.pick(scene, self._assets.stored, query).hit, False
+            if hit is not None:
+                with suppress(Conflict):
+                    scene, raised = move_layer(scene, hit.layer, "front"), True
+            return scene
+
+        revision = self._revisions.reorder(scene_id, expected, pick_and_raise).revision
+        return Raised(hit=hit, raised=raised, revision=revision)
+
+    def render(self, scene_id: str, view: View | None, overrides: Overrides | None = None) -> Frame:
+        return self.draw(self.get(scene_id), view, overrides)
+
+    def draw(
+        self,
+        stored: StoredScene,
+        view: View | None,
+        overrides: Overrides | None = None,
+        parts: Parts = NO_PARTS,
+    ) -> Frame:
+        """Render a revision that the caller already holds."""
+        if not overrides:
+            return self._engine.render(stored.scene, self._assets.stored, view)
+        scene = edits.apply_overrides(stored.scene, overrides, self._settings)
+        return self._engine.render(scene, self._assets.resolver(parts, stored.asset_ids), view)
+
+    def pick(self, scene_id: str, query: PickQuery) -> Pick:
+        return self._engine.pick(self.get(scene_id).scene, self._assets.stored, query)
+
+    def layout(self, scene_id: str) -> Layout:
+        return self._engine.layout(self.get(scene_id).scene, self._assets.stored)
+
+    def _own_copy(self, scene: SceneLike) -> Scene:
+        """What is stored is also cached, so it must share no object with a caller who may change it."""
+        parsed = parse_scene(scene, self._settings)
+        return parsed if isinstance(scene, bytes) else Scene.model_validate(plain(parsed))

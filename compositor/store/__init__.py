@@ -1,0 +1,1 @@
+"""Scenes in a SQL database, and uploaded files by their hash."""

@@ -1,0 +1,93 @@
+"""Files by their asset id."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from compositor.errors import MissingFile, Unavailable
+
+_ASSET_ID = re.compile(r"sha256:([0-9a-f]{64})")
+
+
+class Blobs(Protocol):
+    """A blob is there whole or not at all, and `put` returns only once it would outlive a power cut."""
+
+    def __contains__(self, asset_id: str) -> bool: ...
+    def get(self, asset_id: str) -> bytes: ...
+    def put(self, asset_id: str, data: bytes) -> None: ...
+    def delete(self, asset_id: str) -> None: ...
+
+
+def missing(asset_id: str) -> MissingFile:
+    return MissingFile(f"there is no asset {asset_id[:100]!r}: upload it first")
+
+
+class FileBlobs:
+    """One file each, under a folder that is made at the first write."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def __contains__(self, asset_id: str) -> bool:
+        with storing():
+            return _ASSET_ID.fullmatch(asset_id) is not None and self._path(asset_id).is_file()
+
+    def get(self, asset_id: str) -> bytes:
+        with storing():
+            try:
+                return self._path(asset_id).read_bytes()
+            except FileNotFoundError:
+                raise missing(asset_id) from None
+
+    def put(self, asset_id: str, data: bytes) -> None:
+        path = self._path(asset_id)
+        partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+        with storing():
+            make_folder(path.parent)
+            try:
+                with partial.open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+            _sync(path.parent)
+
+    def delete(self, asset_id: str) -> None:
+        with storing():
+            self._path(asset_id).unlink(missing_ok=True)
+
+    def _path(self, asset_id: str) -> Path:
+        if not (match := _ASSET_ID.fullmatch(asset_id)):
+            raise missing(asset_id)
+        return self._root.joinpath(match[1][:2], match[1])
+
+
+def make_folder(folder: Path) -> None:
+    """For its owner's eyes only, and durably."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync(folder.parent)
+
+
+@contextmanager
+def storing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(f"the data directory cannot be used: {error.strerror}") from error
+
+
+def _sync(folder: Path) -> None:
+    """A new name is durable once its folder is. Windows cannot open a folder."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

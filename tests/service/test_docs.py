@@ -1,0 +1,49 @@
+"""The examples in the pages on Python, REST and the command line run as they stand."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from compositor import Settings
+from tests.service.pictures import BLUE, png, ring
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    Image.new("RGB", (200, 100), "red").save(tmp_path / "photo.jpg")
+    (tmp_path / "cutout.png").write_bytes(png(ring(BLUE)))
+    (tmp_path / "scene.json").write_text('{"layers": [{"image": "photo.jpg"}]}')
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+
+
+def test_python_examples(server):
+    for block in blocks("python.md", "python"):
+        exec(block.replace("http://127.0.0.1:8000", server.url), {})
+    assert Image.open("out.png").size == Image.open("turned.png").size == (200, 100)
+
+
+@pytest.mark.parametrize("page", ["rest.md", "command-line.md"])
+def test_shell_examples(server, page):
+    script = "".join(block for block in blocks(page, "sh") if "compositor serve" not in block)
+    script = script.replace("http://127.0.0.1:8000", server.url)
+    done = subprocess.run(["bash", "-ec", script], stdout=subprocess.PIPE, text=True, check=True)
+    assert '"layer":"layer-1"' in done.stdout
+    assert Image.open("out.png").size == (200, 100)
+
+
+def test_every_setting_is_documented():
+    pages = "".join(page.read_text() for page in DOCS.glob("*.md"))
+    assert [name for name in Settings.model_fields if f"`{name}`" not in pages] == []
