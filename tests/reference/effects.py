@@ -1,0 +1,85 @@
+"""Effects that read a layer's picture around each pixel."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import binary_dilation, gaussian_filter, maximum_filter, minimum_filter
+from scipy.spatial import KDTree
+
+from tests.reference.color import atop, over
+from tests.reference.sheet import Mark, Sheet
+
+AROUND = np.ones((3, 3), bool)
+
+
+def blurred(sheet, sigma):
+    """An edge that is blurred by a pixel or more is no longer one, and is held to the promise."""
+    if not sigma.any():
+        return sheet
+    rgba = gaussian_filter(sheet.rgba, (*sigma[::-1], 0), mode="constant", truncate=5)
+    doubt = binary_dilation(sheet.doubt, AROUND, 2) & (sigma.min() < 1)
+    return replace(sheet, rgba=rgba, doubt=doubt)
+
+
+def distance_from_contour(stage, alpha, reach):
+    """Signed, from where alpha crosses one half between two neighbouring pixels."""
+    crossings = []
+    for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        crosses = (alpha[here] >= 0.5) != (alpha[there] >= 0.5)
+        a, b = alpha[here][crosses], alpha[there][crosses]
+        start, end = stage.points[here][crosses], stage.points[there][crosses]
+        crossings.append(start + (end - start) * ((0.5 - a) / (b - a))[:, None])
+    distance = KDTree(np.vstack(crossings)).query(stage.points, distance_upper_bound=reach)[0]
+    return np.where(alpha >= 0.5, -1, 1) * np.minimum(distance, reach)
+
+
+def outlined(stage, node, sheet, shape):
+    """`shape` is the coverage of a fill's geometry, or the alpha of anything else."""
+    given = node.get("outline")
+    width = given["width"] * np.sqrt(node.magnification.prod())
+    outward = width * {"outside": 1, "center": 0.5, "inside": 0}[given.get("position", "outside")]
+    distance = distance_from_contour(stage, shape, width + 3)
+    color = stage.color(given.get("color", "black"))
+    band = np.clip(0.5 + outward - distance, 0, 1) * np.clip(0.5 + width - outward + distance, 0, 1)
+    outer, inner = (color * (band * side)[..., None] for side in (distance > 0, distance <= 0))
+    rgba = over(sheet.rgba, outer)
+    rgba = over(inner, rgba) if "fill" in node.layer else atop(inner, rgba)
+    rims = np.any([abs(distance - at) < 1 for at in (outward, 0, outward - width)], axis=0)
+
+    line, marks = band * color[3], sheet.marks
+    if node.children:  # Which child is nearest is left to the tests of picking.
+        marks += (Mark.doubting(rims | (line > 0)),)
+    else:
+        own, *clipped = marks
+        alpha = own.alpha + (1 - own.alpha) * line * ((distance > 0) | ("fill" in node.layer))
+        marks = (replace(own, alpha=alpha, doubt=own.doubt | rims), *clipped)
+    return Sheet(rgba, sheet.doubt | rims, marks)
+
+
+def resampled(stage, sheet, points):
+    """Sharp steps are geometric edges, unless they move by whole pixels."""
+    doubt = sheet.doubt
+    if not np.allclose(points % 1, 0.5):
+        steps = maximum_filter(sheet.rgba, (3, 3, 1)) - minimum_filter(sheet.rgba, (3, 3, 1))
+        doubt = doubt | (steps.max(-1) > 0.1)
+    return Sheet(stage.read(sheet.rgba, points), stage.read(doubt * 1.0, points) > 1e-6)
+
+
+def shadow(stage, node, sheet, given):
+    offset = node.magnification * (given.get("x", 0), given.get("y", 0))
+    x, y = np.moveaxis(stage.points - offset, -1, 0)
+    foot = node.corners[:, 1].max()
+    height = (foot - y) / given.get("squash", 1)
+    lean = height * np.tan(np.radians(given.get("skew", 0)))
+    silhouette = Sheet(sheet.alpha[..., None] * stage.color(given.get("color", "black")), sheet.doubt)
+    cast = resampled(stage, silhouette, np.dstack([x - lean, foot - height]))
+    return blurred(cast, given.get("blur", 0) * node.magnification)
+
+
+def reflection(stage, node, sheet):
+    given = node.get("reflection")
+    x, y = np.moveaxis(stage.points, -1, 0)
+    top, foot = node.corners[:, 1].min(), node.corners[:, 1].max()
+    below = y - foot - given.get("gap", 0) * node.magnification[1]
+    strength = given.get("opacity", 0.5) * (1 - given.get("fade", 1) * np.clip(below / (foot - top), 0, 1))
+    return resampled(stage, sheet, np.dstack([x, foot - below])).times(strength)

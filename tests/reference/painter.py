@@ -1,0 +1,146 @@
+"""Layers laid on one another, in the order that holds at each pixel."""
+
+from dataclasses import replace
+from functools import cache, partial
+from itertools import combinations
+
+import numpy as np
+
+from tests.reference import layers, pipeline
+from tests.reference.blending import OPERATORS, blend, near_a_step
+from tests.reference.color import join, split
+from tests.reference.placement import image_frames, walk
+from tests.reference.sheet import Sheet
+
+NEEDS_SOMETHING_BEHIND = ("source-in", "source-atop")
+NEEDS_NOTHING_BEHIND = ("source-out", "xor", "destination-over", "destination-atop")
+ERASERS = ("destination-in", "destination-out")
+# Two varying depths this close are where the layers cross, which is a geometric edge.
+CROSSING = 1e-3
+NEAR_THRESHOLD = 2 / 255
+
+
+class Painter:
+    def __init__(self, stage, roots, threshold, to_canvas):
+        self.stage, self.threshold, self.to_canvas = stage, threshold, to_canvas
+        self.nodes = list(walk(roots))
+        self.by_id = {node.get("id"): node for node in self.nodes}
+        self.bare = cache(partial(layers.bare_picture, self))
+        self.finished = cache(partial(layers.finished, self))
+        self.depth = cache(stage.depth)
+
+    def base_of(self, node):
+        return self.base_of(self.by_id[node.get("clip")]) if "clip" in node.layer else node
+
+    def stack(self, siblings, order, sheet):
+        nodes = [node for node in siblings if "clip" not in node.layer and node.get("visible", True)]
+        if order == "listed":
+            return self.listed(nodes, sheet)
+        varying = {node for node in nodes if not np.isscalar(node.get("depth", 0.5))}
+        if not varying:
+            for node in sorted(nodes, key=lambda node: -node.get("depth", 0.5)):
+                sheet = self.draw(node, sheet)
+            return sheet
+        for turn in np.argsort([-self.depth(node) for node in nodes], axis=0, kind="stable"):
+            for index in np.unique(turn):
+                sheet = sheet.where(turn == index, self.draw(nodes[index], sheet))
+        for a, b in combinations(nodes, 2):
+            if varying & {a, b}:
+                close = abs(self.depth(a) - self.depth(b)) < CROSSING
+                sheet = sheet.doubting(close & self.reach(a) & self.reach(b))
+        return sheet
+
+    def reach(self, node):
+        has_picture = {"image", "fill", "layers"} & set(node.layer) and node.get("blend") != "pass-through"
+        return self.finished(node).alpha > 0 if has_picture and node.get("blend") not in OPERATORS else True
+
+    def listed(self, nodes, sheet):
+        attachments = pipeline.Attachments(self.stage.nowhere.shape)
+        for node in nodes:
+            if not any("state" in other.layer for other in nodes):
+                sheet = self.draw(node, sheet)
+                continue
+            state = node.get("state", {})
+            attachments.clear(state)
+            source, cutoff = self.finished(node), state.get("alpha_cutoff", 0)
+            if cutoff is None:
+                shown = image_frames(node)[0] if "image" in node.layer else node.matrix
+                fragments = self.stage.box_coverage(shown, self.stage.points)[0] > 0
+            else:
+                fragments = source.alpha > cutoff
+            if "scissor" in state:
+                low, size = np.reshape(state["scissor"], (2, 2))
+                at = self.to_canvas(self.stage.points)
+                fragments &= ((at > low) & (at <= low + size)).all(-1)
+            passed = attachments.test(state, fragments, self.depth(node), node.mirrored)
+            if state.get("color_write", True):
+                drawn = self.draw(node, sheet)
+                if "blend_func" in state:
+                    drawn = replace(
+                        drawn, rgba=pipeline.blend_func(state["blend_func"], sheet.rgba, source.rgba)
+                    )
+                sheet = sheet.where(passed, drawn)
+        return sheet
+
+    def draw(self, node, backdrop):
+        mode = node.get("blend", "normal")
+        if not node.get("visible", True):
+            return backdrop
+        if mode == "pass-through":
+            return self.mixed(node, backdrop, self.stack(node.children, node.get("order"), backdrop))
+        if not {"image", "fill", "layers"} & set(node.layer):
+            return self.mixed(node, backdrop, self.adjusted(node, backdrop, mode))
+        source = self.finished(node)
+        behind, own = backdrop.marks, self.owned(node, source.marks)
+        if mode in OPERATORS:
+            behind, own = self.operated(mode, backdrop, source, own)
+        hidden = (source.alpha >= 1) & (mode == "normal")
+        doubt = (backdrop.doubt & ~hidden) | source.doubt | near_a_step(mode, backdrop.rgba, source.rgba)
+        return Sheet(blend(mode, backdrop.rgba, source.rgba), doubt, behind + own)
+
+    def owned(self, node, marks):
+        """Hits as a layer passes them up: at its depth, and only if it can be picked."""
+        if node.get("opacity", 1) == 0:
+            return ()
+        marks = (replace(mark, depth=self.depth(node)) for mark in marks)
+        return tuple(
+            mark
+            for mark in marks
+            if node.get("pickable", True) or not mark.node or node not in (*mark.node.groups, mark.node)
+        )
+
+    def operated(self, mode, backdrop, source, own):
+        """The marks of what is behind a canvas operator, and its own."""
+        kept = OPERATORS[mode](source.alpha, backdrop.alpha)[1] + np.zeros_like(source.alpha)
+        unsure = source.doubt | (abs(kept - self.threshold) < NEAR_THRESHOLD)
+        behind = tuple(mark.times(kept >= self.threshold, unsure) for mark in backdrop.marks)
+        if mode in NEEDS_SOMETHING_BEHIND + NEEDS_NOTHING_BEHIND:
+            shows = (backdrop.alpha >= 0.5) == (mode in NEEDS_SOMETHING_BEHIND)
+            # Where the backdrop is translucent, it is both something and nothing.
+            unsure = backdrop.doubt | ((backdrop.alpha > 0) & (backdrop.alpha < 1 - NEAR_THRESHOLD))
+            own = tuple(mark.times(shows, unsure) for mark in own)
+        return behind, () if mode in ERASERS else own
+
+    def adjusted(self, node, backdrop, mode):
+        rgb, alpha = split(backdrop.rgba)
+        opaque = join(rgb, np.ones_like(alpha))
+        changed = layers.adjusted(self.stage, opaque, node.get("adjust"))
+        doubt = backdrop.doubt | (near_a_step(mode, opaque, changed) & (backdrop.alpha > 0))
+        return Sheet(blend(mode, opaque, changed) * alpha, doubt, backdrop.marks)
+
+    def mixed(self, node, backdrop, result):
+        """For layers with no picture of their own: opacity and mask fade between before and after."""
+        stage = self.stage
+        share, rim = np.ones(stage.nowhere.shape), stage.nowhere
+        if node.get("radius"):
+            share, rim = stage.rounding(node)
+        elif "layers" not in node.layer and {"width", "height"} & set(node.layer):
+            share, rim = stage.box_coverage(node.matrix, stage.points)
+        if "mask" in node.layer:
+            share = share * stage.mask(node)
+        kept = len(backdrop.marks)
+        own = tuple(mark.times(share, rim) for mark in self.owned(node, result.marks[kept:]))
+        strength = share * node.get("opacity", 1)
+        rgba = backdrop.rgba + (result.rgba - backdrop.rgba) * strength[..., None]
+        doubt = rim | (backdrop.doubt & (strength < 1)) | (result.doubt & (strength > 0))
+        return Sheet(rgba, doubt, result.marks[:kept] + own)
