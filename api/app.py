@@ -2,14 +2,20 @@
 
 from importlib.metadata import version
 
+from compositor.api.access import Access
+from compositor.api.admission import Admission
 from compositor.api.errors import PROBLEM_RESPONSES, answer_errors
+from compositor.api.metrics import Metrics
+from compositor.api.observer import Observer
+from compositor.api.queue import Queue
 from compositor.api.routes import assets, composite, health, layers, pictures, scenes
 from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
 
 from compositor.service import Service
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, restarts: int = 0) -> FastAPI:
     """The caller warms the service up, and closes it."""
     app = FastAPI(
         title="Compositor",
@@ -22,7 +28,22 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    answer_errors(app)
+    _guard(app, service, restarts)
     for routes in (composite, assets, scenes, layers, pictures, health):
         app.include_router(routes.router)
     return app
+
+
+def _guard(app: FastAPI, service: Service, restarts: int) -> None:
+    """From the routes outwards: a request meets the last of these first."""
+    settings = service.settings
+    queue = app.state.queue = Queue(settings)
+    metrics = app.state.metrics = Metrics(service, queue, restarts)
+    answer_errors(app)
+    app.add_middleware(Admission, settings, queue)
+    app.add_middleware(Access, settings)
+    if origins := settings.origins:
+        app.add_middleware(
+            CORSMiddleware, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=["*"]
+        )
+    app.add_middleware(Observer, metrics)

@@ -9,8 +9,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
-from compositor.errors import CompositorError, InvalidInput, LimitExceeded, NotFound, Unreadable
+from compositor.errors import CompositorError, InvalidInput, LimitExceeded, NotFound, Unavailable, Unreadable
 from compositor.problems import Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -21,31 +22,46 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
     }
     for status in ("4XX", "5XX")
 }
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
-def problem_response(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
-    # json.dumps escapes what UTF-8 cannot hold, such as half a surrogate pair quoted from the request.
-    return Response(json.dumps(problem.model_dump(exclude_none=True)), problem.status, headers, MEDIA_TYPE)
+class _ProblemResponse(Response):
+    def __init__(self, problem: Problem, headers: Mapping[str, str] | None) -> None:
+        # json.dumps escapes what UTF-8 cannot hold, such as half a surrogate pair quoted from the request.
+        super().__init__(
+            json.dumps(problem.model_dump(exclude_none=True)), problem.status, headers, MEDIA_TYPE
+        )
+        self._problem = problem
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Leaves a note for the log. The cause of a 4xx may quote the request, so it stays out."""
+        scope.setdefault("error", self._problem.cause if self.status_code >= 500 else self._problem.title)
+        await super().__call__(scope, receive, send)
+
+
+def error_response(error: CompositorError) -> Response:
+    return _ProblemResponse(Problem.of(error), _HEADERS.get(error.status))
 
 
 def answer_errors(app: FastAPI) -> None:
+    """What nobody foresaw is left to the `Observer`."""
+
     async def answer(request: Request, error: Exception) -> Response:
         if not isinstance(error, HTTPException):
-            return problem_response(Problem.of(_translated(error)))
-        problem = Problem.of(NotFound(f"there is no {request.method} {request.url.path[:200]}"))
+            return error_response(_translated(error))
+        problem = Problem.of(NotFound(f"there is no {request.method} {request.scope['path'][:200]}"))
         if (status := error.status_code) != NotFound.status:
             fields = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
             problem = problem.model_copy(update=fields)
-        return problem_response(problem, error.headers)
+        return _ProblemResponse(problem, error.headers)
 
-    # After the handler for Exception, Starlette raises it again for the server to log.
     for kind in (
         CompositorError,
         HTTPException,
         RequestValidationError,
         ClientDisconnect,
         RecursionError,
-        Exception,
+        MemoryError,
     ):
         app.add_exception_handler(kind, answer)
 
@@ -62,4 +78,4 @@ def _translated(error: Exception) -> CompositorError:
             return Unreadable("the request was cut short")
         case RecursionError():
             return LimitExceeded("the JSON is nested too deeply")
-    return CompositorError("the service failed; its log says why")
+    return Unavailable("the service has run out of memory")

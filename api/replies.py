@@ -11,6 +11,7 @@ from compositor.encode import MEDIA_TYPES
 from compositor.frame import Frame
 from compositor.records import Saved
 from compositor.scene.document import Scene
+from compositor.watch import stage
 
 
 class SavedScene(BaseModel):
@@ -35,7 +36,9 @@ def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **
 
 
 def image_reply(frame: Frame, options: ImageOptions, headers: Mapping[str, str] | None = None) -> Response:
-    return Response(frame.encode(options.format, options.quality), 200, headers, MEDIA_TYPES[options.format])
+    with stage("encode"):
+        data = frame.encode(options.format, options.quality)
+    return Response(data, 200, headers, MEDIA_TYPES[options.format])
 
 
 def revision_headers(revision: int) -> dict[str, str]:

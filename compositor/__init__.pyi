@@ -7,11 +7,13 @@ from .errors import Busy as Busy
 from .errors import CompositorError as CompositorError
 from .errors import Conflict as Conflict
 from .errors import DamagedFile as DamagedFile
+from .errors import Forbidden as Forbidden
 from .errors import InvalidInput as InvalidInput
 from .errors import LimitExceeded as LimitExceeded
 from .errors import MissingFile as MissingFile
 from .errors import NotFound as NotFound
 from .errors import StaleRevision as StaleRevision
+from .errors import TimedOut as TimedOut
 from .errors import TooLarge as TooLarge
 from .errors import Unauthorized as Unauthorized
 from .errors import Unavailable as Unavailable

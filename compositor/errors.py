@@ -31,6 +31,10 @@ class Unauthorized(CompositorError):
     status, title = 401, "A key is needed"
 
 
+class Forbidden(CompositorError):
+    status, title = 403, "Forbidden"
+
+
 class NotFound(CompositorError):
     status, title = 404, "Not found"
 
@@ -73,6 +77,10 @@ class Busy(CompositorError):
 
 class Unavailable(CompositorError):
     status, title = 503, "Unavailable"
+
+
+class TimedOut(Unavailable):
+    title = "Out of time"
 
 
 @contextmanager

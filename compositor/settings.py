@@ -1,10 +1,13 @@
 """Settings and limits. Each is also a `COMPOSITOR_*` environment variable."""
 
+import os
+import re
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from compositor.errors import InvalidInput
@@ -14,11 +17,35 @@ MIB = 2**20
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="COMPOSITOR_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+        env_prefix="COMPOSITOR_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
     )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("compositor", appauthor=False))
     """Where scenes and uploads are kept."""
+    database_url: SecretStr | None = None
+    bucket_url: str | None = None
+    """PostgreSQL and S3. Together they take the place of `data_dir`."""
+
+    api_key: SecretStr | None = None
+    """One key, or several with commas between. A client sends the first."""
+    cors_origins: str = ""
+    """The web pages that may call the service, with commas between."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    max_jobs: PositiveInt = max(4, os.cpu_count() or 1)
+    """Requests at work at once, in each of the queue's lanes."""
+    max_queue: int = Field(64, ge=0)
+    """Requests that wait for a turn, in each lane."""
+    max_queue_bytes: PositiveInt = 1024 * MIB
+    queue_timeout: float = Field(30, gt=0, le=86_400)
+    request_timeout: float = Field(60, gt=0, le=86_400)
+    """Seconds of work, after which a request is called off."""
+    stuck_timeout: float = Field(240, ge=2, le=86_400)
+    """Seconds more, after which its worker is replaced."""
 
     backend: Literal["Vulkan", "Metal", "D3D12", "OpenGL"] | None = None
     """Use only adapters of this graphics API."""
@@ -43,6 +70,39 @@ class Settings(BaseSettings):
     max_blur: PositiveInt = 500
     """Sigma of a blur or shadow, and width of an outline, in output pixels."""
 
+    @property
+    def keys(self) -> list[str]:
+        return _listed(self.api_key.get_secret_value()) if self.api_key else []
+
+    @property
+    def origins(self) -> list[str]:
+        return [origin.rstrip("/").lower() for origin in _listed(self.cors_origins)]
+
+    @field_validator("api_key")
+    @classmethod
+    def _check_keys(cls, keys: SecretStr | None) -> SecretStr | None:
+        if keys and not all(re.fullmatch(r"[!-~]{16,}", key) for key in _listed(keys.get_secret_value())):
+            raise ValueError("a key needs 16 or more ASCII characters, and no spaces")
+        return keys
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _check_origins(cls, origins: str) -> str:
+        if origins and not all(re.fullmatch(r"\w+://[^/*\s]+/?", origin) for origin in _listed(origins)):
+            raise ValueError("name each origin in full, as https://example.com")
+        return origins
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.strip(", ").split(",")] if text else []
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
 
 def load_settings(**given: Any) -> Settings:
     """The environment's settings, under those given here. None means not given."""
@@ -51,4 +111,5 @@ def load_settings(**given: Any) -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        raise InvalidInput(f"setting {name} (COMPOSITOR_{name.upper()}): {fault['msg']}") from None
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise InvalidInput(f"setting {name} (COMPOSITOR_{name.upper()}): {cause}") from None

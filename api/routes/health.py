@@ -3,9 +3,11 @@
 from typing import Literal
 
 from compositor.api.parameters import TheService
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from compositor.errors import Unavailable
 from compositor.queries import Adapter
 
 router = APIRouter(tags=["Health"])
@@ -26,6 +28,16 @@ async def healthz() -> Alive:
 
 
 @router.get("/readyz")
-def readyz(service: TheService) -> Ready:
+def readyz(request: Request, service: TheService) -> Ready:
     """It can draw and store; 503 if not."""
-    return Ready(adapter=service.check())
+    try:
+        return Ready(adapter=service.check())
+    except Unavailable as error:
+        request.scope["error"] = error.cause  # It may name the database's host, and this call needs no key.
+        raise Unavailable("the service cannot store or draw; its log says why") from None
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(request: Request) -> Response:
+    """For Prometheus."""
+    return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,54 @@
+"""Who may call: whoever has a key or, where there is none, this machine's own programs and pages."""
+
+import hmac
+import re
+from hashlib import sha256
+
+from compositor.api.errors import error_response
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from compositor.errors import CompositorError, Forbidden, Unauthorized
+from compositor.settings import Settings, is_loopback
+
+# These hold no user's data, but for signed links, which are their own credential.
+_OPEN = re.compile(r"/(?:|scenes/[^/]+|editor/.*|docs|openapi\.json|healthz|readyz|v1/links/.*)")
+_HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::[0-9]*)?")
+
+
+class Access:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._digests = [_digest(key) for key in settings.keys]
+        self._origins = settings.origins
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._without_key(scope) if self._digests else self._foreign(scope)
+        await (self._app if refusal is None else error_response(refusal))(scope, receive, send)
+
+    def _without_key(self, scope: Scope) -> CompositorError | None:
+        if scope["method"] in ("GET", "HEAD") and _OPEN.fullmatch(scope["path"]):
+            return None
+        scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return Unauthorized("send the service's key, as `Authorization: Bearer KEY`")
+        given = _digest(key.strip())
+        if not sum(hmac.compare_digest(given, digest) for digest in self._digests):
+            return Unauthorized("that is not one of the service's keys")
+        return None
+
+    def _foreign(self, scope: Scope) -> CompositorError | None:
+        """Any web page can post to loopback, and one whose own name points there can read the answer."""
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "localhost"), headers.get("origin")
+        name = _HOST.fullmatch(host)
+        if name is None or not is_loopback(name[1] or name[2] or ""):
+            return Forbidden("with no COMPOSITOR_API_KEY, the service answers only to localhost")
+        if origin not in (None, f"http://{host}", *self._origins):
+            return Forbidden("that page's origin is not one of COMPOSITOR_CORS_ORIGINS")
+        return None
+
+
+def _digest(key: str) -> bytes:
+    """Digests are all of one length, so comparing them does not even tell a key's."""
+    return sha256(key.encode()).digest()

@@ -1,0 +1,87 @@
+"""What a service has in hand: turns to work, and the bytes of bodies. Used on the event loop alone."""
+
+import asyncio
+import re
+from time import monotonic
+
+from compositor.errors import Busy
+from compositor.settings import Settings
+
+# Picks, layouts, edits and reads.
+_QUICK = re.compile(
+    r"POST /v1/(?:pick|layout)"
+    r"|(?:GET|HEAD|DELETE) /v1/(?:scenes|assets)(?:/[^/]*)?"
+    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|layers(?:/.*)?)"
+)
+
+
+class Lane:
+    """So many requests work at once, and so many more wait, first come first served."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.waiting = 0
+        self.working: dict[object, float] = {}
+        """When each holder's turn began."""
+        self._turns = asyncio.Semaphore(settings.max_jobs)
+        self._max_waiting = settings.max_queue
+        self._patience = settings.queue_timeout
+
+    def check_room(self) -> None:
+        if self._turns.locked() and self.waiting >= self._max_waiting:
+            raise Busy(f"{self.waiting:,} requests are waiting already (max_queue)")
+
+    async def enter(self, holder: object, gone: asyncio.Future[None], refusable: bool) -> bool:
+        """Wait for a turn. False if the caller has `gone` meanwhile."""
+        if refusable:
+            self.check_room()
+        if not self._turns.locked():
+            await self._turns.acquire()
+        elif not await self._wait(gone, self._patience if refusable else None):
+            if gone.done():
+                return False
+            raise Busy(f"no turn came within {self._patience:g} seconds (queue_timeout)")
+        self.working[holder] = monotonic()
+        return True
+
+    def leave(self, holder: object) -> None:
+        if self.working.pop(holder, None) is not None:
+            self._turns.release()
+
+    async def _wait(self, gone: asyncio.Future[None], seconds: float | None) -> bool:
+        turn = asyncio.ensure_future(self._turns.acquire())
+        self.waiting += 1
+        try:
+            await asyncio.wait((turn, gone), timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            return turn.done()
+        except asyncio.CancelledError:
+            if turn.done():
+                self._turns.release()
+            raise
+        finally:
+            self.waiting -= 1
+            turn.cancel()
+
+
+class Queue:
+    """Quick calls have a lane of their own, so that a pick never waits behind the renders."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.lanes = {"quick": Lane(settings), "heavy": Lane(settings)}
+        self.bytes_held = 0
+        """Of requests that are not answered yet, and of answers that are not fetched yet."""
+        self._max_bytes = settings.max_queue_bytes
+
+    def lane(self, method: str, path: str) -> Lane:
+        return self.lanes["quick" if _QUICK.fullmatch(f"{method} {path}") else "heavy"]
+
+    def check_bytes(self, own: int) -> None:
+        """A request is never refused for its `own` bytes, since it would not help to try again."""
+        if self.bytes_held - own >= self._max_bytes:
+            raise Busy("too many bytes are on their way in or out (max_queue_bytes)")
+
+    def longest_turn(self) -> float:
+        """In seconds, of those that are going on."""
+        now = monotonic()
+        return max(
+            (now - start for lane in self.lanes.values() for start in lane.working.values()), default=0
+        )

@@ -1,0 +1,69 @@
+"""The process that has the device and answers the requests."""
+
+import asyncio
+import faulthandler
+import gc
+import math
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import closing
+
+import uvicorn
+from anyio.to_thread import current_default_thread_limiter
+from compositor.api.app import create_app
+from compositor.api.logs import log, start_logging
+from compositor.api.protocol import BoundedHttp
+
+from compositor.service import Service
+from compositor.settings import Settings
+
+
+def work(settings: Settings, listener: socket.socket, restarts: int, ready: Callable[[], None]) -> None:
+    start_logging(settings.log_level)
+    faulthandler.enable()
+    threading.Thread(target=_die_with_supervisor, daemon=True).start()
+    for kind in (signal.SIGINT, signal.SIGTERM):  # Uvicorn hands them on once it has finished.
+        signal.signal(kind, lambda *_: sys.exit(0))
+
+    with closing(Service(settings)) as service:
+        service.warm_up()
+        app = create_app(service, restarts)
+        gc.freeze()  # The collector need not walk the libraries again during requests.
+
+        async def heartbeat() -> None:
+            """A hung driver or codec reaches no checkpoint. This timer fires even if it holds the GIL."""
+            left = settings.request_timeout + settings.stuck_timeout - app.state.queue.longest_turn()
+            faulthandler.dump_traceback_later(max(left, 0.001), exit=True)
+
+        async def run() -> None:
+            current_default_thread_limiter().total_tokens = math.inf  # The queue bounds the threads.
+            await uvicorn.Server(config).serve([listener])
+
+        config = uvicorn.Config(
+            app,
+            http=BoundedHttp,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            callback_notify=heartbeat,
+            timeout_notify=0,
+            timeout_keep_alive=75,  # Longer than clients and load balancers keep theirs.
+            timeout_graceful_shutdown=math.ceil(settings.queue_timeout + settings.request_timeout),
+        )
+        log.info("worker ready", extra={"pid": os.getpid(), "adapter": service.engine.adapter().name})
+        ready()
+        with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+            runner.run(run())
+
+
+def _die_with_supervisor() -> None:
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os._exit(1)
