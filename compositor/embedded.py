@@ -12,11 +12,11 @@ class Compositor(Session):
     """Takes `Settings`, or any of their fields by name.
 
     It writes to the data directory only to store a scene. Uploads that no stored scene uses end with it,
-    unless `data_dir` is set: whoever names a folder means to find them there again.
+    unless `data_dir` or a bucket is set: whoever names one means to find them there again.
     """
 
     def __init__(self, settings: Settings | None = None, **fields: Any) -> None:
         if settings is None or fields:
             settings = load_settings(**(settings.model_dump(exclude_unset=True) if settings else {}) | fields)
-        keep_uploads = "data_dir" in settings.model_fields_set
+        keep_uploads = "data_dir" in settings.model_fields_set or settings.bucket_url is not None
         super().__init__(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads), settings)

@@ -92,3 +92,14 @@ def blaming(layer: str | None, field: str | None = None) -> Iterator[None]:
         if error.layer is None:
             error.layer, error.field = layer, error.field or field
         raise
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports that only one of the package's extras provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Unavailable(
+            f"{error.name} is missing: in Compositor's folder, pip install '.[{extra}]'"
+        ) from error

@@ -4,10 +4,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import doctor, pick, render, serve
+from compositor.cli import collect, doctor, pick, render, serve
 from compositor.errors import CompositorError
 
-_COMMANDS = {"render": render, "pick": pick, "serve": serve, "doctor": doctor}
+_COMMANDS = {"render": render, "pick": pick, "serve": serve, "collect": collect, "doctor": doctor}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

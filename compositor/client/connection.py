@@ -2,7 +2,9 @@
 
 import io
 import json
+import time
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 from urllib.parse import quote
 
@@ -11,29 +13,46 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 from pydantic import ValidationError
 
-from compositor.errors import CompositorError, InvalidInput, NotFound, TooLarge, Unavailable
+from compositor.client.retries import pause_before_retry
+from compositor.errors import (
+    Busy,
+    CompositorError,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    TooLarge,
+    Unauthorized,
+    Unavailable,
+)
 from compositor.frame import Frame
 from compositor.problems import Problem
 from compositor.queries import View
 from compositor.records import Expected
+from compositor.settings import is_loopback
 
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
-# What a proxy in between may answer, with no problem document.
-_BY_STATUS = {404: NotFound, 413: TooLarge, 502: Unavailable, 503: Unavailable, 504: Unavailable}
+# For answers with no problem document: those to HEAD, and those of a proxy in between.
+_BY_STATUS: dict[int, type[CompositorError]] = {
+    **{kind.status: kind for kind in (Unauthorized, Forbidden, NotFound, TooLarge, Busy)},
+    **dict.fromkeys((502, 503, 504), Unavailable),
+}
 
 
 class Connection:
-    def __init__(self, url: str, timeout: float, compress: bool | None) -> None:
+    def __init__(
+        self, url: str, key: str | None, timeout: float, retries: int, compress: bool | None
+    ) -> None:
         try:
             base = httpx.URL(url)
         except httpx.InvalidURL as error:
             raise InvalidInput(f"{url!r} is not a URL: {error}") from None
         if base.scheme not in ("http", "https"):
             raise InvalidInput(f"{url!r} must begin with http:// or https://")
-        nearby = base.host in _LOOPBACK
+        nearby = is_loopback(base.host)
+        self._retries = retries
         self._compress = not nearby if compress is None else compress
         self._http = httpx.Client(
             base_url=base,
+            headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             trust_env=not nearby,  # A proxy's loopback is not ours.
         )
@@ -53,14 +72,8 @@ class Connection:
         if body is not None and not isinstance(body, bytes):
             body, headers["Content-Type"] = json.dumps(body, default=_from_numpy).encode(), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
-        try:
-            response = self._http.request(method, path, content=body, params=params, headers=headers)
-        except httpx.HTTPError as error:
-            address = self._http.base_url.netloc.decode()
-            raise Unavailable(f"no answer from the service at {address}: {error}") from error
-        if not response.is_success:
-            raise _error_in(response)
-        return response
+        request = self._http.build_request(method, path, content=body, params=params, headers=headers)
+        return self._exchange(request, f"{method} {path}")
 
     def frame(self, method: str, path: str, body: object, view: View | None) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
@@ -75,6 +88,26 @@ class Connection:
 
     def close(self) -> None:
         self._http.close()
+
+    def _exchange(self, request: httpx.Request, call: str, stream: bool = False) -> httpx.Response:
+        """A successful response, after as many tries as are safe."""
+        outcome: httpx.Response | httpx.HTTPError
+        for failures in count(1):
+            try:
+                outcome = self._http.send(request, stream=stream)
+                if outcome.is_success:
+                    return outcome
+                outcome.read()
+            except httpx.HTTPError as error:
+                outcome = error
+            if failures > self._retries or (pause := pause_before_retry(call, outcome, failures)) is None:
+                break
+            time.sleep(pause)
+        if isinstance(outcome, httpx.Response):
+            raise _error_in(outcome)
+        raise Unavailable(
+            f"no answer from the service at {request.url.netloc.decode()}: {outcome}"
+        ) from outcome
 
 
 def segment(name: str) -> str:

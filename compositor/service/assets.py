@@ -1,9 +1,12 @@
 """Uploads, and which files a scene can reach."""
 
+import threading
 from collections.abc import Container, Hashable, Mapping
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
+
+from cachetools import TTLCache
 
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver, Source
@@ -40,6 +43,9 @@ class Assets:
         self._storage = storage
         self._local = local
         self._scratch = None if keep_uploads else Scratch()
+        # Spares a busy service a call to the bucket and the database for each asset of each request.
+        self._lately_used: TTLCache[str, bool] = TTLCache(65_536, ttl=60)
+        self._lock = threading.Lock()
 
     def upload(self, file: FileLike) -> Asset:
         upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.resolver()(file))
@@ -50,8 +56,10 @@ class Assets:
         return upload.asset
 
     def describe(self, asset_id: str) -> tuple[Asset, int]:
-        """A stored asset and its size in bytes."""
-        return self._storage.open().assets.get(asset_id)
+        """A stored asset and its size in bytes. Whoever asks may be about to use it."""
+        assets = self._storage.open().assets
+        assets.touch([asset_id])
+        return assets.get(asset_id)
 
     def download(self, asset_id: str) -> bytes:
         if self._scratch and asset_id in self._scratch.files:
@@ -63,6 +71,8 @@ class Assets:
         waiting = self._scratch is not None and asset_id in self._scratch.files
         if not waiting or asset_id in self._storage.blobs:
             self._storage.open().assets.delete(asset_id)
+        with self._lock:
+            self._lately_used.pop(asset_id, None)
         if self._scratch and waiting:
             self._scratch.remove(asset_id)
 
@@ -101,6 +111,16 @@ class Assets:
         if self._scratch:
             self._scratch.clear()
 
+    def _use(self, asset_id: str) -> None:
+        with self._lock:
+            if asset_id in self._lately_used:
+                return
+        if asset_id not in self._storage.blobs:
+            raise missing(asset_id)
+        self._storage.open().assets.touch([asset_id])
+        with self._lock:
+            self._lately_used[asset_id] = True
+
     def _find(self, file: FileLike, parts: Parts) -> Source:
         if isinstance(file, str):
             if file in parts:
@@ -110,8 +130,7 @@ class Assets:
             if self._scratch and file in self._scratch.files:
                 return self._scratch.files[file]
             if is_asset_id(file):
-                if file not in self._storage.blobs:
-                    raise missing(file)
+                self._use(file)
                 return self.stored(file)
         if self._local is not None:
             return self._local(file)

@@ -48,7 +48,7 @@ class Service:
 
     def check(self) -> Adapter:
         """Raise `Unavailable` unless it could store and draw now."""
-        self.storage.open().check()
+        self.storage.check()
         return self.engine.adapter()
 
     def close(self) -> None:

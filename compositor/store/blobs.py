@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
 from compositor.errors import MissingFile, Unavailable
 
-_ASSET_ID = re.compile(r"sha256:([0-9a-f]{64})")
+_ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
 
 
 class Blobs(Protocol):
@@ -19,6 +20,21 @@ class Blobs(Protocol):
     def get(self, asset_id: str) -> bytes: ...
     def put(self, asset_id: str, data: bytes) -> None: ...
     def delete(self, asset_id: str) -> None: ...
+    def sweep(self, before: datetime) -> Iterator[str]:
+        """Clear away the writes that were cut short before then, and list the blobs that are that old."""
+
+    def check(self) -> None:
+        """Raise `Unavailable` unless they can be reached."""
+
+
+def is_well_formed(asset_id: str) -> bool:
+    return _ASSET_ID.fullmatch(asset_id) is not None
+
+
+def digest_of(asset_id: str) -> str:
+    if not is_well_formed(asset_id):
+        raise missing(asset_id)
+    return asset_id.removeprefix("sha256:")
 
 
 def missing(asset_id: str) -> MissingFile:
@@ -33,7 +49,7 @@ class FileBlobs:
 
     def __contains__(self, asset_id: str) -> bool:
         with storing():
-            return _ASSET_ID.fullmatch(asset_id) is not None and self._path(asset_id).is_file()
+            return is_well_formed(asset_id) and self._path(asset_id).is_file()
 
     def get(self, asset_id: str) -> bytes:
         with storing():
@@ -61,10 +77,24 @@ class FileBlobs:
         with storing():
             self._path(asset_id).unlink(missing_ok=True)
 
+    def sweep(self, before: datetime) -> Iterator[str]:
+        with storing():
+            for path in self._root.glob("??/*"):
+                with suppress(FileNotFoundError):
+                    if path.stat().st_mtime >= before.timestamp():
+                        continue
+                    if path.suffix == ".partial":
+                        path.unlink()
+                    elif is_well_formed(asset_id := f"sha256:{path.name}"):
+                        yield asset_id
+
+    def check(self) -> None:
+        with storing():
+            self._root.parent.stat()
+
     def _path(self, asset_id: str) -> Path:
-        if not (match := _ASSET_ID.fullmatch(asset_id)):
-            raise missing(asset_id)
-        return self._root.joinpath(match[1][:2], match[1])
+        digest = digest_of(asset_id)
+        return self._root.joinpath(digest[:2], digest)
 
 
 def make_folder(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Stored scenes. Every write is a compare-and-swap on the revision, so processes may share them."""
 
+import re
 import secrets
 import threading
 import time
@@ -11,7 +12,7 @@ from cachetools import LRUCache
 from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from compositor.errors import MissingFile, NotFound
+from compositor.errors import InvalidInput, MissingFile, NotFound
 from compositor.records import Saved, ScenePage, SceneSummary, Upload
 from compositor.scene.document import Scene, walk
 from compositor.scene.files import map_files
@@ -22,6 +23,7 @@ from compositor.store.tables import scenes, uses
 
 # A parsed layer takes a few kilobytes.
 _CACHED_LAYERS = 2**16
+_SCENE_ID = re.compile(r"[0-9a-f]{32}")  # Checked, since PostgreSQL takes no text with a NUL in it.
 _REVISION = select(scenes.c.revision).where(scenes.c.id == bindparam("id"))
 
 
@@ -45,6 +47,8 @@ class SceneStore:
         self._lock = threading.Lock()
 
     def get(self, scene_id: str) -> StoredScene:
+        if not _SCENE_ID.fullmatch(scene_id):
+            raise _not_found(scene_id)
         with self._lock:
             cached = self._parsed.get(scene_id)
         with self._database.transaction() as connection:
@@ -52,11 +56,13 @@ class SceneStore:
                 return cached
             row = connection.execute(select(scenes).where(scenes.c.id == scene_id)).first()
         if row is None:
-            raise NotFound(f"there is no scene {scene_id[:100]!r}")
+            raise _not_found(scene_id)
         scene = Scene.model_validate_json(row.document)
         return self._remember(StoredScene(scene_id, row.revision, row.document, scene, _asset_ids(scene)))
 
     def page(self, cursor: str | None, limit: int) -> ScenePage:
+        if cursor and not _SCENE_ID.fullmatch(cursor):
+            raise InvalidInput("should be the `next` of an earlier page", field="cursor")
         query = select(*(scenes.c[name] for name in SceneSummary.model_fields)).order_by(scenes.c.id.desc())
         with self._database.transaction() as connection:
             rows = connection.execute(
@@ -80,6 +86,8 @@ class SceneStore:
         }
         swap = update(scenes).where(scenes.c.id == new.id, scenes.c.revision == new.revision - 1)
         used_before = old.asset_ids if old else frozenset()
+        if dropped := used_before - new.asset_ids:
+            self._assets.touch(dropped)  # An undo may want them back.
         try:
             with self._database.transaction() as connection:
                 if old is None:
@@ -88,7 +96,7 @@ class SceneStore:
                     return False
                 for upload in sorted(uploads, key=lambda upload: upload.asset.id):  # One order of locks.
                     self._assets.add_within(connection, upload)
-                if dropped := used_before - new.asset_ids:
+                if dropped:
                     connection.execute(
                         delete(uses).where(uses.c.scene_id == new.id, uses.c.asset_id.in_(dropped))
                     )
@@ -105,6 +113,7 @@ class SceneStore:
         """False if `old` is no longer the latest."""
         with self._lock:
             self._parsed.pop(old.id, None)
+        self._assets.touch(old.asset_ids)
         with self._database.transaction() as connection:
             latest = delete(scenes).where(scenes.c.id == old.id, scenes.c.revision == old.revision)
             return connection.execute(latest).rowcount == 1
@@ -113,6 +122,10 @@ class SceneStore:
         with self._lock:
             self._parsed[stored.id] = stored
         return stored
+
+
+def _not_found(scene_id: str) -> NotFound:
+    return NotFound(f"there is no scene {scene_id[:100]!r}")
 
 
 def _weight(stored: StoredScene) -> int:

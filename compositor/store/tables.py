@@ -12,7 +12,7 @@ assets = Table(
     Column("width", Integer),
     Column("height", Integer),
     Column("bytes", BigInteger, nullable=False),
-    Column("uploaded", DateTime(timezone=True), nullable=False),
+    Column("last_used", DateTime(timezone=True), nullable=False),
 )
 
 scenes = Table(

@@ -57,7 +57,7 @@ def test_a_client_sends_a_file_once_and_again_if_it_was_deleted(server):
 
     def latest_upload():
         with closing(sqlite3.connect(server.data_dir / "compositor.db")) as database:
-            return database.execute("SELECT uploaded, id FROM assets ORDER BY uploaded DESC").fetchone()
+            return database.execute("SELECT last_used, id FROM assets ORDER BY last_used DESC").fetchone()
 
     with Client(server.url) as client, Client(server.url) as other:
         client.render(scene)

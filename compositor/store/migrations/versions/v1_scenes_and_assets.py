@@ -15,7 +15,7 @@ def upgrade() -> None:
         Column("width", Integer),
         Column("height", Integer),
         Column("bytes", BigInteger, nullable=False),
-        Column("uploaded", DateTime(timezone=True), nullable=False),
+        Column("last_used", DateTime(timezone=True), nullable=False),
     )
     op.create_table(
         "scenes",
