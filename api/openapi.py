@@ -19,11 +19,13 @@ _SCENE = {
 _SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/></svg>'
 
 
-def json_body(schema: str | type[BaseModel], example: object, part: str | None = None) -> dict[str, Any]:
+def json_body(
+    schema: str | type[BaseModel] | dict[str, Any], example: object, part: str | None = None
+) -> dict[str, Any]:
     """`schema` may be a component's name. With `part`, it may also come as that part, beside files."""
-    described = (
-        {"$ref": f"#/components/schemas/{schema}"} if isinstance(schema, str) else schema.model_json_schema()
-    )
+    if isinstance(schema, str):
+        schema = {"$ref": f"#/components/schemas/{schema}"}
+    described = schema if isinstance(schema, dict) else schema.model_json_schema()
     content: dict[str, Any] = {"application/json": {"schema": described, "example": example}}
     if part is not None:
         properties = {

@@ -4,21 +4,16 @@ import re
 from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Path, Query, Request
-from pydantic import Field
 
-from compositor.encode import Format, check_encodable
+from compositor.encode import check_encodable
 from compositor.errors import InvalidInput
-from compositor.queries import PickQuery, Threshold, View
+from compositor.queries import Encoding, PickQuery, Threshold, View
 from compositor.records import Expected
 from compositor.scene.explain import validated
-from compositor.scene.values import Model
 from compositor.service import Service
 
 
-class ImageOptions(Model):
-    format: Format = "png"
-    quality: Annotated[int, Field(ge=1, le=100)] | None = None
-    """For jpeg, webp and avif."""
+class ImageOptions(Encoding):
     output: Literal["color", "ids", "depth"] = "color"
     scale: float = 1
     region: str | None = None
@@ -28,11 +23,15 @@ class ImageOptions(Model):
 
     def view(self) -> View:
         check_encodable(self.format, (1, 1), self.output == "color")
-        region = None if self.region is None else self.region.split(",")
-        if region is not None and len(region) != 4:
-            raise InvalidInput("should be four numbers: x,y,width,height", field="region")
+        region = split_region(self.region)
         fields = {"output": self.output, "scale": self.scale, "region": region, "threshold": self.threshold}
         return validated(View, fields)
+
+
+def split_region(text: str | None) -> list[str] | None:
+    if text is not None and text.count(",") != 3:
+        raise InvalidInput("should be four numbers: x,y,width,height", field="region")
+    return None if text is None else text.split(",")
 
 
 async def _service(request: Request) -> Service:

@@ -1,17 +1,21 @@
 """Replies, already as bytes: FastAPI would otherwise serialise them on the event loop."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 
-from compositor.api.parameters import ImageOptions
+from compositor.api.parameters import entity_tags
 from fastapi import Response
 from pydantic import BaseModel
 
 from compositor.encode import MEDIA_TYPES
 from compositor.frame import Frame
+from compositor.queries import Encoding
 from compositor.records import Saved
 from compositor.scene.document import Scene
 from compositor.watch import stage
+
+REVISION = "Compositor-Revision"
 
 
 class SavedScene(BaseModel):
@@ -35,7 +39,7 @@ def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **
     return Response(f'{head[:-1]},"scene":{saved.document}}}', status, headers, "application/json")
 
 
-def image_reply(frame: Frame, options: ImageOptions, headers: Mapping[str, str] | None = None) -> Response:
+def image_reply(frame: Frame, options: Encoding, headers: Mapping[str, str] | None = None) -> Response:
     with stage("encode"):
         data = frame.encode(options.format, options.quality)
     return Response(data, 200, headers, MEDIA_TYPES[options.format])
@@ -43,3 +47,12 @@ def image_reply(frame: Frame, options: ImageOptions, headers: Mapping[str, str] 
 
 def revision_headers(revision: int) -> dict[str, str]:
     return {"ETag": f'"{revision}"', "Cache-Control": "no-cache"}
+
+
+def picture_headers(revision: int, asked: str) -> dict[str, str]:
+    tag = f"{revision}-{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
+    return {"ETag": f'"{tag}"', "Cache-Control": "no-cache", REVISION: str(revision)}
+
+
+def is_unchanged(headers: Mapping[str, str], if_none_match: str) -> bool:
+    return not {headers["ETag"].strip('"'), "*"}.isdisjoint(entity_tags(if_none_match))

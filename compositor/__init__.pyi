@@ -1,3 +1,4 @@
+from .batch.run import Report as Report
 from .board import Board as Board
 from .client import AsyncBoard as AsyncBoard
 from .client import AsyncClient as AsyncClient
@@ -20,6 +21,7 @@ from .errors import Unavailable as Unavailable
 from .errors import Unreadable as Unreadable
 from .errors import UnsupportedFile as UnsupportedFile
 from .frame import Frame as Frame
+from .labels import Labels as Labels
 from .queries import Hit as Hit
 from .queries import Layout as Layout
 from .records import Asset as Asset

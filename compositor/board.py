@@ -1,14 +1,26 @@
 """A handle on a stored scene."""
 
+import os
+import time
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Unpack
 
 from compositor.backend import SceneBackend
+from compositor.disk import write_whole
+from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
-from compositor.options import PickOptions, ViewOptions, to_query, to_view
-from compositor.queries import Hit, Layout
+from compositor.labels import Labels
+from compositor.links import Link
+from compositor.options import LabelOptions, PickOptions, ViewOptions, to_query, to_view
+from compositor.problems import PROBLEM_SUFFIX, Problem
+from compositor.queries import Encoding, Hit, LabelQuery, Layout, NamedVariant
 from compositor.records import Expected, Raised, Saved
 from compositor.scene.document import Layer, Scene
+from compositor.scene.edits import apply_overrides
+from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_patch, plain
 from compositor.settings import Settings
@@ -79,8 +91,55 @@ class Board:
 
     def render(self, overrides: Overrides | None = None, **view: Unpack[ViewOptions]) -> Frame:
         """Draw the latest revision. `overrides` change fields by layer id, for this picture only."""
-        patches = {layer_id: as_patch(fields) for layer_id, fields in (overrides or {}).items()}
-        return self._scenes.render(self.id, to_view(view), patches)
+        return self._scenes.render(self.id, to_view(view), _patches(overrides))
+
+    def save_variants(
+        self,
+        path: str | os.PathLike[str],
+        variants: Iterable[Overrides] | Mapping[str, Overrides],
+        *,
+        format: Format = "png",
+        quality: int | None = None,
+        **view: Unpack[ViewOptions],
+    ) -> None:
+        """Write a zip with a picture for each set of overrides, named by its key or its place.
+
+        If a picture fails after the zip has begun, the others are still saved, and then its error is raised.
+        """
+        named = variants.items() if isinstance(variants, Mapping) else ((None, each) for each in variants)
+        asked = [validated(NamedVariant, {"name": name, "overrides": _patches(each)}) for name, each in named]
+        encoding = validated(Encoding, {"format": format, "quality": quality})
+        write_whole(Path(path).resolve(), self._scenes.variants(self.id, asked, to_view(view), encoding))
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                if name.endswith(PROBLEM_SUFFIX):
+                    error = Problem.model_validate_json(archive.read(name)).to_error()
+                    error.cause += f" ({name.removesuffix(PROBLEM_SUFFIX)})"
+                    raise error
+
+    def link(
+        self,
+        overrides: Overrides | None = None,
+        *,
+        format: Format = "png",
+        quality: int | None = None,
+        expires_in: float | None = None,
+        base: str | None = None,
+        **view: Unpack[ViewOptions],
+    ) -> str:
+        """A signed URL at which anyone can get this variant of the latest revision.
+
+        `expires_in` is in seconds. `base` is the service's public address, by default the client's.
+        """
+        patches = _patches(overrides)
+        apply_overrides(self.scene, patches, self._settings)  # Fail here, not on somebody's page.
+        expires = None if expires_in is None else round(time.time() + expires_in)
+        fields = {"scene": self.id, "overrides": patches, "quality": quality, "expires": expires}
+        return self._scenes.link(validated(Link, fields | view), format, base)
+
+    def labels(self, **options: Unpack[LabelOptions]) -> Labels:
+        """The masks and boxes of the layers that have a `label`."""
+        return self._scenes.labels(self.id, validated(LabelQuery, options))
 
     def pick(self, x: float, y: float, **options: Unpack[PickOptions]) -> Hit | None:
         """The layer that is seen at a point."""
@@ -105,6 +164,10 @@ class Board:
 
     def __repr__(self) -> str:
         return f"<Board {self.id} at revision {self.revision}>"
+
+
+def _patches(overrides: Overrides | None) -> Overrides:
+    return {layer_id: as_patch(fields) for layer_id, fields in (overrides or {}).items()}
 
 
 def _only(revision: int | None) -> Expected:

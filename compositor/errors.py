@@ -83,6 +83,10 @@ class TimedOut(Unavailable):
     title = "Out of time"
 
 
+INPUT_ERRORS = (InvalidInput, UnsupportedFile, TooLarge, Conflict)
+"""These spoil one picture of many. Any other, such as a lost service, would spoil them all."""
+
+
 @contextmanager
 def blaming(layer: str | None, field: str | None = None) -> Iterator[None]:
     """Name the layer and field in errors from code that knows neither. The innermost name stays."""

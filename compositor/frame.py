@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL import Image
 
+from compositor.disk import write_whole
 from compositor.encode import Format, encode, format_of, to_grey16
 from compositor.errors import InvalidInput
 
@@ -37,16 +38,7 @@ class Frame:
 
     def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
         """Write the format that the suffix names. The file appears whole or not at all."""
-        data = self.encode(format_of(path), quality)
-        target = Path(path).resolve()
-        partial = target.with_name(f".{os.urandom(8).hex()}.partial")
-        try:
-            partial.write_bytes(data)
-            partial.replace(target)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(Path(path).resolve(), [self.encode(format_of(path), quality)])
 
     def _repr_png_(self) -> bytes:
         return self.encode()

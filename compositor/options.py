@@ -1,4 +1,4 @@
-"""The keyword arguments of `render` and `pick`. `queries` says what they mean."""
+"""The keyword arguments of `render`, `labels` and `pick`. `queries` says what they mean."""
 
 from typing import Literal, TypedDict
 
@@ -11,6 +11,13 @@ class ViewOptions(TypedDict, total=False):
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
+
+
+class LabelOptions(TypedDict, total=False):
+    scale: float
+    region: tuple[float, float, float, float] | None
+    threshold: float
+    min_area: int
 
 
 class PickOptions(TypedDict, total=False):

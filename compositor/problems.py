@@ -7,6 +7,8 @@ from compositor.errors import CompositorError
 from compositor.records import Record
 
 _TYPE_PREFIX = "urn:compositor:error:"
+PROBLEM_SUFFIX = ".problem.json"
+"""In a zip, after the name of the picture that a problem stands in for."""
 
 
 class Problem(Record):

@@ -1,24 +1,56 @@
 """What can be asked about a scene, and the answers. Shared by the engine, the service and the clients."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NonNegativeInt
 
+from compositor.encode import Format
 from compositor.scene.values import Coordinate, Model
 
 Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
 
-class View(Model):
-    """Which picture of a scene to draw."""
-
-    output: Literal["color", "ids", "depth"] = "color"
+class _Window(Model):
     scale: Annotated[float, Field(gt=0, le=1000)] = 1
     region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
     """x, y, width, height on the canvas, before `scale`."""
+
+
+class View(_Window):
+    """Which picture of a scene to draw."""
+
+    output: Literal["color", "ids", "depth"] = "color"
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
+
+
+class Encoding(Model):
+    format: Format = "png"
+    quality: Annotated[int, Field(ge=1, le=100)] | None = None
+    """For jpeg, webp and avif."""
+
+
+class Variant(Model):
+    overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """A JSON merge patch for each layer id."""
+
+
+class NamedVariant(Variant):
+    name: str | None = None
+    """Of its file, with no suffix. By default its place, as 00001."""
+
+
+class LabelQuery(_Window):
+    threshold: Threshold = 0.5
+    """The least coverage × opacity at which a pixel is a layer's."""
+    min_area: NonNegativeInt = 1
+    """Objects that show fewer pixels are left out."""
+
+    @property
+    def view(self) -> View:
+        """The picture that the labels describe."""
+        return View(scale=self.scale, region=self.region)
 
 
 class PickQuery(Model):

@@ -56,6 +56,10 @@ class Raised(Record):
     revision: int
 
 
+class Secret(Record):
+    secret: str
+
+
 @dataclass(frozen=True)
 class Saved:
     """One revision of a stored scene."""

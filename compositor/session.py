@@ -1,14 +1,20 @@
 """The methods that `Compositor` and the clients share."""
 
+import os
+from pathlib import Path
 from typing import Self, Unpack
 
 from compositor.backend import Backend
+from compositor.batch.rows import RowsInput
+from compositor.batch.run import BatchOptions, Report, run_batch
 from compositor.board import Board
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
-from compositor.options import PickOptions, ViewOptions, to_query, to_view
-from compositor.queries import Hit, Layout
+from compositor.labels import Labels
+from compositor.options import LabelOptions, PickOptions, ViewOptions, to_query, to_view
+from compositor.queries import Hit, LabelQuery, Layout
 from compositor.records import Asset, SceneSummary
+from compositor.scene.explain import validated
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
@@ -39,6 +45,25 @@ class Session:
         """Each layer's corners on the canvas, and its number in the id map."""
         return self._backend.layout(load_scene(scene, self._settings))
 
+    def labels(self, scene: SceneInput, **options: Unpack[LabelOptions]) -> Labels:
+        """The masks and boxes of the layers that have a `label`."""
+        return self._backend.labels(load_scene(scene, self._settings), validated(LabelQuery, options))
+
+    def render_labelled(self, scene: SceneInput, **options: Unpack[LabelOptions]) -> tuple[Frame, Labels]:
+        """The picture and its labels."""
+        query = validated(LabelQuery, options)
+        return self._backend.render_labelled(load_scene(scene, self._settings), query)
+
+    def batch(
+        self, scene: SceneInput, rows: RowsInput, out: str | os.PathLike[str], **options: Unpack[BatchOptions]
+    ) -> Report:
+        """Draw a picture into the folder `out` for each row, or keep it if it is there already.
+
+        `rows` is a table, a folder of images, or dicts. Bad rows are skipped, and listed in `failures`.
+        """
+        settings = self._settings
+        return run_batch(self._backend, settings, load_scene(scene, settings), rows, Path(out), options)
+
     def upload(self, file: FileLike) -> Asset:
         """Check an image, map or font, and make its id usable in scenes."""
         return self._backend.assets.upload(file)
@@ -68,6 +93,10 @@ class Session:
             page = self._backend.scenes.page(page.next, _PAGE)
             found += page.scenes
         return found
+
+    def revoke_links(self) -> None:
+        """Replace the secret that signs links, which ends all those made so far."""
+        self._backend.scenes.revoke_links()
 
     def close(self) -> None:
         self._backend.close()

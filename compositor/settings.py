@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     max_layers: int = Field(20_000, ge=1, le=65_535)
     """An id map has 16 bits for a layer's number."""
     max_group_depth: int = Field(32, ge=1, le=64)
+    max_variants: PositiveInt = 10_000
     max_scene_bytes: PositiveInt = 16 * MIB
     max_decoded_bytes: PositiveInt = 4096 * MIB
     """All the images of one scene together, at four bytes a pixel."""

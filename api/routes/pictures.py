@@ -1,27 +1,17 @@
 """Looking at a stored scene."""
 
-import hashlib
-from typing import Annotated, Any
+from typing import Annotated
 
 from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import Image, Point, TheService, entity_tags
-from compositor.api.replies import image_reply, json_reply
+from compositor.api.parameters import Image, Point, TheService
+from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
-from pydantic import Field
 
-from compositor.queries import Layout, Pick
+from compositor.queries import Layout, Pick, Variant
 from compositor.scene.explain import validated
-from compositor.scene.values import Model
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
-
-_REVISION = "Compositor-Revision"
-
-
-class Variant(Model):
-    overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """A JSON merge patch for each layer id."""
 
 
 @router.get(
@@ -36,10 +26,8 @@ def get_image(
 ) -> Response:
     """Draw the latest revision. The ETag covers the revision and the query."""
     view, stored = options.view(), service.scenes.get(scene_id)
-    asked = f"{request.app.version} {options.model_dump_json()}"
-    tag = f"{stored.revision}-{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
-    headers = {"ETag": f'"{tag}"', "Cache-Control": "no-cache", _REVISION: str(stored.revision)}
-    if {tag, "*"}.intersection(entity_tags(if_none_match)):
+    headers = picture_headers(stored.revision, f"{request.app.version} {options.model_dump_json()}")
+    if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
     return image_reply(service.scenes.draw(stored, view), options, headers)
 
@@ -55,7 +43,7 @@ def get_variant(service: TheService, scene_id: str, options: Image, body: JsonBo
     view, stored = options.view(), service.scenes.get(scene_id)
     fields, parts = body.fields("variant")
     frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
-    return image_reply(frame, options, {_REVISION: str(stored.revision)})
+    return image_reply(frame, options, {REVISION: str(stored.revision)})
 
 
 @router.get("/pick", response_model=Pick)

@@ -4,10 +4,17 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import collect, doctor, pick, render, serve
+from compositor.cli import batch, collect, doctor, pick, render, serve
 from compositor.errors import CompositorError
 
-_COMMANDS = {"render": render, "pick": pick, "serve": serve, "collect": collect, "doctor": doctor}
+_COMMANDS = {
+    "render": render,
+    "pick": pick,
+    "batch": batch,
+    "serve": serve,
+    "collect": collect,
+    "doctor": doctor,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -35,3 +35,11 @@ def scene_from(inputs: list[str]) -> "SceneInput":
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Those that were given, so that defaults are written only in the library."""
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+
+def region(text: str) -> tuple[float, ...]:
+    try:
+        x, y, width, height = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError("give four numbers: x,y,width,height") from None
+    return x, y, width, height

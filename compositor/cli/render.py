@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from compositor.cli.common import declare_inputs, given, scene_from
+from compositor.cli.common import declare_inputs, given, region, scene_from
 from compositor.errors import InvalidInput
 
 
@@ -16,7 +16,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
     parser.add_argument("--output", choices=("color", "ids", "depth"), help="which picture to draw")
     parser.add_argument("--scale", type=float, help="magnify the canvas")
-    parser.add_argument("--region", type=_region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+    parser.add_argument("--region", type=region, metavar="X,Y,W,H", help="draw only this part of the canvas")
     parser.add_argument("--threshold", type=float, help="the least coverage that counts, for ids and depth")
 
 
@@ -35,11 +35,3 @@ def run(options: argparse.Namespace) -> None:
         sys.stdout.buffer.write(frame.encode(format, options.quality))
     else:
         frame.save(options.out, options.quality)
-
-
-def _region(text: str) -> tuple[float, ...]:
-    try:
-        x, y, width, height = map(float, text.split(","))
-    except ValueError:
-        raise argparse.ArgumentTypeError("give four numbers: x,y,width,height") from None
-    return x, y, width, height

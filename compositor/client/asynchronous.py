@@ -69,6 +69,9 @@ class AsyncBoard(_Threaded[Board]):
     pick_all = _awaitable(Board.pick_all)
     pick_to_front = _awaitable(Board.pick_to_front)
     layout = _awaitable(Board.layout)
+    labels = _awaitable(Board.labels)
+    save_variants = _awaitable(Board.save_variants)
+    link = _awaitable(Board.link)
 
 
 class AsyncClient(_Threaded[Any]):
@@ -81,6 +84,10 @@ class AsyncClient(_Threaded[Any]):
     pick = _awaitable(Client.pick)
     pick_all = _awaitable(Client.pick_all)
     layout = _awaitable(Client.layout)
+    labels = _awaitable(Client.labels)
+    render_labelled = _awaitable(Client.render_labelled)
+    batch = _awaitable(Client.batch)
+    revoke_links = _awaitable(Client.revoke_links)
     upload = _awaitable(Client.upload)
     download = _awaitable(Client.download)
     delete_asset = _awaitable(Client.delete_asset)

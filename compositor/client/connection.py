@@ -3,7 +3,8 @@
 import io
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from itertools import count
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +12,7 @@ from urllib.parse import quote
 import httpx
 import numpy as np
 from PIL.PngImagePlugin import PngImageFile
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from compositor.client.retries import pause_before_retry
 from compositor.errors import (
@@ -47,6 +48,7 @@ class Connection:
             raise InvalidInput(f"{url!r} is not a URL: {error}") from None
         if base.scheme not in ("http", "https"):
             raise InvalidInput(f"{url!r} must begin with http:// or https://")
+        self.url = str(base.copy_with(userinfo=b""))
         nearby = is_loopback(base.host)
         self._retries = retries
         self._compress = not nearby if compress is None else compress
@@ -64,6 +66,7 @@ class Connection:
         body: object = None,
         query: Mapping[str, Any] | None = None,
         expected: Expected = None,
+        stream: bool = False,
     ) -> httpx.Response:
         """`body` is bytes, or anything that JSON can hold."""
         headers = {}
@@ -73,13 +76,24 @@ class Connection:
             body, headers["Content-Type"] = json.dumps(body, default=_from_numpy).encode(), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
         request = self._http.build_request(method, path, content=body, params=params, headers=headers)
-        return self._exchange(request, f"{method} {path}")
+        return self._exchange(request, f"{method} {path}", stream)
+
+    def chunks(self, method: str, path: str, body: object, query: Mapping[str, Any]) -> Iterator[bytes]:
+        """A refusal is raised now, and the answer is read as the chunks are taken."""
+        response = self.send(method, path, body, query, stream=True)
+
+        def read() -> Iterator[bytes]:
+            try:
+                with closing(response):
+                    yield from response.iter_bytes()
+            except httpx.HTTPError as error:
+                raise Unavailable(f"the service's answer broke off: {error}") from error
+
+        return read()
 
     def frame(self, method: str, path: str, body: object, view: View | None) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
-        query = view.model_dump(exclude_defaults=True) if view else {}
-        if "region" in query:
-            query["region"] = ",".join(map(str, query["region"]))
+        query = to_params(view)
         as_png = self._compress and "output" not in query
         file = io.BytesIO(
             self.send(method, path, body, query | {"format": "png" if as_png else "npy"}).content
@@ -108,6 +122,13 @@ class Connection:
         raise Unavailable(
             f"no answer from the service at {request.url.netloc.decode()}: {outcome}"
         ) from outcome
+
+
+def to_params(options: BaseModel | None) -> dict[str, Any]:
+    params = options.model_dump(exclude_defaults=True) if options else {}
+    if "region" in params:
+        params["region"] = ",".join(map(str, params["region"]))
+    return params
 
 
 def segment(name: str) -> str:

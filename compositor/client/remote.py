@@ -1,22 +1,30 @@
 """The `Backend` that is a service somewhere else: one REST call for each method."""
 
 import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import httpx
+from cachetools.func import ttl_cache
 
 from compositor.client.assets import RemoteAssets
-from compositor.client.connection import Connection, segment
+from compositor.client.connection import Connection, segment, to_params
+from compositor.encode import Format
 from compositor.frame import Frame
+from compositor.labels import Labels
+from compositor.labels.formats import from_coco
+from compositor.links import Link, sign
 from compositor.local import LocalFiles
-from compositor.queries import Layout, Pick, PickQuery, View
+from compositor.queries import Encoding, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
 from compositor.records import Expected, Raised, Saved, ScenePage
 from compositor.scene.document import Layer
-from compositor.scene.files import Change, map_files
+from compositor.scene.files import Change, map_files, map_overrides
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike, read_json
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.settings import Settings
+
+_SECRET_KEPT_SECONDS = 10  # Somebody else may replace it.
 
 
 class Remote:
@@ -38,6 +46,12 @@ class Remote:
 
     def layout(self, scene: SceneLike) -> Layout:
         return Layout.model_validate_json(self.submit("POST", "/v1/layout", scene).content)
+
+    def labels(self, scene: SceneLike, query: LabelQuery) -> Labels:
+        return from_coco(self.submit("POST", "/v1/labels", scene, query=to_params(query)).json())
+
+    def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
+        return self.render(scene, query.view), self.labels(scene, query)
 
     def submit(
         self, method: str, path: str, node: object, name: str | None = None, **options: Any
@@ -61,6 +75,9 @@ class RemoteScenes:
         self._remote = remote
         self._send = remote.connection.send
         self._submit = remote.submit
+        self._link_secret = ttl_cache(1, _SECRET_KEPT_SECONDS)(
+            lambda: self._send("GET", "/v1/link-secret").json()["secret"]
+        )
 
     def create(self, scene: SceneLike) -> Saved:
         return _saved(self._submit("POST", _path(), scene).json())
@@ -105,12 +122,9 @@ class RemoteScenes:
         path, frame = _path(scene_id, "image"), self._remote.connection.frame
         if not overrides:
             return frame("GET", path, None, view)
-
-        def call(send: Change) -> Frame:
-            patches = {layer_id: map_files(patch, send, layer_id) for layer_id, patch in overrides.items()}
-            return frame("POST", path, {"overrides": patches}, view)
-
-        return self._remote.assets.sending_files(call)
+        return self._remote.assets.sending_files(
+            lambda send: frame("POST", path, {"overrides": map_overrides(overrides, send)}, view)
+        )
 
     def pick(self, scene_id: str, query: PickQuery) -> Pick:
         return Pick.model_validate_json(
@@ -119,6 +133,29 @@ class RemoteScenes:
 
     def layout(self, scene_id: str) -> Layout:
         return Layout.model_validate_json(self._send("GET", _path(scene_id, "layout")).content)
+
+    def labels(self, scene_id: str, query: LabelQuery) -> Labels:
+        return from_coco(self._send("GET", _path(scene_id, "labels"), query=to_params(query)).json())
+
+    def variants(
+        self, scene_id: str, variants: Sequence[NamedVariant], view: View | None, encoding: Encoding
+    ) -> Iterator[bytes]:
+        def call(send: Change) -> Iterator[bytes]:
+            sent = [
+                {"name": each.name, "overrides": map_overrides(each.overrides, send)} for each in variants
+            ]
+            path, query = _path(scene_id, "variants"), to_params(view) | to_params(encoding)
+            return self._remote.connection.chunks("POST", path, {"variants": sent}, query)
+
+        return self._remote.assets.sending_files(call)
+
+    def link(self, link: Link, format: Format, base: str | None) -> str:
+        secret, address = self._link_secret(), base or self._remote.connection.url
+        return self._remote.assets.sending_files(lambda send: sign(link, format, secret, address, send))
+
+    def revoke_links(self) -> None:
+        self._send("DELETE", "/v1/link-secret")
+        self._link_secret.cache_clear()
 
 
 def _path(*names: str) -> str:

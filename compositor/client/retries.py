@@ -8,7 +8,9 @@ import httpx
 from compositor.errors import TimedOut
 
 # Calls that change nothing, or nothing more the second time.
-_REPEATABLE = re.compile(r"(?:GET|HEAD) .*|POST /v1/(?:composite|pick|layout|assets|scenes/[^/]+/image)")
+_REPEATABLE = re.compile(
+    r"(?:GET|HEAD) .*|POST /v1/(?:composite|pick|layout|labels|assets|scenes/[^/]+/(?:image|variants))"
+)
 _LONGEST_PAUSE = 30
 
 

@@ -1,5 +1,13 @@
 """Frames to files."""
 
-from compositor.encode.formats import MEDIA_TYPES, Format, check_encodable, encode, format_of, to_grey16
+from compositor.encode.formats import (
+    MEDIA_TYPES,
+    SUFFIXES,
+    Format,
+    check_encodable,
+    encode,
+    format_of,
+    to_grey16,
+)
 
-__all__ = ["MEDIA_TYPES", "Format", "check_encodable", "encode", "format_of", "to_grey16"]
+__all__ = ["MEDIA_TYPES", "SUFFIXES", "Format", "check_encodable", "encode", "format_of", "to_grey16"]

@@ -21,7 +21,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "avif": "image/avif",
     "npy": "application/x-npy",
 }
-_SUFFIXES: dict[str, Format] = {f".{name}": name for name in MEDIA_TYPES} | {".jpg": "jpeg"}
+SUFFIXES: dict[str, Format] = {f".{name}": name for name in MEDIA_TYPES} | {".jpg": "jpeg"}
 _LOSSY = {"jpeg": lossy.encode_jpeg, "webp": lossy.encode_webp, "avif": lossy.encode_avif}
 # AVIF itself holds more, but libavif, which browsers read it with, refuses it.
 _LONGEST_SIDE = {"jpeg": 65_500, "webp": 16_383, "avif": 32_768}
@@ -29,9 +29,9 @@ _LONGEST_SIDE = {"jpeg": 65_500, "webp": 16_383, "avif": 32_768}
 
 def format_of(path: str | os.PathLike[str]) -> Format:
     try:
-        return _SUFFIXES[Path(path).suffix.lower()]
+        return SUFFIXES[Path(path).suffix.lower()]
     except KeyError:
-        raise InvalidInput(f"{Path(path).name!r} must end in one of {', '.join(_SUFFIXES)}") from None
+        raise InvalidInput(f"{Path(path).name!r} must end in one of {', '.join(SUFFIXES)}") from None
 
 
 def check_encodable(format: Format, size: tuple[int, int], color: bool = True) -> None:

@@ -9,6 +9,7 @@ from PIL.Image import Image
 from pydantic import BaseModel
 
 from compositor.errors import blaming
+from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 
 T = TypeVar("T")
@@ -38,6 +39,10 @@ def map_files(node: T, change: Change, name: str | None = None) -> T:
     if isinstance(children := fields.get("layers"), list | tuple):
         updates["layers"] = [map_files(child, change) for child in children]
     return _updated(node, updates) if updates else node
+
+
+def map_overrides(overrides: Overrides, change: Change) -> dict[str, Any]:
+    return {layer_id: map_files(patch, change, layer_id) for layer_id, patch in overrides.items()}
 
 
 def _change_each(files: object, change: Change) -> object:

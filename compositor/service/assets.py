@@ -55,6 +55,13 @@ class Assets:
             self._scratch.add(upload)
         return upload.asset
 
+    def keep(self, file: FileLike) -> str:
+        """Store a file that a link names, and return its id."""
+        source, stored = self.resolver()(file), self._storage.open().assets
+        if source.id not in stored:
+            stored.add(self.checked(source))
+        return source.id
+
     def describe(self, asset_id: str) -> tuple[Asset, int]:
         """A stored asset and its size in bytes. Whoever asks may be about to use it."""
         assets = self._storage.open().assets

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from compositor.assets.source import Resolver
 from compositor.engine import Engine
 from compositor.frame import Frame
-from compositor.queries import Adapter, Layout, Pick, PickQuery, View
+from compositor.labels import Labels
+from compositor.queries import Adapter, LabelQuery, Layout, Pick, PickQuery, View
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.labels import label
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 
@@ -39,6 +41,13 @@ class Service:
 
     def layout(self, scene: SceneLike, parts: Parts = NO_PARTS) -> Layout:
         return self.engine.layout(parse_scene(scene, self.settings), self.assets.resolver(parts))
+
+    def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
+        return label(self.engine, parse_scene(scene, self.settings), self.assets.resolver(parts), query)
+
+    def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
+        parsed, files = parse_scene(scene, self.settings), self.assets.resolver()
+        return self.engine.render(parsed, files, query.view), label(self.engine, parsed, files, query)
 
     def warm_up(self) -> None:
         """Do now what would slow the first requests, or fail them."""

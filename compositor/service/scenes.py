@@ -1,11 +1,15 @@
 """What can be done to a stored scene."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from compositor.encode import Format
 from compositor.engine import Engine
 from compositor.errors import Conflict
 from compositor.frame import Frame
-from compositor.queries import Layout, Pick, PickQuery, View
+from compositor.labels import Labels
+from compositor.links import Link, sign
+from compositor.queries import Encoding, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
 from compositor.records import Expected, Raised, ScenePage
 from compositor.scene import edits
 from compositor.scene.document import Layer, Scene
@@ -14,8 +18,10 @@ from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.scene.tree import children, lineage
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.labels import label
 from compositor.service.revisions import Revisions
 from compositor.service.storage import Storage
+from compositor.service.variants import zip_variants
 from compositor.settings import Settings
 from compositor.store.scenes import StoredScene
 
@@ -116,6 +122,35 @@ class Scenes:
 
     def layout(self, scene_id: str) -> Layout:
         return self._engine.layout(self.get(scene_id).scene, self._assets.stored)
+
+    def labels(self, scene_id: str, query: LabelQuery) -> Labels:
+        return label(self._engine, self.get(scene_id).scene, self._assets.stored, query)
+
+    def variants(
+        self, scene_id: str, variants: Sequence[NamedVariant], view: View | None, encoding: Encoding
+    ) -> Iterator[bytes]:
+        return self.zip(self.get(scene_id), variants, view, encoding)
+
+    def zip(
+        self,
+        stored: StoredScene,
+        variants: Sequence[NamedVariant],
+        view: View | None,
+        encoding: Encoding,
+        parts: Parts = NO_PARTS,
+    ) -> Iterator[bytes]:
+        """The variants of a revision that the caller already holds."""
+        files = self._assets.resolver(parts, stored.asset_ids)
+        return zip_variants(self._engine, self._settings, stored.scene, files, variants, view, encoding)
+
+    def link(self, link: Link, format: Format, base: str | None) -> str:
+        return sign(link, format, self.link_secret(), base or "", self._assets.keep)
+
+    def link_secret(self) -> str:
+        return self._storage.open().link_secret.get()
+
+    def revoke_links(self) -> None:
+        self._storage.open().link_secret.replace()
 
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""

@@ -7,6 +7,7 @@ from compositor.store.assets import AssetStore
 from compositor.store.blobs import Blobs
 from compositor.store.database import Database
 from compositor.store.scenes import SceneStore
+from compositor.store.secrets import LinkSecret
 from compositor.store.tables import scenes
 
 
@@ -15,6 +16,7 @@ class Store:
         self.database = Database(settings)
         self.assets = AssetStore(self.database, blobs)
         self.scenes = SceneStore(self.database, self.assets)
+        self.link_secret = LinkSecret(self.database)
 
     def check(self) -> None:
         """Raise `Unavailable` unless the database answers."""

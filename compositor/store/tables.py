@@ -33,3 +33,10 @@ uses = Table(
     Column("scene_id", ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
     Column("asset_id", ForeignKey("assets.id"), primary_key=True, index=True),
 )
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("name", String(32), primary_key=True),
+    Column("value", String(128), nullable=False),
+)

@@ -1,0 +1,65 @@
+"""Masks and boxes of a scene's labelled layers."""
+
+from typing import Annotated, Any
+
+from compositor.api.bodies import JsonBody
+from compositor.api.openapi import SCENE_BODY
+from compositor.api.parameters import TheService, split_region
+from fastapi import APIRouter, Query, Response
+from pydantic import NonNegativeInt
+
+from compositor.labels import Labels
+from compositor.labels.formats import LabelFormat, export
+from compositor.queries import LabelQuery, Threshold
+from compositor.scene.explain import validated
+from compositor.scene.values import Model
+
+router = APIRouter(prefix="/v1", tags=["Labels"])
+
+_MEDIA_TYPES = {"coco": "application/json", "yolo": "text/plain"}
+_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {
+        "description": "A COCO data set of one image, or YOLO's lines",
+        "content": {"application/json": {"schema": {"type": "object"}}, "text/plain": {}},
+    }
+}
+
+
+class LabelOptions(Model):
+    format: LabelFormat = "coco"
+    classes: str | None = None
+    """The classes in order, with commas between. By default those in the picture, sorted."""
+    file_name: str = "image.png"
+    """What COCO calls the picture."""
+    scale: float = 1
+    region: str | None = None
+    """`x,y,width,height` on the canvas, before `scale`."""
+    threshold: Threshold = 0.5
+    """The least coverage × opacity that counts."""
+    min_area: NonNegativeInt = 1
+    """Objects that show fewer pixels are left out."""
+
+    def query(self) -> LabelQuery:
+        fields = self.model_dump(include=set(LabelQuery.model_fields))
+        return validated(LabelQuery, fields | {"region": split_region(self.region)})
+
+    def reply(self, labels: Labels) -> Response:
+        classes = None if self.classes is None else self.classes.split(",")
+        data = export(labels, self.format, classes, self.file_name)
+        return Response(data, media_type=_MEDIA_TYPES[self.format])
+
+
+Options = Annotated[LabelOptions, Query()]
+
+
+@router.post("/labels", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
+def labels(service: TheService, options: Options, body: JsonBody) -> Response:
+    """Give each labelled layer's masks, boxes and visible fraction, and store nothing."""
+    scene, parts = body.scene()
+    return options.reply(service.labels(scene, options.query(), parts))
+
+
+@router.get("/scenes/{scene_id}/labels", response_class=Response, responses=_RESPONSES)
+def get_labels(service: TheService, scene_id: str, options: Options) -> Response:
+    """Give each labelled layer's masks, boxes and visible fraction."""
+    return options.reply(service.scenes.labels(scene_id, options.query()))

@@ -1,0 +1,93 @@
+"""A stored scene as a template: many pictures in one zip, and signed links to single ones."""
+
+import time
+from typing import Annotated, Any
+
+from compositor.api.bodies import JsonBody
+from compositor.api.openapi import IMAGE_RESPONSES, json_body
+from compositor.api.parameters import Image, TheService
+from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
+from fastapi import APIRouter, Header, Request, Response
+from fastapi.responses import StreamingResponse
+
+from compositor import links
+from compositor.queries import Encoding, NamedVariant
+from compositor.records import Secret
+from compositor.scene.explain import validated
+from compositor.scene.values import Model
+
+router = APIRouter(tags=["Variants and links"])
+
+_FRESH_SECONDS = 300
+_ZIP: dict[int | str, dict[str, Any]] = {
+    200: {
+        "description": "A file for each variant",
+        "content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+_EXAMPLE = {"variants": [{"name": "noon"}, {"name": "dusk", "overrides": {"sun": {"fill": "red", "y": 120}}}]}
+
+
+class Variants(Model):
+    variants: list[NamedVariant]
+
+
+@router.post(
+    "/v1/scenes/{scene_id}/variants",
+    response_class=Response,
+    responses=_ZIP,
+    openapi_extra=json_body(
+        {
+            "type": "object",
+            "properties": {"variants": {"type": "array", "items": NamedVariant.model_json_schema()}},
+            "required": ["variants"],
+        },
+        _EXAMPLE,
+        "variants",
+    ),
+)
+def get_variants(service: TheService, scene_id: str, options: Image, body: JsonBody) -> Response:
+    """Draw the latest revision once for each variant, and store nothing."""
+    view, stored = options.view(), service.scenes.get(scene_id)
+    fields, parts = body.fields("variants")
+    encoding = Encoding(format=options.format, quality=options.quality)
+    chunks = service.scenes.zip(stored, validated(Variants, fields).variants, view, encoding, parts)
+    headers = {REVISION: str(stored.revision), "Content-Disposition": 'attachment; filename="variants.zip"'}
+    return StreamingResponse(chunks, 200, headers, "application/zip")
+
+
+@router.head(links.PREFIX + "/{signature}/{variant}", include_in_schema=False)
+@router.get(
+    links.PREFIX + "/{signature}/{variant}",
+    response_class=Response,
+    responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}},
+)
+def follow_link(
+    request: Request,
+    service: TheService,
+    signature: str,
+    variant: str,
+    if_none_match: Annotated[str, Header()] = "",
+) -> Response:
+    """Draw the variant that a signed link holds. It needs no key."""
+    link, format = links.verify(signature, variant, service.scenes.link_secret(), service.settings)
+    stored = service.scenes.get(link.scene)
+    fresh = _FRESH_SECONDS if link.expires is None else min(_FRESH_SECONDS, link.expires - int(time.time()))
+    headers = picture_headers(stored.revision, f"{request.app.version} {variant}")
+    headers["Cache-Control"] = f"public, max-age={max(fresh, 0)}"
+    if is_unchanged(headers, if_none_match):
+        return Response(status_code=304, headers=headers)
+    frame = service.scenes.draw(stored, link, link.overrides)
+    return image_reply(frame, Encoding(format=format, quality=link.quality), headers)
+
+
+@router.get("/v1/link-secret", response_model=Secret)
+def get_link_secret(service: TheService) -> Response:
+    """The secret that signs links. Whoever has it can have any stored scene drawn."""
+    return json_reply(Secret(secret=service.scenes.link_secret()), headers={"Cache-Control": "no-store"})
+
+
+@router.delete("/v1/link-secret", status_code=204)
+def revoke_links(service: TheService) -> None:
+    """Replace the secret, which ends every link made so far."""
+    service.scenes.revoke_links()

@@ -1,0 +1,117 @@
+"""A cell's text as the kind of value that its field takes."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel
+
+from compositor.errors import InvalidInput
+from compositor.scene.document import Layer
+from compositor.scene.patch import plain
+
+Kinds = frozenset[object]
+"""Types such as `float`, `Literal` for a choice of words, and "share" where 50% means 0.5."""
+
+_SHARES = {"opacity", "scale", "depth", "fade", "line_height"}
+_NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PLAIN_SIGNS = str.maketrans("−", "-", " \xa0\u202f'’")
+# Excel writes truth values in its own language.
+_TRUTHS = dict.fromkeys(("wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "ja", "oui", "x"), True)
+_TRUTHS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar", "nein", "nee", "non"), False)
+
+
+@lru_cache(4096)
+def kinds_of(path: tuple[str, ...]) -> Kinds:
+    """Empty if a layer has no such field."""
+    kinds: list[object] = [Layer]
+    for name in path:
+        models = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
+        fields = [model.model_fields[name] for model in models if name in model.model_fields]
+        kinds = [kind for field in fields for kind in _branches(field.annotation)]
+    return frozenset(
+        kinds + ["share"] * (bool(kinds) and path[-1] in _SHARES) + ["text"] * (path == ("text",))
+    )
+
+
+def is_empty(value: object) -> bool:
+    """pandas gives NaN for an empty cell."""
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
+    """What cannot be made sense of is passed on, for the scene's own checks to explain."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if is_empty(value):
+        return ""
+    if not isinstance(value, str):
+        return str(value) if isinstance(value, int | float) and kinds & {str, "text"} else plain(value)
+    if "text" in kinds:
+        return value
+    if value[0] in "[{" and (value[-1] in "]}" or Path not in kinds) and kinds - {str, Path, type(None)}:
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            raise InvalidInput(f"{value[:50]!r} begins as a list or an object, but is not JSON") from None
+    if kinds & {float, int}:
+        return _number(value, "share" in kinds, decimal_mark)
+    if bool in kinds:
+        return _TRUTHS.get(value.lower(), value)
+    return value.lower() if Literal in kinds else value
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
+    """The mark that a table's numbers use, as far as they show it. It decides what 1,250 or 1.250 is."""
+    numbers = (cell.translate(_PLAIN_SIGNS).removesuffix("%") for cell in cells)
+    marks = {_mark_in(number) for number in numbers if _NUMBER.fullmatch(number)} - {None}
+    if marks:
+        return marks.pop() if len(marks) == 1 else None
+    return "." if delimiter == "," else None
+
+
+def _mark_in(number: str) -> str | None:
+    marks = re.findall("[.,]", number)
+    if not marks or _EITHER_WAY.fullmatch(number):
+        return None
+    return marks[-1] if marks.count(marks[-1]) == 1 else {".": ",", ",": "."}[marks[-1]]
+
+
+def _number(cell: str, may_be_percent: bool, table_mark: str | None) -> object:
+    number = cell.translate(_PLAIN_SIGNS)
+    percent = may_be_percent and number.endswith("%")
+    number = number.removesuffix("%") if percent else number
+    if not _NUMBER.fullmatch(number):
+        return cell
+    mark = _mark_in(number) or table_mark
+    if mark is None and _EITHER_WAY.fullmatch(number):
+        whole = re.sub("[.,]", "", number)
+        raise InvalidInput(f"{cell!r} could be a decimal or thousands: write {number}0 or {whole}")
+    mark, grouping = (",", ".") if mark == "," else (".", ",")
+    if grouping in number and not re.match(
+        rf"[-+]?[0-9]{{1,3}}([{grouping}][0-9]{{3}})+($|[{mark}])", number
+    ):
+        return cell
+    try:
+        return float(number.replace(grouping, "").replace(mark, ".")) / (100 if percent else 1)
+    except ValueError:
+        return cell
+
+
+def _branches(annotation: object) -> Iterator[object]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        yield from _branches(arguments[0])
+    elif origin in (Union, type(int | str)):
+        for argument in arguments:
+            yield from _branches(argument)
+    else:
+        yield origin or annotation

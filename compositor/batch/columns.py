@@ -1,0 +1,150 @@
+"""Which field of which layer a column stands for, and a record as overrides."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compositor.batch.cells import Kinds, is_empty, kinds_of, parse_cell
+from compositor.errors import InvalidInput, blaming
+from compositor.local import is_asset_id
+from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.files import map_overrides
+from compositor.scene.patch import Overrides, as_patch
+from compositor.scene.values import FileLike
+
+_FILE = "file"
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+class Target(NamedTuple):
+    layer: str
+    path: tuple[str, ...]
+    kinds: Kinds
+
+
+class Columns:
+    """`title.text` or `title.shadow.color`, in any letter case; or a layer's id alone, for its content.
+
+    Files lie relative to `folder`. `pattern` makes a file's name of the cells, in the place of `file`.
+    """
+
+    def __init__(self, scene: Scene, folder: Path, pattern: str | None) -> None:
+        self.ignored: list[str] = []
+        self.decimal_mark: str | None = "."
+        self._folder = folder
+        self._pattern = pattern
+        self._in_name = {_folded(title) for title in _PLACEHOLDER.findall(pattern or "{file}")}
+        self._layers = {layer.name: layer for layer in walk(scene.layers)}
+        self._alike: dict[str, list[Layer]] = {}
+        for name, layer in self._layers.items():
+            self._alike.setdefault(_folded(name), []).append(layer)
+        self._target = lru_cache(65_536)(self._find)
+        self._path = lru_cache(4096)(self._locate)
+        self._checked = lru_cache(16)(self._check)
+
+    def relevance(self, title: str) -> int:
+        """How surely a cell belongs to the header. A title above it may happen to be a layer's id."""
+        try:
+            target = self._target(title)
+        except InvalidInput:
+            return 1
+        if target is None:
+            return 2 * (_folded(title) in self._in_name)
+        return 2 if _folded(title) in self._alike else 3
+
+    def is_numeric(self, title: str) -> bool:
+        return (target := self._target(title)) is not None and float in target.kinds
+
+    def check(self, titles: Iterable[str]) -> None:
+        self._checked(tuple(titles))
+
+    def read(self, record: Mapping[str, Any], place: str) -> tuple[str, Overrides]:
+        self.check(record)
+        overrides: dict[str, dict[str, Any]] = {}
+        for title, value in record.items():
+            if (target := self._target(title)) is None:
+                continue
+            fields = overrides.setdefault(target.layer, {})
+            if isinstance(value, Mapping) and _folded(title) in self._alike:
+                fields |= as_patch(value)
+            elif not is_empty(value) or target.path == ("text",):
+                with blaming(target.layer, ".".join(target.path)):
+                    _put(fields, target.path, parse_cell(value, target.kinds, self.decimal_mark))
+        return self._name(record, place), map_overrides(overrides, self._file)
+
+    def _check(self, titles: tuple[str, ...]) -> None:
+        seen: dict[object, str] = {}
+        for title in filter(None, titles):
+            target = self._target(title)
+            if target is None and _folded(title) not in self._in_name:
+                self.ignored += [title] * (title not in self.ignored)
+            elif (key := target[:2] if target else _folded(title)) in seen:
+                raise InvalidInput(f"the columns {seen[key]!r} and {title!r} mean the same")
+            else:
+                seen[key] = title
+        if not any(isinstance(key, tuple) for key in seen):
+            examples = ", ".join(f"{name}.{layer.kind}" for name, layer in list(self._layers.items())[:10])
+            raise InvalidInput(f"no column names a layer of the scene; a header may hold {examples}")
+        if self._pattern and (missing := self._in_name - {"n", *map(_folded, titles)}):
+            raise InvalidInput(f"there is no column {min(missing)!r}", field="name")
+
+    def _find(self, title: str) -> Target | None:
+        """An id may hold dots itself, so the longest that fits is taken."""
+        parts = str(title).split(".")
+        for cut in range(len(parts), 0, -1):
+            if layer := self._layer(".".join(parts[:cut])):
+                path = tuple(re.sub(r"[ -]", "_", _folded(part)) for part in parts[cut:]) or (layer.kind,)
+                if kinds := kinds_of(path):
+                    return Target(layer.name, path, kinds)
+                hint = _hint(path[0], Layer.model_fields) if len(path) == 1 else ""
+                raise InvalidInput(f"column {title!r}: a layer has no field {'.'.join(path)!r}{hint}")
+        if any(_folded(part) in Layer.model_fields for part in parts[1:]):
+            raise InvalidInput(
+                f"column {title!r}: the scene has no such layer{_hint(parts[0], self._layers)}"
+            )
+        return None
+
+    def _layer(self, name: str) -> Layer | None:
+        alike = [self._layers[name]] if name in self._layers else self._alike.get(_folded(name), [])
+        if len(alike) > 1:
+            raise InvalidInput(f"{name!r} could be the layer {alike[0].id!r} or {alike[1].id!r}")
+        return alike[0] if alike else None
+
+    def _file(self, file: FileLike) -> FileLike:
+        return self._path(file) if isinstance(file, str | Path) else file
+
+    def _locate(self, file: str | Path) -> str | Path:
+        if isinstance(file, Path):
+            return self._folder / file
+        return file if is_asset_id(file) or "://" in file else self._folder / file.replace("\\", "/")
+
+    def _name(self, record: Mapping[str, Any], place: str) -> str:
+        cells = {_folded(title): str(value) for title, value in record.items() if self._names(title, value)}
+        if self._pattern is None:
+            return cells.get(_FILE, place)
+        return _PLACEHOLDER.sub(
+            lambda found: ({"n": place} | cells).get(_folded(found[1]), ""), self._pattern
+        )
+
+    def _names(self, title: str, value: object) -> bool:
+        return _folded(title) in self._in_name and not is_empty(value)
+
+
+@lru_cache(4096)
+def _folded(title: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(title)).casefold().split())
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {close!r}?" for close in get_close_matches(name, list(known), n=1))
+
+
+def _put(fields: dict[str, Any], path: tuple[str, ...], value: object) -> None:
+    for name in path[:-1]:
+        if not isinstance(fields := fields.setdefault(name, {}), dict):
+            raise InvalidInput(f"another column gives all of {name!r}")
+    fields[path[-1]] = value

@@ -1,0 +1,77 @@
+"""The output folder, and its ledger of the files that batches have written there.
+
+A name is entered before its file is written and its receipt afterwards, so a batch can be killed anywhere:
+the next one knows its own files from other people's, and draws again whatever has no receipt that holds.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic_core import from_json
+
+from compositor.batch.jobs import Drawn, Receipt
+from compositor.disk import PARTIAL_FILES, write_whole
+from compositor.errors import Conflict, Unavailable
+from compositor.labels.formats import Sheet
+
+LEDGER = ".compositor-batch.db"
+
+# The lock lasts as long as the connection, and keeps a second batch out of the folder.
+_OPENING = """
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, recipe TEXT, content TEXT, sheet BLOB);
+"""
+
+
+class Folder:
+    def __init__(self, path: Path, ledger: sqlite3.Connection, overwrite: bool) -> None:
+        self._path = path
+        self._ledger = ledger
+        self._overwrite = overwrite
+
+    def claim(self, name: str) -> Receipt | None:
+        """Make sure that the name may be written to. Returns the receipt of what is there, if it counts."""
+        entry = self._ledger.execute("SELECT recipe, content FROM files WHERE name = ?", [name]).fetchone()
+        if entry is not None:
+            return Receipt(*entry) if entry[0] and not self._overwrite else None
+        if not self._overwrite and os.path.lexists(self._path / name):
+            raise Conflict(f"{name!r} is there already, and no batch wrote it: move it, or ask to overwrite")
+        self._ledger.execute("INSERT INTO files (name) VALUES (?)", [name])
+        return None
+
+    def record(self, drawn: Drawn) -> None:
+        values = *drawn.receipt, drawn.sheet, drawn.file_name
+        self._ledger.execute("UPDATE files SET recipe = ?, content = ?, sheet = ? WHERE name = ?", values)
+
+    def sheet(self, name: str) -> Sheet:
+        (data,) = self._ledger.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
+        sheet: Sheet = from_json(data)
+        return sheet
+
+    def write(self, name: str, chunks: Iterable[bytes]) -> None:
+        write_whole(self._path / name, chunks)
+
+    def discard(self, name: str) -> None:
+        """Delete a file, if it is a batch's."""
+        if self._ledger.execute("SELECT 1 FROM files WHERE name = ?", [name]).fetchone():
+            (self._path / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def open_folder(path: Path, overwrite: bool) -> Iterator[Folder]:
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path / LEDGER, timeout=0, isolation_level=None)) as ledger:
+            ledger.executescript(_OPENING)
+            for partial in path.glob(PARTIAL_FILES):
+                partial.unlink()
+            yield Folder(path, ledger, overwrite)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise Conflict(f"another batch is writing to {os.fspath(path)!r}") from None
+        raise Unavailable(f"{os.fspath(path / LEDGER)!r} cannot be used: {error}") from None

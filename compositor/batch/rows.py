@@ -1,0 +1,99 @@
+"""Where a batch's rows come from: a table, JSON Lines, a folder of images, or Python's dicts."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compositor.batch import tables
+from compositor.batch.cells import decimal_mark
+from compositor.batch.columns import Columns
+from compositor.errors import InvalidInput
+from compositor.scene.document import Scene, walk
+from compositor.scene.patch import Overrides
+
+RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+
+_IMAGE_NAME = re.compile(r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svg|npy)", re.IGNORECASE)
+_CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    number: int
+    """As a spreadsheet or an editor shows it, or else its place from 1."""
+    read: Callable[[], tuple[str, Overrides]]
+    """The name that it wants for its file, and its overrides. It raises if the row is bad."""
+
+
+class Rows(NamedTuple):
+    rows: Iterable[Row]
+    total: int | None
+    ignored: list[str]
+
+
+def read_rows(
+    source: RowsInput, scene: Scene, layer: str | None, name: str | None, encoding: str | None
+) -> Rows:
+    path = Path(source).absolute() if isinstance(source, str | os.PathLike) else None
+    if path is not None and path.is_dir():
+        return _images(path, scene, layer, name)
+    if layer is not None:
+        raise InvalidInput("applies only to a folder of images; a table names its layers", field="layer")
+    columns = Columns(scene, Path.cwd() if path is None else path.parent, name)
+    if not isinstance(source, str | os.PathLike):
+        total = len(source) if isinstance(source, Sized) else None
+        return Rows(_numbered(columns, enumerate(source, 1), dict), total, columns.ignored)
+
+    text = tables.read_text(Path(source), encoding)
+    if tables.is_json_lines(text):
+        total = sum(1 for _ in tables.lines(text))
+        rows = _numbered(columns, tables.lines(text), tables.json_record)
+    else:
+        table = tables.Table(text, columns.relevance)
+        columns.check(table.header)
+        numeric = [at for at, title in enumerate(table.header) if columns.is_numeric(title)]
+        numbers = (cells[at] for _, cells in table for at in numeric if at < len(cells))
+        columns.decimal_mark = decimal_mark(numbers, table.delimiter)
+        total = sum(1 for _ in table)
+        rows = _numbered(columns, table, table.record)
+    if not total:
+        raise InvalidInput(f"{os.fspath(source)!r} has no rows")
+    return Rows(rows, total, columns.ignored)
+
+
+def _numbered(
+    columns: Columns, records: Iterable[tuple[int, Any]], parse: Callable[[Any], Mapping[str, Any]]
+) -> Iterator[Row]:
+    def read(record: Any, place: int) -> tuple[str, Overrides]:
+        return columns.read(parse(record), f"{place:05}")
+
+    for place, (number, record) in enumerate(records, 1):
+        yield Row(number, partial(read, record, place))
+
+
+def _images(folder: Path, scene: Scene, layer: str | None, name: str | None) -> Rows:
+    """Each picture is named after its image. `name` may use `{file}`, which is that name, and `{n}`."""
+    choices = [each.name for each in walk(scene.layers) if each.image is not None]
+    if layer is None and len(choices) == 1:
+        layer = choices[0]
+    if layer is None or layer not in choices:
+        listed = ", ".join(map(repr, choices[:30])) or "but it has none"
+        raise InvalidInput(f"say which of the scene's image layers gets the images: {listed}", field="layer")
+    entries = sorted(entry for entry in os.listdir(folder) if not _CLUTTER.fullmatch(entry))  # noqa: PTH208
+    images = [entry for entry in entries if _IMAGE_NAME.fullmatch(entry)]
+    if not images:
+        raise InvalidInput(f"{os.fspath(folder)!r} holds no images")
+
+    stems = Counter(Path(image).stem.casefold() for image in images)
+    columns = Columns(scene, folder, name)
+
+    def record(image: str) -> dict[str, Any]:
+        stem, suffix = Path(image).stem, Path(image).suffix[1:]
+        file = stem if stems[stem.casefold()] == 1 else f"{stem}-{suffix}"
+        return {"file": file, f"{layer}.image": folder / image}
+
+    ignored = [entry for entry in entries if not _IMAGE_NAME.fullmatch(entry)]
+    return Rows(_numbered(columns, enumerate(images, 1), record), len(images), ignored)

@@ -1,0 +1,73 @@
+"""Draw a scene once for each row of a table, or for each image in a folder."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from compositor.cli.common import given, region, scene_from
+from compositor.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from compositor.batch.run import Report
+
+_OPTIONS = ("layer", "name", "encoding", "format", "quality", "scale", "region", "overwrite")
+_LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scene", metavar="SCENE", help="a scene file, or - for one on standard input")
+    parser.add_argument(
+        "rows",
+        metavar="ROWS",
+        help="CSV or JSON Lines with columns such as title.text, or a folder of images",
+    )
+    parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder for the pictures")
+    parser.add_argument("--layer", help="the layer that gets a folder's images, if the scene has several")
+    parser.add_argument("--name", metavar="PATTERN", help="file names, such as '{sku}-{n}'; n is the place")
+    parser.add_argument("--encoding", help="the table's, if it is not Unicode; cp1252, for example")
+    parser.add_argument("--format", help="png (the default), jpeg, webp, avif or npy")
+    parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
+    parser.add_argument("--scale", type=float, help="magnify the canvas")
+    parser.add_argument("--region", type=region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="draw everything again, and replace files that no batch wrote",
+    )
+    labels = parser.add_argument_group("labels")
+    labels.add_argument("--labels", type=_list, metavar="coco,yolo", help="also write one or both of these")
+    labels.add_argument("--classes", type=_list, metavar="A,B,…", help="their order; by default sorted")
+    labels.add_argument("--threshold", type=float, help="the least coverage × opacity that counts (0.5)")
+    labels.add_argument("--min-area", type=int, help="leave out objects that show fewer pixels (1)")
+
+
+def run(options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from compositor.embedded import Compositor
+
+    told = 0
+
+    def show(report: "Report") -> None:
+        nonlocal told
+        bar.total = report.total
+        bar.update()
+        for failure in report.failures[told:]:
+            bar.write(f"compositor: {failure}", sys.stderr)
+        told = len(report.failures)
+
+    chosen = given(options, *_OPTIONS, *_LABEL_OPTIONS)
+    with Compositor() as compositor, tqdm(unit=" rows", disable=None, leave=False) as bar:
+        report = compositor.batch(
+            scene_from([options.scene]), options.rows, options.out, progress=show, **chosen
+        )
+    if report.ignored:
+        print(f"compositor: not used: {', '.join(map(repr, report.ignored[:20]))}", file=sys.stderr)
+    print(f"{report.drawn:,} drawn, {report.kept:,} kept from before, {len(report.failures):,} failed")
+    if report.failures:
+        rows = ", ".join(str(failure.row) for failure in report.failures[:20])
+        raise InvalidInput(f"these rows have no picture: {rows}{', …' * (len(report.failures) > 20)}")
+
+
+def _list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]

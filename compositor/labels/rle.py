@@ -1,0 +1,57 @@
+"""COCO's compressed run-length encoding, at a cost that follows a mask's box and not the picture's size.
+
+Runs go down the columns and alternate, starting with a clear one. From the fourth on, each is written as its
+difference from the run two before. A number is signed, in digits of five bits with the lowest first; a digit
+has 32 added if another follows, and 48 to make it printable.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.labels.objects import Footprint
+
+_DIGITS = np.arange(8)
+_NEEDS_ANOTHER_DIGIT = 16 << 5 * _DIGITS
+
+
+def encode(footprint: Footprint, width: int, height: int) -> str:
+    runs = _runs(footprint, width, height)
+    runs[3:] = runs[3:] - runs[1:-2]
+    last = _NEEDS_ANOTHER_DIGIT.searchsorted(runs ^ (runs >> 63), "right")[:, None]
+    places = _DIGITS[: last.max() + 1]
+    digits = (runs[:, None] >> 5 * places & 31) + np.where(places < last, 48 + 32, 48)
+    text: bytes = digits[places <= last].astype(np.uint8).tobytes()
+    return text.decode()
+
+
+def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprint:
+    """`box` is the mask's: left, top, width and height."""
+    digits = np.frombuffer(counts.encode(), np.uint8).astype(np.int64) - 48
+    is_last = digits < 32
+    firsts = np.flatnonzero(np.r_[True, is_last[:-1]])
+    places = np.arange(len(digits)) - firsts.repeat(np.diff(firsts, append=len(digits)))
+    runs = np.add.reduceat(((digits & 31) - 32 * (is_last & (digits >= 16))) << 5 * places, firsts)
+    runs[1::2], runs[2::2] = runs[1::2].cumsum(), runs[2::2].cumsum()
+
+    left, top, box_width, box_height = box
+    ends = (runs.cumsum() - left * height).clip(0, box_width * height)
+    columns = (np.arange(len(runs)) % 2 == 1).repeat(np.diff(ends, prepend=0)).reshape(box_width, height)
+    return Footprint(left, top, columns[:, top : top + box_height].T.copy(), int(runs[1::2].sum()))
+
+
+def _runs(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
+    left, top, pixels, area = footprint
+    if not area:
+        return np.array([width * height])
+    flips = np.empty((len(pixels) + 1, pixels.shape[1]), bool)
+    flips[0], flips[-1] = pixels[0], pixels[-1]
+    np.not_equal(pixels[1:], pixels[:-1], out=flips[1:-1])
+    rows, columns = np.divmod(flips.ravel().nonzero()[0], pixels.shape[1])
+    ends = columns * height + rows + (left * height + top)
+    ends.sort()
+    if len(pixels) == height:  # A run may go on from the foot of one column to the head of the next.
+        ends, times = np.unique(ends, return_counts=True)
+        ends = ends[times == 1]
+    ends = np.concatenate(([0], ends[ends < width * height], [width * height]))
+    runs: NDArray[np.int64] = ends[1:] - ends[:-1]
+    return runs

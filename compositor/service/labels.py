@@ -1,0 +1,22 @@
+"""From the engine's id map and silhouettes to each object's masks."""
+
+from compositor.assets.source import Resolver
+from compositor.engine import Engine
+from compositor.labels import Footprint, LabelledObject, Labels
+from compositor.queries import LabelQuery
+from compositor.scene.document import Scene
+
+
+def label(engine: Engine, scene: Scene, files: Resolver, query: LabelQuery) -> Labels:
+    found = engine.silhouettes(scene, files, query.view, query.threshold)
+    objects = []
+    for each in found.whole:
+        whole = Footprint.around(each.mask, each.left, each.top)
+        left, top, right, bottom = whole.box
+        ids, numbers = found.ids[top:bottom, left:right], each.numbers
+        shows = ids == numbers.start if len(numbers) == 1 else (ids >= numbers.start) & (ids < numbers.stop)
+        visible = Footprint.around(shows, left, top)
+        if visible.area >= query.min_area:
+            objects.append(LabelledObject(each.layer, each.label, visible, whole))
+    height, width = found.ids.shape
+    return Labels(width, height, objects)

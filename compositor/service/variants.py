@@ -1,0 +1,96 @@
+"""Many variants of a stored scene, as a zip that is sent while it is drawn."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from compositor.assets.source import Resolver
+from compositor.encode import format_of
+from compositor.engine import Engine
+from compositor.errors import INPUT_ERRORS, CompositorError, LimitExceeded
+from compositor.filenames import FileNames
+from compositor.overlap import overlapped
+from compositor.problems import PROBLEM_SUFFIX, Problem
+from compositor.queries import Encoding, NamedVariant, View
+from compositor.scene.document import Scene
+from compositor.scene.edits import apply_overrides
+from compositor.settings import Settings
+from compositor.watch import checkpoint, stage
+
+_THREADS = 2  # One picture is encoded while the next is drawn.
+
+
+def zip_variants(
+    engine: Engine,
+    settings: Settings,
+    scene: Scene,
+    files: Resolver,
+    variants: Sequence[NamedVariant],
+    view: View | None,
+    encoding: Encoding,
+) -> Iterator[bytes]:
+    """Raises now for whatever shows without drawing, and if the first picture fails.
+
+    Once the zip has begun, a picture that fails is replaced by its problem document.
+    """
+    if len(variants) > (limit := settings.max_variants):
+        raise LimitExceeded(f"there are more than {limit:,} (max_variants)", field="variants")
+    file_names, names = FileNames(encoding.format, "variant"), []
+    for number, variant in enumerate(variants, 1):
+        checkpoint()
+        try:
+            names.append(file_names.take(variant.name or f"{number:05}", number))
+            engine.layout(apply_overrides(scene, variant.overrides, settings), files)
+        except CompositorError as error:
+            error.cause += f" (variant {number})"
+            raise
+
+    def draw(at: int) -> tuple[str, bytes]:
+        frame = engine.render(apply_overrides(scene, variants[at].overrides, settings), files, view)
+        with stage("encode"):
+            return names[at], frame.encode(format_of(names[at]), encoding.quality)
+
+    def draw_or_explain(at: int) -> tuple[str, bytes]:
+        try:
+            return draw(at)
+        except INPUT_ERRORS as error:
+            return names[at] + PROBLEM_SUFFIX, Problem.of(error).model_dump_json(exclude_none=True).encode()
+
+    # An abandoned stream is closed on the server's event loop, which must not wait.
+    others = overlapped(draw_or_explain, range(1, len(names)), _THREADS, wait=False)
+    return _zipped(chain([draw(0)] if names else [], others))
+
+
+def _zipped(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    window = _Window()
+    with zipfile.ZipFile(window, "w") as archive:
+        for name, data in members:
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, data)
+            yield window.drain()
+    yield window.drain()
+
+
+class _Window(io.BytesIO):
+    """The part of a stream that is not sent yet.
+
+    zipfile can go back in it to put a member's size in its header, which readers that also stream need.
+    """
+
+    _sent = 0
+
+    def drain(self) -> bytes:
+        data = self.getvalue()
+        self._sent += len(data)
+        super().seek(0)
+        self.truncate()
+        return data
+
+    def tell(self) -> int:
+        return self._sent + super().tell()
+
+    def seek(self, position: int, whence: int = io.SEEK_SET, /) -> int:
+        assert whence == io.SEEK_SET
+        return self._sent + super().seek(position - self._sent)
