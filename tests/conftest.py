@@ -10,3 +10,12 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip("needs other people's files in ../shared/corpus, which are not part of the project")
     return CORPUS
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run tests/production at full length")
+
+
+@pytest.fixture(scope="session")
+def long(request):
+    return request.config.getoption("--long")

@@ -1,17 +1,30 @@
 """Starts real `compositor serve` processes on loopback."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 
 import httpx
+import psutil
 
 COMMAND = (sys.executable, "-m", "compositor")
 
 
 def environment(**settings):
     return os.environ | {f"COMPOSITOR_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def until(condition, seconds=30):
+    """Wait for a condition, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
 
 
 class Server:
@@ -35,12 +48,25 @@ class Server:
 
     @property
     def log(self):
-        self._log.seek(0)
-        return self._log.read()
+        return os.pread(self._log.fileno(), 2**30, 0).decode(errors="replace")
+
+    def events(self, message):
+        """The lines of the log that have this message. Drivers write lines of their own."""
+        lines = (json.loads(line) for line in self.log.split("\n")[:-1] if line.startswith("{"))
+        return [line for line in lines if line["message"] == message]
+
+    @property
+    def worker(self):
+        """The process that answers, or that did last."""
+        return psutil.Process(self.events("worker ready")[-1]["pid"])
 
     def kill(self):
-        """As `kill -9`."""
-        self.process.kill()
+        """As `kill -9`, on the supervisor and its worker."""
+        if self.process.poll() is None:
+            supervisor = psutil.Process(self.process.pid)
+            for process in (supervisor, *supervisor.children()):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         self.process.wait()
 
     def stop(self):
