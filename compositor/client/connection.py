@@ -2,10 +2,10 @@
 
 import io
 import json
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import count
+from time import sleep
 from typing import Any
 from urllib.parse import quote
 
@@ -116,7 +116,7 @@ class Connection:
                 outcome = error
             if failures > self._retries or (pause := pause_before_retry(call, outcome, failures)) is None:
                 break
-            time.sleep(pause)
+            sleep(pause)
         if isinstance(outcome, httpx.Response):
             raise _error_in(outcome)
         raise Unavailable(
