@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.servers import Server
+
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 
@@ -19,3 +21,10 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def long(request):
     return request.config.getoption("--long")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("data")) as running:
+        yield running
+        assert "Traceback" not in running.log

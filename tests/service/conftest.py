@@ -1,14 +1,6 @@
 import pytest
 
-from tests.servers import Server
 from tests.service.pictures import two_fills
-
-
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("data")) as running:
-        yield running
-        assert "Traceback" not in running.log
 
 
 @pytest.fixture
