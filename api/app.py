@@ -8,7 +8,17 @@ from compositor.api.errors import PROBLEM_RESPONSES, answer_errors
 from compositor.api.metrics import Metrics
 from compositor.api.observer import Observer
 from compositor.api.queue import Queue
-from compositor.api.routes import assets, composite, health, labels, layers, pictures, scenes, variants
+from compositor.api.routes import (
+    assets,
+    composite,
+    export,
+    health,
+    labels,
+    layers,
+    pictures,
+    scenes,
+    variants,
+)
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
@@ -29,7 +39,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
     )
     app.state.service = service
     _guard(app, service, restarts)
-    for routes in (composite, assets, scenes, layers, pictures, variants, labels, health):
+    for routes in (composite, assets, scenes, layers, pictures, variants, labels, export, health):
         app.include_router(routes.router)
     return app
 

@@ -7,8 +7,9 @@ from compositor.api.multipart import Part, split_parts
 from fastapi import Depends, Request
 
 from compositor.assets.source import Source
-from compositor.errors import InvalidInput, TooLarge, Unreadable
+from compositor.errors import InvalidInput, TooLarge, Unreadable, Unsupported
 from compositor.inputs import stack
+from compositor.layered import import_file, is_layered
 from compositor.scene.explain import M, validated
 from compositor.scene.parse import SceneLike, read_json
 from compositor.service.assets import NO_PARTS, Parts
@@ -24,9 +25,18 @@ class Body:
     settings: Settings
 
     def scene(self) -> tuple[SceneLike, Parts]:
-        """Files with no scene are stacked."""
+        scene, parts, _ = self.imported(approximate=False)
+        return scene, parts
+
+    def imported(self, approximate: bool) -> tuple[SceneLike, Parts, list[Unsupported] | None]:
+        """A layered file alone is imported, and the list says what of it is not drawn. Images are stacked."""
         document, files, parts = self._split("scene")
-        return stack(files) if document is None else document, parts
+        only = parts[files[0][1]] if document is None and len(files) == 1 else None
+        data = only.read() if only else document
+        if data is not None and is_layered(data):
+            scene, unsupported = import_file(data, self.settings, approximate)
+            return scene, NO_PARTS, unsupported
+        return stack(files) if document is None else document, parts, None
 
     def fields(self, field: str) -> tuple[dict[str, Any], Parts]:
         """A JSON object, which in a multipart body is the part named `field`."""
@@ -69,29 +79,35 @@ class Body:
     def _parts(self, content_type: str) -> list[Part]:
         parts = split_parts(self.data, content_type, self.settings.max_layers + 1)
         for part in parts:
-            if len(part.data) > (limit := self.settings.max_upload_bytes):
+            if len(part.data) > (limit := self.settings.max_upload_bytes) and not is_layered(part.data):
                 raise TooLarge(f"{part.file_name!r} is larger than {limit:,} bytes (max_upload_bytes)")
         return parts
 
 
-async def _read(request: Request, limit_name: str) -> Body:
+async def _read(request: Request, limit_name: str, maybe_layered: bool = False) -> Body:
+    """A multipart body, and a layered file, hold many files and so may be as large as any request."""
     settings: Settings = request.app.state.service.settings
     content_type = request.headers.get("content-type", "")
     multipart = content_type.lower().startswith("multipart/")
-    if multipart or settings.max_request_bytes < getattr(settings, limit_name):
-        limit_name = "max_request_bytes"
-    limit = getattr(settings, limit_name)
+    stated, start = int(request.headers.get("content-length", 0)), b""
 
     def check(size: int) -> None:
-        if size > limit:
-            raise TooLarge(f"the body is larger than {limit:,} bytes ({limit_name})")
+        holds_many = multipart or (maybe_layered and (len(start) < 4 or is_layered(start)))
+        for name in ("max_request_bytes",) if holds_many else (limit_name, "max_request_bytes"):
+            if max(size, stated) > (limit := getattr(settings, name)):
+                raise TooLarge(f"the body is larger than {limit:,} bytes ({name})")
 
-    check(int(request.headers.get("content-length", 0)))
+    check(0)
     chunks, size = [], 0
     async for chunk in request.stream():
+        start += chunk[: 4 - len(start)]
         check(size := size + len(chunk))
         chunks.append(chunk)
     return Body(b"".join(chunks), content_type if multipart else None, settings)
+
+
+async def _scene_body(request: Request) -> Body:
+    return await _read(request, "max_scene_bytes", "json" not in request.headers.get("content-type", ""))
 
 
 async def _json_body(request: Request) -> Body:
@@ -102,5 +118,6 @@ async def _file_body(request: Request) -> Body:
     return await _read(request, "max_upload_bytes")
 
 
+SceneBody = Annotated[Body, Depends(_scene_body)]
 JsonBody = Annotated[Body, Depends(_json_body)]
 FileBody = Annotated[Body, Depends(_file_body)]

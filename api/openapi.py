@@ -37,6 +37,7 @@ def json_body(
 
 
 SCENE_BODY = json_body("Scene", _SCENE, "scene")
+SCENE_BODY["requestBody"]["content"]["application/octet-stream"] = {"schema": _FILE}  # A layered file.
 FILE_BODY = {
     "requestBody": {
         "required": True,

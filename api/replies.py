@@ -24,6 +24,11 @@ class SavedScene(BaseModel):
     scene: Scene
 
 
+class CreatedScene(SavedScene):
+    unsupported: list[dict[str, str]] | None = None
+    """After an import, what is not drawn: each has a `layer` and a `feature`."""
+
+
 class AddedLayer(SavedScene):
     layer: str
 
@@ -32,7 +37,7 @@ def json_reply(model: BaseModel, status: int = 200, headers: Mapping[str, str] |
     return Response(model.model_dump_json(), status, headers, "application/json")
 
 
-def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **more: str) -> Response:
+def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **more: object) -> Response:
     """A `SavedScene`, around the document as it is stored."""
     head = json.dumps({"id": saved.id, "revision": saved.revision, **more}, separators=(",", ":"))
     headers = revision_headers(saved.revision) | ({"Location": location} if location else {})

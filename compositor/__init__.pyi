@@ -19,9 +19,13 @@ from .errors import TooLarge as TooLarge
 from .errors import Unauthorized as Unauthorized
 from .errors import Unavailable as Unavailable
 from .errors import Unreadable as Unreadable
+from .errors import Unsupported as Unsupported
+from .errors import UnsupportedFeatures as UnsupportedFeatures
 from .errors import UnsupportedFile as UnsupportedFile
 from .frame import Frame as Frame
 from .labels import Labels as Labels
+from .layered import Imported as Imported
+from .layered import read_layered as read_layered
 from .queries import Hit as Hit
 from .queries import Layout as Layout
 from .records import Asset as Asset

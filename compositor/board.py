@@ -14,7 +14,7 @@ from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
 from compositor.links import Link
-from compositor.options import LabelOptions, PickOptions, ViewOptions, to_query, to_view
+from compositor.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
 from compositor.problems import PROBLEM_SUFFIX, Problem
 from compositor.queries import Encoding, Hit, LabelQuery, Layout, NamedVariant
 from compositor.records import Expected, Raised, Saved
@@ -116,6 +116,10 @@ class Board:
                     error = Problem.model_validate_json(archive.read(name)).to_error()
                     error.cause += f" ({name.removesuffix(PROBLEM_SUFFIX)})"
                     raise error
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the latest revision as OpenRaster (`.ora`), or with its files (`.zip`)."""
+        write_whole(Path(path).resolve(), [self._scenes.export(self.id, to_export_format(Path(path)))])
 
     def link(
         self,

@@ -1,8 +1,8 @@
 """Every error that Compositor raises, each with the HTTP status that stands for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Self
 
 
 class CompositorError(Exception):
@@ -69,6 +69,28 @@ class MissingFile(InvalidInput):
 
 class LimitExceeded(InvalidInput):
     title = "Past a limit"
+
+
+class Unsupported(NamedTuple):
+    """Something that a layer of an imported file uses, and that a scene cannot draw."""
+
+    layer: str
+    feature: str
+
+    def __str__(self) -> str:
+        return f"{self.layer!r}: {self.feature}"
+
+
+class UnsupportedFeatures(InvalidInput):
+    title = "The file uses features that are not drawn"
+    unsupported: Sequence[Unsupported] = ()
+
+    @classmethod
+    def of(cls, unsupported: Sequence[Unsupported]) -> Self:
+        listed = "; ".join(map(str, unsupported[:20])) + "; …" * (len(unsupported) > 20)
+        error = cls(f"the file uses what is not drawn ({listed}); `approximate` imports it anyway")
+        error.unsupported = unsupported
+        return error
 
 
 class Busy(CompositorError):

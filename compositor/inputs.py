@@ -1,10 +1,11 @@
-"""Scenes from what people hand over: a scene file, or images to stack."""
+"""Scenes from what people hand over: a scene file, a layered file, or images to stack."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from compositor.layered import import_file, is_layered
 from compositor.local import is_asset_id, read_file
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
@@ -14,9 +15,13 @@ from compositor.settings import Settings
 
 SceneInput = SceneLike | str | os.PathLike[str]
 
+_LAYERED = (".psd", ".psb", ".psdt", ".ora", ".zip")
+
 
 def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
-    """Read it if it is a path: a `.json` scene whose files lie relative to it, or else one image."""
+    """Read it if it is a layered file or the path of a `.json` scene or an image."""
+    if (data := layered_data(scene, settings)) is not None:
+        return import_file(data, settings).scene
     if not isinstance(scene, str | os.PathLike):
         return scene
     path = Path(scene)
@@ -31,6 +36,15 @@ def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
         )
 
     return map_files(read_json(read_file(path, settings.max_scene_bytes), settings), beside)
+
+
+def layered_data(scene: SceneInput, settings: Settings) -> bytes | None:
+    """The content of a layered file, if that is what it is."""
+    if isinstance(scene, bytes):
+        return scene if is_layered(scene) else None
+    if isinstance(scene, str | os.PathLike) and Path(scene).suffix.lower() in _LAYERED:
+        return read_file(Path(scene), settings.max_request_bytes)
+    return None
 
 
 def stack(named_images: Iterable[tuple[str, FileLike]]) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """The keyword arguments of `render`, `labels` and `pick`. `queries` says what they mean."""
 
+from pathlib import Path
 from typing import Literal, TypedDict
 
-from compositor.queries import PickQuery, View
+from compositor.queries import ExportFormat, ExportQuery, PickQuery, View
 from compositor.scene.explain import validated
 
 
@@ -33,3 +34,7 @@ def to_query(x: float, y: float, options: PickOptions, every_hit: bool = False) 
     if "all" in options:
         raise TypeError("use pick_all for every hit at a point")
     return validated(PickQuery, {**options, "x": x, "y": y, "all": every_hit})
+
+
+def to_export_format(path: Path) -> ExportFormat:
+    return validated(ExportQuery, {"format": path.suffix.lower().removeprefix(".")}).format

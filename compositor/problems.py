@@ -3,7 +3,7 @@
 from typing import Self
 
 from compositor import errors
-from compositor.errors import CompositorError
+from compositor.errors import CompositorError, Unsupported, UnsupportedFeatures
 from compositor.records import Record
 
 _TYPE_PREFIX = "urn:compositor:error:"
@@ -21,6 +21,8 @@ class Problem(Record):
     cause: str
     layer: str | None = None
     field: str | None = None
+    unsupported: list[dict[str, str]] | None = None
+    """Why an import was refused: each has a `layer` and a `feature`."""
 
     @classmethod
     def of(cls, error: CompositorError) -> Self:
@@ -32,6 +34,9 @@ class Problem(Record):
             cause=error.cause,
             layer=error.layer,
             field=error.field,
+            unsupported=[each._asdict() for each in error.unsupported]
+            if isinstance(error, UnsupportedFeatures)
+            else None,
         )
 
     def to_error(self) -> CompositorError:
@@ -40,4 +45,6 @@ class Problem(Record):
         error: CompositorError = (kind if kind and known else CompositorError)(
             self.cause, self.layer, self.field
         )
+        if isinstance(error, UnsupportedFeatures):
+            error.unsupported = [Unsupported(**each) for each in self.unsupported or ()]
         return error

@@ -8,6 +8,7 @@ from compositor.encode import Format
 from compositor.scene.values import Coordinate, Model
 
 Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
+ExportFormat = Literal["ora", "zip"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -62,6 +63,11 @@ class PickQuery(Model):
     """The least coverage that counts as a hit."""
     radius: Annotated[float, Field(ge=0, le=64)] = 0
     """Also look this far from the point, and take the closest pixel that has a hit."""
+
+
+class ExportQuery(Model):
+    format: ExportFormat
+    """OpenRaster, or a zip of the scene and its files."""
 
 
 class Hit(BaseModel):

@@ -8,10 +8,11 @@ from compositor.backend import Backend
 from compositor.batch.rows import RowsInput
 from compositor.batch.run import BatchOptions, Report, run_batch
 from compositor.board import Board
+from compositor.disk import write_whole
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
-from compositor.options import LabelOptions, PickOptions, ViewOptions, to_query, to_view
+from compositor.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
 from compositor.queries import Hit, LabelQuery, Layout
 from compositor.records import Asset, SceneSummary
 from compositor.scene.explain import validated
@@ -22,7 +23,10 @@ _PAGE = 200
 
 
 class Session:
-    """A scene is a `Scene`, a dict, JSON bytes or the path of a scene file. Threads may share a session."""
+    """A scene is a `Scene`, a dict, JSON bytes or the path of a scene file or a layered file.
+
+    Threads may share a session.
+    """
 
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self._backend = backend
@@ -63,6 +67,11 @@ class Session:
         """
         settings = self._settings
         return run_batch(self._backend, settings, load_scene(scene, settings), rows, Path(out), options)
+
+    def export(self, scene: SceneInput, path: str | os.PathLike[str]) -> None:
+        """Write OpenRaster (`.ora`), or the scene and its files (`.zip`)."""
+        format = to_export_format(Path(path))
+        write_whole(Path(path).resolve(), [self._backend.export(load_scene(scene, self._settings), format)])
 
     def upload(self, file: FileLike) -> Asset:
         """Check an image, map or font, and make its id usable in scenes."""

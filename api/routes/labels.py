@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from compositor.api.bodies import JsonBody
+from compositor.api.bodies import SceneBody
 from compositor.api.openapi import SCENE_BODY
 from compositor.api.parameters import TheService, split_region
 from fastapi import APIRouter, Query, Response
@@ -53,7 +53,7 @@ Options = Annotated[LabelOptions, Query()]
 
 
 @router.post("/labels", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
-def labels(service: TheService, options: Options, body: JsonBody) -> Response:
+def labels(service: TheService, options: Options, body: SceneBody) -> Response:
     """Give each labelled layer's masks, boxes and visible fraction, and store nothing."""
     scene, parts = body.scene()
     return options.reply(service.labels(scene, options.query(), parts))

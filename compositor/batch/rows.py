@@ -77,10 +77,13 @@ def _numbered(
 def _images(folder: Path, scene: Scene, layer: str | None, name: str | None) -> Rows:
     """Each picture is named after its image. `name` may use `{file}`, which is that name, and `{n}`."""
     choices = [each.name for each in walk(scene.layers) if each.image is not None]
-    if layer is None and len(choices) == 1:
-        layer = choices[0]
+    slots = [
+        each.name for each in walk(scene.layers) if each.image is not None and each.corners and each.visible
+    ]
+    if layer is None and len(slots or choices) == 1:
+        (layer,) = slots or choices
     if layer is None or layer not in choices:
-        listed = ", ".join(map(repr, choices[:30])) or "but it has none"
+        listed = ", ".join(map(repr, [*dict.fromkeys(slots + choices)][:30])) or "but it has none"
         raise InvalidInput(f"say which of the scene's image layers gets the images: {listed}", field="layer")
     entries = sorted(entry for entry in os.listdir(folder) if not _CLUTTER.fullmatch(entry))  # noqa: PTH208
     images = [entry for entry in entries if _IMAGE_NAME.fullmatch(entry)]

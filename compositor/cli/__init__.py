@@ -4,13 +4,14 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import batch, collect, doctor, pick, render, serve
+from compositor.cli import batch, collect, doctor, export, pick, render, serve
 from compositor.errors import CompositorError
 
 _COMMANDS = {
     "render": render,
     "pick": pick,
     "batch": batch,
+    "export": export,
     "serve": serve,
     "collect": collect,
     "doctor": doctor,

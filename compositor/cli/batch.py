@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from compositor.cli.common import given, region, scene_from
+from compositor.cli.common import declare_approximate, given, region, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ _LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scene", metavar="SCENE", help="a scene file, or - for one on standard input")
+    parser.add_argument(
+        "scene", metavar="SCENE", help="a scene or layered file, or - for one on standard input"
+    )
     parser.add_argument(
         "rows",
         metavar="ROWS",
@@ -34,6 +36,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="draw everything again, and replace files that no batch wrote",
     )
+    declare_approximate(parser)
     labels = parser.add_argument_group("labels")
     labels.add_argument("--labels", type=_list, metavar="coco,yolo", help="also write one or both of these")
     labels.add_argument("--classes", type=_list, metavar="A,B,…", help="their order; by default sorted")
@@ -59,7 +62,11 @@ def run(options: argparse.Namespace) -> None:
     chosen = given(options, *_OPTIONS, *_LABEL_OPTIONS)
     with Compositor() as compositor, tqdm(unit=" rows", disable=None, leave=False) as bar:
         report = compositor.batch(
-            scene_from([options.scene]), options.rows, options.out, progress=show, **chosen
+            scene_from([options.scene], options.approximate),
+            options.rows,
+            options.out,
+            progress=show,
+            **chosen,
         )
     if report.ignored:
         print(f"compositor: not used: {', '.join(map(repr, report.ignored[:20]))}", file=sys.stderr)

@@ -16,17 +16,30 @@ def declare_inputs(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="FILE",
-        help="a .json scene, - for one on standard input, or images to stack, the first at the back",
+        help="a .json, .psd, .psb, .ora or .zip scene; - for one on standard input; or images to stack",
+    )
+    declare_approximate(parser)
+
+
+def declare_approximate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--approximate", action="store_true", help="take a layered file even if it uses what is not drawn"
     )
 
 
-def scene_from(inputs: list[str]) -> "SceneInput":
-    from compositor.inputs import stack
+def scene_from(inputs: list[str], approximate: bool) -> "SceneInput":
+    from compositor.inputs import layered_data, stack
+    from compositor.layered import import_file
+    from compositor.settings import load_settings
 
-    if inputs == ["-"]:
-        return sys.stdin.buffer.read()
     if len(inputs) == 1:
-        return inputs[0]
+        scene = sys.stdin.buffer.read() if inputs == ["-"] else inputs[0]
+        if not approximate or (data := layered_data(scene, settings := load_settings())) is None:
+            return scene
+        imported = import_file(data, settings, approximate)
+        for each in imported.unsupported:
+            print(f"compositor: not drawn: {each}", file=sys.stderr)
+        return imported.scene
     if any(name == "-" or name.lower().endswith(".json") for name in inputs):
         raise InvalidInput("give one scene, or only images")
     return stack((Path(name).name, Path(name)) for name in inputs)

@@ -18,7 +18,7 @@ def run(options: argparse.Namespace) -> None:
     from compositor.embedded import Compositor
     from compositor.queries import Pick
 
-    question = scene_from(options.inputs), options.x, options.y
+    question = scene_from(options.inputs, options.approximate), options.x, options.y
     tuning = given(options, "threshold", "radius")
     with Compositor() as compositor:
         if options.all:

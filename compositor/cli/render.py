@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
     check_encodable(format, (1, 1), options.output in (None, "color"))
     with Compositor() as compositor:
         view = given(options, "output", "scale", "region", "threshold")
-        frame = compositor.render(scene_from(options.inputs), **view)
+        frame = compositor.render(scene_from(options.inputs, options.approximate), **view)
     if options.out == "-":
         sys.stdout.buffer.write(frame.encode(format, options.quality))
     else:

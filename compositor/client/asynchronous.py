@@ -70,6 +70,7 @@ class AsyncBoard(_Threaded[Board]):
     pick_to_front = _awaitable(Board.pick_to_front)
     layout = _awaitable(Board.layout)
     labels = _awaitable(Board.labels)
+    export = _awaitable(Board.export)
     save_variants = _awaitable(Board.save_variants)
     link = _awaitable(Board.link)
 
@@ -85,6 +86,7 @@ class AsyncClient(_Threaded[Any]):
     pick_all = _awaitable(Client.pick_all)
     layout = _awaitable(Client.layout)
     labels = _awaitable(Client.labels)
+    export = _awaitable(Client.export)
     render_labelled = _awaitable(Client.render_labelled)
     batch = _awaitable(Client.batch)
     revoke_links = _awaitable(Client.revoke_links)

@@ -15,7 +15,7 @@ from compositor.labels import Labels
 from compositor.labels.formats import from_coco
 from compositor.links import Link, sign
 from compositor.local import LocalFiles
-from compositor.queries import Encoding, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
+from compositor.queries import Encoding, ExportFormat, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
 from compositor.records import Expected, Raised, Saved, ScenePage
 from compositor.scene.document import Layer
 from compositor.scene.files import Change, map_files, map_overrides
@@ -46,6 +46,9 @@ class Remote:
 
     def layout(self, scene: SceneLike) -> Layout:
         return Layout.model_validate_json(self.submit("POST", "/v1/layout", scene).content)
+
+    def export(self, scene: SceneLike, format: ExportFormat) -> bytes:
+        return self.submit("POST", "/v1/export", scene, query={"format": format}).content
 
     def labels(self, scene: SceneLike, query: LabelQuery) -> Labels:
         return from_coco(self.submit("POST", "/v1/labels", scene, query=to_params(query)).json())
@@ -133,6 +136,9 @@ class RemoteScenes:
 
     def layout(self, scene_id: str) -> Layout:
         return Layout.model_validate_json(self._send("GET", _path(scene_id, "layout")).content)
+
+    def export(self, scene_id: str, format: ExportFormat) -> bytes:
+        return self._send("GET", _path(scene_id, "export"), query={"format": format}).content
 
     def labels(self, scene_id: str, query: LabelQuery) -> Labels:
         return from_coco(self._send("GET", _path(scene_id, "labels"), query=to_params(query)).json())

@@ -141,6 +141,8 @@ class Assets:
                 return self.stored(file)
         if self._local is not None:
             return self._local(file)
+        if isinstance(file, bytes):  # From a layered file, since JSON cannot hold any.
+            return Source.of(file)
         sent = ", ".join([repr(name) for name in parts if not is_asset_id(name)][:20]) or "none"
         raise MissingFile(
             f"{str(file)[:200]!r} is neither an asset id nor the name of a file in this request ({sent}); "

@@ -7,9 +7,10 @@ from compositor.assets.source import Resolver
 from compositor.engine import Engine
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.queries import Adapter, LabelQuery, Layout, Pick, PickQuery, View
+from compositor.queries import Adapter, ExportFormat, LabelQuery, Layout, Pick, PickQuery, View
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.exchange import export_scene
 from compositor.service.labels import label
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -41,6 +42,10 @@ class Service:
 
     def layout(self, scene: SceneLike, parts: Parts = NO_PARTS) -> Layout:
         return self.engine.layout(parse_scene(scene, self.settings), self.assets.resolver(parts))
+
+    def export(self, scene: SceneLike, format: ExportFormat, parts: Parts = NO_PARTS) -> bytes:
+        parsed, files = parse_scene(scene, self.settings), self.assets.resolver(parts)
+        return export_scene(self.engine, self.settings, parsed, files, format)
 
     def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
         return label(self.engine, parse_scene(scene, self.settings), self.assets.resolver(parts), query)

@@ -9,7 +9,7 @@ from compositor.errors import Conflict
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.links import Link, sign
-from compositor.queries import Encoding, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
+from compositor.queries import Encoding, ExportFormat, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
 from compositor.records import Expected, Raised, ScenePage
 from compositor.scene import edits
 from compositor.scene.document import Layer, Scene
@@ -18,6 +18,7 @@ from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.scene.tree import children, lineage
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.exchange import export_scene
 from compositor.service.labels import label
 from compositor.service.revisions import Revisions
 from compositor.service.storage import Storage
@@ -122,6 +123,11 @@ class Scenes:
 
     def layout(self, scene_id: str) -> Layout:
         return self._engine.layout(self.get(scene_id).scene, self._assets.stored)
+
+    def export(self, scene_id: str, format: ExportFormat) -> bytes:
+        return export_scene(
+            self._engine, self._settings, self.get(scene_id).scene, self._assets.stored, format
+        )
 
     def labels(self, scene_id: str, query: LabelQuery) -> Labels:
         return label(self._engine, self.get(scene_id).scene, self._assets.stored, query)

@@ -1,0 +1,17 @@
+"""Save a scene or a layered file as OpenRaster, or as a zip of the scene and its files."""
+
+import argparse
+
+from compositor.cli.common import declare_inputs, scene_from
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    declare_inputs(parser)
+    parser.add_argument("-o", "--out", required=True, help="a .ora or .zip file")
+
+
+def run(options: argparse.Namespace) -> None:
+    from compositor.embedded import Compositor
+
+    with Compositor() as compositor:
+        compositor.export(scene_from(options.inputs, options.approximate), options.out)

@@ -1,0 +1,54 @@
+"""Zips, in memory. A name in one is a key, and never a path on disk."""
+
+import io
+from collections.abc import Mapping
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from compositor.errors import DamagedFile, LimitExceeded, UnsupportedFile
+from compositor.settings import Settings
+
+_ENCRYPTED = 1
+
+
+class Archive:
+    """All that is read from it, together, may be as large as one request."""
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self.settings = settings
+        self._zip = ZipFile(io.BytesIO(data))
+        self.names = {entry.filename: entry for entry in self._zip.infolist()}
+        self._read: dict[str, bytes] = {}
+        self._unpacked = 0
+
+    def read(self, name: str, limit_name: str = "max_upload_bytes") -> bytes:
+        if name not in self._read:
+            self._read[name] = self._unpack(name, limit_name)
+        return self._read[name]
+
+    def _unpack(self, name: str, limit_name: str) -> bytes:
+        if (entry := self.names.get(name)) is None:
+            raise DamagedFile(f"the zip has no file named {name[:200]!r}")
+        # Python bounds the output of no other method.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or entry.flag_bits & _ENCRYPTED:
+            raise UnsupportedFile(f"{name[:200]!r} is encrypted, or packed by another method than deflate")
+        self._unpacked += entry.file_size
+        for what, size, setting in (
+            (repr(name[:200]), entry.file_size, limit_name),
+            ("the zip", self._unpacked, "max_request_bytes"),
+        ):
+            if size > (limit := getattr(self.settings, setting)):
+                raise LimitExceeded(f"{what} unpacks to more than {limit:,} bytes ({setting})")
+        with self._zip.open(entry) as file:
+            return file.read(entry.file_size)  # With no size, it would inflate past what the entry claims.
+
+
+def write_zip(files: Mapping[str, bytes]) -> bytes:
+    """In this order and with no dates, so that the same files give the same bytes."""
+    packed = io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            entry = ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            compressible = name.endswith((".json", ".xml", ".svg", ".npy", ".bmp"))
+            archive.writestr(entry, data, ZIP_DEFLATED if compressible else ZIP_STORED, compresslevel=1)
+    return packed.getvalue()

@@ -1,0 +1,47 @@
+"""A scene and its files in one zip. Unpacked, it is a scene file with its files beside it."""
+
+import posixpath
+from collections.abc import Callable
+from typing import Any
+
+from compositor.assets.source import Resolver, Source
+from compositor.errors import MissingFile, UnsupportedFile
+from compositor.layered.archive import Archive, write_zip
+from compositor.scene.document import Scene
+from compositor.scene.files import map_files
+from compositor.scene.parse import read_json
+from compositor.scene.values import FileLike
+
+_SCENE = "scene.json"
+
+
+def read_bundle(archive: Archive) -> dict[str, Any]:
+    # Zipping a folder puts the folder's name before every file's.
+    found = [name for name in archive.names if posixpath.basename(name) == _SCENE]
+    if not found:
+        raise UnsupportedFile(f"the zip is neither OpenRaster nor a scene: it has no stack.xml or {_SCENE}")
+    scene_name = min(found, key=len)
+
+    def unpacked(file: FileLike) -> bytes:
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(scene_name), str(file)))
+        if name not in archive.names:
+            raise MissingFile(f"the zip has no file named {name[:200]!r}")
+        return archive.read(name)
+
+    return map_files(read_json(archive.read(scene_name, "max_scene_bytes"), archive.settings), unpacked)
+
+
+def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Source], str]) -> bytes:
+    names: dict[str, str] = {}
+    files: dict[str, bytes] = {}
+
+    def packed(file: FileLike) -> str:
+        source = resolve(file)
+        if source.id not in names:
+            suffix = media_type_of(source).partition("/")[2].removeprefix("x-").removesuffix("+xml")
+            names[source.id] = f"assets/{source.id.removeprefix('sha256:')}.{suffix}"
+            files[names[source.id]] = source.read()
+        return names[source.id]
+
+    document = map_files(scene, packed).model_dump_json(exclude_unset=True)
+    return write_zip({_SCENE: document.encode(), **files})

@@ -1,0 +1,63 @@
+"""An OpenRaster file as a scene."""
+
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from compositor.assets.formats import open_image
+from compositor.errors import DamagedFile, blaming
+from compositor.layered.archive import Archive
+from compositor.layered.draft import Draft, Fields, given
+from compositor.layered.openraster.modes import BLENDS
+
+STACK = "stack.xml"
+
+
+def read_openraster(archive: Archive, draft: Draft) -> Fields:
+    # Expat reads no external entity, and stops internal ones that multiply.
+    image = ElementTree.fromstring(archive.read(STACK, "max_scene_bytes"))
+    if (root := image.find("stack")) is None or not {"w", "h"} <= set(image.attrib):
+        raise DamagedFile(f"the OpenRaster file's {STACK} lacks the size or the layers")
+    width, height = int(image.attrib["w"]), int(image.attrib["h"])
+    draft.check_canvas(width, height)
+
+    def children(stack: Element, shown: bool, depth: int) -> list[Fields]:
+        draft.check_depth(depth)
+        # The file lists them from the top down. Editors keep their own notes under other namespaces.
+        return [layer(child, shown, depth) for child in reversed(stack) if not child.tag.startswith("{")]
+
+    def layer(element: Element, shown: bool, depth: int) -> Fields:
+        layer_id = draft.new_id(element.get("name") or element.tag)
+        visible = element.get("visibility") != "hidden"
+        fields, missing = _appearance(element)
+        if element.tag == "stack":
+            fields["layers"] = children(element, shown and visible, depth + 1)
+        elif element.tag == "layer":
+            with blaming(layer_id, "image"):
+                fields["image"] = archive.read(element.get("src", ""))
+                size = open_image(fields["image"], draft.settings).size
+            draft.spend(size[0] * size[1])
+        else:
+            fields["layers"] = []
+            missing.append(f"{element.tag[:50]} layer")
+        for feature in missing if shown and visible else ():
+            draft.report(layer_id, feature)
+        return {"id": layer_id, **fields, **given(visible=visible)}
+
+    return {"width": width, "height": height, "layers": children(root, True, 0)}
+
+
+def _appearance(element: Element) -> tuple[Fields, list[str]]:
+    """Its place, opacity and blend mode, and what of them is not drawn."""
+    operation = element.get("composite-op", "svg:src-over")
+    blend = BLENDS.get(operation, "normal")
+    missing = [] if operation in BLENDS else [f"blend mode {operation[:50]}"]
+    opacity = min(max(float(element.get("opacity", "1").replace(",", ".")), 0), 1)
+    if element.get("alpha-preserve") == "true":
+        if blend in ("normal", "source-atop"):
+            blend = "source-atop"
+        else:
+            missing.append(f"inherited alpha with {blend}")
+    if element.tag == "stack" and element.get("isolation") == "auto" and (blend, opacity) == ("normal", 1):
+        blend = "pass-through"
+    x, y = (round(float(element.get(axis, "0"))) for axis in "xy")
+    return given(x=x, y=y, opacity=opacity, blend=blend), missing

@@ -1,0 +1,109 @@
+"""A scene as what any editor can show: pictures in nested stacks, each with an opacity and a blend mode.
+
+A layer's placement, mask, effects and clipped layers are drawn into its pixels. What acts on the layers
+behind it in a way that editors lack, such as an adjustment, becomes a sheet of the pixels that it changed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import ceil, floor
+
+import numpy as np
+
+from compositor.encode.png import encode_png
+from compositor.layered.draft import Draft
+from compositor.layered.openraster.modes import OPERATIONS
+from compositor.layered.openraster.stacking import (
+    families_of,
+    inside,
+    is_self_contained,
+    is_stack,
+    keeps_to_its_box,
+    opened,
+    stackable,
+)
+from compositor.pixels import Pixels
+from compositor.queries import Layout, View
+from compositor.scene.document import Layer, Scene
+
+Draw = Callable[[Scene, View], Pixels]
+
+
+@dataclass
+class Sheet:
+    name: str
+    content: "bytes | list[Sheet]"
+    """A PNG, or a stack from the back to the front."""
+    x: int = 0
+    y: int = 0
+    opacity: float = 1
+    blend: str = "normal"
+    visible: bool = True
+
+
+class Sheets:
+    def __init__(self, scene: Scene, layout: Layout, draw: Draw, draft: Draft) -> None:
+        self._scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
+        self._canvas = 0, 0, layout.width, layout.height
+        self._corners = {placed.id: np.array(placed.corners) for placed in layout.layers}
+        self._draw = draw
+        self._draft = draft
+
+    def of_scene(self, merged: Pixels) -> list[Sheet]:
+        scene = self._scene
+        simple = scene.model_copy(update={"layers": stackable(scene.layers), "blend_space": "srgb"})
+        behind = [Layer(id="/Background", fill=scene.background)] if scene.background else []
+        units = [*([layer] for layer in behind), *families_of(simple)]
+        sheets = self._stack(units, Layer(layers=[], blend="pass-through"))
+        apart = self._draw(simple, View())
+        return sheets if np.array_equal(apart, merged) else _patched(sheets, "Across layers", apart, merged)
+
+    def _stack(self, families: list[list[Layer]], frame: Layer) -> list[Sheet]:
+        sheets: list[Sheet] = []
+        so_far: list[Layer] = []
+        for family, around in opened(families, frame):
+            base = family[0]
+            name, own = base.name.removeprefix("/"), base.blend in OPERATIONS or is_self_contained(base)
+            placed = around.model_copy(update={"id": f"{base.id}/", "layers": family})
+            if base.kind != "adjust" and (own or not base.visible):
+                blend = base.blend if base.blend in OPERATIONS else "normal"
+                sheet = self._alone(name, family, around)
+                sheets.append(replace(sheet, opacity=base.opacity, blend=blend, visible=base.visible))
+            elif base.visible:
+                sheets = _patched(sheets, name, self._picture(so_far), self._picture([*so_far, placed]))
+            so_far.append(placed)
+        return sheets
+
+    def _alone(self, name: str, family: list[Layer], around: Layer) -> Sheet:
+        base, *clipped = family
+        if not clipped and is_stack(base):
+            return Sheet(name, self._stack(families_of(base), inside(base, around)))
+        region = self._canvas
+        if keeps_to_its_box(base) and base.id in self._corners:
+            corners = self._corners[base.name]
+            low, high = (corners.min(0) - 1).clip(0, region[2:]), (corners.max(0) + 1).clip(0, region[2:])
+            left, top = floor(min(low[0], region[2] - 1)), floor(min(low[1], region[3] - 1))
+            region = left, top, max(ceil(high[0]) - left, 1), max(ceil(high[1]) - top, 1)
+        bare = base.model_copy(update={"opacity": 1, "blend": "normal", "visible": True})
+        placed = around.model_copy(update={"id": "/", "layers": [bare, *clipped]})
+        return _trimmed(name, self._picture([placed], region), *region[:2])
+
+    def _picture(self, layers: list[Layer], region: tuple[int, int, int, int] | None = None) -> Pixels:
+        region = region or self._canvas
+        self._draft.spend(region[2] * region[3])
+        alone = {"layers": layers, "background": None, "order": "depth", "blend_space": "srgb"}
+        return self._draw(self._scene.model_copy(update=alone), View(region=region))
+
+
+def _patched(sheets: list[Sheet], name: str, before: Pixels, after: Pixels) -> list[Sheet]:
+    """Only opaque pixels can cover others. Where that will not do, one merged sheet stands for them all."""
+    changed = (before.view(np.uint32) != after.view(np.uint32))[..., 0]
+    if (after[..., 3][changed] == 255).all():
+        return [*sheets, _trimmed(name, after * changed[..., None])]
+    return [*(replace(sheet, visible=False) for sheet in sheets), _trimmed(name, after)]
+
+
+def _trimmed(name: str, pixels: Pixels, x: int = 0, y: int = 0) -> Sheet:
+    rows, columns = (np.flatnonzero(pixels[..., 3].any(axis)).tolist() or [0] for axis in (1, 0))
+    kept = np.ascontiguousarray(pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+    return Sheet(name, encode_png(kept), x + columns[0], y + rows[0])

@@ -1,0 +1,100 @@
+"""A file's compressed channels as planes of eight bits.
+
+psd-tools' own readers paint a damaged channel black and go on, and hold every sample as a float.
+"""
+
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+from psd_tools import PSDImage
+from psd_tools.api.layers import Layer
+from psd_tools.compression import decode_prediction, decode_rle
+from psd_tools.constants import Compression
+
+from compositor.layered.psd.tones import encode_srgb
+from compositor.pixels import Pixels
+
+ALPHA, MASK, PIXEL_MASK = -1, -2, -3
+
+
+class Box(NamedTuple):
+    """On the canvas."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(self.right - self.left, 0), max(self.bottom - self.top, 0)
+
+    @property
+    def area(self) -> int:
+        return self.size[0] * self.size[1]
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+
+def stored_box(layer: Layer) -> Box:
+    record = layer.low_level
+    return Box(record.left, record.top, record.right, record.bottom)
+
+
+def has_channel(layer: Layer, channel_id: int) -> bool:
+    return any(info.id == channel_id for info in layer.low_level.channel_info)
+
+
+def layer_plane(psd: PSDImage, layer: Layer, channel_id: int, box: Box) -> Pixels:
+    ids = [int(info.id) for info in layer.low_level.channel_info]
+    if channel_id not in ids:
+        raise ValueError(f"{layer.name!r} lacks a channel")
+    samples = _samples(psd, layer._channels[ids.index(channel_id)], *box.size)
+    return _eight_bits(samples, is_color=channel_id >= 0)
+
+
+def merged_planes(psd: PSDImage, colors: int) -> list[Pixels]:
+    """The picture that is stored after the layers. The first `colors` planes are its colour."""
+    samples = _samples(psd, psd.low_level.image_data, psd.width, psd.height * psd.channels)
+    return [_eight_bits(plane, at < colors) for at, plane in enumerate(np.split(samples, psd.channels))]
+
+
+def check_whole(psd: PSDImage) -> None:
+    """The merged picture comes last, so it shows whether the file was cut short."""
+    _check_length(psd, psd.low_level.image_data, psd.width, psd.height * psd.channels)
+
+
+def _check_length(psd: PSDImage, channel: Any, width: int, rows: int) -> None:
+    needed = 0
+    if channel.compression == Compression.RAW:
+        needed = rows * ((width * psd.depth + 7) // 8)
+    elif channel.compression == Compression.RLE:
+        row_lengths = np.frombuffer(channel.data, ">u2" if psd.version == 1 else ">u4", rows)
+        needed = row_lengths.nbytes + int(row_lengths.sum())
+    if len(channel.data) < needed:
+        raise EOFError("its pixels stop early")
+
+
+def _samples(psd: PSDImage, channel: Any, width: int, rows: int) -> Any:
+    _check_length(psd, channel, width, rows)
+    row_bytes = (width * psd.depth + 7) // 8
+    data = channel.data
+    if channel.compression == Compression.RLE:
+        data = decode_rle(data, width, rows, psd.depth, psd.version, max_height=rows)
+    elif channel.compression != Compression.RAW:
+        data = zlib.decompressobj().decompress(data, rows * row_bytes)
+        if channel.compression == Compression.ZIP_WITH_PREDICTION:
+            data = decode_prediction(data, width, rows, psd.depth)
+    packed = np.frombuffer(data, np.uint8, rows * row_bytes).reshape(rows, row_bytes)
+    if psd.depth == 1:  # A set bit is black.
+        return np.unpackbits(~packed, axis=1, count=width) * np.uint8(255)
+    return packed.view({8: "u1", 16: ">u2", 32: ">f4"}[psd.depth])
+
+
+def _eight_bits(samples: Any, is_color: bool) -> Pixels:
+    if samples.dtype.kind == "f":
+        samples = np.nan_to_num(samples).clip(0, 1)
+        return np.asarray((encode_srgb(samples) if is_color else samples) * 255 + 0.5, np.uint8)
+    return np.asarray(samples if samples.itemsize == 1 else (samples + np.uint32(128)) // 257, np.uint8)

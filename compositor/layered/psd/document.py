@@ -1,0 +1,117 @@
+"""An open document, held to the limits before any of its pixels are decoded."""
+
+import io
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from psd_tools import PSDImage
+from psd_tools.api.layers import AdjustmentLayer, Group, Layer
+from psd_tools.compression import DecompressionLimitError
+from psd_tools.constants import BlendMode, ColorMode, Resource, Tag
+from psd_tools.psd.linked_layer import LinkedLayers
+from psd_tools.psd.parse_limits import ParseLimitError
+
+from compositor.assets.formats import check_pixels
+from compositor.errors import LimitExceeded, blaming
+from compositor.layered.draft import Draft
+from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, layer_plane, merged_planes
+from compositor.layered.psd.colors import Colors
+from compositor.pixels import Pixels
+
+_LINKS = (Tag.LINKED_LAYER1, Tag.LINKED_LAYER2, Tag.LINKED_LAYER3, Tag.LINKED_LAYER_EXTERNAL)
+
+
+class Document:
+    def __init__(self, data: bytes, draft: Draft) -> None:
+        self.draft = draft
+        try:
+            self.psd = PSDImage.open(io.BytesIO(data))
+        except (ParseLimitError, DecompressionLimitError) as error:
+            raise LimitExceeded(f"the PSD file is too intricate to read ({error})") from None
+        self.canvas = Box(0, 0, *self.psd.size)
+        self.sized = {"width": self.psd.width, "height": self.psd.height}
+        check_whole(self.psd)
+        self.originals: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
+        """The contents of smart objects, as image files with their sizes. Several layers may share one."""
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        return list(self.psd.descendants())
+
+    @cached_property
+    def colors(self) -> Colors:
+        return Colors(self.psd, any(mixes_colors(layer) for layer in self.layers if layer.visible))
+
+    @cached_property
+    def embedded(self) -> dict[str, bytes]:
+        """By id. A file that is only linked to is never opened."""
+        blocks = [self.psd.tagged_blocks.get_data(tag) for tag in _LINKS] if self.psd.tagged_blocks else []
+        files = [file for block in blocks if isinstance(block, LinkedLayers) for file in block]
+        return {file.uuid: file.data for file in files if file.data}
+
+    def check_limits(self) -> None:
+        self.draft.check_canvas(*self.psd.size)
+        self.draft.check_layers(len(self.layers))
+        for layer in self.layers:
+            with blaming(layer.name):
+                for size in (sizes := set(layer.low_level.channel_sizes)):
+                    check_pixels(size, self.draft.settings)
+            self.draft.spend(sum(width * height for width, height in sizes))
+
+    def pixels_of(self, layer: Layer, box: Box) -> Pixels:
+        planes = [layer_plane(self.psd, layer, channel, box) for channel in range(self.colors.channels)]
+        alpha = layer_plane(self.psd, layer, ALPHA, box) if has_channel(layer, ALPHA) else None
+        return self.colors.picture(planes, alpha)
+
+    def merged(self) -> Pixels:
+        """All there is of a flattened file, and what a smart object shows of a document inside it."""
+        check_pixels(self.psd.size, self.draft.settings)
+        self.draft.spend(self.canvas.area * max(1, self.psd.channels * self.psd.depth // 32))
+        colors = Colors(self.psd, mixes=False)
+        planes = merged_planes(self.psd, colors.channels)
+        color, extra = planes[: colors.channels], planes[colors.channels :]
+        if self.psd.color_mode == ColorMode.INDEXED:
+            clear = self.psd.image_resources.get_data(Resource.TRANSPARENCY_INDEX)
+            return colors.picture(color, None if clear is None else (color[0] != clear) * np.uint8(255))
+        if not extra or not self._merged_has_alpha():
+            return colors.picture(color)
+        if self.psd.color_mode != ColorMode.LAB:
+            color = [_without_white(plane, extra[0]) for plane in color]
+        return colors.picture(color, extra[0])
+
+    def _merged_has_alpha(self) -> bool:
+        """A further channel may as well be a saved selection."""
+        info = self.psd.low_level._get_layer_info()
+        if info is not None and info.layer_count:
+            return info.layer_count < 0
+        return not any(self.psd.image_resources.get_data(Resource.ALPHA_IDENTIFIERS, [])[:1])
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The layer that is being converted."""
+
+    document: Document
+    layer: Layer
+    id: str
+    shown: bool
+
+    def report(self, feature: str) -> None:
+        if self.shown:
+            self.document.draft.report(self.id, feature)
+
+
+def children_of(layer: Layer) -> list[Layer]:
+    return list(layer) if isinstance(layer, Group) else []
+
+
+def mixes_colors(layer: Layer) -> bool:
+    plain = (BlendMode.NORMAL, BlendMode.PASS_THROUGH, BlendMode.DISSOLVE)
+    return isinstance(layer, AdjustmentLayer) or layer.blend_mode not in plain
+
+
+def _without_white(plane: Pixels, alpha: Pixels) -> Pixels:
+    """The merged picture is stored as it would look on white."""
+    darkness = (255 - plane) * np.float32(255) / np.maximum(alpha, 1)
+    return np.asarray(255.5 - np.minimum(darkness, 255), np.uint8)

@@ -1,0 +1,137 @@
+"""A smart object as an image layer that shows its original, so that any other image can take its place."""
+
+from math import comb
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from psd_tools.constants import Tag
+
+from compositor.assets.formats import open_image
+from compositor.assets.orientation import turned_size
+from compositor.encode.png import encode_png
+from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
+from compositor.layered.draft import Fields
+from compositor.layered.psd.descriptors import Descriptor, block, plain
+from compositor.layered.psd.document import Document, Subject
+
+Points = NDArray[np.float64]
+
+_UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+_MOST_POINTS = 97
+
+
+def slot_of(subject: Subject) -> Fields | None:
+    """None where the layer's stored pixels have to serve."""
+    placed = _placement(subject)
+    corners = np.reshape(placed.get("nonAffineTransform") or placed["Trnf"], (4, 2)).astype(float)
+    warp = placed.get("quiltWarp") or placed.get("warp") or {}
+    filters = placed.get("filterFX", {})
+    if filters.get("enab", True) and any(each.get("enab", True) for each in filters.get("filterFXList", ())):
+        subject.report("smart filter")
+    if (style := warp.get("warpStyle", "warpNone")) not in ("warpNone", "warpCustom") and (
+        warp.get("warpValue") or warp.get("warpPerspective") or warp.get("warpPerspectiveOther")
+        or style == "warpCylinder"
+    ):  # fmt: skip
+        subject.report(f"{style.removeprefix('warp').lower()} warp")
+        return None
+    mesh = _mesh(warp) if style == "warpCustom" else None
+    if not _is_convex(corners) or (mesh is not None and max(mesh.shape) > _MOST_POINTS):
+        subject.report("folded or very finely warped smart object")
+        return None
+
+    if (original := _original(subject.document, placed["Idnt"].rstrip("\0"))) is None:
+        if mesh is not None or np.abs(corners[0] + corners[2] - corners[1] - corners[3]).max() > 0.5:
+            subject.report("distorted smart object whose original is linked or is not an image")
+        return None
+    image, (width, height) = original
+    fields = {"image": image, "width": width, "height": height, "snap": False}
+    if steps := subject.document.colors.steps_from_srgb():
+        fields["adjust"] = steps
+    if mesh is None:
+        return fields | {"corners": corners.round(4).tolist()}
+    # Photoshop puts the control points in perspective, not the surface that they span.
+    points = _in_perspective(mesh, corners)
+    low, size = points.min((0, 1)), np.ptp(points, axis=(0, 1))
+    bent = {"points": ((points - low) / size).round(6).tolist(), **_seams(warp)}
+    return fields | {"corners": (low + size * _UNIT_SQUARE).round(4).tolist(), "warp": bent}
+
+
+def _placement(subject: Subject) -> Descriptor:
+    if (data := block(subject.layer, Tag.SMART_OBJECT_LAYER_DATA1, Tag.SMART_OBJECT_LAYER_DATA2)) is not None:
+        return dict(plain(data.data))
+    old = block(subject.layer, Tag.PLACED_LAYER2, Tag.PLACED_LAYER1)
+    return {"Idnt": old.uuid.decode("macroman"), "Trnf": old.transform, "warp": plain(old.warp)}
+
+
+def _original(document: Document, file_id: str) -> tuple[bytes, tuple[int, int]] | None:
+    if file_id not in document.originals:
+        document.originals[file_id] = _as_image(document, document.embedded.get(file_id, b""))
+    return document.originals[file_id]
+
+
+def _as_image(document: Document, data: bytes) -> tuple[bytes, tuple[int, int]] | None:
+    if data.startswith(b"8BPS"):
+        inner = Document(data, document.draft)
+        has_picture = inner.psd.has_preview() or not len(inner.psd)
+        return (encode_png(inner.merged()), inner.psd.size) if has_picture else None
+    try:
+        reader = open_image(data, document.draft.settings)
+    except (DamagedFile, LimitExceeded):
+        raise
+    except (UnsupportedFile, InvalidInput):
+        return None
+    document.draft.spend(reader.size[0] * reader.size[1])
+    return data, turned_size(reader.size, reader.orientation)
+
+
+def _mesh(warp: Descriptor) -> Points | None:
+    """Rows of control points, as fractions of their own bounds, which is what the corners place."""
+    if "customEnvelopeWarp" not in warp:
+        return None
+    given = warp["customEnvelopeWarp"]["meshPoints"]
+    rows = warp.get("deformNumRows", warp.get("vOrder", 4))
+    points = np.column_stack([given["Hrzn"], given["Vrtc"]]).reshape(rows, -1, 2)
+    points = (points - points.min((0, 1))) / np.maximum(np.ptp(points, axis=(0, 1)), 1e-9)
+    points = _cubic(_cubic(points).swapaxes(0, 1)).swapaxes(0, 1)
+    flat = np.dstack(np.meshgrid(*(np.linspace(0, 1, count) for count in points.shape[1::-1])))
+    return None if points.shape == (4, 4, 2) and np.allclose(points, flat, atol=1e-5) else points
+
+
+def _cubic(points: Points) -> Points:
+    """The same curves along the first axis, as cubics if they are lines or parabolas."""
+    if (degree := len(points) - 1) >= 3:
+        return points
+    weights = [
+        [
+            comb(degree, old) * comb(3 - degree, new - old) / comb(3, new) if new >= old else 0
+            for old in range(degree + 1)
+        ]
+        for new in range(4)
+    ]
+    return np.tensordot(weights, points, 1)
+
+
+def _seams(warp: Descriptor) -> dict[str, Any]:
+    seams = {}
+    for name, key, sides in (("columns", "quiltSliceX", "Left Rght"), ("rows", "quiltSliceY", "Top Btom")):
+        if key in warp["customEnvelopeWarp"]:
+            start, end = (warp["bounds"][side] for side in sides.split())
+            inner = warp["customEnvelopeWarp"][key][key][1:-1]
+            seams[name] = [round((place - start) / (end - start), 6) for place in inner]
+    return seams
+
+
+def _is_convex(corners: Points) -> bool:
+    sides = np.roll(corners, -1, 0) - corners
+    turns = np.linalg.det(np.stack([sides, np.roll(sides, -1, 0)], axis=1))
+    return bool(turns.min() > 1e-3 or turns.max() < -1e-3)
+
+
+def _in_perspective(fractions: Points, corners: Points) -> Points:
+    """Each corner has a weight, such that the fourth is the sum of its neighbours less its opposite."""
+    first, second, opposite, fourth = np.column_stack([corners, np.ones(4)])
+    weights = np.linalg.solve(np.column_stack([second, fourth, -first]), opposite)
+    origin = weights[2] * first
+    mapped = origin + fractions @ np.stack([weights[0] * second - origin, weights[1] * fourth - origin])
+    return np.asarray(mapped[..., :2] / mapped[..., 2:])

@@ -1,0 +1,29 @@
+"""A scene as a file to take away."""
+
+from compositor.assets.source import Resolver, Source
+from compositor.engine import Engine
+from compositor.pixels import Pixels
+from compositor.queries import ExportFormat, View
+from compositor.scene.document import Scene
+from compositor.settings import Settings
+
+
+def export_scene(
+    engine: Engine, settings: Settings, scene: Scene, files: Resolver, format: ExportFormat
+) -> bytes:
+    # These load the codecs and the shaper.
+    from compositor.layered.bundle import write_bundle
+    from compositor.layered.openraster import write_openraster
+    from compositor.text.fonts import check_font, is_font
+
+    def draw(part: Scene, view: View) -> Pixels:
+        return engine.render(part, files, view).array
+
+    def media_type_of(source: Source) -> str:
+        data = source.read()
+        return check_font(data, settings) if is_font(data) else engine.library.describe(source).media_type
+
+    layout = engine.layout(scene, files)  # It also holds the scene to its limits.
+    if format == "zip":
+        return write_bundle(scene, files, media_type_of)
+    return write_openraster(scene, layout, draw, settings)
