@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from compositor.api.access import Access
 from compositor.api.admission import Admission
+from compositor.api.editor import mount_editor
 from compositor.api.errors import PROBLEM_RESPONSES, answer_errors
 from compositor.api.metrics import Metrics
 from compositor.api.observer import Observer
@@ -32,6 +33,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
         summary="Composites 2D image layers, and says what is at a point.",
         version=version("compositor"),
         responses=PROBLEM_RESPONSES,
+        docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,
@@ -41,6 +43,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
     _guard(app, service, restarts)
     for routes in (composite, assets, scenes, layers, pictures, variants, labels, export, health):
         app.include_router(routes.router)
+    mount_editor(app)
     return app
 
 

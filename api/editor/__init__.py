@@ -1,0 +1,56 @@
+"""The browser editor and the API's reference page: static files that call only the public API."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.responses import FileResponse, Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from compositor.assets.fonts import BUILT_IN_FONT
+
+_STATIC = Path(__file__).parent / "static"
+_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self' blob: data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # Revalidated at each load, so that an upgrade never mixes old modules with new.
+    "Cache-Control": "no-cache",
+}
+
+
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
+
+
+def mount_editor(app: FastAPI) -> None:
+    """Serve `/`, `/scenes/{id}`, `/docs` and `/editor/…`. None holds users' data, so none needs a key."""
+
+    @app.get("/", include_in_schema=False)
+    @app.get("/scenes/{scene_id}", include_in_schema=False)
+    async def editor() -> FileResponse:
+        return FileResponse(_STATIC / "index.html", headers=_HEADERS)
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> FileResponse:
+        return FileResponse(_STATIC / "docs.html", headers=_HEADERS)
+
+    @app.get("/editor/inter.ttf", include_in_schema=False)
+    async def font() -> FileResponse:
+        return FileResponse(BUILT_IN_FONT)
+
+    app.mount("/editor", _Files(directory=_STATIC))

@@ -1,0 +1,98 @@
+// What can be done from both a button and a key, each described once.
+
+import { addFiles } from "./files/add.js";
+import { html } from "./lit.js";
+import { addShape, addText, duplicate, remove, reorder } from "./scene/commands.js";
+import { group, ungroup } from "./scene/grouping.js";
+import { redo, undo } from "./scene/session.js";
+import { actualSize, fit, zoomBy } from "./stage/camera.js";
+import { cancelDrag } from "./stage/pointer.js";
+import { layerOf, state, update } from "./state.js";
+import { inTurn } from "./tasks.js";
+import { ask, chooseFiles, iconButton } from "./widgets.js";
+
+/**
+ * @typedef {object} Action
+ * @property {string} label
+ * @property {IconName} [icon]
+ * @property {string[]} keys Ctrl also stands for ⌘.
+ * @property {() => boolean} [when]
+ * @property {() => unknown} run
+ */
+
+const ZOOM_STEP = Math.SQRT2;
+const hasScene = () => state.doc !== null;
+const hasSelection = () => state.selection.length > 0;
+
+/**
+ * An edit is judged when its turn comes, since those before it may make it possible.
+ * @type {(when: () => boolean, task: () => unknown) => Pick<Action, "when" | "run">}
+ */
+const editing = (when, task) => ({ when, run: () => inTurn(() => when() && task()) });
+
+// biome-ignore format: a table
+export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
+  image: { label: "Add images", icon: "image-plus", keys: ["I"], run: async () => addFiles(await chooseFiles({ multiple: true })) },
+  text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, addText) },
+  rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
+  ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
+  undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...editing(() => state.undo.length > 0, undo) },
+  redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...editing(() => state.redo.length > 0, redo) },
+  duplicate: { label: "Duplicate", icon: "copy", keys: ["Ctrl D"], ...editing(hasSelection, duplicate) },
+  remove: { label: "Delete", icon: "trash-2", keys: ["Delete", "Backspace"], ...editing(hasSelection, remove) },
+  group: { label: "Group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, group) },
+  ungroup: { label: "Ungroup", icon: "ungroup", keys: ["Ctrl Shift G"], ...editing(() => state.selection.some((id) => layerOf(id).layers), ungroup) },
+  forward: { label: "Bring forward", icon: "arrow-up", keys: ["]"], ...editing(hasSelection, () => reorder("forward")) },
+  backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },
+  front: { label: "Bring to the front", keys: ["}"], ...editing(hasSelection, () => reorder("front")) },
+  back: { label: "Send to the back", keys: ["{"], ...editing(hasSelection, () => reorder("back")) },
+  selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
+  deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update({ selection: [] }) },
+  zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], run: () => zoomBy(ZOOM_STEP) },
+  zoomOut: { label: "Zoom out", icon: "minus", keys: ["-"], run: () => zoomBy(1 / ZOOM_STEP) },
+  fit: { label: "Fit the canvas", icon: "scan", keys: ["0"], run: fit },
+  actualSize: { label: "Actual size", keys: ["1"], run: actualSize },
+  help: { label: "Keys", icon: "keyboard", keys: ["?"], run: showKeys },
+});
+
+const GESTURES = [
+  ["Move by 1 or by 10", "Arrows", "Shift Arrows"],
+  ["Add to the selection", "Shift Click"],
+  ["Select inside a group", "Ctrl Click"],
+  ["Pull a corner", "Ctrl Drag"],
+  ["Hold the axis, free the proportions", "Shift Drag"],
+  ["Drag without snapping", "Alt Drag"],
+  ["Pan", "Wheel", "Space Drag"],
+  ["Zoom", "Ctrl Wheel"],
+];
+
+/** @type {(action: Action & {icon: IconName}, kind?: string) => unknown} */
+export const actionButton = ({ icon, label, keys, when, run }, kind) =>
+  iconButton(icon, label, run, { disabled: when && !when(), kind, hint: keys[0] });
+
+function showKeys() {
+  /** @type {Action[]} */
+  const actions = Object.values(ACTIONS);
+  const rows = [...actions.map(({ label, keys }) => [label, keys[0]]), ...GESTURES].map(
+    ([label, ...keys]) =>
+      html`<div><dt>${label}</dt><dd>${keys.map((key) => html`<kbd>${key}</kbd>`)}</dd></div>`,
+  );
+  ask("Keys", html`<dl class="keys">${rows}</dl>`, { cancel: "Close" });
+}
+
+export function mountKeys() {
+  addEventListener("keydown", (event) => {
+    const typing =
+      "input:not([type=checkbox], [type=range], [type=color]), textarea, select, dialog, [popover]";
+    if (/** @type {Element} */ (event.target).closest(typing) || document.querySelector(":popover-open"))
+      return;
+    // With AltGr, which some keyboards need for brackets, Ctrl and Alt are both down.
+    const command = (event.ctrlKey && !event.altKey) || event.metaKey;
+    const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+    const pressed = command ? `Ctrl ${event.shiftKey ? "Shift " : ""}${key}` : key;
+    const action = Object.values(ACTIONS).find(({ keys }) => keys.includes(pressed));
+    if (!action) return;
+    event.preventDefault();
+    action.run();
+  });
+}

@@ -1,0 +1,92 @@
+// Reads the JSON Schema that the service publishes.
+
+import { requestJson } from "../service/http.js";
+
+/** @type {Record<string, Json>} */
+export const schemas = {};
+
+export async function loadSchemas() {
+  Object.assign(schemas, (await requestJson("GET", "/openapi.json")).components.schemas);
+}
+
+/** The types that a value can take, null apart. @type {(schema: Json) => Json[]} */
+export function branchesOf(schema) {
+  if (schema.$ref) return branchesOf(schemas[schema.$ref.split("/").pop()]);
+  if (schema.anyOf) return schema.anyOf.flatMap(branchesOf);
+  return schema.type === "null" ? [] : [schema];
+}
+
+/** Which control a branch gets. @param {Json} branch */
+export function shapeOf(branch) {
+  if (branch.enum || "const" in branch) return "choice";
+  if (branch.type === "array") return branch.prefixItems ? "tuple" : "list";
+  if (branch.type === "object" || branch.type === "boolean")
+    return /** @type {"object" | "boolean"} */ (branch.type);
+  if (branch.type !== "string") return "number";
+  if (branch.format === "color" || branch.format === "asset")
+    return /** @type {"color" | "asset"} */ (branch.format);
+  return branch.pattern === branchesOf(schemas.Layer.properties.id)[0].pattern ? "layer" : "text";
+}
+
+/** @type {(branch: Json) => Json[]} */
+export const choicesOf = (branch) => branch.enum ?? [branch.const];
+
+/** @type {(branch: Json, value: Json) => boolean} */
+export function fits(branch, value) {
+  if (value == null) return false;
+  if (shapeOf(branch) === "choice") return choicesOf(branch).includes(value);
+  return (Array.isArray(value) ? "array" : typeof value) === branch.type.replace("integer", "number");
+}
+
+/**
+ * An object with no defaults, such as a colour step, shows only the fields that it has.
+ * @param {Json} branch
+ */
+export const isSparse = (branch) =>
+  shapeOf(branch) === "object" &&
+  !branch.required &&
+  Object.values(branch.properties).every((field) => field.default == null);
+
+/**
+ * A first value of one type, kept close to `old`. What only the user can give is left undefined.
+ * @param {Json} branch
+ * @param {Json[]} [presets]
+ * @param {Json} [old]
+ * @returns {Json}
+ */
+export function initial(branch, presets = [], old = undefined) {
+  const close = [old, old?.[0], old?.[1], old?.stops?.[0], ...presets, branch.default].find((value) =>
+    fits(branch, value),
+  );
+  if (close !== undefined) return close;
+  /** @type {(schema: Json) => Json} */
+  const part = (schema) => initial(branchesOf(schema)[0], presets, old);
+  switch (shapeOf(branch)) {
+    case "tuple":
+      return branch.prefixItems.map(part);
+    case "list":
+      return Array.from({ length: branch.minItems ?? 1 }, () => part(branch.items));
+    case "object":
+      return Object.fromEntries(
+        (branch.required ?? []).map((/** @type {string} */ name) => [name, part(branch.properties[name])]),
+      );
+    case "choice":
+      return choicesOf(branch)[0];
+    case "number":
+      return "exclusiveMinimum" in branch ? branch.exclusiveMinimum + 1 : Math.max(0, branch.minimum ?? 0);
+    case "boolean":
+      return false;
+    case "color":
+      return "white";
+    default:
+      return undefined;
+  }
+}
+
+/** @type {(value: Json) => boolean} */
+export const isComplete = (value) =>
+  value !== undefined &&
+  (value === null || typeof value !== "object" || Object.values(value).every(isComplete));
+
+/** @param {string} name */
+export const captionOf = (name) => name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");

@@ -1,0 +1,35 @@
+// Puts the page together.
+
+import { mountKeys } from "./actions.js";
+import { mountDrops } from "./files/add.js";
+import { mountNavigation } from "./navigation.js";
+import { mountNotices } from "./notices.js";
+import { mountLayers } from "./panels/layers.js";
+import { mountProperties } from "./panels/properties.js";
+import { mountScenes } from "./panels/scenes.js";
+import { mountToolbar } from "./panels/toolbar.js";
+import { mountViewbar } from "./panels/viewbar.js";
+import { mountCamera } from "./stage/camera.js";
+import { mountHandles } from "./stage/handles.js";
+import { mountHover } from "./stage/hover.js";
+import { mountNudge } from "./stage/nudge.js";
+import { mountPicture } from "./stage/picture.js";
+import { mountPointer } from "./stage/pointer.js";
+
+mountNotices();
+mountToolbar();
+mountViewbar();
+mountLayers();
+mountScenes();
+mountProperties();
+
+mountCamera();
+mountPicture();
+mountHover();
+mountHandles();
+
+mountPointer();
+mountNudge();
+mountKeys();
+mountDrops();
+mountNavigation();

@@ -1,0 +1,123 @@
+// The list of layers, the nearest at the top.
+
+import { ACTIONS, actionButton } from "../actions.js";
+import { html, nothing, render, repeat } from "../lit.js";
+import { toggle } from "../scene/commands.js";
+import { backToFront, kindOf } from "../scene/tree.js";
+import { doc, placeOf, state, toggleSelected, update, watch } from "../state.js";
+import { command } from "../tasks.js";
+import { element, icon, iconButton } from "../widgets.js";
+import { focusField } from "./properties.js";
+import { startReordering } from "./reordering.js";
+import { layerThumbnail } from "./thumbnail.js";
+
+const panel = element("layers");
+/** The groups whose children are not listed. @type {Set<string>} */
+const folded = new Set();
+
+/** @type {(holder: Scene | Layer) => Layer[]} */
+const listed = (holder) =>
+  backToFront(holder)
+    .reverse()
+    .flatMap((layer) => [layer, ...(folded.has(layer.id) ? [] : listed(layer))]);
+
+/** @param {string} id */
+function fold(id) {
+  if (!folded.delete(id)) folded.add(id);
+  draw();
+}
+
+/** @type {(id: string, event: MouseEvent | KeyboardEvent) => void} */
+function choose(id, { shiftKey, ctrlKey, metaKey }) {
+  const ids = listed(doc().scene).map((layer) => layer.id);
+  const [from, to] = [ids.indexOf(state.selection[0]), ids.indexOf(id)];
+  if (ctrlKey || metaKey) toggleSelected(id);
+  else if (!shiftKey || from < 0) update({ selection: [id] });
+  else update({ selection: from < to ? ids.slice(from, to + 1) : ids.slice(to, from + 1).reverse() });
+}
+
+/**
+ * The list is one stop for Tab, and the arrow keys go through it.
+ * @type {(id: string, event: KeyboardEvent) => void}
+ */
+function step(id, event) {
+  const ids = listed(doc().scene).map((layer) => layer.id);
+  const next = { ArrowUp: ids.indexOf(id) - 1, ArrowDown: ids.indexOf(id) + 1, Home: 0, End: ids.length - 1 }[
+    event.key
+  ];
+  if (event.key === "Enter" && state.selection.includes(id)) element("stage").focus();
+  else if (event.key === "F2") focusField("id");
+  else if (next !== undefined && next in ids) {
+    choose(ids[next], event);
+    /** @type {HTMLElement} */ (panel.querySelectorAll(".choose")[next]).focus();
+  } else return;
+  event.preventDefault();
+}
+
+/** @type {(layer: Layer, selected: Set<string>, tabStop: string) => unknown} */
+function rowView(layer, selected, tabStop) {
+  const { id, visible = true, pickable = true } = layer;
+  const [placed, tabindex] = [placeOf(id), id === tabStop ? 0 : -1];
+  const picture =
+    kindOf(layer) === "adjust" ? icon("sliders-horizontal") : layerThumbnail(layer, placed, doc());
+  return html`
+    <li class="row ${visible ? "" : "unseen"}" data-layer=${id} .style=${`--level: ${placed.groups.length}`}
+      @pointerenter=${() => update({ hovered: id })} @pointerleave=${() => update({ hovered: null })}>
+      <button class="choose" aria-pressed=${selected.has(id)} tabindex=${tabindex}
+        @click=${(/** @type {MouseEvent} */ event) => choose(id, event)}
+        @dblclick=${() => focusField("id")}
+        @keydown=${(/** @type {KeyboardEvent} */ event) => step(id, event)}
+        @pointerdown=${(/** @type {PointerEvent} */ event) => startReordering(id, event)}>
+        ${layer.clip ? icon("corner-left-down") : nothing}
+        <span class="thumbnail ${kindOf(layer)}">${picture}</span><span class="name">${id}</span>
+      </button>
+      ${iconButton(
+        pickable ? "lock-open" : "lock",
+        `Let clicks through ${id}`,
+        command(() => toggle(id, "pickable")),
+        { kind: "flag", pressed: !pickable, tabindex },
+      )}
+      ${iconButton(
+        visible ? "eye" : "eye-off",
+        `Hide ${id}`,
+        command(() => toggle(id, "visible")),
+        { kind: "flag", pressed: !visible, tabindex },
+      )}
+      ${layer.layers ? iconButton(folded.has(id) ? "chevron-right" : "chevron-down", `Fold ${id}`, () => fold(id), { kind: "fold", pressed: folded.has(id), tabindex }) : nothing}
+    </li>`;
+}
+
+function draw() {
+  const [rows, selected] = [state.doc ? listed(state.doc.scene) : [], new Set(state.selection)];
+  const tabStop = (rows.findLast(({ id }) => selected.has(id)) ?? rows[0])?.id;
+  const { forward, backward, group, ungroup, duplicate, remove } = ACTIONS;
+  const focused = /** @type {HTMLElement | null} */ (panel.querySelector(":focus"));
+  const view = html`
+    <header>
+      <h2>Layers</h2>
+      ${[forward, backward, group, ungroup, duplicate, remove].map((action) => actionButton(action))}
+    </header>
+    <ul>${repeat(
+      rows,
+      ({ id }) => id,
+      (layer) => rowView(layer, selected, tabStop),
+    )}</ul>
+    ${rows.length ? nothing : html`<p class="empty">No layers yet.</p>`}`;
+  render(view, panel);
+  // A row loses the focus when it moves.
+  focused?.focus({ preventScroll: true });
+}
+
+export function mountLayers() {
+  watch(["selection"], () => {
+    for (const id of state.selection) for (const group of placeOf(id).groups) folded.delete(group);
+  });
+  watch(["doc", "selection"], draw);
+  let revealed = "";
+  watch(["selection"], () => {
+    if (state.selection.length === 1 && state.selection[0] !== revealed) {
+      panel.querySelector(".choose[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
+    }
+    [revealed] = state.selection;
+  });
+}

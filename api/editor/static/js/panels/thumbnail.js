@@ -1,0 +1,101 @@
+// Small pictures, drawn by the engine one at a time, and only when they scroll into view.
+
+import { html } from "../lit.js";
+import { walk } from "../scene/tree.js";
+import { request, scenePath } from "../service/http.js";
+import { Problem } from "../service/problem.js";
+import { line } from "../tasks.js";
+
+const SIDE = 72;
+const MOST_SCALE = 10_000;
+/** What sets a layer among others, and is no part of its own look. */
+const SURROUNDINGS = [
+  "x",
+  "y",
+  "rotation",
+  "corners",
+  "depth",
+  "state",
+  "opacity",
+  "visible",
+  "blend",
+  "clip",
+  "shadow",
+];
+
+const oneAtATime = line();
+const onlooker = new IntersectionObserver((entries) => {
+  /** @type {Thumbnail} */ for (const { target, isIntersecting } of entries)
+    target.setVisible(isIntersecting);
+});
+
+class Thumbnail extends HTMLElement {
+  #canvas = document.createElement("canvas");
+  #wanted = "";
+  #shown = "";
+  #visible = false;
+
+  /** The arguments of `request`, as JSON so that a change is easy to see. @param {string} call */
+  set call(call) {
+    this.#wanted = call;
+    this.#draw();
+  }
+
+  /** @param {boolean} visible */
+  setVisible(visible) {
+    this.#visible = visible;
+    this.#draw();
+  }
+
+  connectedCallback() {
+    this.append(this.#canvas);
+    onlooker.observe(this);
+  }
+
+  disconnectedCallback() {
+    this.#visible = false;
+    onlooker.unobserve(this);
+  }
+
+  #draw() {
+    if (!this.#visible) return;
+    // One that cannot be drawn stays blank.
+    oneAtATime(async () => {
+      if (!this.#visible || this.#shown === this.#wanted) return;
+      this.#shown = this.#wanted;
+      const [method, path, call] = JSON.parse(this.#wanted);
+      const bitmap = await createImageBitmap(await (await request(method, path, call)).blob());
+      Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
+      this.#canvas.getContext("2d", { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
+    }).catch(Problem.caught);
+  }
+}
+customElements.define("engine-thumbnail", Thumbnail);
+
+/** @param {unknown[]} call */
+const thumbnail = (...call) => html`<engine-thumbnail .call=${JSON.stringify(call)}></engine-thumbnail>`;
+
+/** @param {SceneSummary} scene */
+export function sceneThumbnail({ id, revision, width, height }) {
+  const scale = Math.max(SIDE / Math.max(width, height), 1 / Math.min(width, height));
+  return thumbnail("GET", scenePath(id, "image"), { query: { scale } }, revision);
+}
+
+/**
+ * The layer alone and upright, in a square at the canvas's top left. The canvas keeps its size, which fills may take.
+ * @type {(layer: Layer, placed: Placed, doc: Doc) => unknown}
+ */
+export function layerThumbnail(layer, placed, { width, height }) {
+  const alone = structuredClone(layer);
+  for (const name of SURROUNDINGS) delete alone[name];
+  for (const member of walk([alone])) {
+    delete member.reflection;
+    if ([member.shadow].flat().some((shadow) => shadow?.onto)) delete member.shadow;
+  }
+  const side = Math.min(width, height);
+  const scale = Math.min(MOST_SCALE, side / Math.max(placed.width, placed.height));
+  const size = layer.fill ? { width: placed.width, height: placed.height } : {};
+  const layers = [{ ...alone, ...size, anchor: "center", x: side / 2, y: side / 2, scale }];
+  const query = { region: [0, 0, side, side], scale: SIDE / side };
+  return thumbnail("POST", "/v1/composite", { query, json: { width, height, layers } });
+}

@@ -1,0 +1,53 @@
+// The bar along the top, and the tabs that a narrow screen has.
+
+import { ACTIONS, actionButton } from "../actions.js";
+import { EXPORTS } from "../files/export.js";
+import { html, render } from "../lit.js";
+import { state, update, watch } from "../state.js";
+import { element, icon, iconButton } from "../widgets.js";
+
+const THEME = "compositor-theme";
+const SAVING = { saved: "Saved", saving: "Saving…", failed: "Last edit not saved" };
+const TABS = /** @type {const} */ ({ layers: "Layers", properties: "Properties", scenes: "Scenes" });
+
+/** Switching back to the system's theme follows the system again. */
+function switchTheme() {
+  const other = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  const { style } = document.documentElement;
+  style.colorScheme = style.colorScheme === other ? "" : other;
+  localStorage.setItem(THEME, style.colorScheme);
+}
+
+const toolbarView = () => html`
+  <h1><img src="/editor/logo.svg" alt=""><span>Compositor</span></h1>
+  <div class="tools" role="group" aria-label="Add">
+    ${[ACTIONS.image, ACTIONS.text, ACTIONS.rectangle, ACTIONS.ellipse].map((action) => actionButton(action))}
+  </div>
+  <div class="tools" role="group" aria-label="History">${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}</div>
+  <span class="saving ${state.saving}">${state.doc ? SAVING[state.saving] : ""}</span>
+  <div class="tools wide">
+    ${actionButton(ACTIONS.help)}
+    <a class="button quiet" href="/docs" title="API reference" aria-label="API reference">${icon("book-open")}</a>
+    ${iconButton("sun-moon", "Switch between light and dark", switchTheme)}
+  </div>
+  <button class="primary" popovertarget="exports" aria-label="Export" ?disabled=${!state.doc}>
+    ${icon("download")}<span class="wide">Export</span>
+  </button>
+  <div id="exports" class="menu" popover @click=${() => element("exports").hidePopover()}>
+    ${EXPORTS.map(([label, detail, run]) => html`<button @click=${run}>${label} <small>${detail}</small></button>`)}
+  </div>`;
+
+const tabsView = () =>
+  Object.entries(TABS).map(
+    ([tab, label]) => html`<button aria-pressed=${state.tab === tab}
+      @click=${() => update({ tab: /** @type {keyof typeof TABS} */ (tab) })}>${label}</button>`,
+  );
+
+export function mountToolbar() {
+  document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
+  watch(["doc", "undo", "redo", "saving"], () => render(toolbarView(), element("toolbar")));
+  watch(["tab"], () => {
+    document.body.dataset.tab = state.tab;
+    render(tabsView(), element("tabs"));
+  });
+}

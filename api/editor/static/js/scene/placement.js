@@ -1,0 +1,193 @@
+// Turns "move, turn or stretch this box" into a layer's fields.
+//
+// The engine says where a box lies, so nothing here places a layer from its fields: each change is
+// worked as a difference, in the space of the layer's group, about the point that the layer turns on.
+
+import {
+  cross,
+  distance,
+  heading,
+  isConvex,
+  minus,
+  plus,
+  project,
+  rotated,
+  tidy,
+  times,
+  unproject,
+  within,
+} from "./geometry.js";
+import { kindOf } from "./tree.js";
+
+const DEFAULT_FONT_SIZE = 32;
+const UNPLACED = { x: null, y: null, anchor: null, scale: null, rotation: null };
+
+/** @param {Point} point */
+const position = ([x, y]) => ({ x: tidy(x), y: tidy(y) });
+
+/** @param {Quad} quad */
+const byCorners = (quad) => ({
+  ...UNPLACED,
+  corners: quad.map((point) => point.map((value) => tidy(value))),
+});
+
+export class Box {
+  /**
+   * @param {Layer} layer
+   * @param {Placed} placed
+   */
+  constructor(layer, placed) {
+    this.layer = layer;
+    this.placed = placed;
+    /** @type {Quad} */
+    this.quad = layer.corners ?? placed.corners.map((corner) => this.local(corner));
+    /** @type {Point} */
+    this.position = [layer.x ?? 0, layer.y ?? 0];
+    this.pivot = layer.anchor ? this.position : within(this.quad, [0.5, 0.5]);
+  }
+
+  /** From the canvas to the space of the layer's group. @param {Point} point */
+  local(point) {
+    return unproject(this.placed.origin, point);
+  }
+
+  /** @param {Point} shift On the canvas. */
+  moved(shift) {
+    const from = within(this.placed.corners, [0.5, 0.5]);
+    const by = minus(this.local(plus(from, shift)), this.local(from));
+    return this.#change((point) => plus(point, by), position(plus(this.position, by)));
+  }
+
+  /** @param {number} degrees */
+  turned(degrees) {
+    const move = (/** @type {Point} */ point) => plus(this.pivot, rotated(minus(point, this.pivot), degrees));
+    return this.#change(move, { rotation: this.#rotation(degrees) });
+  }
+
+  /**
+   * Stretches along the box's own sides. Its size changes where that is what a designer means; else its scale.
+   * @param {Point} fixed The fractions of the box that stay where they are.
+   * @param {Point} factors
+   */
+  stretched(fixed, factors) {
+    const { sizing, exact } = this.#sizing(factors);
+    const still = within(this.quad, fixed);
+    /** @param {Point} point */
+    const move = (point) => {
+      const [across, down] = this.inSides(minus(point, still));
+      const [width, height] = this.#sides();
+      return plus(still, plus(times(width, across * exact[0]), times(height, down * exact[1])));
+    };
+    return this.#change(move, { ...sizing, ...this.#positionFor(move(this.pivot), exact) });
+  }
+
+  /**
+   * Puts one corner at a point of the canvas, unless that would fold the box.
+   * @param {number} corner
+   * @param {Point} point
+   * @returns {Change | null}
+   */
+  pulled(corner, point) {
+    const quad = this.quad.with(corner, this.local(point));
+    if (!isConvex(quad)) return null;
+    return { id: this.layer.id, fields: byCorners(quad), corners: this.placed.corners.with(corner, point) };
+  }
+
+  /** The same placement, as `corners`. */
+  asCorners() {
+    return byCorners(this.quad);
+  }
+
+  /** An upright box in the middle of its `corners`. */
+  withoutCorners() {
+    const half = times([this.placed.width, this.placed.height], 0.5);
+    return { corners: null, ...position(minus(this.pivot, half)) };
+  }
+
+  /**
+   * The fields that keep the box where it is on the canvas when it joins a group with another origin.
+   * @param {Matrix} origin
+   */
+  rehomed(origin) {
+    const move = (/** @type {Point} */ point) => unproject(origin, project(this.placed.origin, point));
+    const [before, after] = [this.quad, this.quad.map(move)];
+    const [was, is] = [minus(before[2], before[0]), minus(after[2], after[0])];
+    const [factor, degrees] = [Math.hypot(...is) / Math.hypot(...was), heading(is) - heading(was)];
+    const keepsShape = after.every((corner, at) => {
+      const expected = plus(after[0], times(rotated(minus(before[at], before[0]), degrees), factor));
+      return distance(corner, expected) < 0.01;
+    });
+    if (this.layer.corners || !keepsShape) return byCorners(after);
+    const placement = this.#positionFor(move(this.pivot), [factor, factor]);
+    return { ...placement, rotation: this.#rotation(degrees), scale: this.#scale([factor, factor]) };
+  }
+
+  /** A vector of the group's space in widths and heights of the box. @type {(vector: Point) => Point} */
+  inSides(vector) {
+    const [width, height] = this.#sides();
+    return times([cross(vector, height), cross(width, vector)], 1 / cross(width, height));
+  }
+
+  #sides() {
+    const at = (/** @type {Point} */ fractions) => within(this.quad, fractions);
+    return [minus(at([1, 0.5]), at([0, 0.5])), minus(at([0.5, 1]), at([0.5, 0]))];
+  }
+
+  /** @type {(move: (point: Point) => Point, fields: Fields) => Change} */
+  #change(move, fields) {
+    const quad = this.quad.map(move);
+    const corners = quad.map((point) => project(this.placed.origin, point));
+    return { id: this.layer.id, fields: this.layer.corners ? byCorners(quad) : fields, corners };
+  }
+
+  /**
+   * With no anchor, (x, y) lies an unturned half box from the pivot.
+   * @type {(pivot: Point, factors: Point) => Fields}
+   */
+  #positionFor(pivot, factors) {
+    const [across, down] = minus(this.pivot, this.position);
+    return position(minus(pivot, [across * factors[0], down * factors[1]]));
+  }
+
+  /** @param {number} more */
+  #rotation(more) {
+    const degrees = (this.layer.rotation ?? 0) + more;
+    return tidy(degrees - 360 * Math.ceil(degrees / 360 - 0.5), 1) || null;
+  }
+
+  /** @param {Point} factors */
+  #scale(factors) {
+    const old = [this.layer.scale ?? 1].flat();
+    const [x, y] = factors.map((factor, axis) => tidy((old[axis] ?? old[0]) * factor, 4));
+    return x !== y ? [x, y] : x === 1 ? null : x;
+  }
+
+  /**
+   * The fields that stretch the box, and the factors that they give once rounded.
+   * @type {(factors: Point) => {sizing: Fields, exact: Point}}
+   */
+  #sizing(factors) {
+    const { layer, placed } = this;
+    const kind = kindOf(layer);
+    if (layer.corners || kind === "layers" || Array.isArray(layer.shape)) {
+      return { sizing: { scale: this.#scale(factors) }, exact: factors };
+    }
+    if (kind === "text" && factors[0] === factors[1]) {
+      const old = { ...layer, size: layer.size ?? DEFAULT_FONT_SIZE };
+      const lengths = Object.entries(old).filter(([name]) =>
+        /^(size|width|height|letter_spacing)$/.test(name),
+      );
+      const sizing = Object.fromEntries(
+        lengths.map(([name, value]) => [name, tidy(Number(value) * factors[0])]),
+      );
+      return { sizing, exact: factors };
+    }
+    const old = [placed.width, placed.height];
+    const [width, height] = old.map((side, axis) =>
+      factors[axis] === 1 ? side : Math.max(1, Math.round(side * factors[axis])),
+    );
+    // Text that is only made wider keeps finding its own height.
+    const sizing = kind === "text" && factors[1] === 1 ? { width } : { width, height };
+    return { sizing, exact: [width / old[0], height / old[1]] };
+  }
+}

@@ -1,0 +1,104 @@
+// Reading and rearranging the layers of a scene document.
+
+import { Problem } from "../service/problem.js";
+
+const CONTENT = /** @type {Kind[]} */ (["image", "layers", "fill", "text"]);
+const DEFAULT_DEPTH = 0.5;
+
+/** @param {Layer} layer */
+export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? "adjust";
+
+/**
+ * Every layer in document order.
+ * @param {Layer[]} [layers]
+ * @returns {Layer[]}
+ */
+export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...walk(layer.layers)]);
+
+/**
+ * Finds layers in a scene that is being edited, each with the scene or group that holds it.
+ * @param {Scene} scene
+ */
+export function finder(scene) {
+  const holders = /** @type {Scene[]} */ ([scene, ...walk(scene.layers).filter((layer) => layer.layers)]);
+  const found = new Map(
+    holders.flatMap((holder) => holder.layers.map((layer) => [layer.id, { layer, holder }])),
+  );
+  return (/** @type {string} */ id) => {
+    const entry = found.get(id);
+    if (!entry) throw new Problem(`“${id}” is no longer in the scene.`);
+    return entry;
+  };
+}
+
+/** @param {Layer} layer */
+export const hasVaryingDepth = (layer) => typeof (layer.depth ?? 0) !== "number";
+
+/** The least depth that a layer reaches. @type {(layer: Layer) => number} */
+export function nearestDepth({ depth = DEFAULT_DEPTH }) {
+  if (typeof depth === "number") return depth;
+  return Array.isArray(depth) ? Math.min(...depth) : (depth.near ?? 0);
+}
+
+/**
+ * The children of a scene or group as they are drawn, from the back, each base before what is clipped to it.
+ * @param {Fields & {layers?: Layer[]}} holder
+ */
+export function backToFront({ layers = [], order }) {
+  const clipped = Map.groupBy(layers, (layer) => layer.clip ?? null);
+  /** @type {(layer: Layer) => Layer[]} */
+  const withClipped = (layer) => [layer, ...(clipped.get(layer.id) ?? []).flatMap(withClipped)];
+  const bases = clipped.get(null) ?? [];
+  if (order !== "listed") bases.sort((a, b) => nearestDepth(b) - nearestDepth(a));
+  return bases.flatMap(withClipped);
+}
+
+/** Every layer from the back, each group before its children. @type {(holder: Scene | Layer) => Layer[]} */
+export const drawingOrder = (holder) =>
+  backToFront(holder).flatMap((layer) => [layer, ...drawingOrder(layer)]);
+
+/**
+ * Sets fields; null removes one.
+ * @param {Fields} target
+ * @param {Fields} fields
+ */
+export function assign(target, fields) {
+  for (const [name, value] of Object.entries(fields)) {
+    if (value == null) delete target[name];
+    else target[name] = value;
+  }
+}
+
+/**
+ * A valid id near to `wanted` that is not in `taken`.
+ * @param {string} wanted
+ * @param {{has(id: string): boolean}} taken
+ */
+export function freeId(wanted, taken) {
+  const valid = wanted
+    .replace(/[/\p{Cc}]/gu, " ")
+    .slice(0, 240)
+    .toWellFormed()
+    .trim()
+    .replace(/^\.{0,2}$/, "layer");
+  let id = valid;
+  for (let count = 2; taken.has(id); count++) id = `${valid.replace(/-\d{1,3}$/, "")}-${count}`;
+  return id;
+}
+
+/**
+ * Renames layers, and the fields by which they name each other.
+ * @param {Layer[]} layers
+ * @param {Map<string, string>} names
+ */
+export function rename(layers, names) {
+  /** @type {(old: Json) => Json} */
+  const renamed = (old) => (Array.isArray(old) ? old.map(renamed) : (names.get(old) ?? old));
+  for (const layer of walk(layers)) {
+    layer.id = renamed(layer.id);
+    if (layer.clip) layer.clip = renamed(layer.clip);
+    for (const effect of [layer.shadow, layer.reflection].flat()) {
+      if (effect?.onto) effect.onto = renamed(effect.onto);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+// What each kind of drag makes of the pointer. Shift constrains or frees it, and Alt stops snapping.
+
+import { boxOf } from "../scene/commands.js";
+import { dot, heading, minus, plus, tidy, times, within } from "../scene/geometry.js";
+import { placeOf, selectedRoots } from "../state.js";
+import { hold, toCanvas } from "./camera.js";
+import { linesOf, snapper } from "./snapping.js";
+
+const TURN_STEP = 15;
+const TURN_REACH = 3;
+
+/** How far the pointer has come, in canvas pixels. @param {Pointer} start */
+function travelFrom(start) {
+  const from = toCanvas(start.at);
+  return (/** @type {Pointer} */ pointer) => minus(toCanvas(pointer.at), from);
+}
+
+/** @type {(start: Pointer) => Plan<Pointer>} */
+export function panning(start) {
+  const held = toCanvas(start.at);
+  return {
+    follow({ at }) {
+      hold(held, at);
+      return null;
+    },
+  };
+}
+
+/** @type {(start: Pointer) => Plan<Pointer>} */
+export function moving(start) {
+  const ids = selectedRoots();
+  const [boxes, snap, travel] = [ids.map(boxOf), snapper(ids), travelFrom(start)];
+  const lines = linesOf(ids.flatMap((id) => placeOf(id).corners));
+  return {
+    follow(pointer) {
+      const wanted = travel(pointer);
+      const locked = pointer.shift ? Number(Math.abs(wanted[0]) > Math.abs(wanted[1])) : null;
+      if (locked !== null) wanted[locked] = 0;
+      const { shift, guides } = snap(
+        lines.map((own, axis) => (pointer.alt || axis === locked ? [] : own)),
+        wanted,
+      );
+      return { changes: boxes.map((box) => box.moved(shift)), guides };
+    },
+  };
+}
+
+/**
+ * A corner keeps the proportions, and a side does not.
+ * @param {string} id
+ * @param {Point} handle As fractions of the box.
+ * @param {Pointer} start
+ * @returns {Plan<Pointer>}
+ */
+export function stretching(id, handle, start) {
+  const [box, snap, travel] = [boxOf(id), snapper([id]), travelFrom(start)];
+  const { corners, width, height } = box.placed;
+  const [fixed, grip] = [minus([1, 1], handle), within(corners, handle)];
+  const [still, signs] = [within(box.quad, fixed), minus(handle, fixed)];
+  const diagonal = minus(box.local(grip), still);
+  const isUpright = Math.abs(corners[0][1] - corners[1][1]) + Math.abs(corners[0][0] - corners[3][0]) < 0.01;
+  const least = 1 / Math.max(1, Math.min(width, height));
+  return {
+    follow(pointer) {
+      const lines = grip.map((line, axis) => (isUpright && signs[axis] && !pointer.alt ? [line] : []));
+      const { shift, guides } = snap(lines, travel(pointer));
+      const reach = minus(box.local(plus(grip, shift)), still);
+      let factors = box.inSides(reach).map((share, axis) => (signs[axis] ? share * signs[axis] : 1));
+      if (signs[0] && signs[1] && !pointer.shift) {
+        const snapped = guides.findIndex((guide) => guide !== null);
+        factors = times([1, 1], factors[snapped] ?? dot(reach, diagonal) / dot(diagonal, diagonal));
+        if (snapped === 0) guides[1] = null;
+      }
+      const [across, down] = factors.map((factor) => Math.max(least, factor));
+      const change = box.stretched(fixed, [across, down]);
+      const scale = [box.layer.scale ?? 1].flat();
+      const caption = `${Math.round(width * scale[0] * across)} × ${Math.round(height * scale.at(-1) * down)}`;
+      return { changes: [change], guides, caption: box.layer.corners ? undefined : caption };
+    },
+  };
+}
+
+/** @type {(id: string, corner: number, start: Pointer) => Plan<Pointer>} */
+export function pulling(id, corner, start) {
+  const [box, snap, travel] = [boxOf(id), snapper([id]), travelFrom(start)];
+  const grip = box.placed.corners[corner];
+  return {
+    follow(pointer) {
+      const { shift, guides } = snap(
+        grip.map((line) => (pointer.alt ? [] : [line])),
+        travel(pointer),
+      );
+      const change = box.pulled(corner, plus(grip, shift));
+      return change && { changes: [change], guides };
+    },
+  };
+}
+
+/** @type {(id: string, start: Pointer) => Plan<Pointer>} */
+export function turning(id, start) {
+  const box = boxOf(id);
+  const bearing = (/** @type {Pointer} */ { at }) => heading(minus(box.local(toCanvas(at)), box.pivot));
+  const [from, was] = [bearing(start), box.layer.rotation ?? heading(minus(box.quad[1], box.quad[0]))];
+  return {
+    follow(pointer) {
+      const free = was + bearing(pointer) - from;
+      const nearest = (/** @type {number} */ step) => Math.round(free / step) * step;
+      const snaps = !pointer.alt && Math.abs(nearest(45) - free) < TURN_REACH;
+      const degrees = nearest(pointer.shift ? TURN_STEP : snaps ? 45 : 1);
+      return { changes: [box.turned(degrees - was)], caption: `${tidy(((degrees + 900) % 360) - 180)}°` };
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// Outlines what a click would select. One id map serves every pointer move until the scene or the camera changes.
+
+import { channelsOf } from "../colours.js";
+import { minus, times } from "../scene/geometry.js";
+import { walk } from "../scene/tree.js";
+import { request, scenePath } from "../service/http.js";
+import { Problem } from "../service/problem.js";
+import { placeOf, state, update, watch } from "../state.js";
+import { newestOnly } from "../tasks.js";
+import { element } from "../widgets.js";
+import { framing, originOf, toCanvas } from "./camera.js";
+import { contour, readIds } from "./ids.js";
+import { Screen } from "./screen.js";
+import { targetOf } from "./select.js";
+
+/** The map waits for a pause, so that it holds up no frame of a zoom or of a run of edits. */
+const PAUSE_MS = 120;
+
+const screen = new Screen("hover");
+/** @type {import("./ids.js").IdMap & Framing & {layers: Map<number | null, Placed>} | null} */
+let map = null;
+/** @type {Pointer | null} */
+let pointer = null;
+let timer = 0;
+
+/** @param {Pointer | null} now Null when it has left the stage or is pressed. */
+export function hoverAt(now) {
+  pointer = now;
+  if (pointer && !map) wantMap();
+  update({ hovered: layerUnderPointer() });
+}
+
+function layerUnderPointer() {
+  if (!pointer || !map) return null;
+  const [x, y] = times(minus(toCanvas(pointer.at), originOf(map)), map.scale).map(Math.floor);
+  const placed = x >= 0 && x < map.width && map.layers.get(map.numbers[y * map.width + x]);
+  return placed ? targetOf([...placed.groups, placed.id], pointer) : null;
+}
+
+function wantMap() {
+  timer ||= setTimeout(() => {
+    timer = 0;
+    // If the scene cannot be drawn, the picture says why.
+    fetchMap().catch(Problem.caught);
+  }, PAUSE_MS);
+}
+
+const fetchMap = newestOnly(async () => {
+  const [{ doc, camera }, framed] = [state, framing(1)];
+  if (map || !doc || !framed || state.preview || !(pointer || state.hovered)) return;
+  const query = { ...framed, output: "ids", format: "npy" };
+  const ids = readIds(await (await request("GET", scenePath(doc.id, "image"), { query })).arrayBuffer());
+  if (doc !== state.doc || camera !== state.camera) return;
+  map = {
+    ...ids,
+    ...framed,
+    layers: new Map([...doc.placed.values()].map((placed) => [placed.number, placed])),
+  };
+  if (pointer) hoverAt(pointer);
+  outline();
+});
+
+const outline = newestOnly(async () => {
+  const [drawn, layer] = [map, state.doc?.layers.get(state.hovered ?? "")];
+  if (layer && !drawn) wantMap();
+  if (!layer || !drawn || state.preview) return screen.clear();
+  const numbers = new Set(walk([layer]).map(({ id }) => placeOf(id).number));
+  const colour = channelsOf(getComputedStyle(element("hover")).color);
+  screen.show(await createImageBitmap(contour(drawn, numbers, colour)), drawn);
+});
+
+export function mountHover() {
+  watch(["doc", "camera"], () => {
+    map = null;
+    clearTimeout(timer);
+    timer = 0;
+    wantMap();
+    outline();
+  });
+  watch(["hovered", "preview"], outline);
+}

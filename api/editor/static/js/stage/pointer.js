@@ -1,0 +1,113 @@
+// Turns the stage's mouse, pen and touch events into gestures.
+
+import { between, distance, minus } from "../scene/geometry.js";
+import { gesture } from "../scene/gesture.js";
+import { state } from "../state.js";
+import { element } from "../widgets.js";
+import { hold, stagePoint, toCanvas, zoomBy } from "./camera.js";
+import { panning } from "./drags.js";
+import { dragOf } from "./handles.js";
+import { hoverAt } from "./hover.js";
+import { pressing } from "./select.js";
+
+/** A press that strays less than this is a click. */
+const SLACK = { mouse: 3, touch: 8 };
+const PIXELS_TO_DOUBLE = 150;
+
+const stage = element("stage");
+/** Where each pressed pointer is. @type {Map<number, Point>} */
+const pressed = new Map();
+/** @type {{move(pointer: Pointer): unknown, finish?(): void, cancel?(): void} | null} */
+let drag = null;
+
+/** @type {(event: MouseEvent) => Pointer} */
+const pointerOf = (event) => ({
+  at: stagePoint(event),
+  shift: event.shiftKey,
+  alt: event.altKey,
+  command: event.ctrlKey || event.metaKey,
+});
+
+/** @param {PointerEvent} event */
+function editing(event) {
+  const [start, byFinger] = [pointerOf(event), event.pointerType === "touch"];
+  const handle = /** @type {Element} */ (event.target).closest("[data-handle]")?.getAttribute("data-handle");
+  const edit = gesture(() => (handle ? dragOf(handle, start) : pressing(start, byFinger)));
+  let slack = byFinger ? SLACK.touch : SLACK.mouse;
+  return {
+    ...edit,
+    /** @param {Pointer} pointer */
+    move(pointer) {
+      if (distance(pointer.at, start.at) < slack) return;
+      slack = 0;
+      edit.move(pointer);
+    },
+  };
+}
+
+function pinching() {
+  const fingers = () => {
+    const [one, other] = pressed.values();
+    return { middle: between(one, other, 0.5), spread: Math.max(1, distance(one, other)) };
+  };
+  const [start, { zoom }] = [fingers(), state.camera];
+  const held = toCanvas(start.middle);
+  return { move: () => hold(held, fingers().middle, (zoom * fingers().spread) / start.spread) };
+}
+
+/** @param {PointerEvent} event */
+function press(event) {
+  if (event.button > 1) return;
+  // A field that is being edited commits on losing the focus, and so takes its turn first.
+  stage.focus({ preventScroll: true });
+  stage.setPointerCapture(event.pointerId);
+  pressed.set(event.pointerId, stagePoint(event));
+  hoverAt(null);
+  drag?.cancel?.();
+  if (pressed.size > 1) drag = pinching();
+  else if (event.button === 1 || stage.classList.contains("panning"))
+    drag = { move: panning(pointerOf(event)).follow };
+  else drag = editing(event);
+}
+
+/** @param {PointerEvent} event */
+function move(event) {
+  if (!pressed.has(event.pointerId))
+    return hoverAt(event.target === stage && !pressed.size ? pointerOf(event) : null);
+  pressed.set(event.pointerId, stagePoint(event));
+  drag?.move(pointerOf(event));
+}
+
+/** @param {PointerEvent} event */
+function release(event) {
+  if (!pressed.delete(event.pointerId)) return;
+  if (event.type === "pointerup") drag?.finish?.();
+  else drag?.cancel?.();
+  drag = null;
+}
+
+/** Browsers send a pinch on a touchpad as the wheel with Ctrl. @param {WheelEvent} event */
+function wheel(event) {
+  event.preventDefault();
+  const { at, command } = pointerOf(event);
+  if (command) zoomBy(2 ** (-Math.max(-40, Math.min(40, event.deltaY)) / PIXELS_TO_DOUBLE), at);
+  else hold(toCanvas(at), minus(at, [event.deltaX, event.deltaY]));
+}
+
+/** Whether there was a drag to call off. */
+export function cancelDrag() {
+  drag?.cancel?.();
+  return drag !== null;
+}
+
+export function mountPointer() {
+  stage.addEventListener("pointerdown", press);
+  stage.addEventListener("pointermove", move);
+  stage.addEventListener("pointerup", release);
+  stage.addEventListener("lostpointercapture", release);
+  stage.addEventListener("pointerleave", () => hoverAt(null));
+  stage.addEventListener("wheel", wheel, { passive: false });
+  stage.addEventListener("keydown", ({ key }) => key === " " && stage.classList.add("panning"));
+  stage.addEventListener("keyup", ({ key }) => key === " " && stage.classList.remove("panning"));
+  stage.addEventListener("blur", () => stage.classList.remove("panning"));
+}

@@ -1,0 +1,166 @@
+// The API's documents, as far as the editor reads them. Their twins are in compositor/scene and queries.py.
+
+type Point = [number, number];
+type Rect = [x: number, y: number, width: number, height: number];
+/** Top left, top right, bottom right, bottom left. */
+type Quad = Point[];
+/** 3 × 3, row by row. */
+type Matrix = number[];
+
+// biome-ignore lint/suspicious/noExplicitAny: these values are described by a schema read at run time.
+type Json = any;
+type Fields = Record<string, Json>;
+type Layer = Fields & { id: string; layers?: Layer[] };
+type Scene = Fields & { layers: Layer[] };
+type Kind = "image" | "fill" | "text" | "layers" | "adjust";
+type Output = "color" | "ids" | "depth";
+
+interface Stored {
+  id: string;
+  revision: number;
+  scene: Scene;
+}
+
+interface Placed {
+  id: string;
+  groups: string[];
+  number: number | null;
+  width: number;
+  height: number;
+  corners: Quad;
+  origin: Matrix;
+}
+
+interface Layout {
+  width: number;
+  height: number;
+  layers: Placed[];
+}
+
+interface Hit {
+  layer: string;
+  groups: string[];
+}
+
+/** The open scene at one revision, with its layers indexed by id. */
+interface Doc extends Stored {
+  width: number;
+  height: number;
+  layers: Map<string, Layer>;
+  placed: Map<string, Placed>;
+}
+
+/** What a gesture does to one layer: a merge patch, and where its box then lies on the canvas. */
+interface Change {
+  id: string;
+  fields: Fields;
+  corners?: Quad;
+}
+
+/** An edit that is shown but not yet stored. */
+interface Preview {
+  changes: Change[];
+  /** The x and the y that it has snapped to. */
+  guides?: (number | null)[];
+  caption?: string;
+}
+
+interface Notice {
+  text: string;
+  /** What it is about, such as a file's name. */
+  subject?: string;
+  failed?: boolean;
+  progress?: number;
+}
+
+/** A value in the properties panel that the service has not accepted. */
+interface Draft {
+  owner: string | null;
+  name: string;
+  value: Json;
+  message?: string;
+}
+
+/** One value in the form, with the way to change it. */
+interface Field {
+  name: string;
+  /** The captions that lead to it, which name its control for a screen reader. */
+  path: string[];
+  schema: Json;
+  value: Json;
+  required?: boolean;
+  /** What applies while it is not set, where the schema cannot say. */
+  fallback?: Json;
+  /** Values to start from, by field name. The first of the right type is taken. */
+  presets: Record<string, Json[]>;
+  /** Null removes it. A `live` change is shown, and not stored. */
+  apply(change: (old: Json) => Json, live?: boolean): void;
+}
+
+/** Where a pointer is on the stage, and the keys that are held. */
+interface Pointer {
+  at: Point;
+  shift: boolean;
+  alt: boolean;
+  command: boolean;
+}
+
+/** What a gesture does as its input changes, and what it does if that never happens. */
+interface Plan<Input> {
+  follow(input: Input): Preview | null;
+  click?(): unknown;
+}
+
+/** The part of the canvas that a picture shows, and its pixels to the canvas pixel. */
+interface Framing {
+  region: Rect;
+  scale: number;
+}
+
+interface SceneSummary {
+  id: string;
+  revision: number;
+  width: number;
+  height: number;
+  updated: string;
+}
+
+/** Lucide's names. `npm run vendor` makes the sprite from this list. */
+type IconName =
+  | "arrow-down"
+  | "arrow-up"
+  | "book-open"
+  | "bring-to-front"
+  | "check"
+  | "chevron-down"
+  | "chevron-right"
+  | "circle"
+  | "circle-alert"
+  | "copy"
+  | "corner-left-down"
+  | "download"
+  | "eye"
+  | "eye-off"
+  | "folder"
+  | "folder-open"
+  | "group"
+  | "image"
+  | "image-plus"
+  | "keyboard"
+  | "lock"
+  | "lock-open"
+  | "minus"
+  | "plus"
+  | "redo-2"
+  | "scan"
+  | "sliders-horizontal"
+  | "square"
+  | "sun-moon"
+  | "trash-2"
+  | "type"
+  | "undo-2"
+  | "ungroup"
+  | "vector-square"
+  | "x";
+
+declare function SwaggerUIBundle(options: object): unknown;
