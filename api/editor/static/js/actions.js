@@ -1,6 +1,6 @@
 // What can be done from both a button and a key, each described once.
 
-import { addFiles } from "./files/add.js";
+import { chooseAndAdd } from "./files/add.js";
 import { html } from "./lit.js";
 import { addShape, addText, duplicate, remove, reorder } from "./scene/commands.js";
 import { group, ungroup } from "./scene/grouping.js";
@@ -9,7 +9,7 @@ import { actualSize, fit, zoomBy } from "./stage/camera.js";
 import { cancelDrag } from "./stage/pointer.js";
 import { layerOf, state, update } from "./state.js";
 import { inTurn } from "./tasks.js";
-import { ask, chooseFiles, iconButton } from "./widgets.js";
+import { ask, iconButton } from "./widgets.js";
 
 /**
  * @typedef {object} Action
@@ -32,7 +32,7 @@ const editing = (when, task) => ({ when, run: () => inTurn(() => when() && task(
 
 // biome-ignore format: a table
 export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
-  image: { label: "Add images", icon: "image-plus", keys: ["I"], run: async () => addFiles(await chooseFiles({ multiple: true })) },
+  image: { label: "Add images", icon: "image-plus", keys: ["I"], run: chooseAndAdd },
   text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, addText) },
   rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
   ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },

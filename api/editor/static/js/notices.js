@@ -36,12 +36,18 @@ function dismiss(notice) {
 }
 
 /** @param {Notice} notice */
+const isDismissible = (notice) => notice.failed && state.notices.includes(notice);
+
+/** @param {number} share */
+const progressView = (share) => html`<progress aria-label="Upload" .value=${share}></progress>`;
+
+/** @param {Notice} notice */
 const noticeView = (notice) => html`
   <div class="notice" role=${notice.failed ? "alert" : "status"}>
     ${icon(notice.failed ? "circle-alert" : notice.progress === undefined ? "check" : "image-plus")}
     <p>${notice.subject ? html`<strong>${notice.subject}</strong> ` : nothing}${notice.text}</p>
-    ${notice.failed && state.notices.includes(notice) ? iconButton("x", "Dismiss", () => dismiss(notice)) : nothing}
-    ${notice.progress === undefined ? nothing : html`<progress aria-label="Upload" .value=${notice.progress}></progress>`}
+    ${isDismissible(notice) ? iconButton("x", "Dismiss", () => dismiss(notice)) : nothing}
+    ${notice.progress === undefined ? nothing : progressView(notice.progress)}
   </div>`;
 
 export function mountNotices() {

@@ -37,6 +37,3 @@ export function newestOnly(task) {
 
 /** All that changes the open scene waits here, so that each edit starts from what the last one did. */
 export const inTurn = line();
-
-/** An event handler that runs `task` in turn. @type {(task: () => unknown) => () => Promise<unknown>} */
-export const command = (task) => () => inTurn(task);

@@ -2,12 +2,14 @@
 
 import { html, nothing, render } from "./lit.js";
 
+const ICONS = "/editor/vendor/lucide-static/icons.svg";
+
 /** @param {string} id An element of index.html. */
 export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @param {IconName} name */
 export const icon = (name) =>
-  html`<svg class="icon" aria-hidden="true"><use href="/editor/vendor/lucide-static/icons.svg#${name}"></use></svg>`;
+  html`<svg class="icon" aria-hidden="true"><use href="${ICONS}#${name}"></use></svg>`;
 
 /**
  * @param {IconName} name
@@ -17,7 +19,8 @@ export const icon = (name) =>
  */
 export const iconButton = (name, label, act, { disabled, pressed, kind = "", hint, tabindex } = {}) => html`
   <button type="button" class="quiet ${kind}" title=${hint ? `${label} (${hint})` : label} aria-label=${label}
-    aria-pressed=${pressed ?? nothing} tabindex=${tabindex ?? nothing} ?disabled=${disabled} @click=${act}>${icon(name)}</button>`;
+    aria-pressed=${pressed ?? nothing} tabindex=${tabindex ?? nothing} ?disabled=${disabled}
+    @click=${act}>${icon(name)}</button>`;
 
 /**
  * Shows a modal form. Resolves to its data, with the button pressed, or to null if it is cancelled.

@@ -10,7 +10,7 @@ import { Problem } from "../service/problem.js";
 import { stagePoint, toCanvas } from "../stage/camera.js";
 import { state } from "../state.js";
 import { inTurn } from "../tasks.js";
-import { ask, element } from "../widgets.js";
+import { ask, chooseFiles, element } from "../widgets.js";
 
 const WHOLE_SCENE = /\.(psd|psb|ora|zip|json)$/i;
 /** Files dropped together fan out by this much, so that each can be seen. */
@@ -35,7 +35,7 @@ export const upload = (file) => sending(file, (call) => requestJson("POST", "/v1
  * @param {File[]} files
  * @param {Point} [point] Where on the canvas they were dropped.
  */
-export async function addFiles(files, point) {
+async function addFiles(files, point) {
   for (const [index, file] of files.entries()) {
     try {
       if (WHOLE_SCENE.test(file.name)) await importScene(file);
@@ -45,6 +45,8 @@ export async function addFiles(files, point) {
     }
   }
 }
+
+export const chooseAndAdd = async () => addFiles(await chooseFiles({ multiple: true }));
 
 /** @type {(file: File, point?: Point) => Promise<void>} */
 async function addLayer(file, point) {

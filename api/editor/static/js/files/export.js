@@ -40,7 +40,7 @@ async function exportImage() {
         ${Object.entries(FORMATS).map(([value, name]) => html`<option value=${value}>${name}</option>`)}
       </select></label>
       <label>Size <select name="scale">
-        ${SCALES.map((scale) => html`<option value=${scale} ?selected=${scale === 1}>${scale}×, ${sizeAt(scale)}</option>`)}
+        ${SCALES.map((by) => html`<option value=${by} ?selected=${by === 1}>${by}×, ${sizeAt(by)}</option>`)}
       </select></label>
     </div>`;
   const answer = await ask("Export an image", content, { action: "Download" });

@@ -45,12 +45,14 @@ function number(field, branch) {
   const step = type === "integer" || !(maximum - minimum <= 40) ? 1 : 0.01;
   /** @param {HTMLInputElement} input */
   const read = (input) => (input.value ? input.valueAsNumber : input.validity.badInput ? field.value : null);
-  const box = html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="number" step=${step === 1 ? "any" : step}
-    placeholder=${effective(field) ?? ""} .value=${held(field.value)} @change=${setter(field, read)}>`;
+  const box = html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="number"
+    step=${step === 1 ? "any" : step} placeholder=${effective(field) ?? ""}
+    .value=${held(field.value)} @change=${setter(field, read)}>`;
   if (!isSlid(branch) || /\d/.test(field.name)) return box;
   return html`
     <input type="range" aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${step}
-      .value=${held(effective(field) ?? minimum)} @input=${setter(field, read, true)} @change=${setter(field, read)}>
+      .value=${held(effective(field) ?? minimum)}
+      @input=${setter(field, read, true)} @change=${setter(field, read)}>
     ${box}`;
 }
 
@@ -63,7 +65,9 @@ function select(field, options) {
   return html`
     <select id=${idOf(field)} aria-label=${labelOf(field)} @change=${setter(field, read)}>
       ${canBeUnset ? html`<option value="" .selected=${live(chosen == null)}>None</option>` : nothing}
-      ${options.map(([value, caption]) => html`<option value=${value} .selected=${live(value === chosen)}>${caption}</option>`)}
+      ${options.map(
+        ([value, text]) => html`<option value=${value} .selected=${live(value === chosen)}>${text}</option>`,
+      )}
     </select>`;
 }
 
@@ -93,7 +97,8 @@ function boolean(field) {
 function text(field, { maxLength = 0 }) {
   if (maxLength < LEAST_MULTILINE) {
     return html`<input id=${idOf(field)} aria-label=${labelOf(field)} spellcheck="false" autocomplete="off"
-      placeholder=${effective(field) ?? "None"} .value=${held(field.value)} @change=${setter(field, ({ value }) => value || null)}>`;
+      placeholder=${effective(field) ?? "None"} .value=${held(field.value)}
+      @change=${setter(field, ({ value }) => value || null)}>`;
   }
   // Typing that ends where it began sends no `change`, and its preview must still end.
   const read = (/** @type {HTMLInputElement} */ { value }) => value;

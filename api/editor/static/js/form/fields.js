@@ -34,7 +34,9 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
     const add = () => field.apply(() => initial(branch, field.presets[field.name]));
     return html`
       <div class="field absent" title=${field.schema.description ?? nothing}>
-        <div class="caption"><span>${caption}</span>${iconButton("plus", `Add ${field.path.join(" ")}`, add)}</div>
+        <div class="caption">
+          <span>${caption}</span>${iconButton("plus", `Add ${field.path.join(" ")}`, add)}
+        </div>
       </div>`;
   }
   const control = isCompound ? COMPOUNDS[shape](field, branch) : CONTROLS[shape](field, branch);
@@ -60,7 +62,7 @@ function typeSwitch(field, branches, current) {
     "One";
   return html`
     <select class="type" aria-label="${labelOf(field)} type" @change=${change}>
-      ${branches.map((branch) => html`<option .selected=${live(branch === current)}>${nameOf(branch)}</option>`)}
+      ${branches.map((one) => html`<option .selected=${live(one === current)}>${nameOf(one)}</option>`)}
     </select>`;
 }
 

@@ -1,4 +1,5 @@
-// How the properties panel arranges fields, and what they start as. A field that is not named here comes under "More".
+// How the properties panel arranges fields, and what they start as.
+// A field that is not named here comes under "More".
 
 import { kindOf } from "../scene/tree.js";
 

@@ -5,7 +5,7 @@ import { html, nothing, render, repeat } from "../lit.js";
 import { toggle } from "../scene/commands.js";
 import { backToFront, kindOf } from "../scene/tree.js";
 import { doc, placeOf, state, toggleSelected, update, watch } from "../state.js";
-import { command } from "../tasks.js";
+import { inTurn } from "../tasks.js";
 import { element, icon, iconButton } from "../widgets.js";
 import { focusField } from "./properties.js";
 import { startReordering } from "./reordering.js";
@@ -60,6 +60,10 @@ function rowView(layer, selected, tabStop) {
   const [placed, tabindex] = [placeOf(id), id === tabStop ? 0 : -1];
   const picture =
     kindOf(layer) === "adjust" ? icon("sliders-horizontal") : layerThumbnail(layer, placed, doc());
+  /** @type {(pressed: boolean, icons: IconName[], verb: string, act: () => unknown, kind?: string) => unknown} */
+  const flag = (pressed, icons, verb, act, kind = "flag") =>
+    iconButton(icons[Number(pressed)], `${verb} ${id}`, act, { kind, pressed, tabindex });
+  const flip = (/** @type {"visible" | "pickable"} */ name) => () => inTurn(() => toggle(id, name));
   return html`
     <li class="row ${visible ? "" : "unseen"}" data-layer=${id} .style=${`--level: ${placed.groups.length}`}
       @pointerenter=${() => update({ hovered: id })} @pointerleave=${() => update({ hovered: null })}>
@@ -71,19 +75,9 @@ function rowView(layer, selected, tabStop) {
         ${layer.clip ? icon("corner-left-down") : nothing}
         <span class="thumbnail ${kindOf(layer)}">${picture}</span><span class="name">${id}</span>
       </button>
-      ${iconButton(
-        pickable ? "lock-open" : "lock",
-        `Let clicks through ${id}`,
-        command(() => toggle(id, "pickable")),
-        { kind: "flag", pressed: !pickable, tabindex },
-      )}
-      ${iconButton(
-        visible ? "eye" : "eye-off",
-        `Hide ${id}`,
-        command(() => toggle(id, "visible")),
-        { kind: "flag", pressed: !visible, tabindex },
-      )}
-      ${layer.layers ? iconButton(folded.has(id) ? "chevron-right" : "chevron-down", `Fold ${id}`, () => fold(id), { kind: "fold", pressed: folded.has(id), tabindex }) : nothing}
+      ${flag(!pickable, ["lock-open", "lock"], "Let clicks through", flip("pickable"))}
+      ${flag(!visible, ["eye", "eye-off"], "Hide", flip("visible"))}
+      ${layer.layers && flag(folded.has(id), ["chevron-down", "chevron-right"], "Fold", () => fold(id), "fold")}
     </li>`;
 }
 

@@ -88,7 +88,10 @@ function problemView(owner, name) {
 
 /** @type {(owner: Owner, names: string[]) => unknown} */
 const fieldsView = (owner, names) =>
-  html`<div class="fields">${names.map((name) => html`${fieldView(fieldOf(owner, name))}${problemView(owner, name)}`)}</div>`;
+  html`
+  <div class="fields">
+    ${names.map((name) => html`${fieldView(fieldOf(owner, name))}${problemView(owner, name)}`)}
+  </div>`;
 
 /** @param {string} id */
 const layerView = (id) => html`
@@ -108,7 +111,7 @@ const canvasView = () => html`
       null,
       Object.keys(schemas.Scene.properties).filter((name) => name !== "layers"),
     )}
-    <p class="empty">Click a layer to select it and bring it to the front. Clicks pass through its clear parts.</p>
+    <p class="empty">Click a layer to select it. Clicks pass through its clear parts.</p>
   </div>`;
 
 function draw() {

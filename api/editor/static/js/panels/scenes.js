@@ -1,12 +1,12 @@
 // The list of stored scenes.
 
-import { addFiles } from "../files/add.js";
+import { chooseAndAdd } from "../files/add.js";
 import { html, nothing, render, repeat } from "../lit.js";
 import { create, createSample, leave, pageOf, visit } from "../navigation.js";
 import { request, requestJson, scenePath } from "../service/http.js";
 import { state, watch } from "../state.js";
 import { inTurn, newestOnly } from "../tasks.js";
-import { ask, chooseFiles, element, iconButton } from "../widgets.js";
+import { ask, element, iconButton } from "../widgets.js";
 import { sceneThumbnail } from "./thumbnail.js";
 
 const PAGE = 30;
@@ -17,7 +17,7 @@ let scenes = [];
 /** @type {string | null} */
 let next = null;
 
-/** @param {string} [cursor] */
+/** @param {string | null} [cursor] */
 async function load(cursor) {
   const page = await requestJson("GET", "/v1/scenes", { query: { limit: PAGE, cursor } });
   scenes = [...(cursor ? scenes : []), ...page.scenes];
@@ -49,7 +49,11 @@ async function createBlank() {
 
 /** @param {SceneSummary} scene */
 async function discard(scene) {
-  const content = html`<div class="doomed">${sceneThumbnail(scene)}<p>This cannot be undone. Its images stay in the service.</p></div>`;
+  const content = html`
+    <div class="doomed">
+      ${sceneThumbnail(scene)}
+      <p>This cannot be undone. Its images stay in the service.</p>
+    </div>`;
   if (!(await ask("Delete this scene?", content, { action: "Delete" }))) return;
   await inTurn(async () => {
     await request("DELETE", scenePath(scene.id), { revision: scene.revision });
@@ -68,23 +72,26 @@ function rowView(scene) {
   };
   return html`
     <li class="row">
-      <a class="choose" href=${pageOf(scene.id)} aria-current=${scene.id === state.doc?.id ? "page" : nothing} @click=${follow}>
-        <span class="thumbnail">${sceneThumbnail(scene)}</span><span class="name">${size} <small>${when}</small></span>
+      <a class="choose" href=${pageOf(scene.id)}
+        aria-current=${scene.id === state.doc?.id ? "page" : nothing} @click=${follow}>
+        <span class="thumbnail">${sceneThumbnail(scene)}</span>
+        <span class="name">${size} <small>${when}</small></span>
       </a>
       ${iconButton("trash-2", `Delete the scene of ${when}`, () => discard(scene), { kind: "flag" })}
     </li>`;
 }
 
 function draw() {
+  const older = html`<li><button class="quiet more" @click=${() => load(next)}>Older scenes</button></li>`;
   const view = html`
     <header>
       <h2>Scenes</h2>
-      ${iconButton("folder-open", "Open a PSD, OpenRaster, zip or JSON file", async () => addFiles(await chooseFiles()))}
+      ${iconButton("folder-open", "Open a PSD, OpenRaster, zip or JSON file", chooseAndAdd)}
       ${iconButton("plus", "New scene", createBlank)}
     </header>
     <ul>
       ${repeat(scenes, ({ id }) => id, rowView)}
-      ${next ? html`<li><button class="quiet more" @click=${() => load(next ?? undefined)}>Older scenes</button></li>` : nothing}
+      ${next ? older : nothing}
     </ul>`;
   render(view, element("scenes"));
 }

@@ -9,24 +9,13 @@ import { line } from "../tasks.js";
 const SIDE = 72;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
-const SURROUNDINGS = [
-  "x",
-  "y",
-  "rotation",
-  "corners",
-  "depth",
-  "state",
-  "opacity",
-  "visible",
-  "blend",
-  "clip",
-  "shadow",
-];
+const SURROUNDINGS = "x y rotation corners depth state opacity visible blend clip shadow".split(" ");
 
 const oneAtATime = line();
 const onlooker = new IntersectionObserver((entries) => {
-  /** @type {Thumbnail} */ for (const { target, isIntersecting } of entries)
-    target.setVisible(isIntersecting);
+  for (const { target, isIntersecting } of entries) {
+    if (target instanceof Thumbnail) target.setVisible(isIntersecting);
+  }
 });
 
 class Thumbnail extends HTMLElement {
@@ -82,7 +71,8 @@ export function sceneThumbnail({ id, revision, width, height }) {
 }
 
 /**
- * The layer alone and upright, in a square at the canvas's top left. The canvas keeps its size, which fills may take.
+ * The layer alone and upright, in a square at the canvas's top left.
+ * The canvas keeps its size, which fills may take.
  * @type {(layer: Layer, placed: Placed, doc: Doc) => unknown}
  */
 export function layerThumbnail(layer, placed, { width, height }) {

@@ -23,18 +23,22 @@ const toolbarView = () => html`
   <div class="tools" role="group" aria-label="Add">
     ${[ACTIONS.image, ACTIONS.text, ACTIONS.rectangle, ACTIONS.ellipse].map((action) => actionButton(action))}
   </div>
-  <div class="tools" role="group" aria-label="History">${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}</div>
+  <div class="tools" role="group" aria-label="History">
+    ${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}
+  </div>
   <span class="saving ${state.saving}">${state.doc ? SAVING[state.saving] : ""}</span>
   <div class="tools wide">
     ${actionButton(ACTIONS.help)}
-    <a class="button quiet" href="/docs" title="API reference" aria-label="API reference">${icon("book-open")}</a>
+    <a class="button quiet" href="/docs" title="API reference" aria-label="API reference">
+      ${icon("book-open")}
+    </a>
     ${iconButton("sun-moon", "Switch between light and dark", switchTheme)}
   </div>
   <button class="primary" popovertarget="exports" aria-label="Export" ?disabled=${!state.doc}>
     ${icon("download")}<span class="wide">Export</span>
   </button>
   <div id="exports" class="menu" popover @click=${() => element("exports").hidePopover()}>
-    ${EXPORTS.map(([label, detail, run]) => html`<button @click=${run}>${label} <small>${detail}</small></button>`)}
+    ${EXPORTS.map(([name, note, run]) => html`<button @click=${run}>${name} <small>${note}</small></button>`)}
   </div>`;
 
 const tabsView = () =>

@@ -25,7 +25,8 @@ const viewbarView = () => html`
     )}
   </div>
   <div class="tools">
-    ${switchView("bring-to-front", "Raise on click", "raising")}${switchView("vector-square", "Pull corners", "pulling")}
+    ${switchView("bring-to-front", "Raise on click", "raising")}
+    ${switchView("vector-square", "Pull corners", "pulling")}
   </div>
   <div class="tools" role="group" aria-label="Zoom">
     ${actionButton(ACTIONS.zoomOut, "wide")}

@@ -20,7 +20,7 @@ const TRIES_WHEN_BUSY = 4;
  * @param {Call} [call]
  */
 export async function request(method, path, call = {}) {
-  const query = Object.entries(call.query ?? {}).filter(([, value]) => value !== undefined);
+  const query = Object.entries(call.query ?? {}).filter(([, value]) => value != null);
   const url = query.length ? `${path}?${new URLSearchParams(query)}` : path;
   for (let busy = 0; ; ) {
     const key = authorization();

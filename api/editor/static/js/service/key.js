@@ -23,10 +23,13 @@ export function signIn() {
 }
 
 async function askForKey() {
+  const refusal = html`<p class="problem" role="alert">That key was not accepted.</p>`;
   const content = html`
     <p>This service needs a key. It is kept in this tab until you close it.</p>
-    <label>Key <input name="key" type="password" required pattern="\\s*[!-~]+\\s*" autocomplete="current-password"></label>
-    ${sessionStorage.getItem(STORED_AS) ? html`<p class="problem" role="alert">That key was not accepted.</p>` : nothing}`;
+    <label>Key
+      <input name="key" type="password" required pattern="\\s*[!-~]+\\s*" autocomplete="current-password">
+    </label>
+    ${sessionStorage.getItem(STORED_AS) ? refusal : nothing}`;
   let answer = null;
   while (!answer) answer = await ask("Sign in", content, { action: "Sign in", cancel: null });
   sessionStorage.setItem(STORED_AS, String(answer.get("key")).trim());

@@ -1,4 +1,5 @@
-// Outlines what a click would select. One id map serves every pointer move until the scene or the camera changes.
+// Outlines what a click would select.
+// One id map serves every pointer move until the scene or the camera changes.
 
 import { channelsOf } from "../colours.js";
 import { minus, times } from "../scene/geometry.js";

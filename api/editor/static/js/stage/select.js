@@ -53,7 +53,7 @@ export async function pressing(pointer, byFinger) {
 }
 
 /**
- * A selected layer can be dragged by its gaps, such as those between letters, unless another lies over it there.
+ * A selected layer can be dragged by its gaps, as between letters, unless another lies over it there.
  * @param {Point} point
  * @param {Hit | null} hit
  */
