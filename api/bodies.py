@@ -62,7 +62,7 @@ class Body:
             return self.data, [], NO_PARTS
         document, files = None, []
         by_name: dict[str, Source | None] = {}
-        by_id = {}
+        by_id: dict[str, Source] = {}
         for part in self._parts(self.multipart_type):
             if part.field != field:
                 source = Source.of(part.data)

@@ -54,6 +54,41 @@ class Curves(Model):
     blue: Curve | None = None
 
 
+Shift = Annotated[float, Field(ge=-1, le=1)]
+Hue = Annotated[float, Field(ge=-360, le=360)]
+
+
+class HueShift(Model):
+    hue: Hue = 0
+    """Degrees around the HSL wheel."""
+    saturation: Shift = 0
+    lightness: Shift = 0
+
+
+class HueRange(HueShift):
+    hues: tuple[Hue, Hue, Hue, Hue]
+    """Where it begins to act, is at full strength, begins to fade, and ends."""
+
+
+class HueSaturation(HueShift):
+    """Photoshop's adjustment of that name."""
+
+    colorize: bool = False
+    """Gives every pixel this hue and saturation."""
+    ranges: Annotated[list[HueRange], Field(max_length=6)] | None = None
+    """Further shifts, each for some hues only."""
+
+    @model_validator(mode="after")
+    def _colorizes_all(self) -> Self:
+        if self.colorize and (self.ranges or self.saturation < 0):
+            raise ValueError("colorize takes no ranges, and a saturation from 0 to 1")
+        return self
+
+
+Weight = Annotated[float, Field(ge=-100, le=100)]
+Mix = tuple[Weight, Weight, Weight, Weight]
+
+
 class Adjustment(Model):
     """One step, with exactly one of these fields. The first five are the CSS filters."""
 
@@ -65,6 +100,9 @@ class Adjustment(Model):
     exposure: Stops | Exposure | None = None
     levels: Levels | None = None
     curves: Curves | None = None
+    hue_saturation: HueSaturation | None = None
+    matrix: tuple[Mix, Mix, Mix] | None = None
+    """The new red, green and blue, each as shares of the old red, green and blue and of white."""
     tint: Color | None = None
     """Multiplies by this colour, as strongly as its alpha."""
     overlay: Color | None = None

@@ -7,13 +7,22 @@ from collections.abc import Iterable
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Order, Scene
-from compositor.scene.links import Family, check_clips, check_receivers
+from compositor.scene.links import Family, check_clips, check_knockout, check_receivers
 
 _CONTENT = ("image", "fill", "text", "layers")
 _IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
 _TEXT_FIELDS = ("font", "size", "weight", "color", "align", "valign", "line_height", "letter_spacing")
 _PLACEMENT = ("x", "y", "anchor", "scale", "rotation")
-_NEEDS_OWN_PICTURE = ("outline", "shadow", "reflection", "blur", "displace", "state")
+_NEEDS_OWN_PICTURE = (
+    "outline",
+    "shadow",
+    "reflection",
+    "blur",
+    "displace",
+    "state",
+    "fill_opacity",
+    "knockout",
+)
 _ONLY_FOR = (
     (_IMAGE_FIELDS, {"image"}, "image layers"),
     (("shape",), {"fill"}, "fill layers"),
@@ -59,6 +68,8 @@ def check_layers(scene: Scene) -> None:
             any_clipped |= layer.clip is not None
             if layer.shadow or layer.reflection:
                 casters.append(layer)
+            if layer.knockout:
+                check_knockout(layer, [family[group][0] for group in groups])
             if layer.layers:
                 visit(layer.layers, layer.order, (*groups, name))
         if any_clipped:
@@ -85,7 +96,9 @@ def _check_fields(layer: Layer, parent_order: Order) -> None:
     if parent_order != "listed":
         _refuse(layer, ("state",), 'needs "order": "listed" on the scene or group that holds the layer')
     if layer.clip is not None:
-        _refuse(layer, ("state",), "does not apply to a clipped layer, which is drawn with its base")
+        _refuse(
+            layer, ("state", "knockout"), "does not apply to a clipped layer, which is drawn with its base"
+        )
     if layer.corners is not None:
         _refuse(layer, _PLACEMENT, "cannot be used beside corners, which alone place the layer")
         _check_corners(layer, layer.corners)

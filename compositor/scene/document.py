@@ -85,9 +85,13 @@ class Layer(Model):
     state: State | None = None
 
     opacity: Fraction = 1
+    fill_opacity: Fraction = 1
+    """Fades the layer, but not its outline or shadow."""
     visible: bool = True
     pickable: bool = True
     blend: Blend = "normal"
+    knockout: bool | LayerId = False
+    """Where it is, what was drawn since its group began is gone. An id names a group further out."""
     mask: Mask | None = None
     clip: LayerId | None = None
     """A sibling. This layer is drawn directly above it, and only where it is."""

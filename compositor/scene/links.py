@@ -1,4 +1,4 @@
-"""Fields by which one layer names another: `clip` and `onto`."""
+"""Fields by which one layer names another: `clip`, `knockout` and `onto`."""
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
@@ -30,6 +30,18 @@ def check_clips(siblings: list[Layer]) -> None:
         base = bases[layer.name]
         if base is not layer and base.kind == "adjust":
             raise InvalidInput(f"{base.id!r} is an adjustment layer, which has no shape", layer.id, "clip")
+
+
+def check_knockout(layer: Layer, groups: list[Layer]) -> None:
+    if layer.knockout is True:
+        return
+    for group in reversed(groups):
+        if group.id == layer.knockout:
+            return
+        if group.blend != "pass-through":
+            break
+    cause = f"{layer.knockout!r} is not a group around this layer, with only pass-through groups between"
+    raise InvalidInput(cause, layer.id, "knockout")
 
 
 def check_receivers(layer: Layer, family: Family) -> None:

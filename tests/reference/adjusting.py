@@ -1,5 +1,7 @@
 """Colour steps on straight sRGB. The matrices are those of W3C Filter Effects Level 1."""
 
+import colorsys
+
 import numpy as np
 from scipy.interpolate import CubicSpline
 
@@ -38,6 +40,33 @@ def _curves(rgb, given):
     return rgb
 
 
+def _hue_saturation(rgb, given):
+    """Pixel by pixel, in the standard library's HLS."""
+
+    def gain(saturation):
+        return 1 / (1 - saturation * 254 / 255) if saturation > 0 else 1 + saturation
+
+    def change(color):
+        lift = given.get("lightness", 0)
+        hue = colorsys.rgb_to_hls(*color)[0] * 360
+        turn, boost, shift = given.get("hue", 0), 1, 0
+        for part in given.get("ranges", ()):
+            start = part["hues"][0]
+            share = np.interp((hue - start) % 360, (np.array(part["hues"]) - start) % 360, [0, 1, 1, 0])
+            turn += share * part.get("hue", 0)
+            boost += share * (gain(part.get("saturation", 0)) - 1)
+            shift += share * part.get("lightness", 0)
+        color = _towards(color, float(lift > 0), abs(lift))
+        color = _towards(color, color.max() if shift > 0 else color.min(), min(abs(shift), 1))
+        _, lightness, saturation = colorsys.rgb_to_hls(*color)
+        if given.get("colorize"):
+            return colorsys.hls_to_rgb(turn / 360, lightness, given.get("saturation", 0))
+        saturation *= gain(given.get("saturation", 0)) * max(boost, 0)
+        return colorsys.hls_to_rgb((hue + turn) / 360, lightness, min(saturation, 1))
+
+    return np.apply_along_axis(change, -1, rgb)
+
+
 def _towards(rgb, target, share):
     return rgb + (target - rgb) * share
 
@@ -51,6 +80,8 @@ STEPS = {
     "exposure": _exposure,
     "levels": _levels,
     "curves": _curves,
+    "hue_saturation": _hue_saturation,
+    "matrix": lambda rgb, rows: rgb @ np.array(rows)[:, :3].T + np.array(rows)[:, 3],
     "tint": lambda rgb, css: _towards(rgb, rgb * parse(css)[:3], parse(css)[3]),
     "overlay": lambda rgb, css: _towards(rgb, parse(css)[:3], parse(css)[3]),
 }

@@ -30,6 +30,12 @@ def _soft_light(b, s):
     return np.where(s <= 0.5, b - (1 - 2 * s) * b * (1 - b), b + (2 * s - 1) * (lifted - b))
 
 
+def _vivid_light(b, s):
+    """Unlike burn and dodge by themselves, a black or white source wins."""
+    inner = np.where(s <= 0.5, _burn(b, 2 * s), _dodge(b, 2 * s - 1))
+    return np.where(abs(s - 0.5) > 0.5 - 1e-9, s.round(), inner)
+
+
 def _lum(c):
     return (c @ [0.3, 0.59, 0.11])[..., None]
 
@@ -72,13 +78,16 @@ MODES = CSS_MODES | {
     "linear-dodge": lambda b, s: np.minimum(b + s, 1),
     "darker-color": lambda b, s: np.where(_lum(s) < _lum(b), s, b),
     "lighter-color": lambda b, s: np.where(_lum(s) > _lum(b), s, b),
-    "vivid-light": lambda b, s: np.where(s <= 0.5, _burn(b, 2 * s), _dodge(b, 2 * s - 1)),
+    "vivid-light": _vivid_light,
     "linear-light": lambda b, s: np.clip(b + 2 * s - 1, 0, 1),
     "pin-light": lambda b, s: np.where(s <= 0.5, np.minimum(b, 2 * s), np.maximum(b, 2 * s - 1)),
-    "hard-mix": lambda b, s: (b + s >= 1 - 1e-9) * 1.0,
+    "hard-mix": lambda b, s: np.where(abs(b + s - 1) < 1e-9, b > 0.5, b + s > 1) * 1.0,
     "subtract": lambda b, s: np.maximum(b - s, 0),
     "divide": _quotient,
 }
+# The source that changes nothing.
+NEUTRALS = {"color-burn": 1, "linear-burn": 1, "vivid-light": 0.5, "linear-light": 0.5}
+NEUTRALS |= {"color-dodge": 0, "linear-dodge": 0, "difference": 0}
 # Each of these jumps somewhere: at a comparison, at 0 / 0, or at grey, which has no hue.
 STEP_LIKE = {
     *("hard-mix", "darker-color", "lighter-color", "hue", "saturation"),
@@ -109,6 +118,20 @@ def blend(mode, backdrop, source):
     if mode != "normal":
         b, s = split(backdrop)[0], split(source)[0]
         result[..., :3] += source_alpha * backdrop_alpha * (MODES[mode](b, s) - s)
+    return result
+
+
+def blend_filled(mode, backdrop, source, fill):
+    """Photoshop's fill opacity, which in eight modes fades the colour instead of the layer."""
+    result = blend(mode, backdrop, source * fill)
+    if fill == 1 or mode not in (*NEUTRALS, "hard-mix"):
+        return result
+    (b, backdrop_alpha), (s, source_alpha) = split(backdrop), split(source)
+    if mode == "hard-mix":
+        wanted = np.clip((b - fill * (1 - s)) / (1 - fill), 0, 1)
+    else:
+        wanted = MODES[mode](b, NEUTRALS[mode] + fill * (s - NEUTRALS[mode]))
+    result[..., :3] += source_alpha * backdrop_alpha * (wanted - b - fill * (MODES[mode](b, s) - b))
     return result
 
 

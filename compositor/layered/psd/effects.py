@@ -37,7 +37,7 @@ def active_effects(subject: Subject) -> list[Any]:
 
 def add_effects(subject: Subject, effects: list[Any], fields: Fields, has_clipped: bool) -> list[Fields]:
     """Changes `fields`, and returns overlays that have to be layers of their own, clipped to this one."""
-    overlays = []
+    overlays: list[ColorOverlay] = []
     for effect in effects:
         if isinstance(effect, ColorOverlay):
             overlays.insert(0, effect)  # Photoshop lists the top one first.

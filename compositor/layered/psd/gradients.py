@@ -21,7 +21,8 @@ def gradient_pixels(fill: Descriptor, colors: Colors, box: Box, frame: Box) -> P
     smoothness = gradient.get("Intr", _WHOLE) / _WHOLE
     space = _SPACES.get(fill.get("gradientsInterpolationMethod", ""), "srgb")
     stops = [
-        Color("srgb", colors.rgb(stop["Clr"]) / 255).convert(space).coords() for stop in gradient["Clrs"]
+        Color("srgb", list(colors.rgb(stop["Clr"]) / 255)).convert(space).coords()
+        for stop in gradient["Clrs"]
     ]
     mixed = _ramp(gradient["Clrs"], np.array(stops), smoothness)
     rgb = [Color(space, color).convert("srgb").coords() for color in mixed]

@@ -56,7 +56,7 @@ def _family(document: Document, base: Layer, clipped: list[Layer], place: Place)
     # An adjustment has no shape to clip to. What is clipped to it shares its mask and opacity.
     if has_clipped and "blend" in fields:
         subject.report("layers clipped to an adjustment with a blend mode")
-    shared = {name: fields.pop(name) for name in ("mask", "opacity", "visible") if name in fields}
+    shared: Fields = {name: fields.pop(name) for name in ("mask", "opacity", "visible") if name in fields}
     group = {"id": document.draft.new_id(f"{subject.id} group"), "blend": "pass-through", **document.sized}
     return [{**group, **shared, "layers": [fields, *above]}]
 

@@ -42,7 +42,7 @@ def mask_of(document: Document, layer: Layer, box: Box, with_vector: bool = True
         if _is_rendered_path(layer):
             plane = _pasted(document, layer, *_main_mask(layer), area)
         else:
-            plane = path_coverage(document, vector_mask, area)
+            plane = Image.fromarray(path_coverage(document, vector_mask, area))
         parts.append(_softened(plane, area, box, given.vector_mask_feather, given.vector_mask_density))
     if not parts:
         return {}
@@ -107,10 +107,7 @@ def _pasted(document: Document, layer: Layer, channel: int, box: Box, beyond: in
     return image
 
 
-def _softened(
-    plane: Image.Image | Pixels, area: Box, box: Box, feather: float | None, density: int | None
-) -> Pixels:
-    image = plane if isinstance(plane, Image.Image) else Image.fromarray(plane)
+def _softened(image: Image.Image, area: Box, box: Box, feather: float | None, density: int | None) -> Pixels:
     if feather:
         image = image.filter(ImageFilter.GaussianBlur(min(max(feather, 0), 1000)))
     if density is not None:

@@ -38,7 +38,9 @@ def path_coverage(document: Document, vector_mask: Any, box: Box) -> Pixels:
             np.floor(lines.min((0, 1))).clip(0, box.size),
             np.ceil(lines.max((0, 1))).clip(0, box.size),
         )
-        (left, top), (right, bottom) = ((0, 0), box.size) if operation == _INTERSECT else np.int_([low, high])
+        (left, top), (right, bottom) = (
+            ((0, 0), box.size) if operation == _INTERSECT else np.array([low, high], int)
+        )
         before = total[top:bottom, left:right]
         document.draft.spend(before.size + 8 * int(np.abs(np.diff(lines, axis=1)).sum()) + 16 * len(lines))
         winding = np.abs(_winding(lines - (left, top), right - left, bottom - top))

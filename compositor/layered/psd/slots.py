@@ -90,7 +90,7 @@ def _mesh(warp: Descriptor) -> Points | None:
     if "customEnvelopeWarp" not in warp:
         return None
     given = warp["customEnvelopeWarp"]["meshPoints"]
-    rows = warp.get("deformNumRows", warp.get("vOrder", 4))
+    rows: int = warp.get("deformNumRows") or warp.get("vOrder", 4)
     points = np.column_stack([given["Hrzn"], given["Vrtc"]]).reshape(rows, -1, 2)
     points = (points - points.min((0, 1))) / np.maximum(np.ptp(points, axis=(0, 1)), 1e-9)
     points = _cubic(_cubic(points).swapaxes(0, 1)).swapaxes(0, 1)
