@@ -49,6 +49,8 @@ class Settings(BaseSettings):
 
     backend: Literal["Vulkan", "Metal", "D3D12", "OpenGL"] | None = None
     """Use only adapters of this graphics API."""
+    adapter: int = Field(0, ge=0)
+    """Which of the adapters to draw on, counting from 0 with the best first."""
     max_texture_side: int = Field(8192, ge=256)
     """Larger images and canvases are drawn in tiles, as are those past the adapter's own limit."""
     image_cache_bytes: PositiveInt = 512 * MIB
@@ -68,6 +70,8 @@ class Settings(BaseSettings):
     max_scene_bytes: PositiveInt = 16 * MIB
     max_decoded_bytes: PositiveInt = 4096 * MIB
     """All the images of one scene together, at four bytes a pixel."""
+    max_work: PositiveInt = 6_000_000_000
+    """The drawing of one picture, counted in pixels of a plain image. Effects count for more."""
     max_blur: PositiveInt = 500
     """Sigma of a blur or shadow, and width of an outline, in output pixels."""
 
