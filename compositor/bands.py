@@ -12,9 +12,9 @@ Result = TypeVar("Result")
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def _pool(name: str) -> ThreadPoolExecutor:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(cores, thread_name_prefix="compositor-band")
+    return ThreadPoolExecutor(cores, thread_name_prefix=f"compositor-{name}")
 
 
 if hasattr(os, "register_at_fork"):
@@ -27,6 +27,6 @@ def bands(rows: int, count: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(rows * band // count for band in range(count + 1))]
 
 
-def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
-    """`work` must not call this in turn: it would wait for a thread that it occupies."""
-    return [work(parts[0])] if len(parts) == 1 else list(_pool().map(work, parts))
+def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str = "band") -> list[Result]:
+    """`work` must not use the same pool in turn: it would wait for a thread that it occupies."""
+    return [work(part) for part in parts] if len(parts) < 2 else list(_pool(pool).map(work, parts))

@@ -1,0 +1,1 @@
+"""Runs plans. This is the only package that imports wgpu."""

@@ -1,0 +1,1 @@
+"""Scene → passes and draws, as plain data. Nothing here needs a device."""

@@ -1,0 +1,111 @@
+"""Colour steps as rows of the table. Twin: wgsl/lib/adjust.wgsl."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.plan.geometry import Rect, turn
+from compositor.plan.nodes import Node
+from compositor.plan.sheets import merged
+from compositor.plan.sprite import Picture, Sprite
+from compositor.plan.stage import Stage
+from compositor.scene.adjust import Adjustment, Curves, Exposure, Levels
+from compositor.scene.values import parse_color
+
+Floats = NDArray[np.float64]
+
+MATRIX_STEP, LEVELS_STEP, EXPOSURE_STEP, CURVES_STEP = 1, 2, 4, 8
+
+# From W3C Filter Effects.
+_TO_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
+_HUE_SINE = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 0.715, 0.072]])
+_CHANNELS = {"red": [0], "green": [1], "blue": [2], "rgb": [0, 1, 2]}
+_KEEP = np.eye(3)
+
+
+class Step(NamedTuple):
+    kind: int
+    rows: Floats
+    gain: float
+    """About the most that it magnifies an error by."""
+
+
+def adjusted(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprite]:
+    steps = [_step(given) for given in node.layer.adjust or ()]
+    rows = np.vstack([part for step in steps for part in ((step.kind, len(step.rows), 0, 0), step.rows)])
+    kinds = sum({step.kind for step in steps})
+    return [
+        sprite.but(look=sprite.look.plus(params={"steps": rows}, work=len(steps), ADJUST=kinds))
+        for sprite in merged(stage, below(rect), node)
+    ]
+
+
+def gain_of(steps: Sequence[Adjustment]) -> float:
+    return float(np.prod([_step(given).gain for given in steps]))
+
+
+def _step(given: Adjustment) -> Step:
+    if given.levels:
+        return _levels(given.levels)
+    if given.curves:
+        return _curves(given.curves)
+    if given.exposure is not None:
+        exposure = given.exposure if isinstance(given.exposure, Exposure) else Exposure(stops=given.exposure)
+        rows = np.array([(2**exposure.stops, exposure.offset, 1 / exposure.gamma, 0)])
+        return Step(EXPOSURE_STEP, rows, 13 if exposure.offset < 0 else 1 / exposure.gamma)
+    matrix, offset = _affine(given)
+    return Step(MATRIX_STEP, np.column_stack([matrix, np.broadcast_to(offset, 3)]), abs(matrix).sum(1).max())
+
+
+def _affine(given: Adjustment) -> tuple[Floats, float | Floats]:
+    if given.brightness is not None:
+        return _KEEP * given.brightness, 0
+    if given.contrast is not None:
+        return _KEEP * given.contrast, (1 - given.contrast) / 2
+    if given.saturation is not None:
+        return _TO_GREY + (_KEEP - _TO_GREY) * given.saturation, 0
+    if given.hue is not None:
+        cos, sin = turn(given.hue)
+        return _TO_GREY + (_KEEP - _TO_GREY) * cos + _HUE_SINE * sin, 0
+    if given.invert is not None:
+        return _KEEP * (1 - 2 * given.invert), given.invert
+    *rgb, strength = parse_color(given.tint or given.overlay or "")
+    if given.tint:
+        return np.diag(1 + (np.array(rgb) - 1) * strength), 0
+    return _KEEP * (1 - strength), np.array(rgb) * strength
+
+
+def _levels(levels: Levels) -> Step:
+    rows = np.tile([[0.0], [1], [1], [0], [1]], 4)
+    gain = 255 / (levels.white - levels.black)
+    own = levels.black / 255, gain, 1 / levels.gamma, levels.out_black / 255, levels.out_white / 255
+    rows[:, _CHANNELS[levels.channel]] = np.array(own)[:, None]
+    # Just above a raised black point, a gamma over one is steep without bound.
+    return Step(LEVELS_STEP, rows, gain * (13 if levels.gamma > 1 and levels.black else 1 / levels.gamma))
+
+
+def _curves(curves: Curves) -> Step:
+    levels = np.tile(np.arange(256.0)[:, None], 4)
+    for name, channels in _CHANNELS.items():
+        if points := getattr(curves, name):
+            levels[:, channels] = _spline(np.array(points), levels[:, channels]).clip(0, 255)
+    return Step(CURVES_STEP, levels / 255, abs(np.diff(levels, axis=0)).max())
+
+
+def _spline(points: Floats, at: Floats) -> Floats:
+    """The natural cubic spline, level beyond its ends."""
+    xs, ys = points.T
+    gaps = np.diff(xs)
+    bends = np.zeros(len(xs))
+    if len(xs) > 2:
+        system = np.diag(2 * (gaps[:-1] + gaps[1:])) + np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)
+        bends[1:-1] = np.linalg.solve(system, 6 * np.diff(np.diff(ys) / gaps))
+    at = at.clip(xs[0], xs[-1])
+    piece = (xs.searchsorted(at) - 1).clip(0, len(gaps) - 1)
+    after = (at - xs[piece]) / gaps[piece]
+    before = 1 - after
+    bow = ((before**3 - before) * bends[piece] + (after**3 - after) * bends[piece + 1]) * gaps[piece] ** 2 / 6
+    values: Floats = before * ys[piece] + after * ys[piece + 1] + bow
+    return values

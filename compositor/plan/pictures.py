@@ -1,0 +1,134 @@
+"""One layer's picture: its content, then each effect in turn."""
+
+from collections.abc import Callable
+from functools import partial
+from math import prod
+
+from compositor.plan import content
+from compositor.plan.canvas import Item
+from compositor.plan.effects.adjust import adjusted
+from compositor.plan.effects.blur import blurred
+from compositor.plan.effects.casting import lit_part, reflection_of, shadows_of
+from compositor.plan.effects.cutting import masked, rounded
+from compositor.plan.effects.displace import displaced
+from compositor.plan.effects.outline import framed, outlined
+from compositor.plan.geometry import Rect, area_of, overlap, union
+from compositor.plan.nodes import Node
+from compositor.plan.sheets import composed, flattened, surface_of, views_of
+from compositor.plan.sprite import Picture, Sprite
+from compositor.plan.stage import SPRITE_WORK, Stage
+
+Step = Callable[[Stage, Node, Picture, Rect], list[Sprite]]
+
+# The effects that need only the layer itself, in order, each under the field that asks for it.
+STEPS: dict[str, Step] = {
+    "displace": displaced,
+    "adjust": adjusted,
+    "radius": rounded,
+    "blur": blurred,
+    "mask": masked,
+}
+_EFFECTS = frozenset({*STEPS, "outline", "shadow", "layers"})
+
+
+def has_effects(node: Node) -> bool:
+    return bool(node.clipped or node.casters) or not _EFFECTS.isdisjoint(node.layer.__pydantic_fields_set__)
+
+
+class Pictures:
+    """`children` and `clipped` give the items that are inside a layer, and those on top of it."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        children: Callable[[Node, Rect], list[Item]],
+        clipped: Callable[[Node, Rect], list[Item]],
+    ) -> None:
+        self._stage, self._children, self._clipped = stage, children, clipped
+        self._casting: set[Node] = set()
+
+    def shaped(self, node: Node, picture: Picture | None = None, without: tuple[str, ...] = ()) -> Picture:
+        """Through its own steps, from its content unless another picture is given."""
+        picture = picture or partial(self._content, node)
+        for field, step in STEPS.items():
+            if getattr(node.layer, field) and field not in without:
+                picture = partial(step, self._stage, node, picture)
+        return picture
+
+    def with_outline(self, node: Node, picture: Picture) -> Picture:
+        layer = node.layer
+        if layer.outline is None:
+            return picture
+        if layer.fill is None or content.is_opaque_fill(layer.fill):
+            return partial(outlined, self._stage, node, picture)
+        shape = self.shaped(node, partial(content.shape, node), without=("adjust", "blur"))
+        return partial(framed, self._stage, node, shape, picture)
+
+    def bare(self, node: Node) -> Picture:
+        """What casts its shadows and its reflection."""
+        picture = self.shaped(node)
+        return self.with_outline(
+            node, partial(self._with_clipped, node, picture) if node.clipped else picture
+        )
+
+    def finished(self, node: Node, rect: Rect) -> list[Sprite]:
+        """All but its opacity and its blend mode."""
+        if not has_effects(node):
+            return content.content(self._stage, node, rect)
+        self._stage.spend(SPRITE_WORK)
+        picture, under = self.bare(node), []
+        if shadows := [shadow for shadow in node.layer.shadows if not shadow.onto]:
+            parts = [lit_part(self._stage, node, shadow, rect) for shadow in shadows]
+            if node.children and area_of(union([rect, *parts])) <= 2 * sum(map(area_of, [rect, *parts])):
+                # Planned once, or groups within groups would double the work at each level.
+                picture = partial(_part_of, flattened(self._stage, picture(union([rect, *parts]))))
+            under = shadows_of(self._stage, node, shadows, views_of(self._stage, picture, parts), rect)
+        body = picture(rect)
+        return under + body + (self._received(node, body) if node.casters and body else [])
+
+    def _content(self, node: Node, rect: Rect) -> list[Sprite]:
+        if node.layer.layers is None:
+            return content.content(self._stage, node, rect)
+        items = self._children(node, rect)
+        if all(item.is_plain for item in items):
+            return [item.sprite for item in items]
+        return composed(self._stage, items, node)
+
+    def _with_clipped(self, node: Node, below: Picture, rect: Rect) -> list[Sprite]:
+        if not (base := below(rect)):
+            return []
+        on_top = self._clipped(node, union(sprite.bounds for sprite in base))
+        return composed(self._stage, [*map(Item, base), *on_top], node) if on_top else base
+
+    def _received(self, receiver: Node, body: list[Sprite]) -> list[Sprite]:
+        rect = union(sprite.bounds for sprite in body)
+        casts = [sprite for caster in receiver.casters for sprite in self._cast(caster, receiver, rect)]
+        matte = surface_of(self._stage, body) if casts else None
+        return [sprite.within(matte) for sprite in casts]
+
+    def _cast(self, node: Node, receiver: Node, rect: Rect) -> list[Sprite]:
+        chain, name = [*node.groups, node], receiver.layer.name
+        # Two groups can each hold a receiver of the other's shadow.
+        if node in self._casting or not all(each.layer.visible for each in chain):
+            return []
+        self._casting.add(node)
+        try:
+            picture, sprites = self.bare(node), []
+            if node.layer.reflection and node.layer.reflection.onto == name:
+                sprites += reflection_of(self._stage, node, picture, rect)
+            if shadows := [shadow for shadow in node.layer.shadows if name in shadow.receivers]:
+                views = views_of(
+                    self._stage, picture, [lit_part(self._stage, node, shadow, rect) for shadow in shadows]
+                )
+                sprites += shadows_of(self._stage, node, shadows, views, rect)
+        finally:
+            self._casting.remove(node)
+        shared = receiver.groups
+        return [
+            sprite.faded(prod(each.layer.opacity for each in chain if each not in shared))
+            for sprite in sprites
+        ]
+
+
+def _part_of(sprites: list[Sprite], rect: Rect) -> list[Sprite]:
+    return [sprite.but(bounds=bounds) for sprite in sprites if (bounds := overlap(sprite.bounds, rect))]

@@ -1,0 +1,56 @@
+"""Cuts a view into parts that each fit the device, and that each leave it free again soon."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from compositor.errors import LimitExceeded
+from compositor.plan.geometry import Rect, area_of, size_of
+from compositor.plan.schedule import schedule
+from compositor.plan.stage import Stage
+from compositor.plan.steps import Copy, Oversized, Pass, Surface
+from compositor.watch import checkpoint
+
+# Half the longest texture leaves room for the margins of effects, and for images at an angle.
+_LONGEST_SIDE = 2048
+_MOST_WORK = 150_000_000
+# A smaller part would spend its time on planning, and on the margins that its neighbours also draw.
+_LEAST_AREA_FOR_WORK = 256 * 256
+# The share of a plan's work that still counts when it is thrown away for smaller ones.
+_WASTED = 0.02
+
+
+class Slice(NamedTuple):
+    result: Surface
+    steps: list[Pass | Copy]
+
+
+def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Slice]:
+    """All are planned before any is drawn, so that a scene past the work limit is refused at once."""
+    longest = min(_LONGEST_SIDE, stage.max_side // 2)
+    pending = list(_parts(rect, *(-(-side // longest) for side in size_of(rect))))
+    slices = []
+    while pending:
+        checkpoint()
+        part, before = pending.pop(), stage.work
+        try:
+            result = plan(part)
+            if stage.work - before > _MOST_WORK and area_of(part) > _LEAST_AREA_FOR_WORK:
+                raise Oversized
+            slices.append(Slice(result, schedule(result, stage.max_side)))
+        except Oversized:
+            if area_of(part) == 1:
+                raise LimitExceeded(
+                    f"one pixel needs a texture longer than {stage.max_side} (max_texture_side)"
+                ) from None
+            stage.work = before + (stage.work - before) * _WASTED
+            width, height = size_of(part)
+            pending += _parts(part, *((2, 1) if width > height else (1, 2)))
+    return slices
+
+
+def _parts(rect: Rect, columns: int, rows: int) -> Iterator[Rect]:
+    width, height = size_of(rect)
+    for top, bottom in pairwise(rect[1] + height * row // rows for row in range(rows + 1)):
+        for left, right in pairwise(rect[0] + width * column // columns for column in range(columns + 1)):
+            yield left, top, right, bottom

@@ -1,0 +1,92 @@
+"""What all the steps of one plan share: the scene's options, the device's size, and the work so far."""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+from compositor.assets.bitmap import Bitmap
+from compositor.assets.library import Library
+from compositor.errors import InvalidInput, LimitExceeded
+from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, nearest_whole, size_of
+from compositor.plan.nodes import Node, Tree
+from compositor.plan.placement import place
+from compositor.plan.sprite import Sprite
+from compositor.plan.steps import Draw, Format, Param, Pass, Program, Surface, covering
+from compositor.queries import View
+from compositor.settings import Settings
+
+# Work is counted in pixels drawn with a plain image. These cost as much as so many of them.
+SPRITE_WORK = 4_000
+PASS_WORK = 60_000
+
+# Output pixels count from a multiple of this near the view, so that f32 holds them on any canvas.
+# Twin: the period of `noise` in wgsl/lib/composite.wgsl.
+_ORIGIN_STEP = 1 << 15
+
+
+class Stage:
+    def __init__(self, settings: Settings, library: Library, tree: Tree, view: View, max_side: int) -> None:
+        self.settings, self.library, self.tree, self.max_side = settings, library, tree, max_side
+        self.antialias = tree.scene.antialias
+        self.linear = tree.scene.blend_space == "linear"
+        self.bitmaps: dict[Hashable, Bitmap] = {}
+        self.work = 0.0
+
+        left, top, right, bottom = _output_rect(view, tree.size, settings)
+        x, y = left - left % _ORIGIN_STEP, top - top % _ORIGIN_STEP
+        self.rect: Rect = left - x, top - y, right - x, bottom - y
+        self.to_output: Matrix = IDENTITY
+        if (view.scale, x, y) != (1, 0, 0):
+            self.to_output = view.scale, 0, -x, 0, view.scale, -y, 0, 0, 1
+        place(tree.roots, self.to_output, (view.scale, view.scale))
+
+    def spend(self, work: float) -> None:
+        self.work += work
+        if self.work > (limit := self.settings.max_work):
+            raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
+
+    def charge(self, sprites: Iterable[Sprite]) -> None:
+        self.spend(sum(SPRITE_WORK + area_of(sprite.bounds) * sprite.look.work for sprite in sprites))
+
+    def check_reach(self, px: float, node: Node, field: str) -> None:
+        if px > (limit := self.settings.max_blur):
+            cause = f"it comes to {px:g} output pixels, and the limit is {limit} (max_blur)"
+            raise LimitExceeded(cause, node.layer.id, field)
+
+    def computed(
+        self,
+        rect: Rect,
+        format: Format,
+        program: Program,
+        inputs: Mapping[str, Surface],
+        params: Mapping[str, Param] | None = None,
+        reads: float = 1,
+    ) -> Surface:
+        """A surface whose every pixel one shader writes, from that many `reads` of its inputs."""
+        self.spend(PASS_WORK + area_of(rect) * (1 + reads) / 2)
+        surface = Surface(rect, format)
+        surface.steps.append(Pass(surface, [Draw(program, covering([rect], rect), inputs, params or {})]))
+        return surface
+
+
+def _output_rect(view: View, canvas: tuple[int, int], settings: Settings) -> Rect:
+    x, y, width, height = view.region or (0, 0, *canvas)
+    if (
+        min(x, y) < 0
+        or min(width, height) <= 0
+        or x + width > canvas[0] + 1e-6
+        or y + height > canvas[1] + 1e-6
+    ):
+        raise InvalidInput(
+            f"it must be a part of the canvas, which is {canvas[0]} × {canvas[1]}", field="region"
+        )
+    left, top, right, bottom = (nearest_whole(edge * view.scale) for edge in (x, y, x + width, y + height))
+    rect = left, top, max(right, left + 1), max(bottom, top + 1)
+    size = "{:,} × {:,}".format(*size_of(rect))
+    if max(size_of(rect)) > settings.max_output_side:
+        raise LimitExceeded(
+            f"the output is {size}: a side may be {settings.max_output_side:,} (max_output_side)"
+        )
+    if area_of(rect) > settings.max_output_pixels:
+        raise LimitExceeded(
+            f"the output is {size}: over {settings.max_output_pixels:,} pixels (max_output_pixels)"
+        )
+    return rect

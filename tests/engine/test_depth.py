@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+
+from tests.engine import art
+from tests.engine.art import rect, scene, solid
+from tests.engine.checks import assert_close, assert_matches, assert_same, picked, premultiplied
+
+
+def test_a_near_layer_listed_first_punches_no_hole(compositor):
+    near = (
+        np.array([[(0, 255, 0, 0), (255, 0, 0, 128), (255, 0, 0, 255)]], np.uint8).repeat(40, 0).repeat(40, 1)
+    )
+    layers = [{"image": near, "depth": 0.1}, {"image": solid((0, 0, 255, 255), 120, 40), "depth": 0.9}]
+    expected = (
+        np.array([[(0, 0, 255, 255), (128, 0, 127, 255), (255, 0, 0, 255)]]).repeat(40, 0).repeat(40, 1)
+    )
+    assert_close(compositor.render({"layers": layers, "background": "white"}).array, expected)
+
+
+def test_depth_order_is_list_order_once_sorted(compositor):
+    layers = [{"image": art.patchwork(at, 90, 90), "x": at * 5, "rotation": at * 20} for at in range(6)]
+    shuffled = [layers[at] | {"depth": 1 - at / 5} for at in (3, 5, 0, 2, 4, 1)]
+    assert_same(compositor, scene(*shuffled, size=(120, 90)), scene(*layers, size=(120, 90)), 0)
+
+
+@pytest.mark.parametrize(("near", "far"), [(0.5, 0.5 + 1e-12), (0, 1e-300), (1 - 1e-15, 1)])
+def test_close_depths_never_fight(compositor, near, far):
+    board = scene({"id": "near", "fill": "lime", "depth": near}, {"fill": "red", "depth": far})
+    assert_close(compositor.render(board).array, (0, 255, 0, 255), 0)
+    assert compositor.pick(board, 5, 5).layer == "near"
+
+
+@pytest.mark.parametrize("depth", [0, 1, [0.3] * 4, [0, 1, 0.2, 0.7]], ids=str)
+@pytest.mark.parametrize("alpha", ["ff", "80"])
+def test_the_later_layer_wins_a_tie(compositor, depth, alpha):
+    layers = [{"id": name, "fill": name + alpha} for name in ("#ff0000", "#00ff00", "#0000ff")]
+    tied = scene(*(layer | {"depth": depth} for layer in layers), rect("white", 0, 0, 9, 9, depth=0))
+    assert_same(compositor, tied, scene(*layers, rect("white", 0, 0, 9, 9)))
+    assert [hit.layer for hit in compositor.pick_all(tied, 30, 20)] == ["#0000ff", "#00ff00", "#ff0000"]
+
+
+def test_children_never_interleave_with_outside_layers(compositor):
+    group = {"layers": [{"id": "inner", "fill": "red", "depth": 0}], "depth": 0.8}
+    board = scene({"id": "outer", "fill": "blue", "depth": 0.6}, group)
+    assert_close(compositor.render(board).array, (0, 0, 255, 255), 0)
+    assert [(hit.layer, hit.depth) for hit in compositor.pick_all(board, 1, 1)] == [
+        ("outer", 0.6),
+        ("inner", 0.8),
+    ]
+
+
+def test_two_crossing_sheets_equal_their_halves(compositor):
+    red, blue = "#ff000099", "#0000ff99"
+    crossing = scene({"fill": red, "depth": [0, 1, 1, 0]}, {"fill": blue, "depth": [1, 0, 0, 1]})
+    halves = [rect(fill, x, 0, 32, 48) for fill, x in ((blue, 0), (red, 0), (red, 32), (blue, 32))]
+    assert_same(compositor, crossing, scene(*halves))
+    assert [picked(compositor, crossing, x, 9) for x in (31, 32)] == ["layer-1", "layer-2"]
+
+
+def test_300_translucent_layers_cross_in_true_order(compositor):
+    rng, width, height = np.random.default_rng(0), 16, 12
+    colors, corners = rng.integers(0, 256, (300, 3)), rng.random((300, 4))
+    alphas = rng.choice([0.01, 0.02, 0.3], 300, p=[0.5, 0.47, 0.03])
+    layers = [
+        {"fill": "#" + bytes(color.tolist()).hex(), "opacity": alpha, "depth": depth.tolist()}
+        for color, alpha, depth in zip(colors, alphas, corners, strict=True)
+    ]
+    u, v = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
+    depths = np.tensordot(corners, [(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], 1)
+    expected = np.zeros((height, width, 4))
+    for turn in np.argsort(-depths, axis=0):
+        expected += (np.insert(colors[turn], 3, 255, axis=2) - expected) * alphas[turn, None]
+    board = scene(*layers, size=(width, height))
+    assert_close(premultiplied(compositor.render(board).array), expected)
+    assert_close(compositor.render(board, output="ids").array, depths.argmin(0) + 1, 0)
+    stack = compositor.pick_all(board, 5, 7)
+    assert [hit.layer for hit in stack] == [f"layer-{at + 1}" for at in np.argsort(depths[:, 7, 5])]
+
+
+@pytest.mark.parametrize(
+    ("values", "fields", "depths"),
+    [
+        (np.array([[0, 51, 255]], np.uint8), {"white": "far"}, [0, 0.2, 1]),
+        (np.array([[51, 102, 204]], np.uint8), {"white": "near"}, [0.8, 0.6, 0.2]),
+        (np.array([[0, 32768, 32769]], np.uint16), {"white": "far"}, [0, 32768 / 65535, 32769 / 65535]),
+        (np.array([[0, 51, 255]], np.uint8), {"white": "far", "near": 0.25, "far": 0.75}, [0.25, 0.35, 0.75]),
+        (np.array([[-5, 0, 15]], np.float32), {"white": "far"}, [0, 0.25, 1]),
+        (
+            np.array([[2, np.inf, 6, np.nan, -np.inf, 3]], np.float32),
+            {"white": "near"},
+            [1, 1, 0, 1, 1, 0.75],
+        ),
+        (np.array([[2, np.nan, 6]], np.float64), {"white": "far", "far": 0.5}, [0, 0.5, 0.5]),
+    ],
+)
+def test_what_a_maps_values_mean(compositor, values, fields, depths):
+    board = scene({"fill": "red", "depth": {"map": values, **fields}}, size=(values.shape[1], 1))
+    assert_close(compositor.render(board, output="depth").array, [depths], 4e-6)
+    assert_close(compositor.render(board, output="ids").array, 1, 0)
+
+
+@pytest.mark.parametrize("over", ["source", "box"])
+def test_a_map_follows_crop_fit_and_flip(compositor, over):
+    depth = {"map": art.grey(1, 20, 16), "white": "near", "over": over}
+    photo = {
+        "image": art.smooth(0, 60, 60),
+        "crop": (10, 4, 44, 50),
+        "fit": "cover",
+        "flip": "x",
+        "depth": depth,
+    }
+    assert_matches(compositor, scene(photo | {"width": 64, "height": 48}, {"fill": "#00f8"}))
+
+
+def test_depth_shows_as_grey(compositor):
+    frame = compositor.render(scene(rect("red", 0, 0, 1, 1), size=(2, 1)), output="depth")
+    assert frame.array.tolist() == [[0.5, 1]]
+    assert (np.asarray(frame.image) >> 8).tolist() == [[0x80, 0xFF]]
+
+
+def test_a_layer_in_a_real_photo_is_hidden_by_exactly_what_is_nearer(compositor, corpus, tmp_path):
+    folder = corpus / "depth" / "middlebury"
+    disparity = np.load(folder / "motorcycle_disp.npz")["arr_0"]
+    np.save(tmp_path / "disparity.npy", disparity)
+    photo = {
+        "image": folder / "motorcycle_left.png",
+        "depth": {"map": tmp_path / "disparity.npy", "white": "near"},
+    }
+    board = {"layers": [photo, {"fill": "magenta", "depth": 0.5}]}
+
+    known = disparity[np.isfinite(disparity)]
+    nearness = np.where(np.isfinite(disparity), (disparity.astype(float) - known.min()) / np.ptp(known), 0)
+    in_front, level = nearness > 0.5, abs(nearness - 0.5) < 1e-5
+    assert 0.2 < in_front.mean() < 0.8
+    expected = np.where(in_front[..., None], compositor.render({"layers": [photo]}).array, (255, 0, 255, 255))
+    assert_close(compositor.render(board).array, expected, 0, level, least_compared=0.999)
+    assert_close(compositor.render(board, output="ids").array, 2 - in_front, 0, level)

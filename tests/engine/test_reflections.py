@@ -1,0 +1,32 @@
+import pytest
+
+from tests.engine import art
+from tests.engine.art import rect, scene
+from tests.engine.checks import assert_matches, assert_same
+
+PHOTO = {"image": art.noise(0, 24, 18), "x": 20, "y": 2}
+FLOOR = rect("navy", 0, 22, 36, 26, id="floor", depth=0.9)
+
+
+@pytest.mark.parametrize("gap", [0, 5])
+def test_it_is_a_flipped_copy_clipped_to_the_floor(compositor, gap):
+    mirrored = PHOTO | {"reflection": {"onto": "floor", "gap": gap, "opacity": 0.6, "fade": 0}}
+    copy = PHOTO | {"y": 20 + gap, "flip": "y", "opacity": 0.6, "clip": "floor"}
+    assert_same(compositor, scene(FLOOR, mirrored), scene(FLOOR, copy, PHOTO))
+
+
+@pytest.mark.parametrize(
+    ("layer", "floor"),
+    [
+        ({}, {}),
+        ({"reflection": {"onto": "floor", "fade": 0.5, "opacity": 1, "gap": 2}, "scale": 1.5, "y": -7}, {}),
+        ({"opacity": 0.5, "adjust": [{"invert": 1}]}, {"opacity": 0.5}),
+        ({"image": art.smooth(0, 24, 18, turns=0.3), "rotation": 15}, {"shape": "ellipse", "width": 60}),
+    ],
+    ids=["defaults", "scaled", "faded", "turned"],
+)
+def test_against_the_reference(compositor, layer, floor):
+    rug = rect("lime", 0, 28, 64, 2, depth=0.7)
+    assert_matches(
+        compositor, scene(FLOOR | floor, rug, PHOTO | {"reflection": {"onto": "floor"}} | layer), picks=1
+    )

@@ -1,0 +1,53 @@
+// Colour steps, on straight sRGB. Twin: plan/effects/adjust.py, which lays them out in the table.
+// uses: draw, color
+
+// The kinds of step that the draw has, as bits. A software adapter runs both sides of every branch.
+override ADJUST = 0u;
+
+const MATRIX_STEP = 1u;
+const LEVELS_STEP = 2u;
+const EXPOSURE_STEP = 4u;
+const CURVES_STEP = 8u;
+
+fn is_step(kind: u32, step: vec4f) -> bool {
+    return (ADJUST & kind) != 0u && u32(step.x) == kind;
+}
+
+fn raised(rgb: vec3f, power: vec3f) -> vec3f {
+    return select(pow(clamp(rgb, vec3f(1e-30), vec3f(1.0)), power), vec3f(0.0), rgb <= vec3f(0.0));
+}
+
+fn along_curves(rgb: vec3f, at: u32) -> vec3f {
+    let level = rgb * 255.0;
+    let below = min(floor(level), vec3f(254.0));
+    let row = at + vec3u(below);
+    let low = vec3f(table[row.r].r, table[row.g].g, table[row.b].b);
+    let high = vec3f(table[row.r + 1u].r, table[row.g + 1u].g, table[row.b + 1u].b);
+    return mix(low, high, level - below);
+}
+
+// Each step is a row of (kind, number of rows that follow), and those rows.
+fn adjusted(color: vec4f) -> vec4f {
+    var rgb = straight_rgb(color);
+    var at = u32(params.steps.x);
+    while at < u32(params.steps.x + params.steps.y) {
+        let step = table[at];
+        at += 1u;
+        if is_step(MATRIX_STEP, step) {
+            rgb = vec4f(rgb, 1.0) * mat3x4f(table[at], table[at + 1u], table[at + 2u]);
+        }
+        if is_step(LEVELS_STEP, step) {
+            let spread = (rgb - table[at].rgb) * table[at + 1u].rgb;
+            rgb = mix(table[at + 3u].rgb, table[at + 4u].rgb, raised(spread, table[at + 2u].rgb));
+        }
+        if is_step(EXPOSURE_STEP, step) {
+            rgb = to_srgb(raised(to_linear(rgb) * table[at].x + table[at].y, table[at].zzz));
+        }
+        if is_step(CURVES_STEP, step) {
+            rgb = along_curves(rgb, at);
+        }
+        rgb = saturate(rgb);
+        at += u32(step.y);
+    }
+    return premultiplied(vec4f(rgb, color.a));
+}

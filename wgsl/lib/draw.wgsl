@@ -1,0 +1,126 @@
+// What every pass shares: the bindings, and quads as geometry.
+
+// One draw's settings. Twin: PARAMS in plan/steps.py.
+struct Params {
+    // Where each input lies, as (x, y, width, height): a surface in output pixels, a bitmap in its atlas page.
+    paint: vec4f,
+    mask: vec4f,
+    depth_map: vec4f,
+    displacement: vec4f,
+    matte: vec4f,
+    backdrop: vec4f,
+    data: vec4f,
+    wide_backdrop: vec4f,
+    frontier: vec4f,
+    // Runs of `table`, as (first, count).
+    stops: vec4f,
+    points: vec4f,
+    steps: vec4f,
+    weights: vec4f,
+    // From a sprite's unit square to something else, as (scale, offset).
+    to_box: vec4f,
+    to_mask: vec4f,
+    to_depth_map: vec4f,
+    to_displacement: vec4f,
+    // From output pixels to those of the paint surface: the two rows of an affine map.
+    to_paint_x: vec4f,
+    to_paint_y: vec4f,
+    gradient: vec4f,
+    radius: vec4f,
+    reach: vec4f,
+    depths: vec4f,
+    fade: vec4f,
+    cutoffs: vec4f,
+    color_func: vec4f,
+    alpha_func: vec4f,
+    blend_constant: vec4f,
+    target_size: vec4f,
+    // For passes with a few numbers of their own, which name them.
+    extra: vec4f,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> table: array<vec4f>;
+@group(0) @binding(2) var bilinear: sampler;
+
+// Twin: INPUTS in plan/steps.py.
+@group(1) @binding(0) var paint: texture_2d<f32>;
+@group(1) @binding(1) var mask: texture_2d<f32>;
+@group(1) @binding(2) var depth_map: texture_2d<f32>;
+@group(1) @binding(3) var displacement: texture_2d<f32>;
+@group(1) @binding(4) var matte: texture_2d<f32>;
+@group(1) @binding(5) var backdrop: texture_2d<f32>;
+@group(1) @binding(6) var data: texture_2d<u32>;
+@group(1) @binding(7) var wide_backdrop: texture_2d<u32>;
+@group(1) @binding(8) var frontier: texture_2d<u32>;
+
+// Twin: QUAD in plan/steps.py.
+struct Quad {
+    // Corners in clip space: top left and top right; bottom left and bottom right.
+    @location(0) top: vec4f,
+    @location(1) bottom: vec4f,
+    // Rows of the homography from output pixels, counted from the pivot, to the sprite's unit square.
+    // The fourth values are the square's width and height in pixels, and the opacity.
+    @location(2) to_u: vec4f,
+    @location(3) to_v: vec4f,
+    @location(4) to_w: vec4f,
+    // The pivot, a whole pixel near the sprite that keeps f32 exact on a large canvas;
+    // and what takes the target's pixels to output pixels.
+    @location(5) origins: vec4f,
+    @location(6) to_texel: vec4f,
+    @location(7) bitmap: vec4f,
+    // The part of the unit square that this quad alone may blend.
+    @location(8) cell: vec4f,
+    @location(9) color: vec4f,
+    // Its z, and the number and depth that a pick reports.
+    @location(10) tags: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    // On a multisampled target: a point of the pixel that lies inside the triangle, in target pixels.
+    @location(1) @interpolate(perspective, centroid) centroid: vec2f,
+    @location(2) @interpolate(flat) to_u: vec4f,
+    @location(3) @interpolate(flat) to_v: vec4f,
+    @location(4) @interpolate(flat) to_w: vec4f,
+    @location(5) @interpolate(flat) origins: vec4f,
+    @location(6) @interpolate(flat) to_texel: vec4f,
+    @location(7) @interpolate(flat) bitmap: vec4f,
+    @location(8) @interpolate(flat) cell: vec4f,
+    @location(9) @interpolate(flat) color: vec4f,
+    @location(10) @interpolate(flat) tags: vec4f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) corner: u32, quad: Quad) -> Fragment {
+    let side = select(quad.top, quad.bottom, corner >= 2u);
+    let clip = select(side.xy, side.zw, (corner & 1u) == 1u);
+    return Fragment(
+        vec4f(clip, quad.tags.x, 1.0), (clip * vec2f(0.5, -0.5) + 0.5) * params.target_size.xy,
+        quad.to_u, quad.to_v, quad.to_w, quad.origins, quad.to_texel, quad.bitmap, quad.cell, quad.color, quad.tags,
+    );
+}
+
+// The centre of the fragment's pixel in output pixels.
+fn output_px(fragment: Fragment) -> vec2f {
+    return fragment.position.xy + fragment.origins.zw;
+}
+
+fn mapped(point: vec2f, by: vec4f) -> vec2f {
+    return point * by.xy + by.zw;
+}
+
+fn within(point: vec2f, size: vec2f) -> bool {
+    return all(point >= vec2f(0.0)) && all(point < size);
+}
+
+// A surface is clear all around its rectangle.
+fn surface_at(surface: texture_2d<f32>, rect: vec4f, px: vec2f) -> vec4f {
+    let local = px - rect.xy;
+    return select(vec4f(0.0), textureLoad(surface, vec2i(local), 0), within(local, rect.zw));
+}
+
+fn words_at(surface: texture_2d<u32>, rect: vec4f, px: vec2f) -> vec4u {
+    let local = px - rect.xy;
+    return select(vec4u(0u), textureLoad(surface, vec2i(local), 0), within(local, rect.zw));
+}
