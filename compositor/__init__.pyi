@@ -1,3 +1,4 @@
+from .batch.cluster import on_ray as on_ray
 from .batch.run import Report as Report
 from .board import Board as Board
 from .client import AsyncBoard as AsyncBoard

@@ -36,6 +36,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="draw everything again, and replace files that no batch wrote",
     )
+    parser.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
     declare_approximate(parser)
     labels = parser.add_argument_group("labels")
     labels.add_argument("--labels", type=_list, metavar="coco,yolo", help="also write one or both of these")
@@ -47,6 +48,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    from compositor.batch.cluster import on_ray
     from compositor.embedded import Compositor
 
     told = 0
@@ -66,6 +68,7 @@ def run(options: argparse.Namespace) -> None:
             options.rows,
             options.out,
             progress=show,
+            executor=on_ray(options.ray) if options.ray else None,
             **chosen,
         )
     if report.ignored:

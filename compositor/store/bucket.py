@@ -62,6 +62,6 @@ def _key(asset_id: str) -> str:
 def _reaching() -> Iterator[None]:
     try:
         yield
-    except (BaseError, OSError) as error:
+    except (BaseError, OSError, ValueError) as error:
         cause = " ".join(str(error).partition("Debug source:")[0].split())
         raise Unavailable(f"the bucket cannot be used: {cause[:500]}") from error

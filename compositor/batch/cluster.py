@@ -1,0 +1,116 @@
+"""Runs a batch's jobs on Ray: an actor for each GPU or, in a cluster with none, for each core.
+
+An actor gets jobs only once it is running, and a dead one's jobs go to the others, so a batch finishes on
+whatever part of the cluster is free. Ray's own retries would wait for a lost node to come back.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from compositor.batch.jobs import Executor, Job, Outcome, Recipe
+from compositor.disk import PARTIAL_FILES
+from compositor.errors import Unavailable, needing
+
+_MOST_CRASHES = 3
+
+
+def on_ray(address: str = "auto") -> Executor:
+    """The `executor` of a batch that runs on the cluster at `address`, or the one this process has joined."""
+    return partial(_run, address)
+
+
+def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
+    with needing("ray"):
+        import ray
+
+    with ExitStack() as finish:
+        if not ray.is_initialized():
+            try:
+                ray.init(address, logging_level="error", log_to_driver=False)
+            except (ConnectionError, ValueError) as error:
+                raise Unavailable(f"cannot join a Ray cluster at {address!r}: {error}") from None
+            finish.callback(ray.shutdown)
+        for_actors = {"api_key": None, "data_dir": recipe.settings.data_dir.absolute()}
+        crew = _Crew(ray, replace(recipe, settings=recipe.settings.model_copy(update=for_actors)))
+        finish.callback(crew.dismiss)
+        yield from crew.run(iter(jobs))
+    for left_by_the_dead in recipe.folder.glob(PARTIAL_FILES):
+        left_by_the_dead.unlink()
+
+
+class _Crew:
+    def __init__(self, ray: Any, recipe: Recipe) -> None:
+        from compositor.batch.actor import BatchActor
+
+        resources = ray.cluster_resources()
+        gpus, cores = int(resources.get("GPU", 0)), int(resources.get("CPU", 0))
+        threads = max(2, cores // gpus) if gpus else 1
+        self._ray, self._recipe = ray, ray.put(recipe)
+        self._kind = ray.remote(num_cpus=0 if gpus else 1, num_gpus=min(gpus, 1), max_concurrency=threads)(
+            BatchActor
+        )
+        self._depth = 2 * threads
+        self._actors: set[Any] = set()
+        self._underway: dict[Any, tuple[Any, Job | None]] = {}
+        """Each call's actor, and its job unless it is the call that starts the actor."""
+        self._free: deque[Any] = deque()
+        """A running actor, once for each further job that it can take."""
+        self._again: deque[Job] = deque()
+        self._crashes: Counter[int | None] = Counter()
+        for _ in range(gpus or cores or 1):
+            self._hire()
+
+    def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
+        upcoming = next(jobs, None)
+        while upcoming or self._again or any(job for _, job in self._underway.values()):
+            if self._free and self._again:
+                self._give(self._again.popleft())
+            elif self._free and upcoming:
+                self._give(upcoming)
+                upcoming = next(jobs, None)
+            elif outcome := self._next_outcome():
+                yield outcome
+
+    def dismiss(self) -> None:
+        for actor in self._actors:
+            self._ray.kill(actor)
+
+    def _hire(self) -> None:
+        self._actors.add(actor := self._kind.remote())
+        self._underway[actor.start.remote(self._recipe)] = actor, None
+
+    def _give(self, job: Job) -> None:
+        actor = self._free.popleft()
+        self._underway[actor.draw.remote(job)] = actor, job
+
+    def _next_outcome(self) -> Outcome | None:
+        (call,), _ = self._ray.wait(list(self._underway))
+        actor, job = self._underway.pop(call)
+        try:
+            outcome: Outcome | None = self._ray.get(call)
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from None
+        except self._ray.exceptions.RayError as error:
+            self._replace(actor, job, error)
+            return None
+        if actor in self._actors:
+            self._free.extend([actor] * (1 if job else self._depth))
+            self._crashes.pop(job.row if job else None, None)
+        return outcome
+
+    def _replace(self, actor: Any, job: Job | None, error: Exception) -> None:
+        self._crashes[row := job.row if job else None] += 1
+        if self._crashes[row] >= _MOST_CRASHES * (1 if job else len(self._actors)):
+            when = f"with row {row} in hand" if job else "as they start"
+            raise Unavailable(f"Ray's actors keep dying {when}: {error}")
+        if job:
+            self._again.append(job)
+        if actor in self._actors:
+            self._actors.remove(actor)
+            self._ray.kill(actor)
+            self._free = deque(other for other in self._free if other != actor)
+            self._hire()
