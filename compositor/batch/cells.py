@@ -21,7 +21,7 @@ Kinds = frozenset[object]
 _SHARES = {"opacity", "scale", "depth", "fade", "line_height"}
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_PLAIN_SIGNS = str.maketrans("−", "-", " \xa0\u202f'’")
+_PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.", " \xa0\u202f'’")
 # Excel writes truth values in its own language.
 _TRUTHS = dict.fromkeys(("wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "ja", "oui", "x"), True)
 _TRUTHS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar", "nein", "nee", "non"), False)

@@ -48,7 +48,7 @@ def read_rows(
         return Rows(_numbered(columns, enumerate(source, 1), dict), total, columns.ignored)
 
     text = tables.read_text(Path(source), encoding)
-    if tables.is_json_lines(text):
+    if tables.is_json_lines(text, Path(source)):
         total = sum(1 for _ in tables.lines(text))
         rows = _numbered(columns, tables.lines(text), tables.json_record)
     else:

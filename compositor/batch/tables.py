@@ -6,7 +6,8 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice, zip_longest
+from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ def read_text(path: Path, encoding: str | None) -> str:
     if data.startswith(_WORKBOOKS):
         raise Unreadable(f"{path.name!r} is a workbook: save its sheet as CSV UTF-8")
     try:
-        return data.decode(encoding or json.detect_encoding(data)).lstrip("\ufeff").rstrip("\x1a")
+        text = data.decode(encoding or json.detect_encoding(data)).lstrip("\ufeff")
     except LookupError:
         raise InvalidInput(f"there is no encoding called {encoding!r}", field="encoding") from None
     except UnicodeDecodeError as error:
@@ -35,12 +36,15 @@ def read_text(path: Path, encoding: str | None) -> str:
             f"line {line} of {path.name!r} is not {error.encoding.upper()}: save it as CSV UTF-8, or name "
             "its encoding, such as --encoding cp1252 for Excel in western Europe and the Americas"
         ) from None
+    if not text.strip():
+        raise Unreadable(f"{path.name!r} is empty")
+    return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # A table copied from Markdown brings its fence.
 
 
-def is_json_lines(text: str) -> bool:
+def is_json_lines(text: str, path: Path) -> bool:
     if re.match(r"\s*\[\s*\{", text):
         raise Unreadable("this is a JSON array: write JSON Lines, one object on each line")
-    return re.match(r'\s*\{\s*["}]', text) is not None
+    return path.suffix.lower() in (".jsonl", ".ndjson") or re.match(r'\s*\{\s*["}]', text) is not None
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
@@ -66,14 +70,14 @@ class Table:
         self.header: list[str] = []
         for delimiter in _DELIMITERS:
             with suppress(Unreadable):  # With the wrong delimiter, quotes seem to be misplaced.
-                for number, cells in islice(self._rows(delimiter), _HEADER_WITHIN):
+                for number, cells in islice(self._rows(delimiter, _HEADER_WITHIN), _HEADER_WITHIN):
                     score = sum(map(relevance, cells))
                     if (score, -number) > (best, -self._header_row):
                         best, self.delimiter, self._header_row, self.header = score, delimiter, number, cells
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, with their numbers. Joined tables repeat the header."""
-        rows = self._rows(self.delimiter)
+        rows = self._rows(self.delimiter, self._header_row)
         return (row for row in rows if row[0] > self._header_row and (row[1] != self.header or self._alone))
 
     def record(self, cells: list[str]) -> dict[str, str]:
@@ -87,8 +91,10 @@ class Table:
     def _alone(self) -> bool:
         return len(self.header) == 1
 
-    def _rows(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(_lines(self._text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    def _rows(self, delimiter: str, lenient_rows: int) -> Iterator[tuple[int, list[str]]]:
+        """Strict, or an open quote would swallow the rows after it; but a title may hold anything."""
+        read = partial(csv.reader, _lines(self._text), delimiter=delimiter, skipinitialspace=True)
+        reader = chain(islice(read(), lenient_rows), read(strict=True))
         number = 0
         try:
             for number, cells in enumerate(reader, 1):

@@ -1,0 +1,168 @@
+import json
+import pickle
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from pycocotools.coco import COCO
+
+from compositor import Conflict, InvalidInput
+from compositor.cli import main
+from tests.servers import COMMAND
+from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, solid
+
+SCENE = {
+    "width": 64,
+    "height": 32,
+    "layers": [
+        {"id": "photo", "image": "red.png"},
+        {"id": "box", "fill": "blue", "x": 32, "width": 8, "height": 8},
+    ],
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "red.png").write_bytes(png(solid(RED)))
+    (tmp_path / "green.png").write_bytes(png(solid(GREEN)))
+    (tmp_path / "cut.png").write_bytes(png(noise(1))[:200])
+    (tmp_path / "scene.json").write_text(json.dumps(SCENE))
+    monkeypatch.chdir(tmp_path)
+
+
+def files(folder="out"):
+    return sorted(path.name for path in Path(folder).glob("[!.]*"))
+
+
+def pixel(name, x=0, y=0):
+    return at(decoded(Path("out", name).read_bytes()), x, y)
+
+
+def test_bad_rows_are_reported_and_the_others_finished(capsys):
+    rows = "a,green.png,,x", "b,gone.png,", "c,cut.png,", "d,,wide", "A,,", "../e,,40"
+    Path("t.csv").write_text("\n".join(["file,photo.image,box.x,note", *rows]))
+    assert main(["batch", "scene.json", "t.csv", "-o", "out"]) == 1
+    said = capsys.readouterr()
+    assert said.out == "2 drawn, 0 kept from before, 4 failed\n"
+    for words in (
+        "row 3 (b.png): layer 'photo', field 'image': cannot open",
+        "row 4 (c.png): layer 'photo', field 'image': the PNG file is damaged",
+        "row 5 (d.png): layer 'box', field 'x': should be a number, not 'wide'",
+        "row 6: row 2 has taken the name 'A'",
+        "not used: 'note'",
+    ):
+        assert words in said.err
+    assert files() == ["_e.png", "a.png"]
+    assert (pixel("a.png"), pixel("a.png", 32), pixel("_e.png"), pixel("_e.png", 40)) == (
+        GREEN,
+        BLUE,
+        RED,
+        BLUE,
+    )
+
+
+def test_a_folder_of_images_fills_one_layer(compositor):
+    Path("art").mkdir()
+    for name, color in ("a.PNG", GREEN), ("b.png", BLUE), ("b.gif", GREEN), ("._a.PNG", RED):
+        Image.fromarray(solid(color)).save(Path("art", name))
+    Path("art/notes.txt").touch()
+    report = compositor.batch("scene.json", "art", "out")
+    assert (report.drawn, report.ignored, files()) == (3, ["notes.txt"], ["a.png", "b-gif.png", "b-png.png"])
+    assert (pixel("a.png"), pixel("b-png.png")) == (GREEN, BLUE)
+    with pytest.raises(InvalidInput, match="image layers gets the images: 'photo'"):
+        compositor.batch("scene.json", "art", "out", layer="box")
+
+
+def test_a_second_run_draws_what_has_changed_and_nothing_else(compositor):
+    rows = [{"photo.image": "green.png"}, {"box.x": 40}, {"box.x": 50}]
+
+    def counts(scene=SCENE, **options):
+        report = compositor.batch(scene, rows, "out", **options)
+        assert not report.failures
+        return report.drawn, report.kept
+
+    assert [counts(), counts()] == [(3, 0), (0, 3)]
+    rows[1] = {"box.x": 41}
+    assert counts() == (1, 2)
+    Path("green.png").write_bytes(png(solid(BLUE)))
+    assert counts() == (1, 2) and pixel("00001.png") == BLUE
+    Path("out/00002.png").unlink()
+    Path("out/00003.png").write_bytes(b"")
+    assert counts() == (2, 1)
+    assert counts(overwrite=True) == counts(scale=2) == counts(SCENE | {"width": 60}, scale=2) == (3, 0)
+
+
+def test_other_peoples_files_are_not_replaced_unless_that_is_asked_for(compositor):
+    rows, before = [{"file": "green", "box.x": 1}], Path("green.png").read_bytes()
+    for _ in range(2):
+        (failure,) = compositor.batch(SCENE, rows, ".").failures
+        assert "no batch wrote it" in str(failure) and Path("green.png").read_bytes() == before
+    assert compositor.batch(SCENE, rows, ".", overwrite=True).drawn == 1
+    assert Path("green.png").read_bytes() != before
+
+
+def test_two_batches_do_not_share_a_folder(compositor):
+    def second(_):
+        with pytest.raises(Conflict, match="another batch"):
+            compositor.batch(SCENE, [{"box.x": 2}], "out")
+
+    for _ in range(2):
+        assert not compositor.batch(SCENE, [{"box.x": 1}], "out", progress=second).failures
+
+
+def test_a_batch_that_is_killed_halfway_is_resumed(compositor):
+    Path("t.csv").write_text("box.x\n" + "\n".join(str(n % 50) for n in range(200)))
+    with subprocess.Popen([*COMMAND, "batch", "scene.json", "t.csv", "-o", "out", "--scale", "4"]) as process:
+        while process.poll() is None and len(files()) < 60:
+            time.sleep(0.002)
+        process.kill()
+    before = files()
+    assert 60 <= len(before) < 200
+    assert all(pixel(name, 255, 127) == (0, 0, 0, 0) for name in before)
+    Path("out/.compositor-0123.partial").write_bytes(b"\x89PNG")
+
+    report = compositor.batch("scene.json", "t.csv", "out", scale=4)
+    assert report.kept >= 40 and report.kept + report.drawn == 200
+    assert [path.name for path in Path("out").glob(".*")] == [".compositor-batch.db"]
+    assert all(pixel(f"{n + 1:05}.png", n % 50 * 4) == BLUE for n in range(200))
+
+
+def test_rows_are_read_only_a_little_ahead_of_the_pictures(compositor):
+    taken, ahead = [], []
+    rows = (taken.append(n) or {"box.x": n} for n in range(60))
+    compositor.batch(SCENE, rows, "out", progress=lambda report: ahead.append(len(taken) - report.drawn))
+    assert len(ahead) == 60 and max(ahead) <= 16
+
+
+def test_jobs_can_be_sent_to_other_processes(compositor):
+    def executor(recipe, jobs):
+        sent.extend(pickle.loads(pickle.dumps([recipe, *jobs])))
+        return []
+
+    sent = []
+    compositor.batch(SCENE, [{"photo.image": "green.png"}], "out", executor=executor)
+    recipe, job = sent
+    paths = recipe.folder, recipe.scene.layers[0].image, job.overrides["photo"]["image"]
+    assert paths == tuple(Path.cwd() / name for name in ("out", "red.png", "green.png"))
+
+
+def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
+    rows = [{"photo.label": "wall", "box.label": "käfer", "box.x": x} for x in (0, "far", 28)]
+    compositor.batch(SCENE, rows[:1], "out", labels=["coco", "yolo"])
+    report = compositor.batch(SCENE, rows, "out", labels=["coco", "yolo"])
+    assert (report.kept, report.drawn, [failure.row for failure in report.failures]) == (1, 1, [2])
+
+    coco = COCO("out/annotations.json")
+    assert [image["file_name"] for image in coco.imgs.values()] == ["00001.png", "00003.png"]
+    wall, beetle = coco.imgToAnns[2]
+    assert [coco.cats[each["category_id"]]["name"] for each in (wall, beetle)] == ["wall", "käfer"]
+    picture = decoded(Path("out/00003.png").read_bytes())
+    assert (coco.annToMask(wall) == (picture == RED).all(-1)).all()
+    assert (wall["area"], wall["whole_area"], beetle["bbox"]) == (992, 1024, [28, 0, 8, 8])
+    assert Path("out/classes.names").read_text("utf-8") == "käfer\nwall\n"
+    assert Path("out/00003.txt").read_text().splitlines()[1] == "0 0.500000 0.125000 0.125000 0.250000"
+
+    (failure,) = compositor.batch(SCENE, rows[:1], "out", labels="coco", classes=["wall"]).failures
+    assert "'käfer' is not among" in str(failure)

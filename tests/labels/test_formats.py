@@ -1,0 +1,50 @@
+import json
+
+import numpy as np
+import pytest
+from pycocotools import mask as reference
+
+from compositor import InvalidInput, Labels
+from compositor.labels import Footprint, LabelledObject, rle
+from compositor.labels.formats import export, from_coco
+
+
+def masks():
+    random = np.random.default_rng(0)
+    yield from (np.full(shape, value) for shape in [(1, 1), (7, 3), (1500, 900)] for value in (False, True))
+    for _ in range(300):
+        mask = np.zeros(random.integers(1, 70, 2), bool)
+        top, left = random.integers(mask.shape) * random.integers(2)
+        part = mask[top : top + random.integers(1, 90), left : left + random.integers(1, 90)]
+        part[:] = random.random(part.shape) < random.choice([0.02, 0.5, 0.98])
+        yield mask
+
+
+def test_run_lengths_boxes_and_areas_are_those_of_pycocotools():
+    for mask in masks():
+        (height, width), footprint = mask.shape, Footprint.around(mask)
+        expected = reference.encode(np.asfortranarray(mask))
+        assert rle.encode(footprint, width, height) == expected["counts"].decode()
+
+        labels = Labels(width, height, [LabelledObject("a", "b", footprint, footprint)])
+        document = json.loads(export(labels, "coco", None, "a.png"))
+        (annotation,) = document["annotations"]
+        assert annotation["bbox"] == reference.toBbox(expected).tolist()
+        assert annotation["area"] == reference.area(expected)
+        again = from_coco(document)
+        assert (again.masks[0] == mask).all() and again.areas[0] == mask.sum()
+
+
+def test_classes_are_sorted_unless_their_order_is_given():
+    box = Footprint.around(np.ones((10, 20), bool), 10, 20)
+    labels = Labels(100, 50, [LabelledObject(name, name, box, box) for name in ("dog", "cat")])
+    line = "0.200000 0.500000 0.200000 0.200000"
+    assert export(labels, "yolo", None, "").decode() == f"1 {line}\n0 {line}\n"
+    assert export(labels, "yolo", ["dog", "cow", "cat"], "").decode() == f"0 {line}\n2 {line}\n"
+    with pytest.raises(InvalidInput, match="'dog' is not among"):
+        export(labels, "coco", ["cat"], "")
+
+
+def test_a_picture_with_no_objects_has_arrays_of_the_right_shapes():
+    labels = Labels(5, 4, [])
+    assert (labels.boxes.shape, labels.masks.shape, labels.areas.shape) == ((0, 4), (0, 4, 5), (0,))
