@@ -1,8 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
-
-from compositor import Client, Compositor, StaleRevision
+from compositor import Client, Compositor
 from tests.servers import Server
-from tests.service.pictures import BLUE, RED, at, decoded, png, ring, solid, two_fills
+from tests.service.pictures import BLUE, RED, at, decoded, png, ring, solid
+from tests.service.racing import race_edits
 
 
 def test_pick_to_front_outlives_a_kill(tmp_path):
@@ -19,25 +18,5 @@ def test_pick_to_front_outlives_a_kill(tmp_path):
 
 
 def test_racing_edits_from_two_processes_are_all_kept_or_refused(server):
-    with (
-        Client(server.url) as client,
-        Compositor(data_dir=server.data_dir) as local,
-        ThreadPoolExecutor(8) as pool,
-    ):
-        board = client.create_scene(two_fills())
-        boards = [session.get_scene(board.id) for session in (client, local) * 4]
-        added = list(pool.map(lambda number: boards[number % 8].add(fill="red"), range(64)))
-        board.refresh()
-        assert sorted(layer.id for layer in board.scene.layers[2:]) == sorted(added)
-        assert (len(set(added)), board.revision) == (64, 65)
-
-        def move(number):
-            try:
-                boards[number].update("blue", x=number + 1, if_revision=65)
-            except StaleRevision:
-                return None
-            return number + 1
-
-        (winner,) = filter(None, pool.map(move, range(8)))
-        board.refresh()
-        assert (board.scene.layers[1].x, board.revision) == (winner, 66)
+    with Client(server.url) as client, Compositor(data_dir=server.data_dir) as local:
+        race_edits(client, local)

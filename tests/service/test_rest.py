@@ -136,7 +136,7 @@ def test_a_layer_and_an_override_can_bring_their_files(http, stored):
 
 def test_every_example_in_the_openapi_document_runs(http):
     document = http.get("/openapi.json").json()
-    (scene_media, _) = document["paths"]["/v1/scenes"]["post"]["requestBody"]["content"].values()
+    scene_media = document["paths"]["/v1/scenes"]["post"]["requestBody"]["content"]["application/json"]
     ran = 0
     for path, operations in document["paths"].items():
         for method, operation in operations.items():

@@ -1,0 +1,92 @@
+import shutil
+import signal
+import subprocess
+import time
+
+import httpx
+import psutil
+import pytest
+
+from tests.production.helpers import jobs, metric, slow_scene, writes_held_up
+from tests.servers import COMMAND, Server, environment, until
+from tests.service.pictures import BLUE, at, decoded, noise, png, two_fills
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_worker_that_dies_is_replaced_and_none_outlives_its_supervisor(tmp_path, pool, long):
+    with Server(tmp_path) as server:
+        stored = server.http.post("/v1/scenes", json=two_fills()).headers["location"]
+        for deaths in range(1, 11 if long else 2):
+            render = pool.submit(server.http.post, "/v1/composite", json=slow_scene())
+            until(lambda: jobs(server, "working"))
+            server.worker.kill()
+            killed = time.monotonic()
+            with pytest.raises(httpx.TransportError):
+                render.result()
+            assert at(decoded(httpx.get(f"{server.url}{stored}/image", timeout=60).content), 2, 2) == BLUE
+            print(f"serving again after {time.monotonic() - killed:.2f} s")
+            assert metric(server, "compositor_restarts_total") == deaths
+        assert server.events("worker died")[0]["exit_code"] == -signal.SIGKILL
+        worker = server.worker
+        server.process.kill()
+        until(lambda: has_ended(worker))
+
+
+def test_a_worker_that_hangs_is_replaced(tmp_path):
+    with Server(tmp_path, request_timeout=0.5, stuck_timeout=2) as server:
+        with writes_held_up(server), pytest.raises(httpx.TransportError):
+            server.http.post("/v1/scenes", json=two_fills(), timeout=20)
+        assert server.http.get("/v1/scenes").json()["scenes"] == []
+        assert "create_scene" in server.log.partition("Timeout")[2]
+
+
+def test_sigterm_finishes_the_requests_in_hand(tmp_path, pool):
+    def refuses():
+        try:
+            return not httpx.get(f"{server.url}/healthz")
+        except httpx.TransportError as error:
+            return isinstance(error, httpx.ConnectError)
+
+    with Server(tmp_path, max_jobs=1) as server:
+        with writes_held_up(server):
+            in_hand = [pool.submit(server.http.post, "/v1/scenes", json=two_fills()) for _ in range(2)]
+            until(lambda: jobs(server, "waiting"))
+            server.process.terminate()
+            until(refuses)
+        assert [answer.result().status_code for answer in in_hand] == [201, 201]
+        assert server.process.wait(20) == 0
+        assert "Traceback" not in server.log
+
+
+def test_a_service_that_cannot_start_says_why_and_ends(tmp_path):
+    (tmp_path / "compositor.db").write_bytes(b"not a database" * 99)
+    command = [*COMMAND, "serve", "--port", "0"]
+    done = subprocess.run(
+        command, env=environment(data_dir=tmp_path), capture_output=True, text=True, timeout=60
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.endswith("compositor: the database cannot be used: file is not a database\n")
+
+
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
+    """The server sees a disk of one megabyte, in a mount namespace of its own."""
+    small_disk = ("unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m small "$0" && exec "$@"', tmp_path)
+    if not shutil.which("unshare") or subprocess.run([*small_disk, "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    with Server(tmp_path, command=(*small_disk, *COMMAND)) as server:
+        http = server.http
+        stored = http.post("/v1/scenes", files={"f": ("a", png(noise(1)))}).headers["location"]
+        refused = http.post("/v1/scenes", files={"f": png(noise(2, side=700))})
+        assert (refused.status_code, "No space left" in refused.text) == (503, True)
+        for number in range(1, 1000):
+            if not (answer := http.patch(f"{stored}/layers/a", json={"label": str(number)})).is_success:
+                break
+        assert (answer.status_code, "disk is full" in answer.text) == (503, True)
+        assert [scene["revision"] for scene in http.get("/v1/scenes").json()["scenes"]] == [number]
+        assert (decoded(http.get(f"{stored}/image").content) == noise(1)).all()

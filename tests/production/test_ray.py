@@ -1,0 +1,79 @@
+"""Batches on two Ray nodes of one core each, on loopback."""
+
+import json
+import subprocess
+import sys
+from tempfile import TemporaryDirectory
+
+import psutil
+import pytest
+
+from compositor import Compositor
+from compositor.batch.folder import LEDGER
+from tests.production import specimens
+from tests.servers import COMMAND, environment, until
+
+ROWS = 120
+CLUSTER = """
+import sys
+from ray.cluster_utils import Cluster
+cluster = Cluster(True, head_node_args={"include_dashboard": False}, enable_token_auth=False)
+cluster.add_node()
+print(cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+
+
+@pytest.fixture
+def cluster():
+    """Its address, its process, and the environment that leads to it."""
+    with TemporaryDirectory(prefix="ray") as home:  # A short path, since it holds Unix sockets.
+        # Without this file Ray asks the clouds' metadata services where it is, even with statistics off.
+        with open(f"{home}/ray_bootstrap_config.yaml", "w") as file:  # noqa: PTH123
+            file.write("provider: {type: local}")
+        variables = environment() | {
+            "HOME": home,
+            "RAY_TMPDIR": home,
+            "RAY_AUTH_MODE": "disabled",
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps it to loopback.
+        }
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", CLUSTER], env=variables, **pipes) as process:
+            address = process.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            yield address, psutil.Process(process.pid), variables
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != LEDGER}
+
+
+def actors_of(cluster):
+    return [each for each in cluster.children(recursive=True) if each.name().startswith("ray::BatchActor")]
+
+
+def test_ray_gives_the_files_of_a_local_batch_though_an_actor_is_killed(cluster, tmp_path):
+    address, process, variables = cluster
+    (tmp_path / "ring.png").write_bytes(specimens.images()["rgba.png"])
+    layers = [{"id": "ring", "image": "ring.png", "label": "ring", "blur": 1}, {"id": "title", "text": "?"}]
+    (tmp_path / "scene.json").write_text(json.dumps({"width": 320, "height": 200, "layers": layers}))
+    rows = [f"{number},Row {number}" for number in range(ROWS)]
+    (tmp_path / "rows.csv").write_text("\n".join(["ring.x,title.text", *rows, "1,\U00010000"]))
+    with Compositor() as local:
+        local.batch(tmp_path / "scene.json", tmp_path / "rows.csv", tmp_path / "local", labels="coco")
+
+    command = [*COMMAND, "batch", "scene.json", "rows.csv", "-o", "ray", "--labels", "coco", "--ray", address]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, env=variables, **pipes) as batch:
+        until(lambda: len(list(tmp_path.glob("ray/*.png"))) >= ROWS / 2 or batch.poll() is not None, 120)
+        assert batch.poll() is None, batch.stdout.read()
+        first, second = actors_of(process)
+        assert first.parent() != second.parent()
+        first.kill()
+        assert len(list(tmp_path.glob("ray/*.png"))) < ROWS
+        said = batch.communicate(timeout=120)[0]
+    assert f"{ROWS} drawn, 0 kept from before, 1 failed" in said
+    assert "layer 'title'" in said
+    assert files_in(tmp_path / "ray") == files_in(tmp_path / "local")
