@@ -1,5 +1,6 @@
 """An OpenRaster file as a scene."""
 
+import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -43,7 +44,19 @@ def read_openraster(archive: Archive, draft: Draft) -> Fields:
             draft.report(layer_id, feature)
         return {"id": layer_id, **fields, **given(visible=visible)}
 
-    return {"width": width, "height": height, "layers": children(root, True, 0)}
+    in_light = {"blend_space": "linear"} if _is_in_linear_light(image) else {}
+    return {"width": width, "height": height, **in_light, "layers": children(root, True, 0)}
+
+
+def _is_in_linear_light(image: Element) -> bool:
+    """GIMP blends normal layers so, unannounced. Its files have no version, and numbered pictures."""
+    return (
+        "version" not in image.attrib
+        and all(
+            re.fullmatch(r"data/\d{3}(-\d{3})*\.png", each.get("src", "")) for each in image.iter("layer")
+        )
+        and all(each.get("composite-op", "svg:src-over") == "svg:src-over" for each in image.iter())
+    )
 
 
 def _appearance(element: Element) -> tuple[Fields, list[str]]:

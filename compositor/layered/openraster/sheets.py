@@ -52,9 +52,10 @@ class Sheets:
     def of_scene(self, merged: Pixels) -> list[Sheet]:
         scene = self._scene
         simple = scene.model_copy(update={"layers": stackable(scene.layers), "blend_space": "srgb"})
-        behind = [Layer(id="/Background", fill=scene.background)] if scene.background else []
-        units = [*([layer] for layer in behind), *families_of(simple)]
-        sheets = self._stack(units, Layer(layers=[], blend="pass-through"))
+        families = families_of(simple)
+        if scene.background:  # No layer of the scene can have an id with a slash.
+            families.insert(0, [Layer(fill=scene.background).model_copy(update={"id": "/Background"})])
+        sheets = self._stack(families, Layer(layers=[], blend="pass-through"))
         apart = self._draw(simple, View())
         return sheets if np.array_equal(apart, merged) else _patched(sheets, "Across layers", apart, merged)
 

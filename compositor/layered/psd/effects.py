@@ -1,7 +1,7 @@
 """Layer styles. Drop shadow, stroke and colour overlay are drawn, and the others are reported."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from psd_tools.api.effects import ColorOverlay, DropShadow, Stroke
 from psd_tools.constants import Tag
@@ -26,6 +26,14 @@ _ALIKE = {"#000000": {"normal", "multiply", "darken"}, "#ffffff": {"normal", "sc
 _SIGMA_PER_SIZE = 6**-0.5
 
 
+class Apart(NamedTuple):
+    """Effects that have to be layers of their own, for the sake of their blend modes."""
+
+    shadows: list[Fields]
+    overlays: list[Fields]
+    """To be clipped to the layer."""
+
+
 def active_effects(subject: Subject) -> list[Any]:
     layer = subject.layer
     if block(layer, *_DESCRIBED) is None:
@@ -35,25 +43,25 @@ def active_effects(subject: Subject) -> list[Any]:
     return [effect for effect in layer.effects.active if effect.opacity]
 
 
-def add_effects(subject: Subject, effects: list[Any], fields: Fields, has_clipped: bool) -> list[Fields]:
-    """Changes `fields`, and returns overlays that have to be layers of their own, clipped to this one."""
+def add_effects(subject: Subject, effects: list[Any], fields: Fields, has_clipped: bool) -> Apart:
+    """Changes `fields`."""
     overlays: list[ColorOverlay] = []
     for effect in effects:
         if isinstance(effect, ColorOverlay):
             overlays.insert(0, effect)  # Photoshop lists the top one first.
         elif not isinstance(effect, DropShadow | Stroke):
             subject.report(_NAMES.get(effect.name, effect.name.lower()))
-    clipped = _add_overlays(subject, overlays, fields, has_clipped) if overlays else []
+    apart = Apart([], _add_overlays(subject, overlays, fields, has_clipped) if overlays else [])
     for effect in effects:
         if isinstance(effect, DropShadow):
-            fields.setdefault("shadow", []).append(_shadow(subject, effect, fields))
+            apart.shadows[:0] = _add_shadow(subject, effect, fields)
         elif isinstance(effect, Stroke):
             fields.update(_outline(subject, effect, fields))
     layer = subject.layer
     hidden_by = (block(layer, Tag.LAYER_MASK_AS_GLOBAL_MASK), block(layer, Tag.VECTOR_MASK_AS_GLOBAL_MASK))
     if "mask" in fields and any(hidden_by) and {"shadow", "outline"} & set(fields):
         subject.report("mask that hides effects")
-    return clipped
+    return apart
 
 
 def _color(subject: Subject, effect: Any, opacity: float | None = None) -> str:
@@ -62,15 +70,25 @@ def _color(subject: Subject, effect: Any, opacity: float | None = None) -> str:
     )
 
 
-def _check_mode(subject: Subject, effect: Any, name: str, fields: Fields) -> None:
+def _blends_as_its_layer(subject: Subject, effect: Any, fields: Fields) -> bool:
     """In a scene, an effect is blended along with its layer."""
     modes = {blend_name(effect.blend_mode), fields.get("blend", "normal")}
-    if len(modes) > 1 and not modes <= _ALIKE.get(_color(subject, effect, 1), set()):
-        subject.report(f"{name} in another blend mode than its layer")
+    return len(modes) == 1 or modes <= _ALIKE.get(_color(subject, effect, 1), set())
+
+
+def _add_shadow(subject: Subject, effect: DropShadow, fields: Fields) -> list[Fields]:
+    shadow = _shadow(subject, effect, fields)
+    if not _blends_as_its_layer(subject, effect, fields):
+        if not (subject.layer.low_level.clipping or {"layers", "corners"} & set(fields)):
+            copy = {name: value for name, value in fields.items() if name not in ("outline", "adjust")}
+            copy |= {"id": subject.document.draft.new_id(f"{subject.id} shadow"), "shadow": shadow}
+            return [copy | {"blend": blend_name(effect.blend_mode), "fill_opacity": 0}]
+        subject.report("drop shadow with a blend mode of its own on a group, smart object or clipped layer")
+    fields.setdefault("shadow", []).append(shadow)
+    return []
 
 
 def _shadow(subject: Subject, effect: DropShadow, fields: Fields) -> Fields:
-    _check_mode(subject, effect, "drop shadow", fields)
     contour = plain(effect.contour) or {}
     for feature, used in (
         ("spread", effect.size * effect.choke >= 50),
@@ -96,7 +114,8 @@ def _outline(subject: Subject, effect: Stroke, fields: Fields) -> Fields:
     elif "outline" in fields:
         subject.report("several strokes")
     elif effect.size > 0:
-        _check_mode(subject, effect, "stroke", fields)
+        if not _blends_as_its_layer(subject, effect, fields):
+            subject.report("stroke with a blend mode of its own")
         position = _POSITIONS[settings.get("Styl", "OutF")]
         return {"outline": {"width": effect.size, "color": _color(subject, effect), "position": position}}
     return {}

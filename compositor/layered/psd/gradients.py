@@ -52,7 +52,8 @@ def _ramp(stops: list[Descriptor], values: Values, smoothness: float) -> Values:
 def _places(fill: Descriptor, box: Box, frame: Box) -> Values:
     """How far along the gradient each pixel is."""
     size, offset = np.maximum(frame.size, 1), fill.get("Ofst", {})
-    middle = frame[:2] + size * (0.5 + np.array([offset.get("Hrzn", 0), offset.get("Vrtc", 0)]) / 100)
+    shift = np.array([offset.get("Hrzn", 0), offset.get("Vrtc", 0)]) / 100
+    middle = np.floor(frame[:2] + size * (0.5 + shift) + 1e-3)
     angle = np.radians(fill.get("Angl", 0))
     way = np.array([np.cos(angle), -np.sin(angle)])
     reach = fill.get("Scl", 100) / 200 / (np.abs(way) / size).max()

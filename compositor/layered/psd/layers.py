@@ -13,7 +13,7 @@ from compositor.layered.psd.blending import blend_name, fraction, is_self_contai
 from compositor.layered.psd.contents import content_of
 from compositor.layered.psd.descriptors import block, plain
 from compositor.layered.psd.document import Document, Subject, children_of
-from compositor.layered.psd.effects import active_effects, add_effects
+from compositor.layered.psd.effects import Apart, active_effects, add_effects
 from compositor.layered.psd.masks import mask_field, mask_of
 
 _ARTBOARD = (Tag.ARTBOARD_DATA3, Tag.ARTBOARD_DATA2, Tag.ARTBOARD_DATA1)
@@ -41,10 +41,10 @@ def convert_layers(document: Document, layers: list[Layer], place: Place) -> lis
 
 
 def _family(document: Document, base: Layer, clipped: list[Layer], place: Place) -> list[Fields]:
-    """A layer and those that are clipped to it."""
+    """A layer, its effects and the layers that are clipped to it."""
     subject = _subject(document, base, place)
     has_clipped = any(layer.visible and (layer.kind != "pixel" or layer.has_pixels()) for layer in clipped)
-    fields, overlays = _layer(subject, place, has_clipped)
+    fields, (shadows, overlays) = _layer(subject, place, has_clipped)
     place = replace(place, shown=subject.shown)
     above = [_layer(_subject(document, layer, place), place, is_clipped=True)[0] for layer in clipped]
     if has_clipped and not block(base, Tag.BLEND_CLIPPING_ELEMENTS, default=1):
@@ -52,7 +52,7 @@ def _family(document: Document, base: Layer, clipped: list[Layer], place: Place)
             subject.report("clipped layers that do not blend as a group")
         above, overlays = overlays, above
     if not above or {"image", "fill", "layers"} & set(fields):
-        return [fields, *({**layer, "clip": fields["id"]} for layer in (*above, *overlays))]
+        return [*shadows, fields, *({**layer, "clip": fields["id"]} for layer in (*above, *overlays))]
     # An adjustment has no shape to clip to. What is clipped to it shares its mask and opacity.
     if has_clipped and "blend" in fields:
         subject.report("layers clipped to an adjustment with a blend mode")
@@ -68,8 +68,7 @@ def _subject(document: Document, layer: Layer, place: Place) -> Subject:
 
 def _layer(
     subject: Subject, place: Place, has_clipped: bool = False, is_clipped: bool = False
-) -> tuple[Fields, list[Fields]]:
-    """Its fields, and any overlays that are to be clipped to it."""
+) -> tuple[Fields, Apart]:
     document, layer = subject.document, subject.layer
     with blaming(subject.id):
         report_options(subject)
@@ -94,6 +93,8 @@ def _layer(
                 fields["id"] = document.draft.new_id(f"{subject.id} mask")
         if blend == "pass-through" and not layer.is_group():
             blend = "normal"
+        if blend == "pass-through" and fill < 255:
+            subject.report("fill opacity on a pass-through group that blends or adjusts")
         if not has_picture:
             opacity, fill = round(opacity * fill / 255), 255
         fields |= given(
@@ -103,7 +104,7 @@ def _layer(
         if not has_picture and (effects or knockout or (has_clipped and layer.is_group())):
             what = "effects" if effects else "knockout" if knockout else "clipped layers"
             subject.report(f"{what} on an adjustment, or on a pass-through group that blends or adjusts")
-        overlays = add_effects(subject, effects, fields, has_clipped) if has_picture else []
+        apart = add_effects(subject, effects, fields, has_clipped) if has_picture else Apart([], [])
         if knockout and has_picture and {"blend", "fill_opacity"} & set(fields):
             if is_clipped:
                 subject.report("knockout on a clipped layer")
@@ -111,7 +112,7 @@ def _layer(
                 fields["knockout"] = (knockout == Knockout.DEEP and place.floor) or True
         if (effects or "knockout" in fields) and not block(layer, Tag.TRANSPARENCY_SHAPES_LAYER, default=1):
             subject.report("transparency that does not shape the layer")
-    return fields, overlays
+    return fields, apart
 
 
 def _group(subject: Subject, inside: Place) -> Fields:

@@ -18,6 +18,9 @@ from compositor.layered.psd.document import Document
 from compositor.layered.psd.paths import path_coverage
 from compositor.pixels import Pixels
 
+# A feather is a Gaussian's sigma, except that Photoshop's blur has this much less variance.
+_FEATHER_SHORTFALL = 1 / 3
+
 
 def vector_mask_of(layer: Layer) -> Any:
     mask = block(layer, Tag.VECTOR_MASK_SETTING2, Tag.VECTOR_MASK_SETTING1)
@@ -109,7 +112,8 @@ def _pasted(document: Document, layer: Layer, channel: int, box: Box, beyond: in
 
 def _softened(image: Image.Image, area: Box, box: Box, feather: float | None, density: int | None) -> Pixels:
     if feather:
-        image = image.filter(ImageFilter.GaussianBlur(min(max(feather, 0), 1000)))
+        variance = min(abs(feather), 1000) ** 2 - _FEATHER_SHORTFALL
+        image = image.filter(ImageFilter.GaussianBlur(math.sqrt(max(variance, 0))))
     if density is not None:
         image = image.point([round(255 - (255 - value) * density / 255) for value in range(256)])
     left, top = box.left - area.left, box.top - area.top

@@ -1,0 +1,312 @@
+"""Small files of our own, against the same picture written as a scene."""
+
+import io
+import struct
+
+import numpy as np
+import pytest
+import skia
+from PIL import Image, ImageCms
+from scipy.ndimage import gaussian_filter
+
+from compositor import read_layered
+from compositor.assets.color import cmyk_to_srgb
+from compositor.scene.values import parse_color
+from tests.engine import art
+from tests.engine.art import rect, scene
+from tests.engine.checks import assert_close, premultiplied
+from tests.layered import photoshop
+from tests.layered.helpers import assert_shows, drawn
+from tests.layered.photoshop import Enum, Layer, Mask, color, descriptor, effects, path, psd
+
+PHOTO, PATCH = art.smooth(1, 64, 48), art.noise(2, 30, 20, opaque=False)
+BACKGROUND, BEHIND = Layer("Background", PHOTO[..., :3]), {"image": PHOTO}
+RED = art.solid((255, 0, 0, 255), 24, 16)
+WHITE = {"SoCo": descriptor({"Clr": color(255, 255, 255)})}
+
+
+def alpha_of(compositor, layer):
+    return compositor.render(psd(layer)).array[..., 3]
+
+
+@pytest.mark.parametrize("big", [False, True])
+@pytest.mark.parametrize("packing", range(4))
+@pytest.mark.parametrize("depth", [8, 16])
+def test_pixels_come_back_exactly_however_they_are_stored(compositor, depth, packing, big):
+    pixels = art.noise(3, 64, 48, opaque=False) | np.uint8([0, 0, 0, 1])
+    file = psd(Layer("noise", pixels), depth=depth, packing=packing, big=big)
+    assert np.array_equal(compositor.render(file).array, pixels)
+
+
+def test_names_become_ids_and_order_position_and_visibility_stay(compositor):
+    file = psd(
+        BACKGROUND,
+        Layer("a/b 猫", PATCH, x=-5, y=35, opacity=153, blend="mul "),
+        Layer("a/b 猫", PATCH, visible=False),
+        Layer(
+            "", children=[Layer("..", PATCH, x=20, blend="scrn"), Layer("empty")], blend="pass", opacity=102
+        ),
+    )
+    layout = compositor.layout(file)
+    assert [each.id for each in layout.layers] == [
+        "Background",
+        "a_b 猫",
+        "a_b 猫-2",
+        "layer",
+        "layer-2",
+        "empty",
+    ]
+    inner = {"image": PATCH, "x": 20, "blend": "screen"}
+    assert_shows(
+        compositor,
+        file,
+        scene(
+            BEHIND,
+            {"image": PATCH, "x": -5, "y": 35, "opacity": 0.6, "blend": "multiply"},
+            {"layers": [inner], "blend": "pass-through", "opacity": 0.4},
+        ),
+    )
+
+
+@pytest.mark.parametrize("on_group", [False, True])
+def test_a_pixel_mask_has_its_own_box_density_and_feather(compositor, on_group):
+    mask = Mask(np.zeros((20, 30), np.uint8), x=-4, y=12, beyond=255, density=204, feather=3)
+    layer = Layer("white", art.solid((255,) * 4, 64, 48), mask=None if on_group else mask)
+    expected = np.ones((48, 64))
+    expected[12:32, :26] = 0
+    expected = 255 - 204 * (1 - gaussian_filter(expected, np.sqrt(9 - 1 / 3), mode="nearest"))
+    assert_close(
+        alpha_of(compositor, Layer("g", children=[layer], mask=mask) if on_group else layer), expected, 3
+    )
+
+
+def test_a_disabled_mask_hides_nothing(compositor):
+    assert (
+        alpha_of(compositor, Layer("fill", None, WHITE, mask=Mask(PHOTO[..., 0], disabled=True))).min() == 255
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_vector_masks_cover_what_skia_covers(compositor, seed):
+    """Two blobs that run off the canvas, joined by each of the four operations."""
+    rng, operation = np.random.default_rng(seed), seed % 4
+    turns = np.linspace(0, 2 * np.pi, 5, endpoint=False)[:, None] + [-0.4, 0, 0.4]
+    blobs = [
+        middle + rng.uniform(14, 30, (5, 1, 1)) * np.dstack([np.cos(turns), np.sin(turns)])
+        for middle in np.array([(20, 20), (42, 30)])
+    ]
+    shapes = [skia.Path().moveTo(*blob[0, 1]) for blob in blobs]
+    for shape, blob in zip(shapes, blobs, strict=True):
+        for start, end in zip(blob, np.roll(blob, -1, 0), strict=True):
+            shape.cubicTo(*start[2], *end[0], *end[1])
+    joins = skia.kXOR_PathOp, skia.kUnion_PathOp, skia.kDifference_PathOp, skia.kIntersect_PathOp
+    expected, inverted = coverage(skia.Op(*shapes, joins[operation])), seed >= 4
+    # Where both outlines cut through one pixel, their coverages alone cannot say how they overlap.
+    on_both = np.all([coverage(shape) % 255 > 0 for shape in shapes], axis=0)
+    mask = path((1, blobs[0]), (operation, blobs[1]), canvas=(64, 48), flags=inverted)
+    assert_close(
+        alpha_of(compositor, Layer("photo", PHOTO, mask)),
+        255 - expected if inverted else expected,
+        4,
+        on_both,
+        0.99,
+    )
+
+
+def coverage(shape):
+    surface = skia.Surface(64 * 16, 48 * 16)
+    surface.getCanvas().scale(16, 16)
+    surface.getCanvas().drawPath(shape, skia.Paint(AntiAlias=True))
+    return surface.toarray()[..., 3].reshape(48, 16, 64, 16).mean((1, 3))
+
+
+def test_a_subpath_that_continues_another_cuts_a_hole(compositor):
+    outer, inner = [(4, 4), (40.5, 4), (40.5, 40), (4, 40)], [(10, 10), (20, 10), (20, 20), (10, 20)]
+    alpha = alpha_of(compositor, Layer("shape", None, WHITE | path((1, outer), (-1, inner), canvas=(64, 48))))
+    assert_close(alpha[15:16, [2, 6, 15, 30, 40, 41]], [[0, 255, 0, 255, 128, 0]], 1)
+
+
+def test_a_colour_fill_stays_a_colour():
+    (layer,) = read_layered(
+        psd(Layer("paint", PHOTO, {"SoCo": descriptor({"Clr": color(1, 2, 255)})}))
+    ).scene["layers"]
+    assert layer == {"id": "paint", "fill": "#0102ff"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "angle", "css"), [("Lnr", 90.0, {"angle": 0}), ("Rdl", 0.0, {"type": "radial"})]
+)
+def test_a_gradient_fill_without_pixels(compositor, kind, angle, css):
+    ends = [{"Lctn": place, "Mdpn": 50} for place in (0, 4096)]
+    stops = {"Clrs": [ends[0] | {"Clr": color(255, 0, 0)}, ends[1] | {"Clr": color(0, 0, 255)}], "Intr": 0.0}
+    stops["Trns"] = [end | {"Opct": 100.0} for end in ends]
+    file = psd(
+        Layer("sky", None, {"GdFl": descriptor({"Type": Enum(kind), "Angl": angle, "Grad": stops})}),
+        size=(200, 200),
+    )
+    radius = {"radius": 0.5, "center": (0.5025, 0.5025)} if kind == "Rdl" else {}  # The middle of a pixel.
+    assert_shows(
+        compositor, file, scene({"fill": {"stops": ["red", "blue"], **css, **radius}}, size=(200, 200))
+    )
+
+
+def test_clipping_to_a_layer_a_group_and_an_adjustment(compositor):
+    over = Layer("over", PATCH, x=10, y=5, blend="over", clipped=True)
+    expected = scene(
+        BEHIND,
+        {"id": "base", "image": RED},
+        {"image": PATCH, "x": 10, "y": 5, "blend": "overlay", "clip": "base"},
+    )
+    assert_shows(compositor, psd(BACKGROUND, Layer("base", RED), over), expected)
+    assert_shows(
+        compositor, psd(BACKGROUND, Layer("g", children=[Layer("base", RED)], blend="pass"), over), expected
+    )
+
+    left = Mask(np.full((48, 20), 255, np.uint8))
+    file = psd(BACKGROUND, Layer("invert", None, {"nvrt": b""}, mask=left), Layer("red", RED, clipped=True))
+    assert_shows(
+        compositor,
+        file,
+        scene(BEHIND, {"adjust": [{"invert": 1}], "width": 20, "height": 48}, {"image": RED[:, :20]}),
+    )
+
+
+@pytest.mark.parametrize(
+    ("depth", "background", "seen"), [(1, True, "blue"), (2, True, "lime"), (2, False, None)]
+)
+def test_how_far_a_knockout_reaches(compositor, depth, background, seen):
+    def sheet(name, *rgba):
+        return Layer(name, art.solid((*rgba, 255)[:4], 64, 48))
+
+    bottom = sheet("bottom", 0, 255, 0)
+    bottom.pixels = bottom.pixels[..., : 4 - background]
+    group = Layer(
+        "g", blend="pass", children=[sheet("in", 255, 255, 0), Layer("hole", RED, fill=0, knockout=depth)]
+    )
+    pixels = compositor.render(psd(bottom, sheet("middle", 0, 0, 255), group)).array
+    assert pixels[5, 5].tolist() == {"blue": [0, 0, 255, 255], "lime": [0, 255, 0, 255], None: [0] * 4}[seen]
+    assert pixels[40, 40].tolist() == [255, 255, 0, 255]
+
+
+def test_shadow_stroke_and_overlay(compositor):
+    style = effects(
+        DrSh={
+            "Md": Enum("Mltp"),
+            "Clr": color(0, 0, 0),
+            "Opct": 60.0,
+            "lagl": 180.0,
+            "Dstn": 9.0,
+            "blur": 5.0,
+        },
+        FrFX={"Clr": color(0, 0, 255), "Sz": 3.0, "Styl": Enum("InsF")},
+        SoFi={"Clr": color(0, 255, 0), "Opct": 40.0},
+    )
+    expected = rect("#996600", 15, 15, 24, 16, outline={"width": 3, "color": "blue", "position": "inside"})
+    expected["shadow"] = {"x": 9, "blur": 5 / 6**0.5, "color": "#00000099"}
+    assert_shows(
+        compositor, psd(BACKGROUND, Layer("styled", RED, style, x=15, y=15)), scene(BEHIND, expected)
+    )
+
+
+def test_a_coloured_shadow_multiplies(compositor):
+    style = effects(DrSh={"Md": Enum("Mltp"), "Clr": color(0, 128, 255), "lagl": 180.0, "Dstn": 9.0})
+    expected = scene(BEHIND, rect("#0080ff", 9, 0, 24, 16, blend="multiply"), {"image": RED})
+    assert_shows(compositor, psd(BACKGROUND, Layer("styled", RED, style)), expected)
+
+
+@pytest.mark.parametrize(
+    ("mode", "fields", "rgba"),
+    [
+        ("Nrml", {"fill": 0}, (0, 128, 255, 102)),
+        ("Nrml", {"fill": 128}, (110, 73, 145, 179)),
+        ("Mltp", {}, (153, 0, 0, 255)),
+    ],
+)
+def test_an_overlay_outlasts_fill_opacity_and_has_its_own_mode(compositor, mode, fields, rgba):
+    style = effects(SoFi={"Md": Enum(mode), "Clr": color(0, 128, 255), "Opct": 40.0})
+    assert_close(compositor.render(psd(Layer("styled", RED, style, **fields))).array[:16, :24], rgba)
+
+
+def test_an_artboard_has_a_background_and_edges(compositor):
+    bounds = {"Left": 10.0, "Top": 0.0, "Rght": 40.0, "Btom": 30.0}
+    board = {"artb": descriptor({"artboardRect": bounds, "artboardBackgroundType": 2})}
+    file = psd(Layer("board", None, board, children=[Layer("red", RED)], blend="pass"))
+    assert_shows(compositor, file, scene(rect("white", 10, 0, 30, 30), rect("red", 10, 0, 14, 16)))
+
+
+def levels(*records):
+    rows = [*records, *[(0, 255, 0, 255, 100)] * (29 - len(records))]
+    return {"levl": struct.pack(">H", 2) + np.array(rows, ">u2").tobytes()}
+
+
+@pytest.mark.parametrize(
+    ("blocks", "steps"),
+    [
+        (
+            levels((20, 230, 0, 255, 80), (0, 255, 40, 200, 100)),
+            [
+                {"levels": {"channel": "red", "out_black": 40, "out_white": 200}},
+                {"levels": {"black": 20, "white": 230, "gamma": 0.8}},
+            ],
+        ),
+        (
+            {"curv": struct.pack(">BHI7H", 0, 1, 8, 3, 0, 0, 180, 100, 255, 255)},
+            [{"curves": {"blue": [(0, 0), (100, 180), (255, 255)]}}],
+        ),
+        ({"expA": struct.pack(">H3f", 1, -2.2, 0, 1)}, [{"brightness": 0.5}]),
+        ({"brit": struct.pack(">3hxx", 0, -50, 127)}, [{"contrast": 0.5}]),
+        (
+            {"hue2": struct.pack(">HBx6h84x", 2, 0, 0, 0, 0, 40, -30, 10)},
+            [{"hue_saturation": {"hue": 40, "saturation": -0.3, "lightness": 0.1}}],
+        ),
+    ],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
+)
+def test_adjustment_layers(compositor, blocks, steps):
+    file = psd(BACKGROUND, Layer("adjust", None, blocks, opacity=204))
+    assert_shows(compositor, file, scene(BEHIND, {"adjust": steps, "opacity": 0.8}))
+
+
+def test_grey_cmyk_lab_indexed_and_32_bits(compositor):
+    grey, inks = PHOTO[..., :1], art.smooth(4, 64, 48, opaque=False)
+    assert np.array_equal(
+        compositor.render(psd(Layer("l", grey), mode=photoshop.GREY)).array[..., :3], grey.repeat(3, 2)
+    )
+    assert np.array_equal(
+        compositor.render(psd(Layer("l", ~inks), mode=photoshop.CMYK)).array, cmyk_to_srgb(inks, None)
+    )
+    in_lab = art.solid((153, 148, 98, 255), 64, 48)
+    assert_close(
+        compositor.render(psd(Layer("l", in_lab), mode=photoshop.LAB)).array,
+        np.multiply(parse_color("lab(60 20 -30)"), 255),
+    )
+    indexed = compositor.render(psd(mode=photoshop.INDEXED, merged=grey)).array
+    assert np.array_equal(indexed[..., :2], np.dstack([grey, ~grey]))
+    light = psd(Layer("l", art.solid((55, 0, 255, 255), 64, 48)), depth=32, packing=photoshop.ZIP)
+    assert_close(compositor.render(light).array, (128, 0, 255, 255), 1)
+
+
+def test_a_flattened_file_is_its_picture_without_the_white_behind_it(compositor):
+    clear = premultiplied(art.smooth(5, 64, 48, opaque=False))
+    on_white = np.dstack([clear[..., :3] + 255 - clear[..., 3:], clear[..., 3]]).round().astype(np.uint8)
+    assert_close(drawn(compositor, psd(merged=on_white)), clear)
+
+
+def wide_profile():
+    """sRGB's profile with less of its red and green primaries in each other."""
+    data = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    for tag, step in ((b"rXYZ", 6000), (b"gXYZ", -6000)):
+        (at,) = struct.unpack_from(">I", data, data.index(tag) + 4)
+        struct.pack_into(">i", data, at + 8, struct.unpack_from(">i", data, at + 8)[0] + step)
+    return bytes(data)
+
+
+@pytest.mark.parametrize("blend", ["norm", "diff"])
+def test_layers_mix_in_the_documents_profile(compositor, blend):
+    top = art.smooth(6, 64, 48)
+    numbers = abs(PHOTO.astype(int) - top)[..., :3] if blend == "diff" else top[..., :3]
+    profiles = io.BytesIO(wide_profile()), ImageCms.createProfile("sRGB")
+    expected = np.asarray(ImageCms.profileToProfile(Image.fromarray(numbers.astype(np.uint8)), *profiles))
+    assert abs(expected.astype(int) - numbers).max() > 20
+    file = psd(BACKGROUND, Layer("top", top, blend=blend), profile=wide_profile())
+    assert_close(compositor.render(file).array[..., :3], expected, 3)

@@ -1,0 +1,93 @@
+"""Smart objects, and other artwork in their place."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from compositor import Compositor, read_layered
+from tests.engine import art
+from tests.engine.art import scene
+from tests.engine.checks import assert_close
+from tests.layered.helpers import assert_shows, drawn, png
+from tests.layered.photoshop import Enum, Layer, Mask, psd, smart_object
+from tests.layered.test_psd import BACKGROUND, BEHIND, PHOTO, RED, wide_profile
+from tests.servers import COMMAND
+
+ORIGINAL = art.smooth(7, 40, 40)
+QUAD = [(10, 4), (55, 12), (50, 36), (6, 44)]
+SQUARE = [(12, 4), (52, 4), (52, 44), (12, 44)]
+
+
+def mockup(corners=QUAD, original=None, above=(), profile=None, **more):
+    mask = more.pop("mask", None)
+    slot = Layer("Your design", RED, smart_object(corners, **more), mask=mask)
+    return psd(BACKGROUND, slot, *above, files={"art": original or png(ORIGINAL)}, profile=profile)
+
+
+def custom_warp(points, **more):
+    mesh = {name: tuple(points[..., axis].ravel()) for axis, name in enumerate(("Hrzn", "Vrtc"))}
+    bounds = {"Left": 0.0, "Top": 0.0, "Rght": 40.0, "Btom": 40.0}
+    warp = {"warpStyle": Enum("warpCustom"), "bounds": bounds, "deformNumRows": len(points)}
+    return warp | {"customEnvelopeWarp": {"meshPoints": mesh, **more}}
+
+
+@pytest.mark.parametrize("inside", ["png", "psb"])
+def test_a_slot_shows_its_original_and_not_its_stored_pixels(compositor, inside):
+    original = png(ORIGINAL) if inside == "png" else psd(Layer("l", RED), merged=ORIGINAL[..., :3], big=True)
+    assert_shows(compositor, mockup(original=original), scene(BEHIND, {"image": ORIGINAL, "corners": QUAD}))
+
+
+def test_other_artwork_lands_in_the_same_place_under_the_same_mask(compositor, tmp_path):
+    other, left = art.smooth(8, 30, 20), Mask(np.full((48, 32), 255, np.uint8))
+    with Compositor(data_dir=tmp_path) as session:
+        got = session.create_scene(mockup(mask=left)).render({"Your design": {"image": other}}).array
+    whole = compositor.render(scene(BEHIND, {"image": other, "corners": QUAD})).array
+    assert_close(got, np.hstack([whole[:, :32], PHOTO[:, 32:]]))
+
+
+def test_a_quilt_bends_the_picture_and_picks_follow(compositor):
+    """The left quarter of the original is stretched over the left half of the slot."""
+    points = np.dstack(np.meshgrid(np.linspace(0, 40, 7), np.linspace(0, 40, 4)))
+    file = mockup(SQUARE, quiltWarp=custom_warp(points, quiltSliceX={"quiltSliceX": (-0.6, 10.0, 40.6)}))
+    for x, u in ((22, 5.25), (42, 25.75)):
+        hit = compositor.pick(file, x, 20)
+        assert (hit.layer, hit.u, hit.v) == (
+            "Your design",
+            pytest.approx(u, abs=0.1),
+            pytest.approx(16.5, abs=0.1),
+        )
+
+
+def test_the_corners_place_the_bounds_of_the_control_points():
+    points = np.dstack(np.meshgrid(np.linspace(0, 40, 4), np.linspace(0, 40, 3)))
+    points[1, 0, 0] = -40
+    _, slot = read_layered(mockup(SQUARE, warp=custom_warp(points))).scene["layers"]
+    on_canvas = np.array(slot["warp"]["points"]) * np.ptp(slot["corners"], axis=0) + slot["corners"][0]
+    # A parabola's one middle point weighs two thirds in each of a cubic's.
+    assert on_canvas[:, 0, 0] == pytest.approx([32, 32 - 20 * 2 / 3, 32 - 20 * 2 / 3, 32], abs=0.01)
+
+
+def test_artwork_keeps_its_colours_in_a_document_with_a_wide_profile(compositor):
+    shade = Layer("shade", art.solid((255,) * 4, 64, 48), blend="mul ")
+    got = drawn(compositor, mockup(SQUARE, above=[shade], profile=wide_profile()))
+    assert_close(got[4:44, 12:52], ORIGINAL, 3)
+
+
+def test_an_original_that_is_not_an_image_leaves_the_stored_pixels(compositor):
+    assert_shows(compositor, mockup(SQUARE, original=b"%PDF-1.5"), scene(BEHIND, {"image": RED}))
+
+
+def test_batch_makes_a_mockup_for_each_artwork(tmp_path):
+    (tmp_path / "mockup.psd").write_bytes(
+        mockup(above=[Layer("shade", art.solid((128,) * 3 + (255,), 64, 48), blend="mul ")])
+    )
+    (tmp_path / "art").mkdir()
+    for name in ("red", "blue"):
+        Image.new("RGB", (90, 70), name).save(tmp_path / "art" / f"{name}.png")
+    subprocess.run([*COMMAND, "batch", "mockup.psd", "art", "-o", "out"], cwd=tmp_path, check=True)
+    for name, rgb in (("red", (128, 0, 0)), ("blue", (0, 0, 128))):
+        pixels = np.asarray(Image.open(tmp_path / "out" / f"{name}.png").convert("RGB"))
+        assert_close(pixels[16:34, 14:46], rgb)
+        assert_close(pixels[:3], PHOTO[:3, :, :3] * (128 / 255))
