@@ -4,10 +4,12 @@ They run before every render, so a layer that sets only common fields passes on 
 """
 
 from collections.abc import Iterable
+from typing import get_args
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Order, Scene
 from compositor.scene.links import Family, check_clips, check_knockout, check_receivers
+from compositor.scene.values import Blend
 
 _CONTENT = ("image", "fill", "text", "layers")
 _IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
@@ -23,6 +25,7 @@ _NEEDS_OWN_PICTURE = (
     "fill_opacity",
     "knockout",
 )
+_OPERATORS = get_args(Blend)[get_args(Blend).index("source-in") :]
 _ONLY_FOR = (
     (_IMAGE_FIELDS, {"image"}, "image layers"),
     (("shape",), {"fill"}, "fill layers"),
@@ -102,6 +105,11 @@ def _check_fields(layer: Layer, parent_order: Order) -> None:
     if layer.corners is not None:
         _refuse(layer, _PLACEMENT, "cannot be used beside corners, which alone place the layer")
         _check_corners(layer, layer.corners)
+
+    if layer.state is not None or not isinstance(layer.depth, float | int):
+        _refuse(layer, ("fill_opacity", "knockout"), "cannot be used beside state or a depth that varies")
+    if layer.blend in _OPERATORS:
+        _refuse(layer, ("knockout",), "cannot be used beside a canvas operator")
 
     passes_through = layer.blend == "pass-through"
     if passes_through and kind != "layers":

@@ -33,7 +33,7 @@ def distance_from_contour(stage, alpha, reach):
     return np.where(alpha >= 0.5, -1, 1) * np.minimum(distance, reach)
 
 
-def outlined(stage, node, sheet, shape):
+def outlined(stage, node, sheet, shape, fill=1):
     """`shape` is the coverage of a fill's geometry, or the alpha of anything else."""
     given = node.get("outline")
     width = given["width"] * np.sqrt(node.magnification.prod())
@@ -44,6 +44,8 @@ def outlined(stage, node, sheet, shape):
     outer, inner = (color * (band * side)[..., None] for side in (distance > 0, distance <= 0))
     rgba = over(sheet.rgba, outer)
     rgba = over(inner, rgba) if "fill" in node.layer else atop(inner, rgba)
+    if fill < 1:  # None of the line lies under a layer that can be seen through.
+        rgba = over(outer * (1 - shape[..., None]) + inner * shape[..., None], sheet.rgba * fill)
     rims = np.any([abs(distance - at) < 1 for at in (outward, 0, outward - width)], axis=0)
 
     line, marks = band * color[3], sheet.marks

@@ -19,17 +19,29 @@ def adjusted(stage, rgba, steps):
     return stage.from_srgb(recolor(stage.to_srgb(rgba), lambda rgb: adjust(rgb, steps)))
 
 
+def has_decoration(node):
+    return "outline" in node.layer or any("onto" not in given for given in shadows_of(node))
+
+
 def finished(painter, node):
     stage = painter.stage
     bare = painter.bare(node)
-    rgba, doubt = bare.rgba, bare.doubt
+    fill = node.get("fill_opacity", 1)
+    faded = (
+        bare_picture(painter, node, fill)
+        if fill < 1 and "outline" in node.layer
+        else bare.times(fill + 0 * bare.alpha)
+    )
+    rgba, doubt = faded.rgba, bare.doubt
     for cast in received(painter, node):
-        cast = cast.times(bare.alpha)
+        cast = cast.times(faded.alpha)
         rgba, doubt = over(cast.rgba, rgba), doubt | cast.doubt
+    hidden = (bare.alpha - faded.alpha)[..., None]  # What the fade uncovers gets no shadow.
     for given in shadows_of(node):
         if "onto" not in given:
             cast = effects.shadow(stage, node, bare, given)
-            rgba, doubt = over(rgba, cast.rgba), doubt | (cast.doubt & (rgba[..., 3] < 1))
+            doubt = doubt | (cast.doubt & (rgba[..., 3] < 1))
+            rgba = rgba + cast.rgba * (1 - hidden - rgba[..., 3:])
     return Sheet(rgba * node.get("opacity", 1), doubt, bare.marks)
 
 
@@ -51,7 +63,7 @@ def received(painter, receiver):
         yield from (replace(cast, rgba=cast.rgba * opacity) for cast in casts)
 
 
-def bare_picture(painter, node):
+def bare_picture(painter, node, fill=1):
     """All but shadows, reflections and opacity: what casts them."""
     stage = painter.stage
     points = stage.displaced_points(node)
@@ -74,7 +86,7 @@ def bare_picture(painter, node):
         sheet, shape, sharp = sheet.times(mask), shape * mask, sharp * mask
     sheet = with_clipped(painter, node, sheet, sharp)
     if "outline" in node.layer:
-        sheet = effects.outlined(stage, node, sheet, shape if "fill" in node.layer else sheet.alpha)
+        sheet = effects.outlined(stage, node, sheet, shape if "fill" in node.layer else sheet.alpha, fill)
     return sheet
 
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from tests.reference import layers, pipeline
-from tests.reference.blending import OPERATORS, blend, near_a_step
+from tests.reference.blending import OPERATORS, blend, blend_filled, near_a_step
 from tests.reference.color import join, split
 from tests.reference.placement import image_frames, walk
 from tests.reference.sheet import Sheet
@@ -27,6 +27,7 @@ class Painter:
         self.by_id = {node.get("id"): node for node in self.nodes}
         self.bare = cache(partial(layers.bare_picture, self))
         self.finished = cache(partial(layers.finished, self))
+        self.floors = {}
         self.depth = cache(stage.depth)
 
     def base_of(self, node):
@@ -34,6 +35,7 @@ class Painter:
 
     def stack(self, siblings, order, sheet):
         nodes = [node for node in siblings if "clip" not in node.layer and node.get("visible", True)]
+        self.floors |= {(None, *node.groups)[-1]: sheet for node in nodes}
         if order == "listed":
             return self.listed(nodes, sheet)
         varying = {node for node in nodes if not np.isscalar(node.get("depth", 0.5))}
@@ -96,11 +98,26 @@ class Painter:
             behind, own = self.operated(mode, backdrop, source, own)
         hidden = (source.alpha >= 1) & (mode == "normal")
         doubt = (backdrop.doubt & ~hidden) | source.doubt | near_a_step(mode, backdrop.rgba, source.rgba)
+        if node.get("knockout") or (0 < node.get("fill_opacity", 1) < 1 and not layers.has_decoration(node)):
+            return Sheet(self.filled(node, mode, backdrop.rgba, source.rgba), doubt, behind + own)
         return Sheet(blend(mode, backdrop.rgba, source.rgba), doubt, behind + own)
+
+    def filled(self, node, mode, backdrop, source):
+        """Under a knockout, the layer is blended onto what its group began with, and that replaces the rest."""
+        fill, target = node.get("fill_opacity", 1), node.get("knockout")
+        if not target:
+            return blend_filled(mode, backdrop, source / fill, fill)
+        rgb, alpha = split(self.bare(node).rgba)
+        floor = self.floors[(None, *node.groups)[-1] if target is True else self.by_id[target]].rgba
+        decorated = layers.has_decoration(node)
+        inside = floor if decorated else blend_filled(mode, floor, join(rgb, np.ones_like(alpha)), fill)
+        cut = backdrop + (inside - backdrop) * alpha * node.get("opacity", 1)
+        return blend(mode, cut, source) if decorated else cut
 
     def owned(self, node, marks):
         """Hits as a layer passes them up: at its depth, and only if it can be picked."""
-        if node.get("opacity", 1) == 0:
+        shows = node.get("fill_opacity", 1) or "outline" in node.layer or node.get("knockout")
+        if node.get("opacity", 1) == 0 or not shows:
             return ()
         marks = (replace(mark, depth=self.depth(node)) for mark in marks)
         return tuple(
