@@ -44,8 +44,9 @@ def outlined(stage, node, sheet, shape, fill=1):
     outer, inner = (color * (band * side)[..., None] for side in (distance > 0, distance <= 0))
     rgba = over(sheet.rgba, outer)
     rgba = over(inner, rgba) if "fill" in node.layer else atop(inner, rgba)
-    if fill < 1:  # None of the line lies under a layer that can be seen through.
-        rgba = over(outer * (1 - shape[..., None]) + inner * shape[..., None], sheet.rgba * fill)
+    if fill < 1:  # The outer part takes what the shape leaves of a pixel, and the inner part the rest.
+        beside, upon = (outward > 0) * (distance < outward), (width > outward) * (distance > outward - width)
+        rgba = over(color * (beside * (1 - shape) + upon * shape)[..., None], sheet.rgba * fill)
     rims = np.any([abs(distance - at) < 1 for at in (outward, 0, outward - width)], axis=0)
 
     line, marks = band * color[3], sheet.marks
