@@ -4,6 +4,8 @@
 // A pixel holds the offset from its centre to the nearest point of the contour known so far, as two f32 with
 // their bits inverted. So the zeros all around the surface read as a NaN, which stands for no point at all.
 const NOWHERE = 1e9;
+// How far from its contour a shape may still be fading in or out. Twin: plan/effects/outline.py.
+const SOFT_EDGE = 2.0;
 
 fn offset_at(px: vec2f) -> vec2f {
     let words = words_at(data, params.data, px).xy;
@@ -47,13 +49,14 @@ fn jump_uint(fragment: Fragment) -> @location(0) vec4u {
     return written(best);
 }
 
-// The stroke reaches `extra.x` pixels outwards and `extra.y` inwards. `extra.zw` are how much of the first
-// part lies under the shape, and how much of the second is left beside it.
+// The stroke reaches `extra.x` pixels outwards and `extra.y` inwards. With `extra.z`, each part also goes on
+// across the shape's soft edge, to be drawn under or onto it. Without, the two parts just meet.
 @fragment
 fn stroke(fragment: Fragment) -> @location(0) vec4f {
     let px = output_px(fragment);
     let shape = above_half(px) + 0.5;
     let outside = length(offset_at(px)) * select(1.0, -1.0, shape >= 0.5);
     let parts = saturate(params.extra.xy + vec2f(-outside, outside) + 0.5) * vec2f(params.extra.xy > vec2f(0.0));
-    return vec4f(parts.x * mix(1.0 - shape, 1.0, params.extra.z) + parts.y * mix(shape, 1.0, params.extra.w));
+    let across = saturate(SOFT_EDGE + vec2f(outside, -outside) + 0.5);
+    return vec4f(dot(parts, mix(vec2f(1.0 - shape, shape), across, params.extra.z)));
 }

@@ -52,7 +52,9 @@ def compose(
         return compose(stage, [], rect, background, final)
     stage.charge(shapes.sprites)
 
-    format = _format(items, roundings, eight_bits=final and opaque and not stage.linear and not sampled)
+    format = _format(
+        items, roundings, stage.linear, eight_bits=final and opaque and not stage.linear and not sampled
+    )
     if format == WIDE and (sampled or background != CLEAR):
         # Integers can be neither multisampled nor cleared to a colour.
         items, background, sampled = [*_as_items(background, rect), *items], CLEAR, False
@@ -92,8 +94,11 @@ def _as_items(background: Rgba, rect: Rect) -> list[Item]:
     return [Item(edgeless(Paint.SOLID, rect, color=background))] if background[3] else []
 
 
-def _format(items: Sequence[Item], roundings: int, eight_bits: bool) -> Format:
+def _format(items: Sequence[Item], roundings: int, linear: bool, eight_bits: bool) -> Format:
     if roundings > MOST_ROUNDINGS or any(item.exacting or item.mode in EXACTING for item in items):
+        return WIDE
+    # In linear light, what a mode leaves of two bright colours is magnified on the way back to sRGB.
+    if linear and not all(item.is_plain for item in items):
         return WIDE
     # A veil's own rounding to eight bits leaves room for only half as many in it.
     fits = roundings <= MOST_ROUNDINGS // 2 and all(item.is_plain for item in items)

@@ -67,7 +67,7 @@ def _sprite(footprint: Footprint, paint: Paint) -> Sprite:
 def _filter(footprint: Footprint, to_texel: Span) -> Paint:
     if footprint.node.layer.sampling == "nearest":
         return Paint.NEAREST
-    if footprint.soft:
+    if footprint.soft or footprint.node.layer.displace:
         return Paint.FOOTPRINT if footprint.uneven else Paint.BILINEAR
     misfit = (
         to_texel[0] - footprint.length[0],

@@ -14,7 +14,7 @@ WHITE, RED, BLUE = (255, 255, 255, 255), (255, 0, 0, 255), (0, 0, 255, 255)
 WAYS_TO_RESAMPLE = {
     "reduced": {"width": 37},
     "turned": {"width": 37, "rotation": 30},
-    "enlarged": {"crop": (20, 20, 40, 40), "width": 90, "x": -30},
+    "enlarged": {"crop": (20, 20, 40, 40), "width": 90, "x": -50, "y": -40},
     "unsnapped": {"width": 37, "x": 0.4, "snap": False},
     "blurred": {"width": 37, "blur": 2},
     "in perspective": {"corners": [(15, 2), (25, 3), (39, 38), (0, 35)]},

@@ -49,7 +49,10 @@ def random_layer(dice):
         **dice.choice(
             [{"image": art.patchwork(dice.seed_for_art(), width, height, 8)}, {"fill": dice.color(1)}]
         ),
-        "x": dice.randint(-10, 30), "y": dice.randint(-10, 20), "width": width, "height": height,
+        "x": dice.randint(-10, 30),
+        "y": dice.randint(-10, 20),
+        "width": width,
+        "height": height,
         "depth": dice.choice([0, 0.25, 0.5, 0.5, 0.7, 1]),
         **dice.maybe(0.4, flip=dice.choice(["x", "y", "both"])),
         **dice.maybe(0.9, state=state),

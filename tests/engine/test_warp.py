@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy.interpolate import BPoly, griddata
+from scipy.ndimage import binary_dilation
 
 from tests.engine import art
 from tests.engine.art import scene
 from tests.engine.checks import assert_close, assert_same
+from tests.reference.effects import AROUND
 from tests.reference.sampling import bilinear
 
 THIRDS = np.linspace(0, 1, 4)
@@ -29,6 +31,10 @@ def unwarped(points):
         surface.reshape(-1, 2), (net(along, along) * (40, 30)).reshape(-1, 2), pixels, fill_value=-9
     )
     return source_px, np.minimum(source_px, (40, 30) - source_px).min(-1)
+
+
+def on_the_edge(inside):
+    return binary_dilation(inside > 0, AROUND) & binary_dilation(inside <= 0, AROUND)
 
 
 @pytest.mark.parametrize("placed", [{}, {"rotation": 20, "flip": "x"}], ids=str)
@@ -56,8 +62,8 @@ def test_a_bent_layer_follows_its_patch(compositor):
     board = scene(PHOTO | {"warp": {"points": bent().tolist()}})
     source_px, inside = unwarped(bent())
     expected = bilinear(PHOTO["image"].astype(float), source_px) * (inside > 0)[..., None]
-    assert_close(compositor.render(board).array, expected, excused=abs(inside) < 1)
-    assert_close(compositor.render(board, output="ids").array, inside > 0, 0, abs(inside) < 1)
+    assert_close(compositor.render(board).array, expected, excused=on_the_edge(inside))
+    assert_close(compositor.render(board, output="ids").array, inside > 0, 0, on_the_edge(inside))
     hit = compositor.pick(board, 40, 17)
     assert (hit.u, hit.v) == pytest.approx(source_px[17, 40], abs=0.1)
 
@@ -65,7 +71,7 @@ def test_a_bent_layer_follows_its_patch(compositor):
 def test_a_bent_layer_has_smooth_edges_and_no_seams(compositor):
     layer = art.rect("#ffffff80", 12, 9, 40, 30, warp={"points": bent().tolist()})
     alpha, inside = compositor.render(scene(layer)).array[..., 3], unwarped(bent())[1]
-    assert_close(alpha, (inside > 0) * 128, excused=abs(inside) < 1)
+    assert_close(alpha, (inside > 0) * 128, excused=on_the_edge(inside))
     assert len(np.unique(alpha)) > 30
 
 

@@ -41,7 +41,11 @@ def outlined(stage, node, sheet, shape, fill=1):
     distance = distance_from_contour(stage, shape, width + 3)
     color = stage.color(given.get("color", "black"))
     band = np.clip(0.5 + outward - distance, 0, 1) * np.clip(0.5 + width - outward + distance, 0, 1)
-    outer, inner = (color * (band * side)[..., None] for side in (distance > 0, distance <= 0))
+    parts = band * (distance > 0), band * (distance <= 0)
+    if "fill" not in node.layer:  # Each part goes on for two pixels across the soft edge.
+        reaches = (outward, distance), (width - outward, -distance)
+        parts = (np.clip(0.5 + px - at, 0, 1) * np.clip(2.5 + at, 0, 1) * (px > 0) for px, at in reaches)
+    outer, inner = (color * part[..., None] for part in parts)
     rgba = over(sheet.rgba, outer)
     rgba = over(inner, rgba) if "fill" in node.layer else atop(inner, rgba)
     if fill < 1:  # The outer part takes what the shape leaves of a pixel, and the inner part the rest.
@@ -54,7 +58,7 @@ def outlined(stage, node, sheet, shape, fill=1):
         marks += (Mark.doubting(rims | (line > 0)),)
     else:
         own, *clipped = marks
-        alpha = own.alpha + (1 - own.alpha) * line * ((distance > 0) | ("fill" in node.layer))
+        alpha = own.alpha + (1 - own.alpha) * (line if "fill" in node.layer else outer[..., 3])
         marks = (replace(own, alpha=alpha, doubt=own.doubt | rims), *clipped)
     return Sheet(rgba, sheet.doubt | rims, marks)
 

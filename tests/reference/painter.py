@@ -69,7 +69,7 @@ class Painter:
                 shown = image_frames(node)[0] if "image" in node.layer else node.matrix
                 fragments = self.stage.box_coverage(shown, self.stage.points)[0] > 0
             else:
-                fragments = source.alpha > cutoff
+                fragments = source.alpha.round(9) > cutoff
             if "scissor" in state:
                 low, size = np.reshape(state["scissor"], (2, 2))
                 at = self.to_canvas(self.stage.points)

@@ -5,7 +5,7 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 
 from tests.reference.color import LUMINANCE, premultiply
-from tests.reference.placement import project, source_window
+from tests.reference.placement import UNIT_SQUARE, project, source_window
 
 
 def as_rgba(pixels):
@@ -28,17 +28,42 @@ def size_of(values):
     return np.array(values.shape[1::-1])
 
 
+def reductions(to_output, points):
+    """How many source pixels an output pixel spans along each of the source's axes."""
+    back, at = np.linalg.inv(to_output), project(to_output, points)
+    return np.hypot(*((project(back, at + step) - points) / 1e-4 for step in np.eye(2) * 1e-4))
+
+
+def is_uneven(size, to_output):
+    at_corners = reductions(to_output, UNIT_SQUARE * size)
+    return (at_corners.max(0) > 1.5 * at_corners.min(0)).any()
+
+
 def level_size(size, to_output):
-    """Levels are half an octave apart, along each axis by itself."""
+    """Levels are half an octave apart, along each axis by itself. In strong perspective the near end counts."""
     middle = size / 2
     steps = project(to_output, middle + np.eye(2) * 1e-3) - project(to_output, middle)
     reduction = 1e-3 / np.hypot(*steps.T)
+    if is_uneven(size, to_output):
+        at_corners = reductions(to_output, UNIT_SQUARE * size)
+        reduction = np.maximum(at_corners.min(0), np.minimum(at_corners.max(0) / 16, reduction))
     level = np.maximum(0, np.round(2 * np.log2(reduction)))
     return tuple(np.maximum(1, np.round(size / 2 ** (level / 2))).astype(int).tolist())
 
 
 def resized(plane, size):
-    return np.asarray(Image.fromarray(plane.astype(np.float32)).resize(size, Image.Resampling.BICUBIC), float)
+    image = Image.fromarray(plane.astype(np.float32))
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3), float)
+
+
+def spread(values, points, spans):
+    """The mean of bilinear reads a texel or so apart, over pixels that span several texels."""
+    spans = np.nan_to_num(spans).clip(0, 16)
+    counts, total = np.maximum(np.ceil(spans - 0.2), 1), 0
+    for tap in np.ndindex(*counts.max((0, 1)).astype(int)):
+        read = bilinear(values, points + (tap - (counts - 1) / 2) * (spans - 1) / np.maximum(counts - 1, 1))
+        total = total + (read.T * ((tap < counts).all(-1) / counts.prod(-1)).T).T
+    return total
 
 
 def in_bytes(values):
@@ -59,6 +84,9 @@ def sample_image(layer, source_px, to_output):
         small = np.dstack([resized(plane, level) for plane in np.moveaxis(texels, 2, 0)])
         small[..., :3] /= np.maximum(small[..., 3:], 1e-9)
         texels = premultiply(in_bytes(small))
+    if is_uneven(size, to_output):
+        spans = reductions(to_output, source_px.clip(-1, low + size + 1)) * level / size
+        return spread(texels, points * level / size, spans), False
     return bilinear(texels, points * level / size), False
 
 

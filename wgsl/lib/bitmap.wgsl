@@ -25,8 +25,7 @@ fn neighbours(page: texture_2d<f32>, rect: vec4f, texel: vec2f) -> Neighbours {
 }
 
 fn nearest_texel(page: texture_2d<f32>, rect: vec4f, texel: vec2f) -> vec4f {
-    // The nudge settles a centre that falls exactly between two texels.
-    return textureLoad(page, vec2i(rect.xy + clamp(texel + 2e-3, vec2f(0.0), rect.zw - 1.0)), 0);
+    return textureLoad(page, vec2i(rect.xy + clamp(floor(texel), vec2f(0.0), rect.zw - 1.0)), 0);
 }
 
 fn between_texels(page: texture_2d<f32>, rect: vec4f, texel: vec2f, opaque: bool) -> vec4f {

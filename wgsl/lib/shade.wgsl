@@ -66,7 +66,9 @@ fn paint_at(fragment: Fragment, spot: Spot) -> vec4f {
     let texel = mapped(spot.unit, fragment.to_texel);
     switch PAINT {
         case NEAREST: {
-            let straight = nearest_texel(paint, fragment.bitmap, texel);
+            // The nudge settles a centre that falls exactly between two texels.
+            let nudge = min(vec2f(2e-3), 2e-2 * fragment.to_texel.xy / spot.extent);
+            let straight = nearest_texel(paint, fragment.bitmap, texel + nudge);
             return select(premultiplied(straight), straight, OPAQUE);
         }
         case BILINEAR: { return between_texels(paint, fragment.bitmap, texel, OPAQUE); }

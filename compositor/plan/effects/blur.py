@@ -18,7 +18,7 @@ from compositor.plan.steps import Program, Surface
 # The least sigma, in shrunk pixels, at which the blocks do not show.
 _SHRUNK_SIGMA = 2.5
 _LARGEST_BLOCK = 128
-_SIGMAS = 3
+_SIGMAS = 3.3
 
 
 def blurred(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprite]:

@@ -13,6 +13,7 @@ from compositor.plan.sprite import Picture, Sprite, showing
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Program, Surface
 
+_SOFT_EDGE = 2
 _OUTWARD_SHARE = {"outside": 1, "center": 0.5, "inside": 0}
 
 
@@ -26,13 +27,11 @@ class Stroke:
         stage.check_reach(width, node, "outline.width")
         self.outward = width * _OUTWARD_SHARE[node.layer.outline.position]
         self.inward = width - self.outward
-        self.margin = max(self.outward, self.inward) + 2
+        self.margin = max(self.outward, self.inward, _SOFT_EDGE) + 2
 
-    def parts(
-        self, shape: Surface, rect: Rect, *reaches: tuple[float, float, int, int]
-    ) -> list[list[Sprite]]:
+    def parts(self, shape: Surface, rect: Rect, *reaches: tuple[float, float, bool]) -> list[list[Sprite]]:
         """One for each `extra` of `stroke` in wgsl/outline.wgsl."""
-        whole = grown(shape.rect, self.outward + 2)
+        whole = grown(shape.rect, max(self.outward, _SOFT_EDGE) + 1)
         flooded, shown = overlap(whole, grown(rect, self.margin)), overlap(whole, rect)
         if not (flooded and shown):
             return [[] for _ in reaches]
@@ -57,7 +56,7 @@ class Stroke:
     def around(self, picture: Picture, rect: Rect) -> list[Sprite]:
         """The outer part alone."""
         shape = surface_of(self._stage, picture(grown(rect, self.margin)))
-        return self.parts(shape, rect, (self.outward, 0, 1, 1))[0] if shape else []
+        return self.parts(shape, rect, (self.outward, 0, True))[0] if shape else []
 
 
 def outlined(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprite]:
@@ -65,7 +64,7 @@ def outlined(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprit
     stroke = Stroke(stage, node)
     if (shape := surface_of(stage, below(grown(rect, stroke.margin)))) is None:
         return []
-    outer, inner = stroke.parts(shape, rect, (stroke.outward, 0, 1, 1), (0, stroke.inward, 1, 1))
+    outer, inner = stroke.parts(shape, rect, (stroke.outward, 0, True), (0, stroke.inward, True))
     if (bounds := overlap(shape.rect, rect)) is None:
         return outer
     body = showing(shape).but(bounds=bounds)
@@ -77,5 +76,5 @@ def framed(stage: Stage, node: Node, shape: Picture, below: Picture, rect: Rect)
     stroke = Stroke(stage, node)
     surface = surface_of(stage, shape(grown(rect, stroke.margin)))
     return below(rect) + (
-        stroke.parts(surface, rect, (stroke.outward, stroke.inward, 0, 0))[0] if surface else []
+        stroke.parts(surface, rect, (stroke.outward, stroke.inward, False))[0] if surface else []
     )
