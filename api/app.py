@@ -1,5 +1,6 @@
 """The ASGI application."""
 
+import warnings
 from importlib.metadata import version
 
 from compositor.api.access import Access
@@ -20,7 +21,9 @@ from compositor.api.routes import (
     scenes,
     variants,
 )
+from compositor.api.triage import Triage
 from fastapi import FastAPI
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.cors import CORSMiddleware
 
 from compositor.service import Service
@@ -28,6 +31,8 @@ from compositor.service import Service
 
 def create_app(service: Service, restarts: int = 0) -> FastAPI:
     """The caller warms the service up, and closes it."""
+    # FastAPI silences this around its own validators, but our models put off building them until later.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="Compositor",
         summary="Composites 2D image layers, and says what is at a point.",
@@ -54,6 +59,7 @@ def _guard(app: FastAPI, service: Service, restarts: int) -> None:
     metrics = app.state.metrics = Metrics(service, queue, restarts)
     answer_errors(app)
     app.add_middleware(Admission, settings, queue)
+    app.add_middleware(Triage, service)
     app.add_middleware(Access, settings)
     if origins := settings.origins:
         app.add_middleware(

@@ -18,7 +18,6 @@ class Part:
 
 @dataclass
 class _Collector:
-    max_parts: int
     parts: list[Part] = field(default_factory=list)
     header: bytes = b""
     value: bytes = b""
@@ -41,8 +40,6 @@ class _Collector:
         self.chunks.append(data[start:end])
 
     def on_part_end(self) -> None:
-        if len(self.parts) >= self.max_parts:
-            raise LimitExceeded(f"the request has more than {self.max_parts:,} parts")
         name, file_name = (
             self.options.get(key, b"").decode(errors="replace") for key in (b"name", b"filename")
         )
@@ -57,7 +54,9 @@ def split_parts(body: bytes, content_type: str, max_parts: int) -> list[Part]:
     _, options = parse_options_header(content_type)
     if not options.get(b"boundary"):
         raise Unreadable("the Content-Type names no boundary: let the HTTP client set it")
-    collector = _Collector(max_parts)
+    if body.count(b"\r\n--" + options[b"boundary"]) > max_parts:
+        raise LimitExceeded(f"the request has more than {max_parts:,} parts")
+    collector = _Collector()
     try:
         MultipartParser(
             options[b"boundary"],

@@ -18,6 +18,7 @@ from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.blobs import missing
 from compositor.store.scratch import Scratch
+from compositor.watch import stage
 
 Parts = Mapping[str, Source | None]
 """Files sent with a request, by name and by id. None stands for a name that different files share."""
@@ -111,7 +112,8 @@ class Assets:
             media_type = check_font(data, self._settings)
             return Upload(Asset(id=source.id, width=None, height=None, media_type=media_type), data)
         width, height, _, media_type = self._library.describe(source)
-        self._library.picture(source, (width, height))
+        with stage("decode"):
+            self._library.picture(source, (width, height))
         return Upload(Asset(id=source.id, width=width, height=height, media_type=media_type), data)
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 
-def metric(server, name, **labels):
+def metric(server, name, /, **labels):
     """The sum of the samples that have these labels."""
     families = text_string_to_metric_families(server.http.get("/metrics").raise_for_status().text)
     samples = [sample for family in families for sample in family.samples if sample.name == name]
@@ -35,5 +35,5 @@ def head(method, path, length=0):
 
 def slow_scene():
     """Seconds of drawing on a CPU."""
-    layers = [{"fill": "red", "shape": "ellipse", "x": x, "blur": 3, "opacity": 0.5} for x in range(150)]
+    layers = [{"fill": "red", "shape": "ellipse", "x": x, "blur": 3, "opacity": 0.5} for x in range(40)]
     return {"width": 1500, "height": 1500, "layers": layers}

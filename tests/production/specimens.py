@@ -1,6 +1,8 @@
 """Small, valid files and scenes of every kind, made here, to be damaged or drawn by other tests."""
 
 import io
+import json
+import zipfile
 from functools import cache
 
 import numpy as np
@@ -10,6 +12,8 @@ from PIL import Image, ImageCms
 
 from compositor.assets.fonts import BUILT_IN_FONT
 from tests.assets.helpers import saved
+from tests.layered import photoshop
+from tests.layered.helpers import ora, zipped
 
 SVG = b"""<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30" viewBox="0 0 40 30">
 <linearGradient id="g"><stop stop-color="red"/><stop offset="1" stop-color="blue"/></linearGradient>
@@ -62,6 +66,24 @@ def fonts():
         font.save(file := io.BytesIO())
         files[f"font.{font.flavor or 'ttf'}"] = file.getvalue()
     return files
+
+
+@cache
+def layered():
+    pixels, canvas = np.asarray(picture()), (64, 48)
+    shape = photoshop.path((1, [(1, 1), (30, 5), (9, 30)]), canvas=canvas)
+    slot = photoshop.smart_object([(4, 4), (50, 8), (44, 40), (8, 30)])
+    masked = photoshop.Layer(
+        "masked", pixels[:4, :4], shape, mask=photoshop.Mask(pixels[:3, :3, 0], feather=1)
+    )
+    layers = photoshop.Layer("group", children=[masked], blend="mul "), photoshop.Layer("slot", None, slot)
+    art = {"art": images()["rgba.png"]}
+    return {
+        "rle.psd": photoshop.psd(*layers, files=art),
+        "deep.psb": photoshop.psd(*layers, files=art, packing=photoshop.ZIP, depth=16, big=True),
+        "stack.ora": ora('<stack opacity="0.5"><layer src="a" x="3"/></stack>', {"a": pixels}),
+        "scene.zip": zipped({"scene.json": json.dumps(scenes("art")[0]), **art}, zipfile.ZIP_STORED),
+    }
 
 
 def scenes(image):

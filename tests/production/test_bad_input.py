@@ -21,6 +21,8 @@ SCENE_CALLS = [
     "/v1/composite?output=depth&scale=0.3",
     "/v1/composite?scale=3&region=5,5,40,40",
     "/v1/pick?x=30&y=20&all=true&radius=2",
+    "/v1/labels",
+    "/v1/export?format=ora",
     "/v1/scenes",
 ]
 
@@ -41,6 +43,8 @@ def mutated_request(seed, files, scenes):
         return "scene", chance.choice(SCENE_CALLS), {"content": json.dumps(scene)}
     name = chance.choice(list(files))
     parts = {"f": (name, mutate_file(files[name], chance))}
+    if name in specimens.layered():
+        return name, "/v1/composite", {"files": parts}
     if name in specimens.fonts():
         layer = {"text": "Ha fi", "font": name, "weight": 700}
     else:
@@ -51,10 +55,12 @@ def mutated_request(seed, files, scenes):
 
 
 def test_mutated_files_and_scenes(target, long):
-    http, files = target.http, specimens.images() | specimens.fonts()
+    http, files = target.http, specimens.images() | specimens.fonts() | specimens.layered()
     scenes = specimens.scenes(http.post("/v1/assets", content=files["rgba.png"]).json()["id"])
     for scene in scenes:
         http.post("/v1/composite", json=scene).raise_for_status()
+    for data in specimens.layered().values():
+        http.post("/v1/composite", content=data).raise_for_status()
     statuses, faults, slowest = Counter(), [], (0, None, None)
     for seed in range(10_000 if long else 200):
         kind, path, arguments = mutated_request(seed, files, scenes)

@@ -2,11 +2,13 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
+from compositor import Client
 from tests.production.helpers import jobs, metric, slow_scene, writes_held_up
 from tests.servers import COMMAND, Server, environment, until
 from tests.service.pictures import BLUE, at, decoded, noise, png, two_fills
@@ -36,6 +38,15 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_its_supervisor(tmp_pat
         worker = server.worker
         server.process.kill()
         until(lambda: has_ended(worker))
+
+
+def test_a_worker_that_loses_its_device_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("saboteur")))
+    with Server(tmp_path) as server, Client(server.url) as client:
+        server.worker.send_signal(signal.SIGUSR1)
+        assert server.process.stdout.readline() == "device destroyed\n"
+        assert at(client.render(two_fills()).array, 2, 2) == BLUE
+        assert metric(server, "compositor_restarts_total") == 1
 
 
 def test_a_worker_that_hangs_is_replaced(tmp_path):

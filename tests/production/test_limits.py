@@ -6,9 +6,12 @@ import resource
 import struct
 import zlib
 
+import numpy as np
 import pytest
 
 from compositor import Settings
+from tests.layered import photoshop
+from tests.layered.helpers import ora, zipped
 from tests.production import specimens
 from tests.servers import Server
 
@@ -74,6 +77,33 @@ def swollen_font():
     return {"content": font[:16] + (LIMITS.max_upload_bytes + 1).to_bytes(4) + font[20:]}
 
 
+def swollen_zip():
+    return {
+        "content": zipped(
+            {"scene.json": '{"layers": [{"image": "a"}]}', "a": bytes(LIMITS.max_upload_bytes + 1)}
+        )
+    }
+
+
+def vast_psd_layer():
+    file = photoshop.psd(photoshop.Layer("a", np.zeros((20, 30, 4), np.uint8)))
+    return {
+        "content": file.replace(
+            struct.pack(">4i", 0, 0, 20, 30), struct.pack(">4i", 0, 0, PAST_SIDE, PAST_SIDE)
+        )
+    }
+
+
+def many_psd_layers():
+    return {"content": photoshop.psd(*[photoshop.Layer("a")] * (LIMITS.max_layers + 1))}
+
+
+def many_ora_layers():
+    return {
+        "content": ora('<layer src="a"/>' * (LIMITS.max_layers + 1), {"a": np.zeros((2, 2, 4), np.uint8)})
+    }
+
+
 MULTIPART = {"Content-Type": "multipart/form-data; boundary=b"}
 VEIL = {"fill": "#f001", "blend": "multiply", "blur": 9}
 # The path, the request, and words of the refusal.
@@ -103,6 +133,10 @@ CASES = {
     "svg pixels": ("assets", lambda: svg("", PAST_SIDE), "120,000,000"),
     "svg entities": ("assets", svg_of_entities, "SVG"),
     "font": ("assets", swollen_font, "unpacks"),
+    "zip": ("scenes", swollen_zip, "max_upload_bytes"),
+    "psd pixels": ("scenes", vast_psd_layer, "120,000,000"),
+    "psd layers": ("scenes", many_psd_layers, "max_layers"),
+    "ora layers": ("scenes", many_ora_layers, "max_layers"),
     "output pixels": ("composite", lambda: scene(width=PAST_SIDE, height=PAST_SIDE), "120,000,000"),
     "output pixels, by scale": ("composite?scale=172", scene, "120,000,000"),
     "output side": ("composite", lambda: scene(width=LIMITS.max_output_side + 1), "32,768"),
@@ -119,6 +153,8 @@ CASES = {
 def test_just_past_a_limit_is_refused_before_the_work(capped, case):
     path, arguments, words = CASES[case]
     request, worker = capped.http.build_request("POST", f"/v1/{path}", **arguments()), capped.worker
+    if "content-length" in request.headers:
+        request.read()  # Or httpx would send each part in several writes.
     before = sum(worker.cpu_times()[:2])
     answer = capped.http.send(request)
     spent = sum(worker.cpu_times()[:2]) - before

@@ -147,7 +147,10 @@ def test_every_example_in_the_openapi_document_runs(http):
                 (kind, media["example"]) for kind, media in content.items() if "example" in media
             )
             given = {each["name"]: each for each in operation.get("parameters", ()) if each["required"]}
-            values = {name: each["schema"].get("examples", [5])[0] for name, each in given.items()}
+            values = {
+                name: each["schema"].get("examples", each["schema"].get("enum", [5]))[0]
+                for name, each in given.items()
+            }
             values["scene_id"] = http.post("/v1/scenes", json=scene_media["example"]).json()["id"]
             response = http.request(
                 method,
