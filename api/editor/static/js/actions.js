@@ -40,7 +40,7 @@ export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...editing(() => state.redo.length > 0, redo) },
   duplicate: { label: "Duplicate", icon: "copy", keys: ["Ctrl D"], ...editing(hasSelection, duplicate) },
   remove: { label: "Delete", icon: "trash-2", keys: ["Delete", "Backspace"], ...editing(hasSelection, remove) },
-  group: { label: "Group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, group) },
+  group: { label: "Make a group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, group) },
   ungroup: { label: "Ungroup", icon: "ungroup", keys: ["Ctrl Shift G"], ...editing(() => state.selection.some((id) => layerOf(id).layers), ungroup) },
   forward: { label: "Bring forward", icon: "arrow-up", keys: ["]"], ...editing(hasSelection, () => reorder("forward")) },
   backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },

@@ -46,12 +46,14 @@ function number(field, branch) {
   /** @param {HTMLInputElement} input */
   const read = (input) => (input.value ? input.valueAsNumber : input.validity.badInput ? field.value : null);
   const box = html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="number"
-    step=${step === 1 ? "any" : step} placeholder=${effective(field) ?? ""}
+    step=${step === 1 ? "any" : step} placeholder=${effective(field) ?? "Auto"}
     .value=${held(field.value)} @change=${setter(field, read)}>`;
   if (!isSlid(branch) || /\d/.test(field.name)) return box;
+  const shown = effective(field) ?? minimum;
   return html`
-    <input type="range" aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${step}
-      .value=${held(effective(field) ?? minimum)}
+    <input type="range" .style=${`--share: ${(shown - minimum) / (maximum - minimum)}`}
+      aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${step}
+      .value=${held(shown)}
       @input=${setter(field, read, true)} @change=${setter(field, read)}>
     ${box}`;
 }
@@ -134,6 +136,23 @@ function asset(field) {
   const action = field.value ? "Replace…" : "Choose a file…";
   return html`<button id=${idOf(field)} class="file" aria-label="${labelOf(field)}: ${action}" @click=${choose}>
     ${action}<code>${field.value?.slice(7, 15)}</code></button>`;
+}
+
+/** @param {Field} field */
+export function json(field) {
+  /** @param {Input} event */
+  function change({ target }) {
+    try {
+      const value = JSON.parse(target.value);
+      target.setCustomValidity("");
+      field.apply(() => value);
+    } catch {
+      target.setCustomValidity("This is not JSON.");
+      target.reportValidity();
+    }
+  }
+  return html`<textarea id=${idOf(field)} class="json" aria-label=${labelOf(field)} spellcheck="false"
+    .value=${held(JSON.stringify(effective(field)).replaceAll("],", "], "))} @change=${change}></textarea>`;
 }
 
 export const CONTROLS = { number, choice, layer, boolean, text, color, asset };

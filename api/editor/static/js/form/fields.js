@@ -3,17 +3,13 @@
 import { html, live, nothing } from "../lit.js";
 import { assign } from "../scene/tree.js";
 import { iconButton } from "../widgets.js";
-import { CONTROLS, effective, idOf, isSlid, labelOf } from "./controls.js";
+import { CONTROLS, effective, idOf, isSlid, json, labelOf } from "./controls.js";
 import { branchesOf, captionOf, fits, initial, isSparse, shapeOf } from "./schema.js";
 
-const TYPE_NAMES = {
-  number: "One",
-  tuple: "Each",
-  list: "List",
-  choice: "Named",
-  color: "Colour",
-  asset: "File",
-};
+/** @type {Record<string, string>} */
+const TYPE_NAMES = { number: "Number", list: "List", choice: "Named", color: "Colour", asset: "File" };
+/** A list of more points than this, or a grid of them, is edited as JSON. */
+const MOST_POINTS = 8;
 
 /**
  * @param {Field} field
@@ -51,17 +47,19 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
     </div>`;
 }
 
+/** @param {Json} branch */
+function nameOf(branch) {
+  if (branch.prefixItems) return `${branch.prefixItems.length} values`;
+  return TYPE_NAMES[shapeOf(branch)] ?? branch.title?.replace(/(?<=.)(?=[A-Z])/g, " ") ?? "One";
+}
+
 /** @type {(field: Field, branches: Json[], current: Json) => unknown} */
 function typeSwitch(field, branches, current) {
   /** @param {{target: HTMLSelectElement}} event */
   const change = ({ target: { selectedIndex } }) =>
     field.apply(() => initial(branches[selectedIndex], field.presets[field.name], effective(field)));
-  const nameOf = (/** @type {Json} */ branch) =>
-    /** @type {Fields} */ (TYPE_NAMES)[shapeOf(branch)] ??
-    branch.title?.replace(/(?<=.)(?=[A-Z])/g, " ") ??
-    "One";
   return html`
-    <select class="type" aria-label="${labelOf(field)} type" @change=${change}>
+    <select class="type" aria-label="${labelOf(field)} given as" @change=${change}>
       ${branches.map((one) => html`<option .selected=${live(one === current)}>${nameOf(one)}</option>`)}
     </select>`;
 }
@@ -137,6 +135,8 @@ const COMPOUNDS = {
 
   list(field, { items, minItems = 0, maxItems = Infinity }) {
     const [values, [item]] = [/** @type {Json[]} */ (effective(field) ?? []), branchesOf(items)];
+    if (shapeOf(item) === "list" || (shapeOf(item) === "tuple" && values.length > MOST_POINTS))
+      return json(field);
     const append = (/** @type {Json} */ value) => field.apply((old) => [...(old ?? []), value]);
     const rows = values.map((value, index) => {
       const part = partOf(field, index, items, true);

@@ -11,7 +11,6 @@ const CONTENT = {
   layers: ["order"],
   adjust: ["adjust"],
 };
-const CONTENT_TITLES = { image: "Image", fill: "Fill", text: "Text", layers: "Group", adjust: "Adjustment" };
 const COMMON = {
   Placement: ["x", "y", "width", "height", "rotation", "scale", "anchor", "flip", "corners"],
   Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
@@ -31,11 +30,7 @@ export function sectionsOf(layer, names) {
     names.includes(name) && name !== kind && !(layer.corners && PLACEMENT.includes(name));
   const common = Object.entries(COMMON).map(([title, own]) => [title, own.filter(applies)]);
   const more = names.filter((name) => !ARRANGED.has(name));
-  return /** @type {[string, string[]][]} */ ([
-    [CONTENT_TITLES[kind], CONTENT[kind]],
-    ...common,
-    ["More", more],
-  ]);
+  return /** @type {[string, string[]][]} */ ([["Content", CONTENT[kind]], ...common, ["More", more]]);
 }
 
 const THIRDS = [0, 0.333, 0.667, 1];
@@ -69,5 +64,6 @@ export const presetsFor = ({ width, height }) => ({
   saturation: [0.5],
   hue: [90],
   invert: [1],
+  matrix: [[0, 1, 2].map((row) => [0, 1, 2, 3].map((column) => Number(row === column)))],
   ...Object.fromEntries(["rgb", "red", "green", "blue"].map((channel) => [channel, STRAIGHT])),
 });

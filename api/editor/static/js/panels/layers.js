@@ -66,7 +66,9 @@ function rowView(layer, selected, tabStop) {
   const flip = (/** @type {"visible" | "pickable"} */ name) => () => inTurn(() => toggle(id, name));
   return html`
     <li class="row ${visible ? "" : "unseen"}" data-layer=${id} .style=${`--level: ${placed.groups.length}`}
-      @pointerenter=${() => update({ hovered: id })} @pointerleave=${() => update({ hovered: null })}>
+      @pointerenter=${() => update({ hovered: id })}
+      @pointerleave=${() => update({ hovered: null })}>
+      ${layer.layers && flag(folded.has(id), ["chevron-down", "chevron-right"], "Fold", () => fold(id), "fold")}
       <button class="choose" aria-pressed=${selected.has(id)} tabindex=${tabindex}
         @click=${(/** @type {MouseEvent} */ event) => choose(id, event)}
         @dblclick=${() => focusField("id")}
@@ -77,7 +79,6 @@ function rowView(layer, selected, tabStop) {
       </button>
       ${flag(!pickable, ["lock-open", "lock"], "Let clicks through", flip("pickable"))}
       ${flag(!visible, ["eye", "eye-off"], "Hide", flip("visible"))}
-      ${layer.layers && flag(folded.has(id), ["chevron-down", "chevron-right"], "Fold", () => fold(id), "fold")}
     </li>`;
 }
 

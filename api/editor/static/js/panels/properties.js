@@ -114,6 +114,10 @@ const canvasView = () => html`
     <p class="empty">Click a layer to select it. Clicks pass through its clear parts.</p>
   </div>`;
 
+const severalView = () => html`
+  <header><h2>${state.selection.length} layers</h2></header>
+  <p class="empty">They move together. Group them to scale or turn them as one.</p>`;
+
 function draw() {
   const { doc, selection, draft } = state;
   const owner = selection[0] ?? null;
@@ -122,7 +126,7 @@ function draw() {
     update({ draft: null });
   }
   if (!doc) render(nothing, panel);
-  else if (selection.length > 1) render(html`<header><h2>${selection.length} layers</h2></header>`, panel);
+  else if (selection.length > 1) render(severalView(), panel);
   else render(keyed(`${doc.id}/${owner}`, owner === null ? canvasView() : layerView(owner)), panel);
 }
 

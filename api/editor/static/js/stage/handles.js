@@ -16,8 +16,9 @@ const HANDLES = [
 const NAMES = ["top-left", "top-right", "bottom-right", "bottom-left", "top", "right", "bottom", "left"];
 const CURSORS = ["ew", "nwse", "ns", "nesw"];
 const KNOB_DISTANCE = 26;
-/** A side shorter than this has no room for a handle of its own. */
-const LEAST_SIDE = 44;
+const REACH_OFFSET = 5;
+/** A side's handle is left out if it would be closer than this to a corner or to the middle. */
+const LEAST_ROOM = 14;
 
 /** @param {string} id */
 const pulls = (id) => state.pulling || Boolean(layerOf(id).corners);
@@ -37,23 +38,37 @@ export function dragOf(name, start) {
     : stretching(id, HANDLES[index], start);
 }
 
-/** @type {(name: string, kind: string, at: Point) => unknown} */
-const handleView = (name, kind, [x, y]) => svg`
-  <g class="handle ${kind}" data-handle=${name} transform="translate(${x} ${y})">
-    <circle class="reach" r="10"></circle><rect x="-4.5" y="-4.5" width="9" height="9"></rect>
-  </g>`;
+/** @param {Point[]} points */
+const lineView = (points) =>
+  ["halo", "line"].map((kind) => svg`<polyline class=${kind} points=${points.join(" ")}></polyline>`);
+
+/** @type {(point: Point, centre: Point, length: number) => Point} */
+const outwards = (point, centre, length) => times(minus(point, centre), length / distance(point, centre));
+
+/**
+ * Its reach lies mostly outside the box, so that a small layer can still be dragged by its middle.
+ * @type {(name: string, kind: string, at: Point, centre: Point) => unknown}
+ */
+function handleView(name, kind, at, centre) {
+  const [x, y] = outwards(at, centre, REACH_OFFSET);
+  return svg`
+    <g class="handle ${kind}" data-handle=${name} transform="translate(${at.join(" ")})">
+      <circle class="reach" cx=${x} cy=${y} r="11"></circle><rect x="-4.5" y="-4.5" width="9" height="9"></rect>
+    </g>`;
+}
 
 /** @type {(id: string, quad: Quad) => unknown} */
 function handlesView(id, quad) {
   const [centre, top] = [within(quad, [0.5, 0.5]), within(quad, [0.5, 0])];
-  const knob = plus(top, times(minus(top, centre), KNOB_DISTANCE / distance(top, centre)));
+  const knob = plus(top, outwards(top, centre, KNOB_DISTANCE));
   const handles = HANDLES.map((fractions, index) => {
-    if (index >= 4 && distance(quad[index - 4], quad[(index - 3) % 4]) < LEAST_SIDE) return nothing;
     const at = within(quad, fractions);
+    if (index >= 4 && Math.min(distance(at, quad[index - 4]), distance(at, centre)) < LEAST_ROOM)
+      return nothing;
     const cursor = CURSORS[Math.round(heading(minus(at, centre)) / 45 + 4) % 4];
-    return handleView(NAMES[index], index >= 4 ? `side ${cursor}` : pulls(id) ? "pull" : cursor, at);
+    return handleView(NAMES[index], index >= 4 ? `side ${cursor}` : pulls(id) ? "pull" : cursor, at, centre);
   });
-  return svg`<polyline points="${top} ${knob}"></polyline>${handles}${handleView("turn", "turn", knob)}`;
+  return svg`${lineView([top, knob])}${handles}${handleView("turn", "turn", knob, centre)}`;
 }
 
 /** @type {(guide: number | null, axis: number) => unknown} */
@@ -82,7 +97,7 @@ export function mountHandles() {
     const quads = ids.map((id) => (moved.get(id) ?? placeOf(id).corners).map(toStage));
     const view = svg`
       ${guides.map(guideView)}
-      ${quads.map((quad) => svg`<polygon points=${quad.join(" ")}></polygon>`)}
+      ${quads.map((quad) => lineView([...quad, quad[0]]))}
       ${ids.length === 1 && isConvex(quads[0]) ? handlesView(ids[0], quads[0]) : nothing}
       ${caption && quads.length ? captionView(caption, quads[0]) : nothing}`;
     render(view, element("handles"));

@@ -34,7 +34,7 @@ export function falseColours({ width, height, numbers }, doc) {
 }
 
 /**
- * A soft line, two pixels wide, around the pixels whose number is wanted.
+ * A soft line around the pixels whose number is wanted.
  * @param {IdMap} map
  * @param {Set<number | null>} wanted
  * @param {ArrayLike<number>} colour
@@ -56,7 +56,8 @@ export function contour({ width, height, numbers }, wanted, colour) {
       const around = column(at) + column(at + 1) + column(at + 2);
       if (around % 9 === 0) continue;
       line.data.set(colour, 4 * (y * width + x));
-      line.data[4 * (y * width + x) + 3] = 85 * Math.min(around, 9 - around);
+      // Faint on the inside, or it would swallow small letters.
+      line.data[4 * (y * width + x) + 3] = inside[at + stride + 1] ? 25 * (9 - around) : 110 * around;
     }
   }
   return line;

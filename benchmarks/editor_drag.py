@@ -1,0 +1,103 @@
+"""Drags one of 50 layers in the editor, in real Chromium, and counts the pictures that reach the screen.
+
+python -m benchmarks.editor_drag
+"""
+
+import math
+import os
+import tempfile
+import time
+
+import numpy as np
+from PIL import Image
+
+from tests.editor.driver import Editor, chromium
+from tests.servers import Server
+from tests.service.pictures import png
+
+WIDTH, HEIGHT, LAYERS = 1920, 1080, 50
+SECONDS = 5
+# The stage is then just large enough to show the canvas at half size.
+WINDOW = {"width": 1578, "height": 800}
+
+# Counts a display refresh only if the engine's picture has changed since the last one.
+_COUNT_FRAMES = """() => {
+    const context = document.getElementById("picture").getContext("bitmaprenderer");
+    const show = context.transferFromImageBitmap.bind(context);
+    let due = 0;
+    window.frameTimes = [];
+    context.transferFromImageBitmap = (bitmap) => {
+        show(bitmap);
+        due ||= requestAnimationFrame(() => { due = 0; frameTimes.push(performance.now()); });
+    };
+}"""
+
+
+def photograph(dice, width, height):
+    """Broad colour with fine grain, which costs an encoder about what a photograph does."""
+    coarse = Image.fromarray(dice.integers(30, 225, (height // 40, width // 40, 3), np.uint8))
+    smooth = np.asarray(coarse.resize((width, height), Image.Resampling.BICUBIC))
+    return np.clip(smooth + dice.normal(0, 6, smooth.shape), 0, 255).astype(np.uint8)
+
+
+def cutout(dice, side):
+    reach = np.hypot(*np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j])
+    alpha = np.clip((1 - reach) * side / 4, 0, 1) * 255
+    return np.dstack([photograph(dice, side, side), alpha.astype(np.uint8)])
+
+
+def layers_for(http):
+    """A photograph under 49 different cut-outs of 200 to 500 pixels, every other one turned."""
+
+    def upload(pixels):
+        return http.post("/v1/assets", content=png(pixels)).raise_for_status().json()["id"]
+
+    dice = np.random.default_rng(1)
+    layers = [{"image": upload(photograph(dice, WIDTH, HEIGHT))}]
+    for number in range(1, LAYERS):
+        x, y = dice.uniform(0, (WIDTH, HEIGHT)).round().tolist()
+        image = upload(cutout(dice, int(dice.integers(200, 500))))
+        layers.append(
+            {"image": image, "x": x, "y": y, "anchor": "center", "rotation": number % 2 * 7 * number}
+        )
+    layers[-1] |= {"x": WIDTH / 2, "y": HEIGHT / 2}
+    return layers
+
+
+def drag(editor):
+    """The times at which pictures were shown, in milliseconds, while a mouse circles at 60 Hz."""
+    page, (x, y) = editor.page, editor.on_page(WIDTH / 2, HEIGHT / 2)
+    page.wait_for_load_state("networkidle")
+    assert page.locator("#picture").evaluate("({width, height}) => [width, height]") == [960, 540]
+    page.evaluate(_COUNT_FRAMES)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    start = time.monotonic()
+    while (elapsed := time.monotonic() - start) < SECONDS:
+        # Chromium answers each move at its next refresh, which paces this loop.
+        page.mouse.move(x + 300 * math.sin(2 * elapsed), y + 180 * math.sin(3 * elapsed))
+    times = page.evaluate("frameTimes")
+    page.mouse.up()
+    editor.layers(revision=2)
+    assert editor.errors == []
+    return times
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
+        print(f"{server.http.get('/readyz').json()['adapter']['name']}, {os.cpu_count()} cores")
+        layers = layers_for(server.http)
+        for name, background in (("opaque", "white"), ("transparent", None)):
+            scene = {"width": WIDTH, "height": HEIGHT, "background": background, "layers": layers}
+            scene_id = server.http.post("/v1/scenes", json=scene).raise_for_status().json()["id"]
+            editor = Editor(browser.new_page(viewport=WINDOW), server).visit(f"/scenes/{scene_id}")
+            gaps = np.diff(drag(editor))
+            editor.page.close()
+            print(
+                f"{name} canvas: {1000 / gaps.mean():.1f} frames a second; between frames, "
+                f"median {np.median(gaps):.0f} ms and 95th percentile {np.percentile(gaps, 95):.0f} ms"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""Works the editor as a person would, in real Chromium, and reads back what it shows and stores."""
+
+import shutil
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=15_000)
+
+_READ_PIXEL = """(canvas, [x, y]) => {
+    const {left, top, width, height} = canvas.getBoundingClientRect();
+    if (canvas.hidden) return null;
+    const probe = new OffscreenCanvas(1, 1).getContext("2d");
+    const at = [(x - left) * canvas.width / width, (y - top) * canvas.height / height].map(Math.floor);
+    probe.drawImage(canvas, ...at, 1, 1, 0, 0, 1, 1);
+    return [...probe.getImageData(0, 0, 1, 1).data];
+}"""
+
+
+@contextmanager
+def chromium():
+    """The system's own, so that Playwright downloads none."""
+    path = shutil.which("chromium")
+    assert path, "the editor's tests need Chromium; on Debian: apt-get install chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+class Editor:
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        self.errors = []
+        page.set_default_timeout(15_000)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type in ("error", "warning") and self.errors.append(line.text))
+
+    def visit(self, path):
+        self.page.goto(self.server.url + path)
+        expect(self.page.locator("#picture")).to_be_visible()
+        return self
+
+    def forgive(self, status):
+        """Chromium logs every answer that is not a success. Says that one was meant to come."""
+        self.until(lambda: any(f"status of {status}" in error for error in self.errors))
+        self.errors[:] = [error for error in self.errors if f"status of {status}" not in error]
+
+    @property
+    def path(self):
+        """That of the open scene in the API."""
+        return "/v1" + self.page.url.removeprefix(self.server.url)
+
+    def stored(self):
+        return self.server.http.get(self.path).raise_for_status().json()
+
+    def layers(self, revision):
+        """The stored top layers by id, once the scene is at exactly this revision and the page knows it."""
+        self.until(lambda: self.stored()["revision"], revision)
+        expect(self.page.locator(".saving")).to_have_text("Saved")
+        return {layer["id"]: layer for layer in self.stored()["scene"]["layers"]}
+
+    def until(self, read, wanted=True):
+        deadline = time.monotonic() + 15
+        while (value := read()) != wanted:
+            assert time.monotonic() < deadline, f"waited for {wanted!r}, and it is still {value!r}"
+            self.page.wait_for_timeout(10)
+
+    def on_page(self, x, y):
+        """Where a point of the canvas is shown."""
+        sheet = self.page.locator("#sheet").bounding_box()
+        zoom = sheet["width"] / self.stored()["scene"]["width"]
+        return sheet["x"] + x * zoom, sheet["y"] + y * zoom
+
+    def pixel(self, x, y, canvas="#picture"):
+        shown = self.page.locator(canvas).evaluate(_READ_PIXEL, self.on_page(x + 0.5, y + 0.5))
+        return shown and tuple(shown)
+
+    def shows(self, x, y, color):
+        self.until(lambda: self.pixel(x, y), color)
+
+    def click(self, x, y):
+        self.page.mouse.click(*self.on_page(x, y))
+
+    def hold(self, start, end):
+        """Presses at a point of the canvas or on a named handle, and moves to `end`."""
+        self.page.mouse.move(*(self.handle(start) if isinstance(start, str) else self.on_page(*start)))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.on_page(*end), steps=4)
+
+    def drag(self, start, end):
+        self.hold(start, end)
+        self.page.mouse.up()
+
+    def handle(self, name):
+        box = self.page.locator(f"[data-handle={name}] rect").bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.locator("#properties").get_by_label(label, exact=True)
+
+    def enter(self, label, text):
+        self.field(label).fill(str(text))
+        self.field(label).press("Enter")
+
+    def choose(self, name, **options):
+        """Selects a layer in the list."""
+        self.page.locator("#layers").get_by_role("button", name=name, exact=True).click(**options)
+
+    def selects(self, *names):
+        expect(self.page.locator("#layers .choose[aria-pressed=true] .name")).to_have_text(list(names))
+
+    def lists(self, *names):
+        expect(self.page.locator("#layers .name")).to_have_text(list(names))
+
+    def upload(self, opener, *files):
+        """Answers the file dialog that a button opens, with (name, bytes) pairs."""
+        with self.page.expect_file_chooser() as chooser:
+            self.button(opener).click()
+        chooser.value.set_files([{"name": name, "mimeType": "", "buffer": data} for name, data in files])
+
+    def export(self, item):
+        self.button("Export").click()
+        self.page.locator("#exports").get_by_role("button", name=item).click()
+
+    @property
+    def alert(self):
+        return self.page.get_by_role("alert")

@@ -1,0 +1,167 @@
+"""The list of layers and the properties panel."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+from compositor import Layer
+from tests.editor.scenes import WHITE, frame
+from tests.service.pictures import BLUE, GREEN, RED
+
+
+def drag_row(editor, name, onto, share):
+    box = editor.button(onto).bounding_box()
+    editor.button(name).hover()
+    editor.page.mouse.down()
+    editor.page.mouse.move(box["x"] + 60, box["y"] + share * box["height"], steps=3)
+    editor.page.mouse.up()
+
+
+def test_the_list_has_thumbnails_and_reorders_hides_and_locks(editor):
+    thumbnail = editor.button("frame").locator("canvas")
+    read = "(canvas, at) => [...canvas.getContext('2d').getImageData(at, at, 1, 1).data]"
+    editor.until(lambda: tuple(thumbnail.evaluate(read, 4)), BLUE)
+    assert thumbnail.evaluate(read, 36)[3] == 0
+
+    drag_row(editor, "frame", onto="card", share=0.9)
+    assert list(editor.layers(revision=2)) == ["frame", "card", "bar"]
+    editor.shows(80, 80, RED)
+    editor.button("Let clicks through card").click()
+    editor.layers(revision=3)
+    editor.button("Raise on click").click()
+    editor.click(80, 80)
+    editor.selects("frame")
+    editor.button("Hide card").click()
+    editor.shows(130, 130, WHITE)
+    assert editor.layers(revision=4)["card"].items() >= {"visible": False, "pickable": False}.items()
+
+
+def test_layers_stay_in_place_as_they_join_and_leave_a_turned_group(editor):
+    def corners():
+        placed = editor.server.http.get(f"{editor.path}/layout").json()["layers"]
+        return np.array([layer["corners"] for layer in sorted(placed, key=lambda layer: layer["id"])[-3:]])
+
+    editor.choose("card")
+    editor.choose("frame", modifiers=["Control"])
+    editor.button("Make a group").click()
+    editor.selects("Group")
+    editor.drag((80, 80), (93, 63))
+    assert editor.layers(revision=3)["Group"].items() >= {"x": 13, "y": -17}.items()
+    editor.enter("Rotation", 30)
+    editor.enter("Scale", 1.5)
+    editor.layers(revision=5)
+    before = corners()
+
+    drag_row(editor, "bar", onto="Group", share=0.5)
+    assert [layer["id"] for layer in editor.layers(revision=6)["Group"]["layers"]] == ["card", "frame", "bar"]
+    assert np.allclose(corners(), before, atol=0.05)
+    editor.click(340, 240)  # The group is selected, so a click goes into it.
+    editor.selects("bar")
+
+    editor.choose("Group")
+    editor.button("Ungroup").click()
+    assert list(editor.layers(revision=7)) == ["card", "frame", "bar"]
+    assert np.allclose(corners(), before, atol=0.05)
+
+
+def test_fields_edit_values_unions_lists_and_files(editor):
+    editor.choose("bar")
+    editor.enter("Fill", "blue")
+    editor.shows(340, 240, BLUE)
+    editor.button("Add outline").click()
+    editor.enter("Outline color", "red")
+    editor.shows(298, 240, RED)
+    editor.button("Add adjust").click()
+    editor.field("Add to adjust").select_option("overlay")
+    editor.enter("Adjust 1 overlay", "lime")
+    editor.shows(340, 240, GREEN)
+    editor.field("Fill given as").select_option("Gradient")
+    editor.enter("Fill stops 2", "gold")
+    bar = editor.layers(revision=9)["bar"]
+    assert bar["fill"]["stops"][1] == "gold"
+    assert (bar["outline"], bar["adjust"]) == ({"width": 4, "color": "red"}, [{"overlay": "lime"}])
+
+    editor.button("Remove outline").click()
+    editor.button("Add mask").click()  # Nothing is stored until it has its image.
+    editor.upload("Mask image: Choose a file…", ("matte.png", frame()))
+    editor.shows(360, 250, WHITE)
+    assert "outline" not in editor.layers(revision=11)["bar"]
+
+
+def test_typing_and_sliding_show_at_once_and_are_stored_once(editor):
+    editor.choose("bar")
+    editor.field("Opacity slider").hover()
+    editor.page.mouse.down()
+    editor.page.mouse.move(0, 0, steps=3)
+    editor.shows(340, 240, WHITE)
+    assert editor.stored()["revision"] == 1
+    editor.page.mouse.up()
+    assert editor.layers(revision=2)["bar"]["opacity"] == 0
+
+    editor.button("Add text").click()
+    editor.field("Text").fill("")
+    editor.field("Text").press_sequentially("to r")  # Each of these is a shortcut elsewhere.
+    editor.click(20, 20)
+    assert editor.layers(revision=4)["Text"]["text"] == "to r"
+
+
+def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, editor):
+    schema = editor.server.http.get("/openapi.json").json()
+    schema["components"]["schemas"]["Layer"]["properties"]["sparkle"] = {"enum": ["faint", "wild"]}
+    later = tab()
+    later.page.route("**/openapi.json", lambda route: route.fulfill(json=schema))
+    later.visit(editor.path.removeprefix("/v1"))
+
+    captions = set()
+    for select in (
+        later.button("bar"),
+        later.button("frame"),
+        later.button("Add text"),
+        later.button("Make a group"),
+    ):
+        name = later.page.locator("#field-name").all()
+        before = name and name[0].input_value()
+        select.click()
+        expect(later.field("Name")).not_to_have_value(before or "")
+        captions |= set(later.page.locator(".caption > :first-child").all_text_contents())
+    assert {caption.lower().replace(" ", "_") for caption in captions} >= set(Layer.model_fields) - {
+        "id",
+        "layers",
+    }
+
+    later.page.get_by_text("More", exact=True).click()
+    with later.page.expect_request(lambda request: request.method == "PUT") as sent:
+        later.field("Sparkle").select_option("wild")
+    assert sent.value.post_data_json["layers"][-1]["sparkle"] == "wild"
+    later.forgive(422)
+
+
+def test_a_wrong_value_is_explained_beside_its_field_and_stays_there_to_be_mended(editor):
+    editor.choose("bar")
+    editor.enter("Fill", "bleu")
+    expect(editor.page.locator(".field:has(#field-fill) + [role=alert]")).to_have_text(
+        "'bleu' is not a CSS colour"
+    )
+    expect(editor.field("Fill")).to_have_value("bleu")
+    editor.forgive(422)
+    editor.enter("Fill", "blue")
+    assert editor.layers(revision=2)["bar"]["fill"] == "blue"
+    expect(editor.alert).to_have_count(0)
+
+    editor.enter("Name", "card")
+    expect(editor.alert).to_have_text("Another layer has that name.")
+
+
+def test_names_stay_text_and_every_control_has_a_label(editor):
+    name = "<img src=x onerror=alert(1)> \"%20?#&' __proto__"
+    editor.choose("card")
+    editor.enter("Name", name)
+    editor.lists("frame", "bar", name)
+    editor.click(130, 130)
+    assert list(editor.layers(revision=3))[-1] == name
+    assert editor.page.locator("img").count() == 1
+
+    tree = editor.page.context.new_cdp_session(editor.page).send("Accessibility.getFullAXTree")["nodes"]
+    roles = {"button", "checkbox", "combobox", "link", "slider", "spinbutton", "textbox", "ColorWell"}
+    names = [node["name"]["value"] for node in tree if node.get("role", {}).get("value") in roles]
+    assert len(names) > 50
+    assert all(names)
