@@ -40,7 +40,8 @@ def test_worked_values(compositor, blend, level):
     ids=" ".join,
 )
 def test_it_spares_outline_and_shadow(compositor, fields, fill):
-    assert_matches(compositor, scene(PHOTO, DISC | fields | {"fill_opacity": fill}))
+    sharp = DISC | {"image": art.cut_out(art.smooth(2, 36, 36))}
+    assert_matches(compositor, scene(PHOTO, sharp | fields | {"fill_opacity": fill}))
 
 
 def test_it_fades_children_and_clipped_layers_as_one(compositor):

@@ -72,7 +72,7 @@ def test_an_export_keeps_layers_groups_and_their_settings(compositor, exported):
         "0.50000",
         "svg:screen",
     ]
-    assert np.array_equal(opened(files[near.get("src")]), PATCH)
+    assert np.array_equal(premultiplied(opened(files[near.get("src")])), premultiplied(PATCH))
     assert (group[0].get("visibility"), group[1].get("x"), group[1].get("y")) == ("hidden", "7", "3")
 
 

@@ -99,10 +99,11 @@ def test_vector_masks_cover_what_skia_covers(compositor, seed):
     for shape, blob in zip(shapes, blobs, strict=True):
         for start, end in zip(blob, np.roll(blob, -1, 0), strict=True):
             shape.cubicTo(*start[2], *end[0], *end[1])
-    joins = skia.kXOR_PathOp, skia.kUnion_PathOp, skia.kDifference_PathOp, skia.kIntersect_PathOp
-    expected, inverted = coverage(skia.Op(*shapes, joins[operation])), seed >= 4
+    first, second = map(samples_in, shapes)
+    joined = (first ^ second, first | second, first & ~second, first & second)[operation]
+    expected, inverted = joined.mean((1, 3)) * 255, seed >= 4
     # Where both outlines cut through one pixel, their coverages alone cannot say how they overlap.
-    on_both = np.all([coverage(shape) % 255 > 0 for shape in shapes], axis=0)
+    on_both = np.all([each.mean((1, 3)) % 1 > 0 for each in (first, second)], axis=0)
     mask = path((1, blobs[0]), (operation, blobs[1]), canvas=(64, 48), flags=inverted)
     assert_close(
         alpha_of(compositor, Layer("photo", PHOTO, mask)),
@@ -113,11 +114,11 @@ def test_vector_masks_cover_what_skia_covers(compositor, seed):
     )
 
 
-def coverage(shape):
-    surface = skia.Surface(64 * 16, 48 * 16)
-    surface.getCanvas().scale(16, 16)
-    surface.getCanvas().drawPath(shape, skia.Paint(AntiAlias=True))
-    return surface.toarray()[..., 3].reshape(48, 16, 64, 16).mean((1, 3))
+def samples_in(shape, each_way=48):
+    surface = skia.Surface(64 * each_way, 48 * each_way)
+    surface.getCanvas().scale(each_way, each_way)
+    surface.getCanvas().drawPath(shape, skia.Paint())
+    return surface.toarray()[..., 3].reshape(48, each_way, 64, each_way) > 0
 
 
 def test_a_subpath_that_continues_another_cuts_a_hole(compositor):
@@ -293,11 +294,14 @@ def test_a_flattened_file_is_its_picture_without_the_white_behind_it(compositor)
 
 
 def wide_profile():
-    """sRGB's profile with less of its red and green primaries in each other."""
+    """sRGB's profile with its primaries further from white."""
     data = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    for tag, step in ((b"rXYZ", 6000), (b"gXYZ", -6000)):
-        (at,) = struct.unpack_from(">I", data, data.index(tag) + 4)
-        struct.pack_into(">i", data, at + 8, struct.unpack_from(">i", data, at + 8)[0] + step)
+    places = [
+        struct.unpack_from(">I", data, data.index(tag) + 4)[0] + 8 for tag in (b"rXYZ", b"gXYZ", b"bXYZ")
+    ]
+    primaries = np.array([struct.unpack_from(">3i", data, at) for at in places])
+    for at, xyz in zip(places, primaries + (primaries - primaries.mean(0)) / 20, strict=True):
+        struct.pack_into(">3i", data, at, *map(round, xyz))
     return bytes(data)
 
 

@@ -136,6 +136,9 @@ def nested(depth):
     ("file", "limit"),
     [
         (psd(*[Layer("l")] * 5), {"max_layers": 4}),
+        # Cut short, so that only the stated count can be the cause.
+        (psd(*[Layer("l")] * 5)[:60], {"max_layers": 4}),
+        (psd(*[Layer("l")] * 5, depth=16, big=True)[:80], {"max_layers": 4}),
         (psd(nested(5)), {"max_group_depth": 4}),
         (psd(), {"max_output_side": 63}),
         (psd(Layer("l", PATCH)), {"max_image_pixels": 599}),

@@ -20,6 +20,7 @@ def read_openraster(archive: Archive, draft: Draft) -> Fields:
         raise DamagedFile(f"the OpenRaster file's {STACK} lacks the size or the layers")
     width, height = int(image.attrib["w"]), int(image.attrib["h"])
     draft.check_canvas(width, height)
+    draft.check_layers(sum(not each.tag.startswith("{") for each in root.iter()) - 1)
 
     def children(stack: Element, shown: bool, depth: int) -> list[Fields]:
         draft.check_depth(depth)

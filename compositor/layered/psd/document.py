@@ -25,6 +25,7 @@ _LINKS = (Tag.LINKED_LAYER1, Tag.LINKED_LAYER2, Tag.LINKED_LAYER3, Tag.LINKED_LA
 class Document:
     def __init__(self, data: bytes, draft: Draft) -> None:
         self.draft = draft
+        draft.check_layers(_stated_layers(data))
         try:
             self.psd = PSDImage.open(io.BytesIO(data))
         except (ParseLimitError, DecompressionLimitError) as error:
@@ -52,7 +53,6 @@ class Document:
 
     def check_limits(self) -> None:
         self.draft.check_canvas(*self.psd.size)
-        self.draft.check_layers(len(self.layers))
         for layer in self.layers:
             with blaming(layer.name):
                 for size in (sizes := set(layer.low_level.channel_sizes)):
@@ -109,6 +109,27 @@ def children_of(layer: Layer) -> list[Layer]:
 def mixes_colors(layer: Layer) -> bool:
     plain = (BlendMode.NORMAL, BlendMode.PASS_THROUGH, BlendMode.DISSOLVE)
     return isinstance(layer, AdjustmentLayer) or layer.blend_mode not in plain
+
+
+def _stated_layers(data: bytes) -> int:
+    """Ahead of psd-tools, which would parse them all before it told. A group counts twice, for its two ends."""
+    file, long = io.BytesIO(data), 8 if data[4:6] == b"\0\2" else 4
+
+    def number(size: int) -> int:
+        return int.from_bytes(file.read(size))
+
+    file.seek(26)  # The header; then the palette and the resources.
+    for _ in range(2):
+        file.seek(number(4), io.SEEK_CUR)
+    if not number(long):
+        return 0
+    if not number(long):  # Past eight bits, the layers are in a block after the global mask.
+        file.seek(number(4), io.SEEK_CUR)
+        while (tag := file.read(8))[4:] in (b"Mt16", b"Mt32"):
+            file.seek(min(number(long), len(data)), io.SEEK_CUR)
+        if tag[4:] not in (b"Lr16", b"Lr32") or not number(long):
+            return 0
+    return abs(int.from_bytes(file.read(2), signed=True))
 
 
 def _without_white(plane: Pixels, alpha: Pixels) -> Pixels:

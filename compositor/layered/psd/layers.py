@@ -43,10 +43,15 @@ def convert_layers(document: Document, layers: list[Layer], place: Place) -> lis
 def _family(document: Document, base: Layer, clipped: list[Layer], place: Place) -> list[Fields]:
     """A layer, its effects and the layers that are clipped to it."""
     subject = _subject(document, base, place)
-    has_clipped = any(layer.visible and (layer.kind != "pixel" or layer.has_pixels()) for layer in clipped)
+    has_clipped = any(layer.visible and not _is_empty(layer) for layer in clipped)
     fields, (shadows, overlays) = _layer(subject, place, has_clipped)
     place = replace(place, shown=subject.shown)
     above = [_layer(_subject(document, layer, place), place, is_clipped=True)[0] for layer in clipped]
+    if fields.get("blend") == "pass-through":  # A visible layer on it, even an empty one, would isolate it.
+        above = [
+            each | {"visible": False} if _is_empty(layer) else each
+            for each, layer in zip(above, clipped, strict=True)
+        ]
     if has_clipped and not block(base, Tag.BLEND_CLIPPING_ELEMENTS, default=1):
         if {"blend", "fill_opacity"} & set(fields):
             subject.report("clipped layers that do not blend as a group")
@@ -59,6 +64,10 @@ def _family(document: Document, base: Layer, clipped: list[Layer], place: Place)
     shared: Fields = {name: fields.pop(name) for name in ("mask", "opacity", "visible") if name in fields}
     group = {"id": document.draft.new_id(f"{subject.id} group"), "blend": "pass-through", **document.sized}
     return [{**group, **shared, "layers": [fields, *above]}]
+
+
+def _is_empty(layer: Layer) -> bool:
+    return layer.kind == "pixel" and not layer.has_pixels()
 
 
 def _subject(document: Document, layer: Layer, place: Place) -> Subject:
