@@ -14,6 +14,13 @@ def boxes_file(picture: str) -> str:
     return f"{PurePath(picture).stem}.txt"
 
 
+def discard_labels(folder: Folder, picture: str) -> None:
+    """It has been drawn again, so the files that described it are wrong now."""
+    if folder.is_labelled(picture):
+        for name in boxes_file(picture), INDEXES["coco"]:
+            folder.discard(name)
+
+
 def write_labels(folder: Folder, recipe: Recipe, pictures: list[str]) -> None:
     def sheets() -> Iterator[tuple[str, Sheet]]:
         return ((name, folder.sheet(name)) for name in pictures)

@@ -48,6 +48,10 @@ class Folder:
         values = *drawn.receipt, drawn.sheet, drawn.file_name
         self._ledger.execute("UPDATE files SET recipe = ?, content = ?, sheet = ? WHERE name = ?", values)
 
+    def is_labelled(self, name: str) -> bool:
+        query = "SELECT 1 FROM files WHERE name = ? AND sheet NOT NULL"
+        return self._ledger.execute(query, [name]).fetchone() is not None
+
     def sheet(self, name: str) -> Sheet:
         (data,) = self._ledger.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
         sheet: Sheet = from_json(data)

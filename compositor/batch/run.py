@@ -10,7 +10,7 @@ from typing import Annotated, Literal, TypedDict
 from pydantic import Field
 
 from compositor.backend import Backend
-from compositor.batch.dataset import INDEXES, boxes_file, write_labels
+from compositor.batch.dataset import INDEXES, boxes_file, discard_labels, write_labels
 from compositor.batch.folder import open_folder
 from compositor.batch.jobs import Drawn, Executor, Failure, Job, Outcome, Recipe
 from compositor.batch.rows import Rows, RowsInput, read_rows
@@ -108,6 +108,7 @@ def _run(recipe: Recipe, rows: Rows, options: _Options, executor: Executor) -> R
         else:
             finished[outcome.row] = outcome.file_name
             if isinstance(outcome, Drawn):
+                discard_labels(folder, outcome.file_name)
                 folder.record(outcome)
                 report.drawn += 1
             else:
@@ -131,8 +132,6 @@ def _run(recipe: Recipe, rows: Rows, options: _Options, executor: Executor) -> R
     with open_folder(recipe.folder, options.overwrite) as folder:
         for format in recipe.labels:
             folder.claim(INDEXES[format])
-        for index in INDEXES.values():  # While pictures change, an older one would describe them wrongly.
-            folder.discard(index)
         for outcome in executor(recipe, jobs()):
             note(outcome)
         if recipe.labels:

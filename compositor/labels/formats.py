@@ -24,12 +24,14 @@ class Sheet(TypedDict):
 
 
 def to_sheet(labels: Labels, masks: bool = True) -> Sheet:
+    footprints = [footprint for each in labels.objects for footprint in (each.visible, each.whole)]
+    counts = iter(rle.encode(footprints, labels.width, labels.height) if masks else ())
+
     def described(footprint: Footprint, prefix: str) -> dict[str, Any]:
         left, top, right, bottom = footprint.box
         fields: dict[str, Any] = {"bbox": [left, top, right - left, bottom - top], "area": footprint.area}
         if masks:
-            counts = rle.encode(footprint, labels.width, labels.height)
-            fields["segmentation"] = {"size": [labels.height, labels.width], "counts": counts}
+            fields["segmentation"] = {"size": [labels.height, labels.width], "counts": next(counts)}
         return {prefix + name: value for name, value in fields.items()}
 
     objects = []

@@ -5,23 +5,35 @@ difference from the run two before. A number is signed, in digits of five bits w
 has 32 added if another follows, and 48 to make it printable.
 """
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
 from compositor.labels.objects import Footprint
 
-_DIGITS = np.arange(8)
-_NEEDS_ANOTHER_DIGIT = 16 << 5 * _DIGITS
+_NEEDS_ANOTHER_DIGIT = 16 << 5 * np.arange(8)
 
 
-def encode(footprint: Footprint, width: int, height: int) -> str:
-    runs = _runs(footprint, width, height)
-    runs[3:] = runs[3:] - runs[1:-2]
-    last = _NEEDS_ANOTHER_DIGIT.searchsorted(runs ^ (runs >> 63), "right")[:, None]
-    places = _DIGITS[: last.max() + 1]
-    digits = (runs[:, None] >> 5 * places & 31) + np.where(places < last, 48 + 32, 48)
-    text: bytes = digits[places <= last].astype(np.uint8).tobytes()
-    return text.decode()
+def encode(footprints: Sequence[Footprint], width: int, height: int) -> list[str]:
+    """All of a picture's masks at once: one alone has too few runs to be worth NumPy's calls."""
+    if not footprints:
+        return []
+    each = [_run_ends(footprint, width, height) for footprint in footprints]
+    ends, counts = np.concatenate(each), np.array(list(map(len, each)))
+    firsts = counts.cumsum() - counts
+    runs = np.diff(ends, prepend=0)
+    runs[firsts] = ends[firsts]
+    numbers = runs - np.roll(runs, 2) * (np.arange(len(runs)) - firsts.repeat(counts) > 2)
+
+    lengths = _NEEDS_ANOTHER_DIGIT.searchsorted(numbers ^ (numbers >> 63), "right") + 1
+    starts = lengths.cumsum() - lengths
+    places = np.arange(lengths.sum()) - starts.repeat(lengths)
+    digits = ((numbers.repeat(lengths) >> 5 * places) & 31).astype(np.uint8) + (48 + 32)
+    digits[starts + lengths - 1] -= 32
+    text = digits.tobytes().decode()
+    return [text[start:end] for start, end in pairwise([*starts[firsts].tolist(), len(text)])]
 
 
 def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprint:
@@ -39,7 +51,7 @@ def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprin
     return Footprint(left, top, columns[:, top : top + box_height].T.copy(), int(runs[1::2].sum()))
 
 
-def _runs(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
+def _run_ends(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
     left, top, pixels, area = footprint
     if not area:
         return np.array([width * height])
@@ -52,6 +64,4 @@ def _runs(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
     if len(pixels) == height:  # A run may go on from the foot of one column to the head of the next.
         ends, times = np.unique(ends, return_counts=True)
         ends = ends[times == 1]
-    ends = np.concatenate(([0], ends[ends < width * height], [width * height]))
-    runs: NDArray[np.int64] = ends[1:] - ends[:-1]
-    return runs
+    return ends if len(ends) and ends[-1] == width * height else np.append(ends, width * height)

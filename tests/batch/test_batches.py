@@ -166,3 +166,5 @@ def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
 
     (failure,) = compositor.batch(SCENE, rows[:1], "out", labels="coco", classes=["wall"]).failures
     assert "'käfer' is not among" in str(failure)
+    compositor.batch(SCENE, [{"box.x": 9}], "out")
+    assert files() == ["00001.png", "00003.png", "00003.txt", "classes.names"]

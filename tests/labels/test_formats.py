@@ -24,7 +24,9 @@ def test_run_lengths_boxes_and_areas_are_those_of_pycocotools():
     for mask in masks():
         (height, width), footprint = mask.shape, Footprint.around(mask)
         expected = reference.encode(np.asfortranarray(mask))
-        assert rle.encode(footprint, width, height) == expected["counts"].decode()
+        inverse = reference.encode(np.asfortranarray(~mask))
+        encoded = rle.encode([footprint, Footprint.around(~mask), footprint], width, height)
+        assert encoded == [each["counts"].decode() for each in (expected, inverse, expected)]
 
         labels = Labels(width, height, [LabelledObject("a", "b", footprint, footprint)])
         document = json.loads(export(labels, "coco", None, "a.png"))

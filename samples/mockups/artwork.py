@@ -1,0 +1,68 @@
+"""Draws a T-shirt with its folds, and three designs for it, into art/."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from compositor import Compositor, Layer, Scene
+
+SIDE = 1000
+HALF = [
+    (500, 190),
+    (455, 182),
+    (420, 160),
+    (400, 120),
+    (240, 175),
+    (70, 370),
+    (190, 470),
+    (262, 395),
+    (250, 900),
+]
+
+
+def cloth() -> np.ndarray:
+    """The height of the fabric, from -1 to 1."""
+    y, x = np.mgrid[:SIDE, :SIDE] / SIDE
+    folds = np.sin(26 * x + 9 * y + 2 * np.sin(7 * y)) * y + 0.6 * np.sin(17 * x - 21 * y + np.sin(9 * x))
+    return folds / abs(folds).max()
+
+
+def shirt(shading: Image.Image) -> Scene:
+    outline = HALF + [(SIDE - x, y) for x, y in reversed(HALF[1:])]
+    body = Layer(id="body", fill="white", shape=outline)
+    return Scene(width=SIDE, height=SIDE, layers=[body, Layer(image=shading, clip="body")])
+
+
+def designs() -> dict[str, list[Layer]]:
+    centre = {"x": 400, "y": 400, "anchor": "center"}
+    sky = {"stops": ["#ffcf3f", "#ff5d5d", "#7b2ff7"]}
+    rings = [
+        Layer(fill=color, shape="ellipse", width=760 - 150 * n, height=760 - 150 * n, **centre)
+        for n, color in enumerate(["#073b4c", "#118ab2", "#06d6a0", "#ffd166", "#ef476f"])
+    ]
+    slits = [
+        Layer(fill="black", y=y, width=800, height=y / 24, blend="destination-out") for y in (450, 540, 630)
+    ]
+    words = Layer(text="GO\nOUT\nSIDE", size=250, weight=900, line_height=1, color="#1d3557", align="center")
+    return {
+        "rings": rings,
+        "sunset": [Layer(fill=sky, shape="ellipse", width=760, height=760, **centre), *slits],
+        "words": [Layer(layers=[words], **centre)],
+    }
+
+
+if __name__ == "__main__":
+    art = Path(__file__).with_name("art")
+    (art / "designs").mkdir(parents=True, exist_ok=True)
+    height = cloth()
+    slope = np.gradient(height, axis=1)
+    Image.fromarray(np.uint8(128 + 127 * height)).save(art / "folds.png")
+    with Compositor() as compositor:
+        compositor.render(shirt(Image.fromarray(np.uint8(232 + 23 * slope / abs(slope).max())))).save(
+            art / "shirt.png"
+        )
+        for name, layers in designs().items():
+            compositor.render(Scene(width=800, height=800, layers=layers)).save(
+                art / "designs" / f"{name}.png"
+            )
