@@ -71,7 +71,8 @@ fn blended(fragment: Fragment) -> vec4f {
     while keys[0].depth >= 0.0 {
         let words = stored(keys[0].slot, fragment);
         let source = premultiplied(vec4f(unpack2x16unorm(words.x), unpack2x16unorm(words.y)));
-        color = composited(select(words.w, NORMAL, ALL_NORMAL), source, color, px);
+        let mode = select(words.w & 0xffffu, NORMAL, ALL_NORMAL);
+        color = composited(mode, source, color, px, 1.0 - unpack2x16unorm(words.w).y);
         for (var i = 1u; i < BATCH; i++) {
             keys[i - 1u] = keys[i];
         }

@@ -5,6 +5,8 @@ override BLEND_HERE = false;
 override MODE = 0u;
 // Blends as though the backdrop were opaque, and keeps its alpha.
 override ATOP = false;
+// Blends onto `ground` instead, as strongly as `fill.x`, and the result replaces the backdrop under the sprite.
+override KNOCKOUT = false;
 // Drops fragments that are off the sprite, and those whose alpha is at or below `cutoffs.x`.
 override ALPHA_TEST = false;
 
@@ -18,10 +20,14 @@ fn blended(shaded: Shade, strength: f32, px: vec2f) -> vec4f {
         let rgb = blend_equation(params.color_func, source, behind).rgb;
         return saturate(vec4f(rgb, blend_equation(params.alpha_func, source, behind).a));
     }
-    if ATOP {
-        return composited(MODE, source, vec4f(straight_rgb(behind), 1.0), px) * behind.a;
+    if KNOCKOUT {
+        let solid = vec4f(straight_rgb(source), 1.0) * params.fill.x;
+        return mix(behind, composited(MODE, solid, surface_at(ground, params.ground, px), px, fill()), source.a);
     }
-    return composited(MODE, source, behind, px);
+    if ATOP {
+        return composited(MODE, source, vec4f(straight_rgb(behind), 1.0), px, fill()) * behind.a;
+    }
+    return composited(MODE, source, behind, px, fill());
 }
 
 fn draw(fragment: Fragment, spot: Spot) -> vec4f {

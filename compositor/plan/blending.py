@@ -29,6 +29,13 @@ UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination
 THINNING = UNBOUNDED | {"destination-out", "xor"}
 # These divide, or jump, so half precision in the backdrop could grow into whole levels.
 EXACTING = frozenset({"color-dodge", "color-burn", "vivid-light", "hard-mix", "divide", "hue", "saturation"})
+# In these, fill opacity fades the colour instead of the layer.
+FADING = frozenset(
+    {
+        *("color-burn", "linear-burn", "color-dodge", "linear-dodge"),
+        *("vivid-light", "linear-light", "hard-mix", "difference"),
+    }
+)
 
 
 def hardware_factors(mode: str, atop: bool, on_opaque: bool) -> tuple[str, str] | None:

@@ -89,7 +89,8 @@ class Canvas:
         return Look({"WIDE_TARGET": self.wide}, {"wide_backdrop" if self.wide else "backdrop": snapshot})
 
     def factors_for(self, item: Item) -> tuple[str, str] | None:
-        if self.wide or item.paint or item.sprite.look.switches["PAINT"] == Paint.BACKDROP:
+        switches = item.sprite.look.switches
+        if self.wide or item.paint or switches["PAINT"] == Paint.BACKDROP or "KNOCKOUT" in switches:
             return None
         return hardware_factors(item.mode, item.atop, self.opaque)
 

@@ -70,7 +70,7 @@ def _paint(layers: Sequence[tuple[Node, list[Item]]], canvas: Canvas, _z: float)
     own = canvas.depth
     for node, items in layers:
         turn = begin_turn(canvas, node)
-        if node.layer.kind != "adjust" and node.layer.blend != "pass-through":
+        if node.layer.kind != "adjust" and node.layer.blend != "pass-through" and not node.layer.knockout:
             for item in items:
                 _draw(canvas, fragments_of(item, turn), turn)
             continue

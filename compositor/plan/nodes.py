@@ -54,6 +54,8 @@ class Node:
     clipped: Sequence["Node"] = ()
     casters: Sequence["Node"] = ()
     """The layers whose shadows or reflections fall on it."""
+    is_ground: bool = False
+    """Whether a knockout in this group cuts down to where it began."""
 
     # Set by placement.py.
     origin: Matrix = IDENTITY
@@ -72,6 +74,11 @@ class Node:
     def groups(self) -> list["Node"]:
         """From the outermost."""
         return [*self.parent.groups, self.parent] if self.parent else []
+
+    @property
+    def ground(self) -> "Node | None":
+        """The group that its knockout cuts down to. None is the canvas."""
+        return next((group for group in self.groups if group.layer.id == self.layer.knockout), self.parent)
 
     @property
     def crop(self) -> Bounds:
@@ -142,6 +149,8 @@ class Tree:
             node.displacement = self._files.image(layer.displace.map, layer, "displace.map")
         if layer.shadow or layer.reflection:
             self._casters.append(node)
+        if layer.knockout and node.ground:
+            node.ground.is_ground = True
         return node
 
     def _image_size(self, node: Node) -> Point:

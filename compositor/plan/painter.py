@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from compositor.plan import content
-from compositor.plan.blending import EXACTING, UNBOUNDED
+from compositor.plan.blending import EXACTING, FADING, UNBOUNDED
 from compositor.plan.canvas import Canvas, Item
 from compositor.plan.compose import compose
 from compositor.plan.crossing import FIRST, LAST, Crossing, Key, clusters, cross
@@ -15,8 +15,8 @@ from compositor.plan.effects.adjust import gain_of
 from compositor.plan.geometry import Rect, union
 from compositor.plan.listed import has_state, listed
 from compositor.plan.nodes import Node
-from compositor.plan.pictures import Pictures
-from compositor.plan.sheets import flattened, merged
+from compositor.plan.pictures import Pictures, is_decorated
+from compositor.plan.sheets import faded, flattened, merged, surface_of
 from compositor.plan.sprite import CLEAR, Paint, Sprite, edgeless, premultiplied, showing
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Program, Surface
@@ -44,12 +44,18 @@ def has_picture(node: Node) -> bool:
     return not passes_through(node) and (node.image is not None or node.layer.kind != "adjust")
 
 
+def is_sheet(node: Node) -> bool:
+    """Whether it is one picture with one way to blend, which can then be sorted and tested at each pixel."""
+    return has_picture(node) and not node.layer.knockout
+
+
 class Painter:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.pictures = Pictures(stage, self._children, self._clipped)
         background = stage.tree.scene.background
         self.background = premultiplied(background) if background else CLEAR
+        self._grounds: dict[Node, Surface] = {}
 
     def picture(self, rect: Rect) -> Surface:
         """The scene in straight sRGB, in eight bits."""
@@ -85,14 +91,11 @@ class Painter:
             return (
                 self._through(node, rect) if node.layer.layers is not None else self._adjustment(node, rect)
             )
+        if layer.knockout:
+            return self._knockout(node, rect) + (self.single(node, rect) if is_decorated(node) else [])
         if layer.blend != "normal":
             return self.single(node, rect)
-        sprites = self.pictures.finished(node, rect)
-        if layer.opacity < 1:
-            sprites = sprites if len(sprites) == 1 else flattened(self.stage, sprites)
-            for sprite in sprites:
-                sprite.opacity *= layer.opacity
-        return [Item(sprite) for sprite in sprites]
+        return [Item(sprite) for sprite in faded(self.stage, self.pictures.finished(node, rect), layer.opacity)]
 
     def single(self, node: Node, rect: Rect, bounded: bool = False) -> list[Item]:
         """A layer that has a picture as at most one item, whose sprite has its frame and no mesh."""
@@ -103,10 +106,13 @@ class Painter:
             sprites = [sprite.but(bounds=rect, pixel=None) for sprite in sprites] or [
                 edgeless(Paint.SOLID, rect, node)
             ]
+        if mode in FADING and node.layer.fill_opacity < 1 and not is_decorated(node):
+            fill = {"fill": (node.layer.fill_opacity,)}
+            sprites = [sprite.but(look=sprite.look.plus(params=fill, FILLED=True)) for sprite in sprites]
         return [Item(sprite.faded(node.layer.opacity), mode) for sprite in sprites]
 
     def at_depth(self, node: Node, rect: Rect, bounded: bool = False) -> list[Item]:
-        if not has_picture(node):
+        if not is_sheet(node):
             return self.items(node, rect)
         return [
             Item(at_depth(self.stage, node, item.sprite), item.mode)
@@ -146,7 +152,7 @@ class Painter:
         if atop and any(item.paint for item in items):
             return self._atop(group, rect)
         items = [replace(item, atop=True) for item in items] if atop else items
-        if not items or (layer.opacity == 1 and not layer.mask and not layer.radius):
+        if not items or (layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground)):
             return items
         where = edgeless(Paint.SOLID, union(item.sprite.bounds for item in items))
         where.roundings = 2 + sum(item.sprite.roundings for item in items)
@@ -155,10 +161,31 @@ class Painter:
 
     def _mix(self, group: Node, items: list[Item], where: Sprite, canvas: Canvas, z: float) -> None:
         """Paints the items on a copy of the backdrop, and fades from the backdrop to that."""
-        after = compose(self.stage, [Item(showing(canvas.snapshot(where.bounds))), *items], where.bounds)
+        before = self._grounds[group] = canvas.snapshot(where.bounds)
+        after = compose(self.stage, [Item(showing(before)), *items], where.bounds)
         for sprite in self.pictures.shaped(group, lambda _: [showing(after, group)])(where.bounds):
             mix = Item(sprite.faded(group.layer.opacity), "pass-through")
             canvas.paint(mix, canvas.cut(mix.sprite, z))
+
+    def _knockout(self, node: Node, rect: Rect) -> list[Item]:
+        """A decorated layer only cuts its hole here, and is then painted as any other."""
+        layer, fill = node.layer, 0 if is_decorated(node) else node.layer.fill_opacity
+        mode = layer.blend if fill else "normal"
+        items = []
+        for sprite in flattened(self.stage, self.pictures.bare(node)(rect)):
+            look = sprite.look.plus(params={"fill": (fill,)}, KNOCKOUT=True, FILLED=mode in FADING)
+            hole = Item(sprite.but(look=look, opacity=layer.opacity), mode)
+            items.append(Item(sprite, mode, paint=partial(self._knock_out, node.ground, hole)))
+        return items
+
+    def _knock_out(self, group: Node | None, hole: Item, canvas: Canvas, z: float) -> None:
+        sprite, bounds = hole.sprite, hole.sprite.bounds
+        ground = edgeless(Paint.SOLID, bounds, color=CLEAR if group else self.background)
+        if group in self._grounds:
+            ground = showing(self._grounds[group]).but(bounds=bounds)
+        if surface := surface_of(self.stage, [ground]):
+            sprite = sprite.but(look=sprite.look.plus({"ground": surface}))
+        canvas.paint(Item(sprite, hole.mode), canvas.cut(sprite, z))
 
     def _crossing(self, nodes: list[Node], rect: Rect, behind: Node | None) -> list[Item]:
         items: list[Item] = []
@@ -172,12 +199,12 @@ class Painter:
         return items
 
     def _interleaved(self, cluster: list[Node], rect: Rect, behind: Node | None) -> list[Item]:
-        """A layer with no picture of its own needs all behind it blended, so the crossing stops for it."""
+        """A layer that is no sheet needs all behind it blended, so the crossing stops for it."""
         sheets: list[Item] = []
         stops: list[tuple[Key, Node]] = []
         limit = None
         for node in cluster:
-            if not has_picture(node) or (node is behind and not varies(node)):
+            if not is_sheet(node) or (node is behind and not varies(node)):
                 stops.append((Key(node.layer.depth_range[0], len(sheets)), node))
             elif node is behind:
                 limit = len(sheets)

@@ -14,7 +14,7 @@ from compositor.plan.effects.displace import displaced
 from compositor.plan.effects.outline import framed, outlined
 from compositor.plan.geometry import Rect, area_of, overlap, union
 from compositor.plan.nodes import Node
-from compositor.plan.sheets import composed, flattened, surface_of, views_of
+from compositor.plan.sheets import composed, faded, flattened, merged, surface_of, views_of
 from compositor.plan.sprite import Picture, Sprite
 from compositor.plan.stage import SPRITE_WORK, Stage
 
@@ -28,11 +28,16 @@ STEPS: dict[str, Step] = {
     "blur": blurred,
     "mask": masked,
 }
-_EFFECTS = frozenset({*STEPS, "outline", "shadow", "layers"})
+_EFFECTS = frozenset({*STEPS, "outline", "shadow", "fill_opacity", "layers"})
 
 
 def has_effects(node: Node) -> bool:
     return bool(node.clipped or node.casters) or not _EFFECTS.isdisjoint(node.layer.__pydantic_fields_set__)
+
+
+def is_decorated(node: Node) -> bool:
+    """Whether it has parts that fill opacity spares."""
+    return bool(node.layer.outline) or any(not shadow.onto for shadow in node.layer.shadows)
 
 
 class Pictures:
@@ -55,21 +60,26 @@ class Pictures:
                 picture = partial(step, self._stage, node, picture)
         return picture
 
-    def with_outline(self, node: Node, picture: Picture) -> Picture:
-        layer = node.layer
-        if layer.outline is None:
-            return picture
-        if layer.fill is None or content.is_opaque_fill(layer.fill):
-            return partial(outlined, self._stage, node, picture)
-        shape = self.shaped(node, partial(content.shape, node), without=("adjust", "blur"))
-        return partial(framed, self._stage, node, shape, picture)
+    def with_outline(self, node: Node, picture: Picture, fill: float = 1) -> Picture:
+        layer, shape = node.layer, picture
 
-    def bare(self, node: Node) -> Picture:
-        """What casts its shadows and its reflection."""
+        def inside(rect: Rect) -> list[Sprite]:
+            return faded(self._stage, picture(rect), fill)
+
+        if layer.outline is None:
+            return inside
+        if fill == 1 and (layer.fill is None or content.is_opaque_fill(layer.fill)):
+            return partial(outlined, self._stage, node, picture)
+        if layer.fill is not None:
+            shape = self.shaped(node, partial(content.shape, node), without=("adjust", "blur"))
+        return partial(framed, self._stage, node, shape, inside)
+
+    def bare(self, node: Node, fill: float = 1) -> Picture:
+        """At full fill, what casts its shadows and its reflection."""
         picture = self.shaped(node)
-        return self.with_outline(
-            node, partial(self._with_clipped, node, picture) if node.clipped else picture
-        )
+        if node.clipped:
+            picture = partial(self._with_clipped, node, picture)
+        return self.with_outline(node, picture, fill)
 
     def finished(self, node: Node, rect: Rect) -> list[Sprite]:
         """All but its opacity and its blend mode."""
@@ -83,8 +93,15 @@ class Pictures:
                 # Planned once, or groups within groups would double the work at each level.
                 picture = partial(_part_of, flattened(self._stage, picture(union([rect, *parts]))))
             under = shadows_of(self._stage, node, shadows, views_of(self._stage, picture, parts), rect)
-        body = picture(rect)
-        return under + body + (self._received(node, body) if node.casters and body else [])
+        fill = node.layer.fill_opacity
+        body = (picture if fill == 1 else self.bare(node, fill))(rect)
+        body += self._received(node, body) if node.casters and body else []
+        if fill == 1 or not under:
+            return under + body
+        # No shadow shows through what the fill has faded.
+        holes = [Item(sprite, "destination-out") for sprite in picture(rect)]
+        in_holes = [Item(sprite, "lighter") for sprite in merged(self._stage, body, node)]
+        return composed(self._stage, [*map(Item, under), *holes, *in_holes], node)
 
     def _content(self, node: Node, rect: Rect) -> list[Sprite]:
         if node.layer.layers is None:

@@ -27,6 +27,13 @@ def merged(stage: Stage, sprites: list[Sprite], node: Node) -> list[Sprite]:
     return sprites if len(sprites) == 1 and sprites[0].node is node else flattened(stage, sprites, node)
 
 
+def faded(stage: Stage, sprites: list[Sprite], opacity: float) -> list[Sprite]:
+    """As one picture, so that no sprite shows through another."""
+    if opacity in (0, 1):
+        return sprites if opacity else []
+    return [sprite.faded(opacity) for sprite in (sprites if len(sprites) == 1 else flattened(stage, sprites))]
+
+
 def surface_of(stage: Stage, sprites: Sequence[Sprite]) -> Surface | None:
     """In half floats, which can be filtered."""
     if not sprites:

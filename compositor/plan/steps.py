@@ -29,14 +29,14 @@ QUAD = np.dtype(
 Quads = NDArray[np.void]
 
 # Twins: group 1 and Params in wgsl/lib/draw.wgsl.
-FLOAT_INPUTS = ("paint", "mask", "depth_map", "displacement", "matte", "backdrop")
+FLOAT_INPUTS = ("paint", "mask", "depth_map", "displacement", "matte", "backdrop", "ground")
 UINT_INPUTS = ("data", "wide_backdrop", "frontier")
 INPUTS = FLOAT_INPUTS + UINT_INPUTS
 PARAMS = (
     *INPUTS,
     *("stops", "points", "steps", "weights"),
     *("to_box", "to_mask", "to_depth_map", "to_displacement", "to_paint_x", "to_paint_y"),
-    *("gradient", "radius", "reach", "depths", "fade", "cutoffs"),
+    *("gradient", "radius", "reach", "depths", "fade", "fill", "cutoffs"),
     *("color_func", "alpha_func", "blend_constant", "target_size", "extra"),
 )
 # Up to four numbers; or rows of four, which go into the table and leave their place there instead.

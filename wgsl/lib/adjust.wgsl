@@ -8,6 +8,7 @@ const MATRIX_STEP = 1u;
 const LEVELS_STEP = 2u;
 const EXPOSURE_STEP = 4u;
 const CURVES_STEP = 8u;
+const HUE_STEP = 16u;
 
 fn is_step(kind: u32, step: vec4f) -> bool {
     return (ADJUST & kind) != 0u && u32(step.x) == kind;
@@ -24,6 +25,34 @@ fn along_curves(rgb: vec3f, at: u32) -> vec3f {
     let low = vec3f(table[row.r].r, table[row.g].g, table[row.b].b);
     let high = vec3f(table[row.r + 1u].r, table[row.g + 1u].g, table[row.b + 1u].b);
     return mix(low, high, level - below);
+}
+
+// In turns from red.
+fn hue_of(rgb: vec3f) -> f32 {
+    let top = most(rgb);
+    let sixths = (rgb.gbr - rgb.brg) / max(top - least(rgb), 1e-9) + vec3f(0.0, 2.0, 4.0);
+    return select(select(sixths.b, sixths.g, rgb.g == top), sixths.r, rgb.r == top) / 6.0;
+}
+
+// Photoshop's Hue/Saturation, in HSL.
+fn with_hue_shifted(given: vec3f, at: u32, end: u32) -> vec3f {
+    let overall = table[at];
+    let hue = hue_of(given);
+    var shifts = vec3f(overall.x, 1.0, 0.0);
+    for (var row = at + 1u; row < end; row += 2u) {
+        let range = table[row];
+        let into = fract(hue - range.x);
+        let share = min((into + 1e-7) / max(range.y, 1e-9), (range.w - into) / max(range.w - range.z, 1e-9));
+        shifts += table[row + 1u].xyz * saturate(share);
+    }
+    let lifted = mix(given, vec3f(f32(overall.z > 0.0)), abs(overall.z));
+    let rgb = mix(lifted, vec3f(select(least(lifted), most(lifted), shifts.z > 0.0)), min(abs(shifts.z), 1.0));
+    let lightness = (least(rgb) + most(rgb)) / 2.0;
+    let room = 1.0 - abs(2.0 * lightness - 1.0);
+    let colorize = overall.w > 0.0;
+    let chroma = select((most(rgb) - least(rgb)) * max(shifts.y, 0.0), room, colorize) * overall.y;
+    let turns = shifts.x + select(hue, 0.0, colorize) + vec3f(0.0, 2.0, 1.0) / 3.0;
+    return lightness + min(chroma, room) * (saturate(abs(fract(turns) * 6.0 - 3.0) - 1.0) - 0.5);
 }
 
 // Each step is a row of (kind, number of rows that follow), and those rows.
@@ -45,6 +74,9 @@ fn adjusted(color: vec4f) -> vec4f {
         }
         if is_step(CURVES_STEP, step) {
             rgb = along_curves(rgb, at);
+        }
+        if is_step(HUE_STEP, step) {
+            rgb = with_hue_shifted(rgb, at, at + u32(step.y));
         }
         rgb = saturate(rgb);
         at += u32(step.y);

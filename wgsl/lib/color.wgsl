@@ -11,6 +11,14 @@ fn straight_rgb(color: vec4f) -> vec3f {
     return saturate(color.rgb * (1.0 / max(color.a, 1e-12)));
 }
 
+fn least(rgb: vec3f) -> f32 {
+    return min(rgb.r, min(rgb.g, rgb.b));
+}
+
+fn most(rgb: vec3f) -> f32 {
+    return max(rgb.r, max(rgb.g, rgb.b));
+}
+
 fn to_linear(srgb: vec3f) -> vec3f {
     return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb <= vec3f(0.04045));
 }

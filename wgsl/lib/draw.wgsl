@@ -9,6 +9,7 @@ struct Params {
     displacement: vec4f,
     matte: vec4f,
     backdrop: vec4f,
+    ground: vec4f,
     data: vec4f,
     wide_backdrop: vec4f,
     frontier: vec4f,
@@ -30,6 +31,7 @@ struct Params {
     reach: vec4f,
     depths: vec4f,
     fade: vec4f,
+    fill: vec4f,
     cutoffs: vec4f,
     color_func: vec4f,
     alpha_func: vec4f,
@@ -50,9 +52,10 @@ struct Params {
 @group(1) @binding(3) var displacement: texture_2d<f32>;
 @group(1) @binding(4) var matte: texture_2d<f32>;
 @group(1) @binding(5) var backdrop: texture_2d<f32>;
-@group(1) @binding(6) var data: texture_2d<u32>;
-@group(1) @binding(7) var wide_backdrop: texture_2d<u32>;
-@group(1) @binding(8) var frontier: texture_2d<u32>;
+@group(1) @binding(6) var ground: texture_2d<f32>;
+@group(1) @binding(7) var data: texture_2d<u32>;
+@group(1) @binding(8) var wide_backdrop: texture_2d<u32>;
+@group(1) @binding(9) var frontier: texture_2d<u32>;
 
 // Twin: QUAD in plan/steps.py.
 struct Quad {

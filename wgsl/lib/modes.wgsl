@@ -1,5 +1,6 @@
 // The mixing function B(backdrop, source) of each blend mode, on straight colour:
 // W3C Compositing and Blending, and Photoshop's further modes. Twin: MODES in plan/blending.py.
+// uses: color
 
 const NORMAL = 0u;
 const MULTIPLY = 1u;
@@ -62,14 +63,6 @@ fn luminosity(rgb: vec3f) -> f32 {
     return dot(rgb, vec3f(0.3, 0.59, 0.11));
 }
 
-fn least(rgb: vec3f) -> f32 {
-    return min(rgb.r, min(rgb.g, rgb.b));
-}
-
-fn most(rgb: vec3f) -> f32 {
-    return max(rgb.r, max(rgb.g, rgb.b));
-}
-
 // Moves a colour to a luminosity, and towards grey as far as is needed to stay in range.
 fn with_luminosity(rgb: vec3f, wanted: f32) -> vec3f {
     let chroma = rgb - luminosity(rgb);
@@ -104,13 +97,33 @@ fn mixed(mode: u32, b: vec3f, s: vec3f) -> vec3f {
         case DARKER_COLOR: { return select(b, s, luminosity(s) < luminosity(b)); }
         case LIGHTER_COLOR: { return select(b, s, luminosity(s) > luminosity(b)); }
         case VIVID_LIGHT: {
-            return select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
+            let inner = select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
+            return select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
         }
         case LINEAR_LIGHT: { return saturate(b + 2.0 * s - 1.0); }
         case PIN_LIGHT: { return clamp(b, 2.0 * s - 1.0, 2.0 * s); }
-        case HARD_MIX: { return step(vec3f(1.0 - NOISE), b + s); }
+        case HARD_MIX: { return step(1.0 + NOISE * sign(0.5 - b), b + s); }
         case SUBTRACT: { return saturate(b - s); }
         case DIVIDE: { return divided(b, s); }
         default: { return s; }
     }
+}
+
+// In eight modes Photoshop's fill opacity fades the source's colour, towards the one that changes nothing.
+// The source's alpha has the fill in it already, so that is taken out again. Twin: FADING in plan/blending.py.
+fn mixed_with_fill(mode: u32, b: vec3f, s: vec3f, fill: f32) -> vec3f {
+    if fill == 1.0 {
+        return mixed(mode, b, s);
+    }
+    var neutral = 0.0;
+    switch mode {
+        case COLOR_BURN, LINEAR_BURN: { neutral = 1.0; }
+        case VIVID_LIGHT, LINEAR_LIGHT: { neutral = 0.5; }
+        default: {}
+    }
+    var wanted = mixed(mode, b, mix(vec3f(neutral), s, fill));
+    if mode == HARD_MIX {
+        wanted = saturate((b - fill * (1.0 - s)) / (1.0 - fill));
+    }
+    return b + (wanted - b) / max(fill, 1e-6);
 }

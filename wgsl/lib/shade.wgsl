@@ -23,6 +23,8 @@ override MASKED = false;
 override DISPLACED = false;
 override FADED = false;
 override MATTE = false;
+// The blend mode is one in which fill opacity fades the colour.
+override FILLED = false;
 
 struct Shade {
     // Premultiplied, in the blend space.
@@ -136,4 +138,8 @@ fn shade(fragment: Fragment, spot: Spot, content: Spot) -> Shade {
 
 fn opacity(fragment: Fragment) -> f32 {
     return select(fragment.to_w.w, 1.0, OPAQUE);
+}
+
+fn fill() -> f32 {
+    return select(1.0, params.fill.x, FILLED);
 }

@@ -11,12 +11,12 @@ from compositor.plan.nodes import Node
 from compositor.plan.sheets import merged
 from compositor.plan.sprite import Picture, Sprite
 from compositor.plan.stage import Stage
-from compositor.scene.adjust import Adjustment, Curves, Exposure, Levels
+from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels
 from compositor.scene.values import parse_color
 
 Floats = NDArray[np.float64]
 
-MATRIX_STEP, LEVELS_STEP, EXPOSURE_STEP, CURVES_STEP = 1, 2, 4, 8
+MATRIX_STEP, LEVELS_STEP, EXPOSURE_STEP, CURVES_STEP, HUE_STEP = 1, 2, 4, 8, 16
 
 # From W3C Filter Effects.
 _TO_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
@@ -51,6 +51,8 @@ def _step(given: Adjustment) -> Step:
         return _levels(given.levels)
     if given.curves:
         return _curves(given.curves)
+    if given.hue_saturation:
+        return _hue_saturation(given.hue_saturation)
     if given.exposure is not None:
         exposure = given.exposure if isinstance(given.exposure, Exposure) else Exposure(stops=given.exposure)
         rows = np.array([(2**exposure.stops, exposure.offset, 1 / exposure.gamma, 0)])
@@ -60,6 +62,9 @@ def _step(given: Adjustment) -> Step:
 
 
 def _affine(given: Adjustment) -> tuple[Floats, float | Floats]:
+    if given.matrix:
+        rows = np.array(given.matrix)
+        return rows[:, :3], rows[:, 3]
     if given.brightness is not None:
         return _KEEP * given.brightness, 0
     if given.contrast is not None:
@@ -84,6 +89,23 @@ def _levels(levels: Levels) -> Step:
     rows[:, _CHANNELS[levels.channel]] = np.array(own)[:, None]
     # Just above a raised black point, a gamma over one is steep without bound.
     return Step(LEVELS_STEP, rows, gain * (13 if levels.gamma > 1 and levels.black else 1 / levels.gamma))
+
+
+def _hue_saturation(given: HueSaturation) -> Step:
+    """The shifts of all hues, then two rows for each range: where it lies, and its own shifts."""
+    saturation = given.saturation if given.colorize else _saturation_gain(given.saturation)
+    rows, gain = [(given.hue / 360, saturation, given.lightness, float(given.colorize))], 2 * saturation
+    for part in given.ranges or ():
+        start, *others = (hue / 360 for hue in part.hues)
+        rise, fall, end = ((hue - start) % 1 for hue in others)
+        boost = _saturation_gain(part.saturation)
+        rows += [(start, rise, fall, end), (part.hue / 360, boost - 1, part.lightness, 0)]
+        gain *= 2 * max(boost, 1)
+    return Step(HUE_STEP, np.array(rows), max(gain, 1))
+
+
+def _saturation_gain(shift: float) -> float:
+    return 1 / (1 - shift * 254 / 255) if shift > 0 else 1 + shift
 
 
 def _curves(curves: Curves) -> Step:

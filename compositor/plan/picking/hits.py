@@ -18,7 +18,7 @@ from compositor.plan.effects.outline import Stroke
 from compositor.plan.geometry import Rect, grown, union
 from compositor.plan.listed import has_state
 from compositor.plan.nodes import Node
-from compositor.plan.painter import Painter, far_to_near, has_picture, passes_through, stacked
+from compositor.plan.painter import Painter, far_to_near, has_picture, is_sheet, passes_through, stacked
 from compositor.plan.picking.passes import Passes, Record, Rule
 from compositor.plan.pictures import has_effects
 from compositor.plan.sheets import composed, flattened, merged, surface_of
@@ -101,7 +101,7 @@ class Hits:
         return [Item(item.sprite.faded(fade)) if item.is_plain else item for item in items]
 
     def _fragments(self, node: Node, rect: Rect) -> list[Item]:
-        return self._painter.at_depth(node, rect, bounded=True) if has_picture(node) else []
+        return self._painter.at_depth(node, rect, bounded=True) if is_sheet(node) else []
 
     def _layer(
         self, node: Node, siblings: Sequence[Node], order: Order, scope: Scope, bounded: bool = False
@@ -135,7 +135,8 @@ class Hits:
         layer = node.layer
         if self._rule.labels and layer.blend not in ("normal", "pass-through"):
             return scope._replace(opacity=0)
-        return scope if layer.opacity == 1 else scope._replace(opacity=scope.opacity * layer.opacity)
+        opacity = layer.opacity if layer.outline or layer.knockout else layer.opacity * layer.fill_opacity
+        return scope if opacity == 1 else scope._replace(opacity=scope.opacity * opacity)
 
     def _own(self, node: Node, scope: Scope) -> list[Item]:
         layer = node.layer
