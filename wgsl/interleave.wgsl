@@ -4,10 +4,9 @@
 // How many fragments of a pixel one pass puts in order.
 override BATCH = 8u;
 const MOST_BATCH = 8u;
-override ALL_NORMAL = true;
 // An earlier pass has blended some, and left the key of its last one in `frontier`.
 override RESUMED = false;
-// Only what lies behind the slot in `cell.z` is blended.
+// Only what lies behind the slot in `bounds.z` is blended.
 override BEHIND_ONE = false;
 
 // Twin: TILE in plan/crossing.py. `extra.x` slots lie side by side in `data`.
@@ -31,13 +30,13 @@ fn stored(slot: u32, fragment: Fragment) -> vec4u {
     return textureLoad(data, vec2u(slot - row * u32(params.extra.x), row) * TILE + in_tile, 0);
 }
 
-// The next keys in order. The quad is one tile: `cell` holds its first slot and how many it has.
+// The next keys in order. The quad is one tile: `bounds` holds its first slot and how many it has.
 // Only keys between the two in `to_texel` count, so that other work can be done part of the way through.
 fn next_keys(fragment: Fragment) -> array<Key, MOST_BATCH> {
     var done = Key(fragment.to_texel.x, u32(fragment.to_texel.y));
     var limit = Key(fragment.to_texel.z, u32(fragment.to_texel.w));
     if BEHIND_ONE {
-        let one = Key(bitcast<f32>(stored(u32(fragment.cell.z), fragment).z), u32(fragment.cell.z));
+        let one = Key(bitcast<f32>(stored(u32(fragment.bounds.z), fragment).z), u32(fragment.bounds.z));
         if precedes(one, limit) {
             limit = one;
         }
@@ -47,7 +46,7 @@ fn next_keys(fragment: Fragment) -> array<Key, MOST_BATCH> {
         done = Key(bitcast<f32>(words.x), words.y);
     }
     var keys = array(NO_KEY, NO_KEY, NO_KEY, NO_KEY, NO_KEY, NO_KEY, NO_KEY, NO_KEY);
-    for (var slot = u32(fragment.cell.x); slot < u32(fragment.cell.x + fragment.cell.y); slot++) {
+    for (var slot = u32(fragment.bounds.x); slot < u32(fragment.bounds.x + fragment.bounds.y); slot++) {
         var key = Key(bitcast<f32>(stored(slot, fragment).z), slot);
         // A bound's slot is that of the first fragment after it.
         if precedes(key, done) || !precedes(key, limit) {
@@ -71,8 +70,8 @@ fn blended(fragment: Fragment) -> vec4f {
     while keys[0].depth >= 0.0 {
         let words = stored(keys[0].slot, fragment);
         let source = premultiplied(vec4f(unpack2x16unorm(words.x), unpack2x16unorm(words.y)));
-        let mode = select(words.w & 0xffffu, NORMAL, ALL_NORMAL);
-        color = composited(mode, source, color, px, 1.0 - unpack2x16unorm(words.w).y);
+        let fill = select(1.0 - unpack2x16unorm(words.w).y, 1.0, USED_MODES == 0u);
+        color = composited(words.w & 0xffffu, source, color, px, fill);
         for (var i = 1u; i < BATCH; i++) {
             keys[i - 1u] = keys[i];
         }
@@ -83,7 +82,7 @@ fn blended(fragment: Fragment) -> vec4f {
 
 @fragment
 fn main(fragment: Fragment) -> @location(0) vec4f {
-    return blended(fragment);
+    return rounded_to_half(blended(fragment));
 }
 
 @fragment

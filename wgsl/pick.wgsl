@@ -1,4 +1,4 @@
-// Draws sprites as ids. The nearest fragment whose coverage reaches the threshold wins the depth test.
+// Draws sprites as ids. The nearest fragment whose coverage reaches the threshold wins.
 // uses: shade, composite, depth
 
 // What a pixel records. Twin: Record in plan/picking/passes.py.
@@ -22,7 +22,7 @@ fn record(fragment: Fragment, spot: Spot) -> vec4u {
     let content = displaced(spot);
     let shaded = shade(fragment, spot, content);
     var alpha = shaded.paint.a * shaded.coverage;
-    var number = u32(fragment.tags.y);
+    var number = u32(fragment.tags.x);
     var unit = bitcast<vec2u>(content.unit);
     if NESTED {
         let inner = words_at(data, params.data, content.px);

@@ -33,10 +33,6 @@ fn blended(shaded: Shade, strength: f32, px: vec2f) -> vec4f {
 fn draw(fragment: Fragment, spot: Spot) -> vec4f {
     let shaded = shade(fragment, spot, displaced(spot));
     let strength = shaded.coverage * opacity(fragment);
-    // Without blending, a neighbouring cell's pixel would be overwritten.
-    if BLEND_HERE && !owns(fragment, spot) {
-        discard;
-    }
     if ALPHA_TEST && (!shaded.touched || shaded.paint.a * strength <= params.cutoffs.x) {
         discard;
     }
@@ -50,7 +46,7 @@ fn draw(fragment: Fragment, spot: Spot) -> vec4f {
 
 @fragment
 fn main(fragment: Fragment) -> @location(0) vec4f {
-    return draw(fragment, locate(fragment));
+    return rounded_to_half(draw(fragment, locate(fragment)));
 }
 
 @fragment

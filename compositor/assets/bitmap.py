@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from compositor.assets.cache import ByteCache
-from compositor.assets.cells import ALL_OPAQUE, Cells, classify
+from compositor.assets.cells import Cells, classify
 from compositor.errors import blaming
 from compositor.pixels import Pixels
 
@@ -30,7 +30,8 @@ class Bitmap:
     def is_classified(self) -> bool:
         return self.surely_opaque or ("cells", self.key) in self.cache
 
-    def cells(self) -> Cells:
+    def cells(self) -> Cells | None:
+        """None if it is opaque all over."""
         if self.surely_opaque:
-            return ALL_OPAQUE
+            return None
         return self.cache.get(("cells", self.key), lambda: classify(self.pixels()))

@@ -1,16 +1,24 @@
-"""A frame's quads, parameters and table, packed into buffers that are kept for the next frame."""
+"""A frame's quads, stacks, parameters and table, packed into buffers that are kept for the next frame."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
 from compositor.assets.bitmap import Bitmap
-from compositor.gpu.atlas import Place
+from compositor.gpu.batches import (
+    Batch,
+    PlacedTable,
+    Places,
+    placed_quads,
+    placed_table,
+    quad_batches,
+    stack_batches,
+)
 from compositor.gpu.pipelines import PARAMS_BYTES, Pipelines
 from compositor.plan.geometry import size_of
-from compositor.plan.steps import PARAMS, QUAD, Draw, Pass
+from compositor.plan.steps import PARAMS, Draw, Pass, PlyTable
 
 # A dynamic offset is a multiple of 256.
 PARAMS_STRIDE = -(-PARAMS_BYTES // 256) * 256
@@ -31,31 +39,42 @@ class Growing:
         self.buffer = self._device.create_buffer(size=1 << (nbytes - 1).bit_length(), usage=self._usage)
         return True
 
-    def write(self, values: NDArray[np.float32]) -> bool:
+    def write(self, values: NDArray[np.generic]) -> bool:
         renewed = self.reserve(values.nbytes)
         self._device.queue.write_buffer(self.buffer, 0, values)
         return renewed
+
+
+class _Table:
+    def __init__(self) -> None:
+        self.parts: list[NDArray[np.floating]] = []
+        self._rows = 0
+
+    def add(self, rows: NDArray[np.floating]) -> tuple[int, int]:
+        """Their first row and their number."""
+        self.parts.append(rows)
+        self._rows += len(rows)
+        return self._rows - len(rows), len(rows)
 
 
 class FrameBuffers:
     def __init__(self, device: wgpu.GPUDevice, pipelines: Pipelines) -> None:
         self._device, self._layout = device, pipelines.frame_layout
         self.quads = Growing(device, wgpu.BufferUsage.VERTEX)
+        self.stacks = Growing(device, wgpu.BufferUsage.VERTEX)
         self._params = Growing(device, wgpu.BufferUsage.UNIFORM)
         self._table = Growing(device, wgpu.BufferUsage.STORAGE)
         self._sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
         self.group = self._bind()
 
-    def fill(self, passes: Sequence[Pass], places: Mapping[Hashable, Place]) -> None:
-        """Draws follow each other in both buffers, in the order that they run."""
-        draws = [(draw, each) for each in passes for draw in each.draws]
-        if not draws:
-            return
-        self.quads.write(_quads([draw for draw, _ in draws], places))
+    def fill(self, passes: Sequence[Pass], places: Places) -> list[list[Batch]]:
+        """Each draw's batches. Draws follow each other in every buffer, in the order that they run."""
+        draws = [(draw, each.target.rect) for each in passes for draw in each.draws]
         params = np.zeros((len(draws), PARAMS_STRIDE // 16, 4), np.float32)
-        table, rows = [], 0
-        for own, (draw, each) in zip(params, draws, strict=True):
-            own[_ROW["target_size"], :2] = size_of(each.target.rect)
+        table, stacks, batches = _Table(), [], []
+        placed: dict[PlyTable, tuple[PlacedTable, tuple[int, int]]] = {}
+        for own, (draw, target) in zip(params, draws, strict=True):
+            own[_ROW["target_rect"]] = *target[:2], *size_of(target)
             for name, source in draw.inputs.items():
                 own[_ROW[name]] = (
                     places[source.key].rect
@@ -63,16 +82,30 @@ class FrameBuffers:
                     else (*source.rect[:2], *size_of(source.rect))
                 )
             for name, value in draw.params.items():
-                if isinstance(value, np.ndarray):
-                    table.append(value)
-                    value, rows = (rows, len(value)), rows + len(value)
-                own[_ROW[name], : len(value)] = value
-        renewed = self._params.write(params)
-        if (bool(table) and self._table.write(np.concatenate(table, dtype=np.float32))) or renewed:
+                numbers = table.add(value) if isinstance(value, np.ndarray) else value
+                own[_ROW[name], : len(numbers)] = numbers
+            if isinstance(draw, Draw):
+                batches.append(quad_batches(draw, places))
+                continue
+            if draw.table not in placed:
+                plies = placed_table(draw.table, places)
+                placed[draw.table] = plies, table.add(plies.rows)
+            plies, own[_ROW["plies"], :2] = placed[draw.table]
+            ordered, own_batches = stack_batches(draw, plies, places)
+            stacks.append(ordered)
+            batches.append(own_batches)
+
+        if of_quads := [draw for draw, _ in draws if isinstance(draw, Draw)]:
+            self.quads.write(placed_quads(of_quads, places))
+        if stacks:
+            self.stacks.write(np.concatenate(stacks))
+        renewed = bool(draws) and self._params.write(params)
+        if (table.parts and self._table.write(np.concatenate(table.parts, dtype=np.float32))) or renewed:
             self.group = self._bind()
+        return batches
 
     def destroy(self) -> None:
-        for each in (self.quads, self._params, self._table):
+        for each in (self.quads, self.stacks, self._params, self._table):
             each.buffer.destroy()
 
     def _bind(self) -> wgpu.GPUBindGroup:
@@ -81,14 +114,3 @@ class FrameBuffers:
             {"binding": at, "resource": each} for at, each in enumerate((params, table, self._sampler))
         ]
         return self._device.create_bind_group(layout=self._layout, entries=entries)
-
-
-def _quads(draws: Sequence[Draw], places: Mapping[Hashable, Place]) -> NDArray[np.float32]:
-    rects, counts = [], []
-    for draw in draws:
-        rects += [places[bitmap.key].rect for bitmap, _ in draw.bitmaps] or [(0, 0, 0, 0)]
-        counts += [count for _, count in draw.bitmaps] or [len(draw.quads)]
-    # As plain bytes: NumPy would copy a structured array field by field.
-    quads = np.concatenate([draw.quads.view((np.void, QUAD.itemsize)) for draw in draws])
-    quads.view(QUAD)["bitmap"] = np.repeat(np.array(rects, np.float32), counts, 0)
-    return quads.view(np.float32)

@@ -1,12 +1,14 @@
 """Compiles each program once for each kind of pass that it runs in."""
 
 import re
+from collections.abc import Hashable
 from importlib.resources import files
 from typing import Any
 
 import wgpu
+from cachetools import LRUCache
 
-from compositor.plan.steps import FLOAT_INPUTS, INPUTS, PARAMS, QUAD, Format, Program
+from compositor.plan.steps import FLOAT_INPUTS, INPUTS, PARAMS, PLIES, QUAD, STACK, Format, Program
 
 PARAMS_BYTES = 16 * len(PARAMS)
 
@@ -18,6 +20,15 @@ _QUAD_LAYOUT = {
         {"format": "float32x4", "offset": 16 * at, "shader_location": at} for at in range(QUAD.itemsize // 16)
     ],
 }
+_STACK_LAYOUT = {
+    "array_stride": STACK.itemsize,
+    "step_mode": "instance",
+    "attributes": [
+        {"format": "float32x4", "offset": 0, "shader_location": 0},
+        {"format": "uint32x4", "offset": 16, "shader_location": 1},
+    ],
+}
+_MOST_PIPELINES = 512
 
 
 def shader_source(name: str) -> str:
@@ -37,12 +48,12 @@ class Pipelines:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self._modules: dict[str, wgpu.GPUShaderModule] = {}
-        self._compiled: dict[tuple[Program, Format, Format | None, int], wgpu.GPURenderPipeline] = {}
+        self._compiled: LRUCache[Hashable, wgpu.GPURenderPipeline] = LRUCache(_MOST_PIPELINES)
         both, fragment = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT, wgpu.ShaderStage.FRAGMENT
         self.frame_layout = device.create_bind_group_layout(
             entries=[
                 {"binding": 0, "visibility": both, "buffer": {"type": "uniform", "has_dynamic_offset": True}},
-                {"binding": 1, "visibility": fragment, "buffer": {"type": "read-only-storage"}},
+                {"binding": 1, "visibility": both, "buffer": {"type": "read-only-storage"}},
                 {"binding": 2, "visibility": fragment, "sampler": {"type": "filtering"}},
             ]
         )
@@ -50,7 +61,7 @@ class Pipelines:
             entries=[
                 {
                     "binding": at,
-                    "visibility": fragment,
+                    "visibility": both if at < PLIES else fragment,
                     "texture": {"sample_type": "float" if name in FLOAT_INPUTS else "uint"},
                 }
                 for at, name in enumerate(INPUTS)
@@ -82,16 +93,20 @@ class Pipelines:
         if program.blend:
             equation = {"src_factor": program.blend[0], "dst_factor": program.blend[1], "operation": "add"}
             target["blend"] = {"color": equation, "alpha": equation}
+        vertex, layout = (
+            ("stack_vertex", _STACK_LAYOUT) if program.shader == "laminate" else ("vertex", _QUAD_LAYOUT)
+        )
+        constants = {name: int(value) for name, value in program.switches}
         return self._device.create_render_pipeline(
             layout=self._layout,
-            vertex={"module": module, "entry_point": "vertex", "buffers": [_QUAD_LAYOUT]},
+            vertex={"module": module, "entry_point": vertex, "buffers": [layout], "constants": constants},
             primitive={"topology": "triangle-strip"},
             depth_stencil=_depth_stencil(program, depth) if depth else None,
             multisample={"count": samples},
             fragment={
                 "module": module,
                 "entry_point": program.entry + "_uint" * ("uint" in format),
-                "constants": {name: int(value) for name, value in program.switches},
+                "constants": constants,
                 "targets": [target],
             },
         )

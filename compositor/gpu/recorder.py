@@ -1,18 +1,18 @@
 """Records one slice's steps as commands, lending each surface a texture for as long as it is needed."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import wgpu
 
 from compositor.assets.bitmap import Bitmap
-from compositor.gpu.atlas import Place
+from compositor.gpu.atlas import Page
+from compositor.gpu.batches import Places, Source
 from compositor.gpu.buffers import PARAMS_STRIDE, FrameBuffers
 from compositor.gpu.pipelines import Pipelines
 from compositor.gpu.textures import Pool, Texture
 from compositor.plan.geometry import Rect, overlap, size_of
-from compositor.plan.steps import INPUTS, Copy, Draw, Pass, Surface
+from compositor.plan.steps import Copy, Draw, Pass, Surface
 
 Inputs = tuple[Texture | None, ...]
 
@@ -24,14 +24,16 @@ class Recorder:
         pipelines: Pipelines,
         buffers: FrameBuffers,
         pool: Pool,
-        places: Mapping[Hashable, Place],
+        places: Places,
         bind: Callable[[Inputs], wgpu.GPUBindGroup],
         frame: int,
+        passes: Sequence[Pass],
     ) -> None:
         self._encoder, self._pipelines, self._buffers, self._pool = encoder, pipelines, buffers, pool
         self._places, self._bind, self._frame = places, bind, frame
         self._lent: dict[Surface, dict[int, Texture]] = {}
-        self._draws = self._quads = 0
+        self._draws, self._drawn = 0, {buffers.quads: 0, buffers.stacks: 0}
+        self._batches = buffers.fill(passes, places)
 
     def texture(self, surface: Surface, samples: int = 1) -> Texture:
         """A multisampled surface has two: the one drawn to, and the one that is resolved and read."""
@@ -49,8 +51,8 @@ class Recorder:
     def copy(self, step: Copy) -> None:
         x, y = step.rect[0] - step.source_rect[0], step.rect[1] - step.source_rect[1]
         if isinstance(step.source, Bitmap):
-            source, (left, top, _, _) = self._places[step.source.key]
-            x, y = x + left, y + top
+            page, (left, top, _, _) = self._places[step.source.key]
+            source, x, y = page.texture, x + left, y + top
         else:
             source = self.texture(step.source)
         corner = step.rect[0] - step.target.rect[0], step.rect[1] - step.target.rect[1], 0
@@ -67,8 +69,7 @@ class Recorder:
             depth_stencil_attachment=self._depth_attachment(step, step.depth) if step.depth else None,
         )
         commands.set_viewport(0, 0, *size_of(target.rect), 0, 1)
-        commands.set_vertex_buffer(0, self._buffers.quads.buffer)
-        pipeline = inputs = scissor = None
+        pipeline = inputs = scissor = instances = None
         reference = 0
         for draw in step.draws:
             wanted = self._pipelines.get(
@@ -81,26 +82,20 @@ class Recorder:
             if draw.stencil_reference != reference:
                 commands.set_stencil_reference(reference := draw.stencil_reference)
             commands.set_bind_group(0, self._buffers.group, [self._draws * PARAMS_STRIDE])
+            if (
+                own := self._buffers.quads if isinstance(draw, Draw) else self._buffers.stacks
+            ) is not instances:
+                commands.set_vertex_buffer(0, (instances := own).buffer)
+            for sources, size in self._batches[self._draws]:
+                if sources != inputs:
+                    commands.set_bind_group(1, self._bind(tuple(map(self._input, inputs := sources))))
+                commands.draw(4, size, 0, self._drawn[own])
+                self._drawn[own] += size
             self._draws += 1
-            for textures, count in self._runs(draw):
-                if textures != inputs:
-                    commands.set_bind_group(1, self._bind(inputs := textures))
-                commands.draw(4, count, 0, self._quads)
-                self._quads += count
         commands.end()
 
-    def _runs(self, draw: Draw) -> Iterator[tuple[Inputs, int]]:
-        """A draw is cut wherever its bitmaps change pages."""
-        paint, *others = (self._input(draw.inputs.get(name)) for name in INPUTS)
-        if not draw.bitmaps:
-            yield (paint, *others), len(draw.quads)
-        for page, run in groupby(draw.bitmaps, lambda pair: self._places[pair[0].key].page):
-            yield (page, *others), sum(count for _, count in run)
-
-    def _input(self, source: Surface | Bitmap | None) -> Texture | None:
-        if source is None:
-            return None
-        return self._places[source.key].page if isinstance(source, Bitmap) else self.texture(source)
+    def _input(self, source: Source) -> Texture | None:
+        return source and (source.texture if isinstance(source, Page) else self.texture(source))
 
     def _color_attachment(self, step: Pass) -> dict[str, Any]:
         target = step.target

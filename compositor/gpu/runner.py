@@ -62,7 +62,7 @@ class Runner:
 
     def _open(self) -> None:
         device = self._device.wgpu
-        self._atlas, self._pool = Atlas(device, self.max_side), Pool(device, self.max_side)
+        self._atlas, self._pool = Atlas(device, self.max_side, self._budget), Pool(device, self.max_side)
         self._buffers = FrameBuffers(device, self._device.pipelines)
         self._staging = Growing(device, wgpu.BufferUsage.MAP_READ)
         floats, words = new_texture(device, (1, 1), "rgba8unorm"), new_texture(device, (1, 1), "r32uint")
@@ -85,18 +85,28 @@ class Runner:
     ) -> None:
         self._frame += 1
         places = self._atlas.places
-        for bitmap in sorted(bitmaps, key=lambda bitmap: -bitmap.size[1]):
-            if bitmap.key not in places:
-                self._atlas.add(bitmap.key, fresh[bitmap.key] if bitmap.key in fresh else bitmap.pixels())
-            places[bitmap.key].page.last_used = self._frame
-        self._buffers.fill([step for step in job.steps if isinstance(step, Pass)], places)
+        missing = (bitmap for bitmap in bitmaps if bitmap.key not in places)
+        if self._atlas.add(
+            {each.key: fresh[each.key] if each.key in fresh else each.pixels() for each in missing}
+        ):
+            self._groups.clear()
+        for bitmap in bitmaps:
+            places[bitmap.key].page.texture.last_used = self._frame
+        passes = [step for step in job.steps if isinstance(step, Pass)]
 
         done_after: dict[int, list[Surface]] = {}
         for surface, at in last_use.items():
             done_after.setdefault(at, []).append(surface)
         encoder = self._device.wgpu.create_command_encoder()
         recorder = Recorder(
-            encoder, self._device.pipelines, self._buffers, self._pool, places, self._bind, self._frame
+            encoder,
+            self._device.pipelines,
+            self._buffers,
+            self._pool,
+            places,
+            self._bind,
+            self._frame,
+            passes,
         )
         try:
             for at, step in enumerate(job.steps):

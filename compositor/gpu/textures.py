@@ -20,6 +20,10 @@ class Texture:
     nbytes: int
     last_used: int = 0
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.kind[0]
+
 
 def new_texture(device: wgpu.GPUDevice, size: tuple[int, int], format: Format, samples: int = 1) -> Texture:
     readable = samples == 1 and not format.startswith("depth")

@@ -1,5 +1,6 @@
 """What each blend mode asks of a plan."""
 
+from collections.abc import Iterable
 from typing import get_args
 
 from compositor.scene.values import Blend
@@ -25,8 +26,6 @@ MODES = {mode: number for number, mode in enumerate([*_MIXING, *_OPERATORS, "pas
 OVER = "one", "one-minus-src-alpha"
 # These change the backdrop even where the layer is clear.
 UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination-atop", "copy"})
-# These can leave an opaque backdrop less so.
-THINNING = UNBOUNDED | {"destination-out", "xor"}
 # These divide, or jump, so half precision in the backdrop could grow into whole levels.
 EXACTING = frozenset({"color-dodge", "color-burn", "vivid-light", "hard-mix", "divide", "hue", "saturation"})
 # In these, fill opacity fades the colour instead of the layer.
@@ -38,12 +37,19 @@ FADING = frozenset(
 )
 
 
-def hardware_factors(mode: str, atop: bool, on_opaque: bool) -> tuple[str, str] | None:
+def hardware_factors(mode: str, atop: bool) -> tuple[str, str] | None:
     """None where only a shader can blend. `atop` blends as though the backdrop were opaque, and keeps its alpha."""
-    if mode == "multiply" and (atop or on_opaque):
+    if mode == "multiply" and atop:
         return "dst", "one-minus-src-alpha"
     if mode == "normal":
         return _OPERATORS["source-atop"] if atop else OVER
     if atop:
         return None
     return ("one", "one-minus-src") if mode == "screen" else _OPERATORS.get(mode)
+
+
+def mode_bits(modes: Iterable[str]) -> int:
+    """Twin: USED_MODES in wgsl/lib/modes.wgsl. The operators share a bit."""
+    return sum(
+        {1 << min(MODES[mode], len(_MIXING)) for mode in modes if mode not in ("normal", "pass-through")}
+    )

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from compositor.plan.blending import MODES, hardware_factors
 from compositor.plan.draws import draws_of
 from compositor.plan.geometry import Rect
-from compositor.plan.quads import Cut, cut
-from compositor.plan.shapes import shapes_of
-from compositor.plan.sprite import CLEAR, Look, Paint, Sprite
+from compositor.plan.quads import cut_whole
+from compositor.plan.sprite import CLEAR, Look, Sprite
 from compositor.plan.stage import PASS_WORK, Stage
-from compositor.plan.steps import Copy, Draw, Format, Pass, Program, Surface, Tests
+from compositor.plan.steps import Copy, Draw, Format, Pass, Program, Surface
 
 # Four f32 as integers: OpenGL cannot draw to `rgba32float`, and few devices can blend it.
 WIDE: Format = "rgba32uint"
-NEARER = Tests("less")
 
 
 @dataclass(slots=True, eq=False)
@@ -23,23 +21,27 @@ class Item:
     mode: str = "normal"
     atop: bool = False
     """Blends as though the backdrop were opaque, and keeps its alpha."""
-    paint: Callable[["Canvas", float], None] | None = None
-    """Paints what is more than a sprite, given its z. The sprite then only says where, and at what cost."""
+    paint: Callable[["Canvas"], None] | None = None
+    """Paints what is more than a sprite. The sprite then only says where."""
+    roundings: int = 1
+    """How often that may round a pixel of the canvas."""
     exacting: bool = False
     """Needs a backdrop in full precision."""
-    own_depth: bool = False
-    """Uses the depth buffer for itself."""
+    has_state: bool = False
+    """Uses depth and stencil buffers."""
 
     @property
     def is_plain(self) -> bool:
         return self.mode == "normal" and not self.atop and self.paint is None
 
+    @property
+    def can_laminate(self) -> bool:
+        return not (self.paint or self.sprite.look.needs_backdrop)
+
 
 class Canvas:
     def __init__(self, stage: Stage, surface: Surface, clear: Sequence[float] | None = CLEAR) -> None:
         self.stage, self.surface = stage, surface
-        self.opaque = False
-        """Whether all that is blended lands on opaque pixels."""
         self.depth: Surface | None = None
         self._pass: Pass | None = None
         if clear is not None:
@@ -52,11 +54,6 @@ class Canvas:
     @property
     def sampled(self) -> bool:
         return self.surface.samples > 1
-
-    @property
-    def in_front(self) -> Tests:
-        """Skips the pixels that a nearer opaque quad has taken."""
-        return NEARER if self.depth else Tests()
 
     def use_depth(self, format: Format) -> None:
         self.depth = Surface(self.surface.rect, format, self.surface.samples)
@@ -89,39 +86,26 @@ class Canvas:
         return Look({"WIDE_TARGET": self.wide}, {"wide_backdrop" if self.wide else "backdrop": snapshot})
 
     def factors_for(self, item: Item) -> tuple[str, str] | None:
-        switches = item.sprite.look.switches
-        if self.wide or item.paint or switches["PAINT"] == Paint.BACKDROP or "KNOCKOUT" in switches:
-            return None
-        return hardware_factors(item.mode, item.atop, self.opaque)
+        return hardware_factors(item.mode, item.atop) if item.can_laminate and not self.wide else None
 
-    def cut(self, sprite: Sprite, z: float = 0) -> Cut:
-        """One sprite by itself, all of it to be blended."""
-        _, mixed = cut(shapes_of([sprite], [False], self.sampled), self.surface.rect)
-        mixed.quads["z"] = z
-        return mixed
-
-    def paint(self, item: Item, part: Cut) -> None:
-        if not len(part.owner):
-            return
+    def paint(self, item: Item) -> None:
         if item.paint:
-            item.paint(self, float(part.quads["z"][0]))
+            item.paint(self)
         else:
-            self.add(self.blended(item, part, Program("sprite", tests=self.in_front)))
+            self.add(self.blended(item, Program("sprite")))
 
-    def blended(self, item: Item, part: Cut, program: Program, more: Look | None = None) -> list[Draw]:
-        """The draws for one item's quads, which must be the next to be added."""
-        more, factors = more or Look({}), self.factors_for(item)
+    def blended(self, item: Item, program: Program, more: Look | None = None) -> list[Draw]:
+        """The draws for one item, which must be the next to be added."""
+        sprite, more, factors = item.sprite, more or Look({}), self.factors_for(item)
         if factors is None and program.color_write:
-            behind = self.reading(self.snapshot(item.sprite.bounds))
+            behind = self.reading(self.snapshot(sprite.bounds))
             more = more.plus(
                 behind.inputs, BLEND_HERE=True, MODE=MODES[item.mode], ATOP=item.atop, **behind.switches
             )
-        alone = Cut(part.quads, part.owner * 0)
-        draws = draws_of(
-            self.stage, [item.sprite], alone, program._replace(blend=factors), more, self.sampled
-        )
+        part = cut_whole(self.stage, [sprite], self.surface.rect, self.sampled)
+        draws = draws_of(self.stage, [sprite], part, program._replace(blend=factors), more, self.sampled)
         for draw in draws:
-            draw.scissor = item.sprite.bounds
+            draw.scissor = sprite.bounds
         return draws
 
     def _open(self) -> Pass:

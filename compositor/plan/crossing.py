@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compositor.plan.blending import EXACTING, MODES
+from compositor.plan.blending import EXACTING, MODES, mode_bits
 from compositor.plan.canvas import Canvas, Item
 from compositor.plan.depth import varies
 from compositor.plan.draws import draws_of
 from compositor.plan.geometry import area_of, union
+from compositor.plan.grid import Rows
 from compositor.plan.nodes import Node
-from compositor.plan.quads import Cut, Rows, blanks
+from compositor.plan.quads import Cut, blanks
 from compositor.plan.sprite import Look, Paint, edgeless
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Draw, Oversized, Pass, Program, Quads, Surface, covering
@@ -86,19 +87,16 @@ class Crossing:
 
         self._slots = Surface((0, 0, across * TILE, -(-count // across) * TILE), "rgba32uint")
         in_slots = np.stack([slot % across, slot // across], 1) * TILE
-        quads = blanks([sheet.sprite for sheet in sheets], self._bounds).take(owner)
+        quads = blanks(stage, [sheet.sprite for sheet in sheets], self._bounds).take(owner)
         quads["corners"] = covering(np.hstack([in_slots, in_slots + TILE]), self._slots.rect)["corners"]
         quads["shift"] = corner[self._tiles.searchsorted(tile)] - in_slots
         self._store(Cut(quads, owner))
         stage.spend(TILE**2 * float((self._count * (3 + self._count / _BATCH)).sum()))
 
     def between(self, start: Key, end: Key) -> Item:
-        sprite = edgeless(Paint.SOLID, self._bounds)
-        sprite.roundings = -(-int(self._count.max()) // _BATCH) + max(
-            sheet.sprite.roundings for sheet in self._sheets
-        )
+        sprite, roundings = edgeless(Paint.SOLID, self._bounds), -(-int(self._count.max()) // _BATCH)
         exacting = any(sheet.mode in EXACTING for sheet in self._sheets)
-        return Item(sprite, paint=partial(self._blend, start, end), exacting=exacting)
+        return Item(sprite, paint=partial(self._blend, start, end), roundings=roundings, exacting=exacting)
 
     def _store(self, slots: Cut) -> None:
         sprites, draws = [sheet.sprite for sheet in self._sheets], []
@@ -112,25 +110,23 @@ class Crossing:
             )
         self._slots.steps.append(Pass(self._slots, draws))
 
-    def _blend(self, start: Key, end: Key, canvas: Canvas, z: float) -> None:
+    def _blend(self, start: Key, end: Key, canvas: Canvas) -> None:
         most = int(self._count.max())
         switches = {
             "BATCH": min(_BATCH, 1 << (most - 1).bit_length()),
             "BEHIND_ONE": self._behind is not None,
-            "ALL_NORMAL": all(sheet.mode == "normal" for sheet in self._sheets),
+            "USED_MODES": mode_bits(sheet.mode for sheet in self._sheets),
         }
         inputs: dict[str, Surface] = {"data": self._slots}
         for done in range(0, most, _BATCH):
             switches["RESUMED"] = done > 0
             behind = canvas.reading(canvas.snapshot(self._bounds))
-            program = Program(
-                "interleave", switches=(*switches.items(), *behind.switches.items()), tests=canvas.in_front
-            )
+            program = Program("interleave", switches=(*switches.items(), *behind.switches.items()))
             canvas.add(
                 [
                     Draw(
                         program,
-                        self._quads(start, end, done, canvas.surface, z),
+                        self._quads(start, end, done, canvas.surface),
                         {**inputs, **behind.inputs},
                         self._params,
                     )
@@ -139,7 +135,7 @@ class Crossing:
             if done + _BATCH < most:
                 frontier = Surface(self._bounds, "rg32uint")
                 advance = Program("interleave", "advance", tuple(switches.items()))
-                quads = self._quads(start, end, done + _BATCH, frontier, 0)
+                quads = self._quads(start, end, done + _BATCH, frontier)
                 frontier.steps.append(Pass(frontier, [Draw(advance, quads, inputs, self._params)]))
                 inputs = {**inputs, "frontier": frontier}
 
@@ -147,12 +143,12 @@ class Crossing:
     def _params(self) -> dict[str, tuple[float, ...]]:
         return {"extra": (self._slots.rect[2] // TILE,)}
 
-    def _quads(self, start: Key, end: Key, done: int, target: Surface, z: float) -> Quads:
+    def _quads(self, start: Key, end: Key, done: int, target: Surface) -> Quads:
         """One for each tile that has more than `done` slots."""
         quads = covering(self._rects, target.rect)
-        quads["pivot"], quads["z"] = self._rects[:, :2], z
-        quads["cell"][:, 0], quads["cell"][:, 1] = self._first, self._count
-        quads["cell"][:, 2] = self._slots_of(self._behind or 0)
+        quads["pivot"] = self._rects[:, :2]
+        quads["bounds"][:, 0], quads["bounds"][:, 1] = self._first, self._count
+        quads["bounds"][:, 2] = self._slots_of(self._behind or 0)
         for column, key in ((0, start), (2, end)):
             quads["to_texel"][:, column], quads["to_texel"][:, column + 1] = (
                 key.depth,

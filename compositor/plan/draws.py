@@ -1,24 +1,15 @@
 """Gathers the quads of neighbouring sprites into as few draws as their looks allow."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 
 import numpy as np
 
 from compositor.plan.quads import Cut
 from compositor.plan.sprite import Look, Sprite
-from compositor.plan.stage import Stage
+from compositor.plan.stage import Edges, Stage
 from compositor.plan.steps import Draw, Program
 
 _NOTHING_MORE = Look({})
-
-
-class Edges(IntEnum):
-    """Twin: EDGES in wgsl/lib/locate.wgsl."""
-
-    SMOOTH = 0
-    SAMPLED = 1
-    HARD = 2
 
 
 def draws_of(
@@ -40,13 +31,7 @@ def draws_of(
         if end < len(owners) and _share_a_draw(sprite, owners[end]):
             continue
         look = sprite.look
-        edges = (
-            Edges.SAMPLED
-            if sampled and sprite.pixel
-            else Edges.HARD
-            if stage.antialias == "none"
-            else Edges.SMOOTH
-        )
+        edges = Edges.SAMPLED if sampled and sprite.pixel else stage.edges
         switches = {"EDGES": edges, "LINEAR": stage.linear, **look.switches, **more.switches}
         draws.append(
             Draw(

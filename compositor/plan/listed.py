@@ -58,13 +58,18 @@ def fragments_of(item: Item, turn: Turn) -> Item:
 def listed(layers: Sequence[tuple[Node, list[Item]]], rect: Rect) -> Item:
     """A layer that has a picture is one item, at its depth."""
     items = [item for _, own in layers for item in own]
-    sprite = edgeless(Paint.SOLID, rect)
-    sprite.roundings = sum(item.sprite.roundings for item in items)
+    roundings = sum(item.roundings for item in items)
     exacting = any(item.exacting or item.mode in EXACTING for item in items)
-    return Item(sprite, paint=partial(_paint, layers), exacting=exacting, own_depth=True)
+    return Item(
+        edgeless(Paint.SOLID, rect),
+        paint=partial(_paint, layers),
+        roundings=roundings,
+        exacting=exacting,
+        has_state=True,
+    )
 
 
-def _paint(layers: Sequence[tuple[Node, list[Item]]], canvas: Canvas, _z: float) -> None:
+def _paint(layers: Sequence[tuple[Node, list[Item]]], canvas: Canvas) -> None:
     outer = canvas.depth
     canvas.use_depth("depth24plus-stencil8")
     own = canvas.depth
@@ -76,7 +81,7 @@ def _paint(layers: Sequence[tuple[Node, list[Item]]], canvas: Canvas, _z: float)
             continue
         canvas.share_depth(None)
         for item in items:
-            canvas.paint(item, canvas.cut(item.sprite))
+            canvas.paint(item)
         canvas.share_depth(own)
     canvas.share_depth(outer)
 
@@ -89,9 +94,8 @@ def _draw(canvas: Canvas, item: Item, turn: Turn) -> None:
         item = Item(item.sprite, "blend-func")
         params |= {"color_func": _equation(func.color), "alpha_func": _equation(func.alpha)}
         params["blend_constant"] = premultiplied(func.constant) if func.constant else CLEAR
-    canvas.stage.charge([item.sprite])
     program = Program("sprite", "with_depth", tests=turn.tests, color_write=state.color_write)
-    draws = canvas.blended(item, canvas.cut(item.sprite), program, Look({"ALPHA_TEST": True}, params=params))
+    draws = canvas.blended(item, program, Look({"ALPHA_TEST": True}, params=params))
     canvas.add(turn.applied(draws))
 
 

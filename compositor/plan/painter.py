@@ -19,7 +19,7 @@ from compositor.plan.pictures import Pictures, is_decorated
 from compositor.plan.sheets import faded, flattened, merged, surface_of
 from compositor.plan.sprite import CLEAR, Paint, Sprite, edgeless, premultiplied, showing
 from compositor.plan.stage import Stage
-from compositor.plan.steps import Program, Surface
+from compositor.plan.steps import Surface
 from compositor.scene.document import Order
 
 # An adjustment that magnifies errors by more needs its backdrop in full precision.
@@ -59,15 +59,10 @@ class Painter:
 
     def picture(self, rect: Rect) -> Surface:
         """The scene in straight sRGB, in eight bits."""
-        stage = self.stage
-        surface = compose(
-            stage, self.stack(stage.tree.roots, stage.tree.scene.order, rect), rect, self.background, True
+        tree = self.stage.tree
+        return compose(
+            self.stage, self.stack(tree.roots, tree.scene.order, rect), rect, self.background, True
         )
-        if surface.format == "rgba8unorm":
-            return surface
-        look = showing(surface).look
-        program = Program("finish", switches=(("PAINT", look.switches["PAINT"]), ("LINEAR", stage.linear)))
-        return stage.computed(rect, "rgba8unorm", program, dict.fromkeys(look.inputs, surface))
 
     def stack(
         self, siblings: Sequence[Node], order: Order, rect: Rect, behind: Node | None = None
@@ -95,7 +90,9 @@ class Painter:
             return self._knockout(node, rect) + (self.single(node, rect) if is_decorated(node) else [])
         if layer.blend != "normal":
             return self.single(node, rect)
-        return [Item(sprite) for sprite in faded(self.stage, self.pictures.finished(node, rect), layer.opacity)]
+        return [
+            Item(sprite) for sprite in faded(self.stage, self.pictures.finished(node, rect), layer.opacity)
+        ]
 
     def single(self, node: Node, rect: Rect, bounded: bool = False) -> list[Item]:
         """A layer that has a picture as at most one item, whose sprite has its frame and no mesh."""
@@ -155,17 +152,15 @@ class Painter:
         if not items or (layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground)):
             return items
         where = edgeless(Paint.SOLID, union(item.sprite.bounds for item in items))
-        where.roundings = 2 + sum(item.sprite.roundings for item in items)
         exacting = any(item.exacting or item.mode in EXACTING for item in items)
         return [Item(where, "pass-through", paint=partial(self._mix, group, items, where), exacting=exacting)]
 
-    def _mix(self, group: Node, items: list[Item], where: Sprite, canvas: Canvas, z: float) -> None:
+    def _mix(self, group: Node, items: list[Item], where: Sprite, canvas: Canvas) -> None:
         """Paints the items on a copy of the backdrop, and fades from the backdrop to that."""
         before = self._grounds[group] = canvas.snapshot(where.bounds)
         after = compose(self.stage, [Item(showing(before)), *items], where.bounds)
         for sprite in self.pictures.shaped(group, lambda _: [showing(after, group)])(where.bounds):
-            mix = Item(sprite.faded(group.layer.opacity), "pass-through")
-            canvas.paint(mix, canvas.cut(mix.sprite, z))
+            canvas.paint(Item(sprite.faded(group.layer.opacity), "pass-through"))
 
     def _knockout(self, node: Node, rect: Rect) -> list[Item]:
         """A decorated layer only cuts its hole here, and is then painted as any other."""
@@ -178,14 +173,14 @@ class Painter:
             items.append(Item(sprite, mode, paint=partial(self._knock_out, node.ground, hole)))
         return items
 
-    def _knock_out(self, group: Node | None, hole: Item, canvas: Canvas, z: float) -> None:
+    def _knock_out(self, group: Node | None, hole: Item, canvas: Canvas) -> None:
         sprite, bounds = hole.sprite, hole.sprite.bounds
         ground = edgeless(Paint.SOLID, bounds, color=CLEAR if group else self.background)
         if group in self._grounds:
             ground = showing(self._grounds[group]).but(bounds=bounds)
         if surface := surface_of(self.stage, [ground]):
             sprite = sprite.but(look=sprite.look.plus({"ground": surface}))
-        canvas.paint(Item(sprite, hole.mode), canvas.cut(sprite, z))
+        canvas.paint(Item(sprite, hole.mode))
 
     def _crossing(self, nodes: list[Node], rect: Rect, behind: Node | None) -> list[Item]:
         items: list[Item] = []

@@ -31,14 +31,14 @@ def schedule(result: Surface, max_side: int) -> list[Pass | Copy]:
     def add_pass(step: Pass) -> None:
         first = waiting = 0
         for at, draw in enumerate(step.draws):
-            for source in draw.inputs.values():
+            for source in draw.sources:
                 if isinstance(source, Surface) and source not in made:
                     if waiting > _WAITING_BYTES and at > first:
                         ordered.append(replace(step, draws=step.draws[first:at]))
                         step = Pass(step.target, step.draws, depth=step.depth)
                         first, waiting = at, 0
                     make(source)
-                    waiting += source.nbytes
+                    waiting += source.nbytes * bool(source.steps)
         ordered.append(replace(step, draws=step.draws[first:]) if first else step)
 
     make(result)
@@ -53,5 +53,4 @@ def touched_by(step: Pass | Copy) -> Iterator[Surface | Bitmap]:
     if step.depth:
         yield step.depth
     for draw in step.draws:
-        yield from draw.inputs.values()
-        yield from (bitmap for bitmap, _ in draw.bitmaps)
+        yield from draw.sources

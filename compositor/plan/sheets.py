@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from compositor.plan.canvas import WIDE, Item
-from compositor.plan.compose import compose
+from compositor.plan.compose import alone, compose
 from compositor.plan.geometry import Rect, area_of, union
 from compositor.plan.nodes import Node
 from compositor.plan.sprite import Paint, Picture, Sprite, showing
 from compositor.plan.stage import Stage
-from compositor.plan.steps import Program, Surface
+from compositor.plan.steps import Surface
 
 
 def composed(stage: Stage, items: Sequence[Item], node: Node | None = None) -> list[Sprite]:
@@ -39,15 +39,12 @@ def surface_of(stage: Stage, sprites: Sequence[Sprite]) -> Surface | None:
     if not sprites:
         return None
     look = sprites[0].look
-    if len(sprites) == 1 and sprites[0].opacity == 1 and _is_bare_surface(sprites[0]):
+    if len(sprites) == 1 and sprites[0].opacity == 1 and look.ply == Paint.SURFACE:
         surface = look.inputs["paint"]
         assert isinstance(surface, Surface)
         return surface
     surface = compose(stage, [Item(sprite) for sprite in sprites], union(sprite.bounds for sprite in sprites))
-    if surface.format != WIDE:
-        return surface
-    narrowing = Program("finish", "narrow", (("PAINT", Paint.WIDE_SURFACE),))
-    return stage.computed(surface.rect, "rgba16float", narrowing, {"data": surface})
+    return alone(stage, showing(surface), surface.rect) if surface.format == WIDE else surface
 
 
 def views_of(stage: Stage, picture: Picture, rects: Sequence[Rect]) -> list[Surface | None]:
@@ -56,8 +53,3 @@ def views_of(stage: Stage, picture: Picture, rects: Sequence[Rect]) -> list[Surf
     if area_of(whole) <= 2 * sum(map(area_of, rects)):
         return [surface_of(stage, picture(whole))] * len(rects)
     return [surface_of(stage, picture(rect)) for rect in rects]
-
-
-def _is_bare_surface(sprite: Sprite) -> bool:
-    switches = sprite.look.switches
-    return switches["PAINT"] == Paint.SURFACE and switches.keys() == {"PAINT", "PROJECTIVE", "BOUNDED"}

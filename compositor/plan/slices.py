@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from compositor.errors import LimitExceeded
@@ -33,10 +34,9 @@ def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Sl
     while pending:
         checkpoint()
         part, before = pending.pop(), stage.work
+        stage.ceiling = before + _MOST_WORK if area_of(part) > _LEAST_AREA_FOR_WORK else inf
         try:
             result = plan(part)
-            if stage.work - before > _MOST_WORK and area_of(part) > _LEAST_AREA_FOR_WORK:
-                raise Oversized
             slices.append(Slice(result, schedule(result, stage.max_side)))
         except Oversized:
             if area_of(part) == 1:
@@ -46,6 +46,7 @@ def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Sl
             stage.work = before + (stage.work - before) * _WASTED
             width, height = size_of(part)
             pending += _parts(part, *((2, 1) if width > height else (1, 2)))
+    stage.ceiling = inf
     return slices
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 from compositor.assets.bitmap import Bitmap
@@ -44,7 +44,12 @@ class Paint(IntEnum):
     BACKDROP = 9
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+_BARE = frozenset({"PAINT", "PROJECTIVE", "BOUNDED"})
+_ONLY_CUT = _BARE | {"ROUNDED", "MASKED"}
+_PLY_PAINTS = Paint.SOLID, Paint.NEAREST, Paint.BILINEAR
+
+
+@dataclass(frozen=True, eq=False)
 class Look:
     """What a draw sets once for all its quads. Neighbours with the very same look share a draw."""
 
@@ -53,6 +58,27 @@ class Look:
     params: Mapping[str, Param] = field(default_factory=dict)
     work: float = 1
     """The cost of a pixel."""
+
+    @cached_property
+    def ply(self) -> int:
+        """Its paint, if wgsl/laminate.wgsl can read that with no help from the sprite shader; or else -1."""
+        if self.switches.keys() != _BARE:
+            return -1
+        return Paint.SURFACE if self.switches["PAINT"] == Paint.SURFACE else self.ply_where_opaque
+
+    @cached_property
+    def ply_where_opaque(self) -> int:
+        paint = self.switches["PAINT"]
+        simple = self.switches.keys() <= _ONLY_CUT and not self.switches["PROJECTIVE"]
+        return paint if simple and paint in _PLY_PAINTS else -1
+
+    @cached_property
+    def needs_backdrop(self) -> bool:
+        return (
+            self.switches["PAINT"] == Paint.BACKDROP
+            or "KNOCKOUT" in self.switches
+            or "FILLED" in self.switches
+        )
 
     def plus(
         self,
@@ -99,9 +125,13 @@ class Sprite:
     opacity: float = 1
     inner: Bounds = (0, 0, 1, 1)
     mesh: Mesh | None = None
-    roundings: int = 1
     number: int = 0
     depth: float = 0
+
+    @property
+    def is_opaque(self) -> bool:
+        """But for its edges."""
+        return self.solid and self.opacity == 1 and all(bitmap.cells() is None for bitmap, _ in self.cutters)
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
@@ -138,7 +168,6 @@ def showing(surface: Surface, node: Node | None = None) -> Sprite:
     words = "uint" in surface.format
     sprite = edgeless(Paint.WIDE_SURFACE if words else Paint.SURFACE, surface.rect, node)
     sprite.look = sprite.look.plus({"data" if words else "paint": surface})
-    sprite.roundings += surface.roundings
     return sprite
 
 
@@ -150,5 +179,4 @@ def moving(surface: Surface, matrix: Matrix, rect: Rect, node: Node | None = Non
         return []
     sprite, back = edgeless(Paint.MOVED_SURFACE, bounds, node), inverse(matrix)
     sprite.look = sprite.look.plus({"paint": surface}, {"to_paint_x": back[:3], "to_paint_y": back[3:6]})
-    sprite.roundings += surface.roundings
     return [sprite]

@@ -1,15 +1,20 @@
 """What all the steps of one plan share: the scene's options, the device's size, and the work so far."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from enum import IntEnum
+from math import inf
+from typing import NamedTuple
 
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.library import Library
 from compositor.errors import InvalidInput, LimitExceeded
+from compositor.plan.blending import mode_bits
 from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, nearest_whole, size_of
+from compositor.plan.grid import Grid, grid_of
 from compositor.plan.nodes import Node, Tree
 from compositor.plan.placement import place
 from compositor.plan.sprite import Sprite
-from compositor.plan.steps import Draw, Format, Param, Pass, Program, Surface, covering
+from compositor.plan.steps import Draw, Format, Oversized, Param, Pass, Program, Surface, covering
 from compositor.queries import View
 from compositor.settings import Settings
 
@@ -21,6 +26,30 @@ PASS_WORK = 60_000
 # Twin: the period of `noise` in wgsl/lib/composite.wgsl.
 _ORIGIN_STEP = 1 << 15
 
+_SPECIALISED_AREA = 300 * 300
+# Small tiles waste fewer reads along edges, and large ones are quicker to plan.
+_SMALL_TILES_AREA, _SMALL_TILES_LAYERS = 1_200_000, 1000
+_FEW_SURFACES = 8
+
+
+class Edges(IntEnum):
+    """Twin: EDGES in wgsl/lib/locate.wgsl."""
+
+    SMOOTH = 0
+    SAMPLED = 1
+    HARD = 2
+
+
+class Tuning(NamedTuple):
+    """Choices that can change the last bit of a pixel. They follow the whole view, so any part of it agrees."""
+
+    tile: int
+    specialised: bool
+    """Whether each kind of stack is worth a shader of its own."""
+    binds_surfaces: bool
+    """Whether there are so few surfaces that stacks can read them as they are, at a draw for each set."""
+    modes: int
+
 
 class Stage:
     def __init__(self, settings: Settings, library: Library, tree: Tree, view: View, max_side: int) -> None:
@@ -28,7 +57,10 @@ class Stage:
         self.antialias = tree.scene.antialias
         self.linear = tree.scene.blend_space == "linear"
         self.bitmaps: dict[Hashable, Bitmap] = {}
+        self.edges = Edges.HARD if self.antialias == "none" else Edges.SMOOTH
         self.work = 0.0
+        self.ceiling = inf
+        """The work at which the part being planned is too large for one slice."""
 
         left, top, right, bottom = _output_rect(view, tree.size, settings)
         x, y = left - left % _ORIGIN_STEP, top - top % _ORIGIN_STEP
@@ -37,11 +69,19 @@ class Stage:
         if (view.scale, x, y) != (1, 0, 0):
             self.to_output = view.scale, 0, -x, 0, view.scale, -y, 0, 0, 1
         place(tree.roots, self.to_output, (view.scale, view.scale))
+        self.tuning = _tuning(tree, area_of(self.rect))
+
+    def grid(self, rect: Rect) -> Grid:
+        if max(size_of(rect)) > self.max_side:
+            raise Oversized
+        return grid_of(rect, self.tuning.tile)
 
     def spend(self, work: float) -> None:
         self.work += work
         if self.work > (limit := self.settings.max_work):
             raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
+        if self.work > self.ceiling:
+            raise Oversized
 
     def charge(self, sprites: Iterable[Sprite]) -> None:
         self.spend(sum(SPRITE_WORK + area_of(sprite.bounds) * sprite.look.work for sprite in sprites))
@@ -65,6 +105,19 @@ class Stage:
         surface = Surface(rect, format)
         surface.steps.append(Pass(surface, [Draw(program, covering([rect], rect), inputs, params or {})]))
         return surface
+
+
+def _tuning(tree: Tree, area: int) -> Tuning:
+    layers = [node.layer for node in tree.nodes]
+    small = area < _SMALL_TILES_AREA or len(layers) > _SMALL_TILES_LAYERS
+    surfaces = sum(
+        bool(node.children or node.clipped or node.layer.warp or node.layer.outline) for node in tree.nodes
+    )
+    # The lowest bit stands for items that are painted atop, as clipped layers and inner outlines are.
+    modes = mode_bits({layer.blend for layer in layers}) | bool(surfaces)
+    if any(layer.fill_opacity < 1 for layer in layers):
+        modes |= mode_bits(["lighter"])
+    return Tuning(16 if small else 32, area >= _SPECIALISED_AREA, surfaces <= _FEW_SURFACES, modes)
 
 
 def _output_rect(view: View, canvas: tuple[int, int], settings: Settings) -> Rect:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from compositor.assets.bitmap import Bitmap
 from compositor.plan.geometry import Rect, area_of, size_of
@@ -19,14 +19,16 @@ QUAD = np.dtype(
         ("shift", np.float32, 2),
         ("to_texel", np.float32, 4),
         ("bitmap", np.float32, 4),
-        ("cell", np.float32, 4),
+        ("bounds", np.float32, 4),
         ("color", np.float32, 4),
-        ("z", np.float32),
-        ("number", np.float32),
-        ("depth", np.float32, 2),
+        ("tags", np.float32, 4),
     ]
 )
 Quads = NDArray[np.void]
+
+# Twin: Stack in wgsl/laminate.wgsl.
+PLIES = 4
+STACK = np.dtype([("rect", np.float32, 4), ("plies", np.uint32, PLIES)])
 
 # Twins: group 1 and Params in wgsl/lib/draw.wgsl.
 FLOAT_INPUTS = ("paint", "mask", "depth_map", "displacement", "matte", "backdrop", "ground")
@@ -37,16 +39,16 @@ PARAMS = (
     *("stops", "points", "steps", "weights"),
     *("to_box", "to_mask", "to_depth_map", "to_displacement", "to_paint_x", "to_paint_y"),
     *("gradient", "radius", "reach", "depths", "fade", "fill", "cutoffs"),
-    *("color_func", "alpha_func", "blend_constant", "target_size", "extra"),
+    *("color_func", "alpha_func", "blend_constant", "target_rect", "plies", "extra"),
 )
 # Up to four numbers; or rows of four, which go into the table and leave their place there instead.
 Param = Sequence[float] | NDArray[np.floating]
 
 Format = Literal[
     "rgba8unorm", "rgba16float", "rgba32uint", "rg32uint", "r32uint",
-    "depth16unorm", "depth32float", "depth24plus-stencil8",
+    "depth32float", "depth24plus-stencil8",
 ]  # fmt: skip
-_PIXEL_BYTES: dict[Format, int] = {"rgba16float": 8, "rgba32uint": 16, "rg32uint": 8, "depth16unorm": 2}
+_PIXEL_BYTES: dict[Format, int] = {"rgba16float": 8, "rgba32uint": 16, "rg32uint": 8}
 
 
 class Oversized(Exception):
@@ -61,8 +63,6 @@ class Surface:
     format: Format = "rgba16float"
     samples: int = 1
     steps: list["Pass | Copy"] = field(default_factory=list)
-    roundings: int = 1
-    """How often a pixel of it may have been rounded to half precision."""
 
     @property
     def nbytes(self) -> int:
@@ -110,13 +110,42 @@ class Draw:
     scissor: Rect | None = None
     stencil_reference: int = 0
 
+    @property
+    def sources(self) -> list[Surface | Bitmap]:
+        return [*self.inputs.values(), *(bitmap for bitmap, _ in self.bitmaps)]
+
+
+@dataclass(slots=True, eq=False)
+class PlyTable:
+    rows: Quads
+    sources: Sequence[Surface | Bitmap]
+    source_of: NDArray[np.intp]
+    """For each row, the index of what it reads, or -1."""
+
+
+@dataclass(slots=True, eq=False)
+class StackDraw:
+    """Its stacks do not overlap, so they can be drawn in any order."""
+
+    program: Program
+    stacks: NDArray[np.void]
+    table: PlyTable
+    inputs: Mapping[str, Surface | Bitmap] = field(default_factory=dict)
+    params: Mapping[str, Param] = field(default_factory=dict)
+    scissor: None = None
+    stencil_reference: int = 0
+
+    @property
+    def sources(self) -> list[Surface | Bitmap]:
+        return [*self.inputs.values(), *self.table.sources]
+
 
 @dataclass(slots=True, eq=False)
 class Pass:
     """A clear value of None keeps what is there."""
 
     target: Surface
-    draws: list[Draw] = field(default_factory=list)
+    draws: list[Draw | StackDraw] = field(default_factory=list)
     clear: Sequence[float] | None = None
     depth: Surface | None = None
     clear_depth: float | None = None
@@ -138,10 +167,13 @@ def to_clip_space(px: NDArray[np.float64], target: Rect) -> NDArray[np.float64]:
     return clip
 
 
-def covering(rects: Sequence[Rect] | NDArray[np.intp], target: Rect) -> Quads:
+def clip_corners(rects: ArrayLike, target: Rect) -> NDArray[np.float64]:
+    return to_clip_space(np.asarray(rects, np.float64)[:, [[0, 1], [2, 1], [0, 3], [2, 3]]], target)
+
+
+def covering(rects: ArrayLike, target: Rect) -> Quads:
     """Bare quads over rectangles of output pixels, for shaders that need no more than their position."""
-    corners = np.asarray(rects, np.float64)[:, [[0, 1], [2, 1], [0, 3], [2, 3]]]
+    corners = clip_corners(rects, target)
     quads = np.zeros(len(corners), QUAD)
-    quads["corners"] = to_clip_space(corners, target)
-    quads["shift"] = target[:2]
+    quads["corners"], quads["shift"] = corners, target[:2]
     return quads

@@ -12,14 +12,18 @@ struct Neighbours {
     weights: vec4f,
 }
 
-fn neighbours(page: texture_2d<f32>, rect: vec4f, texel: vec2f) -> Neighbours {
+fn texel_size(page: texture_2d<f32>) -> vec2f {
+    return 1.0 / vec2f(textureDimensions(page));
+}
+
+fn neighbours(size: vec2f, rect: vec4f, texel: vec2f) -> Neighbours {
     // Clamped, a texel of the bitmap next door has no weight.
     let point = clamp(texel, vec2f(0.5), rect.zw - 0.5) + 0.5;
     let corner = floor(point);
     let far = point - corner;
     let near = 1.0 - far;
     return Neighbours(
-        (rect.xy + corner) / vec2f(textureDimensions(page)),
+        (rect.xy + corner) * size,
         vec4f(near.x * far.y, far.x * far.y, far.x * near.y, near.x * near.y),
     );
 }
@@ -28,14 +32,24 @@ fn nearest_texel(page: texture_2d<f32>, rect: vec4f, texel: vec2f) -> vec4f {
     return textureLoad(page, vec2i(rect.xy + clamp(floor(texel), vec2f(0.0), rect.zw - 1.0)), 0);
 }
 
+// Settles a pixel's centre that falls exactly between two texels. `density` is texels to a pixel.
+fn nudge(density: vec2f) -> vec2f {
+    return min(vec2f(2e-3), 2e-2 * density);
+}
+
 fn between_texels(page: texture_2d<f32>, rect: vec4f, texel: vec2f, opaque: bool) -> vec4f {
-    let four = neighbours(page, rect, texel);
-    let weights = four.weights * select(textureGather(3, page, bilinear, four.corner), vec4f(1.0), opaque);
+    return filtered(page, neighbours(texel_size(page), rect, texel), opaque, true);
+}
+
+// Premultiplied, whether the texels are `straight` or not.
+fn filtered(page: texture_2d<f32>, four: Neighbours, opaque: bool, straight: bool) -> vec4f {
+    let alphas = four.weights * select(textureGather(3, page, bilinear, four.corner), vec4f(1.0), opaque);
+    let weights = select(four.weights, alphas, straight);
     return vec4f(
         dot(weights, textureGather(0, page, bilinear, four.corner)),
         dot(weights, textureGather(1, page, bilinear, four.corner)),
         dot(weights, textureGather(2, page, bilinear, four.corner)),
-        dot(weights, vec4f(1.0)),
+        dot(alphas, vec4f(1.0)),
     );
 }
 

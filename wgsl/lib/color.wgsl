@@ -42,3 +42,8 @@ fn blend_space_to_srgb(color: vec4f) -> vec4f {
     }
     return color;
 }
+
+// To the nearest value that a half float holds. Left to itself, a software adapter would always round down.
+fn rounded_to_half(color: vec4f) -> vec4f {
+    return bitcast<vec4f>((bitcast<vec4u>(color) + 0x1000u) & vec4u(0xffffe000u));
+}

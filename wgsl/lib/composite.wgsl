@@ -75,13 +75,13 @@ fn blend_equation(func: vec4f, source: vec4f, behind: vec4f) -> vec4f {
 
 fn composited(mode: u32, color: vec4f, behind: vec4f, px: vec2f, fill: f32) -> vec4f {
     var source = color;
-    if mode == DISSOLVE {
+    if is_mode(mode, DISSOLVE) {
         source = vec4f(straight_rgb(color), 1.0) * f32(noise(px) < color.a);
     }
-    if mode > NORMAL && mode < SOURCE_IN {
+    if (USED_MODES & MIXING_BITS) != 0u && mode > NORMAL && mode < SOURCE_IN {
         let blend = mixed_with_fill(mode, straight_rgb(behind), straight_rgb(source), fill);
         source = vec4f(mix(source.rgb, blend * source.a, behind.a), source.a);
     }
-    let share = shares(mode, source.a, behind.a);
+    let share = shares(select(NORMAL, mode, (USED_MODES & OPERATOR_BIT) != 0u), source.a, behind.a);
     return saturate(source * share.x + behind * share.y);
 }

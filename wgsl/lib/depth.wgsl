@@ -19,7 +19,7 @@ fn depth_at(fragment: Fragment, spot: Spot) -> f32 {
             let far = between_map_texels(depth_map, params.depth_map, mapped(spot.unit, params.to_depth_map), false);
             return select(lerp(depths.xx, depths.yy, far.x).x, depths.y, far.x == 1.0);
         }
-        default: { return fragment.tags.z; }
+        default: { return fragment.tags.y; }
     }
 }
 

@@ -36,7 +36,9 @@ struct Params {
     color_func: vec4f,
     alpha_func: vec4f,
     blend_constant: vec4f,
-    target_size: vec4f,
+    // Where the target lies in output pixels, and where the rows of a laminate begin in the table.
+    target_rect: vec4f,
+    plies: vec4f,
     // For passes with a few numbers of their own, which name them.
     extra: vec4f,
 }
@@ -72,10 +74,10 @@ struct Quad {
     @location(5) origins: vec4f,
     @location(6) to_texel: vec4f,
     @location(7) bitmap: vec4f,
-    // The part of the unit square that this quad alone may blend.
-    @location(8) cell: vec4f,
+    // The output pixels beyond which it is clear.
+    @location(8) bounds: vec4f,
     @location(9) color: vec4f,
-    // Its z, and the number and depth that a pick reports.
+    // The number and depth that a pick reports, and its paint as a ply.
     @location(10) tags: vec4f,
 }
 
@@ -89,7 +91,7 @@ struct Fragment {
     @location(5) @interpolate(flat) origins: vec4f,
     @location(6) @interpolate(flat) to_texel: vec4f,
     @location(7) @interpolate(flat) bitmap: vec4f,
-    @location(8) @interpolate(flat) cell: vec4f,
+    @location(8) @interpolate(flat) bounds: vec4f,
     @location(9) @interpolate(flat) color: vec4f,
     @location(10) @interpolate(flat) tags: vec4f,
 }
@@ -99,8 +101,8 @@ fn vertex(@builtin(vertex_index) corner: u32, quad: Quad) -> Fragment {
     let side = select(quad.top, quad.bottom, corner >= 2u);
     let clip = select(side.xy, side.zw, (corner & 1u) == 1u);
     return Fragment(
-        vec4f(clip, quad.tags.x, 1.0), (clip * vec2f(0.5, -0.5) + 0.5) * params.target_size.xy,
-        quad.to_u, quad.to_v, quad.to_w, quad.origins, quad.to_texel, quad.bitmap, quad.cell, quad.color, quad.tags,
+        vec4f(clip, 0.0, 1.0), (clip * vec2f(0.5, -0.5) + 0.5) * params.target_rect.zw,
+        quad.to_u, quad.to_v, quad.to_w, quad.origins, quad.to_texel, quad.bitmap, quad.bounds, quad.color, quad.tags,
     );
 }
 

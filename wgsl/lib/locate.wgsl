@@ -1,7 +1,7 @@
 // Where a fragment lies on its sprite, and how much of the pixel the sprite's shape covers.
 // uses: draw
 
-// Twin: Edges in plan/draws.py.
+// Twin: Edges in plan/stage.py.
 const SMOOTH_EDGES = 0u;
 const SAMPLED_EDGES = 1u;
 const HARD_EDGES = 2u;
@@ -47,12 +47,6 @@ fn locate(fragment: Fragment) -> Spot {
         return centroid;
     }
     return center;
-}
-
-// A sprite's quads overlap by a hair so that their T-junctions cannot crack. Of two that reach a pixel,
-// both compute the same `unit`, so exactly one owns it and no seam is blended twice.
-fn owns(fragment: Fragment, spot: Spot) -> bool {
-    return all(spot.unit >= fragment.cell.xy) && all(spot.unit < fragment.cell.zw);
 }
 
 // The overlap of a pixel with the unit square, one axis at a time.

@@ -30,6 +30,16 @@ const HARD_MIX = 24u;
 const SUBTRACT = 25u;
 const DIVIDE = 26u;
 
+// The modes that a draw may meet, as bits: a software adapter works out every one that is left in the shader.
+// Twin: mode_bits in plan/blending.py.
+override USED_MODES = 0xfffffffu;
+const MIXING_BITS = 0x7fffffeu;
+const OPERATOR_BIT = 0x8000000u;
+
+fn is_mode(mode: u32, which: u32) -> bool {
+    return (USED_MODES & (1u << which)) != 0u && mode == which;
+}
+
 // What rounding leaves of a value that is meant to be exactly 0.
 const NOISE = 2e-6;
 
@@ -76,37 +86,36 @@ fn with_saturation_of(rgb: vec3f, other: vec3f) -> vec3f {
 }
 
 fn mixed(mode: u32, b: vec3f, s: vec3f) -> vec3f {
-    switch mode {
-        case MULTIPLY: { return b * s; }
-        case SCREEN: { return screen(b, s); }
-        case OVERLAY: { return hard_light(s, b); }
-        case DARKEN: { return min(b, s); }
-        case LIGHTEN: { return max(b, s); }
-        case COLOR_DODGE: { return color_dodge(b, s); }
-        case COLOR_BURN: { return color_burn(b, s); }
-        case HARD_LIGHT: { return hard_light(b, s); }
-        case SOFT_LIGHT: { return soft_light(b, s); }
-        case DIFFERENCE: { return abs(b - s); }
-        case EXCLUSION: { return b + s - 2.0 * b * s; }
-        case HUE: { return with_luminosity(with_saturation_of(s, b), luminosity(b)); }
-        case SATURATION: { return with_luminosity(with_saturation_of(b, s), luminosity(b)); }
-        case COLOR: { return with_luminosity(s, luminosity(b)); }
-        case LUMINOSITY: { return with_luminosity(b, luminosity(s)); }
-        case LINEAR_BURN: { return saturate(b + s - 1.0); }
-        case LINEAR_DODGE: { return saturate(b + s); }
-        case DARKER_COLOR: { return select(b, s, luminosity(s) < luminosity(b)); }
-        case LIGHTER_COLOR: { return select(b, s, luminosity(s) > luminosity(b)); }
-        case VIVID_LIGHT: {
-            let inner = select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
-            return select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
-        }
-        case LINEAR_LIGHT: { return saturate(b + 2.0 * s - 1.0); }
-        case PIN_LIGHT: { return clamp(b, 2.0 * s - 1.0, 2.0 * s); }
-        case HARD_MIX: { return step(1.0 + NOISE * sign(0.5 - b), b + s); }
-        case SUBTRACT: { return saturate(b - s); }
-        case DIVIDE: { return divided(b, s); }
-        default: { return s; }
+    var result = s;
+    if is_mode(mode, MULTIPLY) { result = b * s; }
+    if is_mode(mode, SCREEN) { result = screen(b, s); }
+    if is_mode(mode, OVERLAY) { result = hard_light(s, b); }
+    if is_mode(mode, DARKEN) { result = min(b, s); }
+    if is_mode(mode, LIGHTEN) { result = max(b, s); }
+    if is_mode(mode, COLOR_DODGE) { result = color_dodge(b, s); }
+    if is_mode(mode, COLOR_BURN) { result = color_burn(b, s); }
+    if is_mode(mode, HARD_LIGHT) { result = hard_light(b, s); }
+    if is_mode(mode, SOFT_LIGHT) { result = soft_light(b, s); }
+    if is_mode(mode, DIFFERENCE) { result = abs(b - s); }
+    if is_mode(mode, EXCLUSION) { result = b + s - 2.0 * b * s; }
+    if is_mode(mode, HUE) { result = with_luminosity(with_saturation_of(s, b), luminosity(b)); }
+    if is_mode(mode, SATURATION) { result = with_luminosity(with_saturation_of(b, s), luminosity(b)); }
+    if is_mode(mode, COLOR) { result = with_luminosity(s, luminosity(b)); }
+    if is_mode(mode, LUMINOSITY) { result = with_luminosity(b, luminosity(s)); }
+    if is_mode(mode, LINEAR_BURN) { result = saturate(b + s - 1.0); }
+    if is_mode(mode, LINEAR_DODGE) { result = saturate(b + s); }
+    if is_mode(mode, DARKER_COLOR) { result = select(b, s, luminosity(s) < luminosity(b)); }
+    if is_mode(mode, LIGHTER_COLOR) { result = select(b, s, luminosity(s) > luminosity(b)); }
+    if is_mode(mode, VIVID_LIGHT) {
+        let inner = select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
+        result = select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
     }
+    if is_mode(mode, LINEAR_LIGHT) { result = saturate(b + 2.0 * s - 1.0); }
+    if is_mode(mode, PIN_LIGHT) { result = clamp(b, 2.0 * s - 1.0, 2.0 * s); }
+    if is_mode(mode, HARD_MIX) { result = step(1.0 + NOISE * sign(0.5 - b), b + s); }
+    if is_mode(mode, SUBTRACT) { result = saturate(b - s); }
+    if is_mode(mode, DIVIDE) { result = divided(b, s); }
+    return result;
 }
 
 // In eight modes Photoshop's fill opacity fades the source's colour, towards the one that changes nothing.

@@ -68,9 +68,7 @@ fn paint_at(fragment: Fragment, spot: Spot) -> vec4f {
     let texel = mapped(spot.unit, fragment.to_texel);
     switch PAINT {
         case NEAREST: {
-            // The nudge settles a centre that falls exactly between two texels.
-            let nudge = min(vec2f(2e-3), 2e-2 * fragment.to_texel.xy / spot.extent);
-            let straight = nearest_texel(paint, fragment.bitmap, texel + nudge);
+            let straight = nearest_texel(paint, fragment.bitmap, texel + nudge(fragment.to_texel.xy / spot.extent));
             return select(premultiplied(straight), straight, OPAQUE);
         }
         case BILINEAR: { return between_texels(paint, fragment.bitmap, texel, OPAQUE); }
@@ -122,7 +120,7 @@ fn shade(fragment: Fragment, spot: Spot, content: Spot) -> Shade {
     if BOUNDED && (EDGES != SAMPLED_EDGES || DISPLACED) {
         coverage = min(coverage, square_coverage(content.unit, content.extent));
     }
-    coverage = select(0.0, coverage, owns(fragment, spot));
+    coverage = select(0.0, coverage, within(spot.px - fragment.bounds.xy, fragment.bounds.zw - fragment.bounds.xy));
     let touched = coverage > 1e-3;
     if MASKED {
         coverage *= mask_at(spot);

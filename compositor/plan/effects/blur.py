@@ -53,7 +53,6 @@ def blur(stage: Stage, surface: Surface, sigma: Point, rect: Rect) -> tuple[Surf
             surface = stage.computed(
                 part, "rgba16float", Program("blur", "convolve"), {"paint": surface}, params, 2 * len(kernel)
             )
-    surface.roundings = 4
     return surface, (across, 0, 0, 0, down, 0, 0, 0, 1)
 
 

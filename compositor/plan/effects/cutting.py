@@ -26,6 +26,4 @@ def _masked(stage: Stage, node: Node, sprite: Sprite) -> Sprite:
     footprint = lying_of(node, sprite.mesh)
     bitmap, to_texel = texture = mask_texture(stage, footprint, sprite.bounds)
     look = sprite.look.plus({"mask": bitmap}, {"to_mask": to_texel}, work=0.5, MASKED=True)
-    if footprint.projective:  # It is read over a footprint that is wider than its cells' margins.
-        return sprite.but(look=look, solid=False)
     return sprite.but(look=look, cutters=(*sprite.cutters, texture))

@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 from compositor.plan.blending import MODES
 from compositor.plan.canvas import Canvas, Item
-from compositor.plan.compose import draw_opaque
 from compositor.plan.draws import draws_of
 from compositor.plan.geometry import Rect, size_of
 from compositor.plan.listed import begin_turn, fragments_of
 from compositor.plan.nodes import Node
-from compositor.plan.occlusion import occlusion_of
-from compositor.plan.quads import Cut, cut
-from compositor.plan.shapes import shapes_of
+from compositor.plan.patches import patches_of
+from compositor.plan.quads import Cut, cut, cut_whole
 from compositor.plan.sprite import Look
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Draw, Program, StencilFace, Surface, Tests
@@ -41,16 +39,17 @@ class Passes:
     def ranked(self, items: Sequence[Item], rect: Rect) -> Surface:
         """The items are from far to near."""
         canvas = self._canvas(rect)
-        if items:
-            seen = occlusion_of(
-                shapes_of([item.sprite for item in items], [item.is_plain for item in items]), rect
+        stage, sprites = self._stage, [item.sprite for item in items]
+        shown, patches = patches_of(
+            stage, sprites, [item.is_plain for item in items], stage.grid(rect)
+        ).compacted()
+        if shown:
+            items, sprites = [items[at] for at in shown], [sprites[at] for at in shown]
+            opaque = cut(stage, sprites, patches.only(patches.opaque))
+            canvas.add(draws_of(stage, sprites, opaque, Program("pick"), self._look().plus(OPAQUE=True)))
+            canvas.add(
+                self._draws(items, cut(stage, sprites, patches.only(~patches.opaque)), Program("pick"))
             )
-            items = [items[at] for at in seen.kept.tolist()]
-        if items:
-            self._stage.charge(seen.shapes.sprites)
-            solid, mixed = cut(seen.shapes, rect)
-            draw_opaque(canvas, seen.shapes.sprites, solid, Program("pick"), self._look().plus(OPAQUE=True))
-            canvas.add(self._draws(items, mixed, Program("pick", tests=canvas.in_front)))
         return canvas.surface
 
     def by_depth(self, items: Sequence[Item], rect: Rect) -> Surface:
@@ -118,9 +117,7 @@ class Passes:
         )
 
     def _cut(self, items: Sequence[Item], rect: Rect) -> Cut:
-        sprites = [item.sprite for item in items]
-        self._stage.charge(sprites)
-        return cut(shapes_of(sprites, [False] * len(items)), rect)[1]
+        return cut_whole(self._stage, [item.sprite for item in items], rect)
 
     def _draws(self, items: Sequence[Item], part: Cut, program: Program, cutoff: float = 0) -> list[Draw]:
         if not len(part.owner):

@@ -1,0 +1,186 @@
+// Blends a stack of up to four plies in f32, and writes each pixel once. See plan/laminate.py.
+// uses: shade, composite
+
+// Twin: Base in plan/laminate.py. The colour is `extra`.
+const ON_COLOR = 0u;
+const ON_FIRST_PLY = 1u;
+const ON_BACKDROP = 2u;
+override BASE = 0u;
+override COUNT = 4u;
+// Whether an opaque first ply, and whether any other, is read between its texels.
+override FILTERED_BASE = true;
+override FILTERED = true;
+// The target is the picture that leaves the device: straight alpha and sRGB.
+override FINAL = false;
+
+// Added to a ply's mode: it blends as though the backdrop were opaque, and keeps its alpha.
+const ATOP = 64u;
+// A fragment counts its place from a multiple of this, which keeps f32 exact. No stack crosses one.
+const PIVOT_STEP = 1024.0;
+
+// The plies take the bindings of the first four inputs.
+@group(1) @binding(0) var page_0: texture_2d<f32>;
+@group(1) @binding(1) var page_1: texture_2d<f32>;
+@group(1) @binding(2) var page_2: texture_2d<f32>;
+@group(1) @binding(3) var page_3: texture_2d<f32>;
+
+// Twin: STACK in plan/steps.py.
+struct Stack {
+    // In output pixels.
+    @location(0) rect: vec4f,
+    // From far to near: the index of a Quad in the table, above eight bits of blend mode.
+    @location(1) plies: vec4u,
+}
+
+struct Ply {
+    // Rows of the map to the unit square. The fourth values are the opacity, and the paint above the mode.
+    to_u: vec4f,
+    to_v: vec4f,
+    // The unit square's size in pixels, and a texel's size in its page.
+    sizes: vec4f,
+    // A solid ply has its colour here.
+    to_texel: vec4f,
+    bitmap: vec4f,
+}
+
+// Four of those. What passes between the stages cannot be nested.
+struct Plies {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) to_u_0: vec4f,
+    @location(1) @interpolate(flat) to_v_0: vec4f,
+    @location(2) @interpolate(flat) sizes_0: vec4f,
+    @location(3) @interpolate(flat) to_texel_0: vec4f,
+    @location(4) @interpolate(flat) bitmap_0: vec4f,
+    @location(5) @interpolate(flat) to_u_1: vec4f,
+    @location(6) @interpolate(flat) to_v_1: vec4f,
+    @location(7) @interpolate(flat) sizes_1: vec4f,
+    @location(8) @interpolate(flat) to_texel_1: vec4f,
+    @location(9) @interpolate(flat) bitmap_1: vec4f,
+    @location(10) @interpolate(flat) to_u_2: vec4f,
+    @location(11) @interpolate(flat) to_v_2: vec4f,
+    @location(12) @interpolate(flat) sizes_2: vec4f,
+    @location(13) @interpolate(flat) to_texel_2: vec4f,
+    @location(14) @interpolate(flat) bitmap_2: vec4f,
+    @location(15) @interpolate(flat) to_u_3: vec4f,
+    @location(16) @interpolate(flat) to_v_3: vec4f,
+    @location(17) @interpolate(flat) sizes_3: vec4f,
+    @location(18) @interpolate(flat) to_texel_3: vec4f,
+    @location(19) @interpolate(flat) bitmap_3: vec4f,
+}
+
+fn ply_from(stack: Stack, place: u32, page: texture_2d<f32>) -> Ply {
+    if place >= COUNT {
+        return Ply();
+    }
+    // The rows of a Quad, whose locations in draw.wgsl are these offsets.
+    let quad = u32(params.plies.x) + (stack.plies[place] >> 8u) * 11u;
+    let to_u = table[quad + 2u];
+    let to_v = table[quad + 3u];
+    let extent = vec2f(to_u.w, to_v.w);
+    let paint = u32(table[quad + 10u].z);
+    var to_texel = table[quad + select(6u, 9u, paint == SOLID)];
+    if paint == NEAREST {
+        to_texel += vec4f(0.0, 0.0, nudge(to_texel.xy / extent));
+    }
+    let point = vec3f(pivot_of(stack.rect.xy) - table[quad + 5u].xy, 1.0);
+    return Ply(
+        vec4f(to_u.xy, dot(to_u.xyz, point), table[quad + 4u].w),
+        vec4f(to_v.xy, dot(to_v.xyz, point), f32((paint << 8u) | (stack.plies[place] & 0xffu))),
+        vec4f(extent, texel_size(page)),
+        to_texel,
+        table[quad + 7u],
+    );
+}
+
+fn pivot_of(px: vec2f) -> vec2f {
+    return floor(px * (1.0 / PIVOT_STEP)) * PIVOT_STEP;
+}
+
+@vertex
+fn stack_vertex(@builtin(vertex_index) corner: u32, stack: Stack) -> Plies {
+    let px = select(stack.rect.xy, stack.rect.zw, vec2((corner & 1u) == 1u, corner >= 2u));
+    let clip = (px - params.target_rect.xy) / params.target_rect.zw * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let a = ply_from(stack, 0u, page_0);
+    let b = ply_from(stack, 1u, page_1);
+    let c = ply_from(stack, 2u, page_2);
+    let d = ply_from(stack, 3u, page_3);
+    return Plies(
+        vec4f(clip, 0.0, 1.0),
+        a.to_u, a.to_v, a.sizes, a.to_texel, a.bitmap,
+        b.to_u, b.to_v, b.sizes, b.to_texel, b.bitmap,
+        c.to_u, c.to_v, c.sizes, c.to_texel, c.bitmap,
+        d.to_u, d.to_v, d.sizes, d.to_texel, d.bitmap,
+    );
+}
+
+// Premultiplied, in the blend space.
+fn color_of(page: texture_2d<f32>, ply: Ply, px: vec2f, opaque: bool) -> vec4f {
+    let point = vec3f(px - pivot_of(px), 1.0);
+    let unit = vec2f(dot(ply.to_u.xyz, point), dot(ply.to_v.xyz, point));
+    let texel = mapped(unit, ply.to_texel);
+    let paint = u32(i32(ply.to_v.w)) >> 8u;
+    var color: vec4f;
+    if select(FILTERED, FILTERED_BASE, opaque) {
+        let wanted = select(floor(texel) + 0.5, texel, opaque || paint == BILINEAR);
+        color = filtered(page, neighbours(ply.sizes.zw, ply.bitmap, wanted), opaque, opaque || paint != SURFACE);
+    } else {
+        color = nearest_texel(page, ply.bitmap, texel);
+        color = select(premultiplied(color), color, opaque || paint == SURFACE);
+    }
+    color = select(color, ply.to_texel, paint == SOLID);
+    color = select(srgb_to_blend_space(color), color, paint == SURFACE);
+    if opaque {
+        return vec4f(color.rgb, 1.0);
+    }
+    return color * (square_coverage(unit, ply.sizes.xy) * ply.to_u.w);
+}
+
+fn laid_on(behind: vec4f, page: texture_2d<f32>, ply: Ply, px: vec2f) -> vec4f {
+    let source = color_of(page, ply, px, false);
+    if USED_MODES == 0u {
+        return source + behind * (1.0 - source.a);
+    }
+    let word = u32(i32(ply.to_v.w));
+    let atop = (USED_MODES & 1u) != 0u && (word & ATOP) != 0u;
+    let ground = select(behind, vec4f(straight_rgb(behind), 1.0), atop);
+    return composited(word & (ATOP - 1u), source, ground, px, 1.0) * select(1.0, behind.a, atop);
+}
+
+fn laminated(p: Plies) -> vec4f {
+    let px = p.position.xy + params.target_rect.xy;
+    let first = Ply(p.to_u_0, p.to_v_0, p.sizes_0, p.to_texel_0, p.bitmap_0);
+    var color: vec4f;
+    switch BASE {
+        case ON_FIRST_PLY: { color = color_of(page_0, first, px, true); }
+        case ON_BACKDROP: { color = backdrop_at(px); }
+        default: { color = srgb_to_blend_space(params.extra); }
+    }
+    if COUNT > 0u && BASE != ON_FIRST_PLY {
+        color = laid_on(color, page_0, first, px);
+    }
+    if COUNT > 1u {
+        color = laid_on(color, page_1, Ply(p.to_u_1, p.to_v_1, p.sizes_1, p.to_texel_1, p.bitmap_1), px);
+    }
+    if COUNT > 2u {
+        color = laid_on(color, page_2, Ply(p.to_u_2, p.to_v_2, p.sizes_2, p.to_texel_2, p.bitmap_2), px);
+    }
+    if COUNT > 3u {
+        color = laid_on(color, page_3, Ply(p.to_u_3, p.to_v_3, p.sizes_3, p.to_texel_3, p.bitmap_3), px);
+    }
+    return color;
+}
+
+@fragment
+fn main(p: Plies) -> @location(0) vec4f {
+    let color = laminated(p);
+    if !FINAL {
+        return rounded_to_half(color);
+    }
+    let rgb = select(straight_rgb(color), to_srgb(straight_rgb(color)), LINEAR);
+    return select(vec4f(rgb, color.a), vec4f(0.0), color.a < 0.5 / 255.0);
+}
+
+@fragment
+fn main_uint(p: Plies) -> @location(0) vec4u {
+    return bitcast<vec4u>(laminated(p));
+}
