@@ -1,4 +1,8 @@
-"""Resampling that neither aliases nor lets hidden colour bleed."""
+"""Resampling that neither aliases nor lets hidden colour bleed.
+
+It is done in float. In eight bits a faint pixel would lose its hue, and Pillow would clip the filter's overshoot
+between its two passes.
+"""
 
 from collections.abc import Callable
 
@@ -7,9 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from compositor.bands import bands, in_parallel
-from compositor.pixels import Pixels, as_image, is_opaque
+from compositor.pixels import Pixels, is_opaque
 
-Shrink = Callable[[Image.Image], Image.Image]
+Plane = NDArray[np.float32]
+Shrink = Callable[[Plane], Plane]
 
 # Whole blocks are averaged first, as far as leaves the bicubic filter this much to reduce.
 _REDUCING_GAP = 3
@@ -36,9 +41,10 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
         first = max(0, int(top - reach)) // block[1] * block[1]  # All bands share one grid of blocks.
         box = 0, (top - first) / block[1], source_width / block[0], (bottom - first) / block[1]
 
-        def shrink(image: Image.Image) -> Image.Image:
+        def shrink(plane: Plane) -> Plane:
+            image = Image.fromarray(plane)
             coarse = image if block == (1, 1) else image.reduce(block)
-            return coarse.resize((width, rows.stop - rows.start), Image.Resampling.BICUBIC, box)
+            return np.asarray(coarse.resize((width, rows.stop - rows.start), Image.Resampling.BICUBIC, box))
 
         resample(pixels[first : int(bottom + reach) + block[1] + 1], shrink, result[rows])
 
@@ -47,20 +53,21 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def _opaque(pixels: Pixels, shrink: Shrink, out: Pixels) -> None:
-    out[:] = np.asarray(shrink(as_image(pixels, "RGBX")))
+    out[..., 3] = 255
+    for channel in range(3):
+        out[..., channel] = _levels(shrink(pixels[..., channel].astype(np.float32)))
 
 
 def _translucent(pixels: Pixels, shrink: Shrink, out: Pixels) -> None:
-    """In float: eight bits of premultiplied colour keep almost nothing of a faint pixel's hue."""
-
-    def shrunk(plane: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.asarray(shrink(Image.fromarray(plane)))
-
     alpha = pixels[..., 3].astype(np.float32)
-    coverage = shrunk(alpha)
-    out[..., 3] = np.clip(coverage + 0.5, 0, 255)
+    coverage = shrink(alpha)
+    out[..., 3] = _levels(coverage)
     inverse = np.divide(1, coverage, out=np.zeros_like(coverage), where=coverage >= 0.5)
     for channel in range(3):
-        straight = shrunk(pixels[..., channel] * alpha) * inverse
-        straight += 0.5
-        out[..., channel] = straight.clip(0, 255, out=straight)
+        out[..., channel] = _levels(shrink(pixels[..., channel] * alpha) * inverse)
+
+
+def _levels(plane: Plane) -> Plane:
+    """Ready to be truncated."""
+    plane = plane + np.float32(0.5)
+    return plane.clip(0, 255, out=plane)

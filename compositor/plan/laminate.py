@@ -158,7 +158,7 @@ class Laminate:
         return passes
 
     def _sprite_draws(self, patch: Rows, more: Look) -> list[Draw]:
-        part = tiled(self._plies.blanks, self._patches.only(np.sort(patch)), self._target.rect)
+        part = tiled(self._plies.blanks, self._patches.only(np.sort(patch)), self._target.rect, whole=True)
         return draws_of(self._stage, self._sprites, part, Program("sprite"), more)
 
     def _copied_floor(self) -> Copy | None:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from compositor.plan import content
 from compositor.plan.blending import EXACTING, FADING, UNBOUNDED
 from compositor.plan.canvas import Canvas, Item
-from compositor.plan.compose import compose
+from compositor.plan.compose import alone, compose
 from compositor.plan.crossing import FIRST, LAST, Crossing, Key, clusters, cross
 from compositor.plan.depth import at_depth, varies
 from compositor.plan.effects.adjust import gain_of
@@ -16,7 +16,7 @@ from compositor.plan.geometry import Rect, union
 from compositor.plan.listed import has_state, listed
 from compositor.plan.nodes import Node
 from compositor.plan.pictures import Pictures, is_decorated
-from compositor.plan.sheets import faded, flattened, merged, surface_of
+from compositor.plan.sheets import faded, flattened, merged
 from compositor.plan.sprite import CLEAR, Paint, Sprite, edgeless, premultiplied, showing
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Surface
@@ -37,7 +37,9 @@ def far_to_near(nodes: list[Node]) -> list[Node]:
 
 def passes_through(node: Node) -> bool:
     """A group that is adjusted, or clipped to, needs a picture of its own after all."""
-    return node.layer.blend == "pass-through" and not (node.layer.adjust or node.clipped or node.casters)
+    if node.layer.blend != "pass-through":
+        return False
+    return not (node.layer.adjust or node.casters or any(each.layer.visible for each in node.clipped))
 
 
 def has_picture(node: Node) -> bool:
@@ -120,18 +122,11 @@ class Painter:
         return self.stack(group.children, group.layer.order, rect)
 
     def _clipped(self, base: Node, rect: Rect) -> list[Item]:
-        items = []
-        for node in base.clipped:
-            if node.layer.visible:
-                items += (
-                    self._through(node, rect, atop=True) if passes_through(node) else self._atop(node, rect)
-                )
-        return items
-
-    def _atop(self, node: Node, rect: Rect) -> list[Item]:
         return [
             replace(item, atop=True)
-            for item in (self.single if has_picture(node) else self.items)(node, rect)
+            for node in base.clipped
+            if node.layer.visible
+            for item in self.items(node, rect)
         ]
 
     def _adjustment(self, node: Node, rect: Rect) -> list[Item]:
@@ -144,11 +139,8 @@ class Painter:
             for sprite in sprites
         ]
 
-    def _through(self, group: Node, rect: Rect, atop: bool = False) -> list[Item]:
+    def _through(self, group: Node, rect: Rect) -> list[Item]:
         layer, items = group.layer, self._children(group, rect)
-        if atop and any(item.paint for item in items):
-            return self._atop(group, rect)
-        items = [replace(item, atop=True) for item in items] if atop else items
         if not items or (layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground)):
             return items
         where = edgeless(Paint.SOLID, union(item.sprite.bounds for item in items))
@@ -178,8 +170,7 @@ class Painter:
         ground = edgeless(Paint.SOLID, bounds, color=CLEAR if group else self.background)
         if group in self._grounds:
             ground = showing(self._grounds[group]).but(bounds=bounds)
-        if surface := surface_of(self.stage, [ground]):
-            sprite = sprite.but(look=sprite.look.plus({"ground": surface}))
+        sprite = sprite.but(look=sprite.look.plus({"ground": alone(self.stage, ground, bounds)}))
         canvas.paint(Item(sprite, hole.mode))
 
     def _crossing(self, nodes: list[Node], rect: Rect, behind: Node | None) -> list[Item]:

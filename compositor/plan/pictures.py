@@ -15,7 +15,7 @@ from compositor.plan.effects.outline import framed, outlined
 from compositor.plan.geometry import Rect, area_of, overlap, union
 from compositor.plan.nodes import Node
 from compositor.plan.sheets import composed, faded, flattened, merged, surface_of, views_of
-from compositor.plan.sprite import Picture, Sprite
+from compositor.plan.sprite import Paint, Picture, Sprite, edgeless
 from compositor.plan.stage import SPRITE_WORK, Stage
 
 Step = Callable[[Stage, Node, Picture, Rect], list[Sprite]]
@@ -115,7 +115,13 @@ class Pictures:
         if not (base := below(rect)):
             return []
         on_top = self._clipped(node, union(sprite.bounds for sprite in base))
-        return composed(self._stage, [*map(Item, base), *on_top], node) if on_top else base
+        if not on_top:
+            return base
+        if any(item.paint for item in on_top):
+            # These cannot blend atop, so they get the base made opaque, and its alpha is put back after them.
+            (whole,) = base = flattened(self._stage, base)
+            on_top = [Item(edgeless(Paint.BACKDROP, whole.bounds), "copy"), *on_top, Item(whole, "destination-in")]
+        return composed(self._stage, [*map(Item, base), *on_top], node)
 
     def _received(self, receiver: Node, body: list[Sprite]) -> list[Sprite]:
         rect = union(sprite.bounds for sprite in body)

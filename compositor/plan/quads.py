@@ -48,10 +48,12 @@ def blanks(stage: Stage, sprites: Sequence[Sprite], target: Rect) -> Quads:
     return quads
 
 
-def tiled(heads: Quads, patches: Patches, target: Rect) -> Cut:
-    """`heads` are the sprites' blanks."""
+def tiled(heads: Quads, patches: Patches, target: Rect, whole: bool = False) -> Cut:
+    """`heads` are the sprites' blanks. Unless `whole`, tiles are cut to their sprite's bounds."""
     first, rects = patches.grid.runs(patches.tile, patches.owner[1:] != patches.owner[:-1])
     quads = heads.take(owner := patches.owner[first])
+    if not whole:
+        rects = rects.clip(quads["bounds"][:, [0, 1, 0, 1]], quads["bounds"][:, [2, 3, 2, 3]])
     quads["corners"] = clip_corners(rects, target)
     return Cut(quads, owner)
 

@@ -115,8 +115,8 @@ def _tuning(tree: Tree, area: int) -> Tuning:
     )
     # The lowest bit stands for items that are painted atop, as clipped layers and inner outlines are.
     modes = mode_bits({layer.blend for layer in layers}) | bool(surfaces)
-    if any(layer.fill_opacity < 1 for layer in layers):
-        modes |= mode_bits(["lighter"])
+    if any(node.layer.fill_opacity < 1 or (node.base and node.children) for node in tree.nodes):
+        modes |= mode_bits(["lighter"])  # plan/pictures.py builds these with operators.
     return Tuning(16 if small else 32, area >= _SPECIALISED_AREA, surfaces <= _FEW_SURFACES, modes)
 
 
