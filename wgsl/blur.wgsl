@@ -1,9 +1,10 @@
 // The passes of a Gaussian blur. See plan/effects/blur.py.
-// uses: draw
+// uses: draw, color
 
 // Each pixel is the mean of a block of `extra.xy` pixels.
 @fragment
 fn shrink(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
     let block = params.extra.xy;
     let first = floor(output_px(fragment)) * block + 0.5;
     var sum = vec4f(0.0);
@@ -12,19 +13,25 @@ fn shrink(fragment: Fragment) -> @location(0) vec4f {
             sum += surface_at(paint, params.paint, first + vec2f(x, y));
         }
     }
-    return sum / (block.x * block.y);
+    return rounded_to_half(sum / (block.x * block.y));
 }
 
-// Along the direction `extra.xy`, with weights from the middle outwards.
+// Along the direction `extra.xy`, out to `extra.z` pixels. The first weight beside the middle is `extra.w`.
 @fragment
 fn convolve(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
     let px = output_px(fragment);
-    let first = u32(params.weights.x);
-    var sum = surface_at(paint, params.paint, px) * table[first].x;
-    for (var i = 1u; i < u32(params.weights.y); i++) {
-        let step = params.extra.xy * f32(i);
-        let pair = surface_at(paint, params.paint, px - step) + surface_at(paint, params.paint, px + step);
-        sum += pair * table[first + i].x;
+    var sum = surface_at(paint, params.paint, px);
+    var total = 1.0;
+    // A Gaussian's weights are w, w^4, w^9 and so on.
+    var weight = 1.0;
+    var ratio = params.extra.w;
+    for (var away = 1.0; away <= params.extra.z; away += 1.0) {
+        weight *= ratio;
+        ratio *= params.extra.w * params.extra.w;
+        let step = params.extra.xy * away;
+        sum += weight * (surface_at(paint, params.paint, px - step) + surface_at(paint, params.paint, px + step));
+        total += 2.0 * weight;
     }
-    return sum;
+    return rounded_to_half(sum / total);
 }

@@ -26,8 +26,8 @@ fn precedes(first: Key, second: Key) -> bool {
 
 fn stored(slot: u32, fragment: Fragment) -> vec4u {
     let in_tile = vec2u(output_px(fragment) - fragment.origins.xy);
-    let row = u32((f32(slot) + 0.5) / params.extra.x);
-    return textureLoad(data, vec2u(slot - row * u32(params.extra.x), row) * TILE + in_tile, 0);
+    let line = u32((f32(slot) + 0.5) / params.extra.x);
+    return textureLoad(data, vec2u(slot - line * u32(params.extra.x), line) * TILE + in_tile, 0);
 }
 
 // The next keys in order. The quad is one tile: `bounds` holds its first slot and how many it has.
@@ -82,17 +82,20 @@ fn blended(fragment: Fragment) -> vec4f {
 
 @fragment
 fn main(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
     return rounded_to_half(blended(fragment));
 }
 
 @fragment
 fn main_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     return bitcast<vec4u>(blended(fragment));
 }
 
 // Where the next pass is to resume.
 @fragment
 fn advance_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     var keys = next_keys(fragment);
     let last = keys[BATCH - 1u];
     return vec4u(bitcast<u32>(last.depth), last.slot + 1u, 0u, 0u);

@@ -66,6 +66,10 @@ struct Plies {
     @location(17) @interpolate(flat) sizes_3: vec4f,
     @location(18) @interpolate(flat) to_texel_3: vec4f,
     @location(19) @interpolate(flat) bitmap_3: vec4f,
+    // What takes the target's pixels to those from the pivot, and to output pixels.
+    @location(20) @interpolate(flat) origins: vec4f,
+    // The colour or the place of what the stack starts from.
+    @location(21) @interpolate(flat) base: vec4f,
 }
 
 fn ply_from(stack: Stack, place: u32, page: texture_2d<f32>) -> Ply {
@@ -73,22 +77,22 @@ fn ply_from(stack: Stack, place: u32, page: texture_2d<f32>) -> Ply {
         return Ply();
     }
     // The rows of a Quad, whose locations in draw.wgsl are these offsets.
-    let quad = u32(params.plies.x) + (stack.plies[place] >> 8u) * 11u;
-    let to_u = table[quad + 2u];
-    let to_v = table[quad + 3u];
+    let quad = u32(given.plies.x) + (stack.plies[place] >> 8u) * 11u;
+    let to_u = row(quad + 2u);
+    let to_v = row(quad + 3u);
     let extent = vec2f(to_u.w, to_v.w);
-    let paint = u32(table[quad + 10u].z);
-    var to_texel = table[quad + select(6u, 9u, paint == SOLID)];
+    let paint = u32(row(quad + 10u).z);
+    var to_texel = row(quad + select(6u, 9u, paint == SOLID));
     if paint == NEAREST {
         to_texel += vec4f(0.0, 0.0, nudge(to_texel.xy / extent));
     }
-    let point = vec3f(pivot_of(stack.rect.xy) - table[quad + 5u].xy, 1.0);
+    let point = vec3f(pivot_of(stack.rect.xy) - row(quad + 5u).xy, 1.0);
     return Ply(
-        vec4f(to_u.xy, dot(to_u.xyz, point), table[quad + 4u].w),
+        vec4f(to_u.xy, dot(to_u.xyz, point), row(quad + 4u).w),
         vec4f(to_v.xy, dot(to_v.xyz, point), f32((paint << 8u) | (stack.plies[place] & 0xffu))),
         vec4f(extent, texel_size(page)),
         to_texel,
-        table[quad + 7u],
+        row(quad + 7u),
     );
 }
 
@@ -99,7 +103,7 @@ fn pivot_of(px: vec2f) -> vec2f {
 @vertex
 fn stack_vertex(@builtin(vertex_index) corner: u32, stack: Stack) -> Plies {
     let px = select(stack.rect.xy, stack.rect.zw, vec2((corner & 1u) == 1u, corner >= 2u));
-    let clip = (px - params.target_rect.xy) / params.target_rect.zw * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let clip = (px - given.target_rect.xy) / given.target_rect.zw * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let a = ply_from(stack, 0u, page_0);
     let b = ply_from(stack, 1u, page_1);
     let c = ply_from(stack, 2u, page_2);
@@ -110,12 +114,14 @@ fn stack_vertex(@builtin(vertex_index) corner: u32, stack: Stack) -> Plies {
         b.to_u, b.to_v, b.sizes, b.to_texel, b.bitmap,
         c.to_u, c.to_v, c.sizes, c.to_texel, c.bitmap,
         d.to_u, d.to_v, d.sizes, d.to_texel, d.bitmap,
+        given.target_rect.xyxy - vec4f(pivot_of(stack.rect.xy), 0.0, 0.0),
+        select(given.extra, given.backdrop, BASE == ON_BACKDROP),
     );
 }
 
 // Premultiplied, in the blend space.
-fn color_of(page: texture_2d<f32>, ply: Ply, px: vec2f, opaque: bool) -> vec4f {
-    let point = vec3f(px - pivot_of(px), 1.0);
+fn color_of(page: texture_2d<f32>, ply: Ply, from_pivot: vec2f, opaque: bool) -> vec4f {
+    let point = vec3f(from_pivot, 1.0);
     let unit = vec2f(dot(ply.to_u.xyz, point), dot(ply.to_v.xyz, point));
     let texel = mapped(unit, ply.to_texel);
     let paint = u32(i32(ply.to_v.w)) >> 8u;
@@ -135,25 +141,26 @@ fn color_of(page: texture_2d<f32>, ply: Ply, px: vec2f, opaque: bool) -> vec4f {
     return color * (square_coverage(unit, ply.sizes.xy) * ply.to_u.w);
 }
 
-fn laid_on(behind: vec4f, page: texture_2d<f32>, ply: Ply, px: vec2f) -> vec4f {
-    let source = color_of(page, ply, px, false);
+fn laid_on(behind: vec4f, page: texture_2d<f32>, ply: Ply, px: vec4f) -> vec4f {
+    let source = color_of(page, ply, px.xy, false);
     if USED_MODES == 0u {
         return source + behind * (1.0 - source.a);
     }
     let word = u32(i32(ply.to_v.w));
     let atop = (USED_MODES & 1u) != 0u && (word & ATOP) != 0u;
     let ground = select(behind, vec4f(straight_rgb(behind), 1.0), atop);
-    return composited(word & (ATOP - 1u), source, ground, px, 1.0) * select(1.0, behind.a, atop);
+    return composited(word & (ATOP - 1u), source, ground, px.zw, 1.0) * select(1.0, behind.a, atop);
 }
 
 fn laminated(p: Plies) -> vec4f {
-    let px = p.position.xy + params.target_rect.xy;
+    params.backdrop = p.base;
+    let px = p.position.xyxy + p.origins;
     let first = Ply(p.to_u_0, p.to_v_0, p.sizes_0, p.to_texel_0, p.bitmap_0);
     var color: vec4f;
     switch BASE {
-        case ON_FIRST_PLY: { color = color_of(page_0, first, px, true); }
-        case ON_BACKDROP: { color = backdrop_at(px); }
-        default: { color = srgb_to_blend_space(params.extra); }
+        case ON_FIRST_PLY: { color = color_of(page_0, first, px.xy, true); }
+        case ON_BACKDROP: { color = backdrop_at(px.zw); }
+        default: { color = srgb_to_blend_space(p.base); }
     }
     if COUNT > 0u && BASE != ON_FIRST_PLY {
         color = laid_on(color, page_0, first, px);
@@ -175,6 +182,9 @@ fn main(p: Plies) -> @location(0) vec4f {
     let color = laminated(p);
     if !FINAL {
         return rounded_to_half(color);
+    }
+    if BASE == ON_FIRST_PLY && (USED_MODES & OPERATOR_BIT) == 0u && !LINEAR {
+        return vec4f(color.rgb, 1.0);
     }
     let rgb = select(straight_rgb(color), to_srgb(straight_rgb(color)), LINEAR);
     return select(vec4f(rgb, color.a), vec4f(0.0), color.a < 0.5 / 255.0);

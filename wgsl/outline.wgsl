@@ -31,6 +31,7 @@ fn crossing(px: vec2f, axis: vec2f) -> f32 {
 
 @fragment
 fn seed_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     let px = output_px(fragment);
     // The closest point of the line through both crossings.
     let normal = 1.0 / vec2f(crossing(px, vec2f(1.0, 0.0)), crossing(px, vec2f(0.0, 1.0)));
@@ -40,6 +41,7 @@ fn seed_uint(fragment: Fragment) -> @location(0) vec4u {
 // Looks `extra.x` pixels away in eight directions.
 @fragment
 fn jump_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     var best = vec2f(NOWHERE);
     for (var i = 0; i < 9; i++) {
         let step = vec2f(vec2i(i % 3, i / 3) - 1) * params.extra.x;
@@ -53,6 +55,7 @@ fn jump_uint(fragment: Fragment) -> @location(0) vec4u {
 // across the shape's soft edge, to be drawn under or onto it. Without, the two parts just meet.
 @fragment
 fn stroke(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
     let px = output_px(fragment);
     let shape = above_half(px) + 0.5;
     let outside = length(offset_at(px)) * select(1.0, -1.0, shape >= 0.5);

@@ -52,11 +52,13 @@ fn record(fragment: Fragment, spot: Spot) -> vec4u {
 
 @fragment
 fn main_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     return record(fragment, locate(fragment));
 }
 
 @fragment
 fn with_depth_uint(fragment: Fragment) -> WordsAndDepth {
+    take_params(fragment);
     let spot = locate(fragment);
     return WordsAndDepth(record(fragment, spot), depth_at(fragment, spot));
 }

@@ -6,6 +6,7 @@ override MODE = 0u;
 // Straight colour in four 16-bit fractions, depth, and the blend mode beside what its fill takes away.
 @fragment
 fn main_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     let spot = locate(fragment);
     let shaded = shade(fragment, spot, displaced(spot));
     let color = vec4f(straight_rgb(shaded.paint), shaded.paint.a * shaded.coverage * opacity(fragment));

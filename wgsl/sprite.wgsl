@@ -46,11 +46,13 @@ fn draw(fragment: Fragment, spot: Spot) -> vec4f {
 
 @fragment
 fn main(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
     return rounded_to_half(draw(fragment, locate(fragment)));
 }
 
 @fragment
 fn main_uint(fragment: Fragment) -> @location(0) vec4u {
+    take_params(fragment);
     return bitcast<vec4u>(draw(fragment, locate(fragment)));
 }
 
@@ -61,12 +63,14 @@ struct ColorAndDepth {
 
 @fragment
 fn with_depth(fragment: Fragment) -> ColorAndDepth {
+    take_params(fragment);
     let spot = locate(fragment);
     return ColorAndDepth(draw(fragment, spot), depth_at(fragment, spot));
 }
 
 @fragment
 fn with_depth_uint(fragment: Fragment) -> WordsAndDepth {
+    take_params(fragment);
     let spot = locate(fragment);
     return WordsAndDepth(bitcast<vec4u>(draw(fragment, spot)), depth_at(fragment, spot));
 }

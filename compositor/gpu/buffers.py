@@ -17,12 +17,15 @@ from compositor.gpu.batches import (
     stack_batches,
 )
 from compositor.gpu.pipelines import PARAMS_BYTES, Pipelines
+from compositor.gpu.textures import new_texture
 from compositor.plan.geometry import size_of
 from compositor.plan.steps import PARAMS, Draw, Pass, PlyTable
 
 # A dynamic offset is a multiple of 256.
 PARAMS_STRIDE = -(-PARAMS_BYTES // 256) * 256
 _ROW = {name: at for at, name in enumerate(PARAMS)}
+_ROW["wide_backdrop"] = _ROW["backdrop"]
+_TABLE_WIDTH = 1024
 _LEAST_BYTES = 1 << 16
 
 
@@ -46,15 +49,32 @@ class Growing:
 
 
 class _Table:
-    def __init__(self) -> None:
-        self.parts: list[NDArray[np.floating]] = []
-        self._rows = 0
+    """Rows of four numbers. It is a texture, which a software adapter reads four times as fast as a buffer."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device, self._count = device, 0
+        self._parts: list[NDArray[np.floating]] = []
+        self.texture = new_texture(device, (_TABLE_WIDTH, 4), "rgba32uint")
 
     def add(self, rows: NDArray[np.floating]) -> tuple[int, int]:
         """Their first row and their number."""
-        self.parts.append(rows)
-        self._rows += len(rows)
-        return self._rows - len(rows), len(rows)
+        self._parts.append(rows)
+        self._count += len(rows)
+        return self._count - len(rows), len(rows)
+
+    def write(self) -> bool:
+        """Sends what was added, and starts again. Whether that took a new texture."""
+        parts, count, self._parts, self._count = self._parts, self._count, [], 0
+        if not count:
+            return False
+        width, height = min(count, _TABLE_WIDTH), -(-count // _TABLE_WIDTH)
+        if renewed := height > self.texture.size[1]:
+            self.texture.texture.destroy()
+            self.texture = new_texture(self._device, (_TABLE_WIDTH, 1 << height.bit_length()), "rgba32uint")
+        rows = np.concatenate([*parts, np.zeros((width * height - count, 4))], dtype=np.float32)
+        layout = {"bytes_per_row": 16 * width}
+        self._device.queue.write_texture({"texture": self.texture.texture}, rows, layout, (width, height, 1))
+        return renewed
 
 
 class FrameBuffers:
@@ -63,15 +83,15 @@ class FrameBuffers:
         self.quads = Growing(device, wgpu.BufferUsage.VERTEX)
         self.stacks = Growing(device, wgpu.BufferUsage.VERTEX)
         self._params = Growing(device, wgpu.BufferUsage.UNIFORM)
-        self._table = Growing(device, wgpu.BufferUsage.STORAGE)
-        self._sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
+        self._table = _Table(device)
+        self._samplers = [device.create_sampler(mag_filter=way, min_filter=way) for way in ("linear", "nearest")]
         self.group = self._bind()
 
     def fill(self, passes: Sequence[Pass], places: Places) -> list[list[Batch]]:
         """Each draw's batches. Draws follow each other in every buffer, in the order that they run."""
         draws = [(draw, each.target.rect) for each in passes for draw in each.draws]
         params = np.zeros((len(draws), PARAMS_STRIDE // 16, 4), np.float32)
-        table, stacks, batches = _Table(), [], []
+        table, stacks, batches = self._table, [], []
         placed: dict[PlyTable, tuple[PlacedTable, tuple[int, int]]] = {}
         for own, (draw, target) in zip(params, draws, strict=True):
             own[_ROW["target_rect"]] = *target[:2], *size_of(target)
@@ -100,17 +120,18 @@ class FrameBuffers:
         if stacks:
             self.stacks.write(np.concatenate(stacks))
         renewed = bool(draws) and self._params.write(params)
-        if (table.parts and self._table.write(np.concatenate(table.parts, dtype=np.float32))) or renewed:
+        if table.write() or renewed:
             self.group = self._bind()
         return batches
 
     def destroy(self) -> None:
-        for each in (self.quads, self.stacks, self._params, self._table):
+        for each in (self.quads, self.stacks, self._params):
             each.buffer.destroy()
+        self._table.texture.texture.destroy()
 
     def _bind(self) -> wgpu.GPUBindGroup:
-        params, table = {"buffer": self._params.buffer, "size": PARAMS_BYTES}, {"buffer": self._table.buffer}
+        params, table = {"buffer": self._params.buffer, "size": PARAMS_BYTES}, self._table.texture.view
         entries = [
-            {"binding": at, "resource": each} for at, each in enumerate((params, table, self._sampler))
+            {"binding": at, "resource": each} for at, each in enumerate((params, table, *self._samplers))
         ]
         return self._device.create_bind_group(layout=self._layout, entries=entries)

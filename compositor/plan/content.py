@@ -1,5 +1,6 @@
 """An image, a text or a fill as a sprite, before any effect."""
 
+from itertools import pairwise
 from math import sqrt
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from compositor.plan.footprint import Footprint, footprint_of
 from compositor.plan.geometry import HAIR, Point, Rect, Span, turn
 from compositor.plan.nodes import Node
-from compositor.plan.sprite import WHITE, Look, Paint, Sprite, edgeless, plain, premultiplied
+from compositor.plan.sprite import WHITE, Paint, Sprite, edgeless, plain, premultiplied
 from compositor.plan.stage import Stage
 from compositor.plan.textures import image_texture, text_texture
 from compositor.scene.paint import Gradient
@@ -85,7 +86,7 @@ def _fill(footprint: Footprint, fill: str | Gradient) -> Sprite:
     if isinstance(fill, str):
         sprite.color = premultiplied(fill)
     else:
-        sprite.look = _gradient(sprite.look, fill, node.box[:2])
+        sprite = _gradient(sprite, fill, node.box[:2])
     if isinstance(points := node.layer.shape, list):
         corners = np.divide(points, node.box[:2])
         edges = np.hstack([corners, np.roll(corners, -1, 0)])
@@ -94,7 +95,7 @@ def _fill(footprint: Footprint, fill: str | Gradient) -> Sprite:
     return rounded_by(sprite, (0.5, 0.5)) if points == "ellipse" else sprite
 
 
-def _gradient(look: Look, gradient: Gradient, size: Point) -> Look:
+def _gradient(sprite: Sprite, gradient: Gradient, size: Point) -> Sprite:
     center, radius = np.array(gradient.center), gradient.radius
     if gradient.type == "radial":
         radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)
@@ -104,10 +105,9 @@ def _gradient(look: Look, gradient: Gradient, size: Point) -> Look:
         towards = np.array([sin, -cos]) * size
         slope = towards / (2 * (abs(towards) * (0.5 if radius is None else radius)).sum())
         paint, along = Paint.LINEAR_GRADIENT, [*slope, 0.5 - slope @ center]
-    positions, colors = zip(*gradient.placed_stops, strict=True)
-    stops = np.zeros((len(positions), 2, 4))
-    stops[:, 0, 0], stops[:, 1] = positions, [premultiplied(color) for color in colors]
-    stops[:-1, 0, 1] = 1 / np.maximum(np.diff(positions), 1e-9)
-    return look.plus(
-        params={"gradient": along, "stops": stops.reshape(-1, 4)}, work=len(stops) / 3, PAINT=paint
-    )
+    stops = [(position, premultiplied(color)) for position, color in gradient.placed_stops]
+    ramps = [((start, 1 / max(end - start, 1e-9), 0, 0), color) for (start, _), (end, color) in pairwise(stops)]
+    look = sprite.look.plus(params={"gradient": along, "extra": ramps[0][0]}, PAINT=paint)
+    if more := ramps[1:]:
+        look = look.plus(params={"stops": np.reshape(more, (-1, 4))}, work=len(more), MORE_STOPS=True)
+    return sprite.but(look=look, color=stops[0][1], to_texel=stops[1][1])

@@ -9,7 +9,7 @@ from compositor.assets.bitmap import Bitmap
 from compositor.assets.library import Library
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.plan.blending import mode_bits
-from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, nearest_whole, size_of
+from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, determinant, nearest_whole, size_of
 from compositor.plan.grid import Grid, grid_of
 from compositor.plan.nodes import Node, Tree
 from compositor.plan.placement import place
@@ -28,7 +28,7 @@ _ORIGIN_STEP = 1 << 15
 
 _SPECIALISED_AREA = 300 * 300
 # Small tiles waste fewer reads along edges, and large ones are quicker to plan.
-_SMALL_TILES_AREA, _SMALL_TILES_LAYERS = 1_200_000, 1000
+_SMALL_LAYER_AREA = 200 * 200
 _FEW_SURFACES = 8
 
 
@@ -109,7 +109,8 @@ class Stage:
 
 def _tuning(tree: Tree, area: int) -> Tuning:
     layers = [node.layer for node in tree.nodes]
-    small = area < _SMALL_TILES_AREA or len(layers) > _SMALL_TILES_LAYERS
+    areas = sorted(abs(determinant(leaf.frame)) for leaf in tree.leaves[:: 1 + len(tree.leaves) // 32])
+    small = bool(areas) and areas[len(areas) // 2] < _SMALL_LAYER_AREA
     surfaces = sum(
         bool(node.children or node.clipped or node.layer.warp or node.layer.outline) for node in tree.nodes
     )

@@ -35,8 +35,8 @@ FLOAT_INPUTS = ("paint", "mask", "depth_map", "displacement", "matte", "backdrop
 UINT_INPUTS = ("data", "wide_backdrop", "frontier")
 INPUTS = FLOAT_INPUTS + UINT_INPUTS
 PARAMS = (
-    *INPUTS,
-    *("stops", "points", "steps", "weights"),
+    *(name for name in INPUTS if name != "wide_backdrop"),
+    *("stops", "points", "steps"),
     *("to_box", "to_mask", "to_depth_map", "to_displacement", "to_paint_x", "to_paint_y"),
     *("gradient", "radius", "reach", "depths", "fade", "fill", "cutoffs"),
     *("color_func", "alpha_func", "blend_constant", "target_rect", "plies", "extra"),

@@ -21,9 +21,9 @@ fn raised(rgb: vec3f, power: vec3f) -> vec3f {
 fn along_curves(rgb: vec3f, at: u32) -> vec3f {
     let level = rgb * 255.0;
     let below = min(floor(level), vec3f(254.0));
-    let row = at + vec3u(below);
-    let low = vec3f(table[row.r].r, table[row.g].g, table[row.b].b);
-    let high = vec3f(table[row.r + 1u].r, table[row.g + 1u].g, table[row.b + 1u].b);
+    let rows = at + vec3u(below);
+    let low = vec3f(row(rows.r).r, row(rows.g).g, row(rows.b).b);
+    let high = vec3f(row(rows.r + 1u).r, row(rows.g + 1u).g, row(rows.b + 1u).b);
     return mix(low, high, level - below);
 }
 
@@ -36,14 +36,14 @@ fn hue_of(rgb: vec3f) -> f32 {
 
 // Photoshop's Hue/Saturation, in HSL.
 fn with_hue_shifted(given: vec3f, at: u32, end: u32) -> vec3f {
-    let overall = table[at];
+    let overall = row(at);
     let hue = hue_of(given);
     var shifts = vec3f(overall.x, 1.0, 0.0);
-    for (var row = at + 1u; row < end; row += 2u) {
-        let range = table[row];
+    for (var next = at + 1u; next < end; next += 2u) {
+        let range = row(next);
         let into = fract(hue - range.x);
         let share = min((into + 1e-7) / max(range.y, 1e-9), (range.w - into) / max(range.w - range.z, 1e-9));
-        shifts += table[row + 1u].xyz * saturate(share);
+        shifts += row(next + 1u).xyz * saturate(share);
     }
     let lifted = mix(given, vec3f(f32(overall.z > 0.0)), abs(overall.z));
     let rgb = mix(lifted, vec3f(select(least(lifted), most(lifted), shifts.z > 0.0)), min(abs(shifts.z), 1.0));
@@ -60,17 +60,17 @@ fn adjusted(color: vec4f) -> vec4f {
     var rgb = straight_rgb(color);
     var at = u32(params.steps.x);
     while at < u32(params.steps.x + params.steps.y) {
-        let step = table[at];
+        let step = row(at);
         at += 1u;
         if is_step(MATRIX_STEP, step) {
-            rgb = vec4f(rgb, 1.0) * mat3x4f(table[at], table[at + 1u], table[at + 2u]);
+            rgb = vec4f(rgb, 1.0) * mat3x4f(row(at), row(at + 1u), row(at + 2u));
         }
         if is_step(LEVELS_STEP, step) {
-            let spread = (rgb - table[at].rgb) * table[at + 1u].rgb;
-            rgb = mix(table[at + 3u].rgb, table[at + 4u].rgb, raised(spread, table[at + 2u].rgb));
+            let spread = (rgb - row(at).rgb) * row(at + 1u).rgb;
+            rgb = mix(row(at + 3u).rgb, row(at + 4u).rgb, raised(spread, row(at + 2u).rgb));
         }
         if is_step(EXPOSURE_STEP, step) {
-            rgb = to_srgb(raised(to_linear(rgb) * table[at].x + table[at].y, table[at].zzz));
+            rgb = to_srgb(raised(to_linear(rgb) * row(at).x + row(at).y, row(at).zzz));
         }
         if is_step(CURVES_STEP, step) {
             rgb = along_curves(rgb, at);

@@ -6,7 +6,7 @@ override WIDE_TARGET = false;
 
 fn backdrop_at(px: vec2f) -> vec4f {
     if WIDE_TARGET {
-        return bitcast<vec4f>(textureLoad(wide_backdrop, vec2i(px - params.wide_backdrop.xy), 0));
+        return bitcast<vec4f>(textureLoad(wide_backdrop, vec2i(px - params.backdrop.xy), 0));
     }
     return textureLoad(backdrop, vec2i(px - params.backdrop.xy), 0);
 }

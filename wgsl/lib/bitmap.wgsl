@@ -60,8 +60,8 @@ fn over_texels(page: texture_2d<f32>, rect: vec4f, texel: vec2f, footprint: vec2
     let first = texel - spacing * (taps - 1.0) / 2.0;
     var sum = vec4f(0.0);
     for (var tap = 0.0; tap < taps.x * taps.y; tap += 1.0) {
-        let row = floor((tap + 0.5) / taps.x);
-        sum += between_texels(page, rect, first + spacing * vec2f(tap - row * taps.x, row), opaque);
+        let line = floor((tap + 0.5) / taps.x);
+        sum += between_texels(page, rect, first + spacing * vec2f(tap - line * taps.x, line), opaque);
     }
     return sum / (taps.x * taps.y);
 }

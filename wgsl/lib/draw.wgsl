@@ -3,6 +3,7 @@
 // One draw's settings. Twin: PARAMS in plan/steps.py.
 struct Params {
     // Where each input lies, as (x, y, width, height): a surface in output pixels, a bitmap in its atlas page.
+    // Only one of the two backdrops is ever bound, so they share an entry.
     paint: vec4f,
     mask: vec4f,
     depth_map: vec4f,
@@ -11,13 +12,11 @@ struct Params {
     backdrop: vec4f,
     ground: vec4f,
     data: vec4f,
-    wide_backdrop: vec4f,
     frontier: vec4f,
     // Runs of `table`, as (first, count).
     stops: vec4f,
     points: vec4f,
     steps: vec4f,
-    weights: vec4f,
     // From a sprite's unit square to something else, as (scale, offset).
     to_box: vec4f,
     to_mask: vec4f,
@@ -43,9 +42,10 @@ struct Params {
     extra: vec4f,
 }
 
-@group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read> table: array<vec4f>;
+@group(0) @binding(0) var<uniform> given: Params;
+@group(0) @binding(1) var table: texture_2d<u32>;
 @group(0) @binding(2) var bilinear: sampler;
+@group(0) @binding(3) var nearest: sampler;
 
 // Twin: INPUTS in plan/steps.py.
 @group(1) @binding(0) var paint: texture_2d<f32>;
@@ -94,6 +94,52 @@ struct Fragment {
     @location(8) @interpolate(flat) bounds: vec4f,
     @location(9) @interpolate(flat) color: vec4f,
     @location(10) @interpolate(flat) tags: vec4f,
+    // The commonest parameters. A software adapter's fragment shader takes forty instructions to read one number
+    // from a buffer, and one to read it from here.
+    @location(11) @interpolate(flat) paint: vec4f,
+    @location(12) @interpolate(flat) mask: vec4f,
+    @location(13) @interpolate(flat) depth_map: vec4f,
+    @location(14) @interpolate(flat) matte: vec4f,
+    @location(15) @interpolate(flat) backdrop: vec4f,
+    @location(16) @interpolate(flat) data: vec4f,
+    @location(17) @interpolate(flat) to_box: vec4f,
+    @location(18) @interpolate(flat) to_mask: vec4f,
+    @location(19) @interpolate(flat) to_depth_map: vec4f,
+    @location(20) @interpolate(flat) to_paint_x: vec4f,
+    @location(21) @interpolate(flat) to_paint_y: vec4f,
+    @location(22) @interpolate(flat) gradient: vec4f,
+    @location(23) @interpolate(flat) radius: vec4f,
+    @location(24) @interpolate(flat) depths: vec4f,
+    @location(25) @interpolate(flat) cutoffs: vec4f,
+    @location(26) @interpolate(flat) extra: vec4f,
+}
+
+var<private> params: Params;
+
+// Every fragment shader begins with this.
+fn take_params(fragment: Fragment) {
+    params = given;
+    params.paint = fragment.paint;
+    params.mask = fragment.mask;
+    params.depth_map = fragment.depth_map;
+    params.matte = fragment.matte;
+    params.backdrop = fragment.backdrop;
+    params.data = fragment.data;
+    params.to_box = fragment.to_box;
+    params.to_mask = fragment.to_mask;
+    params.to_depth_map = fragment.to_depth_map;
+    params.to_paint_x = fragment.to_paint_x;
+    params.to_paint_y = fragment.to_paint_y;
+    params.gradient = fragment.gradient;
+    params.radius = fragment.radius;
+    params.depths = fragment.depths;
+    params.cutoffs = fragment.cutoffs;
+    params.extra = fragment.extra;
+}
+
+// Twin: _TABLE_WIDTH in gpu/buffers.py.
+fn row(at: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(table, vec2u(at & 1023u, at >> 10u), 0));
 }
 
 @vertex
@@ -101,8 +147,11 @@ fn vertex(@builtin(vertex_index) corner: u32, quad: Quad) -> Fragment {
     let side = select(quad.top, quad.bottom, corner >= 2u);
     let clip = select(side.xy, side.zw, (corner & 1u) == 1u);
     return Fragment(
-        vec4f(clip, 0.0, 1.0), (clip * vec2f(0.5, -0.5) + 0.5) * params.target_rect.zw,
+        vec4f(clip, 0.0, 1.0), (clip * vec2f(0.5, -0.5) + 0.5) * given.target_rect.zw,
         quad.to_u, quad.to_v, quad.to_w, quad.origins, quad.to_texel, quad.bitmap, quad.bounds, quad.color, quad.tags,
+        given.paint, given.mask, given.depth_map, given.matte, given.backdrop, given.data, given.to_box,
+        given.to_mask, given.to_depth_map, given.to_paint_x, given.to_paint_y, given.gradient,
+        given.radius, given.depths, given.cutoffs, given.extra,
     );
 }
 

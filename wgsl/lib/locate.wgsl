@@ -77,7 +77,7 @@ fn polygon_coverage(spot: Spot) -> f32 {
     let zoom = spot.extent * select(1.0, 64.0, EDGES == HARD_EDGES);
     var area = 0.0;
     for (var i = 0u; i < u32(params.points.y); i++) {
-        let edge = table[u32(params.points.x) + i];
+        let edge = row(u32(params.points.x) + i);
         let start = (edge.xy - spot.unit) * zoom + 0.5;
         let run = (edge.zw - edge.xy) * zoom;
         let ys = saturate(vec2f(start.y, start.y + run.y));

@@ -19,6 +19,7 @@ override BOUNDED = true;
 override OPAQUE = false;
 // Only the paint's alpha counts; the colour is the quad's.
 override TINTED = false;
+override MORE_STOPS = false;
 override MASKED = false;
 override DISPLACED = false;
 override FADED = false;
@@ -46,12 +47,14 @@ fn displaced(spot: Spot) -> Spot {
     return Spot(spot.px + px_step, spot.unit + unit_step, spot.extent, slope);
 }
 
-// Each stop is two rows of the table: (position, 1 / distance to the next), and a premultiplied colour.
-fn gradient_at(along: f32) -> vec4f {
-    let first = u32(params.stops.x);
-    var color = table[first + 1u];
-    for (var at = first; at + 2u < first + u32(params.stops.y); at += 2u) {
-        color = mix(color, table[at + 3u], saturate((along - table[at].x) * table[at].y));
+// The first two colours are the quad's `color` and `to_texel`, and `extra.xy` is the ramp between them: where it
+// starts, and its slope. Each further stop is two rows of the table: its ramp and its premultiplied colour.
+fn gradient_at(fragment: Fragment, along: f32) -> vec4f {
+    var color = mix(fragment.color, fragment.to_texel, saturate((along - params.extra.x) * params.extra.y));
+    if MORE_STOPS {
+        for (var at = u32(params.stops.x); at < u32(params.stops.x + params.stops.y); at += 2u) {
+            color = mix(color, row(at + 1u), saturate((along - row(at).x) * row(at).y));
+        }
     }
     return color;
 }
@@ -75,8 +78,8 @@ fn paint_at(fragment: Fragment, spot: Spot) -> vec4f {
         case FOOTPRINT: {
             return over_texels(paint, fragment.bitmap, texel, abs(fragment.to_texel.xy) / spot.extent, OPAQUE);
         }
-        case LINEAR_GRADIENT: { return gradient_at(dot(params.gradient.xyz, vec3f(spot.unit, 1.0))); }
-        case RADIAL_GRADIENT: { return gradient_at(length(mapped(spot.unit, params.gradient))); }
+        case LINEAR_GRADIENT: { return gradient_at(fragment, dot(params.gradient.xyz, vec3f(spot.unit, 1.0))); }
+        case RADIAL_GRADIENT: { return gradient_at(fragment, length(mapped(spot.unit, params.gradient))); }
         case SURFACE: { return surface_at(paint, params.paint, spot.px); }
         case WIDE_SURFACE: { return bitcast<vec4f>(words_at(data, params.data, spot.px)); }
         case MOVED_SURFACE: { return moved_surface_at(spot.px); }

@@ -23,6 +23,7 @@ _TO_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
 _HUE_SINE = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 0.715, 0.072]])
 _CHANNELS = {"red": [0], "green": [1], "blue": [2], "rgb": [0, 1, 2]}
 _KEEP = np.eye(3)
+_ROW_WORK = 1000
 
 
 class Step(NamedTuple):
@@ -35,6 +36,7 @@ class Step(NamedTuple):
 def adjusted(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprite]:
     steps = [_step(given) for given in node.layer.adjust or ()]
     rows = np.vstack([part for step in steps for part in ((step.kind, len(step.rows), 0, 0), step.rows)])
+    stage.spend(_ROW_WORK * len(rows))
     kinds = sum({step.kind for step in steps})
     return [
         sprite.but(look=sprite.look.plus(params={"steps": rows}, work=len(steps), ADJUST=kinds))

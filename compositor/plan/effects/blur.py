@@ -4,9 +4,7 @@ A wide one is done on a copy shrunk by whole blocks, and magnified again as it i
 blur a little themselves, so the Gaussian between them is that much narrower.
 """
 
-from math import ceil, sqrt
-
-import numpy as np
+from math import ceil, exp, sqrt
 
 from compositor.plan.geometry import Matrix, Point, Rect, grown, overlap
 from compositor.plan.nodes import Node
@@ -19,6 +17,7 @@ from compositor.plan.steps import Program, Surface
 _SHRUNK_SIGMA = 2.5
 _LARGEST_BLOCK = 128
 _SIGMAS = 3.3
+_LEAST_SIGMA = 0.2
 
 
 def blurred(stage: Stage, node: Node, below: Picture, rect: Rect) -> list[Sprite]:
@@ -40,18 +39,19 @@ def blur(stage: Stage, surface: Surface, sigma: Point, rect: Rect) -> tuple[Surf
     """The blurred surface, right within `rect`, and the map from its pixels to those of the one given."""
     across, down = block = _block(sigma[0]), _block(sigma[1])
     if block != (1, 1):
-        inputs, shrunk = {"paint": surface}, _shrunk(surface.rect, block)
+        inputs, small = {"paint": surface}, _shrunk(surface.rect, block)
         surface = stage.computed(
-            shrunk, "rgba16float", Program("blur", "shrink"), inputs, {"extra": block}, across * down
+            small, "rgba16float", Program("blur", "shrink"), inputs, {"extra": block}, across * down
         )
     wanted = grown(_shrunk(rect, block), 1)
-    kernels = [_kernel(along, side) for along, side in zip(sigma, block, strict=True)]
-    for direction, kernel, later in (((1, 0), kernels[0], len(kernels[1])), ((0, 1), kernels[1], 0)):
-        spread = grown(surface.rect, *((len(kernel) - 1) * step for step in direction))
-        if len(kernel) > 1 and (part := overlap(spread, grown(wanted, 0, later))):
-            params = {"extra": direction, "weights": np.tile(kernel[:, None], 4)}
+    shrunk = [_shrunk_sigma(along, side) for along, side in zip(sigma, block, strict=True)]
+    reach = [ceil(_SIGMAS * along) if along > _LEAST_SIGMA else 0 for along in shrunk]
+    for axis, direction in enumerate(((1, 0), (0, 1))):
+        spread = grown(surface.rect, *(reach[axis] * step for step in direction))
+        if reach[axis] and (part := overlap(spread, grown(wanted, 0, reach[1] * direction[0]))):
+            params = {"extra": (*direction, reach[axis], exp(-0.5 / shrunk[axis] ** 2))}
             surface = stage.computed(
-                part, "rgba16float", Program("blur", "convolve"), {"paint": surface}, params, 2 * len(kernel)
+                part, "rgba16float", Program("blur", "convolve"), {"paint": surface}, params, 2 * reach[axis] + 1
             )
     return surface, (across, 0, 0, 0, down, 0, 0, 0, 1)
 
@@ -64,11 +64,5 @@ def _shrunk(rect: Rect, block: tuple[int, int]) -> Rect:
     return rect[0] // block[0], rect[1] // block[1], -(-rect[2] // block[0]), -(-rect[3] // block[1])
 
 
-def _kernel(sigma: float, block: int) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
-    """Weights from the middle outwards."""
-    if block > 1:
-        sigma = sqrt(sigma**2 - (block**2 - 1) / 12 - block**2 / 6) / block
-    if sigma < 0.2:
-        return np.ones(1)
-    weights = np.exp(-0.5 * (np.arange(ceil(_SIGMAS * sigma) + 1) / sigma) ** 2)
-    return weights / float(2 * weights.sum() - 1)
+def _shrunk_sigma(sigma: float, block: int) -> float:
+    return sigma if block == 1 else sqrt(sigma**2 - (block**2 - 1) / 12 - block**2 / 6) / block
