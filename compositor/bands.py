@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from threading import current_thread
 from typing import TypeVar
 
 Part = TypeVar("Part")
@@ -28,5 +29,7 @@ def bands(rows: int, count: int) -> list[slice]:
 
 
 def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str = "band") -> list[Result]:
-    """`work` must not use the same pool in turn: it would wait for a thread that it occupies."""
-    return [work(part) for part in parts] if len(parts) < 2 else list(_pool(pool).map(work, parts))
+    """Within the same pool it works in turn, or it would wait for a thread that it occupies."""
+    if len(parts) < 2 or current_thread().name.startswith(f"compositor-{pool}"):
+        return [work(part) for part in parts]
+    return list(_pool(pool).map(work, parts))

@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     """Budget for decoded images."""
     texture_cache_bytes: PositiveInt = 512 * MIB
     """Budget for textures kept on the device between renders."""
+    frame_cache_bytes: PositiveInt = 128 * MIB
+    """Budget for the last pictures and hits of stored scenes."""
 
     max_upload_bytes: PositiveInt = 64 * MIB
     max_image_pixels: PositiveInt = 120_000_000

@@ -35,3 +35,11 @@ fn convolve(fragment: Fragment) -> @location(0) vec4f {
     }
     return rounded_to_half(sum / total);
 }
+
+// Alpha in sixteen bits, for the SHADE paint. The fourth byte is not zero unless both of the others are.
+@fragment
+fn pack(fragment: Fragment) -> @location(0) vec4f {
+    take_params(fragment);
+    let level = round(saturate(surface_at(paint, params.paint, output_px(fragment)).a) * 65535.0);
+    return vec4f(floor(level / 256.0), level % 256.0, 0.0, min(level, 1.0)) / 255.0;
+}

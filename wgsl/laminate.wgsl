@@ -7,9 +7,13 @@ const ON_FIRST_PLY = 1u;
 const ON_BACKDROP = 2u;
 override BASE = 0u;
 override COUNT = 4u;
-// Whether an opaque first ply, and whether any other, is read between its texels.
-override FILTERED_BASE = true;
-override FILTERED = true;
+// The most that an opaque first ply, and that any other, needs of its page. Twin: Reading in plan/plies.py.
+const NO_TEXEL = 0u;
+const ONE_TEXEL = 1u;
+const FOUR_TEXELS = 2u;
+override BASE_READS = 2u;
+override READS = 2u;
+override GRADIENTS = true;
 // The target is the picture that leaves the device: straight alpha and sRGB.
 override FINAL = false;
 
@@ -32,13 +36,14 @@ struct Stack {
     @location(1) plies: vec4u,
 }
 
+// A solid ply has its colour in `to_texel`. A gradient runs from a colour in `bitmap` to one in `to_texel`, with its
+// opacity in both. Its slope takes the place of the texel's size, and its offset that of the opacity.
 struct Ply {
     // Rows of the map to the unit square. The fourth values are the opacity, and the paint above the mode.
     to_u: vec4f,
     to_v: vec4f,
     // The unit square's size in pixels, and a texel's size in its page.
     sizes: vec4f,
-    // A solid ply has its colour here.
     to_texel: vec4f,
     bitmap: vec4f,
 }
@@ -87,13 +92,21 @@ fn ply_from(stack: Stack, place: u32, page: texture_2d<f32>) -> Ply {
         to_texel += vec4f(0.0, 0.0, nudge(to_texel.xy / extent));
     }
     let point = vec3f(pivot_of(stack.rect.xy) - row(quad + 5u).xy, 1.0);
-    return Ply(
+    var ply = Ply(
         vec4f(to_u.xy, dot(to_u.xyz, point), row(quad + 4u).w),
         vec4f(to_v.xy, dot(to_v.xyz, point), f32((paint << 8u) | (stack.plies[place] & 0xffu))),
         vec4f(extent, texel_size(page)),
         to_texel,
         row(quad + 7u),
     );
+    if paint == LINEAR_GRADIENT {
+        let along = row(quad);
+        ply.to_texel *= ply.to_u.w;
+        ply.bitmap = row(quad + 9u) * ply.to_u.w;
+        ply.sizes = vec4f(extent, along.xy);
+        ply.to_u.w = along.z;
+    }
+    return ply;
 }
 
 fn pivot_of(px: vec2f) -> vec2f {
@@ -125,20 +138,29 @@ fn color_of(page: texture_2d<f32>, ply: Ply, from_pivot: vec2f, opaque: bool) ->
     let unit = vec2f(dot(ply.to_u.xyz, point), dot(ply.to_v.xyz, point));
     let texel = mapped(unit, ply.to_texel);
     let paint = u32(i32(ply.to_v.w)) >> 8u;
-    var color: vec4f;
-    if select(FILTERED, FILTERED_BASE, opaque) {
+    let reads = select(READS, BASE_READS, opaque);
+    var color = ply.to_texel;
+    if reads == FOUR_TEXELS {
         let wanted = select(floor(texel) + 0.5, texel, opaque || paint == BILINEAR);
         color = filtered(page, neighbours(ply.sizes.zw, ply.bitmap, wanted), opaque, opaque || paint != SURFACE);
-    } else {
-        color = nearest_texel(page, ply.bitmap, texel);
+    }
+    if reads == ONE_TEXEL {
+        // A software adapter samples faster than it loads.
+        let in_page = ply.bitmap.xy + clamp(floor(texel), vec2f(0.0), ply.bitmap.zw - 1.0) + 0.5;
+        color = textureSampleLevel(page, nearest, in_page * ply.sizes.zw, 0.0);
         color = select(premultiplied(color), color, opaque || paint == SURFACE);
     }
-    color = select(color, ply.to_texel, paint == SOLID);
+    color = select(color, ply.to_texel, !opaque && paint == SOLID);
+    if GRADIENTS {
+        let along = saturate(dot(unit, ply.sizes.zw) + ply.to_u.w);
+        color = select(color, mix(ply.bitmap, ply.to_texel, along), paint == LINEAR_GRADIENT);
+    }
     color = select(srgb_to_blend_space(color), color, paint == SURFACE);
     if opaque {
         return vec4f(color.rgb, 1.0);
     }
-    return color * (square_coverage(unit, ply.sizes.xy) * ply.to_u.w);
+    let opacity = select(ply.to_u.w, 1.0, GRADIENTS && paint == LINEAR_GRADIENT);
+    return color * (square_coverage(unit, ply.sizes.xy) * opacity);
 }
 
 fn laid_on(behind: vec4f, page: texture_2d<f32>, ply: Ply, px: vec4f) -> vec4f {

@@ -1,15 +1,21 @@
 """PNG at the speed of ISA-L.
 
 Rows are filtered in NumPy and deflated in bands, in parallel. Each band but the last ends in a sync
-flush, on a byte boundary, so the bands laid end to end are one deflate stream.
+flush, on a byte boundary, so the bands laid end to end are one deflate stream. Recent bands are kept,
+so after a small edit only the rows that changed are compressed again.
 """
 
+import secrets
 import struct
+import threading
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from isal import isal_zlib
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
 from compositor.bands import bands, in_parallel
 from compositor.pixels import Pixels, as_image, is_opaque
@@ -20,12 +26,18 @@ _UP_FILTER = 2
 _ZLIB_HEADER = b"\x78\x01"
 _ADLER_MODULUS = 65521
 _BAND_BYTES = 1 << 19  # Small enough to stay in a core's cache from the filter to the compressor.
+_RECENT_BYTES = 16 << 20
+_SEED = secrets.randbits(64)  # So that nobody can make two bands with one digest.
 
 
 class _Band(NamedTuple):
     chunk: bytes
     adler: int
     length: int
+
+
+_recent: LRUCache[Hashable, _Band] = LRUCache(_RECENT_BYTES, lambda band: len(band.chunk) + 500)
+_lock = threading.Lock()
 
 
 def encode_png(array: NDArray[Any]) -> bytes:
@@ -37,6 +49,17 @@ def encode_png(array: NDArray[Any]) -> bytes:
     else:
         depth, color_type = 8, _RGB if is_opaque(array) else _RGBA
 
+    def band_of(rows: slice) -> _Band:
+        digest = xxh3_128_digest(array[max(rows.start - 1, 0) : rows.stop].data, _SEED)
+        key = digest, array.shape, color_type, rows.start
+        with _lock:
+            band = _recent.get(key)
+        if band is None:
+            band = compress(rows)
+            with _lock:
+                _recent[key] = band
+        return band
+
     def compress(rows: slice) -> _Band:
         lines = _filtered(array, rows, drop_alpha=color_type == _RGB).data
         deflater = isal_zlib.compressobj(1, wbits=-15)
@@ -45,7 +68,7 @@ def encode_png(array: NDArray[Any]) -> bytes:
         data = chunk(b"IDAT", opening, deflater.compress(lines), deflater.flush(ending))
         return _Band(data, isal_zlib.adler32(lines), lines.nbytes)
 
-    parts = in_parallel(compress, bands(height, array.nbytes // _BAND_BYTES))
+    parts = in_parallel(band_of, bands(height, array.nbytes // _BAND_BYTES))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
     checksum = chunk(b"IDAT", struct.pack(">I", _joined_adler(parts)))
     return b"".join([SIGNATURE, header, *(part.chunk for part in parts), checksum, chunk(b"IEND")])

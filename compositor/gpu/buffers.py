@@ -84,7 +84,7 @@ class FrameBuffers:
         self.stacks = Growing(device, wgpu.BufferUsage.VERTEX)
         self._params = Growing(device, wgpu.BufferUsage.UNIFORM)
         self._table = _Table(device)
-        self._samplers = [device.create_sampler(mag_filter=way, min_filter=way) for way in ("linear", "nearest")]
+        self._sampler = device.create_sampler()
         self.group = self._bind()
 
     def fill(self, passes: Sequence[Pass], places: Places) -> list[list[Batch]]:
@@ -132,6 +132,6 @@ class FrameBuffers:
     def _bind(self) -> wgpu.GPUBindGroup:
         params, table = {"buffer": self._params.buffer, "size": PARAMS_BYTES}, self._table.texture.view
         entries = [
-            {"binding": at, "resource": each} for at, each in enumerate((params, table, *self._samplers))
+            {"binding": at, "resource": each} for at, each in enumerate((params, table, self._sampler))
         ]
         return self._device.create_bind_group(layout=self._layout, entries=entries)

@@ -55,7 +55,6 @@ class Pipelines:
                 {"binding": 0, "visibility": both, "buffer": {"type": "uniform", "has_dynamic_offset": True}},
                 {"binding": 1, "visibility": both, "texture": {"sample_type": "uint"}},
                 {"binding": 2, "visibility": fragment, "sampler": {"type": "filtering"}},
-                {"binding": 3, "visibility": fragment, "sampler": {"type": "filtering"}},
             ]
         )
         self.inputs_layout = device.create_bind_group_layout(

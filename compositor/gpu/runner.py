@@ -48,13 +48,17 @@ class Runner:
                 else:
                     bitmaps.add(each)
         del last_use[job.result]
-        # Decoding here keeps it off the device's thread.
-        with stage("decode"):
-            missing = [bitmap for bitmap in bitmaps if bitmap.key not in self._atlas.places]
-            decoded = in_parallel(Bitmap.pixels, missing, pool="decode")
-        with stage("draw"):
-            fresh = {bitmap.key: pixels for bitmap, pixels in zip(missing, decoded, strict=True)}
-            self._device.call(lambda: self._run(job, last_use, bitmaps, fresh, out))
+        fresh: dict[Hashable, Pixels] = {}
+        while True:  # Until no other thread has pushed a bitmap off the device in between.
+            with stage("decode"):
+                missing = [
+                    each for each in bitmaps if each.key not in self._atlas.places and each.key not in fresh
+                ]
+                decoded = in_parallel(Bitmap.pixels, missing, pool="decode")
+                fresh.update(zip((bitmap.key for bitmap in missing), decoded, strict=True))
+            with stage("draw"):
+                if self._device.call(lambda: self._run(job, last_use, bitmaps, fresh, out)):
+                    return
 
     def close(self) -> None:
         if self._device.is_usable:
@@ -82,13 +86,13 @@ class Runner:
         bitmaps: set[Bitmap],
         fresh: Mapping[Hashable, Pixels],
         out: NDArray[Any],
-    ) -> None:
+    ) -> bool:
         self._frame += 1
         places = self._atlas.places
-        missing = (bitmap for bitmap in bitmaps if bitmap.key not in places)
-        if self._atlas.add(
-            {each.key: fresh[each.key] if each.key in fresh else each.pixels() for each in missing}
-        ):
+        missing = {bitmap.key for bitmap in bitmaps if bitmap.key not in places}
+        if not missing <= fresh.keys():
+            return False
+        if self._atlas.add({key: fresh[key] for key in missing}):
             self._groups.clear()
         for bitmap in bitmaps:
             places[bitmap.key].page.texture.last_used = self._frame
@@ -117,6 +121,7 @@ class Runner:
         finally:
             recorder.release()
             self._trim(self._budget)
+        return True
 
     def _read_back(
         self,

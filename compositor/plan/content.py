@@ -106,7 +106,9 @@ def _gradient(sprite: Sprite, gradient: Gradient, size: Point) -> Sprite:
         slope = towards / (2 * (abs(towards) * (0.5 if radius is None else radius)).sum())
         paint, along = Paint.LINEAR_GRADIENT, [*slope, 0.5 - slope @ center]
     stops = [(position, premultiplied(color)) for position, color in gradient.placed_stops]
-    ramps = [((start, 1 / max(end - start, 1e-9), 0, 0), color) for (start, _), (end, color) in pairwise(stops)]
+    ramps = [
+        ((start, 1 / max(end - start, 1e-6), 0, 0), color) for (start, _), (end, color) in pairwise(stops)
+    ]
     look = sprite.look.plus(params={"gradient": along, "extra": ramps[0][0]}, PAINT=paint)
     if more := ramps[1:]:
         look = look.plus(params={"stops": np.reshape(more, (-1, 4))}, work=len(more), MORE_STOPS=True)

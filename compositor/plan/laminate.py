@@ -1,13 +1,15 @@
 """Blends items tile by tile. One run of a shader reads up to four plies and writes each pixel once.
 
 The sum stays in f32, so it is right however many layers overlap, and a blend mode needs no copy of its backdrop.
-A deeper tile takes several passes, over f32 surfaces. An image or a colour under an affine map is a ply as it is.
-Any other sprite is staged: the sprite shader first draws its tiles on a sheet, and the sheet is the ply.
+A deeper tile takes several passes, over f32 surfaces. An image, a colour or a plain gradient under an affine map
+is a ply as it is. Any other sprite is staged: the sprite shader draws its tiles on a sheet, which is then the ply.
 """
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import groupby, pairwise
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +20,7 @@ from compositor.plan.draws import draws_of
 from compositor.plan.geometry import contains
 from compositor.plan.grid import Flags, Rows
 from compositor.plan.patches import Patches
-from compositor.plan.plies import Plies
+from compositor.plan.plies import Plies, Reading
 from compositor.plan.quads import tiled
 from compositor.plan.sprite import Look, Paint, Sprite
 from compositor.plan.stacks import Stacks, stacks_of
@@ -40,6 +42,20 @@ class Base(IntEnum):
     FIRST_PLY = 1
     BACKDROP = 2
     LOWER_STACK = 3
+
+
+class Variant(NamedTuple):
+    """What a shader must be able to do for a stack."""
+
+    base: int
+    size: int
+    base_reads: int
+    reads: int
+    gradients: int
+    modes: int
+
+
+_VARIANTS = Variant(len(Base), PLIES + 1, len(Reading), len(Reading), 2, 2)
 
 
 class Laminate:
@@ -93,21 +109,27 @@ class Laminate:
             yield Pass(self._target, [*shortcuts])
 
     def _variants(self, stacks: Stacks, rows: Rows, modes: Rows, opaque: Flags) -> Rows:
-        """The switches of `_draw`, as bits. A small picture is not worth compiling a shader for each kind."""
+        """Each stack's `Variant`, as one number. A small picture is not worth a shader for each kind of stack."""
         lowest = Base.BACKDROP if isinstance(self._under, Surface) else Base.COLOR
+        base = np.where(stacks.is_lowest, lowest, Base.LOWER_STACK)
         if not self._stage.tuning.specialised:
-            return np.where(stacks.is_lowest, lowest, Base.LOWER_STACK) | PLIES << 2 | 0b111 << 5
-        base = np.where(stacks.is_lowest, np.where(opaque, Base.FIRST_PLY, lowest), Base.LOWER_STACK)
-        filtered = self._plies.filtered[rows].T
-        above = filtered[1] | filtered[2] | filtered[3] | (filtered[0] & ~opaque)
-        mixing = (modes[:, 0] | modes[:, 1] | modes[:, 2] | modes[:, 3]) > 0
-        return base | stacks.size << 2 | (filtered[0] & opaque) << 5 | above << 6 | mixing << 7
+            return np.ravel_multi_index((base, PLIES, Reading.NO_TEXEL, Reading.FOUR_TEXELS, 1, 1), _VARIANTS)
+        first, *others = self._plies.reading[rows.T]
+        variant = (
+            np.where(opaque, Base.FIRST_PLY, base),
+            stacks.size,
+            first * opaque,
+            np.max([first * ~opaque, *others], 0),
+            (self._plies.paints[rows.T] == Paint.LINEAR_GRADIENT).any(0),
+            modes.T.any(0),
+        )
+        return np.ravel_multi_index(variant, _VARIANTS)
 
     def _batches(
         self, stacks: Stacks, wanted: Rows, variants: Rows, rows: Rows, modes: Rows
-    ) -> Iterator[tuple[int, int, NDArray[np.void]]]:
+    ) -> Iterator[tuple[int, Variant, NDArray[np.void]]]:
         """The stacks of each level and variant, from the lowest level up, with like neighbours joined."""
-        keys = variants - (stacks.level << 8)
+        keys = variants - stacks.level * prod(_VARIANTS)
         order = wanted[np.argsort(keys[wanted], kind="stable")]
         keys, words = keys[order], (rows << 8 | modes).astype(np.uint32).take(order, 0)
         halves = words.view(np.uint64)
@@ -118,19 +140,21 @@ class Laminate:
         joined, keys = np.empty(len(first), STACK), keys[first]
         joined["rect"], joined["plies"] = rects, words.take(first, 0)
         for start, end in _runs_of(keys):
-            yield -(int(keys[start]) >> 8), int(keys[start]) & 0xFF, joined[start:end]
+            minus_level, variant = divmod(int(keys[start]), prod(_VARIANTS))
+            yield -minus_level, Variant(*map(int, np.unravel_index(variant, _VARIANTS))), joined[start:end]
 
-    def _draw(self, target: Surface, level: int, variant: int, stacks: NDArray[np.void]) -> StackDraw:
-        stage, base = self._stage, Base(variant & 3)
+    def _draw(self, target: Surface, level: int, variant: Variant, stacks: NDArray[np.void]) -> StackDraw:
+        stage, base = self._stage, variant.base
         under = self._lower[1 - level % 2] if base == Base.LOWER_STACK else self._under
         reads = isinstance(under, Surface) and base != Base.FIRST_PLY
         wide = reads and isinstance(under, Surface) and under.format == WIDE
         switches = {
             "BASE": min(base, Base.BACKDROP),
-            "COUNT": variant >> 2 & 7,
-            "FILTERED_BASE": variant >> 5 & 1,
-            "FILTERED": variant >> 6 & 1,
-            "USED_MODES": stage.tuning.modes * (variant >> 7),
+            "COUNT": variant.size,
+            "BASE_READS": variant.base_reads,
+            "READS": variant.reads,
+            "GRADIENTS": variant.gradients,
+            "USED_MODES": stage.tuning.modes * variant.modes,
             "WIDE_TARGET": wide,
             "FINAL": target.format == "rgba8unorm",
             "LINEAR": stage.linear,

@@ -35,6 +35,11 @@ def far_to_near(nodes: list[Node]) -> list[Node]:
     return sorted(nodes, key=lambda node: node.layer.depth_range[1], reverse=True)
 
 
+def is_static(nodes: list[Node], order: Order) -> bool:
+    """Whether their order is the same at every pixel."""
+    return not (cross(nodes) if order == "depth" else has_state(nodes))
+
+
 def passes_through(node: Node) -> bool:
     """A group that is adjusted, or clipped to, needs a picture of its own after all."""
     if node.layer.blend != "pass-through":
@@ -62,9 +67,17 @@ class Painter:
     def picture(self, rect: Rect) -> Surface:
         """The scene in straight sRGB, in eight bits."""
         tree = self.stage.tree
-        return compose(
-            self.stage, self.stack(tree.roots, tree.scene.order, rect), rect, self.background, True
-        )
+        return self.picture_of(self.stack(tree.roots, tree.scene.order, rect), rect)
+
+    def picture_of(self, items: Sequence[Item], rect: Rect) -> Surface:
+        return compose(self.stage, items, rect, self.background, final=True)
+
+    def by_layer(self, rect: Rect) -> dict[Node, list[Item]] | None:
+        """The items of `picture`, unless the layers take turns at each pixel."""
+        nodes, order = stacked(self.stage.tree.roots), self.stage.tree.scene.order
+        if not is_static(nodes, order):
+            return None
+        return {node: self.items(node, rect) for node in (far_to_near(nodes) if order == "depth" else nodes)}
 
     def stack(
         self, siblings: Sequence[Node], order: Order, rect: Rect, behind: Node | None = None

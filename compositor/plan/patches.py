@@ -55,21 +55,24 @@ class Patches(NamedTuple):
         return int(np.bincount(self.tile, np.take(weights, self.owner)).max(initial=0))
 
 
-def patches_of(stage: Stage, sprites: Sequence[Sprite], may_hide: Sequence[bool], grid: Grid) -> Patches:
-    """The sprites are in order from far to near."""
+def patches_of(
+    stage: Stage, sprites: Sequence[Sprite], may_hide: Sequence[bool], grid: Grid, apart: bool = False
+) -> Patches:
+    """The sprites are in order from far to near. If they are to be drawn `apart`, opaque patches hide nothing."""
     stage.spend(SPRITE_WORK * len(sprites))
     spans = grid.spans(np.array([sprite.bounds for sprite in sprites], np.intp).reshape(-1, 4))
-    floors = np.full(grid.count, -1)  # The nearest sprite that is opaque in each tile.
-    found = [(floors[:0], floors[:0], floors[:0] > 0)]
+    closed = np.zeros(grid.count, bool)
+    found = [(spans[:0, 0], spans[:0, 0], closed[:0])]
     for first, end in _batches(spans[:, 1] * spans[:, 2]):
         owner, tile = grid.under(spans[first:end])
-        shown, batch = Patches(grid, owner + first, tile, floors[tile] < 0).only(floors[tile] < 0).compacted()
+        hidden = closed[tile]
+        shown, batch = Patches(grid, owner + first, tile, hidden).only(~hidden).compacted()
         if shown:
             own = [sprites[at] for at in shown]
-            batch = _judged(own, [may_hide[at] for at in shown], batch)
+            batch = _judged(own, [may_hide[at] for at in shown], batch, apart)
             stage.spend(grid.size**2 * np.take([sprite.look.work for sprite in own], batch.owner).sum())
             owner = np.take(shown, batch.owner)
-            floors[batch.tile[batch.opaque]] = owner[batch.opaque]
+            closed[batch.tile[batch.opaque]] = not apart
             found.append((owner, batch.tile, batch.opaque))
     return Patches(grid, *map(np.concatenate, zip(*reversed(found), strict=True)))
 
@@ -84,7 +87,7 @@ def _batches(sizes: Rows) -> Iterator[tuple[int, int]]:
         end, wanted = first, min(2 * wanted, _LARGEST_BATCH)
 
 
-def _judged(sprites: Sequence[Sprite], may_hide: Sequence[bool], patches: Patches) -> Patches:
+def _judged(sprites: Sequence[Sprite], may_hide: Sequence[bool], patches: Patches, apart: bool) -> Patches:
     """Without those that are clear or hidden, and with the opaque ones marked."""
     table = np.array([_outline(sprite, hides) for sprite, hides in zip(sprites, may_hide, strict=True)])
     to_unit = np.linalg.inv(table[:, :9].reshape(-1, 3, 3))
@@ -98,7 +101,9 @@ def _judged(sprites: Sequence[Sprite], may_hide: Sequence[bool], patches: Patche
         for sprite in sprites
     ]
     uncut = np.take([not own for own in cutters], patches.owner)
-    kept = np.flatnonzero(((high > 0) & (low < 1)).all(0) & _unhidden(patches, patches.opaque & uncut))
+    kept = np.flatnonzero(
+        ((high > 0) & (low < 1)).all(0) & _unhidden(patches, patches.opaque & uncut & (not apart))
+    )
     patches, low, high = patches.only(kept), low.take(kept, 1), high.take(kept, 1)
     if uncut.all():
         return patches
@@ -113,7 +118,7 @@ def _judged(sprites: Sequence[Sprite], may_hide: Sequence[bool], patches: Patche
         counts = _cell_counts([own[place] if place < len(own) else None for own in cutters], sizes, low, high)
         shows &= (counts & NOT_CLEAR) != 0
         patches.opaque[(counts & NOT_OPAQUE) != 0] = False
-    return patches.only(shows & _unhidden(patches, patches.opaque))
+    return patches.only(shows & _unhidden(patches, patches.opaque & (not apart)))
 
 
 def _outline(sprite: Sprite, may_hide: bool) -> tuple[float, ...]:

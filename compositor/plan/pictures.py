@@ -12,11 +12,13 @@ from compositor.plan.effects.casting import lit_part, reflection_of, shadows_of
 from compositor.plan.effects.cutting import masked, rounded
 from compositor.plan.effects.displace import displaced
 from compositor.plan.effects.outline import framed, outlined
+from compositor.plan.effects.shades import kept_shadow
 from compositor.plan.geometry import Rect, area_of, overlap, union
 from compositor.plan.nodes import Node
 from compositor.plan.sheets import composed, faded, flattened, merged, surface_of, views_of
 from compositor.plan.sprite import Paint, Picture, Sprite, edgeless
 from compositor.plan.stage import SPRITE_WORK, Stage
+from compositor.scene.effects import Shadow
 
 Step = Callable[[Stage, Node, Picture, Rect], list[Sprite]]
 
@@ -88,11 +90,7 @@ class Pictures:
         self._stage.spend(SPRITE_WORK)
         picture, under = self.bare(node), []
         if shadows := [shadow for shadow in node.layer.shadows if not shadow.onto]:
-            parts = [lit_part(self._stage, node, shadow, rect) for shadow in shadows]
-            if node.children and area_of(union([rect, *parts])) <= 2 * sum(map(area_of, [rect, *parts])):
-                # Planned once, or groups within groups would double the work at each level.
-                picture = partial(_part_of, flattened(self._stage, picture(union([rect, *parts]))))
-            under = shadows_of(self._stage, node, shadows, views_of(self._stage, picture, parts), rect)
+            under, picture = self._shadows(node, shadows, picture, rect)
         fill = node.layer.fill_opacity
         body = (picture if fill == 1 else self.bare(node, fill))(rect)
         body += self._received(node, body) if node.casters and body else []
@@ -102,6 +100,22 @@ class Pictures:
         holes = [Item(sprite, "destination-out") for sprite in picture(rect)]
         in_holes = [Item(sprite, "lighter") for sprite in merged(self._stage, body, node)]
         return composed(self._stage, [*map(Item, under), *holes, *in_holes], node)
+
+    def _shadows(
+        self, node: Node, shadows: list[Shadow], picture: Picture, rect: Rect
+    ) -> tuple[list[Sprite], Picture]:
+        """From the last to the first; and the picture, which may have been drawn on the way."""
+        kept = [kept_shadow(self._stage, node, shadow, self._shape_on, rect) for shadow in reversed(shadows)]
+        if None not in kept:
+            return [sprite for sprites in kept for sprite in sprites or ()], picture
+        parts = [lit_part(self._stage, node, shadow, rect) for shadow in shadows]
+        if node.children and area_of(union([rect, *parts])) <= 2 * sum(map(area_of, [rect, *parts])):
+            # Planned once, or groups within groups would double the work at each level.
+            picture = partial(_part_of, flattened(self._stage, picture(union([rect, *parts]))))
+        return shadows_of(self._stage, node, shadows, views_of(self._stage, picture, parts), rect), picture
+
+    def _shape_on(self, stage: Stage, leaf: Node) -> Picture:
+        return Pictures(stage, self._children, self._clipped).shaped(leaf, without=("adjust",))
 
     def _content(self, node: Node, rect: Rect) -> list[Sprite]:
         if node.layer.layers is None:
@@ -120,7 +134,11 @@ class Pictures:
         if any(item.paint for item in on_top):
             # These cannot blend atop, so they get the base made opaque, and its alpha is put back after them.
             (whole,) = base = flattened(self._stage, base)
-            on_top = [Item(edgeless(Paint.BACKDROP, whole.bounds), "copy"), *on_top, Item(whole, "destination-in")]
+            on_top = [
+                Item(edgeless(Paint.BACKDROP, whole.bounds), "copy"),
+                *on_top,
+                Item(whole, "destination-in"),
+            ]
         return composed(self._stage, [*map(Item, base), *on_top], node)
 
     def _received(self, receiver: Node, body: list[Sprite]) -> list[Sprite]:
@@ -140,10 +158,7 @@ class Pictures:
             if node.layer.reflection and node.layer.reflection.onto == name:
                 sprites += reflection_of(self._stage, node, picture, rect)
             if shadows := [shadow for shadow in node.layer.shadows if name in shadow.receivers]:
-                views = views_of(
-                    self._stage, picture, [lit_part(self._stage, node, shadow, rect) for shadow in shadows]
-                )
-                sprites += shadows_of(self._stage, node, shadows, views, rect)
+                sprites += self._shadows(node, shadows, picture, rect)[0]
         finally:
             self._casting.remove(node)
         shared = receiver.groups

@@ -1,6 +1,7 @@
 """The table of what wgsl/laminate.wgsl can read: nothing, the sheets, and each sprite that needs no sheet."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 
@@ -8,12 +9,28 @@ from compositor.assets.bitmap import Bitmap
 from compositor.plan.geometry import IDENTITY, Rect, as_matrix, onto, size_of
 from compositor.plan.grid import Flags, Rows
 from compositor.plan.quads import blanks
-from compositor.plan.sprite import Paint, Sprite, plain, showing
+from compositor.plan.sprite import Look, Paint, Sprite, plain, showing
 from compositor.plan.stage import Stage
 from compositor.plan.steps import PLIES, PlyTable, Surface
 
 _NOTHING = Sprite(plain(Paint.SOLID), IDENTITY, (0, 0, 1, 1))
 _FIRST_SPRITE = 1 + PLIES
+
+
+class Reading(IntEnum):
+    """Twin: READS in wgsl/laminate.wgsl."""
+
+    NO_TEXEL = 0
+    ONE_TEXEL = 1
+    FOUR_TEXELS = 2
+
+
+_READS = {
+    Paint.NEAREST: Reading.ONE_TEXEL,
+    Paint.SURFACE: Reading.ONE_TEXEL,
+    Paint.BILINEAR: Reading.FOUR_TEXELS,
+}
+_READING = [_READS.get(paint, Reading.NO_TEXEL) for paint in Paint]
 
 
 class Plies:
@@ -42,8 +59,10 @@ class Plies:
                 all_sprites[at] = _framed(sprite, sprite.bounds)
         quads = blanks(stage, all_sprites, target)
         self.blanks = quads[_FIRST_SPRITE:]
-        self.filtered: Flags = np.equal(paints, Paint.BILINEAR)
-        quads["tags"][:, 2] = paints
+        self.paints = quads["tags"][:, 2] = np.array(paints)
+        self.reading = np.take(_READING, self.paints)
+        for at in np.flatnonzero(self.paints == Paint.LINEAR_GRADIENT).tolist():
+            quads["corners"][at].flat[:3] = _ramp(all_sprites[at].look)
         self.table = PlyTable(quads, [source for source in sources if source], np.array(source_of) - 1)
 
     def rows_for(self, owner: Rows, opaque: Flags) -> tuple[Rows, Rows]:
@@ -62,6 +81,12 @@ def _kinds(stage: Stage, sprite: Sprite) -> tuple[int, int]:
     if look.ply == Paint.SURFACE and not stage.tuning.binds_surfaces:
         return -1, -1
     return look.ply, look.ply_where_opaque
+
+
+def _ramp(look: Look) -> tuple[float, float, float]:
+    """How far a point of the unit square is from one stop to the other. A ply has no other use for its corners."""
+    (across, down, offset), (start, slope, *_) = look.params["gradient"], look.params["extra"]
+    return across * slope, down * slope, (offset - start) * slope
 
 
 def _framed(sprite: Sprite, rect: Rect) -> Sprite:

@@ -1,4 +1,4 @@
-"""Tiny scenes that between them use the commonest pipelines, which take a tenth of a second each to compile."""
+"""Small scenes that between them use the commonest pipelines, which take a tenth of a second each to compile."""
 
 from collections.abc import Iterator
 
@@ -9,11 +9,13 @@ from compositor.scene.document import Layer, Scene
 
 
 def rehearsals() -> Iterator[Scene]:
-    pixels = np.full((48, 48, 4), 255, np.uint8)
+    """Stacks of every depth on a photo, upright and turned, in a picture large enough for shaders of its own."""
+    pixels = np.full((320, 320, 4), 255, np.uint8)
     photo = to_file(pixels)
-    pixels[:8, :8, 3] = 128
-    cut_out = to_file(pixels)
-    upright, turned = Layer(id="upright", image=cut_out, x=8), Layer(id="turned", image=cut_out, rotation=10)
-    for layers in ([upright, turned], [upright], [turned]):
-        yield Scene(width=64, height=64, layers=[Layer(id="floor", image=photo, width=64), *layers])
-    yield Scene(width=64, height=64, layers=[upright, turned])
+    pixels[..., 3] = 128
+    veil = to_file(pixels)
+    for under, over in (0, 0), (0, 2), (2, 2):
+        veils = [Layer(id=f"veil-{at}", image=veil, x=48 * at, rotation=over) for at in range(1, 6)]
+        scene = Scene(layers=[Layer(id="floor", image=photo, rotation=under), *veils])
+        yield scene
+    yield scene.model_copy(update={"width": 64, "height": 64})

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from compositor.errors import LimitExceeded
 from compositor.plan.geometry import Rect, area_of, size_of
@@ -21,15 +21,35 @@ _LEAST_AREA_FOR_WORK = 256 * 256
 _WASTED = 0.02
 
 
+Planned = TypeVar("Planned")
+
+
 class Slice(NamedTuple):
     result: Surface
     steps: list[Pass | Copy]
 
 
+def longest_side(stage: Stage) -> int:
+    return min(_LONGEST_SIDE, stage.max_side // 2)
+
+
+def in_one_slice(stage: Stage, plan: Callable[[Rect], Planned]) -> Planned | None:
+    """For all of the stage, unless that is too much."""
+    if max(size_of(stage.rect)) > longest_side(stage):
+        return None
+    stage.ceiling = _MOST_WORK
+    try:
+        return plan(stage.rect)
+    except Oversized:
+        stage.work = 0
+        return None
+    finally:
+        stage.ceiling = inf
+
+
 def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Slice]:
     """All are planned before any is drawn, so that a scene past the work limit is refused at once."""
-    longest = min(_LONGEST_SIDE, stage.max_side // 2)
-    pending = list(_parts(rect, *(-(-side // longest) for side in size_of(rect))))
+    pending = list(_parts(rect, *(-(-side // longest_side(stage)) for side in size_of(rect))))
     slices = []
     while pending:
         checkpoint()

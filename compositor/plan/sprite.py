@@ -42,11 +42,12 @@ class Paint(IntEnum):
     WIDE_SURFACE = 7
     MOVED_SURFACE = 8
     BACKDROP = 9
+    SHADE = 10
 
 
 _BARE = frozenset({"PAINT", "PROJECTIVE", "BOUNDED"})
 _ONLY_CUT = _BARE | {"ROUNDED", "MASKED"}
-_PLY_PAINTS = Paint.SOLID, Paint.NEAREST, Paint.BILINEAR
+_PLY_PAINTS = Paint.SOLID, Paint.NEAREST, Paint.BILINEAR, Paint.LINEAR_GRADIENT
 
 
 @dataclass(frozen=True, eq=False)

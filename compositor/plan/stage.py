@@ -1,13 +1,15 @@
 """What all the steps of one plan share: the scene's options, the device's size, and the work so far."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
 from enum import IntEnum
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.library import Library
 from compositor.errors import InvalidInput, LimitExceeded
+from compositor.pixels import Pixels
 from compositor.plan.blending import mode_bits
 from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, determinant, nearest_whole, size_of
 from compositor.plan.grid import Grid, grid_of
@@ -52,8 +54,18 @@ class Tuning(NamedTuple):
 
 
 class Stage:
-    def __init__(self, settings: Settings, library: Library, tree: Tree, view: View, max_side: int) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        library: Library,
+        tree: Tree,
+        view: View,
+        max_side: int,
+        bake: Callable[[Surface], Pixels],
+    ) -> None:
         self.settings, self.library, self.tree, self.max_side = settings, library, tree, max_side
+        self.bake = bake
+        """Draws an eight-bit surface now, and reads it back."""
         self.antialias = tree.scene.antialias
         self.linear = tree.scene.blend_space == "linear"
         self.bitmaps: dict[Hashable, Bitmap] = {}
@@ -70,6 +82,12 @@ class Stage:
             self.to_output = view.scale, 0, -x, 0, view.scale, -y, 0, 0, 1
         place(tree.roots, self.to_output, (view.scale, view.scale))
         self.tuning = _tuning(tree, area_of(self.rect))
+
+    def apart(self, rect: Rect) -> Self:
+        """For a plan of its own, which another thread may make."""
+        other = copy(self)
+        other.rect, other.bitmaps, other.work, other.ceiling = rect, {}, 0, inf
+        return other
 
     def grid(self, rect: Rect) -> Grid:
         if max(size_of(rect)) > self.max_side:

@@ -114,12 +114,15 @@ class Scenes:
     ) -> Frame:
         """Render a revision that the caller already holds."""
         if not overrides:
-            return self._engine.render(stored.scene, self._assets.stored, view)
+            return self._engine.render(stored.scene, self._assets.stored, view, stored.id)
         scene = edits.apply_overrides(stored.scene, overrides, self._settings)
-        return self._engine.render(scene, self._assets.resolver(parts, stored.asset_ids), view)
+        # What is kept of a picture would keep the request's files alive.
+        series = None if parts else stored.id
+        return self._engine.render(scene, self._assets.resolver(parts, stored.asset_ids), view, series)
 
     def pick(self, scene_id: str, query: PickQuery) -> Pick:
-        return self._engine.pick(self.get(scene_id).scene, self._assets.stored, query)
+        stored = self.get(scene_id)
+        return self._engine.pick(stored.scene, self._assets.stored, query, (stored.id, stored.revision))
 
     def layout(self, scene_id: str) -> Layout:
         return self._engine.layout(self.get(scene_id).scene, self._assets.stored)

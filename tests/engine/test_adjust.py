@@ -22,6 +22,16 @@ CURVE = [(10, 30), (90, 60), (160, 220), (240, 230)]
         [{"levels": {"black": 30, "white": 200, "gamma": 0.6, "out_black": 250, "out_white": 20}}],
         [{"levels": {"channel": "green", "gamma": 2.2}}],
         [{"curves": {"rgb": CURVE, "blue": [(0, 255), (255, 0)]}}],
+        [{"hue_saturation": {"hue": 70, "saturation": 0.4, "lightness": -0.2}}],
+        [{"hue_saturation": {"hue": 200, "saturation": 0.5, "lightness": 0.3, "colorize": True}}],
+        [
+            {
+                "hue_saturation": {
+                    "ranges": [{"hues": (315, 345, 15, 45), "hue": 40, "saturation": -0.5, "lightness": 0.4}]
+                }
+            }
+        ],
+        [{"matrix": [(0, 1, 0, 0), (0.5, 0, 0.5, 0.1), (-1, 0, 0, 1)]}],
         [{"tint": "#ff8040c0"}],
         [{"overlay": "#20408080"}],
         [{"brightness": 3}, {"brightness": 0.3}],

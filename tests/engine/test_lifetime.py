@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 import pytest
-from compositor.engine import Engine
 
 from compositor import Compositor
 from compositor.assets.memory import to_file
 from compositor.assets.source import Source
+from compositor.engine import Engine
 from compositor.scene.parse import parse_scene
 from compositor.settings import Settings
 from tests.engine import art

@@ -1,7 +1,8 @@
 import pytest
 
+from tests.engine import art
 from tests.engine.checks import assert_matches
-from tests.engine.dice import Dice, seeds
+from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 
 EVERYTHING = "groups masks clips modes operators adjustments effects outlines perspective depths"
 
@@ -59,3 +60,12 @@ def test_other_antialiasing(compositor, antialias, seed):
     dice = Dice(f"{antialias} {seed}")
     layers = [dice.plain_layer(), *dice.siblings(["groups", "masks", "modes", "depths"], 4)]
     assert_matches(compositor, dice.scene(layers, antialias=antialias), picks=1)
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("features", ["", "masks modes", "groups clips effects"])
+def test_pictures_large_enough_for_a_shader_to_each_kind_of_stack(compositor, features, seed):
+    dice = Dice(f"large {features} {seed}")
+    floor = {"image": art.noise(seed, 4 * WIDTH, 4 * HEIGHT), "width": WIDTH, "depth": 1}
+    layers = [floor, *(dice.plain_layer() for _ in range(5)), *dice.siblings(features.split(), 4)]
+    assert_matches(compositor, dice.scene(layers), scale=4)

@@ -100,3 +100,44 @@ def test_two_layers_can_shade_each_other(compositor):
     left = rect("red", 5, 5, 25, 30, id="left", shadow={"x": 9, "y": 4, "onto": "right"})
     right = rect("lime", 30, 5, 25, 30, id="right", shadow={"x": -9, "y": -4, "onto": "left"})
     assert_color(compositor, scene(left, right))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"image": art.cut_out(art.smooth(3, 60, 50), hole=0.5), "crop": (5, 0, 50, 40), "flip": "x"},
+        {"image": art.smooth(4, 40, 30), "radius": 9, "mask": {"image": art.grey(5, 20, 20)}},
+        {"fill": "red", "shape": [(0, 0), (40, 10), (10, 35)], "width": 40, "height": 35},
+    ],
+    ids=["cut-out", "masked", "polygon"],
+)
+def test_a_kept_shadow_follows_its_layer(compositor, content):
+    shadow = [{"x": 7, "y": 5, "blur": 4, "color": "#204c"}, {"x": -9, "blur": 8}]
+    for pose in (
+        {"x": 30, "y": 20},
+        {"x": 40.3, "y": 14.6, "rotation": 37},
+        {"x": -20, "scale": 1.3, "rotation": 200},
+    ):
+        assert_color(
+            compositor, scene(content | pose | {"shadow": shadow}, size=(110, 90), background="wheat")
+        )
+
+
+def test_many_kept_shadows_add_up_rightly(compositor):
+    card = rect("white", 30, 25, 30, 20, shadow={"blur": 5, "color": "#0006"})
+    assert_color(compositor, scene(*[card] * 20, size=(90, 70), background="white"))
+
+
+def test_layers_of_other_shapes_do_not_share_a_kept_shadow(compositor):
+    image, shadow = art.cut_out(art.smooth(6, 40, 40)), {"y": 20, "blur": 3}
+    shapes = [
+        {},
+        {"crop": (0, 0, 20, 20)},
+        {"crop": (20, 20, 20, 20)},
+        {"crop": (20, 20, 20, 20), "flip": "y"},
+    ]
+    layers = [
+        {"image": image, "x": 50 * at, "width": 40, "height": 40, "shadow": shadow, **shape}
+        for at, shape in enumerate(shapes)
+    ]
+    assert_color(compositor, scene(*layers, size=(200, 80), background="white"))

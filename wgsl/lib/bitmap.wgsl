@@ -43,12 +43,12 @@ fn between_texels(page: texture_2d<f32>, rect: vec4f, texel: vec2f, opaque: bool
 
 // Premultiplied, whether the texels are `straight` or not.
 fn filtered(page: texture_2d<f32>, four: Neighbours, opaque: bool, straight: bool) -> vec4f {
-    let alphas = four.weights * select(textureGather(3, page, bilinear, four.corner), vec4f(1.0), opaque);
+    let alphas = four.weights * select(textureGather(3, page, nearest, four.corner), vec4f(1.0), opaque);
     let weights = select(four.weights, alphas, straight);
     return vec4f(
-        dot(weights, textureGather(0, page, bilinear, four.corner)),
-        dot(weights, textureGather(1, page, bilinear, four.corner)),
-        dot(weights, textureGather(2, page, bilinear, four.corner)),
+        dot(weights, textureGather(0, page, nearest, four.corner)),
+        dot(weights, textureGather(1, page, nearest, four.corner)),
+        dot(weights, textureGather(2, page, nearest, four.corner)),
         dot(alphas, vec4f(1.0)),
     );
 }

@@ -44,8 +44,8 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> given: Params;
 @group(0) @binding(1) var table: texture_2d<u32>;
-@group(0) @binding(2) var bilinear: sampler;
-@group(0) @binding(3) var nearest: sampler;
+// Filtering is done by hand: samplers weigh in eight bits, and know nothing of straight alpha.
+@group(0) @binding(2) var nearest: sampler;
 
 // Twin: INPUTS in plan/steps.py.
 @group(1) @binding(0) var paint: texture_2d<f32>;

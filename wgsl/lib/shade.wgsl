@@ -12,6 +12,8 @@ const SURFACE = 6u;
 const WIDE_SURFACE = 7u;
 const MOVED_SURFACE = 8u;
 const BACKDROP = 9u;
+// A bitmap of alpha alone, with its high byte in red and its low byte in green.
+const SHADE = 10u;
 override PAINT = 0u;
 
 override BOUNDED = true;
@@ -64,7 +66,8 @@ fn moved_surface_at(px: vec2f) -> vec4f {
     let local = vec2f(dot(params.to_paint_x.xyz, point), dot(params.to_paint_y.xyz, point)) - params.paint.xy;
     let inner = clamp(local, vec2f(0.5), params.paint.zw - 0.5);
     let kept = saturate(1.0 - abs(local - inner));
-    return textureSampleLevel(paint, bilinear, inner / vec2f(textureDimensions(paint)), 0.0) * kept.x * kept.y;
+    let four = neighbours(texel_size(paint), vec4f(0.0, 0.0, params.paint.zw), inner);
+    return filtered(paint, four, false, false) * kept.x * kept.y;
 }
 
 fn paint_at(fragment: Fragment, spot: Spot) -> vec4f {
@@ -84,6 +87,7 @@ fn paint_at(fragment: Fragment, spot: Spot) -> vec4f {
         case WIDE_SURFACE: { return bitcast<vec4f>(words_at(data, params.data, spot.px)); }
         case MOVED_SURFACE: { return moved_surface_at(spot.px); }
         case BACKDROP: { return vec4f(straight_rgb(backdrop_at(spot.px)), 1.0); }
+        case SHADE: { return vec4f(dot(between_texels(paint, fragment.bitmap, texel, true).rg, vec2f(256.0, 1.0) / 257.0)); }
         default: { return fragment.color; }
     }
 }

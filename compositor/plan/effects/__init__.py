@@ -1,1 +1,1 @@
-"""One step for each effect. A step takes the picture so far and a rectangle, and asks for what it needs to fill that."""
+"""A step for each effect: it takes the picture so far and a rectangle, and asks for what it needs to fill that."""

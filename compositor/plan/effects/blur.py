@@ -14,9 +14,9 @@ from compositor.plan.stage import Stage
 from compositor.plan.steps import Program, Surface
 
 # The least sigma, in shrunk pixels, at which the blocks do not show.
-_SHRUNK_SIGMA = 2.5
+_SHRUNK_SIGMA = 3.2
 _LARGEST_BLOCK = 128
-_SIGMAS = 3.3
+_SIGMAS = 3.7
 _LEAST_SIGMA = 0.2
 
 
@@ -32,35 +32,40 @@ def sigma_of(stage: Stage, node: Node, given: float, field: str) -> Point:
 
 
 def needed_for(rect: Rect, sigma: Point) -> Rect:
-    return grown(rect, *(_SIGMAS * along + 3 * _block(along) - 2 for along in sigma))
+    return grown(rect, *(_SIGMAS * along + 3 * block_of(along) - 2 for along in sigma))
 
 
 def blur(stage: Stage, surface: Surface, sigma: Point, rect: Rect) -> tuple[Surface, Matrix]:
     """The blurred surface, right within `rect`, and the map from its pixels to those of the one given."""
-    across, down = block = _block(sigma[0]), _block(sigma[1])
+    across, down = block = block_of(sigma[0]), block_of(sigma[1])
     if block != (1, 1):
-        inputs, small = {"paint": surface}, _shrunk(surface.rect, block)
+        inputs, small = {"paint": surface}, shrunk(surface.rect, block)
         surface = stage.computed(
             small, "rgba16float", Program("blur", "shrink"), inputs, {"extra": block}, across * down
         )
-    wanted = grown(_shrunk(rect, block), 1)
-    shrunk = [_shrunk_sigma(along, side) for along, side in zip(sigma, block, strict=True)]
-    reach = [ceil(_SIGMAS * along) if along > _LEAST_SIGMA else 0 for along in shrunk]
+    wanted = grown(shrunk(rect, block), 1)
+    narrow = [_shrunk_sigma(along, side) for along, side in zip(sigma, block, strict=True)]
+    reach = [ceil(_SIGMAS * along) if along > _LEAST_SIGMA else 0 for along in narrow]
     for axis, direction in enumerate(((1, 0), (0, 1))):
         spread = grown(surface.rect, *(reach[axis] * step for step in direction))
         if reach[axis] and (part := overlap(spread, grown(wanted, 0, reach[1] * direction[0]))):
-            params = {"extra": (*direction, reach[axis], exp(-0.5 / shrunk[axis] ** 2))}
+            params = {"extra": (*direction, reach[axis], exp(-0.5 / narrow[axis] ** 2))}
             surface = stage.computed(
-                part, "rgba16float", Program("blur", "convolve"), {"paint": surface}, params, 2 * reach[axis] + 1
+                part,
+                "rgba16float",
+                Program("blur", "convolve"),
+                {"paint": surface},
+                params,
+                2 * reach[axis] + 1,
             )
     return surface, (across, 0, 0, 0, down, 0, 0, 0, 1)
 
 
-def _block(sigma: float) -> int:
+def block_of(sigma: float) -> int:
     return max(1, min(int(sigma / _SHRUNK_SIGMA), _LARGEST_BLOCK))
 
 
-def _shrunk(rect: Rect, block: tuple[int, int]) -> Rect:
+def shrunk(rect: Rect, block: tuple[int, int]) -> Rect:
     return rect[0] // block[0], rect[1] // block[1], -(-rect[2] // block[0]), -(-rect[3] // block[1])
 
 

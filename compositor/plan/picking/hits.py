@@ -11,14 +11,20 @@ from typing import NamedTuple
 from compositor.plan import content
 from compositor.plan.blending import OPERATORS
 from compositor.plan.canvas import Item
-from compositor.plan.crossing import cross
 from compositor.plan.depth import at_depth, varies
 from compositor.plan.effects.displace import margin_of, pushed
 from compositor.plan.effects.outline import Stroke
 from compositor.plan.geometry import Rect, grown, union
-from compositor.plan.listed import has_state
 from compositor.plan.nodes import Node
-from compositor.plan.painter import Painter, far_to_near, has_picture, is_sheet, passes_through, stacked
+from compositor.plan.painter import (
+    Painter,
+    far_to_near,
+    has_picture,
+    is_sheet,
+    is_static,
+    passes_through,
+    stacked,
+)
 from compositor.plan.picking.passes import Passes, Record, Rule
 from compositor.plan.pictures import has_effects
 from compositor.plan.sheets import composed, flattened, merged, surface_of
@@ -48,22 +54,23 @@ class Hits:
     """Layers whose numbers are `left_out` are not hit, but still do to others what they did."""
 
     def __init__(self, painter: Painter, rule: Rule, left_out: Container[int] = ()) -> None:
-        self._painter, self._stage, self._rule, self._left_out = painter, painter.stage, rule, left_out
-        self._nested = Passes(self._stage, rule, Record.DETAILS)
+        self._painter, self.stage, self._rule, self._left_out = painter, painter.stage, rule, left_out
+        self._nested = Passes(self.stage, rule, Record.DETAILS)
 
     def surface(self, record: Record, rect: Rect) -> Surface:
-        tree = self._stage.tree
+        tree = self.stage.tree
         return self._settled(
-            Passes(self._stage, self._rule, record), stacked(tree.roots), tree.scene.order, self._root(rect)
+            Passes(self.stage, self._rule, record), stacked(tree.roots), tree.scene.order, self._root(rect)
         )
 
     def in_order(self, rect: Rect) -> list[Item] | None:
         """From far to near, if each is one layer's and none bears on another."""
-        nodes, order = stacked(self._stage.tree.roots), self._stage.tree.scene.order
-        if not _is_static(nodes, order):
+        nodes, order = stacked(self.stage.tree.roots), self.stage.tree.scene.order
+        if not is_static(nodes, order):
             return None
         items = self._flat(nodes, order, self._root(rect))
-        return items if all(item.is_plain and item.sprite.number for item in items) else None
+        simple = all(item.is_plain and item.sprite.number and not item.sprite.mesh for item in items)
+        return items if simple else None
 
     def alone(self, node: Node, rect: Rect) -> list[Item]:
         """One layer's, as if it had no siblings, nor its groups any."""
@@ -79,7 +86,7 @@ class Hits:
         return Scope(rect, lambda rect: [Item(edgeless(Paint.SOLID, rect, color=self._painter.background))])
 
     def _settled(self, passes: Passes, nodes: list[Node], order: Order, scope: Scope) -> Surface:
-        if _is_static(nodes, order):
+        if is_static(nodes, order):
             return passes.ranked(self._flat(nodes, order, scope), scope.rect)
         if order == "depth":
             return passes.by_depth(
@@ -128,7 +135,7 @@ class Hits:
             ]
         items = erasers + items
         for item in items:
-            item.sprite = at_depth(self._stage, node, item.sprite)
+            item.sprite = at_depth(self.stage, node, item.sprite)
         return items
 
     def _entered(self, node: Node, scope: Scope) -> Scope:
@@ -145,10 +152,10 @@ class Hits:
         if not self._can_hit(node, scope) or (node.image is None and layer.kind == "adjust"):
             return []
         if not has_effects(node):
-            return self._numbered(node, content.content(self._stage, node, scope.rect), scope)
+            return self._numbered(node, content.content(self.stage, node, scope.rect), scope)
         pictures = self._painter.pictures
         sprites = pictures.with_outline(node, pictures.shaped(node, without=_UNSEEN))(scope.rect)
-        return self._numbered(node, merged(self._stage, sprites, node), scope)
+        return self._numbered(node, merged(self.stage, sprites, node), scope)
 
     def _can_hit(self, leaf: Node, scope: Scope) -> bool:
         pickable = self._rule.labels or (scope.pickable and leaf.layer.pickable)
@@ -166,9 +173,9 @@ class Hits:
             wider = inside._replace(rect=grown(scope.rect, margin_of(group)), matte=None)
             nested = self._nest(self._settled(self._nested, nodes, order, wider), group)
             items = [
-                Item(sprite.within(inside.matte)) for sprite in pushed(self._stage, group, nested, scope.rect)
+                Item(sprite.within(inside.matte)) for sprite in pushed(self.stage, group, nested, scope.rect)
             ]
-        elif _is_static(nodes, order):
+        elif is_static(nodes, order):
             items = self._flat(nodes, order, inside)
             items = items if passes_through(group) else self._confined(items)
         else:
@@ -181,14 +188,14 @@ class Hits:
 
     def _outline(self, group: Node, scope: Scope) -> list[Item]:
         """Each child is hit on the part of its group's outline that it would have by itself."""
-        stroke, pictures = Stroke(self._stage, group), self._painter.pictures
+        stroke, pictures = Stroke(self.stage, group), self._painter.pictures
         scope = self._narrowed(scope, stroke.around(pictures.shaped(group, without=_UNSEEN), scope.rect))
         return [
             item
             for leaf in group.shown_leaves()
             if has_picture(leaf) and self._can_hit(leaf, scope)
             for item in self._numbered(
-                leaf, flattened(self._stage, stroke.around(pictures.bare(leaf), scope.rect), leaf), scope
+                leaf, flattened(self.stage, stroke.around(pictures.bare(leaf), scope.rect), leaf), scope
             )
         ]
 
@@ -224,18 +231,18 @@ class Hits:
             return scope._replace(opacity=0)
         if scope.opacity == 0 or mode not in _ONLY_ON_SOMETHING | _ONLY_ON_NOTHING:
             return scope
-        there = composed(self._stage, scope.behind(scope.rect))
+        there = composed(self.stage, scope.behind(scope.rect))
         if mode in _ONLY_ON_NOTHING:
             there = composed(
-                self._stage,
+                self.stage,
                 [Item(_white(scope.rect)), *(Item(sprite, "destination-out") for sprite in there)],
             )
         return self._narrowed(scope, there)
 
     def _narrowed(self, scope: Scope, coverage: list[Sprite]) -> Scope:
         if scope.matte and (len(coverage) > 1 or any("matte" in sprite.look.inputs for sprite in coverage)):
-            coverage = flattened(self._stage, coverage)
-        matte = surface_of(self._stage, [sprite.within(scope.matte) for sprite in coverage])
+            coverage = flattened(self.stage, coverage)
+        matte = surface_of(self.stage, [sprite.within(scope.matte) for sprite in coverage])
         return scope._replace(matte=matte) if matte else scope._replace(opacity=0)
 
     def _confined(self, items: list[Item]) -> list[Item]:
@@ -247,11 +254,6 @@ class Hits:
     def _nest(self, hits: Surface, node: Node | None = None) -> Sprite:
         sprite = showing(hits, node)
         return sprite.but(look=sprite.look.plus(NESTED=True))
-
-
-def _is_static(nodes: list[Node], order: Order) -> bool:
-    """Whether their order is the same at every pixel."""
-    return not (cross(nodes) if order == "depth" else has_state(nodes))
 
 
 def _white(rect: Rect, node: Node | None = None) -> Sprite:

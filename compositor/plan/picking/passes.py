@@ -1,9 +1,11 @@
 """Draws hits into integer surfaces. An item whose mode is not normal is an operator that wipes hits out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
+
+import numpy as np
 
 from compositor.plan.blending import MODES
 from compositor.plan.canvas import Canvas, Item
@@ -15,7 +17,7 @@ from compositor.plan.patches import patches_of
 from compositor.plan.quads import Cut, cut, cut_whole
 from compositor.plan.sprite import Look
 from compositor.plan.stage import Stage
-from compositor.plan.steps import Draw, Program, StencilFace, Surface, Tests
+from compositor.plan.steps import Draw, Program, StencilFace, Surface, Tests, to_clip_space
 
 
 class Record(IntEnum):
@@ -39,17 +41,7 @@ class Passes:
     def ranked(self, items: Sequence[Item], rect: Rect) -> Surface:
         """The items are from far to near."""
         canvas = self._canvas(rect)
-        stage, sprites = self._stage, [item.sprite for item in items]
-        shown, patches = patches_of(
-            stage, sprites, [item.is_plain for item in items], stage.grid(rect)
-        ).compacted()
-        if shown:
-            items, sprites = [items[at] for at in shown], [sprites[at] for at in shown]
-            opaque = cut(stage, sprites, patches.only(patches.opaque))
-            canvas.add(draws_of(stage, sprites, opaque, Program("pick"), self._look().plus(OPAQUE=True)))
-            canvas.add(
-                self._draws(items, cut(stage, sprites, patches.only(~patches.opaque)), Program("pick"))
-            )
+        canvas.add(self._in_order(items, rect))
         return canvas.surface
 
     def by_depth(self, items: Sequence[Item], rect: Rect) -> Surface:
@@ -86,25 +78,39 @@ class Passes:
                 )
         return canvas.surface
 
-    def side_by_side(
-        self, slots: Sequence[tuple[list[Item], Rect, tuple[int, int]]], view: Rect, sheet: Rect
-    ) -> Surface:
-        """Each slot's items by themselves: a rectangle of the view, moved to a corner on the sheet."""
+    def side_by_side(self, slots: Sequence[tuple[Item, tuple[int, int]]], view: Rect, sheet: Rect) -> Surface:
+        """Each item by itself, with its bounds moved to a corner on the sheet."""
         canvas = self._canvas(sheet)
-        items = [item for own, _, _ in slots for item in own]
-        whole, first = self._cut(items, view), 0
-        across, down = (ours / theirs for ours, theirs in zip(size_of(view), size_of(sheet), strict=True))
-        for own, rect, (x, y) in slots:
-            part, first = whole.of(first, first + len(own)), first + len(own)
-            shift = rect[0] - x, rect[1] - y
-            left, top = ((view[axis] - shift[axis]) * 2 / sheet[2 + axis] for axis in (0, 1))
-            part.quads["corners"] = (part.quads["corners"] + (1, -1)) * (across, down) + (left - 1, 1 - top)
-            part.quads["shift"] = shift
-            draws = self._draws(items, part, Program("pick"))
-            for draw in draws:
-                draw.scissor = x, y, x + size_of(rect)[0], y + size_of(rect)[1]
-            canvas.add(draws)
+        items = [item for item, _ in slots]
+        shifts = np.subtract([item.sprite.bounds[:2] for item in items], [corner for _, corner in slots])
+
+        def moved(part: Cut, shown: list[int]) -> Cut:
+            px = (part.quads["corners"] * (0.5, -0.5) + 0.5) * size_of(view) + view[:2]
+            part.quads["shift"] = shift = shifts[shown][part.owner]
+            part.quads["corners"] = to_clip_space(px - shift[:, None], sheet)
+            return part
+
+        canvas.add(self._in_order(items, view, moved))
         return canvas.surface
+
+    def _in_order(
+        self, items: Sequence[Item], rect: Rect, moved: Callable[[Cut, list[int]], Cut] | None = None
+    ) -> list[Draw]:
+        """Opaque tiles first, which need no test. Items that are `moved` apart do not hide each other."""
+        stage, may_hide = self._stage, [item.is_plain for item in items]
+        patches = patches_of(stage, [item.sprite for item in items], may_hide, stage.grid(rect), bool(moved))
+        shown, patches = patches.compacted()
+        if not shown:
+            return []
+        items = [items[at] for at in shown]
+        sprites = [item.sprite for item in items]
+        opaque, mixed = (
+            cut(stage, sprites, patches.only(kind)) for kind in (patches.opaque, ~patches.opaque)
+        )
+        if moved:
+            opaque, mixed = moved(opaque, shown), moved(mixed, shown)
+        sure = draws_of(stage, sprites, opaque, Program("pick"), self._look().plus(OPAQUE=True))
+        return sure + self._draws(items, mixed, Program("pick"))
 
     def _canvas(self, rect: Rect) -> Canvas:
         return Canvas(

@@ -1,0 +1,5 @@
+"""Draws scenes and answers questions about them: scene → plan → device → arrays."""
+
+from compositor.engine.core import Engine
+
+__all__ = ["Engine"]

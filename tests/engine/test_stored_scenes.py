@@ -1,0 +1,112 @@
+"""What is kept of a stored scene's last picture, and of its hits, never shows."""
+
+import numpy as np
+import pytest
+
+from compositor import Compositor
+from compositor.gpu.runner import Runner
+from compositor.scene.document import walk
+from tests.engine import art
+from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
+from tests.engine.test_random_scenes import EVERYTHING
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    with Compositor(data_dir=tmp_path_factory.mktemp("data")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def drawn_pixels(monkeypatch):
+    counts, run = [], Runner.run
+
+    def counting(runner, job, out):
+        counts.append(out.shape[0] * out.shape[1])
+        run(runner, job, out)
+
+    monkeypatch.setattr(Runner, "run", counting)
+    return counts
+
+
+def spread_out(dice, layers):
+    """Over a canvas four times as wide and high, so that an edit leaves most of it alone."""
+    return [
+        {
+            "id": dice.name(),
+            "layers": [layer],
+            "x": dice.randint(0, 3 * WIDTH),
+            "y": dice.randint(0, 3 * HEIGHT),
+        }
+        | dice.common()
+        for layer in layers
+    ]
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("features", ["", "masks modes effects outlines", EVERYTHING])
+def test_every_edit_gives_the_pixels_of_a_whole_picture(stored, features, seed):
+    dice = Dice(f"edits {features} {seed}")
+    layers = spread_out(dice, [dice.siblings(features.split(), 1)[0] for _ in range(12)])
+    board = stored.create_scene(
+        {"layers": [{"image": art.noise(seed, 4 * WIDTH, 4 * HEIGHT), "depth": 1}, *layers]}
+    )
+    for _ in range(10):
+        assert np.array_equal(board.render().array, stored.render(board.scene).array)
+        name, inner = dice.choice(board.scene.layers[1:]).id, dice.choice(list(walk(board.scene.layers))).id
+        dice.choice(
+            [
+                lambda name, _: board.update(name, x=dice.number(0, 300), rotation=dice.choice([0, 20])),
+                lambda name, _: board.update(name, visible=dice.random() < 0.5),
+                lambda name, _: board.move(name, dice.choice(["front", "back", "forward"])),
+                lambda name, _: board.remove(name),
+                lambda _, inner: board.update(inner, opacity=dice.number(0.2, 1)),
+                lambda *_: board.add(**dice.plain_layer()),
+            ]
+        )(name, inner)
+
+
+def test_a_small_edit_draws_little_and_a_changed_frame_spoils_nothing(stored, drawn_pixels):
+    dot = art.rect("red", 40, 40, 20, 20, id="dot")
+    board = stored.create_scene({"layers": [{"image": art.noise(0, 640, 480)}, dot]})
+    board.render().array[:] = 0
+    drawn_pixels.clear()
+    board.update("dot", x=60)
+    picture = board.render().array
+    assert 0 < sum(drawn_pixels) <= 64 * 64
+    assert np.array_equal(picture, stored.render(board.scene).array)
+
+
+def test_an_array_that_is_changed_in_place_is_drawn_anew(stored):
+    board = stored.create_scene(art.scene({"id": "photo", "image": art.noise(0, 9, 9)}, size=(400, 400)))
+    pixels = art.solid((255, 0, 0, 255), 9, 9)
+    board.render({"photo": {"image": pixels}})
+    pixels[..., 1] = 255
+    assert board.render({"photo": {"image": pixels}}).array[4, 4].tolist() == [255, 255, 0, 255]
+
+
+def test_a_shadow_follows_its_caster_onto_a_layer_that_did_not_change(stored):
+    caster = art.rect("red", 10, 10, 20, 20, id="box", shadow={"x": 200, "onto": "floor"})
+    board = stored.create_scene(
+        art.scene(art.rect("white", 200, 0, 80, 80, id="floor"), caster, size=(600, 400))
+    )
+    board.render()
+    board.update("box", y=40)
+    assert np.array_equal(board.render().array, stored.render(board.scene).array)
+
+
+def test_kept_hits_answer_as_a_pass_does_until_the_next_edit(stored, drawn_pixels):
+    dice = Dice("kept hits")
+    board = stored.create_scene(dice.scene(dice.siblings(["groups", "masks", "depths"], 6)))
+    points = [(dice.uniform(-5, WIDTH), dice.uniform(0, HEIGHT), dice.choice([0, 4])) for _ in range(40)]
+    expected = [stored.pick(board.scene, x, y, radius=radius) for x, y, radius in points]
+    assert len({hit and hit.layer for hit in expected}) > 2
+    drawn_pixels.clear()
+    for (x, y, radius), wanted in zip(points, expected, strict=True):
+        hit = board.pick(x, y, radius=radius)
+        assert (hit and hit.model_dump(exclude={"groups"})) == (
+            wanted and pytest.approx(wanted.model_dump(exclude={"groups"}), abs=2e-3)
+        )
+    assert len(drawn_pixels) <= 4
+    board.add(id="lid", fill="red")
+    assert board.pick(5, 5).layer == "lid"
