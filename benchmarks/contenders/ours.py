@@ -3,6 +3,7 @@ from functools import cache
 from benchmarks.contenders import JPEG_QUALITY, Contender
 from benchmarks.workloads import SHADOW, Piece
 from compositor import Compositor
+from compositor.watch import stage
 
 
 def scene_of(size, pieces, name=lambda file: file):
@@ -57,10 +58,18 @@ class Ours(Contender):
         return self.session.render(scene_of(size, pieces, self.uploaded))
 
     def encode(self, drawn, format):
-        return drawn.encode(format, JPEG_QUALITY if format == "jpeg" else None)
+        with stage("encode"):
+            return drawn.encode(format, JPEG_QUALITY if format == "jpeg" else None)
 
     def rgb(self, drawn):
         return drawn.array[..., :3]
 
     def close(self):
         self.session.close()
+
+
+class FromFiles(Ours):
+    """Paths stand in the scene, with no upload first."""
+
+    def draw(self, size, pieces):
+        return self.session.render(scene_of(size, pieces))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from compositor import watch
 from compositor.pixels import Pixels
@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 Plan = Callable[[Rect], Surface]
 
 # What a pixel of each kind of result is, to NumPy.
-_PIXELS = {"rgba8unorm": (np.uint8, 4), "r32uint": np.uint32, "rgba32uint": (np.uint32, 4)}
+_PIXELS: dict[str, DTypeLike] = {
+    "rgba8unorm": (np.uint8, 4),
+    "r32uint": np.uint32,
+    "rgba32uint": (np.uint32, 4),
+}
 
 
 class Drawing:
@@ -59,14 +63,14 @@ class Drawing:
         """Each hit by itself, over its bounds."""
         with watch.stage("plan"):
             sheets = list(solo_sheets(stage, passes, items, view))
-        found = {}
+        found: dict[int, NDArray[Any]] = {}
         for each, places in sheets:
             array = self._run([each], each.result.rect)
             found |= {at: part_of(array, rect, each.result.rect) for at, rect in places.items()}
         return [found[at] for at in range(len(items))]
 
     def _run(self, slices: list[Slice], rect: Rect) -> NDArray[Any]:
-        array = np.empty(size_of(rect)[::-1], np.dtype(_PIXELS[slices[0].result.format]))
+        array = np.empty(size_of(rect)[::-1], _PIXELS[slices[0].result.format])
         while slices:
             each = slices.pop()
             self.runner.run(each, part_of(array, each.result.rect, rect))

@@ -56,7 +56,7 @@ def placed_table(table: PlyTable, places: Places) -> PlacedTable:
         for each in table.sources
     ]
     # A ply that reads nothing can do with any page, and that of the nearest sprite is likely to be bound already.
-    pages = {found[-1][0]: 0} if found and isinstance(table.sources[-1], Bitmap) else {None: 0}
+    pages: dict[Source, int] = {found[-1][0] if found and isinstance(found[-1][0], Page) else None: 0}
     page_of = [*(pages.setdefault(page, len(pages)) for page, _ in found), 0]
     rows = table.rows.view(RAW_QUAD).copy().view(QUAD)
     rows["bitmap"] = np.array([*(rect for _, rect in found), (0, 0, 1, 1)])[table.source_of]

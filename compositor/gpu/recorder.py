@@ -95,7 +95,9 @@ class Recorder:
         commands.end()
 
     def _input(self, source: Source) -> Texture | None:
-        return source and (source.texture if isinstance(source, Page) else self.texture(source))
+        if source is None:
+            return None
+        return source.texture if isinstance(source, Page) else self.texture(source)
 
     def _color_attachment(self, step: Pass) -> dict[str, Any]:
         target = step.target

@@ -100,7 +100,7 @@ class Canvas:
         if factors is None and program.color_write:
             behind = self.reading(self.snapshot(sprite.bounds))
             more = more.plus(
-                behind.inputs, BLEND_HERE=True, MODE=MODES[item.mode], ATOP=item.atop, **behind.switches
+                behind.inputs, BLEND_HERE=True, MODE=MODES[item.mode], ATOP=item.atop, WIDE_TARGET=self.wide
             )
         part = cut_whole(self.stage, [sprite], self.surface.rect, self.sampled)
         draws = draws_of(self.stage, [sprite], part, program._replace(blend=factors), more, self.sampled)

@@ -34,7 +34,7 @@ class Key(NamedTuple):
     """A place in the order: just before the sheet of this index, at this depth."""
 
     depth: float
-    index: int
+    sheet: int
 
 
 FIRST, LAST = Key(2, 0), Key(-0.5, 0)
@@ -108,7 +108,7 @@ class Crossing:
                 Program("sheet"),
                 Look({"MODE": MODES[sheet.mode]}),
             )
-        self._slots.steps.append(Pass(self._slots, draws))
+        self._slots.steps.append(Pass(self._slots, [*draws]))
 
     def _blend(self, start: Key, end: Key, canvas: Canvas) -> None:
         most = int(self._count.max())
@@ -152,10 +152,11 @@ class Crossing:
         for column, key in ((0, start), (2, end)):
             quads["to_texel"][:, column], quads["to_texel"][:, column + 1] = (
                 key.depth,
-                self._slots_of(key.index),
+                self._slots_of(key.sheet),
             )
         return quads[self._count > done]
 
     def _slots_of(self, sheet: int) -> Rows:
         """In each tile, the slot of that sheet or of the next one that it has."""
-        return self._places.searchsorted(self._tiles * (len(self._sheets) + 1) + sheet)
+        slots: Rows = self._places.searchsorted(self._tiles * (len(self._sheets) + 1) + sheet)
+        return slots

@@ -68,4 +68,5 @@ grid_of = lru_cache(64)(Grid)
 def counting(lengths: Rows, starts: Rows | int = 0) -> Rows:
     """Runs of these lengths, end to end, each counting up from its start."""
     offsets = (starts + lengths - lengths.cumsum()).repeat(lengths)
-    return offsets + np.arange(len(offsets))
+    counts: Rows = offsets + np.arange(len(offsets))
+    return counts

@@ -93,7 +93,7 @@ def _judged(sprites: Sequence[Sprite], may_hide: Sequence[bool], patches: Patche
     to_unit = np.linalg.inv(table[:, :9].reshape(-1, 3, 3))
     low, high = _unit_ranges(to_unit, patches)
     inner = table[:, 9:].T.take(patches.owner, 1)
-    patches = patches._replace(opaque=((low >= inner[:2]) & (high <= inner[2:])).all(0))
+    patches = patches._replace(opaque=np.logical_and(*(low >= inner[:2]) & (high <= inner[2:])))
 
     # First by shape alone, which needs no image to be decoded.
     cutters = [

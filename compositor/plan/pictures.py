@@ -88,7 +88,7 @@ class Pictures:
         if not has_effects(node):
             return content.content(self._stage, node, rect)
         self._stage.spend(SPRITE_WORK)
-        picture, under = self.bare(node), []
+        picture, under = self.bare(node), list[Sprite]()
         if shadows := [shadow for shadow in node.layer.shadows if not shadow.onto]:
             under, picture = self._shadows(node, shadows, picture, rect)
         fill = node.layer.fill_opacity

@@ -1,0 +1,59 @@
+"""Compositor beside its peers, in one run. docs/benchmarks.md gives the method."""
+
+import argparse
+import secrets
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import serving
+from benchmarks.artwork import Artwork
+from benchmarks.edits import edits
+from benchmarks.pictures import pictures, unseen
+from benchmarks.processes import CORES
+from benchmarks.report import draw_chart
+from benchmarks.scaling import scaling
+from benchmarks.starting import starting
+from benchmarks.workloads import WORKLOADS
+from compositor import Settings
+from compositor.engine import Engine
+
+PARTS = {
+    **{name: partial(pictures, name) for name in WORKLOADS},
+    "unseen": unseen,
+    "http": serving.throughput,
+    "edits": edits,
+    "client": serving.client,
+    "picks": serving.picks,
+    "scaling": scaling,
+    "start": starting,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("./run bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10_000), help="by default a fresh one")
+    parser.add_argument("--seconds", type=float, default=2, help="for each contender in each row")
+    parser.add_argument("--photos", type=Path, help="a folder to use in place of generated photographs")
+    parser.add_argument("--cutouts", type=Path, help="likewise, of images with alpha")
+    parser.add_argument("--chart", type=Path, help="a PNG file to draw the ratios in")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)!r}")
+
+    adapter = Engine(Settings()).adapter()
+    print(f"{adapter.name} on {adapter.backend}, {CORES} cores, seed {given.seed}")
+    rows = []
+    with TemporaryDirectory() as folder:
+        art = Artwork(Path(folder), given.seed, given.photos, given.cutouts)
+        for part in given.parts or PARTS:
+            for row in PARTS[part](art, given.seed, given.seconds):
+                print(row, flush=True)
+                rows.append(row)
+    if given.chart:
+        draw_chart(rows, given.chart)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Whole pictures through the Python library, beside every peer that can draw them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from benchmarks.artwork import Artwork
+from benchmarks.contenders.blend2d import Blend2D
+from benchmarks.contenders.node import Sharp, Skia
+from benchmarks.contenders.numpy_sort import NumpySort
+from benchmarks.contenders.opencv import OpenCV
+from benchmarks.contenders.ours import FromFiles, Ours
+from benchmarks.contenders.pillow import Pillow
+from benchmarks.contenders.vips import Vips
+from benchmarks.race import race, row_of
+from benchmarks.report import Row
+from benchmarks.workloads import WORKLOADS, Piece, Workload, collage
+
+PEERS = Blend2D, Skia, OpenCV, Vips, Sharp, Pillow, NumpySort
+# These two take minutes and gigabytes for thousands of layers.
+_NOT_FOR = {"swarm": (Vips, Sharp), "8k": (Sharp,)}
+TARGETS = {
+    "collage": {"raw": 2, "jpeg": 2, "png": 4},
+    "pile": {"raw": 8},
+    "stack": {"raw": 1, "png": 4},
+    **{name: {"raw": 2} for name in ("modes", "masks", "shadows", "perspective")},
+}
+
+
+def pictures(name: str, art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    workload = WORKLOADS[name](art, seed)
+    peers = [
+        peer for peer in PEERS if workload.feature in peer.features and peer not in _NOT_FOR.get(name, ())
+    ]
+    with ExitStack() as stack:
+        contenders = [stack.enter_context(closing(each())) for each in (Ours, *peers)]
+        for format, target in TARGETS.get(name, {"raw": None}).items():
+            yield row_of(f"{name}, {format}", race(contenders, workload, format, seconds), target)
+
+
+def unseen(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    """A photo and twelve cut-outs that no contender has met: a few more bytes at its end make a file new."""
+    known = collage(art, seed, 12)
+
+    @cache
+    def frame(n: int) -> list[Piece]:
+        return [replace(piece, file=_renewed(piece.file, n)) for piece in known.frame(n)]
+
+    with ExitStack() as stack:
+        kinds = FromFiles, *(peer for peer in PEERS if "png" in peer.formats)
+        contenders = [stack.enter_context(closing(each())) for each in kinds]
+        yield row_of("unseen files, png", race(contenders, Workload(known.size, frame), "png", seconds), 2)
+
+
+def _renewed(file: Path, n: int) -> Path:
+    copy = file.with_stem(f"{file.stem}-copy-{n}")
+    copy.write_bytes(file.read_bytes() + os.urandom(8))
+    return copy

@@ -1,0 +1,131 @@
+"""Over HTTP: requests a second beside thin servers around two peers, the client, and picks."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import cache
+from http.client import HTTPConnection
+from itertools import count
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+
+from benchmarks.artwork import Artwork
+from benchmarks.contenders.node import FOLDER, job_of
+from benchmarks.contenders.ours import Ours, scene_of
+from benchmarks.processes import CORES
+from benchmarks.race import race
+from benchmarks.report import Row, in_ms
+from benchmarks.workloads import collage
+from compositor import Client
+
+_CALLERS = 2 * CORES
+_FRAMES = 60
+_THIN_SERVERS = {
+    "OpenCV": (sys.executable, "-m", "benchmarks.scripts.serve_opencv"),
+    "Skia": ("node", FOLDER / "serve.js"),
+}
+
+
+@contextmanager
+def started(*command: str | Path) -> Iterator[str]:
+    """Each of the servers prints its address first."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            yield next(word for word in process.stdout.readline().split() if word.startswith("http://"))
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def our_server() -> Iterator[str]:
+    with (
+        TemporaryDirectory() as folder,
+        started(sys.executable, "-m", "compositor", "serve", "--port", "0", "--data-dir", folder) as url,
+    ):
+        yield url
+
+
+def throughput(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    workload = collage(art, seed)
+    frames = [workload.frame(n) for n in range(_FRAMES)]
+    for format in "jpeg", "png":
+        with our_server() as url, Client(url) as client:
+            uploaded = cache(lambda file: client.upload(file).id)
+            scenes = [scene_of(workload.size, pieces, uploaded) for pieces in frames]
+            ours = _rate(url, f"/v1/composite?format={format}", scenes, 3 * seconds)
+        rates = {}
+        for name, command in _THIN_SERVERS.items():
+            with started(*command) as url:
+                rates[name] = _rate(
+                    url, "/", [job_of(workload.size, each, format) for each in frames], 3 * seconds
+                )
+        fastest = max(rates, key=rates.get)
+        details = "a second: " + ", ".join(
+            f"{name} {rate:.1f}" for name, rate in {"Compositor": ours, **rates}.items()
+        )
+        yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 2)
+
+
+def client(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    with our_server() as url, closing(Ours()) as local, closing(Ours(Client(url))) as remote:
+        remote.name = "Client"
+        for title, workload in (
+            ("collage", collage(art, seed)),
+            ("tiny", collage(art, seed, 1, (256, 256), 128)),
+        ):
+            near, far = race([local, remote], workload, "raw", seconds).values()
+            details = f"ms: {in_ms(far.ms)}, against {in_ms(near.ms)}"
+            yield Row(f"{title} by the client", far.ms / near.ms, "in process", details, at_most=True)
+
+
+def picks(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
+    workload = collage(art, seed, 999, side=128)
+    points = np.random.default_rng(seed).integers(workload.size, size=(500, 2)).tolist()
+    with our_server() as url, Client(url) as session, closing(_connection(url)) as connection:
+        board = session.create_scene(scene_of(workload.size, workload.frame(0)))
+
+        def timed(path: str) -> float:
+            start = perf_counter()
+            _call(connection, "GET", path)
+            return 1000 * (perf_counter() - start)
+
+        times = [(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"), timed("/healthz")) for x, y in points]
+    pick, health = map(median, zip(*times, strict=True))
+    details = f"ms: {in_ms(pick)}, against {in_ms(health)}; the second pick of a revision takes {in_ms(times[1][0])}"
+    yield Row("pick among 1,000 layers", pick / health, "/healthz", details, 2, at_most=True)
+
+
+def _rate(url: str, path: str, jobs: list[object], seconds: float) -> float:
+    bodies, turns = [json.dumps(job).encode() for job in jobs], count()
+
+    def caller(go_on: Callable[[int], bool]) -> int:
+        with closing(_connection(url)) as connection:
+            done = 0
+            while go_on(done):
+                _call(connection, "POST", path, bodies[next(turns) % len(bodies)])
+                done += 1
+            return done
+
+    with ThreadPoolExecutor(_CALLERS) as pool:
+        list(pool.map(caller, [lambda done: done < 3] * _CALLERS))
+        start = perf_counter()
+        done = sum(pool.map(caller, [lambda _: perf_counter() < start + seconds] * _CALLERS))
+        return done / (perf_counter() - start)
+
+
+def _connection(url: str) -> HTTPConnection:
+    return HTTPConnection(url.removeprefix("http://").rstrip("/"), timeout=120)
+
+
+def _call(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> None:
+    connection.request(method, path, body, {"Content-Type": "application/json"} if body else {})
+    response = connection.getresponse()
+    answer = response.read()
+    assert response.status == 200, answer
