@@ -1,9 +1,10 @@
 """What ten times the layers, or the pixels, cost in time and in memory. Each size has a process of its own."""
 
-import resource
+import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from statistics import median
 
 from benchmarks.artwork import Artwork
@@ -35,4 +36,6 @@ def scaling(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
 def _cost(size: tuple[int, int], frames: list[list[Piece]]) -> tuple[float, float]:
     ours = Ours()
     seconds = [ours.run(size, pieces, "raw").seconds for pieces in frames]
-    return 1000 * median(seconds[1:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # getrusage would count the parent's peak too.
+    peak_kib = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    return 1000 * median(seconds[1:]), peak_kib / 1024

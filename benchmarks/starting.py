@@ -17,5 +17,5 @@ def starting(art: Artwork, _seed: int, _seconds: float) -> Iterator[Row]:
     command = sys.executable, "-m", "compositor", "render", photo, cutout, "-o", photo.with_name("out.png")
     runs = [(timed(*command), timed(sys.executable, _BARE)) for _ in range(7)]
     ours, bare = (1000 * median(cost.seconds for cost in column) for column in zip(*runs, strict=True))
-    details = f"ms: {in_ms(ours)}, against {in_ms(bare)}; {runs[-1][0].peak_mib:.0f} MiB"
+    details = f"ms: {in_ms(ours)}, against {in_ms(bare)}"
     yield Row("command line, whole", ours / bare, "bare wgpu", details, 1.5, at_most=True)

@@ -15,6 +15,7 @@ _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 def mask_texels(samples: Samples, channel: str | None, invert: bool) -> Pixels:
     """The mask is the alpha channel, so that it is reduced and classified like any image."""
     alpha = _fractions(samples[..., -1]) if samples.shape[2] in (2, 4) else None
+    shown: Samples
     if channel == "alpha" or (channel is None and alpha is not None and alpha.min() < 0.5):
         shown = np.ones(samples.shape[:2], np.float32) if alpha is None else alpha
     else:
@@ -39,7 +40,7 @@ def depth_texels(samples: Samples, white_is_near: bool) -> Pixels:
 def displacement_texels(samples: Samples) -> Pixels:
     """Each texel is the bytes of two 16-bit fractions. A grey map pushes both ways alike."""
     still = 128 / 255
-    push = _fractions(samples[..., [0, 1] if samples.shape[2] > 2 else [0, 0]], unknown=still)
+    push: Samples = _fractions(samples[..., [0, 1] if samples.shape[2] > 2 else [0, 0]], unknown=still)
     if samples.shape[2] in (2, 4):
         push = still + (push - still) * _fractions(samples[..., -1:])
     return (push * 65535 + 0.5).astype("<u2", order="C").view(np.uint8)

@@ -4,6 +4,7 @@ An actor gets jobs only once it is running, and a dead one's jobs go to the othe
 whatever part of the cluster is free. Ray's own retries would wait for a lost node to come back.
 """
 
+import logging
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -30,7 +31,7 @@ def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]
     with ExitStack() as finish:
         if not ray.is_initialized():
             try:
-                ray.init(address, logging_level="error", log_to_driver=False)
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except (ConnectionError, ValueError) as error:
                 raise Unavailable(f"cannot join a Ray cluster at {address!r}: {error}") from None
             finish.callback(ray.shutdown)

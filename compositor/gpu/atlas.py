@@ -88,7 +88,10 @@ class Atlas:
             return self._new_page((width, height)), (0, 0)
         if self._open and (corner := self._open.room_for(width, height, self._most_height)):
             return self._open, corner
-        self._open = self._new_page((self._width, min(_LEAST_HEIGHT, self._most_height)))
+        # Where one page has filled, the next will too.
+        self._open = self._new_page(
+            (self._width, self._most_height if self._open else min(_LEAST_HEIGHT, self._most_height))
+        )
         return self._room_for(width, height)
 
     def _new_page(self, size: tuple[int, int]) -> Page:

@@ -11,6 +11,7 @@ from typing import TypeVar
 import wgpu
 
 from compositor.errors import Unavailable
+from compositor.gpu import c_types
 from compositor.gpu.pipelines import Pipelines
 from compositor.queries import Adapter
 
@@ -53,6 +54,7 @@ def shared_device(backend: str | None, place: int) -> Device:
 def _open(backend: str | None, place: int) -> tuple[wgpu.GPUDevice, Adapter]:
     if sys.platform == "linux":
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # Or Mesa complains on stderr.
+    c_types.install()
     adapters = [
         each for each in wgpu.gpu.enumerate_adapters_sync() if backend in (None, each.info["backend_type"])
     ]

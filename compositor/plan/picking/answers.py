@@ -41,6 +41,8 @@ def read_depths(words: Words) -> NDArray[np.float32]:
 
 def closest_hit(details: Words, x: int, y: int, radius: float) -> tuple[int, int] | None:
     """The column and row of the pixel with a hit that is closest to one pixel."""
+    if details[y, x, 0]:
+        return x, y
     rows, columns = np.nonzero(details[..., 0])
     distances = np.hypot(columns - x, rows - y)
     if not len(distances) or distances.min() > radius:
