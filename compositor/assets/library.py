@@ -31,6 +31,8 @@ class Library:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.cache = ByteCache(settings.image_cache_bytes)
+        self.passing = ByteCache(settings.image_cache_bytes // 16)
+        """For what is quick to make and seldom wanted twice, such as the picture of a text."""
 
     def describe(self, source: Source) -> ImageInfo:
         """From the header alone, once the limits are checked."""

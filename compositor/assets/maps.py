@@ -43,7 +43,7 @@ def displacement_texels(samples: Samples) -> Pixels:
     push: Samples = _fractions(samples[..., [0, 1] if samples.shape[2] > 2 else [0, 0]], unknown=still)
     if samples.shape[2] in (2, 4):
         push = still + (push - still) * _fractions(samples[..., -1:])
-    return (push * 65535 + 0.5).astype("<u2", order="C").view(np.uint8)
+    return np.ascontiguousarray(push * 65535 + 0.5, "<u2").view(np.uint8)
 
 
 def _fractions(samples: Samples, unknown: float = 0) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 """Draws one job and writes its file."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class Worker:
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
         self._backend = backend
         self._recipe = recipe
+        self._token = object()
         self._files = LocalFiles(recipe.settings.max_upload_bytes)
         labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
         self._shared = to_json([version("compositor"), recipe.view, recipe.quality, labels])
@@ -55,8 +56,13 @@ class Worker:
             numbered(recipe.classes, labels.names)
             sheet = to_json(to_sheet(labels, masks="coco" in recipe.labels))
         else:
-            frame = self._backend.render(scene, recipe.view)
+            frame = self._backend.render(scene, recipe.view, series=self._series_of(scene))
         return frame.encode(format_of(file_name), recipe.quality), sheet
+
+    def _series_of(self, scene: Scene) -> Hashable:
+        """Pictures on the same backdrop are likely to differ only in parts."""
+        backdrop = scene.layers[0].image if scene.layers else None
+        return self._token, backdrop if isinstance(backdrop, str | Path) else None
 
     def _fingerprint(self, scene: Scene) -> str:
         def content_id(file: FileLike) -> FileLike:

@@ -1,7 +1,7 @@
 """The `Backend` that is a service somewhere else: one REST call for each method."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import httpx
@@ -34,7 +34,7 @@ class Remote:
         self.scenes = RemoteScenes(self)
         self._settings = settings
 
-    def render(self, scene: SceneLike, view: View | None) -> Frame:
+    def render(self, scene: SceneLike, view: View | None, *, series: Hashable = None) -> Frame:
         return self.assets.sending_files(
             lambda send: self.connection.frame("POST", "/v1/composite", self._body(scene, send), view)
         )

@@ -75,7 +75,7 @@ def text_texture(stage: Stage, footprint: Footprint, rect: Rect) -> Texture:
     key = block.key, scale, window
 
     def make() -> Pixels:
-        return stage.library.cache.get(key, lambda: block.draw(scale, window))
+        return stage.library.passing.get(key, lambda: block.draw(scale, window))
 
     bitmap = _bitmap(stage, footprint, "text", key, size_of(window), make)
     return bitmap, chained(to_texel, (1, 1, -part[0], -part[1]))

@@ -1,5 +1,6 @@
 """The engine, the assets and the stored scenes, put together. Every method blocks and is thread-safe."""
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -34,8 +35,12 @@ class Service:
 
         return Scenes(self.settings, self.engine, self.assets, self.storage)
 
-    def render(self, scene: SceneLike, view: View | None = None, parts: Parts = NO_PARTS) -> Frame:
-        return self.engine.render(parse_scene(scene, self.settings), self.assets.resolver(parts), view)
+    def render(
+        self, scene: SceneLike, view: View | None = None, parts: Parts = NO_PARTS, *, series: Hashable = None
+    ) -> Frame:
+        return self.engine.render(
+            parse_scene(scene, self.settings), self.assets.resolver(parts), view, series
+        )
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
         return self.engine.pick(parse_scene(scene, self.settings), self.assets.resolver(parts), query)

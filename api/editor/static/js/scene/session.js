@@ -5,6 +5,7 @@ import { notify } from "../notices.js";
 import { requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { doc, state, update } from "../state.js";
+import { steady } from "./steadying.js";
 import { assign, finder, hasVaryingDepth, walk } from "./tree.js";
 
 /** @typedef {Partial<typeof state>} Changes */
@@ -36,6 +37,7 @@ export async function refresh() {
 export async function edit(change, more) {
   const scene = structuredClone(doc().scene);
   change(scene);
+  await steady(scene);
   return JSON.stringify(scene) !== JSON.stringify(doc().scene) && commit(put(scene), more);
 }
 
