@@ -21,6 +21,8 @@ class Bitmap:
     wanted_by: tuple[str, str]
     """The layer and field to name if it cannot be made."""
     surely_opaque: bool = False
+    passing: bool = False
+    """Quick to make, and seldom wanted for long."""
 
     def pixels(self) -> Pixels:
         with blaming(*self.wanted_by):

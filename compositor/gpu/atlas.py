@@ -1,11 +1,12 @@
 """Bitmaps on the device. All but the largest share a page that grows, so that many layers can be one draw."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import wgpu
 
+from compositor.assets.bitmap import Bitmap
 from compositor.gpu.textures import Texture, new_texture
 from compositor.pixels import Pixels
 
@@ -13,7 +14,8 @@ from compositor.pixels import Pixels
 _PAGE_WIDTH = 4112
 _LARGEST_SHARED = 2048
 # A page starts low, since a new texture must be cleared, and never takes more than a share of the budget.
-_LEAST_HEIGHT, _PAGES_IN_BUDGET = 64, 4
+_LEAST_HEIGHT, _PAGES_IN_BUDGET, _PASSING_PAGES_IN_BUDGET = 64, 4, 32
+_STALE_FRAMES = 64
 
 
 @dataclass
@@ -26,15 +28,21 @@ class _Shelf:
 @dataclass(eq=False)
 class Page:
     texture: Texture
+    most_height: int
+    passing: bool
     keys: list[Hashable] = field(default_factory=list)
     shelves: list[_Shelf] = field(default_factory=list)
 
-    def room_for(self, width: int, height: int, most_height: int) -> tuple[int, int] | None:
+    @property
+    def filled(self) -> int:
+        return self.shelves[-1].top + self.shelves[-1].height if self.shelves else 0
+
+    def room_for(self, width: int, height: int) -> tuple[int, int] | None:
         across = self.texture.size[0]
         fitting = (each for each in self.shelves if height <= each.height <= 1.5 * height + 8)
         if (shelf := next((each for each in fitting if each.used + width <= across), None)) is None:
-            shelf = _Shelf(sum(each.height for each in self.shelves), height)
-            if shelf.top + height > most_height:
+            shelf = _Shelf(self.filled, height)
+            if shelf.top + height > self.most_height:
                 return None
             self.shelves.append(shelf)
         shelf.used += width
@@ -51,57 +59,64 @@ class Atlas:
     """A page leaves the device whole, so nothing is ever moved within one."""
 
     def __init__(self, device: wgpu.GPUDevice, max_side: int, budget: int) -> None:
-        self._device, self._width = device, min(_PAGE_WIDTH, max_side)
-        self._most_height = min(max_side, budget // _PAGES_IN_BUDGET // (4 * self._width))
+        self._device, self._max_side, self._budget = device, max_side, budget
+        self._width = min(_PAGE_WIDTH, max_side)
         self.places: dict[Hashable, Place] = {}
         self.pages: dict[Texture, Page] = {}
-        self._open: Page | None = None
+        self._open: dict[bool, Page] = {}
+        """For lasting bitmaps, and for passing ones."""
 
-    def add(self, bitmaps: dict[Hashable, Pixels]) -> bool:
+    def add(self, bitmaps: Mapping[Bitmap, Pixels]) -> bool:
         """Whether that replaced the texture of a page."""
-        heights: dict[Page, int] = {}
-        for key, pixels in sorted(bitmaps.items(), key=lambda pair: -len(pair[1])):
-            height, width, _ = pixels.shape
-            page, (x, y) = self._room_for(width, height)
-            page.keys.append(key)
-            self.places[key], heights[page] = (
-                Place(page, (x, y, width, height)),
-                max(heights.get(page, 0), y + height),
-            )
-        outgrown = [page for page, height in heights.items() if height > page.texture.size[1]]
-        for page in outgrown:
-            self._grow(page, heights[page])
-        for key, pixels in bitmaps.items():
-            page, (x, y, width, height) = self.places[key]
-            corner = {"texture": page.texture.texture, "origin": (x, y, 0)}
-            self._device.queue.write_texture(corner, pixels, {"bytes_per_row": 4 * width}, (width, height, 1))
-        return bool(outgrown)
+        grown = set()
+        for bitmap in sorted(bitmaps, key=lambda bitmap: -bitmap.size[1]):
+            if bitmap.key not in self.places:
+                page, corner = self._room_for(bitmap)
+                page.keys.append(bitmap.key)
+                self.places[bitmap.key] = Place(page, (*corner, *bitmap.size))
+                if page.filled > page.texture.size[1]:
+                    grown.add(page)
+        for page in grown:
+            self._grow(page)
+        for bitmap, pixels in bitmaps.items():
+            page, (x, y, width, height) = self.places[bitmap.key]
+            into = {"texture": page.texture.texture, "origin": (x, y, 0)}
+            self._device.queue.write_texture(into, pixels, {"bytes_per_row": 4 * width}, (width, height, 1))
+        return bool(grown)
+
+    def stale(self, frame: int) -> list[Texture]:
+        """Full pages of passing bitmaps, none of which is wanted any more."""
+        full = (page for page in self.pages.values() if page.passing and page is not self._open.get(True))
+        return [page.texture for page in full if page.texture.last_used < frame - _STALE_FRAMES]
 
     def forget(self, texture: Texture) -> None:
         page = self.pages.pop(texture)
-        self._open = None if page is self._open else self._open
+        self._open = {passing: each for passing, each in self._open.items() if each is not page}
         for key in page.keys:
             del self.places[key]
 
-    def _room_for(self, width: int, height: int) -> tuple[Page, tuple[int, int]]:
-        if max(width, height) > min(_LARGEST_SHARED, self._most_height):
-            return self._new_page((width, height)), (0, 0)
-        if self._open and (corner := self._open.room_for(width, height, self._most_height)):
-            return self._open, corner
-        # Where one page has filled, the next will too.
-        self._open = self._new_page(
-            (self._width, self._most_height if self._open else min(_LEAST_HEIGHT, self._most_height))
-        )
-        return self._room_for(width, height)
+    def _room_for(self, bitmap: Bitmap) -> tuple[Page, tuple[int, int]]:
+        share = self._budget // (_PASSING_PAGES_IN_BUDGET if bitmap.passing else _PAGES_IN_BUDGET)
+        most_height = min(self._max_side, share // (4 * self._width))
+        if max(bitmap.size) > _LARGEST_SHARED or bitmap.size[1] > most_height:
+            return self._new_page(bitmap.size, bitmap.size[1], bitmap.passing), (0, 0)
+        page = self._open.get(bitmap.passing)
+        if page and (corner := page.room_for(*bitmap.size)):
+            return page, corner
+        height = (
+            most_height if page else min(_LEAST_HEIGHT, most_height)
+        )  # Where one has filled, so will the next.
+        self._open[bitmap.passing] = self._new_page((self._width, height), most_height, bitmap.passing)
+        return self._room_for(bitmap)
 
-    def _new_page(self, size: tuple[int, int]) -> Page:
-        page = Page(new_texture(self._device, size, "rgba8unorm"))
+    def _new_page(self, size: tuple[int, int], most_height: int, passing: bool) -> Page:
+        page = Page(new_texture(self._device, size, "rgba8unorm"), most_height, passing)
         self.pages[page.texture] = page
         return page
 
-    def _grow(self, page: Page, least_height: int) -> None:
+    def _grow(self, page: Page) -> None:
         old = page.texture
-        height = min(max(least_height, 2 * old.size[1]), self._most_height)
+        height = min(max(page.filled, 2 * old.size[1]), page.most_height)
         page.texture = new_texture(self._device, (self._width, height), "rgba8unorm")
         self.pages[page.texture] = self.pages.pop(old)
         encoder = self._device.create_command_encoder()

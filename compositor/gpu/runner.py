@@ -89,10 +89,10 @@ class Runner:
     ) -> bool:
         self._frame += 1
         places = self._atlas.places
-        missing = {bitmap.key for bitmap in bitmaps if bitmap.key not in places}
-        if not missing <= fresh.keys():
+        missing = [bitmap for bitmap in bitmaps if bitmap.key not in places]
+        if not all(bitmap.key in fresh for bitmap in missing):
             return False
-        if self._atlas.add({key: fresh[key] for key in missing}):
+        if self._atlas.add({bitmap: fresh[bitmap.key] for bitmap in missing}):
             self._groups.clear()
         for bitmap in bitmaps:
             places[bitmap.key].page.texture.last_used = self._frame
@@ -157,14 +157,13 @@ class Runner:
 
     def _trim(self, budget: int) -> None:
         """Only between frames: destroying a texture that a recorded frame uses would abort the process."""
-        textures = [*self._pool.all, *self._atlas.pages]
+        textures, stale = [*self._pool.all, *self._atlas.pages], self._atlas.stale(self._frame)
         total = sum(texture.nbytes for texture in textures)
-        if total > budget or len(self._groups) > _MOST_BIND_GROUPS:
+        if stale or total > budget or len(self._groups) > _MOST_BIND_GROUPS:
             self._groups.clear()
             for texture in sorted(textures, key=lambda texture: texture.last_used):
-                if total <= budget:
-                    break
-                (self._pool if texture in self._pool.all else self._atlas).forget(texture)
-                texture.texture.destroy()
-                total -= texture.nbytes
+                if total > budget or texture in stale:
+                    (self._pool if texture in self._pool.all else self._atlas).forget(texture)
+                    texture.texture.destroy()
+                    total -= texture.nbytes
         self.texture_bytes = total

@@ -78,6 +78,7 @@ def text_texture(stage: Stage, footprint: Footprint, rect: Rect) -> Texture:
         return stage.library.passing.get(key, lambda: block.draw(scale, window))
 
     bitmap = _bitmap(stage, footprint, "text", key, size_of(window), make)
+    bitmap.passing = True
     return bitmap, chained(to_texel, (1, 1, -part[0], -part[1]))
 
 
