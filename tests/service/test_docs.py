@@ -1,4 +1,4 @@
-"""The examples in the pages on Python, REST and the command line run as they stand."""
+"""The examples in the README and the pages on Python, REST and the command line run as they stand."""
 
 import re
 import subprocess
@@ -30,7 +30,11 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_python_examples(server):
-    for block in blocks("python.md", "python"):
+    for block in [
+        *blocks("../README.md", "python"),
+        *blocks("picking.md", "python"),
+        *blocks("python.md", "python"),
+    ]:
         exec(block.replace("http://127.0.0.1:8000", server.url), {})
     assert Image.open("out.png").size == Image.open("turned.png").size == (200, 100)
 
@@ -47,3 +51,19 @@ def test_shell_examples(server, page):
 def test_every_setting_is_documented():
     pages = "".join(page.read_text() for page in DOCS.glob("*.md"))
     assert [name for name in Settings.model_fields if f"`{name}`" not in pages] == []
+
+
+def test_the_readmes_curl_line(server):
+    _, line = blocks("../README.md", "sh")
+    subprocess.run(["bash", "-ec", line.replace("http://127.0.0.1:8000", server.url)], check=True)
+    assert Image.open("out.png").size == (200, 100)
+
+
+def test_links_lead_somewhere():
+    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} → {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
