@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -11,6 +12,7 @@ from typing import Protocol
 from compositor.errors import MissingFile, Unavailable
 
 _ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
+_LONGEST_WRITE_SECONDS = 3600
 
 
 class Blobs(Protocol):
@@ -21,7 +23,7 @@ class Blobs(Protocol):
     def put(self, asset_id: str, data: bytes) -> None: ...
     def delete(self, asset_id: str) -> None: ...
     def sweep(self, before: datetime) -> Iterator[str]:
-        """Clear away the writes that were cut short before then, and list the blobs that are that old."""
+        """Clear away the writes that were cut short, and list the blobs that are from before then."""
 
     def check(self) -> None:
         """Raise `Unavailable` unless they can be reached."""
@@ -81,11 +83,10 @@ class FileBlobs:
         with storing():
             for path in self._root.glob("??/*"):
                 with suppress(FileNotFoundError):
-                    if path.stat().st_mtime >= before.timestamp():
-                        continue
-                    if path.suffix == ".partial":
+                    written, asset_id = path.stat().st_mtime, f"sha256:{path.name}"
+                    if path.suffix == ".partial" and written < time.time() - _LONGEST_WRITE_SECONDS:
                         path.unlink()
-                    elif is_well_formed(asset_id := f"sha256:{path.name}"):
+                    elif is_well_formed(asset_id) and written < before.timestamp():
                         yield asset_id
 
     def check(self) -> None:
