@@ -4,12 +4,10 @@ import asyncio
 import faulthandler
 import gc
 import math
-import multiprocessing
 import os
 import signal
 import socket
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import closing
 
@@ -19,6 +17,7 @@ from compositor.api.app import create_app
 from compositor.api.logs import log, start_logging
 from compositor.api.protocol import BoundedHttp
 
+from compositor.parent import end_with_parent
 from compositor.service import Service
 from compositor.settings import Settings
 
@@ -26,7 +25,7 @@ from compositor.settings import Settings
 def work(settings: Settings, listener: socket.socket, restarts: int, ready: Callable[[], None]) -> None:
     start_logging(settings.log_level)
     faulthandler.enable()
-    threading.Thread(target=_die_with_supervisor, daemon=True).start()
+    end_with_parent()
     for kind in (signal.SIGINT, signal.SIGTERM):  # Uvicorn hands them on once it has finished.
         signal.signal(kind, lambda *_: sys.exit(0))
 
@@ -61,9 +60,3 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
         ready()
         with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
             runner.run(run())
-
-
-def _die_with_supervisor() -> None:
-    if supervisor := multiprocessing.parent_process():
-        supervisor.join()
-        os._exit(1)

@@ -1,4 +1,5 @@
 from .batch.cluster import on_ray as on_ray
+from .batch.processes import on_processes as on_processes
 from .batch.run import Report as Report
 from .board import Board as Board
 from .client import AsyncBoard as AsyncBoard

@@ -27,6 +27,13 @@ def until(condition, seconds=30):
     return value
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Server:
     """`with Server(folder, max_layers=10) as server:` gives `server.url` and an httpx `server.http`."""
 

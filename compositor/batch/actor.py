@@ -7,10 +7,8 @@ import ray
 
 from compositor.batch.folder import LEDGER
 from compositor.batch.jobs import Job, Outcome, Recipe
-from compositor.batch.worker import Worker
+from compositor.batch.processes import keep_to_one_core, own_worker
 from compositor.errors import Unavailable
-from compositor.local import LocalFiles
-from compositor.service import Service
 
 
 class BatchActor:
@@ -24,9 +22,9 @@ class BatchActor:
         settings = recipe.settings
         if gpus := ray.get_gpu_ids():  # Ray sets CUDA_VISIBLE_DEVICES, which means nothing to Vulkan.
             settings = settings.model_copy(update={"adapter": int(gpus[0])})
-        else:  # The actor has one core, and the software driver would start a thread for each of the node's.
-            os.environ["LP_NUM_THREADS"] = "1"
-        self._worker = Worker(Service(settings, LocalFiles(settings.max_upload_bytes)), recipe)
+        else:
+            keep_to_one_core()
+        self._worker = own_worker(recipe, settings)
 
     def draw(self, job: Job) -> Outcome:
         return self._worker(job)

@@ -25,7 +25,7 @@ _MOST_THREADS = 8
 
 
 class Worker:
-    """Threads may share one. A process of its own makes a backend with `Service(settings, LocalFiles(…))`."""
+    """Threads may share one."""
 
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
         self._backend = backend

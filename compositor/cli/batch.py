@@ -8,6 +8,7 @@ from compositor.cli.common import declare_approximate, given, region, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from compositor.batch.jobs import Executor
     from compositor.batch.run import Report
 
 _OPTIONS = ("layer", "name", "encoding", "format", "quality", "scale", "region", "overwrite")
@@ -36,7 +37,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="draw everything again, and replace files that no batch wrote",
     )
-    parser.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--processes", type=int, metavar="N", help="for long batches: one for each core")
+    where.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
     declare_approximate(parser)
     labels = parser.add_argument_group("labels")
     labels.add_argument("--labels", type=_list, metavar="coco,yolo", help="also write one or both of these")
@@ -48,7 +51,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from compositor.batch.cluster import on_ray
     from compositor.embedded import Compositor
 
     told = 0
@@ -68,7 +70,7 @@ def run(options: argparse.Namespace) -> None:
             options.rows,
             options.out,
             progress=show,
-            executor=on_ray(options.ray) if options.ray else None,
+            executor=_executor(options),
             **chosen,
         )
     if report.ignored:
@@ -77,6 +79,15 @@ def run(options: argparse.Namespace) -> None:
     if report.failures:
         rows = ", ".join(str(failure.row) for failure in report.failures[:20])
         raise InvalidInput(f"these rows have no picture: {rows}{', …' * (len(report.failures) > 20)}")
+
+
+def _executor(options: argparse.Namespace) -> "Executor | None":
+    from compositor.batch.cluster import on_ray
+    from compositor.batch.processes import on_processes
+
+    if options.processes is not None:
+        return on_processes(options.processes)
+    return on_ray(options.ray) if options.ray else None
 
 
 def _list(text: str) -> list[str]:

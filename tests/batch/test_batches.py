@@ -4,13 +4,14 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from PIL import Image
 from pycocotools.coco import COCO
 
 from compositor import Conflict, InvalidInput
 from compositor.cli import main
-from tests.servers import COMMAND
+from tests.servers import COMMAND, has_ended, until
 from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, solid
 
 SCENE = {
@@ -168,3 +169,27 @@ def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
     assert "'käfer' is not among" in str(failure)
     compositor.batch(SCENE, [{"box.x": 9}], "out")
     assert files() == ["00001.png", "00003.png", "00003.txt", "classes.names"]
+
+
+def test_processes_give_the_same_files_and_failures(capsys):
+    Path("t.csv").write_text(
+        "box.x,photo.image\n1,cut.png\n" + "\n".join(f"{n},green.png" for n in range(20))
+    )
+    assert main(["batch", "scene.json", "t.csv", "-o", "here"]) == 1
+    said = capsys.readouterr()
+    assert main(["batch", "scene.json", "t.csv", "-o", "out", "--processes", "2"]) == 1
+    assert capsys.readouterr() == said and len(files()) == 20
+    assert all(Path("out", name).read_bytes() == Path("here", name).read_bytes() for name in files("here"))
+
+
+@pytest.mark.parametrize("victim", ["parent", "child"])
+def test_no_process_outlives_a_batch_that_loses_one(victim):
+    Path("t.csv").write_text("box.x\n" + "1\n" * 5000)
+    command = [*COMMAND, "batch", "scene.json", "t.csv", "-o", "out", "--processes", "2"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        until(files)
+        children = [each for each in process.children() if "--multiprocessing-fork" in each.cmdline()]
+        (process if victim == "parent" else children[0]).kill()
+        said = process.communicate(timeout=30)[1]
+    assert len(children) == 2 and until(lambda: all(map(has_ended, children)))
+    assert victim == "parent" or said.endswith("processes died; run it again to go on\n")

@@ -5,20 +5,12 @@ import time
 from pathlib import Path
 
 import httpx
-import psutil
 import pytest
 
 from compositor import Client
 from tests.production.helpers import jobs, metric, slow_scene, writes_held_up
-from tests.servers import COMMAND, Server, environment, until
+from tests.servers import COMMAND, Server, environment, has_ended, until
 from tests.service.pictures import BLUE, at, decoded, noise, png, two_fills
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_worker_that_dies_is_replaced_and_none_outlives_its_supervisor(tmp_path, pool, long):
