@@ -1,5 +1,6 @@
 """Cuts a view into parts that each fit the device, and that each leave it free again soon."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from math import inf
@@ -48,12 +49,18 @@ def in_one_slice(stage: Stage, plan: Callable[[Rect], Planned]) -> Planned | Non
 
 
 def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Slice]:
-    """All are planned before any is drawn, so that a scene past the work limit is refused at once."""
-    pending = list(_parts(rect, *(-(-side // longest_side(stage)) for side in size_of(rect))))
+    """All are planned before any is drawn, so that a scene past the work limit is refused at once.
+
+    Large parts come first, since they soon prove too much. What one was seen to take counts as an advance on its
+    halves, so the limit is met before the many small parts are planned.
+    """
+    counts = (-(-side // longest_side(stage)) for side in size_of(rect))
+    pending = deque((part, 0.0) for part in _parts(rect, *counts))
     slices = []
     while pending:
         checkpoint()
-        part, before = pending.pop(), stage.work
+        part, advance = pending.popleft()
+        before = stage.work = stage.work - advance
         stage.ceiling = before + _MOST_WORK if area_of(part) > _LEAST_AREA_FOR_WORK else inf
         try:
             result = plan(part)
@@ -63,9 +70,10 @@ def sliced(stage: Stage, rect: Rect, plan: Callable[[Rect], Surface]) -> list[Sl
                 raise LimitExceeded(
                     f"one pixel needs a texture longer than {stage.max_side} (max_texture_side)"
                 ) from None
-            stage.work = before + (stage.work - before) * _WASTED
+            seen = min(stage.work - before, _MOST_WORK)
+            stage.work = before + seen + (stage.work - before) * _WASTED
             width, height = size_of(part)
-            pending += _parts(part, *((2, 1) if width > height else (1, 2)))
+            pending += ((half, seen / 2) for half in _parts(part, *((2, 1) if width > height else (1, 2))))
     stage.ceiling = inf
     return slices
 
