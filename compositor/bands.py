@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from threading import current_thread
 from typing import TypeVar
 
 Part = TypeVar("Part")
@@ -29,7 +28,15 @@ def bands(rows: int, count: int) -> list[slice]:
 
 
 def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str = "band") -> list[Result]:
-    """Within the same pool it works in turn, or it would wait for a thread that it occupies."""
-    if len(parts) < 2 or current_thread().name.startswith(f"compositor-{pool}"):
+    """The caller takes back each part that no thread has begun: they may all be waiting for what it makes."""
+    if len(parts) < 2:
         return [work(part) for part in parts]
-    return list(_pool(pool).map(work, parts))
+    futures = [_pool(pool).submit(work, part) for part in parts]
+    try:
+        return [
+            work(part) if future.cancel() else future.result()
+            for part, future in zip(parts, futures, strict=True)
+        ]
+    finally:
+        for future in futures:
+            future.cancel()
