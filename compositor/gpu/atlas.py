@@ -67,21 +67,23 @@ class Atlas:
         """For lasting bitmaps, and for passing ones."""
 
     def add(self, bitmaps: Mapping[Bitmap, Pixels]) -> bool:
-        """Whether that replaced the texture of a page."""
-        grown = set()
+        """Takes bitmaps that have no place yet. Whether that replaced the texture of a page."""
+        new: dict[Hashable, Place] = {}
         for bitmap in sorted(bitmaps, key=lambda bitmap: -bitmap.size[1]):
-            if bitmap.key not in self.places:
+            if bitmap.key not in new:
                 page, corner = self._room_for(bitmap)
-                page.keys.append(bitmap.key)
-                self.places[bitmap.key] = Place(page, (*corner, *bitmap.size))
-                if page.filled > page.texture.size[1]:
-                    grown.add(page)
+                new[bitmap.key] = Place(page, (*corner, *bitmap.size))
+        grown = {page for page, _ in new.values() if page.filled > page.texture.size[1]}
         for page in grown:
             self._grow(page)
         for bitmap, pixels in bitmaps.items():
-            page, (x, y, width, height) = self.places[bitmap.key]
+            page, (x, y, width, height) = new[bitmap.key]
             into = {"texture": page.texture.texture, "origin": (x, y, 0)}
             self._device.queue.write_texture(into, pixels, {"bytes_per_row": 4 * width}, (width, height, 1))
+        # Last, or a device that ran out of memory above would show these as blank from then on.
+        for key, place in new.items():
+            place.page.keys.append(key)
+            self.places[key] = place
         return bool(grown)
 
     def stale(self, frame: int) -> list[Texture]:
@@ -103,9 +105,8 @@ class Atlas:
         page = self._open.get(bitmap.passing)
         if page and (corner := page.room_for(*bitmap.size)):
             return page, corner
-        height = (
-            most_height if page else min(_LEAST_HEIGHT, most_height)
-        )  # Where one has filled, so will the next.
+        # Where one has filled, so will the next.
+        height = most_height if page else min(_LEAST_HEIGHT, most_height)
         self._open[bitmap.passing] = self._new_page((self._width, height), most_height, bitmap.passing)
         return self._room_for(bitmap)
 

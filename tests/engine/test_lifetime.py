@@ -10,6 +10,7 @@ from compositor import Compositor
 from compositor.assets.memory import to_file
 from compositor.assets.source import Source
 from compositor.engine import Engine
+from compositor.gpu.atlas import Atlas
 from compositor.scene.parse import parse_scene
 from compositor.settings import Settings
 from tests.engine import art
@@ -64,6 +65,18 @@ def test_a_scene_larger_than_both_caches_still_draws():
     with Compositor(image_cache_bytes=1, texture_cache_bytes=1) as forgetful:
         for _ in range(2):
             assert_color(forgetful, scene(*layers))
+
+
+def test_an_image_that_once_found_no_memory_is_drawn_the_next_time(monkeypatch):
+    def refuse(*_):
+        raise MemoryError
+
+    pixels = art.noise(0, 200, 200)
+    with Compositor() as fresh:
+        with monkeypatch.context() as patch, pytest.raises(MemoryError):
+            patch.setattr(Atlas, "_grow", refuse)
+            fresh.render({"layers": [{"image": pixels}]})
+        assert_close(fresh.render({"layers": [{"image": pixels}]}).array, pixels, 0)
 
 
 def test_a_frame_outlives_later_renders(compositor):
