@@ -88,6 +88,24 @@ def test_broken_metadata_is_passed_over(junk):
 
 
 @pytest.mark.parametrize(
+    "junk",
+    [
+        chunk(b"iCCP", b"name\0\1junk"),
+        chunk(b"eXIf", exif(1)[6:])[:-4] + bytes(4),
+        chunk(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(b" " * 2**21)),
+    ],
+    ids=["profile", "checksum", "long XMP"],
+)
+def test_a_png_s_broken_metadata_is_passed_over(junk):
+    assert picture(png(1, 8, 0, b"\x80", junk)).tolist() == [[[128, 128, 128, 255]]]
+
+
+def test_a_png_s_profile_may_be_large():
+    linear = bytes(imagecodecs.cms_profile("gray", gamma=1.0)) + bytes(2**21)
+    assert picture(png(1, 8, 0, b"\x80", chunk(b"iCCP", b"name\0\0" + zlib.compress(linear))))[0, 0, 0] == 188
+
+
+@pytest.mark.parametrize(
     ("data", "expected"),
     [
         (png(2, 2, 0, b"\x60", chunk(b"tRNS", b"\0\1")), [[85, 85, 85, 0], [170, 170, 170, 255]]),
@@ -108,6 +126,26 @@ def test_png_depths_and_transparency(data, expected):
 def test_white_is_zero_in_a_16_bit_tiff():
     data = imagecodecs.tiff_encode(np.uint16([[0, 65535]]), photometric="miniswhite")
     assert picture(data)[0, :, 0].tolist() == [255, 0]
+
+
+@pytest.mark.parametrize("compression", ["none", "deflate"])
+@pytest.mark.parametrize(("channels", "scale"), [(2, np.uint8(1)), (3, np.uint16(257)), (4, np.uint16(257))])
+def test_a_tiff_with_a_plane_for_each_channel(channels, scale, compression):
+    pixels = noise(20, 24, channels)
+    data = imagecodecs.tiff_encode(
+        np.moveaxis(pixels * scale, 2, 0).copy(),
+        photometric="rgb" if channels > 2 else "minisblack",
+        planarconfig="separate",
+        extrasample=None if channels == 3 else "unassalpha",
+        compression=compression,
+    )
+    assert np.array_equal(picture(data), Image.fromarray(pixels).convert("RGBA"))
+
+
+def test_a_compressed_big_endian_float_tiff():
+    depths = np.linspace(1, 50, 480, dtype=np.float32).reshape(20, 24)
+    data = imagecodecs.tiff_encode(depths.copy(), byteorder=">", compression="deflate", predictor=False)
+    assert np.array_equal(samples(data)[..., 0], depths)
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "AVIF"])
@@ -185,10 +223,12 @@ def test_a_file_cut_short_is_damaged(format, share):
             read(data[: int(len(data) * share)])
 
 
-def test_a_jpeg_that_lost_its_middle_is_damaged():
-    data = saved(noise(90, 90, 3), "JPEG")
+@pytest.mark.parametrize("read", [picture, samples])
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_a_jpeg_that_lost_its_middle_is_damaged(channels, read):
+    data = saved(noise(90, 90, *channels), "JPEG")
     with pytest.raises(DamagedFile):
-        picture(data[:1500] + data[-500:])
+        read(data[:1500] + data[-500:])
 
 
 @pytest.mark.filterwarnings("ignore")

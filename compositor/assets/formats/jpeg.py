@@ -1,9 +1,11 @@
 """JPEG, straight into RGBA by libjpeg-turbo, with Pillow for the header and for unusual files."""
 
 import re
+from typing import Any
 
 import numpy as np
 import simplejpeg
+from numpy.typing import NDArray
 
 from compositor.assets.color import to_srgb
 from compositor.assets.formats.pillow import PillowReader
@@ -21,14 +23,24 @@ class Jpeg(PillowReader):
         super().__init__(data, settings)
         self.data = data
 
+    def samples(self) -> NDArray[Any]:
+        return self._decoded(self.size, "RGB")
+
     def picture(self, size: tuple[int, int]) -> Pixels:
         """Also at exactly a half, a quarter or an eighth of the size, for less work."""
-        if self.image.mode == "RGB":
+        if self.image.mode == "CMYK":
+            self.image.draft(None, size)
+            return super().picture(size)
+        return to_srgb(self._decoded(size, "RGBA"), self.profile)
+
+    def _decoded(self, size: tuple[int, int], channels: str) -> NDArray[Any]:
+        if space := {"L": "GRAY", "RGB": channels}.get(self.image.mode):
             try:
-                pixels = simplejpeg.decode_jpeg(self.data, "RGBA", min_width=size[0], min_height=size[1])
-                return to_srgb(np.asarray(pixels), self.profile)
+                return np.asarray(
+                    simplejpeg.decode_jpeg(self.data, space, min_width=size[0], min_height=size[1])
+                )
             except ValueError as error:
                 if _LOST_DATA.search(str(error)):
                     raise
         self.image.draft(None, size)
-        return super().picture(size)
+        return super().samples()
