@@ -70,6 +70,15 @@ def test_a_background_and_an_embedded_image_show():
     assert (picture(svg(embedded(saved(Image.new("RGB", (20, 10), "red"), "BMP")))) == RED).all()
 
 
+def test_a_background_shows_beside_illustrator_s_enable_background():
+    style = 'style="enable-background:new 0 0 4 4;background:red"'
+    assert (picture(svg("", f'width="4" height="4" {style}')) == RED).all()
+
+
+def test_a_rule_for_the_root_counts_once():
+    assert picture(svg("<style>svg{opacity:.5}</style>" + LEFT_HALF))[0, 0, 3] == 128
+
+
 def test_it_loads_nothing(tmp_path):
     path = tmp_path / "red.png"
     Image.new("RGB", (20, 10), "red").save(path)

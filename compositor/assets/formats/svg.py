@@ -37,6 +37,9 @@ from compositor.pixels import Pixels
 from compositor.settings import Settings
 
 _UNDRAWN_TEXT = ("foreignObject", "flowRoot")
+_BACKGROUND = re.compile(r"(?:^|[;\s])background(?:-color)?\s*:([^;]+)")
+# A style sheet's rules for `svg` also match the frame, and would count twice.
+_NEUTRAL = "opacity:1;filter:none;mask:none;clip-path:none;font-size:16px"
 _SECONDS = 20
 _MAX_DEPTH = 200
 _CHILD = Path(__file__).with_name("svg_child.py")
@@ -122,8 +125,8 @@ class Svg(Reader):
         self.root.attrib.update(x="0", y="0", width=str(width), height=str(height))
         frame = Element("svg", xmlns=NAMESPACE, width=str(size[0]), height=str(size[1]))
         frame.attrib.update(viewBox=f"0 0 {width} {height}", preserveAspectRatio="none")
-        if backdrop := re.search(r"background(?:-color)?\s*:([^;]+)", self.root.get("style", "")):
-            frame.set("style", f"background-color:{backdrop[1]}")
+        backdrop = _BACKGROUND.search(self.root.get("style", ""))
+        frame.set("style", f"{_NEUTRAL};background-color:{backdrop[1]}" if backdrop else _NEUTRAL)
         frame.append(self.root)
         document: bytes = ElementTree.tostring(frame, "utf-8")
         return document
