@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from compositor.errors import InvalidInput, blaming
 from compositor.local import is_asset_id
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.files import map_overrides
+from compositor.scene.hints import did_you_mean, field_hint
 from compositor.scene.patch import Overrides, as_patch
 from compositor.scene.values import FileLike
 
@@ -100,11 +100,11 @@ class Columns:
                 path = tuple(re.sub(r"[ -]", "_", _folded(part)) for part in parts[cut:]) or (layer.kind,)
                 if kinds := kinds_of(path):
                     return Target(layer.name, path, kinds)
-                hint = _hint(path[0], Layer.model_fields) if len(path) == 1 else ""
+                hint = field_hint(Layer, path)
                 raise InvalidInput(f"column {title!r}: a layer has no field {'.'.join(path)!r}{hint}")
         if any(_folded(part) in Layer.model_fields for part in parts[1:]):
             raise InvalidInput(
-                f"column {title!r}: the scene has no such layer{_hint(parts[0], self._layers)}"
+                f"column {title!r}: the scene has no such layer{did_you_mean(parts[0], self._layers)}"
             )
         return None
 
@@ -137,10 +137,6 @@ class Columns:
 @lru_cache(4096)
 def _folded(title: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(title)).casefold().split())
-
-
-def _hint(name: str, known: Iterable[str]) -> str:
-    return "".join(f"; did you mean {close!r}?" for close in get_close_matches(name, list(known), n=1))
 
 
 def _put(fields: dict[str, Any], path: tuple[str, ...], value: object) -> None:

@@ -8,7 +8,7 @@ from compositor.scene.naming import default_ids
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
 from compositor.scene.patch import Overrides, Patch, merge_patch, plain
-from compositor.scene.tree import children, lineage, with_children
+from compositor.scene.tree import children, lineage, no_such_layer, with_children
 from compositor.settings import Settings
 
 
@@ -58,7 +58,8 @@ def apply_overrides(scene: Scene, overrides: Overrides, settings: Settings) -> S
 
     layers = visit(scene.layers)
     if unused:
-        raise InvalidInput("the scene has no such layer", next(iter(unused)), "overrides")
+        unknown = next(iter(unused))
+        raise InvalidInput(no_such_layer(scene, unknown), unknown, "overrides")
     return parse_scene(scene.model_copy(update={"layers": layers}), settings)
 
 

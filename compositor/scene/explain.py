@@ -1,8 +1,8 @@
 """Turns pydantic's list of errors, one for each branch of each union, into one sentence."""
 
+import re
 import reprlib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Scene
+from compositor.scene.hints import did_you_mean, field_hint
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -53,7 +54,9 @@ def explain(error: ValidationError, document: object, layer_ids: Mapping[int, st
         choices = dict.fromkeys(
             fault.expected for fault in rivals if fault.path == best.path and fault.expected
         )
-        cause = f"should be {' or '.join(choices)}, not {reprlib.repr(best.details['input'])}"
+        expected, given = " or ".join(choices), best.details["input"]
+        hint = did_you_mean(given, re.findall("'(.*?)'", expected)) if isinstance(given, str) else ""
+        cause = f"should be {expected}, not {reprlib.repr(given)}{hint}"
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in best.path)
     return InvalidInput(cause, best.layer, field.removeprefix(".") or None)
 
@@ -87,9 +90,8 @@ def _cause(fault: _Fault, model: str) -> str:
     details = fault.details
     match details["type"]:
         case "extra_forbidden":
-            known = Layer.model_fields if fault.layer else Scene.model_fields if model == "Scene" else {}
-            close = get_close_matches(str(fault.path[0]).lower(), known, n=1) if len(fault.path) == 1 else []
-            return "there is no such field" + "".join(f"; did you mean {name!r}?" for name in close)
+            root = Layer if fault.layer else Scene if model == "Scene" else None
+            return "there is no such field" + (field_hint(root, fault.path) if root else "")
         case "missing":
             return "must be given" if isinstance(details["loc"][-1], str) else "has too few items"
         case "value_error":

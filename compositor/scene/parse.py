@@ -44,14 +44,24 @@ def read_json(data: bytes, settings: Settings) -> dict[str, Any]:
     try:
         document = json.loads(data)
     except UnicodeDecodeError as error:
+        if b"\0" in data[:64] and error.encoding == "utf-8":
+            raise Unreadable("this is not valid JSON: it is a binary file, such as an image") from None
         raise Unreadable(f"byte {error.start} is not Unicode text: save the JSON as UTF-8") from None
     except ValueError as error:
-        raise Unreadable(f"this is not valid JSON: {error}") from None
+        raise Unreadable(f"this is not valid JSON: {_json_fault(error)}") from None
     except RecursionError:
         raise LimitExceeded("the JSON is nested too deeply") from None
     if not isinstance(document, dict):
         raise InvalidInput("the JSON must be an object, in { }")
     return document
+
+
+def _json_fault(error: ValueError) -> str:
+    """What came in its place shows the mistake, such as a file's name where curl needs an @ before it."""
+    if not isinstance(error, json.JSONDecodeError) or error.doc[: error.pos].strip():
+        return str(error)
+    start = error.doc[error.pos : error.pos + 40]
+    return f"it should begin with {{, not {start!r}" if start else "it is empty"
 
 
 def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:

@@ -3,7 +3,8 @@
 from typing import TypeVar
 
 from compositor.errors import NotFound
-from compositor.scene.document import Layer, Scene
+from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.hints import did_you_mean
 
 Parent = Scene | Layer
 P = TypeVar("P", Scene, Layer)
@@ -22,7 +23,12 @@ def lineage(scene: Scene, layer_id: str) -> list[Layer]:
 
     if found := search(scene.layers):
         return found
-    raise NotFound("the scene has no such layer", layer_id)
+    raise NotFound(no_such_layer(scene, layer_id), layer_id)
+
+
+def no_such_layer(scene: Scene, layer_id: str) -> str:
+    ids = (layer.name for layer in walk(scene.layers))
+    return f"the scene has no such layer{did_you_mean(str(layer_id), ids)}"
 
 
 def children(parent: Parent) -> list[Layer]:

@@ -71,3 +71,10 @@ def test_plain_data_keeps_files_and_appended_layers(file):
     scene.layers.append(Layer(image=file, depth={"map": file, "white": "far"}, font=[file]))
     (layer,) = plain(scene)["layers"]
     assert layer["image"] is layer["depth"]["map"] is layer["font"][0] is file
+
+
+def test_a_misspelt_layer_gets_a_guess(scene):
+    with pytest.raises(NotFound, match="did you mean 'group'"):
+        edits.update_layer(scene, "gruop", {}, SETTINGS)
+    with pytest.raises(InvalidInput, match="did you mean 'group'"):
+        edits.apply_overrides(scene, {"GROUP": {}}, SETTINGS)

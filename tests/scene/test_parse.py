@@ -29,6 +29,10 @@ def parse(*layers, **fields):
         ({**FILL, "depth": "far"}, "depth", "a number or a list or an object"),
         ({**FILL, "depth": {"map": "a"}}, "depth.white", "must be given"),
         ({**FILL, "x": float("nan")}, "x", "finite"),
+        ({**FILL, "rotate": 1}, "rotate", "did you mean 'rotation'"),
+        ({**FILL, "shadow": {"colour": "red"}}, "shadow.colour", "did you mean 'color'"),
+        ({**FILL, "adjust": [{"brightnes": 1}]}, "adjust[0].brightnes", "did you mean 'brightness'"),
+        ({**FILL, "blend": "multipy"}, "blend", "did you mean 'multiply'"),
         ({**FILL, "Opacty": 1}, "Opacty", "did you mean 'opacity'"),
         ({**FILL, "shadow": [{"blur": -1}]}, "shadow[0].blur", "not -1"),
         ({}, "image", "needs one of"),
@@ -119,7 +123,9 @@ def test_json_is_read_as_people_save_it(encoding):
 @pytest.mark.parametrize(
     ("data", "error", "words"),
     [
-        (b"", Unreadable, "not valid JSON"),
+        (b"", Unreadable, "not valid JSON: it is empty"),
+        (b"scene.json", Unreadable, "begin with {, not 'scene.json'"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0", Unreadable, "a binary file"),
         (b'{"layers":\n[,]}', Unreadable, "line 2"),
         ('{"layers": [{"id": "ö"}]}'.encode("cp1252"), Unreadable, "UTF-8"),
         (b"[]", InvalidInput, "object"),
