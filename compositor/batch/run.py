@@ -13,10 +13,10 @@ from compositor.backend import Backend
 from compositor.batch.dataset import INDEXES, boxes_file, discard_labels, write_labels
 from compositor.batch.folder import open_folder
 from compositor.batch.jobs import Drawn, Executor, Failure, Job, Outcome, Recipe
-from compositor.batch.rows import Rows, RowsInput, read_rows
+from compositor.batch.rows import Rows, RowsInput, folder_of_images, read_rows
 from compositor.batch.worker import on_threads
 from compositor.encode import Format, check_encodable
-from compositor.errors import INPUT_ERRORS
+from compositor.errors import INPUT_ERRORS, InvalidInput
 from compositor.filenames import FileNames
 from compositor.labels.formats import LabelFormat, numbered
 from compositor.local import is_asset_id
@@ -27,6 +27,8 @@ from compositor.scene.files import map_files
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
+
+Fit = Literal["fill", "contain", "cover"]
 
 
 @dataclass
@@ -45,6 +47,7 @@ class BatchOptions(TypedDict, total=False):
     """docs/batches.md says what they mean."""
 
     layer: str | None
+    fit: Fit | None
     name: str | None
     encoding: str | None
     format: Format | None
@@ -62,6 +65,7 @@ class BatchOptions(TypedDict, total=False):
 
 class _Options(LabelQuery):
     layer: str | None = None
+    fit: Fit | None = None
     name: str | None = None
     encoding: str | None = None
     format: Format | None = None
@@ -78,7 +82,11 @@ def run_batch(
 ) -> Report:
     options = validated(_Options, given)
     recipe = _recipe(parse_scene(scene, settings), out, settings, options)
-    rows = read_rows(source, recipe.scene, options.layer, options.name, options.encoding)
+    rows = read_rows(source, recipe.scene, options.layer, options.name, options.encoding, options.fit)
+    if (images := folder_of_images(source)) and images.resolve() == out.resolve():
+        raise InvalidInput(
+            "the pictures need another folder than the images, which they would replace or join"
+        )
     return _run(recipe, rows, options, options.executor or partial(on_threads, backend))
 
 

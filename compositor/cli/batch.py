@@ -2,16 +2,18 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compositor.cli.common import declare_approximate, given, region, scene_from
+from compositor.cli.common import declare_approximate, given, picture_format, region, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
     from compositor.batch.jobs import Executor
     from compositor.batch.run import Report
 
-_OPTIONS = ("layer", "name", "encoding", "format", "quality", "scale", "region", "overwrite")
+_OPTIONS = ("layer", "fit", "name", "encoding", "format", "quality", "scale", "region", "overwrite")
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
 _LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
 
 
@@ -26,9 +28,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder for the pictures")
     parser.add_argument("--layer", help="the layer that gets a folder's images, if the scene has several")
+    parser.add_argument(
+        "--fit", choices=("fill", "contain", "cover"), help="for a folder's images of other proportions"
+    )
     parser.add_argument("--name", metavar="PATTERN", help="file names, such as '{sku}-{n}'; n is the place")
     parser.add_argument("--encoding", help="the table's, if it is not Unicode; cp1252, for example")
-    parser.add_argument("--format", help="png (the default), jpeg, webp, avif or npy")
+    parser.add_argument("--format", type=picture_format, help="png (the default), jpeg, webp, avif or npy")
     parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
     parser.add_argument("--scale", type=float, help="magnify the canvas")
     parser.add_argument("--region", type=region, metavar="X,Y,W,H", help="draw only this part of the canvas")
@@ -53,6 +58,8 @@ def run(options: argparse.Namespace) -> None:
 
     from compositor.embedded import Compositor
 
+    if Path(options.scene).suffix.lower() in _TABLES or Path(options.scene).is_dir():
+        raise InvalidInput(f"{options.scene!r} is not a scene: give the scene first, then the rows")
     told = 0
 
     def show(report: "Report") -> None:

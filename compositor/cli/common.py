@@ -50,6 +50,12 @@ def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
 
+def picture_format(text: str) -> str:
+    """As people name formats by their suffixes."""
+    name = text.lower().removeprefix(".")
+    return "jpeg" if name == "jpg" else name
+
+
 def region(text: str) -> tuple[float, ...]:
     try:
         x, y, width, height = map(float, text.split(","))

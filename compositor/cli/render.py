@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from compositor.cli.common import declare_inputs, given, region, scene_from
+from compositor.cli.common import declare_inputs, given, picture_format, region, scene_from
 from compositor.errors import InvalidInput
 
 
@@ -12,7 +12,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--out", required=True, help="a .png, .jpg, .webp, .avif or .npy file, or - for stdout"
     )
-    parser.add_argument("--format", help="for -o -: png (the default), jpeg, webp, avif or npy")
+    parser.add_argument(
+        "--format", type=picture_format, help="for -o -: png (the default), jpeg, webp, avif or npy"
+    )
     parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
     parser.add_argument("--output", choices=("color", "ids", "depth"), help="which picture to draw")
     parser.add_argument("--scale", type=float, help="magnify the canvas")

@@ -72,8 +72,42 @@ def test_a_folder_of_images_fills_one_layer(compositor):
     report = compositor.batch("scene.json", "art", "out")
     assert (report.drawn, report.ignored, files()) == (3, ["notes.txt"], ["a.png", "b-gif.png", "b-png.png"])
     assert (pixel("a.png"), pixel("b-png.png")) == (GREEN, BLUE)
-    with pytest.raises(InvalidInput, match="image layers gets the images: 'photo'"):
+    with pytest.raises(InvalidInput, match="'box' is not among the scene's image layers: 'photo'"):
         compositor.batch("scene.json", "art", "out", layer="box")
+
+
+def test_one_image_is_a_batch_and_may_keep_its_proportions():
+    wide = {"layers": [{"image": "red.png", "width": 64, "height": 32}]}
+    Path("wide.json").write_text(json.dumps(wide))
+    assert main(["batch", "wide.json", "green.png", "-o", "out"]) == 0
+    assert (files(), pixel("green.png")) == (["green.png"], GREEN)
+    assert main(["batch", "wide.json", "green.png", "-o", "out", "--fit", "contain"]) == 0
+    assert (pixel("green.png")[3], pixel("green.png", 32)) == (0, GREEN)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("scene.json gone -o out --layer photo", "no such file or folder"),
+        ("t.csv scene.json -o out", "give the scene first"),
+        (". scene.json -o out", "give the scene first"),
+        ("scene.json . -o . --overwrite", "another folder than the images"),
+        ("scene.json green.png -o . --overwrite", "another folder than the images"),
+    ],
+)
+def test_mistaken_arguments_write_nothing(capsys, arguments, words):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert main(["batch", *arguments.split()]) == 1
+    assert words in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_rows_that_are_not_dicts(compositor):
+    (failure,) = compositor.batch(SCENE, [Path("green.png")], "out").failures
+    assert "a row is a dict" in str(failure)
+    for rows in {"box.x": 1}, None:
+        with pytest.raises(InvalidInput, match="an iterable of dicts"):
+            compositor.batch(SCENE, rows, "out")
 
 
 def test_a_second_run_draws_what_has_changed_and_nothing_else(compositor):

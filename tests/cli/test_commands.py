@@ -36,6 +36,12 @@ def test_render_options():
     assert np.load("ids.npy").tolist() == [[1, 1, 2, 2]]
 
 
+def test_a_format_may_be_named_by_its_suffix(folder):
+    assert main(["render", "back.png", "-o", "out.jpg", "--format", "JPG"]) == 0
+    assert main(["batch", "back.png", "ring.png", "-o", "out", "--format", "jpg"]) == 0
+    assert (folder / "out" / "ring.jpg").read_bytes().startswith(b"\xff\xd8")
+
+
 def test_render_in_a_pipe_says_nothing_else():
     scene = json.dumps(two_fills()).encode()
     done = subprocess.run([*COMMAND, "render", "-", "-o", "-"], input=scene, capture_output=True, check=True)
