@@ -34,7 +34,7 @@ def image_texture(stage: Stage, footprint: Footprint, rect: Rect) -> Texture:
     source, info = node.image
     full, to_source, (left, top, width, height) = (info.width, info.height), node.to_source, node.crop
     if info.vector:
-        full = _vector_size(full, footprint)
+        full = _vector_size(full, to_source, footprint.length)
         across, down = full[0] / info.width, full[1] / info.height
         to_source = chained(to_source, (across, down, 0, 0))
         left, top, width, height = left * across, top * down, width * across, height * down
@@ -86,9 +86,13 @@ def mask_texture(stage: Stage, footprint: Footprint, rect: Rect) -> Texture:
     asset, mask, library = footprint.node.mask, footprint.node.layer.mask, stage.library
     assert asset and mask
     size, to_full = _stretched(footprint, asset, mask)
-    level, key = _level(size, to_full, footprint.length), ("mask", asset.source.id, mask.channel, mask.invert)
+    level = (_vector_size if asset.info.vector else _level)(size, to_full, footprint.length)
+    key = "mask", asset.source.id, mask.channel, mask.invert
 
     def make() -> Pixels:
+        if asset.info.vector:
+            drawn = library.picture(asset.source, level)
+            return library.cache.get((key, level), lambda: maps.mask_texels(drawn, *key[2:]))
         full = library.cache.get(key, lambda: maps.mask_texels(library.samples(asset.source), *key[2:]))
         return full if level == size else library.cache.get((key, level), lambda: resize(full, level))
 
@@ -145,9 +149,8 @@ def _level(size: Size, to_full: Span, length: Point) -> Size:
     return max(1, round(size[0] / 2 ** (across / 2))), max(1, round(size[1] / 2 ** (down / 2)))
 
 
-def _vector_size(natural: Size, footprint: Footprint) -> Size:
-    shown = footprint.node.to_source
-    width, height = (nearest_whole(natural[axis] * footprint.length[axis] / shown[axis]) for axis in (0, 1))
+def _vector_size(natural: Size, to_natural: Span, length: Point) -> Size:
+    width, height = (nearest_whole(natural[axis] * length[axis] / abs(to_natural[axis])) for axis in (0, 1))
     return max(1, min(width, _LARGEST_VECTOR)), max(1, min(height, _LARGEST_VECTOR))
 
 

@@ -101,3 +101,14 @@ def test_a_chain_of_clips_hangs_on_its_first_base(compositor):
         scene(base, middle, top | {"clip": "base"}),
         0,
     )
+
+
+@pytest.mark.parametrize("flip", [None, "x"])
+def test_an_svg_mask_is_drawn_at_the_size_used(compositor, flip):
+    disc = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><circle cx="9" cy="12" r="8"/></svg>'
+    canvas = {"width": 240, "height": 120}
+    masked = compositor.render(
+        canvas | {"layers": [{"fill": "black", "mask": {"image": disc}, "flip": flip}]}
+    )
+    drawn = compositor.render(canvas | {"layers": [{"image": disc, **canvas}]})
+    assert np.array_equal(masked.array, drawn.array)
