@@ -38,12 +38,13 @@ def open_face(data: bytes, settings: Settings) -> hb.Face:
     try:
         sfnt = _unpacked(data, settings.max_upload_bytes) if data.startswith(b"wOF") else data
         _check_whole(sfnt)
+        face = hb.Face(sfnt)
+        tables, _ = face.table_tags, face.axis_infos  # Either fails on a tag that is not text.
     except (CompositorError, ImportError):
         raise
     except Exception as error:
         raise DamagedFile("the font is damaged or cut short") from error
-    face = hb.Face(sfnt)
-    if not (face.glyph_count and len(face.unicodes) and _GLYPH_TABLES.intersection(face.table_tags)):
+    if not (face.glyph_count and len(face.unicodes) and _GLYPH_TABLES.intersection(tables)):
         raise DamagedFile("the font has no glyphs for any character")
     return face
 

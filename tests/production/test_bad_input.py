@@ -13,6 +13,7 @@ import pytest
 from tests.production import specimens
 from tests.production.mutating import mutate_file, mutate_scene
 from tests.servers import Server
+from tests.service.pictures import two_fills
 
 SCENE_CALLS = [
     "/v1/composite",
@@ -25,6 +26,12 @@ SCENE_CALLS = [
     "/v1/export?format=ora",
     "/v1/scenes",
 ]
+# Or most calls would end at a 404. Those that would take the scene or its layer away find their own.
+SCHEMATHESIS = """
+[[operations]]
+exclude-method = ["DELETE", "PUT"]
+parameters = {{ "path.scene_id" = "{stored}", "path.layer_id" = "blue" }}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +88,8 @@ def test_mutated_files_and_scenes(target, long):
 def test_schemathesis_finds_no_server_error(target, tmp_path, long):
     effort = ["--max-examples=100"] if long else ["--max-examples=3", "--phases=examples,fuzzing"]
     options = ["--checks=not_a_server_error", "--seed=7", "--suppress-health-check=all", "--max-redirects=0"]
+    stored = target.http.post("/v1/scenes", json=two_fills()).json()["id"]
+    (tmp_path / "schemathesis.toml").write_text(SCHEMATHESIS.format(stored=stored))
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{target.url}/openapi.json"]
     done = subprocess.run([*command, *options, *effort], cwd=tmp_path, capture_output=True, text=True)
     print(done.stdout, done.stderr)

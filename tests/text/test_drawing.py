@@ -113,6 +113,11 @@ def test_a_font_cut_short_is_damaged(kind, share):
         check_font(data[: int(len(data) * share)], Settings())
 
 
+def test_a_font_whose_table_has_no_name_is_damaged():
+    with pytest.raises(DamagedFile):
+        check_font(squares("abc").replace(b"post", b"\xffost", 1), Settings())
+
+
 def test_fonts_past_the_limit_and_other_files_are_refused():
     packed = squares("abcdefghijklmnop", flavor="woff2")
     with pytest.raises(TooLarge):
