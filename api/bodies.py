@@ -31,6 +31,8 @@ class Body:
     def imported(self, approximate: bool) -> tuple[SceneLike, Parts, list[Unsupported] | None]:
         """A layered file alone is imported, and the list says what of it is not drawn. Images are stacked."""
         document, files, parts = self._split("scene")
+        if document is None and (scenes := [name for name, _ in files if name.lower().endswith(".json")]):
+            raise InvalidInput(f"send {scenes[0]!r} as the part named 'scene'")
         only = parts[files[0][1]] if document is None and len(files) == 1 else None
         data = only.read() if only else document
         if data is not None and is_layered(data):

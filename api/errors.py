@@ -23,6 +23,7 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
     for status in ("4XX", "5XX")
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_CAUSES = {"extra_forbidden": "there is no such parameter", "missing": "this parameter must be given"}
 
 
 class _ProblemResponse(Response):
@@ -72,7 +73,7 @@ def _translated(error: Exception) -> CompositorError:
             return error
         case RequestValidationError():
             fault = error.errors()[0]
-            cause = "there is no such parameter" if fault["type"] == "extra_forbidden" else fault["msg"]
+            cause = _CAUSES.get(fault["type"], fault["msg"])
             return InvalidInput(cause, field=".".join(map(str, fault["loc"][1:])))
         case ClientDisconnect():
             return Unreadable("the request was cut short")

@@ -1,6 +1,7 @@
 """Scenes from what people hand over: a scene file, a layered file, or images to stack."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,11 @@ def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
         return import_file(data, settings).scene
     if not isinstance(scene, str | os.PathLike):
         return scene
+    if isinstance(scene, str) and re.fullmatch(r"\s*\{.*\}\s*", scene, re.DOTALL):
+        return scene.encode()
     path = Path(scene)
     if path.suffix.lower() != ".json":
-        return stack([(path.name, path)])
+        return stack([(path.name, scene)])
 
     def beside(file: FileLike) -> FileLike:
         return (

@@ -91,6 +91,10 @@ def test_a_scene_file_names_files_relative_to_itself(session, tmp_path):
     assert ids.tolist() == [[2, 2, 2, 2, 1, 1, 1, 1]]
 
 
+def test_a_scene_may_be_json_text(session):
+    assert at(session.render(json.dumps(two_fills())).array, 2, 2) == BLUE
+
+
 def test_a_board_from_creation_to_deletion(session):
     scene = Scene(layers=[Layer(id="photo", image=solid(RED), depth=0.2)])
     board = session.create_scene(scene)

@@ -170,3 +170,10 @@ def test_health(http, server):
     assert server.url.startswith("http://127.0.0.1:")
     assert http.get("/healthz").json() == {"status": "ok"}
     assert http.get("/readyz").json()["adapter"]["max_texture_side"] >= 256
+
+
+def test_slips_with_curl_are_named(http):
+    without_at = http.post("/v1/composite", files={"f": (None, "photo.jpg")})
+    assert "it begins 'photo.jpg'" in without_at.json()["detail"]
+    misnamed = http.post("/v1/composite", files={"f": ("my.json", "{}")})
+    assert "'my.json' as the part named 'scene'" in misnamed.json()["detail"]

@@ -31,7 +31,10 @@ def open_image(data: bytes, settings: Settings) -> Reader:
     """Reads the header only."""
     found = next((kind for kind in _KINDS if re.match(kind[0], data, re.DOTALL)), None)
     if found is None:
-        raise UnsupportedFile(f"the file is not {READABLE}" if data else "the file is empty")
+        start = data[:24].decode("ascii", "replace")
+        raise UnsupportedFile(
+            f"the file is not {READABLE}: it begins {start!r}" if data else "the file is empty"
+        )
     _, module, name = found
     kind: type[Reader] = getattr(import_module(f"{__name__}.{module}"), name)
     # An array from this process's memory was never uploaded, and its pixels bound its bytes.
