@@ -46,7 +46,10 @@ def begin_turn(canvas: Canvas, node: Node) -> Turn:
         canvas.clear_depth(state.clear.depth, state.clear.stencil)
     stencil = (state.stencil_back if determinant(node.frame) < 0 else None) or state.stencil or Stencil()
     face = StencilFace(stencil.compare, stencil.fail, stencil.depth_fail, stencil.pass_)
-    tests = Tests(state.depth_test, state.depth_write, face, stencil.read_mask, stencil.write_mask)
+    write_mask = stencil.write_mask
+    if not (stencil.read_mask or write_mask):  # wgpu would turn the test off, though it can still fail.
+        face, write_mask = StencilFace(stencil.compare, "keep", "keep", "keep"), 255
+    tests = Tests(state.depth_test, state.depth_write, face, stencil.read_mask, write_mask)
     return Turn(state, tests, stencil.ref, _scissor(canvas.stage, state, canvas.surface.rect))
 
 

@@ -162,6 +162,14 @@ def test_random_blend_functions(compositor, seed):
     assert_color(compositor, listed({"image": art.noise(0, 64, 48, False)}, source, ground))
 
 
+@pytest.mark.parametrize(("compare", "red"), [("greater", 0), ("never", 0), ("equal", 255)])
+def test_a_stencil_with_both_masks_empty_still_tests(compositor, compare, red):
+    stencil = {"compare": compare, "ref": 1, "read_mask": 0, "write_mask": 0, "pass": "replace"}
+    layer = {"fill": "red", "state": {"stencil": stencil}}
+    assert compositor.render(listed(layer, background="black")).array[5, 5, 0] == red
+    assert not read_stencil(compositor, layer).any()
+
+
 def test_with_no_state_the_list_alone_decides(compositor):
     layers = [{"image": art.patchwork(at, 64, 48, 10), "rotation": at * 25} for at in range(3)]
     assert_same(

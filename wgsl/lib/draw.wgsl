@@ -82,7 +82,7 @@ struct Quad {
 }
 
 struct Fragment {
-    @builtin(position) position: vec4f,
+    @builtin(position) @invariant position: vec4f,
     // On a multisampled target: a point of the pixel that lies inside the triangle, in target pixels.
     @location(1) @interpolate(perspective, centroid) centroid: vec2f,
     @location(2) @interpolate(flat) to_u: vec4f,
