@@ -42,7 +42,7 @@ def draw_chart(rows: list[Row], path: Path) -> None:
         layers += [
             {"text": row.title, "x": 20, **words},
             {"fill": "#2a7de1" if row.ratio >= 1 else "#e0703a", **bar},
-            {"text": f"{row.ratio:.2g}× {row.against}", "x": axis + max(reach, 0) + 8, **words},
+            {"text": f"{row.ratio:.2f}× {row.against}", "x": axis + max(reach, 0) + 8, **words},
         ]
     layers.append({"fill": "#1c2333", "x": axis, "y": top - 6, "width": 1, "height": step * len(races) + 4})
     with Compositor() as compositor:
