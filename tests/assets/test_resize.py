@@ -27,11 +27,11 @@ def reference(pixels, size):
 def test_it_agrees_with_float64_across_bands(seed, opaque):
     random = np.random.default_rng(seed)
     height, width = random.integers(700, 1100, 2)
-    size = tuple(int(side / random.uniform(0.9, 5.5)) for side in (width, height))
+    size = tuple(int(side / np.exp(random.uniform(-0.2, 4))) for side in (width, height))
     pixels = noise(height, width, 4, seed=seed) // 2 + 64
     if opaque:
         pixels[..., 3] = 255
-    assert difference(resize(pixels, size), reference(pixels, size)) <= (1.5 if opaque else 0.51)
+    assert difference(resize(pixels, size), reference(pixels, size)) <= 0.51
 
 
 @pytest.mark.parametrize("alpha", [255, 100])
@@ -44,6 +44,12 @@ def test_a_large_reduction_keeps_a_ramp_in_place(alpha):
     on_the_ramp &= np.abs(np.gradient(expected[..., 0], axis=0) - 2003 / 201) < 0.1
     assert on_the_ramp.mean() > 0.5
     assert difference(actual[on_the_ramp], expected[on_the_ramp]) <= 1.5
+
+
+@pytest.mark.parametrize(("size", "levels"), [((900, 5), 0.51), ((20, 5), 1)])
+def test_a_wide_image_agrees_across_columns_and_in_two_steps(size, levels):
+    pixels = (noise(9, 90, 4, seed=1) // 2 + 64).repeat(100, 1)
+    assert difference(resize(pixels, size), reference(pixels, size)) <= levels
 
 
 def test_a_faint_colour_is_kept_exactly():

@@ -53,7 +53,7 @@ def level_size(size, to_output):
 
 def resized(plane, size):
     image = Image.fromarray(plane.astype(np.float32))
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3), float)
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC), float)
 
 
 def spread(values, points, spans):
