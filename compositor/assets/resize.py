@@ -1,11 +1,10 @@
 """Bicubic resampling that neither aliases nor lets hidden colour bleed.
 
 It is done in float: in eight bits a faint pixel would lose its hue, and the filter's overshoot would be clipped between
-its two passes. Each pass is a product with a band matrix, which BLAS makes about twice as fast as Pillow's
-float filter.
+its two passes. Each pass is a product with a band matrix, which takes about half the time of Pillow's float filter.
 """
 
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from math import ceil
 from typing import NamedTuple
@@ -18,26 +17,24 @@ from compositor.pixels import Pixels, is_opaque
 
 Floats = NDArray[np.float32]
 
-# A part of the source, for one thread at a time.
-_PART_ROWS, _PART_COLUMNS = 256, 8192
+# A thread takes a part of about so many source pixels a side, unless that would give too few of the result's.
+_PART_SIDE, _LEAST_OUTPUTS = 384, 16
 _BLOCK_OUTPUTS = 8
 # For a larger product OpenBLAS wakes threads of its own, which then spin while the picture is drawn.
 _MOST_MULTIPLICATIONS = 1 << 18
-# A greater reduction is begun with a smaller one, so that no matrix is large.
-_MOST_REDUCTION, _FIRST_REDUCTION = 256, 32
+# A greater reduction is begun with a smaller one, so that no part is large.
+_MOST_REDUCTION, _FIRST_REDUCTION = 64, 8
 
 
-class _Block(NamedTuple):
-    """A piece of the band: `weights` takes these inputs to these outputs. Both count from the start of a part."""
+class _Band(NamedTuple):
+    """The matrix for a run of outputs along one axis, in blocks that leave out most of its zeros."""
 
-    inputs: slice
-    outputs: slice
+    outputs: int
+    reach: slice
+    inputs: NDArray[np.intp]
+    """Block × tap, counted from the start of `reach`."""
     weights: Floats
-
-    def runs(self, length: int) -> Iterator[slice]:
-        """Along the other axis."""
-        run = _MOST_MULTIPLICATIONS // self.weights.size
-        return (slice(start, start + run) for start in range(0, length, run))
+    """Block × output × tap."""
 
 
 def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
@@ -52,11 +49,12 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     opaque, result = is_opaque(pixels), np.empty((height, width, 4), np.uint8)
 
     def fill(part: tuple[slice, slice]) -> None:
-        (rows, down), (columns, across) = map(_band, pixels.shape, (height, width), part)
-        _store(_filtered(pixels[rows, columns], down, across, opaque), result[part])
+        down = _band(source_height, height, part[0].start, part[0].stop)
+        across = _band(source_width, width, part[1].start, part[1].stop)
+        planes = _planes(pixels[down.reach, across.reach], opaque)
+        _store(_filtered(_filtered(planes, down), across), result[part])
 
-    parts = bands(height, ceil(source_height / _PART_ROWS)), bands(width, ceil(source_width / _PART_COLUMNS))
-    in_parallel(fill, list(product(*parts)))
+    in_parallel(fill, list(product(_parts(source_height, height), _parts(source_width, width))))
     return result
 
 
@@ -64,42 +62,44 @@ def _first_side(source: int, target: int) -> int:
     return source // _FIRST_REDUCTION if source > _MOST_REDUCTION * target else target
 
 
-def _band(source: int, target: int, outputs: slice) -> tuple[slice, list[_Block]]:
-    """The inputs that these outputs read along one axis, and Catmull-Rom's weights for them."""
-    step, count = source / target, outputs.stop - outputs.start
+def _parts(source: int, target: int) -> list[slice]:
+    return bands(target, min(round(source / _PART_SIDE), target // _LEAST_OUTPUTS))
+
+
+@lru_cache(256)
+def _band(source: int, target: int, start: int, stop: int) -> _Band:
+    """Catmull-Rom's weights. The last output is repeated to fill its block."""
+    step = source / target
     stretch = max(step, 1)
-    places = np.arange(ceil(count / _BLOCK_OUTPUTS) * _BLOCK_OUTPUTS).clip(max=count - 1)
-    centres = (outputs.start + places.reshape(-1, _BLOCK_OUTPUTS, 1) + 0.5) * step - 0.5
-    taps = min(source, ceil((min(count, _BLOCK_OUTPUTS) - 1) * step + 4 * stretch))
-    starts = np.ceil(centres[:, :1] - 2 * stretch).clip(0, source - taps).astype(int)
-    apart = np.minimum(abs(starts + np.arange(taps) - centres) / stretch, 2)
+    outputs = np.minimum(np.arange(start, stop + (start - stop) % _BLOCK_OUTPUTS), stop - 1)
+    centres = (outputs.reshape(-1, _BLOCK_OUTPUTS, 1) + 0.5) * step - 0.5
+    taps = min(source, ceil((_BLOCK_OUTPUTS - 1) * step + 4 * stretch))
+    inputs = np.ceil(centres[:, 0] - 2 * stretch).clip(0, source - taps).astype(np.intp) + np.arange(taps)
+    apart = np.minimum(abs(inputs[:, None] - centres) / stretch, 2)
     near, far = (1.5 * apart - 2.5) * apart**2 + 1, ((2.5 - 0.5 * apart) * apart - 4) * apart + 2
     weights = np.where(apart < 1, near, far)
-    weights = (weights / weights.sum(2, keepdims=True)).astype(np.float32)
-
-    first, blocks = starts.item(0), []
-    for at, start, own in zip(range(0, count, _BLOCK_OUTPUTS), (starts - first).flat, weights, strict=True):
-        end = min(at + _BLOCK_OUTPUTS, count)
-        blocks.append(_Block(slice(start, start + taps), slice(at, end), own[: end - at]))
-    return slice(first, starts.item(-1) + taps), blocks
+    weights /= weights.sum(2, keepdims=True)
+    reach = slice(inputs.item(0), inputs.item(-1) + 1)
+    return _Band(stop - start, reach, inputs - reach.start, weights.astype(np.float32))
 
 
-def _filtered(pixels: Pixels, down: list[_Block], across: list[_Block], opaque: bool) -> Floats:
-    """Premultiplied planes, with none for an opaque alpha."""
-    planes = pixels.transpose(2, 0, 1)[: 3 if opaque else 4]
-    height, width = down[-1].outputs.stop, across[-1].outputs.stop
-    lower = np.empty((len(planes), height, planes.shape[2]), np.float32)
-    for block in down:
-        for run in block.runs(planes.shape[2]):
-            piece = planes[:, block.inputs, run].astype(np.float32, order="C")
-            if not opaque:
-                piece[:3] *= piece[3]
-            np.matmul(block.weights, piece, out=lower[:, block.outputs, run])
-    result = np.empty((len(planes), height, width), np.float32)
-    for block in across:
-        for run in block.runs(height):
-            np.matmul(lower[:, run, block.inputs], block.weights.T, out=result[:, run, block.outputs])
-    return result
+def _planes(pixels: Pixels, opaque: bool) -> Floats:
+    """Premultiplied, with none for an opaque alpha."""
+    planes = pixels.transpose(2, 0, 1)[: 3 if opaque else 4].astype(np.float32, order="C")
+    if not opaque:
+        planes[:3] *= planes[3]
+    return planes
+
+
+def _filtered(planes: Floats, band: _Band) -> Floats:
+    """Down their columns, which come out as rows."""
+    count, _, columns = planes.shape
+    read = planes.take(band.inputs, 1)
+    result = np.empty((count, columns, *band.weights.shape[:2]), np.float32)
+    run = _MOST_MULTIPLICATIONS // band.weights[0].size
+    for at in range(0, columns, run):
+        np.matmul(band.weights, read[..., at : at + run], out=np.moveaxis(result[:, at : at + run], 1, -1))
+    return result.reshape(count, columns, -1)[..., : band.outputs]
 
 
 def _store(planes: Floats, out: Pixels) -> None:
