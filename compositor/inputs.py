@@ -29,7 +29,7 @@ def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
         return scene.encode()
     path = Path(scene)
     if path.suffix.lower() != ".json":
-        return stack([(path.name, scene)])
+        return stack([(path.name, scene if isinstance(scene, str) else path)])  # A Path would mangle a URL.
 
     def beside(file: FileLike) -> FileLike:
         return (
