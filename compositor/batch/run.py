@@ -21,14 +21,12 @@ from compositor.filenames import FileNames
 from compositor.labels.formats import LabelFormat, numbered
 from compositor.local import is_asset_id
 from compositor.queries import LabelQuery
-from compositor.scene.document import Scene
+from compositor.scene.document import Fit, Scene
 from compositor.scene.explain import validated
 from compositor.scene.files import map_files
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
-
-Fit = Literal["fill", "contain", "cover"]
 
 
 @dataclass

@@ -52,8 +52,10 @@ def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def picture_format(text: str) -> str:
     """As people name formats by their suffixes."""
+    from compositor.encode.formats import SUFFIXES
+
     name = text.lower().removeprefix(".")
-    return "jpeg" if name == "jpg" else name
+    return SUFFIXES.get(f".{name}", name)
 
 
 def region(text: str) -> tuple[float, ...]:

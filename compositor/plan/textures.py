@@ -91,8 +91,9 @@ def mask_texture(stage: Stage, footprint: Footprint, rect: Rect) -> Texture:
 
     def make() -> Pixels:
         if asset.info.vector:
-            drawn = library.picture(asset.source, level)
-            return library.cache.get((key, level), lambda: maps.mask_texels(drawn, *key[2:]))
+            return library.cache.get(
+                (key, level), lambda: maps.mask_texels(library.picture(asset.source, level), *key[2:])
+            )
         full = library.cache.get(key, lambda: maps.mask_texels(library.samples(asset.source), *key[2:]))
         return full if level == size else library.cache.get((key, level), lambda: resize(full, level))
 

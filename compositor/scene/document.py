@@ -24,6 +24,7 @@ from compositor.scene.values import (
     Point,
 )
 
+Fit = Literal["fill", "contain", "cover"]
 Order = Literal["depth", "listed"]
 
 
@@ -56,7 +57,7 @@ class Layer(Model):
     snap: bool = True
     """Moves an upright box's edges to whole pixels."""
 
-    fit: Literal["fill", "contain", "cover"] = "fill"
+    fit: Fit = "fill"
     focus: tuple[Fraction, Fraction] = (0.5, 0.5)
     """The point of the image that `cover` keeps; where `contain` puts it."""
     crop: tuple[Distance, Distance, Length, Length] | None = None
