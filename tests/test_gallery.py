@@ -36,6 +36,7 @@ def test_the_conflict_and_its_remedies(drawn):
     assert [tuple(panel[115, 115]) for panel in panels] == [PAPER, BLUE, BLUE, BLUE, BLUE]
     assert [tuple(panel[60, 60]) for panel in panels] == [RED, RED, RED, BLUE, RED]
     assert panels[1][60, 112, 0] > 240 > 100 > panels[2][60, 112, 0]  # The halo.
+    assert abs(panels[2] - panels[4]).max() <= 1  # Pipeline state blends in half floats.
     alpha = 255 * np.clip((1 - np.hypot(np.arange(60) + 0.5, 0.5) / 57.6) / 0.45, 0, 1)  # As orb.svg fades.
     assert panels[2][60, 60:120] == over(RED, alpha[:, None], BLUE)
     assert panels[4][60, 60:120] == over(RED, alpha[:, None], BLUE)
