@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from compositor.errors import CompositorError, TimedOut, Unreadable
 from compositor.settings import Settings
-from compositor.watch import Watch, stage, watched
+from compositor.util.watch import Watch, stage, watched
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
 _SLOWEST_UPLOAD = 2**16  # Bytes a second, after a first `request_timeout` of grace.

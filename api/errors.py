@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from compositor.errors import CompositorError, InvalidInput, LimitExceeded, NotFound, Unavailable, Unreadable
-from compositor.problems import Problem
+from compositor.sdk.problems import Problem
 
 MEDIA_TYPE = "application/problem+json"
 PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {

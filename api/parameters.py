@@ -7,9 +7,9 @@ from fastapi import Depends, Header, Path, Query, Request
 
 from compositor.encode import check_encodable
 from compositor.errors import InvalidInput
-from compositor.queries import Encoding, PickQuery, Threshold, View
-from compositor.records import Expected
 from compositor.scene.explain import validated
+from compositor.sdk.queries import Encoding, PickQuery, Threshold, View
+from compositor.sdk.records import Expected
 from compositor.service import Service
 
 

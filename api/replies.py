@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from compositor.encode import MEDIA_TYPES
 from compositor.frame import Frame
-from compositor.queries import Encoding
-from compositor.records import Saved
 from compositor.scene.document import Scene
-from compositor.watch import stage
+from compositor.sdk.queries import Encoding
+from compositor.sdk.records import Saved
+from compositor.util.watch import stage
 
 REVISION = "Compositor-Revision"
 

@@ -17,9 +17,9 @@ from compositor.api.app import create_app
 from compositor.api.logs import log, start_logging
 from compositor.api.protocol import BoundedHttp
 
-from compositor.parent import end_with_parent
 from compositor.service import Service
 from compositor.settings import Settings
+from compositor.util.parent import end_with_parent
 
 
 def work(settings: Settings, listener: socket.socket, restarts: int, ready: Callable[[], None]) -> None:

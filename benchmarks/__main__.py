@@ -16,7 +16,7 @@ from benchmarks.scaling import scaling
 from benchmarks.starting import starting
 from benchmarks.workloads import WORKLOADS
 from compositor import Settings
-from compositor.engine import Engine
+from compositor.render import Engine
 
 PARTS = {
     **{name: partial(pictures, name) for name in WORKLOADS},

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.contenders import Contender
 from benchmarks.report import Row, in_ms
 from benchmarks.workloads import Workload
-from compositor.watch import Watch, watched
+from compositor.util.watch import Watch, watched
 
 _LEAST_FRAMES, _MOST_FRAMES = 3, 41
 # A mean difference, in levels. Filters differ, and sharp places layers only on whole pixels.

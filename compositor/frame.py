@@ -7,9 +7,9 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL import Image
 
-from compositor.disk import write_whole
 from compositor.encode import Format, encode, format_of, to_grey16
 from compositor.errors import InvalidInput
+from compositor.util.disk import write_whole
 
 
 class Frame:

@@ -47,8 +47,8 @@ class Settings(BaseSettings):
     stuck_timeout: float = Field(240, ge=2, le=86_400)
     """Seconds more, after which its worker is replaced."""
 
-    backend: Literal["Vulkan", "Metal", "D3D12", "OpenGL"] | None = None
-    """Use only adapters of this graphics API."""
+    backend: Literal["CPU", "Vulkan", "Metal", "D3D12", "OpenGL"] | None = None
+    """Draw on the CPU, or on an adapter of this graphics API. By default a GPU if there is one, else the CPU."""
     adapter: int = Field(0, ge=0)
     """Which of the adapters to draw on, counting from 0 with the best first."""
     max_texture_side: int = Field(8192, ge=256)

@@ -2,7 +2,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from compositor.bands import in_parallel
+from compositor.util.bands import in_parallel
 
 
 def test_work_gets_done_though_every_thread_of_the_pool_waits_for_it():

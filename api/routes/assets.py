@@ -6,7 +6,7 @@ from compositor.api.parameters import TheService
 from compositor.api.replies import json_reply
 from fastapi import APIRouter, Response
 
-from compositor.records import Asset
+from compositor.sdk.records import Asset
 
 router = APIRouter(prefix="/v1/assets", tags=["Assets"])
 

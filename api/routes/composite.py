@@ -6,7 +6,7 @@ from compositor.api.parameters import Image, Point, TheService
 from compositor.api.replies import image_reply, json_reply
 from fastapi import APIRouter, Response
 
-from compositor.queries import Layout, Pick
+from compositor.sdk.queries import Layout, Pick
 
 router = APIRouter(prefix="/v1", tags=["One call"])
 

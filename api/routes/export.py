@@ -7,7 +7,7 @@ from compositor.api.openapi import SCENE_BODY
 from compositor.api.parameters import TheService
 from fastapi import APIRouter, Query, Response
 
-from compositor.queries import ExportQuery
+from compositor.sdk.queries import ExportQuery
 
 router = APIRouter(prefix="/v1", tags=["Export"])
 

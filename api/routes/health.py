@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from compositor.errors import Unavailable
-from compositor.queries import Adapter
+from compositor.sdk.queries import Adapter
 
 router = APIRouter(tags=["Health"])
 

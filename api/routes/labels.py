@@ -10,9 +10,9 @@ from pydantic import NonNegativeInt
 
 from compositor.labels import Labels
 from compositor.labels.formats import LabelFormat, export
-from compositor.queries import LabelQuery, Threshold
 from compositor.scene.explain import validated
 from compositor.scene.values import Model
+from compositor.sdk.queries import LabelQuery, Threshold
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 

@@ -8,8 +8,8 @@ from compositor.api.parameters import Image, Point, TheService
 from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
 
-from compositor.queries import Layout, Pick, Variant
 from compositor.scene.explain import validated
+from compositor.sdk.queries import Layout, Pick, Variant
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 

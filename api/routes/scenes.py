@@ -8,7 +8,7 @@ from compositor.api.parameters import IfMatch, TheService
 from compositor.api.replies import CreatedScene, SavedScene, json_reply, scene_reply
 from fastapi import APIRouter, Query, Response
 
-from compositor.records import ScenePage
+from compositor.sdk.records import ScenePage
 
 router = APIRouter(prefix="/v1/scenes", tags=["Scenes"])
 

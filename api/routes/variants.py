@@ -10,11 +10,11 @@ from compositor.api.replies import REVISION, image_reply, is_unchanged, json_rep
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.responses import StreamingResponse
 
-from compositor import links
-from compositor.queries import Encoding, NamedVariant
-from compositor.records import Secret
 from compositor.scene.explain import validated
 from compositor.scene.values import Model
+from compositor.sdk import links
+from compositor.sdk.queries import Encoding, NamedVariant
+from compositor.sdk.records import Secret
 
 router = APIRouter(tags=["Variants and links"])
 

@@ -3,7 +3,7 @@ from functools import cache
 from benchmarks.contenders import JPEG_QUALITY, Contender
 from benchmarks.workloads import SHADOW, Piece
 from compositor import Compositor
-from compositor.watch import stage
+from compositor.util.watch import stage
 
 
 def scene_of(size, pieces, name=lambda file: file):

@@ -8,7 +8,7 @@ import numpy as np
 from compositor.assets.cache import ByteCache
 from compositor.assets.cells import Cells, classify
 from compositor.errors import blaming
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 
 @dataclass(slots=True, eq=False)

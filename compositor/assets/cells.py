@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.pixels import Pixels, is_opaque
+from compositor.util.pixels import Pixels, is_opaque
 
 NOT_OPAQUE, NOT_CLEAR = 0x0000FFFF, 0xFFFF0000
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from compositor.bands import bands, in_parallel
 from compositor.errors import InvalidInput
-from compositor.pixels import Pixels, as_image
+from compositor.util.bands import bands, in_parallel
+from compositor.util.pixels import Pixels, as_image
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform

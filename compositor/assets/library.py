@@ -9,8 +9,8 @@ from compositor.assets.formats import check_pixels, open_image, reading
 from compositor.assets.orientation import turned_size, upright
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 # A JPEG is decoded small only as far as leaves the real filter this much to reduce.
 _DRAFT_GAP = 3

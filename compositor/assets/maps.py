@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 Samples = NDArray[Any]
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.bands import bands, in_parallel
-from compositor.pixels import Pixels, is_opaque
+from compositor.util.bands import bands, in_parallel
+from compositor.util.pixels import Pixels, is_opaque
 
 Floats = NDArray[np.float32]
 

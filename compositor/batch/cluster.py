@@ -13,8 +13,8 @@ from functools import partial
 from typing import Any
 
 from compositor.batch.jobs import Executor, Job, Outcome, Recipe
-from compositor.disk import PARTIAL_FILES
 from compositor.errors import Unavailable, needing
+from compositor.util.disk import PARTIAL_FILES
 
 _MOST_CRASHES = 3
 

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from compositor.assets.local import is_asset_id
 from compositor.batch.cells import Kinds, is_empty, kinds_of, parse_cell
 from compositor.errors import InvalidInput, blaming
-from compositor.local import is_asset_id
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.files import map_overrides
 from compositor.scene.hints import did_you_mean, field_hint

@@ -13,9 +13,9 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from compositor.batch.jobs import Drawn, Receipt
-from compositor.disk import PARTIAL_FILES, write_whole
 from compositor.errors import Conflict, Unavailable
 from compositor.labels.formats import Sheet
+from compositor.util.disk import PARTIAL_FILES, write_whole
 
 LEDGER = ".compositor-batch.db"
 

@@ -7,14 +7,14 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
+from compositor.assets.local import LocalFiles
 from compositor.batch.jobs import Executor, Job, Outcome, Recipe
 from compositor.batch.worker import Worker
 from compositor.errors import InvalidInput, Unavailable
-from compositor.local import LocalFiles
-from compositor.overlap import overlapped
-from compositor.parent import end_with_parent
 from compositor.service import Service
 from compositor.settings import Settings
+from compositor.util.overlap import overlapped
+from compositor.util.parent import end_with_parent
 
 _worker: Worker
 

@@ -9,23 +9,23 @@ from typing import Annotated, Literal, TypedDict
 
 from pydantic import Field
 
-from compositor.backend import Backend
+from compositor.assets.local import is_asset_id
 from compositor.batch.dataset import INDEXES, boxes_file, discard_labels, write_labels
 from compositor.batch.folder import open_folder
 from compositor.batch.jobs import Drawn, Executor, Failure, Job, Outcome, Recipe
 from compositor.batch.rows import Rows, RowsInput, folder_of_images, read_rows
 from compositor.batch.worker import on_threads
 from compositor.encode import Format, check_encodable
+from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, InvalidInput
-from compositor.filenames import FileNames
 from compositor.labels.formats import LabelFormat, numbered
-from compositor.local import is_asset_id
-from compositor.queries import LabelQuery
 from compositor.scene.document import Fit, Scene
 from compositor.scene.explain import validated
 from compositor.scene.files import map_files
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.values import FileLike
+from compositor.sdk.backend import Backend
+from compositor.sdk.queries import LabelQuery
 from compositor.settings import Settings
 
 

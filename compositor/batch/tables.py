@@ -11,8 +11,8 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from compositor.assets.local import read_file
 from compositor.errors import InvalidInput, Unreadable
-from compositor.local import read_file
 
 _MAX_BYTES = 2**30
 _HEADER_WITHIN = 50

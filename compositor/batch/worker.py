@@ -8,18 +8,18 @@ from pathlib import Path
 from pydantic_core import to_json
 from xxhash import xxh3_128_hexdigest
 
-from compositor.backend import Backend
+from compositor.assets.local import LocalFiles, is_asset_id
 from compositor.batch.jobs import Drawn, Failure, Job, Kept, Outcome, Receipt, Recipe
-from compositor.disk import write_whole
 from compositor.encode import format_of
 from compositor.errors import INPUT_ERRORS
 from compositor.labels.formats import numbered, to_sheet
-from compositor.local import LocalFiles, is_asset_id
-from compositor.overlap import overlapped
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
+from compositor.sdk.backend import Backend
+from compositor.util.disk import write_whole
+from compositor.util.overlap import overlapped
 
 _MOST_THREADS = 8
 

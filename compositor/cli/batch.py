@@ -56,7 +56,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from compositor.embedded import Compositor
+    from compositor.sdk.embedded import Compositor
 
     if Path(options.scene).suffix.lower() in _TABLES or Path(options.scene).is_dir():
         raise InvalidInput(f"{options.scene!r} is not a scene: give the scene first, then the rows")

@@ -11,7 +11,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from compositor.embedded import Compositor
+    from compositor.sdk.embedded import Compositor
 
     with Compositor() as compositor:
         compositor.export(scene_from(options.inputs, options.approximate), options.out)

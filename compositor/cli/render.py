@@ -23,8 +23,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from compositor.embedded import Compositor
     from compositor.encode import check_encodable, format_of
+    from compositor.sdk.embedded import Compositor
 
     format = (options.format or "png") if options.out == "-" else format_of(options.out)
     if options.format not in (None, format):

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 from PIL import Image
 
-from compositor.pixels import Pixels, as_image, is_opaque
+from compositor.util.pixels import Pixels, as_image, is_opaque
 
 
 def encode_jpeg(pixels: Pixels, quality: int | None) -> bytes:

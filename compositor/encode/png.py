@@ -17,8 +17,8 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-from compositor.bands import bands, in_parallel
-from compositor.pixels import Pixels, as_image, is_opaque
+from compositor.util.bands import bands, in_parallel
+from compositor.util.pixels import Pixels, as_image, is_opaque
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _GREY, _RGB, _RGBA = 0, 2, 6

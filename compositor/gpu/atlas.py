@@ -8,7 +8,7 @@ import wgpu
 
 from compositor.assets.bitmap import Bitmap
 from compositor.gpu.textures import Texture, new_texture
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 # Not a power of two: rows that far apart would share their sets in a processor's cache.
 _PAGE_WIDTH = 4112

@@ -13,7 +13,7 @@ import wgpu
 from compositor.errors import Unavailable
 from compositor.gpu import c_types
 from compositor.gpu.pipelines import Pipelines
-from compositor.queries import Adapter
+from compositor.sdk.queries import Adapter
 
 Result = TypeVar("Result")
 

@@ -8,19 +8,19 @@ import wgpu
 from numpy.typing import NDArray
 
 from compositor.assets.bitmap import Bitmap
-from compositor.bands import in_parallel
 from compositor.gpu.atlas import Atlas
 from compositor.gpu.buffers import FrameBuffers, Growing
 from compositor.gpu.device import shared_device
 from compositor.gpu.recorder import Inputs, Recorder
 from compositor.gpu.textures import Pool, new_texture
-from compositor.pixels import Pixels
 from compositor.plan.geometry import size_of
 from compositor.plan.schedule import touched_by
 from compositor.plan.slices import Slice
 from compositor.plan.steps import FLOAT_INPUTS, INPUTS, Pass, Surface
 from compositor.settings import Settings
-from compositor.watch import stage
+from compositor.util.bands import in_parallel
+from compositor.util.pixels import Pixels
+from compositor.util.watch import stage
 
 _ROW_ALIGNMENT = 256
 _MOST_BIND_GROUPS = 4096

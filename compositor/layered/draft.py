@@ -7,7 +7,7 @@ from compositor.errors import DamagedFile, LimitExceeded, Unsupported
 from compositor.scene.document import Layer
 from compositor.scene.naming import id_from_name
 from compositor.settings import Settings
-from compositor.watch import checkpoint
+from compositor.util.watch import checkpoint
 
 Fields = dict[str, Any]
 """A layer or a scene, before it is validated."""

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from compositor.assets.local import read_file
 from compositor.errors import TooLarge, Unsupported, UnsupportedFeatures, UnsupportedFile
-from compositor.local import read_file
 from compositor.settings import Settings, load_settings
 
 PSD, ZIP = b"8BPS", b"PK\3\4"

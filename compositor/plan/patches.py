@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor import watch
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.cells import NOT_CLEAR, NOT_OPAQUE
-from compositor.bands import in_parallel
 from compositor.plan.geometry import as_matrix, onto
 from compositor.plan.grid import Flags, Grid, Rows
 from compositor.plan.sprite import Sprite
 from compositor.plan.stage import SPRITE_WORK, Stage
+from compositor.util import watch
+from compositor.util.bands import in_parallel
 
 Floats = NDArray[np.float64]
 

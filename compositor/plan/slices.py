@@ -11,7 +11,7 @@ from compositor.plan.geometry import Rect, area_of, size_of
 from compositor.plan.schedule import schedule
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Copy, Oversized, Pass, Surface
-from compositor.watch import checkpoint
+from compositor.util.watch import checkpoint
 
 # Half the longest texture leaves room for the margins of effects, and for images at an angle.
 _LONGEST_SIDE = 2048

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.library import Library
 from compositor.errors import InvalidInput, LimitExceeded
-from compositor.pixels import Pixels
 from compositor.plan.blending import mode_bits
 from compositor.plan.geometry import IDENTITY, Matrix, Rect, area_of, determinant, nearest_whole, size_of
 from compositor.plan.grid import Grid, grid_of
@@ -17,8 +16,9 @@ from compositor.plan.nodes import Node, Tree
 from compositor.plan.placement import place
 from compositor.plan.sprite import Sprite
 from compositor.plan.steps import Draw, Format, Oversized, Param, Pass, Program, Surface, covering
-from compositor.queries import View
+from compositor.sdk.queries import View
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 # Work is counted in pixels drawn with a plain image. These cost as much as so many of them.
 SPRITE_WORK = 4_000

@@ -10,13 +10,13 @@ from math import ceil, floor, log2
 from compositor.assets import maps
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.resize import resize
-from compositor.pixels import Pixels
 from compositor.plan.files import Asset
 from compositor.plan.footprint import Footprint
 from compositor.plan.geometry import Point, Rect, Span, chained, nearest_whole, size_of
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Oversized
 from compositor.scene.paint import DepthMap, Stretched
+from compositor.util.pixels import Pixels
 
 Size = tuple[int, int]
 # A bitmap, and the way from the content's unit square to its texels.

@@ -9,16 +9,16 @@ from types import MappingProxyType
 from cachetools import TTLCache
 
 from compositor.assets.library import Library
+from compositor.assets.local import is_asset_id
 from compositor.assets.source import Resolver, Source
 from compositor.errors import InvalidInput, MissingFile
-from compositor.local import is_asset_id
-from compositor.records import Asset, Upload
 from compositor.scene.values import FileLike
+from compositor.sdk.records import Asset, Upload
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.blobs import missing
 from compositor.store.scratch import Scratch
-from compositor.watch import stage
+from compositor.util.watch import stage
 
 Parts = Mapping[str, Source | None]
 """Files sent with a request, by name and by id. None stands for a name that different files share."""

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from compositor.assets.source import Resolver
-from compositor.engine import Engine
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.queries import Adapter, ExportFormat, LabelQuery, Layout, Pick, PickQuery, View
+from compositor.render import Engine
 from compositor.scene.parse import SceneLike, parse_scene
+from compositor.sdk.queries import Adapter, ExportFormat, LabelQuery, Layout, Pick, PickQuery, View
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label

@@ -1,11 +1,11 @@
 """A scene as a file to take away."""
 
 from compositor.assets.source import Resolver, Source
-from compositor.engine import Engine
-from compositor.pixels import Pixels
-from compositor.queries import ExportFormat, View
+from compositor.render import Engine
 from compositor.scene.document import Scene
+from compositor.sdk.queries import ExportFormat, View
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 
 def export_scene(

@@ -1,10 +1,10 @@
 """From the engine's id map and silhouettes to each object's masks."""
 
 from compositor.assets.source import Resolver
-from compositor.engine import Engine
 from compositor.labels import Footprint, LabelledObject, Labels
-from compositor.queries import LabelQuery
+from compositor.render import Engine
 from compositor.scene.document import Scene
+from compositor.sdk.queries import LabelQuery
 
 
 def label(engine: Engine, scene: Scene, files: Resolver, query: LabelQuery) -> Labels:

@@ -4,12 +4,12 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from compositor.engine import Engine
 from compositor.errors import StaleRevision, TooLarge
-from compositor.records import Expected, Upload
+from compositor.render import Engine
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
+from compositor.sdk.records import Expected, Upload
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.storage import Storage
 from compositor.settings import Settings

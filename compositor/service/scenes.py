@@ -4,19 +4,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from compositor.encode import Format
-from compositor.engine import Engine
 from compositor.errors import Conflict
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.links import Link, sign
-from compositor.queries import Encoding, ExportFormat, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
-from compositor.records import Expected, Raised, ScenePage
+from compositor.render import Engine
 from compositor.scene import edits
 from compositor.scene.document import Layer, Scene
 from compositor.scene.order import Move, move_layer
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.scene.tree import children, lineage
+from compositor.sdk.links import Link, sign
+from compositor.sdk.queries import (
+    Encoding,
+    ExportFormat,
+    LabelQuery,
+    Layout,
+    NamedVariant,
+    Pick,
+    PickQuery,
+    View,
+)
+from compositor.sdk.records import Expected, Raised, ScenePage
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label

@@ -7,16 +7,16 @@ from itertools import chain
 
 from compositor.assets.source import Resolver
 from compositor.encode import format_of
-from compositor.engine import Engine
+from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, CompositorError, LimitExceeded
-from compositor.filenames import FileNames
-from compositor.overlap import overlapped
-from compositor.problems import PROBLEM_SUFFIX, Problem
-from compositor.queries import Encoding, NamedVariant, View
+from compositor.render import Engine
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
+from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
+from compositor.sdk.queries import Encoding, NamedVariant, View
 from compositor.settings import Settings
-from compositor.watch import checkpoint, stage
+from compositor.util.overlap import overlapped
+from compositor.util.watch import checkpoint, stage
 
 _THREADS = 2  # One picture is encoded while the next is drawn.
 

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from sqlalchemy.exc import IntegrityError
 
 from compositor.errors import Conflict, NotFound, Unavailable
-from compositor.records import Asset, Upload
+from compositor.sdk.records import Asset, Upload
 from compositor.store.blobs import Blobs, is_well_formed
 from compositor.store.database import Database
 from compositor.store.tables import assets, uses

@@ -9,7 +9,7 @@ from obstore.store import S3Store
 
 from compositor.errors import Unavailable
 from compositor.store.blobs import digest_of, is_well_formed, missing
-from compositor.watch import stage
+from compositor.util.watch import stage
 
 
 class BucketBlobs:

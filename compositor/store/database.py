@@ -17,7 +17,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from compositor.errors import InvalidInput, Unavailable, needing
 from compositor.settings import Settings
 from compositor.store.blobs import make_folder, storing
-from compositor.watch import stage
+from compositor.util.watch import stage
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _migrating = threading.Lock()  # Alembic keeps its context in globals.

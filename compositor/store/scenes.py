@@ -13,10 +13,10 @@ from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from compositor.errors import InvalidInput, MissingFile, NotFound
-from compositor.records import Saved, ScenePage, SceneSummary, Upload
 from compositor.scene.document import Scene, walk
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
+from compositor.sdk.records import Saved, ScenePage, SceneSummary, Upload
 from compositor.store.assets import AssetStore
 from compositor.store.database import Database
 from compositor.store.tables import scenes, uses

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from compositor.assets.source import Source
-from compositor.records import Upload
+from compositor.sdk.records import Upload
 from compositor.store.blobs import FileBlobs
 
 

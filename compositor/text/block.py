@@ -9,10 +9,10 @@ from PIL import Image
 
 from compositor.assets.cache import ByteCache
 from compositor.errors import LimitExceeded
-from compositor.pixels import Pixels
 from compositor.scene.values import Rgba
 from compositor.text.font import EM, Font
 from compositor.text.glyphs import Pose, Rect, Rgb, pixel_box, rasterize
+from compositor.util.pixels import Pixels
 
 _PHASES = 4  # A glyph is placed to this fraction of a pixel, and has a picture for each.
 _LARGEST_KEPT = 512 * 512  # Of a larger glyph only the part in the window is drawn.

@@ -9,8 +9,8 @@ import uharfbuzz as hb
 from PIL import Image, PngImagePlugin
 
 from compositor.errors import DamagedFile
-from compositor.pixels import Pixels
 from compositor.text.font import Font
+from compositor.util.pixels import Pixels
 
 Rect = tuple[int, int, int, int]
 """Left, top, right and bottom."""

@@ -10,7 +10,7 @@ import pytest
 
 from compositor import CompositorError, InvalidInput, Scene
 from compositor.batch.rows import read_rows
-from compositor.filenames import FileNames
+from compositor.encode.filenames import FileNames
 
 SCENE = Scene(
     layers=[

@@ -9,8 +9,8 @@ import pytest
 from compositor import Compositor
 from compositor.assets.memory import to_file
 from compositor.assets.source import Source
-from compositor.engine import Engine
 from compositor.gpu.atlas import Atlas
+from compositor.render import Engine
 from compositor.scene.parse import parse_scene
 from compositor.settings import Settings
 from tests.engine import art

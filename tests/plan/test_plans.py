@@ -6,7 +6,7 @@ import pytest
 from compositor import Settings
 from compositor.assets.bitmap import Bitmap
 from compositor.assets.library import Library
-from compositor.local import LocalFiles
+from compositor.assets.local import LocalFiles
 from compositor.plan.files import SceneFiles
 from compositor.plan.geometry import area_of
 from compositor.plan.nodes import Tree
@@ -15,8 +15,8 @@ from compositor.plan.schedule import touched_by
 from compositor.plan.slices import sliced
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Copy, Pass, StackDraw
-from compositor.queries import View
 from compositor.scene.parse import parse_scene
+from compositor.sdk.queries import View
 from tests.engine import art
 
 SIZE = 960, 640

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from compositor import Busy, CompositorError, Unavailable
-from compositor.client.connection import Connection
+from compositor.sdk.client.connection import Connection
 from tests.backing import free_port
 
 DROP = 0
@@ -35,7 +35,7 @@ def scripted(statuses):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    monkeypatch.setattr("compositor.client.connection.sleep", (seen := []).append)
+    monkeypatch.setattr("compositor.sdk.client.connection.sleep", (seen := []).append)
     return seen
 
 

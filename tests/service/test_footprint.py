@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from compositor import Client, Conflict, Unavailable
-from compositor.local import LocalFiles
+from compositor.assets.local import LocalFiles
 from tests.servers import environment
 from tests.service.pictures import noise, png, two_fills
 

@@ -1,6 +1,6 @@
 from compositor import Asset, Scene
 from compositor.assets.source import asset_id
-from compositor.records import Upload
+from compositor.sdk.records import Upload
 from compositor.store.scenes import StoredScene, new_scene_id
 
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from compositor.assets.color import to_srgb
 from compositor.assets.formats.pillow import PillowReader
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 # libjpeg's warnings that mean lost pixels. Pillow would paint these grey and say nothing.
 _LOST_DATA = re.compile("premature end|bad huffman|bad arithmetic|instead of RST", re.IGNORECASE)

@@ -15,8 +15,8 @@ from PIL import ExifTags, Image, ImageFile
 
 from compositor.assets.color import cmyk_to_srgb
 from compositor.assets.formats.reader import Reader
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 
 def samples_of(image: Image.Image) -> NDArray[Any]:

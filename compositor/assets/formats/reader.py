@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from compositor.assets.color import to_srgb
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 
 class Reader(ABC):

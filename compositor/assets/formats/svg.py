@@ -33,8 +33,8 @@ from compositor.assets.formats.svg_tree import (
 from compositor.assets.orientation import upright
 from compositor.encode.png import encode_png
 from compositor.errors import InvalidInput, LimitExceeded
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 _UNDRAWN_TEXT = ("foreignObject", "flowRoot")
 _BACKGROUND = re.compile(r"(?:^|[;\s])background(?:-color)?\s*:([^;]+)")

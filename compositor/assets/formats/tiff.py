@@ -11,8 +11,8 @@ from PIL.TiffImagePlugin import TiffImageFile
 from compositor.assets.formats.pillow import PillowReader
 from compositor.assets.orientation import turned_size
 from compositor.errors import UnsupportedFile
-from compositor.pixels import Pixels
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 _WHITE_IS_ZERO, _YCBCR = 0, 6
 _IS_PREVIEW = 1

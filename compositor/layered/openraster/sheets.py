@@ -22,9 +22,9 @@ from compositor.layered.openraster.stacking import (
     opened,
     stackable,
 )
-from compositor.pixels import Pixels
-from compositor.queries import Layout, View
 from compositor.scene.document import Layer, Scene
+from compositor.sdk.queries import Layout, View
+from compositor.util.pixels import Pixels
 
 Draw = Callable[[Scene, View], Pixels]
 

@@ -13,7 +13,7 @@ from psd_tools.compression import decode_prediction, decode_rle
 from psd_tools.constants import Compression
 
 from compositor.layered.psd.tones import encode_srgb
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 ALPHA, MASK, PIXEL_MASK = -1, -2, -3
 

@@ -18,7 +18,7 @@ from compositor.assets.color import cmyk_to_srgb, to_srgb
 from compositor.errors import UnsupportedFile
 from compositor.layered.psd.descriptors import Descriptor
 from compositor.layered.psd.tones import LEVELS, Step, Values, curve, decode_srgb, encode_srgb
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 _CHANNELS = {
     ColorMode.BITMAP: 1, ColorMode.GRAYSCALE: 1, ColorMode.DUOTONE: 1, ColorMode.INDEXED: 1,

@@ -17,7 +17,7 @@ from compositor.errors import LimitExceeded, blaming
 from compositor.layered.draft import Draft
 from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, layer_plane, merged_planes
 from compositor.layered.psd.colors import Colors
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 _LINKS = (Tag.LINKED_LAYER1, Tag.LINKED_LAYER2, Tag.LINKED_LAYER3, Tag.LINKED_LAYER_EXTERNAL)
 

@@ -7,7 +7,7 @@ from compositor.layered.psd.channels import Box
 from compositor.layered.psd.colors import Colors
 from compositor.layered.psd.descriptors import Descriptor
 from compositor.layered.psd.tones import Values, hermite
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 _SPACES = {"Lnr": "srgb-linear", "Perc": "oklab", "Smoo": "oklab"}
 _ALONG = np.linspace(0, 1, 1024)

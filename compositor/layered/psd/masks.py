@@ -16,7 +16,7 @@ from compositor.layered.psd.channels import MASK, PIXEL_MASK, Box, has_channel, 
 from compositor.layered.psd.descriptors import block
 from compositor.layered.psd.document import Document
 from compositor.layered.psd.paths import path_coverage
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 # A feather is a Gaussian's sigma, except that Photoshop's blur has this much less variance.
 _FEATHER_SHORTFALL = 1 / 3

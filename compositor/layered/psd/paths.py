@@ -8,7 +8,7 @@ from psd_tools.psd.vector import InitialFillRule, Knot, Subpath
 
 from compositor.layered.psd.channels import Box
 from compositor.layered.psd.document import Document
-from compositor.pixels import Pixels
+from compositor.util.pixels import Pixels
 
 _CONTINUES, _EXCLUDE, _COMBINE, _SUBTRACT, _INTERSECT = range(-1, 4)
 _NONZERO = 2

@@ -10,7 +10,6 @@ from functools import cache
 from math import hypot
 
 from compositor.assets.bitmap import Bitmap
-from compositor.pixels import Pixels
 from compositor.plan.effects.blur import block_of, blur, needed_for, shrunk, sigma_of
 from compositor.plan.geometry import (
     Matrix,
@@ -33,6 +32,7 @@ from compositor.plan.sprite import Look, Paint, Picture, Sprite, plain, premulti
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Program, Surface
 from compositor.scene.effects import Shadow
+from compositor.util.pixels import Pixels
 
 # Under this sigma, in output pixels, placing the bitmap would blur it noticeably more.
 _LEAST_SIGMA = 3

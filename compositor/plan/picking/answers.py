@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.plan.nodes import Tree
-from compositor.queries import Hit
+from compositor.sdk.queries import Hit
 
 Words = NDArray[np.uint32]
 

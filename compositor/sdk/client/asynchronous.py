@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from compositor.board import Board
-from compositor.client.blocking import DEFAULT_URL, Client
-from compositor.inputs import SceneInput
 from compositor.scene.document import Scene
+from compositor.sdk.board import Board
+from compositor.sdk.client.blocking import DEFAULT_URL, Client
+from compositor.sdk.inputs import SceneInput
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -1,8 +1,8 @@
 """The client that waits for its answers."""
 
-from compositor.client.connection import Connection
-from compositor.client.remote import Remote
-from compositor.session import Session
+from compositor.sdk.client.connection import Connection
+from compositor.sdk.client.remote import Remote
+from compositor.sdk.session import Session
 from compositor.settings import load_settings
 
 DEFAULT_URL = "http://127.0.0.1:8000"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from compositor.assets.local import is_asset_id, read_file
 from compositor.layered import import_file, is_layered
-from compositor.local import is_asset_id, read_file
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
 from compositor.scene.parse import SceneLike, read_json

@@ -7,23 +7,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from compositor.backend import SceneBackend
-from compositor.disk import write_whole
 from compositor.encode import Format
 from compositor.frame import Frame
-from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
-from compositor.links import Link
-from compositor.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
-from compositor.problems import PROBLEM_SUFFIX, Problem
-from compositor.queries import Encoding, Hit, LabelQuery, Layout, NamedVariant
-from compositor.records import Expected, Raised, Saved
 from compositor.scene.document import Layer, Scene
 from compositor.scene.edits import apply_overrides
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_patch, plain
+from compositor.sdk.backend import SceneBackend
+from compositor.sdk.inputs import SceneInput, load_scene
+from compositor.sdk.links import Link
+from compositor.sdk.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
+from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
+from compositor.sdk.queries import Encoding, Hit, LabelQuery, Layout, NamedVariant
+from compositor.sdk.records import Expected, Raised, Saved
 from compositor.settings import Settings
+from compositor.util.disk import write_whole
 
 
 class Board:

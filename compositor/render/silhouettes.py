@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.engine.drawing import Drawing, part_of
 from compositor.plan.canvas import Item
 from compositor.plan.geometry import Rect, size_of, union
 from compositor.plan.nodes import Node
@@ -18,6 +17,7 @@ from compositor.plan.picking.passes import Passes, Record, Rule
 from compositor.plan.picking.solo import fits_a_sheet
 from compositor.plan.slices import sliced
 from compositor.plan.steps import Surface
+from compositor.render.drawing import Drawing, part_of
 
 Mask = tuple[Rect, NDArray[np.bool_]]
 

@@ -5,8 +5,6 @@ from functools import partial
 from math import floor, isfinite
 from typing import NamedTuple
 
-from compositor.engine.drawing import Drawing, part_of
-from compositor.engine.kept import NODE_BYTES, Kept
 from compositor.errors import LimitExceeded
 from compositor.plan.geometry import Rect, grown, overlap, size_of
 from compositor.plan.nodes import Tree
@@ -14,7 +12,9 @@ from compositor.plan.painter import Painter
 from compositor.plan.picking.answers import Words, closest_hit, number_in, read_hit
 from compositor.plan.picking.hits import Hits
 from compositor.plan.picking.passes import Passes, Record, Rule
-from compositor.queries import Pick, PickQuery, View
+from compositor.render.drawing import Drawing, part_of
+from compositor.render.kept import NODE_BYTES, Kept
+from compositor.sdk.queries import Pick, PickQuery, View
 
 # All of a revision's hits cost about as much as this many picks, so they are drawn after that many.
 _PICKS_BEFORE_MAP = 4

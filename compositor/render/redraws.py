@@ -7,13 +7,13 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
-from compositor import watch
-from compositor.engine.drawing import Drawing, part_of
-from compositor.engine.kept import NODE_BYTES, Kept
-from compositor.pixels import Pixels
 from compositor.plan.changes import Version, changed_parts, version_of
 from compositor.plan.painter import Painter
 from compositor.plan.slices import in_one_slice
+from compositor.render.drawing import Drawing, part_of
+from compositor.render.kept import NODE_BYTES, Kept
+from compositor.util import watch
+from compositor.util.pixels import Pixels
 
 
 class _Last(NamedTuple):

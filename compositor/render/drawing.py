@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from compositor import watch
-from compositor.pixels import Pixels
 from compositor.plan.canvas import Item
 from compositor.plan.geometry import Rect, size_of
 from compositor.plan.picking.passes import Passes
@@ -18,6 +16,8 @@ from compositor.plan.slices import Slice, sliced
 from compositor.plan.stage import Stage
 from compositor.plan.steps import Surface
 from compositor.settings import Settings
+from compositor.util import watch
+from compositor.util.pixels import Pixels
 
 if TYPE_CHECKING:
     from compositor.gpu.runner import Runner

@@ -3,13 +3,8 @@
 from collections.abc import Hashable
 from functools import partial
 
-from compositor import watch
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver, Source
-from compositor.engine.drawing import Drawing
-from compositor.engine.picks import Picks
-from compositor.engine.redraws import Redraws
-from compositor.engine.silhouettes import Silhouettes, silhouettes_of
 from compositor.frame import Frame
 from compositor.plan.files import SceneFiles
 from compositor.plan.geometry import IDENTITY, moved
@@ -19,10 +14,16 @@ from compositor.plan.picking.answers import read_depths
 from compositor.plan.picking.hits import Hits
 from compositor.plan.picking.passes import Record, Rule
 from compositor.plan.placement import place
+from compositor.plan.slices import sliced
 from compositor.plan.stage import Stage
-from compositor.queries import Adapter, Layout, Pick, PickQuery, PlacedLayer, View
+from compositor.render.drawing import Drawing
+from compositor.render.picks import Picks
+from compositor.render.redraws import Redraws
+from compositor.render.silhouettes import Silhouettes, silhouettes_of
 from compositor.scene.document import Scene
+from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, PlacedLayer, View
 from compositor.settings import Settings
+from compositor.util import watch
 
 _WHOLE = View()
 
@@ -66,6 +67,11 @@ class Engine:
         tree = self._tree(scene, files)
         place(tree.roots, IDENTITY, (1, 1))
         return Layout(width=tree.size[0], height=tree.size[1], layers=list(map(_placed_layer, tree.nodes)))
+
+    def check(self, scene: Scene, files: Resolver, view: View | None = None) -> None:
+        """Raises what a render would for a scene past a limit, and draws nothing."""
+        painter = self._painter(self._tree(scene, files), view or _WHOLE)
+        sliced(painter.stage, painter.stage.rect, painter.picture)
 
     def adapter(self) -> Adapter:
         return self._drawing.runner.adapter

@@ -4,20 +4,20 @@ import os
 from pathlib import Path
 from typing import Self, Unpack
 
-from compositor.backend import Backend
 from compositor.batch.rows import RowsInput
 from compositor.batch.run import BatchOptions, Report, run_batch
-from compositor.board import Board
-from compositor.disk import write_whole
 from compositor.frame import Frame
-from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
-from compositor.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
-from compositor.queries import Hit, LabelQuery, Layout
-from compositor.records import Asset, SceneSummary
 from compositor.scene.explain import validated
 from compositor.scene.values import FileLike
+from compositor.sdk.backend import Backend
+from compositor.sdk.board import Board
+from compositor.sdk.inputs import SceneInput, load_scene
+from compositor.sdk.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
+from compositor.sdk.queries import Hit, LabelQuery, Layout
+from compositor.sdk.records import Asset, SceneSummary
 from compositor.settings import Settings
+from compositor.util.disk import write_whole
 
 _PAGE = 200
 

@@ -6,14 +6,23 @@ from typing import Protocol
 from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.links import Link
-from compositor.queries import Encoding, ExportFormat, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
-from compositor.records import Asset, Expected, Raised, Saved, ScenePage
 from compositor.scene.document import Layer
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike
 from compositor.scene.patch import Overrides, Patch
 from compositor.scene.values import FileLike
+from compositor.sdk.links import Link
+from compositor.sdk.queries import (
+    Encoding,
+    ExportFormat,
+    LabelQuery,
+    Layout,
+    NamedVariant,
+    Pick,
+    PickQuery,
+    View,
+)
+from compositor.sdk.records import Asset, Expected, Raised, Saved, ScenePage
 
 
 class AssetBackend(Protocol):

@@ -13,10 +13,10 @@ from pydantic import Field
 
 from compositor.encode import Format, check_encodable, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
-from compositor.queries import Variant, View
 from compositor.scene.explain import validated
 from compositor.scene.files import Change, map_overrides
 from compositor.scene.parse import read_json
+from compositor.sdk.queries import Variant, View
 from compositor.settings import Settings
 
 PREFIX = "/v1/links"

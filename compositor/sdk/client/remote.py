@@ -7,21 +7,30 @@ from typing import Any
 import httpx
 from cachetools.func import ttl_cache
 
-from compositor.client.assets import RemoteAssets
-from compositor.client.connection import Connection, segment, to_params
+from compositor.assets.local import LocalFiles
 from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import from_coco
-from compositor.links import Link, sign
-from compositor.local import LocalFiles
-from compositor.queries import Encoding, ExportFormat, LabelQuery, Layout, NamedVariant, Pick, PickQuery, View
-from compositor.records import Expected, Raised, Saved, ScenePage
 from compositor.scene.document import Layer
 from compositor.scene.files import Change, map_files, map_overrides
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike, read_json
 from compositor.scene.patch import Overrides, Patch, plain
+from compositor.sdk.client.assets import RemoteAssets
+from compositor.sdk.client.connection import Connection, segment, to_params
+from compositor.sdk.links import Link, sign
+from compositor.sdk.queries import (
+    Encoding,
+    ExportFormat,
+    LabelQuery,
+    Layout,
+    NamedVariant,
+    Pick,
+    PickQuery,
+    View,
+)
+from compositor.sdk.records import Expected, Raised, Saved, ScenePage
 from compositor.settings import Settings
 
 _SECRET_KEPT_SECONDS = 10  # Somebody else may replace it.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from compositor.queries import Hit
+from compositor.sdk.queries import Hit
 
 Expected = Collection[int] | None
 """The revisions that a change may be made to. None stands for any."""

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from compositor.queries import ExportFormat, ExportQuery, PickQuery, View
 from compositor.scene.explain import validated
+from compositor.sdk.queries import ExportFormat, ExportQuery, PickQuery, View
 
 
 class ViewOptions(TypedDict, total=False):

@@ -14,7 +14,6 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 from pydantic import BaseModel, ValidationError
 
-from compositor.client.retries import pause_before_retry
 from compositor.errors import (
     Busy,
     CompositorError,
@@ -26,9 +25,10 @@ from compositor.errors import (
     Unavailable,
 )
 from compositor.frame import Frame
-from compositor.problems import Problem
-from compositor.queries import View
-from compositor.records import Expected
+from compositor.sdk.client.retries import pause_before_retry
+from compositor.sdk.problems import Problem
+from compositor.sdk.queries import View
+from compositor.sdk.records import Expected
 from compositor.settings import is_loopback
 
 # For answers with no problem document: those to HEAD, and those of a proxy in between.

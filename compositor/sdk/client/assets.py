@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from compositor.client.connection import Connection, segment
+from compositor.assets.local import LocalFiles, is_asset_id
 from compositor.errors import MissingFile, NotFound
-from compositor.local import LocalFiles, is_asset_id
-from compositor.records import Asset
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
+from compositor.sdk.client.connection import Connection, segment
+from compositor.sdk.records import Asset
 
 T = TypeVar("T")
 

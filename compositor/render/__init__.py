@@ -1,5 +1,5 @@
 """Draws scenes and answers questions about them: scene → plan → device → arrays."""
 
-from compositor.engine.core import Engine
+from compositor.render.core import Engine
 
 __all__ = ["Engine"]

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from compositor.local import LocalFiles
+from compositor.assets.local import LocalFiles
+from compositor.sdk.session import Session
 from compositor.service import Service
-from compositor.session import Session
 from compositor.settings import Settings, load_settings
 
 

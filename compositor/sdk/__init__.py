@@ -1,0 +1,1 @@
+"""`Compositor`, `Client`, `AsyncClient` and `Board`, and what they take and return."""
