@@ -9,6 +9,7 @@ import uharfbuzz as hb
 
 from compositor.assets.cache import ByteCache
 from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.assets.fonts.files import open_face
 from compositor.assets.source import Source
 from compositor.errors import CompositorError
 from compositor.scene.document import Layer
@@ -16,7 +17,6 @@ from compositor.scene.values import parse_color
 from compositor.settings import Settings
 from compositor.text.block import Placed, TextBlock
 from compositor.text.font import EM, Face, Font, font_for
-from compositor.text.fonts import open_face
 from compositor.text.paragraph import Line, Paragraph
 from compositor.text.wrap import TINY, fit
 

@@ -7,12 +7,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from compositor.assets.cache import ByteCache
 from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.assets.fonts.files import check_font, is_font
 from compositor.assets.source import Source
 from compositor.errors import DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text import Typesetter
-from compositor.text.fonts import check_font, is_font
 from tests.assets.helpers import difference
 from tests.text.helpers import drawn, noto, squares, typeset
 
