@@ -11,14 +11,18 @@ from compositor.encode import Format, encode, format_of, to_grey16
 from compositor.errors import InvalidInput
 from compositor.util.disk import write_whole
 
+Profile = bytes | str | os.PathLike[str] | None
+
 
 class Frame:
     """`array` is uint8 H×W×4 with straight alpha for colour, uint32 H×W for ids, or float32 H×W for depth."""
 
-    def __init__(self, array: NDArray[Any]) -> None:
+    def __init__(self, array: NDArray[Any], dpi: float | None = None) -> None:
         if (array.dtype.name, array.shape[2:]) not in {("uint8", (4,)), ("uint32", ()), ("float32", ())}:
             raise InvalidInput(f"a {array.dtype} array of shape {array.shape} is not a frame")
         self.array = array
+        self.dpi = dpi
+        """Pixels to an inch in print. Every format but npy records it."""
 
     @property
     def width(self) -> int:
@@ -33,12 +37,15 @@ class Frame:
         """A Pillow image: RGBA for colour, and 16-bit grey, as in their PNG, for ids and depth."""
         return Image.fromarray(self.array if self.array.ndim == 3 else to_grey16(self.array))
 
-    def encode(self, format: Format = "png", quality: int | None = None) -> bytes:
-        return encode(self.array, format, quality)
+    def encode(self, format: Format = "png", quality: int | None = None, profile: Profile = None) -> bytes:
+        """`profile` is an ICC file, RGB or CMYK, to convert to and embed."""
+        if profile is not None and not isinstance(profile, bytes):
+            profile = Path(profile).read_bytes()
+        return encode(self.array, format, quality, self.dpi, profile)
 
-    def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
+    def save(self, path: str | os.PathLike[str], quality: int | None = None, profile: Profile = None) -> None:
         """Write the format that the suffix names. The file appears whole or not at all."""
-        write_whole(Path(path).resolve(), [self.encode(format_of(path), quality)])
+        write_whole(Path(path).resolve(), [self.encode(format_of(path), quality, profile)])
 
     def _repr_png_(self) -> bytes:
         return self.encode()

@@ -43,6 +43,15 @@ class Library:
 
         return self.cache.get(("info", source.id), read)
 
+    def check(self, source: Source) -> ImageInfo:
+        """Decodes the file, so that a damaged one is refused now. It may serve only as a map."""
+        info = self.describe(source)
+        if info.media_type in ("application/x-npy", "image/tiff"):
+            self.samples(source)
+        else:
+            self.picture(source, (info.width, info.height))
+        return info
+
     def picture(self, source: Source, size: tuple[int, int]) -> Pixels:
         """Upright, straight RGBA8 in sRGB, at exactly `size` (width, height)."""
         decoded_size = _size_to_decode(self.describe(source), size)

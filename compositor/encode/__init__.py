@@ -6,8 +6,18 @@ from compositor.encode.formats import (
     Format,
     check_encodable,
     encode,
+    format_named,
     format_of,
     to_grey16,
 )
 
-__all__ = ["MEDIA_TYPES", "SUFFIXES", "Format", "check_encodable", "encode", "format_of", "to_grey16"]
+__all__ = [
+    "MEDIA_TYPES",
+    "SUFFIXES",
+    "Format",
+    "check_encodable",
+    "encode",
+    "format_named",
+    "format_of",
+    "to_grey16",
+]

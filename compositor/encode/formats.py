@@ -1,30 +1,45 @@
 """The output formats, what each can hold, and the way to its encoder."""
 
 import io
+import math
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.encode import lossy
-from compositor.encode.png import encode_png
+from compositor.encode.options import Options
+from compositor.encode.profiles import check_profile, converted, is_cmyk
 from compositor.errors import InvalidInput
 
-Format = Literal["png", "jpeg", "webp", "avif", "npy"]
+Format = Literal["png", "jpeg", "webp", "avif", "tiff", "pdf", "npy"]
 
 MEDIA_TYPES: dict[Format, str] = {
     "png": "image/png",
     "jpeg": "image/jpeg",
     "webp": "image/webp",
     "avif": "image/avif",
+    "tiff": "image/tiff",
+    "pdf": "application/pdf",
     "npy": "application/x-npy",
 }
-SUFFIXES: dict[str, Format] = {f".{name}": name for name in MEDIA_TYPES} | {".jpg": "jpeg"}
-_LOSSY = {"jpeg": lossy.encode_jpeg, "webp": lossy.encode_webp, "avif": lossy.encode_avif}
+SUFFIXES: dict[str, Format] = {f".{name}": name for name in MEDIA_TYPES} | {".jpg": "jpeg", ".tif": "tiff"}
+_FOR_NUMBERS = ("tiff", "png", "npy")
+_FOR_INKS = ("jpeg", "tiff", "pdf")
+_FOR_PROFILES = ("png", "webp", "avif", *_FOR_INKS)
 # AVIF itself holds more, but libavif, which browsers read it with, refuses it.
 _LONGEST_SIDE = {"jpeg": 65_500, "webp": 16_383, "avif": 32_768}
+_MOST_AVIF_PIXELS = 16_384**2
+_LARGEST_JPEG_PROFILE = 255 * 65_519
+
+
+def format_named(name: object) -> Format:
+    """In any case, and with `jpg` and `tif` too."""
+    if (format := SUFFIXES.get(f".{name}".lower())) is None:
+        raise InvalidInput(f"{name!r} is not one of {', '.join(MEDIA_TYPES)}", field="format")
+    return format
 
 
 def format_of(path: str | os.PathLike[str]) -> Format:
@@ -34,29 +49,58 @@ def format_of(path: str | os.PathLike[str]) -> Format:
         raise InvalidInput(f"{Path(path).name!r} must end in one of {', '.join(SUFFIXES)}") from None
 
 
-def check_encodable(format: Format, size: tuple[int, int], color: bool = True) -> None:
+def check_encodable(
+    format: Format, size: tuple[int, int], color: bool = True, profile: bytes | None = None
+) -> None:
     """Raise unless the format holds such a frame. Call it before rendering to spare the work."""
-    if format not in MEDIA_TYPES:
-        raise InvalidInput(f"{format!r} is not one of {', '.join(MEDIA_TYPES)}", field="format")
-    if format in _LOSSY and not color:
-        raise InvalidInput(f"ids and depth need png or npy: {format} would change them", field="format")
+    format = format_named(format)
+    if not color and format not in _FOR_NUMBERS:
+        raise InvalidInput(f"ids and depth need tiff, png or npy: {format} would change them", field="format")
     if format in _LONGEST_SIDE and max(size) > _LONGEST_SIDE[format]:
         cause = f"{format} holds at most {_LONGEST_SIDE[format]:,} pixels a side, not {max(size):,}; use png"
         raise InvalidInput(cause, field="format")
+    if format == "avif" and math.prod(size) > _MOST_AVIF_PIXELS:
+        raise InvalidInput(f"avif holds at most {_MOST_AVIF_PIXELS:,} pixels; use png", field="format")
+    if profile is None:
+        return
+    if not color:
+        raise InvalidInput("ids and depth have no colours to convert", field="profile")
+    check_profile(profile)
+    kind, fit = ("a CMYK", _FOR_INKS) if is_cmyk(profile) else ("an RGB", _FOR_PROFILES)
+    if format not in fit:
+        raise InvalidInput(f"{kind} profile needs one of {', '.join(fit)}, not {format}", field="profile")
+    if format == "jpeg" and len(profile) > _LARGEST_JPEG_PROFILE:
+        raise InvalidInput("the profile is too large for jpeg; use tiff or pdf", field="profile")
 
 
-def encode(array: NDArray[Any], format: Format = "png", quality: int | None = None) -> bytes:
-    """The file for a frame's array. The lossless formats have no use for `quality`."""
-    color = array.ndim == 3
-    check_encodable(format, (array.shape[1], array.shape[0]), color)
+def check_quality(quality: int | None) -> None:
     if quality is not None and not 1 <= quality <= 100:
         raise InvalidInput(f"must be from 1 to 100, not {quality}", field="quality")
+
+
+def encode(
+    array: NDArray[Any],
+    format: Format = "png",
+    quality: int | None = None,
+    dpi: float | None = None,
+    profile: bytes | None = None,
+) -> bytes:
+    """The file for a frame's array, converted to the ICC `profile` if there is one."""
+    format, color = format_named(format), array.ndim == 3
+    check_encodable(format, (array.shape[1], array.shape[0]), color, profile)
+    check_quality(quality)
+    if dpi is not None and not 0.1 <= dpi <= 1_000_000:
+        raise InvalidInput(f"must be from 0.1 to 1,000,000, not {dpi}", field="dpi")
     array = np.ascontiguousarray(array)
     if format == "npy":
         return encode_npy(array)
-    if format == "png":
-        return encode_png(array if color else to_grey16(array))
-    return _LOSSY[format](array, quality)
+    if profile is not None:
+        array = converted(array, profile)
+    elif format == "png" and not color:
+        array = to_grey16(array)
+    encoder = getattr(import_module(f"compositor.encode.{format}"), f"encode_{format}")
+    data: bytes = encoder(array, Options(quality, dpi, profile, is_cmyk(profile)))
+    return data
 
 
 def encode_npy(array: NDArray[Any]) -> bytes:
@@ -71,5 +115,5 @@ def to_grey16(array: NDArray[Any]) -> NDArray[np.uint16]:
     if array.dtype.kind == "f":
         array = np.rint(np.clip(array, 0, 1) * 65535)
     elif array.max() > 65535:
-        raise InvalidInput("ids above 65,535 need npy", field="format")
+        raise InvalidInput("ids above 65,535 need tiff or npy", field="format")
     return array.astype(np.uint16)

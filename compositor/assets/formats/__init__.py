@@ -23,6 +23,7 @@ _KINDS = [
     (rb"....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1)", "heif", "Heic"),
     (rb"\x93NUMPY", "npy", "Npy"),
     (rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe(?:\s\0)*<\0|\xfe\xff(?:\0\s)*\0<", "svg", "Svg"),
+    (rb"\x1f\x8b\x08", "svg", "Svg"),
 ]
 READABLE = "PNG, JPEG, WebP, AVIF, HEIC, TIFF, GIF, BMP, SVG or npy"
 
