@@ -3,7 +3,7 @@
 import sys
 
 
-def main(packages: str, font: str, family: str, memory: str) -> None:
+def main(packages: str, memory: str, *font_folders: str) -> None:
     if sys.platform == "linux":
         import resource
 
@@ -13,18 +13,8 @@ def main(packages: str, font: str, family: str, memory: str) -> None:
     sys.path.append(packages)
     import resvg_py
 
-    png = resvg_py.svg_to_bytes(
-        sys.stdin.buffer.read().decode(),
-        dpi=96,
-        skip_system_fonts=True,
-        font_files=[font],
-        font_family=family,
-        serif_family=family,
-        sans_serif_family=family,
-        cursive_family=family,
-        fantasy_family=family,
-        monospace_family=family,
-    )
+    document = sys.stdin.buffer.read().decode()
+    png = resvg_py.svg_to_bytes(document, dpi=96, skip_system_fonts=True, font_dirs=list(font_folders))
     sys.stdout.buffer.write(png)
 
 

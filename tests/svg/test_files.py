@@ -1,12 +1,13 @@
 import base64
+import gzip
 
 import pytest
 from PIL import Image
 
-from compositor.assets.formats import svg as svg_module
+from compositor.assets.formats.svg import limits
 from compositor.assets.library import Library
 from compositor.assets.source import Source
-from compositor.errors import DamagedFile, InvalidInput, LimitExceeded
+from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
 from compositor.settings import Settings
 from tests.assets.helpers import picture, saved
 
@@ -58,8 +59,12 @@ def test_a_view_box_of_other_proportions_is_centred():
         svg('<style>g > .a{fill:red}</style><g><rect class="a" width="10" height="10"/></g>'),
         svg(embedded(svg(LEFT_HALF), "image/svg+xml")),
         f'<svg width="20" height="10">{LEFT_HALF}</svg>'.encode(),
+        gzip.compress(svg(LEFT_HALF)),
+        svg(f"<title>猫</title>{LEFT_HALF}", prolog='<?xml version="1.0" encoding="Shift_JIS"?>')
+        .decode()
+        .encode("sjis"),
     ],
-    ids=["BOM", "UTF-16", "prolog", "entity", "use", "CSS", "nested", "no namespace"],
+    ids=["BOM", "UTF-16", "prolog", "entity", "use", "CSS", "nested", "no namespace", "svgz", "Shift JIS"],
 )
 def test_as_people_save_it(data):
     assert (picture(data) == picture(svg(LEFT_HALF))).all()
@@ -73,6 +78,11 @@ def test_a_background_and_an_embedded_image_show():
 def test_a_background_shows_beside_illustrator_s_enable_background():
     style = 'style="enable-background:new 0 0 4 4;background:red"'
     assert (picture(svg("", f'width="4" height="4" {style}')) == RED).all()
+
+
+def test_a_figma_colour_is_its_srgb_twin():
+    style = "fill:#000;fill:color(display-p3 0.8078 0.2549 0.1804)"
+    assert picture(svg(f'<rect width="9" height="9" style="{style}"/>'))[0, 0].tolist() == [224, 48, 32, 255]
 
 
 def test_a_rule_for_the_root_counts_once():
@@ -102,7 +112,7 @@ def test_text_is_set_in_the_built_in_font():
         )[..., 3]
 
     assert ink("").sum() > 50_000
-    assert (ink('font-family="DejaVu Serif"') == ink("")).all()
+    assert (ink('font-family="Missing, sans-serif"') == ink("")).all()
     assert ink('font-weight="bold"').sum() > 1.2 * ink("").sum()
     with pytest.raises(InvalidInput, match=r"U\+732B"):
         ink("", "猫")
@@ -122,13 +132,44 @@ def test_limits(monkeypatch):
             picture(data, max_image_pixels=10**6)
     with pytest.raises(LimitExceeded):
         picture(svg(""), (20_000, 20_000))
-    monkeypatch.setattr(svg_module, "_SECONDS", 0)
+    monkeypatch.setattr(limits, "SECONDS", 0)
     with pytest.raises(LimitExceeded, match="seconds"):
         picture(svg(LEFT_HALF))
 
 
+def test_what_multiplies_is_stopped(monkeypatch):
+    uses = "".join(f'<g id="a{at}">' + f'<use href="#a{at + 1}"/>' * 10 + "</g>" for at in range(9))
+    variables = "".join(f"--a{at}:" + f"var(--a{at + 1}) " * 10 + ";" for at in range(9))
+    for body in f'{uses}<rect id="a9" width="1" height="1"/>', f'<g style="{variables}--a9:red"/>':
+        with pytest.raises(LimitExceeded):
+            picture(svg(body))
+    with pytest.raises(LimitExceeded, match="unpacks"):
+        picture(gzip.compress(svg(" " * 10**6)), max_upload_bytes=10**5)
+    monkeypatch.setattr(limits, "SECONDS", 0.2)
+    with pytest.raises(LimitExceeded, match="seconds"):
+        picture(svg(f"<style>a {'g ' * 30}{{fill:red}}</style>{'<g>' * 100}{'</g>' * 100}"))
+
+
+def test_other_gzip_is_named():
+    with pytest.raises(UnsupportedFile, match="gzip archive"):
+        picture(gzip.compress(b"\0\1 not a picture"))
+
+
+def test_an_embedded_svg_keeps_its_text():
+    inner = svg('<text y="9" font-size="12" font-style="italic">Hi</text>')
+    assert picture(svg(embedded(inner, "image/svg+xml")))[..., 3].sum() == pytest.approx(
+        picture(inner)[..., 3].sum(), 0.02
+    )
+
+
 @pytest.mark.parametrize(
-    "data", [svg(LEFT_HALF)[:-9], svg("", 'width="0"'), svg("", 'viewBox="0 0 1e999 1"')]
+    "data",
+    [
+        svg(LEFT_HALF)[:-9],
+        gzip.compress(svg(LEFT_HALF))[:-20],
+        svg("", 'width="0"'),
+        svg("", 'viewBox="0 0 1e999 1"'),
+    ],
 )
 def test_damage(data):
     with pytest.raises(DamagedFile):

@@ -1,0 +1,148 @@
+"""Draws the rewritten document at the size asked for.
+
+resvg runs in a child process, since a few lines of SVG can ask for any amount of time and memory, and it cannot
+be interrupted.
+"""
+
+import base64
+import math
+import subprocess
+import sys
+from contextlib import suppress
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from fontTools.misc.transform import Identity
+from numpy.typing import NDArray
+
+from compositor.assets.formats import open_image
+from compositor.assets.formats.png import Png
+from compositor.assets.formats.reader import Reader
+from compositor.assets.formats.svg import limits
+from compositor.assets.formats.svg.cascade import Cascade, Style
+from compositor.assets.formats.svg.faces import Families
+from compositor.assets.formats.svg.fonts import Fonts
+from compositor.assets.formats.svg.nodes import Node
+from compositor.assets.formats.svg.primitives import fit_to_pixels
+from compositor.assets.formats.svg.rewrite import Rewriter
+from compositor.assets.formats.svg.strokes import keep_from_scaling
+from compositor.assets.formats.svg.text import set_text
+from compositor.assets.formats.svg.tree import NAMESPACE, data_of, natural_size, parse_svg
+from compositor.assets.formats.svg.values import Context, length, only, tokens_of
+from compositor.assets.orientation import upright
+from compositor.encode.png import encode_png
+from compositor.errors import LimitExceeded
+from compositor.settings import Settings
+from compositor.util.pixels import Pixels
+
+_CHILD = Path(__file__).with_name("child.py")
+_OF_THE_BOX = ("background-image", "border", "border-radius", "padding")
+
+
+class Svg(Reader):
+    name, media_type, vector = "SVG", "image/svg+xml", True
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self.settings = settings
+        root = parse_svg(data, settings)
+        self.exact_size = natural_size(root, _side(root, "width"), _side(root, "height"))
+        self.size = max(1, round(self.exact_size[0])), max(1, round(self.exact_size[1]))
+        self.fonts = Fonts()
+        try:
+            cascade = Cascade(root, Context(self.exact_size, self.exact_size), limits.Deadline())
+            families = Families(cascade.sheet.font_faces, settings)
+            rewriter = Rewriter(root, cascade, partial(set_text, self.fonts, families))
+            self._root = rewriter.node(root, cascade.initial) or Node(root, cascade.initial, Element("g"))
+        except RecursionError:
+            raise LimitExceeded("the SVG file's references or styles nest too deep") from None
+        keep_from_scaling(self._root)
+        self._definitions, self._background = rewriter.definitions, _background(self._root.style)
+        self.embedded = [(element, open_image(data_of(link), settings)) for element, link in rewriter.images]
+        if self.pixels_within > settings.max_image_pixels:
+            raise LimitExceeded(f"the images in the SVG file have over {settings.max_image_pixels:,} pixels")
+
+    @property
+    def pixels_within(self) -> int:
+        return sum(
+            image.pixels_within if isinstance(image, Svg) else math.prod(image.size)
+            for _, image in self.embedded
+        )
+
+    def samples(self) -> NDArray[Any]:
+        return self.picture(self.size)
+
+    def picture(self, size: tuple[int, int]) -> Pixels:
+        memory = 2**30 + 32 * (math.prod(size) + self.pixels_within)
+        command = [sys.executable, "-ISB", str(_CHILD), _resvg_home(), str(memory)]
+        document = self._document(size)
+        try:
+            if fonts := self._font_files():
+                with TemporaryDirectory() as folder:
+                    for at, font in enumerate(fonts):
+                        Path(folder, f"{at}.ttf").write_bytes(font)
+                    child = _run([*command, folder], document)
+            else:
+                child = _run(command, document)
+        except subprocess.TimeoutExpired:
+            raise limits.too_slow() from None
+        if child.returncode < 0:
+            raise LimitExceeded("the SVG file needs too much memory to draw")
+        if child.returncode:
+            raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+        return Png(child.stdout, self.settings).picture(size)
+
+    def _font_files(self) -> list[bytes]:
+        inner = [font for _, image in self.embedded if isinstance(image, Svg) for font in image._font_files()]
+        return self.fonts.files() + inner
+
+    def _document(self, size: tuple[int, int]) -> bytes:
+        """The rewritten tree, inside a frame that stretches it to `size`."""
+        for element, image in self.embedded:
+            # Through our own readers, so that every format, profile and orientation counts here too.
+            if isinstance(image, Svg):
+                kind, data = image.media_type, image._document(image.size)
+            else:
+                kind, data = "image/png", encode_png(upright(image.picture(image.size), image.orientation))
+            element.set("href", f"data:{kind};base64,{base64.b64encode(data).decode()}")
+        width, height = self.exact_size
+        frame = Element("svg", xmlns=NAMESPACE, width=str(size[0]), height=str(size[1]))
+        frame.attrib.update(viewBox=f"0 0 {width} {height}", preserveAspectRatio="none")
+        frame.extend([self._definitions, *self._background, self._root.written])
+        fit_to_pixels(self._root, Identity.scale(size[0] / width, size[1] / height), self._definitions)
+        document: bytes = ElementTree.tostring(frame, "utf-8")
+        return document
+
+
+def _side(root: Element, name: str) -> float | None:
+    """None for a percentage or `auto`, which leave the size to the view box."""
+    with suppress(ValueError):
+        if "v" not in (text := root.get(name, "")):
+            return length(only(tokens_of(text)), Context())
+    return None
+
+
+def _background(root: Style) -> list[Element]:
+    for name in _OF_THE_BOX:
+        if not {"none", "0", "0px"}.issuperset(root.values.get(name, "none").split()[:1]):
+            raise limits.not_drawn(f"{name} on its root")
+    if (color := root.values.get("background-color")) is None:
+        return []
+    return [
+        Element("rect", width="100%", height="100%", fill=color.replace("currentColor", root.context.color))
+    ]
+
+
+def _run(command: list[str], document: bytes) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, input=document, capture_output=True, timeout=limits.SECONDS)
+
+
+def _resvg_home() -> str:
+    spec = find_spec("resvg_py")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("resvg_py")
+    return str(Path(spec.origin).parents[1])

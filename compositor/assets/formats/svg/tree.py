@@ -1,0 +1,82 @@
+"""Reading an SVG document: its tree, its size, and what it embeds."""
+
+import base64
+import gzip
+import io
+import re
+from urllib.parse import unquote_to_bytes
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from compositor.assets.formats import READABLE
+from compositor.assets.formats.svg.limits import MAX_DEPTH
+from compositor.errors import DamagedFile, LimitExceeded, UnsupportedFile
+from compositor.settings import Settings
+
+NAMESPACE = "http://www.w3.org/2000/svg"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+_UNSIZED = 300.0, 150.0  # As in CSS.
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_ENCODING = re.compile(rb"<\?xml[^>]{1,100}encoding=[\"']((?!utf-?16)[\w-]+)", re.IGNORECASE)
+
+
+def parse_svg(data: bytes, settings: Settings) -> Element:
+    """SVG's own elements lose their namespace, and so only those of others have one."""
+    is_packed = data.startswith(b"\x1f\x8b")
+    if is_packed:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(settings.max_upload_bytes + 1)
+        if len(data) > settings.max_upload_bytes:
+            raise LimitExceeded(f"the gzip file unpacks to more than {settings.max_upload_bytes:,} bytes")
+    data = data.lstrip()
+    stated = _ENCODING.match(data)  # Expat itself reads no multi-byte encoding but Unicode's.
+    try:
+        # Expat reads no external entity, and stops internal ones that multiply.
+        root = ElementTree.fromstring(data.decode(stated[1].decode()) if stated else data)
+    except ElementTree.ParseError:
+        if b"<svg" in data and b"<html" not in data:
+            raise
+        root = Element("not XML")
+    if local_name(root) != "svg":
+        kind = "a gzip archive" if is_packed else "HTML" if b"<html" in data.lower() else "XML or text"
+        raise UnsupportedFile(f"this is {kind}, and not {READABLE}")
+    level = [root]
+    for _ in range(MAX_DEPTH + 1):
+        for element in level:
+            element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
+        if not (level := [child for element in level for child in element]):
+            return root
+    raise LimitExceeded(f"the SVG file nests more than {MAX_DEPTH} deep")
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def link_of(element: Element) -> str:
+    return element.get("href", element.get(_XLINK_HREF, "")).strip()
+
+
+def numbers_in(text: str) -> list[float]:
+    return [float(number) for number in _NUMBER.findall(text)]
+
+
+def view_box(element: Element) -> list[float] | None:
+    box = numbers_in(element.get("viewBox", ""))
+    return box if len(box) == 4 and min(box[2:]) > 0 else None
+
+
+def natural_size(root: Element, width: float | None, height: float | None) -> tuple[float, float]:
+    """What its own `width` and `height` leave open comes from the view box."""
+    if any(side is not None and side <= 0 for side in (width, height)):
+        raise DamagedFile("the SVG file has no pixels")
+    if box := view_box(root):
+        width = width or (height * box[2] / box[3] if height else box[2])
+        return width, height or width * box[3] / box[2]
+    return width or _UNSIZED[0], height or _UNSIZED[1]
+
+
+def data_of(url: str) -> bytes:
+    header, _, body = url.partition(",")
+    data = unquote_to_bytes(body)
+    return base64.b64decode(data + b"==") if header.lower().endswith("base64") else data

@@ -1,0 +1,74 @@
+"""Against Chromium."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+from scipy.ndimage import uniform_filter
+
+from compositor.errors import InvalidInput
+from tests.assets.helpers import picture
+from tests.svg.features import DRAWN, REFUSED, ROOTS, document
+
+
+def mismatch(ours, theirs):
+    """Two rasterisers soften edges differently, so it is by small neighbourhoods, and by flat colour.
+
+    Above 1 is a mismatch: 40 levels over any 5×5 pixels, or 4 levels where Chromium's picture is flat.
+    """
+    ours, theirs = (
+        np.dstack([each[..., :3] * (each[..., 3:] / 255), each[..., 3]]) for each in (ours, theirs)
+    )
+    near = uniform_filter(ours - theirs, (5, 5, 1))
+    is_flat = uniform_filter(abs(theirs - uniform_filter(theirs, (3, 3, 1))), (5, 5, 1)).max(-1) < 0.2
+    return max(abs(near).max() / 40, abs(near[is_flat]).max() / 4)
+
+
+@pytest.mark.parametrize("name", DRAWN)
+def test_a_feature(as_chromium, name):
+    data = document([DRAWN[name]])
+    assert mismatch(picture(data), as_chromium(data)) <= 1
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_a_root(as_chromium, root):
+    data = document([DRAWN["transform attribute"], DRAWN["units"], DRAWN["non-scaling-stroke"]], root)
+    assert mismatch(picture(data), as_chromium(data)) <= 1
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_is_not_drawn_is_named_only_if_it_shows(name):
+    with pytest.raises(InvalidInput, match=re.escape(name)):
+        picture(document([REFUSED[name]]))
+    assert not picture(document([f'<g display="none">{REFUSED[name]}</g>'])).any()
+
+
+def seeded(seed):
+    """Four features, each inside the effect of another. Also gives the names that it may be refused by."""
+    dice = random.Random(seed)
+    names = dice.sample(list(DRAWN), 4)
+    around = [
+        "",
+        "opacity:.6",
+        "scale:.8",
+        "fill:oklch(.6 .2 140)",
+        "font-size:12px",
+        "filter:hue-rotate(40deg)",
+    ]
+    pieces = [f'<g style="{dice.choice(around)}">{DRAWN[name]}</g>' for name in names]
+    refused = dice.sample(list(REFUSED), seed % 25 == 0)
+    pieces[: len(refused)] = map(REFUSED.get, refused)
+    return document(pieces, dice.choice(ROOTS)), [*refused, "turned or mirrored"]
+
+
+def test_seeded_mixtures(as_chromium, long):
+    errors, count = {}, 200 if long else 40
+    for seed in range(count):
+        data, reasons = seeded(seed)
+        try:
+            errors[seed] = mismatch(picture(data), as_chromium(data))
+        except InvalidInput as error:
+            assert any(reason in str(error) for reason in reasons)
+    assert not {seed: error for seed, error in errors.items() if error > 1}
+    assert len(errors) >= 0.9 * count
