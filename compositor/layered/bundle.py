@@ -2,11 +2,13 @@
 
 import posixpath
 from collections.abc import Callable
+from hashlib import sha256
 from typing import Any
 
 from compositor.assets.source import Resolver, Source
 from compositor.errors import MissingFile, UnsupportedFile
 from compositor.layered.archive import Archive, write_zip
+from compositor.layered.location import without_location
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.parse import read_json
@@ -38,9 +40,11 @@ def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Sourc
     def packed(file: FileLike) -> str:
         source = resolve(file)
         if source.id not in names:
-            suffix = media_type_of(source).partition("/")[2].removeprefix("x-").removesuffix("+xml")
-            names[source.id] = f"assets/{source.id.removeprefix('sha256:')}.{suffix}"
-            files[names[source.id]] = source.read()
+            media_type = media_type_of(source)
+            data = without_location(source.read(), media_type)
+            suffix = media_type.partition("/")[2].removeprefix("x-").removesuffix("+xml")
+            names[source.id] = f"assets/{sha256(data).hexdigest()}.{suffix}"
+            files[names[source.id]] = data
         return names[source.id]
 
     document = map_files(scene, packed).model_dump_json(exclude_unset=True)
