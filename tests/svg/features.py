@@ -1,5 +1,6 @@
 """Pieces of SVG as today's programs write them. Each fills a square of 60, and `@` stands for a unique name."""
 
+# ruff: noqa: E501
 import base64
 import io
 import re

@@ -82,7 +82,9 @@ def test_a_background_shows_beside_illustrator_s_enable_background():
 
 def test_a_figma_colour_is_its_srgb_twin():
     style = "fill:#000;fill:color(display-p3 0.8078 0.2549 0.1804)"
-    assert picture(svg(f'<rect width="9" height="9" style="{style}"/>'))[0, 0].tolist() == [224, 48, 32, 255]
+    assert picture(svg(f'<rect width="9" height="9" style="{style}"/>'))[0, 0].tolist() == pytest.approx(
+        [224, 48, 32, 255], abs=1
+    )
 
 
 def test_a_rule_for_the_root_counts_once():

@@ -6,9 +6,9 @@ from tinycss2.color4 import parse_color
 
 from compositor.assets.formats.svg.limits import not_drawn
 from compositor.assets.formats.svg.values import (
+    DEGREES,
     Context,
     Token,
-    DEGREES,
     evaluate,
     function,
     number,

@@ -71,7 +71,13 @@ def _filters(node: Node, definitions: Definitions, is_root: bool) -> str:
 
 
 def _painted_box(node: Node, is_root: bool) -> Box:
-    with suppress(NotDrawn):
-        return node.box("view-box" if is_root else "stroke-box", "a filter")
-    width, height = node.style.context.viewport  # Text, wherever it is likely to be.
-    return -width / 2, -height / 2, 2 * width, 2 * height
+    """Text and the filters of children are not measured, and may reach as far again as the viewport is large."""
+    width, height = node.style.context.viewport
+    try:
+        box = node.box("view-box" if is_root else "stroke-box", "a filter")
+    except NotDrawn:
+        box = 0, 0, width, height
+    else:
+        if not any(child.is_tied_to_canvas for child in node.children):
+            return box
+    return box[0] - width / 2, box[1] - height / 2, box[2] + width, box[3] + height

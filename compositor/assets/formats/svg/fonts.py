@@ -29,12 +29,16 @@ _VARIANTS = {
 
 
 class Fonts:
-    """Those of one document. Their names differ from those of any SVG file inside it, which shares their folder."""
+    """Those of one document."""
 
     def __init__(self) -> None:
         self._families: dict[Instance, str] = {}
         self._characters = {" "}
         self._unicodes = cache(lambda face: face.unicodes)
+
+    @property
+    def are_used(self) -> bool:
+        return bool(self._families)
 
     def files(self) -> list[bytes]:
         return [font_file(instance, name, self._characters) for instance, name in self._families.items()]
@@ -74,9 +78,7 @@ class Fonts:
             return chosen
 
         for face, run in groupby(text, face_for):
-            family = self._families.setdefault(
-                _instance(face, style), f"font{id(self)}-{len(self._families)}"
-            )
+            family = self._families.setdefault(_instance(face, style), f"font{len(self._families)}")
             if parent.attrib.setdefault("font-family", family) != family:
                 baselines = {name: value for name, value in parent.items() if name.endswith("-baseline")}
                 SubElement(parent, "tspan", baselines | {"font-family": family}).text = "".join(run)

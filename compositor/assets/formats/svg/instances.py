@@ -13,7 +13,7 @@ from fontTools.ttLib import TTFont, newTable
 from fontTools.ttLib.tables import otTables
 
 # What Skia does for a browser, where a family has no such face.
-_SLANT, _EMBOLDEN = 0.25, 1 / 32
+_SLANT, _EMBOLDEN = 0.25, 1 / 28
 
 
 class Instance(NamedTuple):

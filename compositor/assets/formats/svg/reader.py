@@ -81,7 +81,7 @@ class Svg(Reader):
         command = [sys.executable, "-ISB", str(_CHILD), _resvg_home(), str(memory)]
         document = self._document(size)
         try:
-            if fonts := self._font_files():
+            if fonts := self.fonts.files():
                 with TemporaryDirectory() as folder:
                     for at, font in enumerate(fonts):
                         Path(folder, f"{at}.ttf").write_bytes(font)
@@ -96,18 +96,21 @@ class Svg(Reader):
             raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
         return Png(child.stdout, self.settings).picture(size)
 
-    def _font_files(self) -> list[bytes]:
-        inner = [font for _, image in self.embedded if isinstance(image, Svg) for font in image._font_files()]
-        return self.fonts.files() + inner
-
     def _document(self, size: tuple[int, int]) -> bytes:
         """The rewritten tree, inside a frame that stretches it to `size`."""
         for element, image in self.embedded:
             # Through our own readers, so that every format, profile and orientation counts here too.
-            if isinstance(image, Svg):
+            kind, drawn_size = "image/png", image.size
+            if isinstance(image, Svg) and not image.fonts.are_used:
                 kind, data = image.media_type, image._document(image.size)
             else:
-                kind, data = "image/png", encode_png(upright(image.picture(image.size), image.orientation))
+                if isinstance(
+                    image, Svg
+                ):  # resvg sets no text in an inner file, so it is drawn first, and large.
+                    element.attrib.setdefault("width", str(image.size[0]))
+                    zoom = max(size) / max(image.size)
+                    drawn_size = math.ceil(image.size[0] * zoom), math.ceil(image.size[1] * zoom)
+                data = encode_png(upright(image.picture(drawn_size), image.orientation))
             element.set("href", f"data:{kind};base64,{base64.b64encode(data).decode()}")
         width, height = self.exact_size
         frame = Element("svg", xmlns=NAMESPACE, width=str(size[0]), height=str(size[1]))

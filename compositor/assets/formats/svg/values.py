@@ -120,7 +120,7 @@ def number(token: Token) -> float:
 def evaluate(token: Token, units: Mapping[str, float], names: Mapping[str, float] = _CONSTANTS) -> float:
     if token.type == "number":
         return float(token.value)
-    unit = "%" if token.type == "percentage" else getattr(token, "lower_unit", None)
+    unit = "%" if token.type == "percentage" else getattr(token, "lower_unit", "")
     if unit in units:
         return float(token.value * units[unit])
     if word(token) in names:
