@@ -13,6 +13,18 @@ from compositor.settings import Settings, is_loopback
 
 # These hold no user's data, but for signed links, which are their own credential.
 _OPEN = re.compile(r"/(?:|scenes/[^/]+|editor/.*|docs|openapi\.json|healthz|readyz|v1/links/.*)")
+# What proxies add.
+_FORWARDED = frozenset(
+    {
+        "forwarded",
+        "via",
+        "x-forwarded-for",
+        "x-forwarded-host",
+        "x-forwarded-proto",
+        "x-real-ip",
+        "cf-connecting-ip",
+    }
+)
 _HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::[0-9]*)?")
 
 
@@ -39,7 +51,12 @@ class Access:
 
     def _foreign(self, scope: Scope) -> CompositorError | None:
         """Any web page can post to loopback, and one whose own name points there can read the answer."""
+        if scope["method"] in ("GET", "HEAD") and scope["path"].startswith("/v1/links/"):
+            return None
         headers = Headers(scope=scope)
+        # Unless it is told to, nginx adds no header, but it shows by speaking HTTP/1.0.
+        if scope["http_version"] == "1.0" or not _FORWARDED.isdisjoint(headers):
+            return Forbidden("with no COMPOSITOR_API_KEY, the service answers no proxy, and no HTTP/1.0")
         host, origin = headers.get("host", "localhost"), headers.get("origin")
         name = _HOST.fullmatch(host)
         if name is None or not is_loopback(name[1] or name[2] or ""):

@@ -1,22 +1,25 @@
 """Takes a request through the queue: its body, then its turn, then its work under a deadline.
 
-A turn is held only while working, never while waiting for the caller, so slow callers hold up nobody.
+A turn is held only while working, never while waiting for the caller, a lock or a download.
 """
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 from time import monotonic
 
 from compositor.api.errors import error_response
+from compositor.api.protocol import SLOWEST_UPLOAD
 from compositor.api.queue import Queue
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from compositor.errors import CompositorError, TimedOut, Unreadable
+from compositor.errors import Busy, CompositorError, TimedOut, Unreadable
 from compositor.settings import Settings
+from compositor.util.turns import stepping_aside
 from compositor.util.watch import Watch, stage, watched
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
-_SLOWEST_UPLOAD = 2**16  # Bytes a second, after a first `request_timeout` of grace.
 _LARGE_REPLY = 2**16
 
 
@@ -41,10 +44,12 @@ class _Job:
         self._scope, self._receive, self._send = scope, receive, send
         self._lane = queue.lane(scope["method"], scope["path"])
         self._arrived = monotonic()
+        self._loop = asyncio.get_running_loop()
         self._bytes = 0
         self._gone: asyncio.Future[None] | None = None
 
     async def run(self, app: ASGIApp) -> None:
+        stepping_aside.set(self._aside)
         with watched(Watch(self._check, self._scope["seconds"])):
             try:
                 try:
@@ -67,7 +72,7 @@ class _Job:
             await asyncio.shield(self._gone)
             return {"type": "http.disconnect"}
         try:
-            allowed = self._timeout + self._bytes / _SLOWEST_UPLOAD
+            allowed = self._timeout + self._bytes / SLOWEST_UPLOAD
             async with asyncio.timeout(self._arrived + allowed - monotonic()):
                 message = await self._receive()
         except TimeoutError:
@@ -101,6 +106,24 @@ class _Job:
             await self._lane.enter(self, self._gone, refusable=True)
         self._check()
 
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        """Runs on the route's thread."""
+
+        async def leave() -> None:
+            self._lane.step_aside(self)
+
+        async def come_back() -> None:
+            assert self._gone is not None
+            self._lane.leave(self)
+            await self._lane.enter(self, self._gone, refusable=False)
+
+        asyncio.run_coroutine_threadsafe(leave(), self._loop).result()
+        try:
+            yield
+        finally:
+            asyncio.run_coroutine_threadsafe(come_back(), self._loop).result()
+
     async def _await_disconnect(self) -> None:
         while (await self._receive())["type"] != "http.disconnect":
             pass
@@ -111,6 +134,8 @@ class _Job:
             raise Unreadable("the caller has gone")
         if monotonic() > self._lane.working.get(self, inf) + self._timeout:
             raise TimedOut(f"the work takes more than {self._timeout:g} seconds (request_timeout)")
+        if monotonic() > self._lane.aside.get(self, inf) + self._lane.patience:
+            raise Busy(f"other edits kept the scene for {self._lane.patience:g} seconds (queue_timeout)")
 
     def _hold(self, size: int) -> None:
         self._bytes += size

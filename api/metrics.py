@@ -38,7 +38,7 @@ class Metrics(Collector):
         """The figures that are read off at the time of asking."""
         jobs = GaugeMetricFamily("compositor_jobs", "Requests in hand.", labels=["lane", "state"])
         for name, lane in self._queue.lanes.items():
-            jobs.add_metric([name, "waiting"], lane.waiting)
+            jobs.add_metric([name, "waiting"], lane.waiting + len(lane.aside))
             jobs.add_metric([name, "working"], len(lane.working))
         yield jobs
         yield GaugeMetricFamily("compositor_queue_bytes", "Bodies in hand.", self._queue.bytes_held)

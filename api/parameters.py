@@ -7,31 +7,58 @@ from fastapi import Depends, Header, Path, Query, Request
 
 from compositor.encode import check_encodable
 from compositor.errors import InvalidInput
-from compositor.scene.explain import validated
-from compositor.sdk.queries import Encoding, PickQuery, Threshold, View
+from compositor.scene.explain import M, validated
+from compositor.scene.values import Model
+from compositor.sdk.queries import AtRevision, Encoding, Point, Threshold, View
 from compositor.sdk.records import Expected
 from compositor.service import Service
 
 
-class ImageOptions(Encoding):
-    output: Literal["color", "ids", "depth"] = "color"
+class CanvasOptions(Model):
+    """A query string holds no lists, so these models take text where those of `queries` take tuples."""
+
+    size: str | None = None
+    """`WIDTHxHEIGHT`: lay the scene out again on such a canvas."""
+
+    def query(self, kind: type[M]) -> M:
+        fields = {name: value for name, value in vars(self).items() if name in kind.model_fields}
+        if isinstance(region := fields.get("region"), str):
+            if region.count(",") != 3:
+                raise InvalidInput("should be four numbers: x,y,width,height", field="region")
+            fields["region"] = region.split(",")
+        return validated(kind, fields)
+
+
+class WindowOptions(CanvasOptions):
     scale: float = 1
     region: str | None = None
     """`x,y,width,height` on the canvas, before `scale`."""
+
+
+class ImageOptions(WindowOptions, Encoding):
+    output: Literal["color", "ids", "depth"] = "color"
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
 
     def view(self) -> View:
         check_encodable(self.format, (1, 1), self.output == "color")
-        region = split_region(self.region)
-        fields = {"output": self.output, "scale": self.scale, "region": region, "threshold": self.threshold}
-        return validated(View, fields)
+        return self.query(View)
 
 
-def split_region(text: str | None) -> list[str] | None:
-    if text is not None and text.count(",") != 3:
-        raise InvalidInput("should be four numbers: x,y,width,height", field="region")
-    return None if text is None else text.split(",")
+class PickOptions(CanvasOptions, Point):
+    pass
+
+
+class StoredCanvasOptions(CanvasOptions, AtRevision):
+    pass
+
+
+class StoredImageOptions(ImageOptions, AtRevision):
+    pass
+
+
+class StoredPickOptions(PickOptions, AtRevision):
+    pass
 
 
 async def _service(request: Request) -> Service:
@@ -54,6 +81,5 @@ def entity_tags(header: str) -> list[str]:
 
 TheService = Annotated[Service, Depends(_service)]
 IfMatch = Annotated[Expected, Depends(_expected)]
-Image = Annotated[ImageOptions, Query()]
-Point = Annotated[PickQuery, Query()]
+InQuery = Annotated[M, Query()]
 LayerName = Annotated[str, Path(examples=["sun"])]

@@ -10,8 +10,8 @@ from compositor.settings import Settings
 # Picks, layouts, edits and reads.
 _QUICK = re.compile(
     r"POST /v1/(?:pick|layout)"
-    r"|(?:GET|HEAD|DELETE) /v1/(?:scenes|assets)(?:/[^/]*)?"
-    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|layers(?:/.*)?)"
+    r"|(?:GET|HEAD|PATCH|DELETE) /v1/(?:scenes|assets)(?:/[^/]*)?"
+    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|revisions|links|layers(?:/.*)?)"
 )
 
 
@@ -20,11 +20,14 @@ class Lane:
 
     def __init__(self, settings: Settings) -> None:
         self.waiting = 0
+        self.aside: dict[object, float] = {}
+        """Since when each has waited for something other than a turn, such as a lock or a download."""
         self.working: dict[object, float] = {}
         """When each holder's turn began."""
         self._turns = asyncio.Semaphore(settings.max_jobs)
         self._max_waiting = settings.max_queue
-        self._patience = settings.queue_timeout
+        self._max_aside = settings.max_jobs + settings.max_queue
+        self.patience = settings.queue_timeout
 
     def check_room(self) -> None:
         if self._turns.locked() and self.waiting >= self._max_waiting:
@@ -36,14 +39,22 @@ class Lane:
             self.check_room()
         if not self._turns.locked():
             await self._turns.acquire()
-        elif not await self._wait(gone, self._patience if refusable else None):
+        elif not await self._wait(gone, self.patience if refusable else None):
             if gone.done():
                 return False
-            raise Busy(f"no turn came within {self._patience:g} seconds (queue_timeout)")
+            raise Busy(f"no turn came within {self.patience:g} seconds (queue_timeout)")
         self.working[holder] = monotonic()
         return True
 
+    def step_aside(self, holder: object) -> None:
+        """Each keeps a thread, so their number is bounded too."""
+        if len(self.aside) >= self._max_aside:
+            raise Busy(f"{len(self.aside):,} requests are waiting for a scene or a file already (max_queue)")
+        self.leave(holder)
+        self.aside[holder] = monotonic()
+
     def leave(self, holder: object) -> None:
+        self.aside.pop(holder, None)
         if self.working.pop(holder, None) is not None:
             self._turns.release()
 

@@ -6,9 +6,12 @@ from collections.abc import Mapping
 
 from compositor.api.parameters import entity_tags
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
+from starlette.types import Receive, Scope, Send
 
 from compositor.encode import MEDIA_TYPES
+from compositor.errors import CompositorError
 from compositor.frame import Frame
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Encoding
@@ -21,6 +24,7 @@ REVISION = "Compositor-Revision"
 class SavedScene(BaseModel):
     id: str
     revision: int
+    name: str | None
     scene: Scene
 
 
@@ -33,13 +37,25 @@ class AddedLayer(SavedScene):
     layer: str
 
 
+class Stream(StreamingResponse):
+    """Once it has begun no error can be answered, so it breaks off, as when its caller goes."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except CompositorError as error:
+            scope["error"] = error.cause
+
+
 def json_reply(model: BaseModel, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(model.model_dump_json(), status, headers, "application/json")
 
 
 def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **more: object) -> Response:
-    """A `SavedScene`, around the document as it is stored."""
-    head = json.dumps({"id": saved.id, "revision": saved.revision, **more}, separators=(",", ":"))
+    """A `SavedScene`, around the document as it is stored. Clients count on that coming last."""
+    head = json.dumps(
+        {"id": saved.id, "revision": saved.revision, "name": saved.name, **more}, separators=(",", ":")
+    )
     headers = revision_headers(saved.revision) | ({"Location": location} if location else {})
     return Response(f'{head[:-1]},"scene":{saved.document}}}', status, headers, "application/json")
 

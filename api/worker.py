@@ -15,7 +15,7 @@ import uvicorn
 from anyio.to_thread import current_default_thread_limiter
 from compositor.api.app import create_app
 from compositor.api.logs import log, start_logging
-from compositor.api.protocol import BoundedHttp
+from compositor.api.protocol import bounded_http
 
 from compositor.service import Service
 from compositor.settings import Settings
@@ -45,7 +45,9 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
 
         config = uvicorn.Config(
             app,
-            http=BoundedHttp,
+            http=bounded_http(settings),
+            # Windows' usual loop ties a socket to itself for good, so the next worker could not accept on it.
+            loop="asyncio:SelectorEventLoop" if sys.platform == "win32" else "auto",
             ws="none",
             lifespan="off",
             log_config=None,

@@ -45,5 +45,6 @@ from .sdk.queries import Hit as Hit
 from .sdk.queries import Layout as Layout
 from .sdk.records import Asset as Asset
 from .sdk.records import Raised as Raised
+from .sdk.records import Revision as Revision
 from .sdk.records import SceneSummary as SceneSummary
 from .settings import Settings as Settings

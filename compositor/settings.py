@@ -29,7 +29,13 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     bucket_url: str | None = None
     """PostgreSQL and S3. Together they take the place of `data_dir`."""
+    max_connections: PositiveInt = 16
+    """To the database, from one process."""
+    max_revisions: PositiveInt = 100
+    """How many of a scene's latest revisions are kept. Those that links draw are kept besides."""
 
+    url: str = "http://127.0.0.1:8000"
+    """The service that clients call, and that may be sent `api_key`."""
     api_key: SecretStr | None = None
     """One key, or several with commas between. A client sends the first."""
     cors_origins: str = ""
@@ -61,9 +67,10 @@ class Settings(BaseSettings):
     """Budget for the last pictures and hits of stored scenes."""
 
     max_upload_bytes: PositiveInt = 64 * MIB
-    max_image_pixels: PositiveInt = 120_000_000
+    max_image_pixels: PositiveInt = 160_000_000
     max_request_bytes: PositiveInt = 256 * MIB
     max_output_pixels: PositiveInt = 120_000_000
+    """An A0 poster at 300 dpi, with a bleed."""
     max_output_side: PositiveInt = 32_768
     max_layers: int = Field(20_000, ge=1, le=65_535)
     """An id map has 16 bits for a layer's number."""

@@ -28,12 +28,27 @@ _HEADERS = {
     # Revalidated at each load, so that an upgrade never mixes old modules with new.
     "Cache-Control": "no-cache",
 }
+# Python would ask the system, and on Windows any program can have changed the answer.
+_MEDIA_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".webp": "image/webp",
+}
 
 
 class _Files(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers.update(_HEADERS)
+        if response.status_code == 200:
+            response.headers["Content-Type"] = _MEDIA_TYPES.get(
+                Path(path).suffix, "text/plain; charset=utf-8"
+            )
         return response
 
 
@@ -43,14 +58,14 @@ def mount_editor(app: FastAPI) -> None:
     @app.get("/", include_in_schema=False)
     @app.get("/scenes/{scene_id}", include_in_schema=False)
     async def editor() -> FileResponse:
-        return FileResponse(_STATIC / "index.html", headers=_HEADERS)
+        return FileResponse(_STATIC / "index.html", headers=_HEADERS, media_type="text/html")
 
     @app.get("/docs", include_in_schema=False)
     async def reference() -> FileResponse:
-        return FileResponse(_STATIC / "docs.html", headers=_HEADERS)
+        return FileResponse(_STATIC / "docs.html", headers=_HEADERS, media_type="text/html")
 
     @app.get("/editor/inter.ttf", include_in_schema=False)
     async def font() -> FileResponse:
-        return FileResponse(BUILT_IN_FONT)
+        return FileResponse(BUILT_IN_FONT, media_type="font/ttf")
 
     app.mount("/editor", _Files(directory=_STATIC))

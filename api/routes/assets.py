@@ -13,7 +13,7 @@ router = APIRouter(prefix="/v1/assets", tags=["Assets"])
 
 @router.post("", status_code=201, response_model=Asset, openapi_extra=FILE_BODY)
 def upload_asset(service: TheService, body: FileBody) -> Response:
-    """Store a file under the hash of its bytes. Sending it again changes nothing."""
+    """Store a file under the hash of its bytes. Sending it again mends a damaged copy."""
     asset = service.assets.upload(body.file())
     return json_reply(asset, 201, {"Location": f"/v1/assets/{asset.id}"})
 
@@ -34,7 +34,7 @@ def check_asset(service: TheService, asset_id: str) -> Response:
 
 @router.delete("/{asset_id}", status_code=204)
 def delete_asset(service: TheService, asset_id: str) -> None:
-    """Refused with 409 while a stored scene uses it."""
+    """Refused with 409 while a stored scene or a link uses it."""
     service.assets.delete(asset_id)
 
 

@@ -1,13 +1,13 @@
 """A scene as a file to take away."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from compositor.api.bodies import SceneBody
 from compositor.api.openapi import SCENE_BODY
-from compositor.api.parameters import TheService
-from fastapi import APIRouter, Query, Response
+from compositor.api.parameters import CanvasOptions, InQuery, TheService
+from fastapi import APIRouter, Response
 
-from compositor.sdk.queries import ExportQuery
+from compositor.sdk.queries import AtRevision, ExportFormat, ExportQuery
 
 router = APIRouter(prefix="/v1", tags=["Export"])
 
@@ -21,22 +21,30 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
     }
 }
 
-Options = Annotated[ExportQuery, Query()]
+
+class ExportOptions(CanvasOptions):
+    format: ExportFormat
+    """OpenRaster, or a zip of the scene and its files."""
+
+
+class StoredExportOptions(ExportOptions, AtRevision):
+    pass
 
 
 @router.post("/export", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
-def export(service: TheService, options: Options, body: SceneBody) -> Response:
+def export(service: TheService, options: InQuery[ExportOptions], body: SceneBody) -> Response:
     """Turn a scene into OpenRaster, or into a zip with its files, and store nothing."""
     scene, parts = body.scene()
-    return _download(service.export(scene, options.format, parts), "scene", options)
+    return _download(service.export(scene, options.query(ExportQuery), parts), "scene", options)
 
 
 @router.get("/scenes/{scene_id}/export", response_class=Response, responses=_RESPONSES)
-def get_export(service: TheService, scene_id: str, options: Options) -> Response:
-    """The latest revision as OpenRaster, or as a zip with its files."""
-    return _download(service.scenes.export(scene_id, options.format), scene_id, options)
+def get_export(service: TheService, scene_id: str, options: InQuery[StoredExportOptions]) -> Response:
+    """The scene as OpenRaster, or as a zip with its files."""
+    data = service.scenes.export(scene_id, options.revision, options.query(ExportQuery))
+    return _download(data, scene_id, options)
 
 
-def _download(data: bytes, name: str, options: ExportQuery) -> Response:
+def _download(data: bytes, name: str, options: ExportOptions) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{name}.{options.format}"'}
     return Response(data, 200, headers | {"Cache-Control": "no-cache"}, _MEDIA_TYPES[options.format])

@@ -1,18 +1,16 @@
 """Masks and boxes of a scene's labelled layers."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from compositor.api.bodies import SceneBody
 from compositor.api.openapi import SCENE_BODY
-from compositor.api.parameters import TheService, split_region
-from fastapi import APIRouter, Query, Response
+from compositor.api.parameters import InQuery, TheService, WindowOptions
+from fastapi import APIRouter, Response
 from pydantic import NonNegativeInt
 
 from compositor.labels import Labels
 from compositor.labels.formats import LabelFormat, export
-from compositor.scene.explain import validated
-from compositor.scene.values import Model
-from compositor.sdk.queries import LabelQuery, Threshold
+from compositor.sdk.queries import AtRevision, LabelQuery, Threshold
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 
@@ -25,23 +23,16 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-class LabelOptions(Model):
+class LabelOptions(WindowOptions):
     format: LabelFormat = "coco"
     classes: str | None = None
     """The classes in order, with commas between. By default those in the picture, sorted."""
     file_name: str = "image.png"
     """What COCO calls the picture."""
-    scale: float = 1
-    region: str | None = None
-    """`x,y,width,height` on the canvas, before `scale`."""
     threshold: Threshold = 0.5
     """The least coverage × opacity that counts."""
     min_area: NonNegativeInt = 1
     """Objects that show fewer pixels are left out."""
-
-    def query(self) -> LabelQuery:
-        fields = self.model_dump(include=set(LabelQuery.model_fields))
-        return validated(LabelQuery, fields | {"region": split_region(self.region)})
 
     def reply(self, labels: Labels) -> Response:
         classes = None if self.classes is None else self.classes.split(",")
@@ -49,17 +40,18 @@ class LabelOptions(Model):
         return Response(data, media_type=_MEDIA_TYPES[self.format])
 
 
-Options = Annotated[LabelOptions, Query()]
+class StoredLabelOptions(LabelOptions, AtRevision):
+    pass
 
 
 @router.post("/labels", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
-def labels(service: TheService, options: Options, body: SceneBody) -> Response:
+def labels(service: TheService, options: InQuery[LabelOptions], body: SceneBody) -> Response:
     """Give each labelled layer's masks, boxes and visible fraction, and store nothing."""
     scene, parts = body.scene()
-    return options.reply(service.labels(scene, options.query(), parts))
+    return options.reply(service.labels(scene, options.query(LabelQuery), parts))
 
 
 @router.get("/scenes/{scene_id}/labels", response_class=Response, responses=_RESPONSES)
-def get_labels(service: TheService, scene_id: str, options: Options) -> Response:
+def get_labels(service: TheService, scene_id: str, options: InQuery[StoredLabelOptions]) -> Response:
     """Give each labelled layer's masks, boxes and visible fraction."""
-    return options.reply(service.scenes.labels(scene_id, options.query()))
+    return options.reply(service.scenes.labels(scene_id, options.revision, options.query(LabelQuery)))

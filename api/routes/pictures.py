@@ -4,12 +4,18 @@ from typing import Annotated
 
 from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import Image, Point, TheService
+from compositor.api.parameters import (
+    InQuery,
+    StoredCanvasOptions,
+    StoredImageOptions,
+    StoredPickOptions,
+    TheService,
+)
 from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.scene.explain import validated
-from compositor.sdk.queries import Layout, Pick, Variant
+from compositor.sdk.queries import Canvas, Layout, Pick, PickQuery, Variant
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 
@@ -21,11 +27,11 @@ def get_image(
     request: Request,
     service: TheService,
     scene_id: str,
-    options: Image,
+    options: InQuery[StoredImageOptions],
     if_none_match: Annotated[str, Header()] = "",
 ) -> Response:
-    """Draw the latest revision. The ETag covers the revision and the query."""
-    view, stored = options.view(), service.scenes.get(scene_id)
+    """Draw it. The ETag covers the revision and the query."""
+    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     headers = picture_headers(stored.revision, f"{request.app.version} {options.model_dump_json()}")
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
@@ -38,21 +44,23 @@ def get_image(
     responses=IMAGE_RESPONSES,
     openapi_extra=json_body(Variant, {"overrides": {"sun": {"fill": "tomato", "y": 120}}}, "variant"),
 )
-def get_variant(service: TheService, scene_id: str, options: Image, body: JsonBody) -> Response:
-    """Draw the latest revision with some fields changed, and store nothing."""
-    view, stored = options.view(), service.scenes.get(scene_id)
+def get_variant(
+    service: TheService, scene_id: str, options: InQuery[StoredImageOptions], body: JsonBody
+) -> Response:
+    """Draw it with some fields changed, and store nothing."""
+    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variant")
     frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
     return image_reply(frame, options, {REVISION: str(stored.revision)})
 
 
 @router.get("/pick", response_model=Pick)
-def get_pick(service: TheService, scene_id: str, point: Point) -> Response:
+def get_pick(service: TheService, scene_id: str, options: InQuery[StoredPickOptions]) -> Response:
     """Say which layer is seen at a point."""
-    return json_reply(service.scenes.pick(scene_id, point))
+    return json_reply(service.scenes.pick(scene_id, options.revision, options.query(PickQuery)))
 
 
 @router.get("/layout", response_model=Layout)
-def get_layout(service: TheService, scene_id: str) -> Response:
+def get_layout(service: TheService, scene_id: str, options: InQuery[StoredCanvasOptions]) -> Response:
     """Give each layer's corners on the canvas, and its number in the id map."""
-    return json_reply(service.scenes.layout(scene_id))
+    return json_reply(service.scenes.layout(scene_id, options.revision, options.query(Canvas)))

@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import Image, TheService
-from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
+from compositor.api.parameters import InQuery, StoredImageOptions, TheService
+from compositor.api.replies import REVISION, Stream, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
-from fastapi.responses import StreamingResponse
 
 from compositor.scene.explain import validated
 from compositor.scene.values import Model
@@ -46,14 +45,31 @@ class Variants(Model):
         "variants",
     ),
 )
-def get_variants(service: TheService, scene_id: str, options: Image, body: JsonBody) -> Response:
-    """Draw the latest revision once for each variant, and store nothing."""
-    view, stored = options.view(), service.scenes.get(scene_id)
+def get_variants(
+    service: TheService, scene_id: str, options: InQuery[StoredImageOptions], body: JsonBody
+) -> Response:
+    """Draw it once for each variant, and store nothing."""
+    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variants")
     encoding = Encoding(format=options.format, quality=options.quality)
     chunks = service.scenes.zip(stored, validated(Variants, fields).variants, view, encoding, parts)
     headers = {REVISION: str(stored.revision), "Content-Disposition": 'attachment; filename="variants.zip"'}
-    return StreamingResponse(chunks, 200, headers, "application/zip")
+    return Stream(chunks, 200, headers, "application/zip")
+
+
+@router.post(
+    "/v1/scenes/{scene_id}/links",
+    status_code=201,
+    response_model=links.SignedLink,
+    openapi_extra=json_body(
+        links.LinkRequest, {"overrides": {"sun": {"fill": "red"}}, "format": "jpeg"}, "link"
+    ),
+)
+def create_link(service: TheService, scene_id: str, body: JsonBody) -> Response:
+    """Sign a link to a variant, and keep what it needs until it expires or is revoked."""
+    fields, parts = body.fields("link")
+    signed = service.scenes.links.make(scene_id, validated(links.LinkRequest, fields), parts)
+    return json_reply(signed, 201, {"Location": signed.path})
 
 
 @router.head(links.PREFIX + "/{signature}/{variant}", include_in_schema=False)
@@ -70,11 +86,11 @@ def follow_link(
     if_none_match: Annotated[str, Header()] = "",
 ) -> Response:
     """Draw the variant that a signed link holds. It needs no key."""
-    link, format = links.verify(signature, variant, service.scenes.link_secret(), service.settings)
-    stored = service.scenes.get(link.scene)
+    link, format, stored = service.scenes.links.follow(signature, variant)
     fresh = _FRESH_SECONDS if link.expires is None else min(_FRESH_SECONDS, link.expires - int(time.time()))
     headers = picture_headers(stored.revision, f"{request.app.version} {variant}")
     headers["Cache-Control"] = f"public, max-age={max(fresh, 0)}"
+    headers["Access-Control-Allow-Origin"] = "*"  # For `<img crossorigin>`, and so for a canvas.
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
     frame = service.scenes.draw(stored, link, link.overrides)
@@ -84,7 +100,7 @@ def follow_link(
 @router.get("/v1/link-secret", response_model=Secret)
 def get_link_secret(service: TheService) -> Response:
     """The secret that signs links. Whoever has it can have any stored scene drawn."""
-    return json_reply(Secret(secret=service.scenes.link_secret()), headers={"Cache-Control": "no-store"})
+    return json_reply(Secret(secret=service.scenes.links.secret()), headers={"Cache-Control": "no-store"})
 
 
 @router.delete("/v1/link-secret", status_code=204)

@@ -19,7 +19,7 @@ from compositor.scene.patch import Overrides
 
 RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
-_IMAGE_NAME = re.compile(r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svg|npy)", re.IGNORECASE)
+_IMAGE_NAME = re.compile(r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svgz?|npy)", re.IGNORECASE)
 _CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 

@@ -1,14 +1,20 @@
-"""Adding, changing and removing layers. Each takes a parsed scene, leaves it alone, and returns a new one."""
+"""Adding, changing and removing layers. Each takes a parsed scene, leaves it alone, and returns a new one.
+
+The layers that an edit does not touch stay the same objects, so that their drawing and their JSON can be reused.
+"""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from operator import attrgetter
 
-from compositor.errors import InvalidInput, blaming
+from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
+from compositor.scene.checks import check_layers
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.naming import default_ids
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
 from compositor.scene.patch import Overrides, Patch, merge_patch, plain
-from compositor.scene.tree import children, lineage, no_such_layer, with_children
+from compositor.scene.tree import children, ids, lineage, no_such_layer, places, with_children
 from compositor.settings import Settings
 
 
@@ -37,30 +43,54 @@ def remove_layer(scene: Scene, layer_id: str, settings: Settings) -> Scene:
 
 
 def update_layer(scene: Scene, layer_id: str, patch: Patch, settings: Settings) -> Scene:
-    lineage(scene, layer_id)
-    return apply_overrides(scene, {layer_id: patch}, settings)
+    return _overridden(scene, {layer_id: patch}, settings, NotFound, None)
 
 
 def apply_overrides(scene: Scene, overrides: Overrides, settings: Settings) -> Scene:
-    """Merge-patch layers by id, and check the result as a whole."""
-    unused = dict(overrides)
+    """Merge-patch layers by id, and check the result."""
+    return _overridden(scene, overrides, settings, InvalidInput, "overrides")
 
-    def visit(layers: list[Layer]) -> list[Layer]:
-        visited = []
-        for layer in layers:
-            if layer.layers and unused:
-                layer = layer.model_copy(update={"layers": visit(layer.layers)})
-            if layer.id in unused:
-                with blaming(layer.id):
-                    layer = _patched(layer, unused.pop(layer.name), settings)
-            visited.append(layer)
-        return visited
 
-    layers = visit(scene.layers)
-    if unused:
-        unknown = next(iter(unused))
-        raise InvalidInput(no_such_layer(scene, unknown), unknown, "overrides")
-    return parse_scene(scene.model_copy(update={"layers": layers}), settings)
+def _overridden(
+    scene: Scene, overrides: Overrides, settings: Settings, unknown: type[CompositorError], field: str | None
+) -> Scene:
+    unused, reshaped = dict(overrides), False
+
+    def visit(layers: list[Layer]) -> tuple[list[Layer], list[Layer]]:
+        """The layers afterwards; and the changed ones alone, in groups that hold nothing else."""
+        nonlocal reshaped
+        patches = {
+            at: unused.pop(layers[at].name)
+            for at in places(map(unused.__contains__, ids(layers)), len(unused))
+        }
+        after, changed = list(layers), {}
+        for at in places(map(attrgetter("layers"), layers)) if unused else ():
+            inner, inner_changed = visit(children(layers[at]))
+            if inner_changed:
+                after[at], changed[at] = (
+                    with_children(layers[at], [], each) for each in (inner, inner_changed)
+                )
+            if not unused:
+                break
+        for at, patch in patches.items():
+            with blaming(layers[at].id):
+                after[at] = changed[at] = _patched(after[at], patch, settings)
+            reshaped |= "layers" in patch or (after[at].id, after[at].kind) != (
+                layers[at].id,
+                layers[at].kind,
+            )
+        return after, list(changed.values())
+
+    layers, changed = visit(scene.layers)
+    for layer_id in unused:
+        raise unknown(no_such_layer(scene, layer_id), layer_id, field)
+    scene = with_children(scene, [], layers)
+    if not reshaped:
+        # Other layers depend only on their ids and kinds. If one names a layer that is left out, all are checked.
+        with suppress(InvalidInput):
+            check_layers(with_children(scene, [], changed))
+            return scene
+    return parse_scene(scene, settings)
 
 
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:

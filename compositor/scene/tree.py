@@ -1,5 +1,12 @@
-"""Finding a layer, and replacing its siblings without touching the scene that it came from."""
+"""Finding a layer, and replacing its siblings without touching the scene that it came from.
 
+Siblings may be thousands, so they are searched by built-in iterators, with no Python step for each.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import compress, count, islice
+from operator import attrgetter, indexOf
 from typing import TypeVar
 
 from compositor.errors import NotFound
@@ -14,11 +21,11 @@ def lineage(scene: Scene, layer_id: str) -> list[Layer]:
     """The groups around a layer, from the outermost, and then the layer."""
 
     def search(siblings: list[Layer]) -> list[Layer]:
-        for layer in siblings:
-            if layer.id == layer_id:
-                return [layer]
-            if layer.layers and (found := search(layer.layers)):
-                return [layer, *found]
+        with suppress(ValueError):
+            return [siblings[indexOf(ids(siblings), layer_id)]]
+        for group in filter(attrgetter("layers"), siblings):
+            if found := search(children(group)):
+                return [group, *found]
         return []
 
     if found := search(scene.layers):
@@ -27,17 +34,27 @@ def lineage(scene: Scene, layer_id: str) -> list[Layer]:
 
 
 def no_such_layer(scene: Scene, layer_id: str) -> str:
-    ids = (layer.name for layer in walk(scene.layers))
-    return f"the scene has no such layer{did_you_mean(str(layer_id), ids)}"
+    names = (layer.name for layer in walk(scene.layers))
+    return f"the scene has no such layer{did_you_mean(str(layer_id), names)}"
 
 
 def children(parent: Parent) -> list[Layer]:
     return parent.layers or []
 
 
+def ids(layers: Iterable[Layer]) -> Iterator[str]:
+    return map(attrgetter("id"), layers)
+
+
+def places(truths: Iterable[object], most: int | None = None) -> Iterator[int]:
+    """Where the true ones are."""
+    return islice(compress(count(), truths), most)
+
+
 def with_children(root: P, groups: list[Layer], layers: list[Layer]) -> P:
     """A copy in which the last of `groups`, or else the root, holds `layers`."""
     if groups:
         group = with_children(groups[0], groups[1:], layers)
-        layers = [group if layer.id == group.id else layer for layer in children(root)]
+        layers = list(children(root))
+        layers[indexOf(ids(layers), group.id)] = group
     return root.model_copy(update={"layers": layers})

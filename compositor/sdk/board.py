@@ -1,7 +1,7 @@
 """A handle on a stored scene."""
 
+import math
 import os
-import time
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,17 +11,25 @@ from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.scene.document import Layer, Scene
-from compositor.scene.edits import apply_overrides
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_patch, plain
 from compositor.sdk.backend import SceneBackend
 from compositor.sdk.inputs import SceneInput, load_scene
-from compositor.sdk.links import Link
-from compositor.sdk.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
+from compositor.sdk.links import LinkRequest
+from compositor.sdk.options import (
+    CanvasOptions,
+    LabelOptions,
+    PickOptions,
+    ViewOptions,
+    to_export_query,
+    to_query,
+    to_revision,
+    to_view,
+)
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
-from compositor.sdk.queries import Encoding, Hit, LabelQuery, Layout, NamedVariant
-from compositor.sdk.records import Expected, Raised, Saved
+from compositor.sdk.queries import Canvas, Encoding, Hit, LabelQuery, Layout, NamedVariant
+from compositor.sdk.records import Expected, Raised, Restore, Revision, Saved
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 
@@ -30,16 +38,30 @@ class Board:
     """Each edit is stored at once, on top of the latest revision, whoever made that.
 
     With `if_revision`, an edit raises `StaleRevision` instead unless the scene is still at that revision.
+    Pictures, picks and exports are of the latest revision, unless `revision` names an earlier one.
     """
 
-    def __init__(self, scenes: SceneBackend, saved: Saved, settings: Settings) -> None:
+    def __init__(
+        self,
+        scenes: SceneBackend,
+        saved: Saved,
+        settings: Settings,
+        address: str,
+        opened_at: int | None = None,
+    ) -> None:
         self._scenes = scenes
         self._saved = saved
         self._settings = settings
+        self._address = address
+        self._opened_at = opened_at
 
     @property
     def id(self) -> str:
         return self._saved.id
+
+    @property
+    def name(self) -> str | None:
+        return self._saved.name
 
     @property
     def revision(self) -> int:
@@ -53,7 +75,7 @@ class Board:
 
     def refresh(self) -> None:
         """Catch up with edits made elsewhere."""
-        self._saved = self._scenes.get(self.id)
+        self._move_to(self._scenes.get(self.id, None))
 
     def add(
         self,
@@ -66,38 +88,58 @@ class Board:
     ) -> str:
         """Add a layer to the scene or the group `parent`, in front unless it has a depth. Returns its id."""
         given = {**plain(layer or {}), **plain(fields)}
-        self._saved, layer_id = self._scenes.add_layer(self.id, given, parent, _only(if_revision))
+        saved, layer_id = self._scenes.add_layer(self.id, given, parent, _only(if_revision))
+        self._move_to(saved)
         return layer_id
 
     def update(self, layer_id: str, /, *, if_revision: int | None = None, **fields: Any) -> None:
         """Change fields. None restores a default, and a dict is merged into the old value."""
-        self._saved = self._scenes.update_layer(self.id, layer_id, as_patch(fields), _only(if_revision))
+        self._move_to(self._scenes.update_layer(self.id, layer_id, as_patch(fields), _only(if_revision)))
 
     def remove(self, layer_id: str, *, if_revision: int | None = None) -> None:
         """Remove a layer, or a group with its children."""
-        self._saved = self._scenes.remove_layer(self.id, layer_id, _only(if_revision))
+        self._move_to(self._scenes.remove_layer(self.id, layer_id, _only(if_revision)))
 
     def move(self, layer_id: str, to: Move, *, if_revision: int | None = None) -> None:
         """To the `front` or the `back`, or one sibling `forward` or `backward`."""
-        self._saved = self._scenes.move_layer(self.id, layer_id, to, _only(if_revision))
+        self._move_to(self._scenes.move_layer(self.id, layer_id, to, _only(if_revision)))
 
     def replace(self, scene: SceneInput, *, if_revision: int | None = None) -> None:
         """Store another scene under the same id."""
-        self._saved = self._scenes.replace(self.id, load_scene(scene, self._settings), _only(if_revision))
+        self._move_to(self._scenes.replace(self.id, load_scene(scene, self._settings), _only(if_revision)))
 
     def delete(self, *, if_revision: int | None = None) -> None:
         """Delete the scene. Its assets stay."""
         self._scenes.delete(self.id, _only(if_revision))
 
-    def render(self, overrides: Overrides | None = None, **view: Unpack[ViewOptions]) -> Frame:
-        """Draw the latest revision. `overrides` change fields by layer id, for this picture only."""
-        return self._scenes.render(self.id, to_view(view), _patches(overrides))
+    def rename(self, name: str | None, *, if_revision: int | None = None) -> None:
+        """The name is no part of the scene, so this makes no revision."""
+        self._move_to(self._scenes.rename(self.id, name, _only(if_revision)))
+
+    def revisions(self) -> list[Revision]:
+        """Those that are kept, the newest first."""
+        return self._scenes.revisions(self.id)
+
+    def restore(self, revision: int, *, if_revision: int | None = None) -> None:
+        """Store an earlier revision again, as a new one."""
+        self._move_to(
+            self._scenes.restore(
+                self.id, validated(Restore, {"revision": revision}).revision, _only(if_revision)
+            )
+        )
+
+    def render(
+        self, overrides: Overrides | None = None, *, revision: int | None = None, **view: Unpack[ViewOptions]
+    ) -> Frame:
+        """Draw it. `overrides` change fields by layer id, for this picture only."""
+        return self._scenes.render(self.id, self._at(revision), to_view(view), _patches(overrides))
 
     def save_variants(
         self,
         path: str | os.PathLike[str],
         variants: Iterable[Overrides] | Mapping[str, Overrides],
         *,
+        revision: int | None = None,
         format: Format = "png",
         quality: int | None = None,
         **view: Unpack[ViewOptions],
@@ -109,7 +151,8 @@ class Board:
         named = variants.items() if isinstance(variants, Mapping) else ((None, each) for each in variants)
         asked = [validated(NamedVariant, {"name": name, "overrides": _patches(each)}) for name, each in named]
         encoding = validated(Encoding, {"format": format, "quality": quality})
-        write_whole(Path(path).resolve(), self._scenes.variants(self.id, asked, to_view(view), encoding))
+        chunks = self._scenes.variants(self.id, self._at(revision), asked, to_view(view), encoding)
+        write_whole(Path(path).resolve(), chunks)
         with zipfile.ZipFile(path) as archive:
             for name in archive.namelist():
                 if name.endswith(PROBLEM_SUFFIX):
@@ -117,41 +160,56 @@ class Board:
                     error.cause += f" ({name.removesuffix(PROBLEM_SUFFIX)})"
                     raise error
 
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the latest revision as OpenRaster (`.ora`), or with its files (`.zip`)."""
-        write_whole(Path(path).resolve(), [self._scenes.export(self.id, to_export_format(Path(path)))])
+    def export(
+        self, path: str | os.PathLike[str], *, revision: int | None = None, **canvas: Unpack[CanvasOptions]
+    ) -> None:
+        """Write it as OpenRaster (`.ora`), or with its files (`.zip`)."""
+        data = self._scenes.export(self.id, self._at(revision), to_export_query(path, canvas))
+        write_whole(Path(path).resolve(), [data])
 
     def link(
         self,
         overrides: Overrides | None = None,
         *,
+        revision: int | None = None,
+        follow: bool = False,
         format: Format = "png",
         quality: int | None = None,
         expires_in: float | None = None,
         base: str | None = None,
         **view: Unpack[ViewOptions],
     ) -> str:
-        """A signed URL at which anyone can get this variant of the latest revision.
+        """A signed URL at which anyone can get this variant. Later edits show in it only with `follow`.
 
         `expires_in` is in seconds. `base` is the service's public address, by default the client's.
         """
-        patches = _patches(overrides)
-        apply_overrides(self.scene, patches, self._settings)  # Fail here, not on somebody's page.
-        expires = None if expires_in is None else round(time.time() + expires_in)
-        fields = {"scene": self.id, "overrides": patches, "quality": quality, "expires": expires}
-        return self._scenes.link(validated(Link, fields | view), format, base)
+        fields = {
+            "overrides": _patches(overrides),
+            "revision": revision if follow else self._at(revision),
+            "follow": follow,
+            "format": format,
+            "quality": quality,
+            "expires_in": None if expires_in == math.inf else expires_in,
+        }
+        path = self._scenes.link(self.id, validated(LinkRequest, fields | view))
+        return (base or self._address).rstrip("/") + path
 
-    def labels(self, **options: Unpack[LabelOptions]) -> Labels:
+    def labels(self, *, revision: int | None = None, **options: Unpack[LabelOptions]) -> Labels:
         """The masks and boxes of the layers that have a `label`."""
-        return self._scenes.labels(self.id, validated(LabelQuery, options))
+        return self._scenes.labels(self.id, self._at(revision), validated(LabelQuery, options))
 
-    def pick(self, x: float, y: float, **options: Unpack[PickOptions]) -> Hit | None:
+    def pick(
+        self, x: float, y: float, *, revision: int | None = None, **options: Unpack[PickOptions]
+    ) -> Hit | None:
         """The layer that is seen at a point."""
-        return self._scenes.pick(self.id, to_query(x, y, options)).hit
+        return self._scenes.pick(self.id, self._at(revision), to_query(x, y, options)).hit
 
-    def pick_all(self, x: float, y: float, **options: Unpack[PickOptions]) -> list[Hit]:
+    def pick_all(
+        self, x: float, y: float, *, revision: int | None = None, **options: Unpack[PickOptions]
+    ) -> list[Hit]:
         """Every layer at a point, nearest first."""
-        return self._scenes.pick(self.id, to_query(x, y, options, every_hit=True)).stack or []
+        query = to_query(x, y, options, every_hit=True)
+        return self._scenes.pick(self.id, self._at(revision), query).stack or []
 
     def pick_to_front(
         self, x: float, y: float, *, if_revision: int | None = None, **options: Unpack[PickOptions]
@@ -162,12 +220,18 @@ class Board:
             self.refresh()
         return raised
 
-    def layout(self) -> Layout:
+    def layout(self, *, revision: int | None = None, **canvas: Unpack[CanvasOptions]) -> Layout:
         """Each layer's corners on the canvas, and its number in the id map."""
-        return self._scenes.layout(self.id)
+        return self._scenes.layout(self.id, self._at(revision), validated(Canvas, canvas))
 
     def __repr__(self) -> str:
         return f"<Board {self.id} at revision {self.revision}>"
+
+    def _at(self, revision: int | None) -> int | None:
+        return to_revision(revision) or self._opened_at
+
+    def _move_to(self, saved: Saved) -> None:
+        self._saved, self._opened_at = saved, None
 
 
 def _patches(overrides: Overrides | None) -> Overrides:

@@ -7,38 +7,74 @@ Both are in base64url without padding.
 import base64
 import hmac
 import time
-from typing import Annotated
+from typing import Self
 
-from pydantic import Field
+from pydantic import model_validator
 
-from compositor.encode import Format, check_encodable, format_of
+from compositor.encode import Format, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
 from compositor.scene.explain import validated
-from compositor.scene.files import Change, map_overrides
 from compositor.scene.parse import read_json
-from compositor.sdk.queries import Variant, View
+from compositor.scene.patch import Overrides
+from compositor.sdk.queries import Quality, RevisionNumber, Variant, View
+from compositor.sdk.records import Record, Saved
 from compositor.settings import Settings
 
 PREFIX = "/v1/links"
 _LONGEST_PATH = 8000  # What proxies and CDNs commonly let through.
 
 
-class Link(View, Variant):
+class _Picture(View, Variant):
+    quality: Quality | None = None
+
+
+class Link(_Picture):
     scene: str
-    quality: Annotated[int, Field(ge=1, le=100)] | None = None
+    revision: RevisionNumber | None = None
+    """With none it draws the latest."""
     expires: int | None = None
     """In seconds since 1970."""
 
 
-def sign(link: Link, format: Format, secret: str, base: str, to_asset_id: Change) -> str:
-    check_encodable(format, (1, 1), link.output == "color")
-    fields = link.model_copy(update={"overrides": map_overrides(link.overrides, to_asset_id)})
-    document = fields.model_dump_json(exclude_defaults=True, fallback=lambda array: array.tolist())
+class LinkRequest(_Picture):
+    format: Format = "png"
+    revision: RevisionNumber | None = None
+    """The one that it draws for good; by default that which is the latest now."""
+    follow: bool = False
+    """Draw whichever revision is the latest when the link is fetched."""
+    expires_in: float | None = None
+    """Seconds until it stops working. By default it never does."""
+
+    @model_validator(mode="after")
+    def _follows_or_stays(self) -> Self:
+        if self.follow and self.revision:
+            raise ValueError("a link has a `revision` or `follow`, not both")
+        return self
+
+    def to_link(self, saved: Saved, overrides: Overrides) -> Link:
+        fields = {name: getattr(self, name) for name in _Picture.model_fields}
+        expires = None if self.expires_in is None else round(time.time() + self.expires_in)
+        revision = None if self.follow else saved.revision
+        fields |= {"overrides": overrides, "scene": saved.id, "revision": revision, "expires": expires}
+        return validated(Link, fields)
+
+
+class SignedLink(Record):
+    path: str
+    """Put the service's public address in front of it."""
+    revision: int | None
+    expires: int | None
+    """In seconds since 1970."""
+
+
+def sign(link: Link, format: Format, secret: str) -> str:
+    """Its path. Its overrides must name files by asset id."""
+    document = link.model_dump_json(exclude_defaults=True, fallback=lambda array: array.tolist())
     variant = f"{_base64(document.encode())}.{format}"
     path = f"{PREFIX}/{_signature(variant, secret)}/{variant}"
     if len(path) > _LONGEST_PATH:
         raise LimitExceeded(f"the link would be longer than {_LONGEST_PATH:,} characters", field="overrides")
-    return base.rstrip("/") + path
+    return path
 
 
 def verify(signature: str, variant: str, secret: str, settings: Settings) -> tuple[Link, Format]:

@@ -1,27 +1,32 @@
 """The keyword arguments of `render`, `labels` and `pick`. `queries` says what they mean."""
 
+import os
 from pathlib import Path
 from typing import Literal, TypedDict
 
 from compositor.scene.explain import validated
-from compositor.sdk.queries import ExportFormat, ExportQuery, PickQuery, View
+from compositor.sdk.queries import AtRevision, ExportQuery, PickQuery, View
 
 
-class ViewOptions(TypedDict, total=False):
+class CanvasOptions(TypedDict, total=False):
+    size: tuple[int, int] | str | None
+
+
+class ViewOptions(CanvasOptions, total=False):
     output: Literal["color", "ids", "depth"]
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
 
 
-class LabelOptions(TypedDict, total=False):
+class LabelOptions(CanvasOptions, total=False):
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
     min_area: int
 
 
-class PickOptions(TypedDict, total=False):
+class PickOptions(CanvasOptions, total=False):
     threshold: float
     radius: float
 
@@ -36,5 +41,9 @@ def to_query(x: float, y: float, options: PickOptions, every_hit: bool = False) 
     return validated(PickQuery, {**options, "x": x, "y": y, "all": every_hit})
 
 
-def to_export_format(path: Path) -> ExportFormat:
-    return validated(ExportQuery, {"format": path.suffix.lower().removeprefix(".")}).format
+def to_revision(revision: int | None) -> int | None:
+    return None if revision is None else validated(AtRevision, {"revision": revision}).revision
+
+
+def to_export_query(path: str | os.PathLike[str], options: CanvasOptions) -> ExportQuery:
+    return validated(ExportQuery, {**options, "format": Path(path).suffix.lower().removeprefix(".")})

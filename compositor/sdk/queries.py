@@ -1,8 +1,9 @@
 """What can be asked about a scene, and the answers. Shared by the engine, the service and the clients."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
 from compositor.encode import Format
 from compositor.scene.values import Coordinate, Model
@@ -11,11 +12,41 @@ Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], t
 ExportFormat = Literal["ora", "zip"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
+Quality = Annotated[int, Field(ge=1, le=100)]
+RevisionNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
-class _Window(Model):
+
+def _split_size(size: object) -> object:
+    if not isinstance(size, str):
+        return size
+    if not (sides := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", size)):
+        raise ValueError(f"should be a width and a height, such as 1080x1350, not {size[:50]!r}")
+    return sides.groups()
+
+
+_Side = Annotated[int, Field(ge=1, le=10**7)]
+Size = Annotated[tuple[_Side, _Side], BeforeValidator(_split_size)]
+
+
+class Canvas(Model):
+    size: Size | None = None
+    """Lay the scene out again on a canvas of this width and height."""
+
+
+class AtRevision(Model):
+    revision: RevisionNumber | None = None
+    """An earlier revision, in the place of the latest."""
+
+
+class _Window(Canvas):
     scale: Annotated[float, Field(gt=0, le=1000)] = 1
     region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
     """x, y, width, height on the canvas, before `scale`."""
+
+    def output_size(self, width: int, height: int) -> tuple[int, int]:
+        """Of the picture of such a canvas, to within a pixel."""
+        _, _, across, down = self.region or (0, 0, width, height)
+        return round(across * self.scale), round(down * self.scale)
 
 
 class View(_Window):
@@ -28,7 +59,7 @@ class View(_Window):
 
 class Encoding(Model):
     format: Format = "png"
-    quality: Annotated[int, Field(ge=1, le=100)] | None = None
+    quality: Quality | None = None
     """For jpeg, webp and avif."""
 
 
@@ -40,6 +71,8 @@ class Variant(Model):
 class NamedVariant(Variant):
     name: str | None = None
     """Of its file, with no suffix. By default its place, as 00001."""
+    size: Size | None = None
+    """A canvas of its own."""
 
 
 class LabelQuery(_Window):
@@ -51,10 +84,10 @@ class LabelQuery(_Window):
     @property
     def view(self) -> View:
         """The picture that the labels describe."""
-        return View(scale=self.scale, region=self.region)
+        return View(size=self.size, scale=self.scale, region=self.region)
 
 
-class PickQuery(Model):
+class Point(Model):
     x: float
     y: float
     all: bool = False
@@ -65,7 +98,11 @@ class PickQuery(Model):
     """Also look this far from the point, and take the closest pixel that has a hit."""
 
 
-class ExportQuery(Model):
+class PickQuery(Point, Canvas):
+    pass
+
+
+class ExportQuery(Canvas):
     format: ExportFormat
     """OpenRaster, or a zip of the scene and its files."""
 

@@ -1,16 +1,45 @@
 """What the service says about stored things. Shared by the store, the routes and the clients."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
-from typing import NamedTuple
+from datetime import UTC, datetime
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from compositor.sdk.queries import Hit
+from compositor.scene.document import Scene
+from compositor.scene.values import Model
+from compositor.sdk.queries import Hit, RevisionNumber
 
 Expected = Collection[int] | None
 """The revisions that a change may be made to. None stands for any."""
+
+# SQLite drops the time zone.
+_Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC))]
+
+
+def _one_line(name: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f]", name):
+        raise ValueError("must not hold line breaks or control characters")
+    return name
+
+
+Name = Annotated[str, Field(max_length=256), AfterValidator(_one_line)]
+
+
+class Naming(Model):
+    name: Name | None
+    """Null or an empty one takes the name away."""
+
+
+class Restore(Model):
+    revision: RevisionNumber
+
+
+class Search(Model):
+    search: Name | None = None
+    """Only the scenes whose name holds all of these words, in any letter case."""
 
 
 class Record(BaseModel):
@@ -35,10 +64,23 @@ class Upload(NamedTuple):
 
 class SceneSummary(Record):
     id: str
+    name: str | None
     revision: int
     width: int
     height: int
-    updated: datetime
+    updated: _Moment
+
+
+class Revision(Record):
+    revision: int
+    created: _Moment
+    linked: bool
+    """Whether a link that still works draws it."""
+
+
+class RevisionList(Record):
+    revisions: list[Revision]
+    """The newest first."""
 
 
 class ScenePage(Record):
@@ -60,11 +102,18 @@ class Secret(Record):
     secret: str
 
 
+class Checked(NamedTuple):
+    """A scene that has been parsed, and that nobody changes, so that it need not be checked again."""
+
+    scene: Scene
+
+
 @dataclass(frozen=True)
 class Saved:
     """One revision of a stored scene."""
 
     id: str
     revision: int
+    name: str | None
     document: str
     """The scene as JSON."""

@@ -13,8 +13,17 @@ from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
 from compositor.sdk.board import Board
 from compositor.sdk.inputs import SceneInput, load_scene
-from compositor.sdk.options import LabelOptions, PickOptions, ViewOptions, to_export_format, to_query, to_view
-from compositor.sdk.queries import Hit, LabelQuery, Layout
+from compositor.sdk.options import (
+    CanvasOptions,
+    LabelOptions,
+    PickOptions,
+    ViewOptions,
+    to_export_query,
+    to_query,
+    to_revision,
+    to_view,
+)
+from compositor.sdk.queries import Canvas, Hit, LabelQuery, Layout
 from compositor.sdk.records import Asset, SceneSummary
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
@@ -28,9 +37,10 @@ class Session:
     Threads may share a session.
     """
 
-    def __init__(self, backend: Backend, settings: Settings) -> None:
+    def __init__(self, backend: Backend, settings: Settings, address: str = "") -> None:
         self._backend = backend
         self._settings = settings
+        self._address = address
 
     def render(self, scene: SceneInput, **view: Unpack[ViewOptions]) -> Frame:
         """Draw a scene, and store nothing."""
@@ -45,9 +55,9 @@ class Session:
         query = to_query(x, y, options, every_hit=True)
         return self._backend.pick(load_scene(scene, self._settings), query).stack or []
 
-    def layout(self, scene: SceneInput) -> Layout:
+    def layout(self, scene: SceneInput, **canvas: Unpack[CanvasOptions]) -> Layout:
         """Each layer's corners on the canvas, and its number in the id map."""
-        return self._backend.layout(load_scene(scene, self._settings))
+        return self._backend.layout(load_scene(scene, self._settings), validated(Canvas, canvas))
 
     def labels(self, scene: SceneInput, **options: Unpack[LabelOptions]) -> Labels:
         """The masks and boxes of the layers that have a `label`."""
@@ -68,10 +78,12 @@ class Session:
         settings = self._settings
         return run_batch(self._backend, settings, load_scene(scene, settings), rows, Path(out), options)
 
-    def export(self, scene: SceneInput, path: str | os.PathLike[str]) -> None:
+    def export(
+        self, scene: SceneInput, path: str | os.PathLike[str], **canvas: Unpack[CanvasOptions]
+    ) -> None:
         """Write OpenRaster (`.ora`), or the scene and its files (`.zip`)."""
-        format = to_export_format(Path(path))
-        write_whole(Path(path).resolve(), [self._backend.export(load_scene(scene, self._settings), format)])
+        query = to_export_query(path, canvas)
+        write_whole(Path(path).resolve(), [self._backend.export(load_scene(scene, self._settings), query)])
 
     def upload(self, file: FileLike) -> Asset:
         """Check an image, map or font, and make its id usable in scenes."""
@@ -82,24 +94,26 @@ class Session:
         return self._backend.assets.download(asset_id)
 
     def delete_asset(self, asset_id: str) -> None:
-        """Raises `Conflict` while a stored scene uses it."""
+        """Raises `Conflict` while a stored scene or a link uses it."""
         self._backend.assets.delete(asset_id)
 
-    def create_scene(self, scene: SceneInput) -> Board:
+    def create_scene(self, scene: SceneInput, name: str | None = None) -> Board:
         """Store a scene with its files."""
         scenes = self._backend.scenes
-        return Board(scenes, scenes.create(load_scene(scene, self._settings)), self._settings)
+        saved = scenes.create(load_scene(scene, self._settings), name)
+        return Board(scenes, saved, self._settings, self._address)
 
-    def get_scene(self, scene_id: str) -> Board:
-        """Open a stored scene."""
-        return Board(self._backend.scenes, self._backend.scenes.get(scene_id), self._settings)
+    def get_scene(self, scene_id: str, revision: int | None = None) -> Board:
+        """Open a stored scene. With `revision`, the board draws that one until its first edit or `refresh`."""
+        saved = self._backend.scenes.get(scene_id, to_revision(revision))
+        return Board(self._backend.scenes, saved, self._settings, self._address, revision)
 
-    def list_scenes(self) -> list[SceneSummary]:
-        """All stored scenes, the newest first."""
-        page = self._backend.scenes.page(None, _PAGE)
+    def list_scenes(self, search: str | None = None) -> list[SceneSummary]:
+        """The stored scenes, the newest first. With `search`, those whose name holds all its words."""
+        page = self._backend.scenes.page(None, _PAGE, search)
         found = list(page.scenes)
         while page.next is not None:
-            page = self._backend.scenes.page(page.next, _PAGE)
+            page = self._backend.scenes.page(page.next, _PAGE, search)
             found += page.scenes
         return found
 

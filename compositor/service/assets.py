@@ -1,7 +1,7 @@
 """Uploads, and which files a scene can reach."""
 
 import threading
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -23,6 +23,10 @@ from compositor.util.watch import stage
 Parts = Mapping[str, Source | None]
 """Files sent with a request, by name and by id. None stands for a name that different files share."""
 NO_PARTS: Parts = MappingProxyType({})
+
+
+class _Stored(Source):
+    """One that is read from the store."""
 
 
 class Assets:
@@ -56,12 +60,17 @@ class Assets:
             self._scratch.add(upload)
         return upload.asset
 
-    def keep(self, file: FileLike) -> str:
+    def keep(self, source: Source) -> str:
         """Store a file that a link names, and return its id."""
-        source, stored = self.resolver()(file), self._storage.open().assets
-        if source.id not in stored:
-            stored.add(self.checked(source))
+        for upload in self.lacking([source]):
+            self._storage.open().assets.add(upload)
         return source.id
+
+    def lacking(self, sources: Iterable[Source]) -> list[Upload]:
+        """Of the files that are at hand, those that the store has no intact copy of."""
+        stored = self._storage.open().assets
+        at_hand = (source for source in sources if not isinstance(source, _Stored))
+        return [self.checked(source) for source in at_hand if not stored.is_intact(source.id)]
 
     def describe(self, asset_id: str) -> tuple[Asset, int]:
         """A stored asset and its size in bytes. Whoever asks may be about to use it."""
@@ -73,11 +82,11 @@ class Assets:
         if self._scratch and asset_id in self._scratch.files:
             return self._scratch.files[asset_id].read()
         self.describe(asset_id)
-        return self._storage.blobs.get(asset_id)
+        return self._read(asset_id)
 
     def delete(self, asset_id: str) -> None:
         waiting = self._scratch is not None and asset_id in self._scratch.files
-        if not waiting or asset_id in self._storage.blobs:
+        if not waiting or (self._storage.exists() and asset_id in self._storage.open().assets):
             self._storage.open().assets.delete(asset_id)
         with self._lock:
             self._lately_used.pop(asset_id, None)
@@ -87,7 +96,7 @@ class Assets:
     def stored(self, asset_id: FileLike) -> Source:
         """The `Resolver` for a stored scene, whose assets are sure to exist."""
         assert isinstance(asset_id, str)
-        return Source(asset_id, partial(self._storage.blobs.get, asset_id))
+        return _Stored(asset_id, partial(self._read, asset_id))
 
     def resolver(self, parts: Parts = NO_PARTS, in_use: Container[Hashable] = ()) -> Resolver:
         """For one call. It looks for each file once, and takes those `in_use` on trust."""
@@ -96,7 +105,7 @@ class Assets:
         def resolve(file: FileLike) -> Source:
             key = file if isinstance(file, str | Path) else id(file)
             if (entry := found.get(key)) is None:
-                source = self.stored(file) if key in in_use else self._find(file, parts)
+                source = self.stored(file) if key in in_use and key not in parts else self._find(file, parts)
                 entry = found[key] = source, file  # Holding the file keeps its id() its own.
             return entry[0]
 
@@ -104,7 +113,7 @@ class Assets:
 
     def checked(self, source: Source) -> Upload:
         """Decode all of it, so that a damaged file is refused now and not at some later render."""
-        from compositor.text.fonts import check_font, is_font  # It loads the shaper.
+        from compositor.assets.fonts.files import check_font, is_font  # It loads the shaper.
 
         data = source.read()
         source = Source(source.id, lambda: data)
@@ -120,11 +129,14 @@ class Assets:
         if self._scratch:
             self._scratch.clear()
 
+    def _read(self, asset_id: str) -> bytes:
+        return self._storage.open().assets.read(asset_id)
+
     def _use(self, asset_id: str) -> None:
         with self._lock:
             if asset_id in self._lately_used:
                 return
-        if asset_id not in self._storage.blobs:
+        if not self._storage.exists() or asset_id not in self._storage.open().assets:
             raise missing(asset_id)
         self._storage.open().assets.touch([asset_id])
         with self._lock:

@@ -8,11 +8,15 @@ from compositor.assets.source import Resolver
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.render import Engine
+from compositor.scene.canvas import resized
+from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
-from compositor.sdk.queries import Adapter, ExportFormat, LabelQuery, Layout, Pick, PickQuery, View
+from compositor.sdk.queries import Adapter, Canvas, ExportQuery, LabelQuery, Layout, Pick, PickQuery, View
+from compositor.sdk.records import Checked
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label
+from compositor.service.pictures import draw
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 
@@ -36,28 +40,32 @@ class Service:
         return Scenes(self.settings, self.engine, self.assets, self.storage)
 
     def render(
-        self, scene: SceneLike, view: View | None = None, parts: Parts = NO_PARTS, *, series: Hashable = None
+        self,
+        scene: SceneLike | Checked,
+        view: View | None = None,
+        parts: Parts = NO_PARTS,
+        *,
+        series: Hashable = None,
     ) -> Frame:
-        return self.engine.render(
-            parse_scene(scene, self.settings), self.assets.resolver(parts), view, series
-        )
+        return draw(self.engine, *self._ready(scene, parts), view, series)
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
-        return self.engine.pick(parse_scene(scene, self.settings), self.assets.resolver(parts), query)
+        parsed, files = self._ready(scene, parts)
+        return self.engine.pick(resized(parsed, query.size), files, query)
 
-    def layout(self, scene: SceneLike, parts: Parts = NO_PARTS) -> Layout:
-        return self.engine.layout(parse_scene(scene, self.settings), self.assets.resolver(parts))
+    def layout(self, scene: SceneLike, canvas: Canvas, parts: Parts = NO_PARTS) -> Layout:
+        parsed, files = self._ready(scene, parts)
+        return self.engine.layout(resized(parsed, canvas.size), files)
 
-    def export(self, scene: SceneLike, format: ExportFormat, parts: Parts = NO_PARTS) -> bytes:
-        parsed, files = parse_scene(scene, self.settings), self.assets.resolver(parts)
-        return export_scene(self.engine, self.settings, parsed, files, format)
+    def export(self, scene: SceneLike, query: ExportQuery, parts: Parts = NO_PARTS) -> bytes:
+        return export_scene(self.engine, self.settings, *self._ready(scene, parts), query)
 
     def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
-        return label(self.engine, parse_scene(scene, self.settings), self.assets.resolver(parts), query)
+        return label(self.engine, *self._ready(scene, parts), query)
 
-    def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
-        parsed, files = parse_scene(scene, self.settings), self.assets.resolver()
-        return self.engine.render(parsed, files, query.view), label(self.engine, parsed, files, query)
+    def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
+        parsed, files = self._ready(scene, NO_PARTS)
+        return draw(self.engine, parsed, files, query.view), label(self.engine, parsed, files, query)
 
     def warm_up(self) -> None:
         """Do now what would slow the first requests, or fail them."""
@@ -74,3 +82,7 @@ class Service:
         self.engine.close()
         self.assets.close()
         self.storage.close()
+
+    def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
+        parsed = scene.scene if isinstance(scene, Checked) else parse_scene(scene, self.settings)
+        return parsed, self.assets.resolver(parts)

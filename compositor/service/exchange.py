@@ -2,19 +2,20 @@
 
 from compositor.assets.source import Resolver, Source
 from compositor.render import Engine
+from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import ExportFormat, View
+from compositor.sdk.queries import ExportQuery, View
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
 
 def export_scene(
-    engine: Engine, settings: Settings, scene: Scene, files: Resolver, format: ExportFormat
+    engine: Engine, settings: Settings, scene: Scene, files: Resolver, query: ExportQuery
 ) -> bytes:
     # These load the codecs and the shaper.
+    from compositor.assets.fonts.files import check_font, is_font
     from compositor.layered.bundle import write_bundle
     from compositor.layered.openraster import write_openraster
-    from compositor.text.fonts import check_font, is_font
 
     def draw(part: Scene, view: View) -> Pixels:
         return engine.render(part, files, view).array
@@ -23,7 +24,8 @@ def export_scene(
         data = source.read()
         return check_font(data, settings) if is_font(data) else engine.library.describe(source).media_type
 
+    scene = resized(scene, query.size)
     layout = engine.layout(scene, files)  # It also holds the scene to its limits.
-    if format == "zip":
+    if query.format == "zip":
         return write_bundle(scene, files, media_type_of)
     return write_openraster(scene, layout, draw, settings)

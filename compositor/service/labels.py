@@ -3,12 +3,13 @@
 from compositor.assets.source import Resolver
 from compositor.labels import Footprint, LabelledObject, Labels
 from compositor.render import Engine
+from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import LabelQuery
 
 
 def label(engine: Engine, scene: Scene, files: Resolver, query: LabelQuery) -> Labels:
-    found = engine.silhouettes(scene, files, query.view, query.threshold)
+    found = engine.silhouettes(resized(scene, query.size), files, query.view, query.threshold)
     objects = []
     for each in found.whole:
         whole = Footprint.around(each.mask, each.left, each.top)

@@ -1,29 +1,26 @@
 """How a change becomes a revision: read, change, check, swap; and start again if another came first."""
 
 import threading
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterator
+from contextlib import ExitStack, contextmanager
+from weakref import WeakValueDictionary
 
-from compositor.errors import StaleRevision, TooLarge
+from compositor.assets.source import Resolver, Source
+from compositor.errors import LimitExceeded, MissingFile, StaleRevision, TooLarge
 from compositor.render import Engine
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
-from compositor.sdk.records import Expected, Upload
+from compositor.sdk.records import Expected
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.changes import difference, sharing_layers, to_json
 from compositor.service.storage import Storage
 from compositor.settings import Settings
-from compositor.store.scenes import StoredScene, new_scene_id
+from compositor.store.scenes import Draft, StoredScene, count_assets
+from compositor.util.turns import off_turn
+from compositor.util.watch import checkpoint
 
 Change = Callable[[Scene], Scene]
-
-
-class _Draft(NamedTuple):
-    """A scene that has a size and names its files by asset id, and those of them that are not stored yet."""
-
-    scene: Scene
-    asset_ids: frozenset[str]
-    uploads: list[Upload]
 
 
 class Revisions:
@@ -32,41 +29,44 @@ class Revisions:
         self._engine = engine
         self._assets = assets
         self._storage = storage
-        # The swap alone is correct. Taking turns within a process spares the losers their work.
-        self._turns = [threading.Lock() for _ in range(64)]
+        self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._locking = threading.Lock()
 
-    def first(self, scene: Scene, parts: Parts) -> StoredScene:
-        draft = self._checked(scene, parts, frozenset())
-        stored = StoredScene(new_scene_id(), 1, self._document(draft.scene), draft.scene, draft.asset_ids)
-        self._storage.open().scenes.write(stored, None, draft.uploads)
+    def first(self, scene: Scene, name: str | None, parts: Parts) -> StoredScene:
+        stored = self._write(scene, None, parts, name)
+        assert stored is not None
         return stored
 
     def edit(self, scene_id: str, expected: Expected, change: Change, parts: Parts = NO_PARTS) -> StoredScene:
-        return self._swap(
-            scene_id, expected, lambda old: self._checked(change(old.scene), parts, old.asset_ids)
-        )
+        with self._alone_with(scene_id):
+            while True:
+                old = self._latest(scene_id, expected)
+                if new := self._write(change(old.scene), old, parts):
+                    return new
 
-    def reorder(self, scene_id: str, expected: Expected, change: Change) -> StoredScene:
-        """For a change of order alone, which no check can fail."""
-        return self._swap(scene_id, expected, lambda old: _Draft(change(old.scene), old.asset_ids, []))
+    def rename(self, scene_id: str, name: str | None, expected: Expected) -> StoredScene:
+        while not (renamed := self._storage.open().scenes.rename(self._latest(scene_id, expected), name)):
+            pass
+        return renamed
 
     def delete(self, scene_id: str, expected: Expected) -> None:
         while not self._storage.open().scenes.delete(self._latest(scene_id, expected)):
             pass
 
-    def _swap(
-        self, scene_id: str, expected: Expected, redraft: Callable[[StoredScene], _Draft]
-    ) -> StoredScene:
-        with self._turns[hash(scene_id) % len(self._turns)]:
-            while True:
-                old = self._latest(scene_id, expected)
-                scene, asset_ids, uploads = redraft(old)
-                document = self._document(scene)
-                if document == old.document:
-                    return old
-                new = StoredScene(old.id, old.revision + 1, document, scene, asset_ids)
-                if self._storage.open().scenes.write(new, old, uploads):
-                    return new
+    @contextmanager
+    def _alone_with(self, scene_id: str) -> Iterator[None]:
+        """The swap alone is correct. One edit at a time within a process spares the losers their work."""
+        with self._locking:
+            lock = self._locks.setdefault(scene_id, threading.Lock())
+        with ExitStack() as held:
+            if lock.acquire(blocking=False):
+                held.callback(lock.release)
+            else:
+                with off_turn():
+                    while not lock.acquire(timeout=0.1):
+                        checkpoint()
+                    held.callback(lock.release)
+            yield
 
     def _latest(self, scene_id: str, expected: Expected) -> StoredScene:
         stored = self._storage.open().scenes.get(scene_id)
@@ -74,29 +74,83 @@ class Revisions:
             raise StaleRevision(f"the scene is at revision {stored.revision}: read it again")
         return stored
 
-    def _checked(self, scene: Scene, parts: Parts, in_use: frozenset[str]) -> _Draft:
+    def _write(
+        self, scene: Scene, old: StoredScene | None, parts: Parts, name: str | None = None
+    ) -> StoredScene | None:
+        """None if `old` is no longer the latest."""
+        if old and scene is old.scene:
+            return old
+        in_use: Container[str] = old.assets if old else ()
         resolve = self._assets.resolver(parts, in_use)
-        # First, since it holds the scene to its limits from the files' headers alone.
-        layout = self._engine.layout(scene, resolve)
-        asset_ids: set[str] = set()
-        uploads = []
+        new: dict[str, Source] = {}
 
-        def to_asset_id(file: FileLike) -> str:
+        def to_asset_id(file: FileLike) -> FileLike:
             source = resolve(file)
-            if source.id not in asset_ids:
-                asset_ids.add(source.id)
-                if source.id not in in_use and source.id not in self._storage.open().assets:
-                    uploads.append(self._assets.checked(source))
+            if isinstance(file, str) and file in in_use and file not in parts:
+                return file
+            new[source.id] = source
             return source.id
 
-        # The size is written down, or reordering the layers would change the canvas.
-        sized = map_files(scene, to_asset_id).model_copy(
-            update={"width": layout.width, "height": layout.height}
-        )
-        return _Draft(sized, frozenset(asset_ids), uploads)
+        def files(asset_id: FileLike) -> Source:
+            return new.get(str(asset_id)) or self._assets.stored(asset_id)
 
-    def _document(self, scene: Scene) -> str:
-        document = scene.model_dump_json(exclude_unset=True)
-        if len(document.encode()) > (limit := self._settings.max_scene_bytes):
+        draft = self._draft(scene, old, to_asset_id, files)
+        # First, since it holds the scene to its limits from the files' headers alone.
+        self._check(draft, old, files)
+        draft = draft._replace(uploads=self._assets.lacking(new.values()))
+        store = self._storage.open()
+        if old and draft.document == old.document:
+            for mending in draft.uploads:
+                store.assets.add(mending)
+            return old
+        try:
+            return store.scenes.write(draft, old, name)
+        except MissingFile:  # An asset was deleted this instant. Stored along with the scene, none can be.
+            return store.scenes.write(
+                draft._replace(uploads=list(map(self._assets.checked, new.values()))), old, name
+            )
+
+    def _draft(
+        self,
+        scene: Scene,
+        old: StoredScene | None,
+        to_asset_id: Callable[[FileLike], FileLike],
+        files: Resolver,
+    ) -> Draft:
+        if old and (changed := difference(old.scene, scene)):
+            changed = changed._replace(new=[map_files(layer, to_asset_id) for layer in changed.new])
+            if splice := changed.splice(old.document):
+                assets, gone, come = old.assets, count_assets(changed.old), count_assets(changed.new)
+                if gone != come:
+                    assets = assets - gone + come
+                scene = changed.put(scene)
+                if len(changed.new) > 1:
+                    scene = sharing_layers(scene, old.scene)
+                return Draft(scene, splice.apply(old.document), assets, splice=splice)
+
+        scene = map_files(scene, to_asset_id)
+        if scene.width is None or scene.height is None:
+            # The size is written down, or reordering the layers would change the canvas.
+            layout = self._engine.layout(scene, files)
+            scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
+        return Draft(
+            sharing_layers(scene, old.scene) if old else scene, to_json(scene), count_assets([scene])
+        )
+
+    def _check(self, draft: Draft, old: StoredScene | None, files: Resolver) -> None:
+        size = len(draft.document if draft.document.isascii() else draft.document.encode())
+        if size > (limit := self._settings.max_scene_bytes):
             raise TooLarge(f"the stored scene would be larger than {limit:,} bytes (max_scene_bytes)")
-        return document
+        try:
+            self._engine.check(draft.scene, files)
+        except LimitExceeded:
+            # Limits may have been lowered since it was stored, and it may take several edits to mend.
+            if old is None or self._is_within_limits(old):
+                raise
+
+    def _is_within_limits(self, stored: StoredScene) -> bool:
+        try:
+            self._engine.check(stored.scene, self._assets.stored)
+        except LimitExceeded:
+            return False
+        return True

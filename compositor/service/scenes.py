@@ -3,21 +3,23 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from compositor.encode import Format
 from compositor.errors import Conflict
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.render import Engine
 from compositor.scene import edits
+from compositor.scene.canvas import resized
 from compositor.scene.document import Layer, Scene
+from compositor.scene.explain import validated
 from compositor.scene.order import Move, move_layer
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.scene.tree import children, lineage
-from compositor.sdk.links import Link, sign
+from compositor.sdk.links import LinkRequest
 from compositor.sdk.queries import (
+    Canvas,
     Encoding,
-    ExportFormat,
+    ExportQuery,
     LabelQuery,
     Layout,
     NamedVariant,
@@ -25,10 +27,12 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Expected, Raised, ScenePage
+from compositor.sdk.records import Expected, Naming, Raised, Revision, ScenePage, Search
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label
+from compositor.service.links import Links
+from compositor.service.pictures import draw
 from compositor.service.revisions import Revisions
 from compositor.service.storage import Storage
 from compositor.service.variants import zip_variants
@@ -43,15 +47,27 @@ class Scenes:
         self._assets = assets
         self._storage = storage
         self._revisions = Revisions(settings, engine, assets, storage)
+        self.links = Links(settings, engine, assets, storage)
 
-    def get(self, scene_id: str) -> StoredScene:
-        return self._storage.open().scenes.get(scene_id)
+    def get(self, scene_id: str, revision: int | None = None) -> StoredScene:
+        return self._storage.open().scenes.get(scene_id, revision)
 
-    def page(self, cursor: str | None, limit: int) -> ScenePage:
-        return self._storage.open().scenes.page(cursor, limit)
+    def page(self, cursor: str | None, limit: int, search: str | None = None) -> ScenePage:
+        return self._storage.open().scenes.page(cursor, limit, validated(Search, {"search": search}).search)
 
-    def create(self, scene: SceneLike, parts: Parts = NO_PARTS) -> StoredScene:
-        return self._revisions.first(self._own_copy(scene), parts)
+    def revisions(self, scene_id: str) -> list[Revision]:
+        return self._storage.open().scenes.revisions(scene_id)
+
+    def create(self, scene: SceneLike, name: str | None = None, parts: Parts = NO_PARTS) -> StoredScene:
+        return self._revisions.first(self._own_copy(scene), _checked(name), parts)
+
+    def rename(self, scene_id: str, name: str | None, expected: Expected) -> StoredScene:
+        return self._revisions.rename(scene_id, _checked(name), expected)
+
+    def restore(self, scene_id: str, revision: int, expected: Expected) -> StoredScene:
+        """As a new revision, so that the ones since stay in the history."""
+        earlier = self.get(scene_id, revision).scene
+        return self._revisions.edit(scene_id, expected, lambda _: earlier)
 
     def replace(
         self, scene_id: str, scene: SceneLike, expected: Expected, parts: Parts = NO_PARTS
@@ -94,7 +110,7 @@ class Scenes:
         )
 
     def move_layer(self, scene_id: str, layer_id: str, to: Move, expected: Expected) -> StoredScene:
-        return self._revisions.reorder(scene_id, expected, lambda scene: move_layer(scene, layer_id, to))
+        return self._revisions.edit(scene_id, expected, lambda scene: move_layer(scene, layer_id, to))
 
     def pick_to_front(self, scene_id: str, query: PickQuery, expected: Expected) -> Raised:
         """The pick and the move see the same revision: if another edit comes between, both are done again."""
@@ -102,17 +118,19 @@ class Scenes:
 
         def pick_and_raise(scene: Scene) -> Scene:
             nonlocal hit, raised
-            hit, raised = self._engine.pick(scene, self._assets.stored, query).hit, False
+            hit, raised = self._engine.pick(resized(scene, query.size), self._assets.stored, query).hit, False
             if hit is not None:
                 with suppress(Conflict):
                     scene, raised = move_layer(scene, hit.layer, "front"), True
             return scene
 
-        revision = self._revisions.reorder(scene_id, expected, pick_and_raise).revision
+        revision = self._revisions.edit(scene_id, expected, pick_and_raise).revision
         return Raised(hit=hit, raised=raised, revision=revision)
 
-    def render(self, scene_id: str, view: View | None, overrides: Overrides | None = None) -> Frame:
-        return self.draw(self.get(scene_id), view, overrides)
+    def render(
+        self, scene_id: str, revision: int | None, view: View | None, overrides: Overrides | None = None
+    ) -> Frame:
+        return self.draw(self.get(scene_id, revision), view, overrides)
 
     def draw(
         self,
@@ -122,32 +140,39 @@ class Scenes:
         parts: Parts = NO_PARTS,
     ) -> Frame:
         """Render a revision that the caller already holds."""
-        if not overrides:
-            return self._engine.render(stored.scene, self._assets.stored, view, stored.id)
-        scene = edits.apply_overrides(stored.scene, overrides, self._settings)
+        scene = stored.scene
+        if overrides:
+            scene = edits.apply_overrides(scene, overrides, self._settings)
+        files = self._assets.resolver(parts, stored.assets)
         # What is kept of a picture would keep the request's files alive.
-        series = None if parts else stored.id
-        return self._engine.render(scene, self._assets.resolver(parts, stored.asset_ids), view, series)
+        return draw(self._engine, scene, files, view, None if parts else stored.id)
 
-    def pick(self, scene_id: str, query: PickQuery) -> Pick:
-        stored = self.get(scene_id)
-        return self._engine.pick(stored.scene, self._assets.stored, query, (stored.id, stored.revision))
+    def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
+        stored = self.get(scene_id, revision)
+        scene, key = resized(stored.scene, query.size), (stored.id, stored.revision, query.size)
+        return self._engine.pick(scene, self._assets.stored, query, key)
 
-    def layout(self, scene_id: str) -> Layout:
-        return self._engine.layout(self.get(scene_id).scene, self._assets.stored)
-
-    def export(self, scene_id: str, format: ExportFormat) -> bytes:
-        return export_scene(
-            self._engine, self._settings, self.get(scene_id).scene, self._assets.stored, format
+    def layout(self, scene_id: str, revision: int | None, canvas: Canvas) -> Layout:
+        return self._engine.layout(
+            resized(self.get(scene_id, revision).scene, canvas.size), self._assets.stored
         )
 
-    def labels(self, scene_id: str, query: LabelQuery) -> Labels:
-        return label(self._engine, self.get(scene_id).scene, self._assets.stored, query)
+    def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:
+        scene = self.get(scene_id, revision).scene
+        return export_scene(self._engine, self._settings, scene, self._assets.stored, query)
+
+    def labels(self, scene_id: str, revision: int | None, query: LabelQuery) -> Labels:
+        return label(self._engine, self.get(scene_id, revision).scene, self._assets.stored, query)
 
     def variants(
-        self, scene_id: str, variants: Sequence[NamedVariant], view: View | None, encoding: Encoding
+        self,
+        scene_id: str,
+        revision: int | None,
+        variants: Sequence[NamedVariant],
+        view: View | None,
+        encoding: Encoding,
     ) -> Iterator[bytes]:
-        return self.zip(self.get(scene_id), variants, view, encoding)
+        return self.zip(self.get(scene_id, revision), variants, view, encoding)
 
     def zip(
         self,
@@ -158,19 +183,20 @@ class Scenes:
         parts: Parts = NO_PARTS,
     ) -> Iterator[bytes]:
         """The variants of a revision that the caller already holds."""
-        files = self._assets.resolver(parts, stored.asset_ids)
+        files = self._assets.resolver(parts, stored.assets)
         return zip_variants(self._engine, self._settings, stored.scene, files, variants, view, encoding)
 
-    def link(self, link: Link, format: Format, base: str | None) -> str:
-        return sign(link, format, self.link_secret(), base or "", self._assets.keep)
-
-    def link_secret(self) -> str:
-        return self._storage.open().link_secret.get()
+    def link(self, scene_id: str, request: LinkRequest) -> str:
+        return self.links.make(scene_id, request).path
 
     def revoke_links(self) -> None:
-        self._storage.open().link_secret.replace()
+        self.links.revoke()
 
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""
         parsed = parse_scene(scene, self._settings)
         return parsed if isinstance(scene, bytes) else Scene.model_validate(plain(parsed))
+
+
+def _checked(name: str | None) -> str | None:
+    return validated(Naming, {"name": name}).name or None

@@ -27,17 +27,20 @@ class Storage:
                 self._store = Store(self._settings, self.blobs)
             return self._store
 
+    def exists(self) -> bool:
+        """Opening it would make the data directory."""
+        return bool(self._store or self._settings.database_url) or self._settings.data_dir.exists()
+
     def check(self) -> None:
         """Raise `Unavailable` unless the database and the blobs can be reached."""
-        self.open().check()
+        self.open().database.check()
         self.blobs.check()
 
     def collect(self, days: float, dry_run: bool) -> dict[str, int]:
-        """Delete the uploads that have lain unused so long. Returns their sizes by id."""
+        """Delete the uploads that have lain unused so long, and what crashes have left. Returns their sizes."""
         if not 1 <= days <= 36_500:
             raise InvalidInput("give 1 to 36,500 days: a fresh upload may be about to be used")
-        since, assets = datetime.now(UTC) - timedelta(days), self.open().assets
-        return assets.unused(since) if dry_run else assets.collect(since)
+        return self.open().assets.collect(datetime.now(UTC) - timedelta(days), dry_run)
 
     def close(self) -> None:
         with self._lock:

@@ -10,10 +10,12 @@ from compositor.encode import format_of
 from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, CompositorError, LimitExceeded
 from compositor.render import Engine
+from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
 from compositor.sdk.queries import Encoding, NamedVariant, View
+from compositor.service.pictures import draw
 from compositor.settings import Settings
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint, stage
@@ -37,29 +39,32 @@ def zip_variants(
     if len(variants) > (limit := settings.max_variants):
         raise LimitExceeded(f"there are more than {limit:,} (max_variants)", field="variants")
     file_names, names = FileNames(encoding.format, "variant"), []
+    shared = view or View()
+    views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
     for number, variant in enumerate(variants, 1):
         checkpoint()
         try:
             names.append(file_names.take(variant.name or f"{number:05}", number))
-            engine.layout(apply_overrides(scene, variant.overrides, settings), files)
+            changed = apply_overrides(scene, variant.overrides, settings)
+            engine.layout(resized(changed, variant.size or shared.size), files)
         except CompositorError as error:
             error.cause += f" (variant {number})"
             raise
 
-    def draw(at: int) -> tuple[str, bytes]:
-        frame = engine.render(apply_overrides(scene, variants[at].overrides, settings), files, view)
+    def member(at: int) -> tuple[str, bytes]:
+        frame = draw(engine, apply_overrides(scene, variants[at].overrides, settings), files, views[at])
         with stage("encode"):
             return names[at], frame.encode(format_of(names[at]), encoding.quality)
 
-    def draw_or_explain(at: int) -> tuple[str, bytes]:
+    def member_or_problem(at: int) -> tuple[str, bytes]:
         try:
-            return draw(at)
+            return member(at)
         except INPUT_ERRORS as error:
             return names[at] + PROBLEM_SUFFIX, Problem.of(error).model_dump_json(exclude_none=True).encode()
 
     # An abandoned stream is closed on the server's event loop, which must not wait.
-    others = overlapped(draw_or_explain, range(1, len(names)), _THREADS, wait=False)
-    return _zipped(chain([draw(0)] if names else [], others))
+    others = overlapped(member_or_problem, range(1, len(names)), _THREADS, wait=False)
+    return _zipped(chain([member(0)] if names else [], others))
 
 
 def _zipped(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:

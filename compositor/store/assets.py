@@ -1,25 +1,32 @@
-"""An asset is a row and a blob, and a row always has its blob.
+"""An asset is a row and a blob.
 
-A blob is written before its row is committed and deleted after its row has gone, both times under the row's
-lock. So whoever races or crashes, the worst that is left is a blob alone, which `collect` finds.
+Each blob gets a name that is never used again, and is listed as loose before it is written and once its asset
+has gone. So a database deletes only its own blobs, whoever races or crashes, and no transaction waits for one.
 """
 
-from collections.abc import Collection
-from contextlib import suppress
+import re
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from compositor.errors import Conflict, NotFound, Unavailable
+from compositor.assets.source import asset_id as id_of
+from compositor.errors import Conflict, DamagedFile, MissingFile, NotFound, Unavailable
 from compositor.sdk.records import Asset, Upload
-from compositor.store.blobs import Blobs, is_well_formed
+from compositor.store.blobs import Blobs, missing
 from compositor.store.database import Database
-from compositor.store.tables import assets, uses
+from compositor.store.tables import assets, link_uses, loose_blobs, uses
+from compositor.util.watch import Watch, watched
 
+_ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
 # How far `last_used` may lag. It spares most uses a write, and is well short of the least age to collect.
 _LAG = timedelta(hours=6)
+_LONGEST_WRITE = timedelta(days=1)
 
 
 class AssetStore:
@@ -28,86 +35,169 @@ class AssetStore:
         self._blobs = blobs
 
     def __contains__(self, asset_id: str) -> bool:
-        return self._row(asset_id) is not None
-
-    def add(self, upload: Upload) -> None:
-        with self._database.transaction() as connection:
-            self.add_within(connection, upload)
-
-    def add_within(self, connection: Connection, upload: Upload) -> None:
-        asset, data = upload
-        now = datetime.now(UTC)
-        row = self._database.insert(assets).values(**asset.model_dump(), bytes=len(data), last_used=now)
-        connection.execute(row.on_conflict_do_update(index_elements=["id"], set_={"last_used": now}))
-        if asset.id not in self._blobs:
-            self._blobs.put(asset.id, data)
+        return self._sound_row(asset_id) is not None
 
     def get(self, asset_id: str) -> tuple[Asset, int]:
-        """The asset and its size in bytes."""
-        if (row := self._row(asset_id)) is None:
+        """The asset and its size in bytes. One that is known to be damaged is not there, so callers send it again."""
+        if (row := self._sound_row(asset_id)) is None:
             raise _not_found(asset_id)
         return Asset.model_validate(row, from_attributes=True), row.bytes
+
+    def read(self, asset_id: str) -> bytes:
+        """Its bytes, once their hash has been checked."""
+        if (row := self._row(asset_id)) is None:
+            raise missing(asset_id)
+        data = self._blobs.get(row.blob)
+        sound = data is not None and id_of(data) == asset_id
+        if row.damaged == sound:
+            this = update(assets).where(assets.c.id == asset_id, assets.c.blob == row.blob)
+            with suppress(Unavailable), self._database.transaction() as connection:
+                connection.execute(this.values(damaged=not sound))
+        if data is None:
+            raise missing(asset_id)
+        if not sound:
+            raise DamagedFile(f"the stored copy of {asset_id} is damaged: upload the file again")
+        return data
+
+    def is_intact(self, asset_id: str) -> bool:
+        """It reads the whole blob."""
+        with suppress(MissingFile, DamagedFile):
+            self.read(asset_id)
+            return True
+        return False
+
+    def add(self, upload: Upload) -> None:
+        self.touch([upload.asset.id])  # First, so that `collect` does not take the copy that is found.
+        if not self.is_intact(upload.asset.id):
+            with self.adding([upload]):
+                pass
+
+    @contextmanager
+    def adding(self, uploads: Collection[Upload]) -> Iterator[Connection]:
+        """A transaction in which the uploads are assets. Unless it commits, their blobs are deleted again."""
+        self._database.claim(sum(len(upload.data) for upload in uploads))
+        named = {f"{upload.asset.id.removeprefix('sha256:')}-{token_hex(8)}": upload for upload in uploads}
+        maybe_loose = list(named)
+        try:
+            if named:
+                with self._database.transaction() as connection:
+                    for name, upload in named.items():
+                        _loosen(connection, name, len(upload.data))
+            for name, upload in named.items():
+                self._blobs.put(name, upload.data)
+            with self._database.transaction() as connection:
+                for name in sorted(named):  # One order of locks.
+                    maybe_loose += self._adopt(connection, name, named[name])
+                yield connection
+        finally:
+            if maybe_loose:  # Also for a job that has been called off.
+                with watched(Watch()), suppress(Unavailable):
+                    self._discard(self._loose(loose_blobs.c.name.in_(maybe_loose)))
 
     def touch(self, asset_ids: Collection[str]) -> None:
         """Note a use, which keeps `collect` off. A full disk must not fail a call that only reads."""
         now = datetime.now(UTC)
-        stale = assets.c.id.in_(filter(is_well_formed, asset_ids)) & (assets.c.last_used < now - _LAG)
+        stale = assets.c.id.in_(filter(_ASSET_ID.fullmatch, asset_ids)) & (assets.c.last_used < now - _LAG)
         with suppress(Unavailable), self._database.transaction() as connection:
             if connection.scalar(select(exists().where(stale))):
                 connection.execute(update(assets).where(stale).values(last_used=now))
 
     def delete(self, asset_id: str) -> None:
+        """Earlier revisions do not hold it back, unless a link draws one."""
         try:
-            if not is_well_formed(asset_id) or not self._delete(asset_id):
+            if not _ASSET_ID.fullmatch(asset_id) or not self._delete(asset_id):
                 raise _not_found(asset_id)
         except IntegrityError:
-            raise Conflict("a stored scene uses this asset") from None
+            raise Conflict("a stored scene uses this asset, or a link to one that still works") from None
 
     def unused(self, since: datetime) -> dict[str, int]:
-        """The sizes, by id, of the assets that no scene names and nobody has used since then."""
-        named = exists().where(uses.c.asset_id == assets.c.id)
-        query = select(assets.c.id, assets.c.bytes).where(assets.c.last_used < since, ~named)
+        """The sizes, by id, of the assets that no revision or link needs and nobody has used since then."""
         with self._database.transaction() as connection:
-            return {row.id: row.bytes for row in connection.execute(query)}
+            rows = connection.execute(select(assets.c.id, assets.c.bytes).where(_is_unused(since)))
+            return {row.id: row.bytes for row in rows}
 
-    def collect(self, since: datetime) -> dict[str, int]:
-        """Delete those, but for any that is used meanwhile, and what crashes have left. Returns what went."""
-        with self._database.transaction() as connection:
-            known = set(connection.scalars(select(assets.c.id)))
+    def collect(self, since: datetime, dry_run: bool = False) -> dict[str, int]:
+        """Delete those, but for any that is used meanwhile, and the blobs that crashes have left.
+
+        Returns the sizes of all that went, by asset id or blob name.
+        """
+        self._database.make_room()
+        left_over, unused = (
+            self._loose(loose_blobs.c.since < datetime.now(UTC) - _LONGEST_WRITE),
+            self.unused(since),
+        )
+        if dry_run:
+            return unused | left_over
+        self._discard(left_over)
         deleted = {}
-        for asset_id, size in self.unused(since).items():
+        for asset_id, size in unused.items():
             with suppress(IntegrityError):
-                if self._delete(asset_id, assets.c.last_used < since):
+                if self._delete(asset_id, _is_unused(since)):
                     deleted[asset_id] = size
-        if known:  # An empty database is more likely the wrong one than the owner of no blob at all.
-            for asset_id in self._blobs.sweep(since):
-                if asset_id not in known:
-                    self._discard_blob(asset_id)
-        return deleted
+        return deleted | left_over
+
+    def _adopt(self, connection: Connection, name: str, upload: Upload) -> list[str]:
+        """Make the blob the asset's, unless that has a sound one. Returns the blobs that it has replaced."""
+        asset, size, now = upload.asset, len(upload.data), datetime.now(UTC)
+        new = self._database.insert(assets).values(**asset.model_dump(), bytes=size, last_used=now, blob=name)
+        upsert = new.on_conflict_do_update(index_elements=["id"], set_={"last_used": now})
+        blob, damaged = connection.execute(upsert.returning(assets.c.blob, assets.c.damaged)).one()
+        if damaged:
+            connection.execute(update(assets).where(assets.c.id == asset.id).values(blob=name, damaged=False))
+            _loosen(connection, blob, size)
+        if damaged or blob == name:
+            connection.execute(delete(loose_blobs).where(loose_blobs.c.name == name))
+        return [blob] if damaged else []
 
     def _delete(self, asset_id: str, *conditions: ColumnElement[bool]) -> bool:
+        self._database.make_room()
+        # An update locks the row in both kinds of database.
+        lock = update(assets).where(assets.c.id == asset_id, *conditions).values(damaged=assets.c.damaged)
         with self._database.transaction() as connection:
-            if not connection.execute(delete(assets).where(assets.c.id == asset_id, *conditions)).rowcount:
+            if (row := connection.execute(lock.returning(assets.c.blob, assets.c.bytes)).first()) is None:
                 return False
-        self._discard_blob(asset_id)
+            connection.execute(
+                delete(uses).where(uses.c.asset_id == asset_id, uses.c.dropped_in.is_not(None))
+            )
+            connection.execute(delete(link_uses).where(link_uses.c.asset_id == asset_id, ~_link_works()))
+            connection.execute(delete(assets).where(assets.c.id == asset_id))
+            _loosen(connection, row.blob, row.bytes)
+        self._discard([row.blob])
         return True
 
-    def _discard_blob(self, asset_id: str) -> None:
-        """Unless it has a row again. A stand-in row, which nobody else sees, holds an upload of it back."""
-        stand_in = self._database.insert(assets).values(
-            id=asset_id, media_type="", bytes=0, last_used=datetime.now(UTC)
-        )
+    def _loose(self, which: ColumnElement[bool]) -> dict[str, int]:
         with self._database.transaction() as connection:
-            if connection.scalar(stand_in.on_conflict_do_nothing().returning(assets.c.id)):
-                self._blobs.delete(asset_id)
-            connection.rollback()
+            return {row.name: row.bytes for row in connection.execute(select(loose_blobs).where(which))}
+
+    def _discard(self, loose: Collection[str]) -> None:
+        for name in loose:
+            self._blobs.delete(name)
+            with self._database.transaction() as connection:
+                connection.execute(delete(loose_blobs).where(loose_blobs.c.name == name))
+
+    def _sound_row(self, asset_id: str) -> Any:
+        row = self._row(asset_id)
+        return row if row and not row.damaged and self._blobs.size(row.blob) == row.bytes else None
 
     def _row(self, asset_id: str) -> Any:
-        """A row whose blob someone has removed by hand does not count, so that uploading again mends it."""
-        if asset_id not in self._blobs:
+        if not _ASSET_ID.fullmatch(asset_id):
             return None
         with self._database.transaction() as connection:
             return connection.execute(select(assets).where(assets.c.id == asset_id)).first()
+
+
+def _loosen(connection: Connection, name: str, size: int) -> None:
+    connection.execute(insert(loose_blobs), {"name": name, "bytes": size, "since": datetime.now(UTC)})
+
+
+def _link_works() -> ColumnElement[bool]:
+    return link_uses.c.until > int(time.time())
+
+
+def _is_unused(since: datetime) -> ColumnElement[bool]:
+    named = exists().where(uses.c.asset_id == assets.c.id)
+    linked = exists().where(link_uses.c.asset_id == assets.c.id, _link_works())
+    return (assets.c.last_used < since) & ~named & ~linked
 
 
 def _not_found(asset_id: str) -> NotFound:

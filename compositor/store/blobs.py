@@ -1,42 +1,23 @@
-"""Files by their asset id."""
+"""Files by name. `AssetStore` chooses the names, and knows which blobs are whole."""
 
 import os
-import re
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
 from compositor.errors import MissingFile, Unavailable
 
-_ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
-_LONGEST_WRITE_SECONDS = 3600
-
 
 class Blobs(Protocol):
-    """A blob is there whole or not at all, and `put` returns only once it would outlive a power cut."""
+    """`put` returns only once the blob would outlive a power cut. None stands for one that is not there."""
 
-    def __contains__(self, asset_id: str) -> bool: ...
-    def get(self, asset_id: str) -> bytes: ...
-    def put(self, asset_id: str, data: bytes) -> None: ...
-    def delete(self, asset_id: str) -> None: ...
-    def sweep(self, before: datetime) -> Iterator[str]:
-        """Clear away the writes that were cut short, and list the blobs that are from before then."""
-
+    def size(self, name: str) -> int | None: ...
+    def get(self, name: str) -> bytes | None: ...
+    def put(self, name: str, data: bytes) -> None: ...
+    def delete(self, name: str) -> None: ...
     def check(self) -> None:
         """Raise `Unavailable` unless they can be reached."""
-
-
-def is_well_formed(asset_id: str) -> bool:
-    return _ASSET_ID.fullmatch(asset_id) is not None
-
-
-def digest_of(asset_id: str) -> str:
-    if not is_well_formed(asset_id):
-        raise missing(asset_id)
-    return asset_id.removeprefix("sha256:")
 
 
 def missing(asset_id: str) -> MissingFile:
@@ -49,53 +30,40 @@ class FileBlobs:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def __contains__(self, asset_id: str) -> bool:
-        with storing():
-            return is_well_formed(asset_id) and self._path(asset_id).is_file()
-
-    def get(self, asset_id: str) -> bytes:
+    def size(self, name: str) -> int | None:
         with storing():
             try:
-                return self._path(asset_id).read_bytes()
+                return self._path(name).stat().st_size
             except FileNotFoundError:
-                raise missing(asset_id) from None
+                return None
 
-    def put(self, asset_id: str, data: bytes) -> None:
-        path = self._path(asset_id)
-        partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+    def get(self, name: str) -> bytes | None:
+        with storing():
+            try:
+                return self._path(name).read_bytes()
+            except FileNotFoundError:
+                return None
+
+    def put(self, name: str, data: bytes) -> None:
+        path = self._path(name)
         with storing():
             make_folder(path.parent)
-            try:
-                with partial.open("wb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+            with path.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
             _sync(path.parent)
 
-    def delete(self, asset_id: str) -> None:
+    def delete(self, name: str) -> None:
         with storing():
-            self._path(asset_id).unlink(missing_ok=True)
-
-    def sweep(self, before: datetime) -> Iterator[str]:
-        with storing():
-            for path in self._root.glob("??/*"):
-                with suppress(FileNotFoundError):
-                    written, asset_id = path.stat().st_mtime, f"sha256:{path.name}"
-                    if path.suffix == ".partial" and written < time.time() - _LONGEST_WRITE_SECONDS:
-                        path.unlink()
-                    elif is_well_formed(asset_id) and written < before.timestamp():
-                        yield asset_id
+            self._path(name).unlink(missing_ok=True)
 
     def check(self) -> None:
         with storing():
             self._root.parent.stat()
 
-    def _path(self, asset_id: str) -> Path:
-        digest = digest_of(asset_id)
-        return self._root.joinpath(digest[:2], digest)
+    def _path(self, name: str) -> Path:
+        return self._root.joinpath(name[:2], name)
 
 
 def make_folder(folder: Path) -> None:

@@ -1,61 +1,80 @@
 """Blobs in an S3 bucket. The endpoint, the region and the credentials come from the `AWS_*` variables."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import TYPE_CHECKING, cast
 
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from compositor.errors import Unavailable
-from compositor.store.blobs import digest_of, is_well_formed, missing
+from compositor.util.turns import off_turn
 from compositor.util.watch import stage
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig
+
+_CLIENT_OPTIONS = (
+    "allow_http",
+    "allow_invalid_certificates",
+    "connect_timeout",
+    "proxy_url",
+    "proxy_ca_certificate",
+    "proxy_excludes",
+)
+_SILENCE = timedelta(seconds=30)
+_LONGEST_TRANSFER = timedelta(hours=1)
 
 
 class BucketBlobs:
     def __init__(self, url: str) -> None:
-        with _reaching():
-            self._bucket = S3Store.from_url(
-                url, retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
+        # Options that are passed take the place of all of those in the environment.
+        given = {name: value for name in _CLIENT_OPTIONS if (value := os.environ.get(f"AWS_{name.upper()}"))}
+
+        def connect(silence: timedelta) -> S3Store:
+            return S3Store.from_url(
+                url,
+                client_options=cast(
+                    "ClientConfig", {"timeout": _LONGEST_TRANSFER, "read_timeout": silence} | given
+                ),
+                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
             )
 
-    def __contains__(self, asset_id: str) -> bool:
+        with _reaching():
+            self._bucket = connect(_SILENCE)
+            self._for_uploads = connect(_LONGEST_TRANSFER)  # The time spent sending counts as silence.
+
+    def size(self, name: str) -> int | None:
         with _reaching():
             try:
-                return is_well_formed(asset_id) and bool(self._bucket.head(_key(asset_id)))
+                return self._bucket.head(_key(name))["size"]
             except FileNotFoundError:
-                return False
+                return None
 
-    def get(self, asset_id: str) -> bytes:
+    def get(self, name: str) -> bytes | None:
         with stage("fetch"), _reaching():
             try:
-                return self._bucket.get(_key(asset_id)).bytes().to_bytes()
+                return self._bucket.get(_key(name)).bytes().to_bytes()
             except FileNotFoundError:
-                raise missing(asset_id) from None
+                return None
 
-    def put(self, asset_id: str, data: bytes) -> None:
-        with _reaching():  # In one piece, so that a crash leaves no parts behind.
-            self._bucket.put(_key(asset_id), data, use_multipart=False)
+    def put(self, name: str, data: bytes) -> None:
+        with off_turn(), _reaching():  # In one piece, so that a crash leaves no parts behind.
+            self._for_uploads.put(_key(name), data, use_multipart=False)
 
-    def delete(self, asset_id: str) -> None:
+    def delete(self, name: str) -> None:
         with _reaching():
-            self._bucket.delete(_key(asset_id))
-
-    def sweep(self, before: datetime) -> Iterator[str]:
-        with _reaching():
-            for page in self._bucket.list("assets"):
-                for blob in page:
-                    asset_id = f"sha256:{blob['path'].removeprefix('assets/')}"
-                    if blob["last_modified"] < before and is_well_formed(asset_id):
-                        yield asset_id
+            self._bucket.delete(_key(name))
 
     def check(self) -> None:
         with _reaching():  # Asking for a key would not tell a missing key from a missing bucket.
             self._bucket.list_with_delimiter("health")
 
 
-def _key(asset_id: str) -> str:
-    return f"assets/{digest_of(asset_id)}"
+def _key(name: str) -> str:
+    return f"assets/{name}"
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """Uploads that are not meant to outlive the process."""
 
 import threading
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from compositor.assets.source import Source
 from compositor.sdk.records import Upload
-from compositor.store.blobs import FileBlobs
+from compositor.store.blobs import storing
+from compositor.util.disk import write_whole
 
 
 class Scratch:
@@ -19,13 +19,13 @@ class Scratch:
         self._lock = threading.Lock()
 
     def add(self, upload: Upload) -> None:
-        blobs = self._blobs()
-        blobs.put(upload.asset.id, upload.data)
-        self.files[upload.asset.id] = Source(upload.asset.id, partial(blobs.get, upload.asset.id))
+        with storing():
+            write_whole(path := self._path(upload.asset.id), [upload.data])
+        self.files[upload.asset.id] = Source(upload.asset.id, storing()(path.read_bytes))
 
     def remove(self, asset_id: str) -> None:
         self.files.pop(asset_id, None)
-        self._blobs().delete(asset_id)
+        self._path(asset_id).unlink(missing_ok=True)
 
     def clear(self) -> None:
         with self._lock:
@@ -34,7 +34,7 @@ class Scratch:
                 self._folder.cleanup()
                 self._folder = None
 
-    def _blobs(self) -> FileBlobs:
+    def _path(self, asset_id: str) -> Path:
         with self._lock:
             self._folder = self._folder or TemporaryDirectory(prefix="compositor-")
-            return FileBlobs(Path(self._folder.name))
+            return Path(self._folder.name, asset_id.removeprefix("sha256:"))

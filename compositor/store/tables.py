@@ -1,6 +1,18 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
-from sqlalchemy import BigInteger, Column, DateTime, ForeignKey, Integer, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+    false,
+)
 
 metadata = MetaData()
 
@@ -13,6 +25,17 @@ assets = Table(
     Column("height", Integer),
     Column("bytes", BigInteger, nullable=False),
     Column("last_used", DateTime(timezone=True), nullable=False),
+    Column("blob", String(96), nullable=False, server_default=""),
+    Column("damaged", Boolean, nullable=False, server_default=false()),
+)
+
+# Blobs that are not an asset's yet, or are one's no longer.
+loose_blobs = Table(
+    "loose_blobs",
+    metadata,
+    Column("name", String(96), primary_key=True),
+    Column("bytes", BigInteger, nullable=False),
+    Column("since", DateTime(timezone=True), nullable=False),
 )
 
 scenes = Table(
@@ -23,15 +46,39 @@ scenes = Table(
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
     Column("updated", DateTime(timezone=True), nullable=False),
-    Column("document", Text, nullable=False),
+    Column("name", Text),
+    Column("folded_name", Text),  # To search in. SQLite knows the case of ASCII letters only.
 )
 
-# The foreign keys are what keeps an asset in use from being deleted, whoever races whom.
+# A revision is the one before it, with `text` in the place of the characters from `start` to `stop`.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("scene_id", ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    Column("created", DateTime(timezone=True), nullable=False),
+    Column("linked_until", BigInteger, nullable=False, server_default="0"),  # In seconds since 1970.
+    Column("base", BigInteger, nullable=False),  # The last revision whose `text` is a whole document.
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+# The foreign keys of these two are what keeps an asset in use from being deleted, whoever races whom.
 uses = Table(
     "uses",
     metadata,
     Column("scene_id", ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
     Column("asset_id", ForeignKey("assets.id"), primary_key=True, index=True),
+    Column("dropped_in", BigInteger),  # Set where only the revisions before this one name the asset.
+)
+
+link_uses = Table(
+    "link_uses",
+    metadata,
+    Column("scene_id", ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
+    Column("asset_id", ForeignKey("assets.id"), primary_key=True, index=True),
+    Column("until", BigInteger, nullable=False),  # In seconds since 1970.
 )
 
 secrets = Table(

@@ -1,5 +1,7 @@
 import re
+from pathlib import Path
 
+import httpx
 import pytest
 from compositor.api.server import serve
 
@@ -7,7 +9,7 @@ from compositor import Client, InvalidInput, Settings, Unauthorized
 from compositor.cli import main
 from compositor.settings import load_settings
 from tests.production.helpers import connect
-from tests.servers import Server
+from tests.servers import COMMAND, Server
 from tests.service.pictures import noise, two_fills
 
 KEYS = "an-old-key-that-is-long-enough", "a-new-key-that-is-long-enough"
@@ -106,11 +108,56 @@ def test_cors_is_for_the_named_origins_alone(keyed, server):
         ({"Host": "rebound.example", "Origin": "http://rebound.example"}, 403),
         ({"Origin": SITE}, 403),
         ({"Origin": "null"}, 403),
+        ({"X-Forwarded-For": "127.0.0.9"}, 403),
+        ({"Forwarded": "for=127.0.0.9"}, 403),
+        ({"Via": "1.1 proxy"}, 403),
         ({"Origin": "http://127.0.0.1:9"}, 403),
     ],
 )
 def test_a_web_page_cannot_drive_a_keyless_service(server, headers, status):
     assert server.http.post("/v1/composite", json=two_fills(), headers=headers).status_code == status
+
+
+def test_a_proxy_that_adds_no_header_cannot_either(server):
+    with connect(server) as nginx:
+        nginx.sendall(b"GET /v1/link-secret HTTP/1.0\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")
+        assert nginx.recv(4096).startswith(b"HTTP/1.1 403 ")
+
+
+def test_the_environments_key_goes_only_to_its_own_service(monkeypatch):
+    """Nothing is sent: a stand-in takes the requests."""
+    sent = []
+
+    def take(_, request, **__):
+        sent.append(request.headers.get("authorization"))
+        return httpx.Response(204)
+
+    monkeypatch.setattr(httpx.Client, "send", take)
+    monkeypatch.setenv("COMPOSITOR_API_KEY", KEYS[0])
+    monkeypatch.setenv("COMPOSITOR_URL", "https://ours.test")
+    for url in (
+        None,
+        "https://ours.test:443/",
+        "http://ours.test",
+        "https://ours.test:8443",
+        "https://other.test",
+    ):
+        Client(url).revoke_links()
+    Client("https://other.test", key=KEYS[1]).revoke_links()
+    assert sent == [f"Bearer {KEYS[0]}"] * 2 + [None] * 3 + [f"Bearer {KEYS[1]}"]
+
+
+def test_the_editors_media_types_do_not_come_from_the_system(tmp_path):
+    command = "import mimetypes; mimetypes.add_type('text/plain', '.js')"
+    (tmp_path / "sitecustomize.py").write_text(command)
+    with Server(tmp_path, command=("env", f"PYTHONPATH={tmp_path}", *COMMAND)) as server:
+        assert server.http.get("/editor/js/main.js").headers["content-type"].startswith("text/javascript")
+
+
+def test_compose_passes_on_every_setting():
+    compose = (Path(__file__).parents[2] / "compose.yaml").read_text()
+    passed = {name.lower() for name in re.findall(r"^ +COMPOSITOR_(\w+):", compose, re.MULTILINE)}
+    assert set(Settings.model_fields) - passed == {"data_dir", "url"}
 
 
 def test_headers_cannot_go_on_for_ever(keyed):

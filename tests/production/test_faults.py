@@ -77,19 +77,47 @@ def test_a_service_that_cannot_start_says_why_and_ends(tmp_path):
     assert done.stderr.endswith("compositor: the database cannot be used: file is not a database\n")
 
 
-def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
-    """The server sees a disk of one megabyte, in a mount namespace of its own."""
-    small_disk = ("unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m small "$0" && exec "$@"', tmp_path)
-    if not shutil.which("unshare") or subprocess.run([*small_disk, "true"]).returncode:
+@pytest.fixture
+def small_disk(tmp_path):
+    """A disk of eight megabytes at `tmp_path`, in a mount namespace. Gives the command that enters that."""
+    script = 'mount -t tmpfs -o size=8m small "$0" && echo && read line'
+    command = "unshare", "-rm", "sh", "-c", script, tmp_path
+    if not shutil.which("unshare"):
         pytest.skip("needs a mount namespace")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("needs a mount namespace")
+        yield "nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"
+
+
+@pytest.mark.parametrize("filled_by", ["uploads", "another program"])
+def test_a_full_disk_is_a_clear_error_loses_nothing_and_can_be_freed(tmp_path, small_disk, filled_by):
     with Server(tmp_path, command=(*small_disk, *COMMAND)) as server:
-        http = server.http
+        http, uploads = server.http, []
         stored = http.post("/v1/scenes", files={"f": ("a", png(noise(1)))}).headers["location"]
-        refused = http.post("/v1/scenes", files={"f": png(noise(2, side=700))})
-        assert (refused.status_code, "No space left" in refused.text) == (503, True)
+        assert http.get("/readyz").status_code == 200
+        for side in 500, 100, 20:
+            while (answer := http.post("/v1/assets", content=png(noise(len(uploads), side)))).is_success:
+                uploads.append(answer.headers["location"])
+            assert (answer.status_code, "disk is full" in answer.text) == (503, True)
         for number in range(1, 1000):
             if not (answer := http.patch(f"{stored}/layers/a", json={"label": str(number)})).is_success:
                 break
-        assert (answer.status_code, "disk is full" in answer.text) == (503, True)
+        assert (answer.status_code, http.get("/readyz").status_code) == (503, 503)
+    if filled_by == "another program":
+        subprocess.run([*small_disk, "cp", "/dev/zero", tmp_path / "log"], stderr=subprocess.DEVNULL)
+
+    with Server(tmp_path, command=(*small_disk, *COMMAND)) as server:
+        http = server.http
         assert [scene["revision"] for scene in http.get("/v1/scenes").json()["scenes"]] == [number]
         assert (decoded(http.get(f"{stored}/image").content) == noise(1)).all()
+        subprocess.run([*small_disk, *COMMAND, "collect", "--data-dir", tmp_path], check=True)
+        assert {http.delete(path).status_code for path in (stored, *uploads)} == {204}
+        assert http.get("/readyz").status_code == 200
+        assert http.post("/v1/scenes", json=two_fills()).status_code == 201
+
+
+def test_a_disk_that_cannot_be_written_to_is_not_ready(tmp_path, small_disk):
+    with Server(tmp_path, command=(*small_disk, *COMMAND)) as server:
+        subprocess.run([*small_disk, "mount", "--bind", "-o", "ro", tmp_path, tmp_path], check=True)
+        assert server.http.get("/readyz").status_code == 503

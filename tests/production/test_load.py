@@ -84,6 +84,32 @@ def test_slow_callers_hold_no_turn_but_their_bytes_count(narrow):
     assert narrow.http.post("/v1/assets", content=bytes(2**21)).status_code == 415
 
 
+def test_edits_that_wait_for_their_scene_hold_no_turn(tmp_path, pool):
+    with Server(tmp_path, max_jobs=2) as server:
+        busy, other = (create(server).headers["location"] for _ in range(2))
+        with writes_held_up(server):
+            edits = [
+                pool.submit(server.http.patch, f"{busy}/layers/blue", json={"x": x}) for x in range(1, 7)
+            ]
+            until(lambda: (jobs(server, "working", "quick"), jobs(server, "waiting", "quick")) == (1, 5))
+            assert server.http.get(f"{other}/pick?x=1&y=1", timeout=5).json()["hit"]["layer"] == "blue"
+        assert sorted(each.result().json()["revision"] for each in edits) == [2, 3, 4, 5, 6, 7]
+
+
+def test_a_cancelled_download_of_variants_stops_quietly(narrow):
+    body, stored = json.dumps({"variants": [{}] * 500}).encode(), create(narrow).headers["location"]
+    for cancelled in range(1, 6):
+        with connect(narrow) as caller:
+            caller.sendall(head("POST", f"{stored}/variants?scale=20", len(body)) + body)
+            assert caller.recv(4096).startswith(b"HTTP/1.1 200 ")
+        until(
+            lambda wanted=cancelled: (
+                [line["route"] for line in narrow.events("request")].count("get_variants") == wanted
+            )
+        )
+    assert "Traceback" not in narrow.log
+
+
 def test_work_has_a_deadline(hasty):
     with Client(hasty.url) as client, pytest.raises(TimedOut, match="request_timeout"):
         client.render(slow_scene())

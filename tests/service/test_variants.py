@@ -106,14 +106,16 @@ def test_labels_as_coco_and_yolo(http):
     assert lines == "0 0.750000 0.500000 0.500000 1.000000\n1 0.250000 0.500000 0.500000 1.000000\n"
 
 
-def test_a_link_shows_the_latest_revision_and_can_be_cached(session, server, http):
+def test_a_link_that_follows_shows_the_latest_revision_and_can_be_cached(session, server, http):
     board = session.create_scene(two_fills())
     with pytest.raises(InvalidInput, match="no such layer"):
         board.link({"green": {"x": 1}})
     if isinstance(session, Compositor):
         assert board.link(base="https://example.com/").startswith("https://example.com/v1/links/")
         return
-    link = board.link({"blue": {"fill": None, "image": solid(GREEN)}}, scale=2)
+    link = board.link(
+        {"blue": {"fill": None, "image": solid(GREEN)}}, scale=2, follow=True, expires_in=float("inf")
+    )
     first = http.get(f"{link}?utm_source=feed")
     assert (at(decoded(first.content), 0, 63), first.headers["cache-control"]) == (
         GREEN,

@@ -1,24 +1,16 @@
-import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import update
 
-from compositor import Conflict, InvalidInput, MissingFile, NotFound, Settings
+from compositor import Conflict, InvalidInput, MissingFile, NotFound, Settings, Unavailable
 from compositor.assets.source import asset_id
 from compositor.cli import main
 from compositor.service.storage import Storage
-from compositor.store.tables import assets
-from tests.store.records import revision, upload
+from tests.store.records import blob_of, draft, let_months_pass, upload
 
 TOMORROW = datetime.now(UTC) + timedelta(1)
-
-
-def let_months_pass(store):
-    with store.database.transaction() as connection:
-        connection.execute(update(assets).values(last_used=datetime.now(UTC) - timedelta(90)))
 
 
 def test_only_what_is_old_and_unused_is_collected(open_storage):
@@ -26,17 +18,18 @@ def test_only_what_is_old_and_unused_is_collected(open_storage):
     store, files = storage.open(), [b"named", b"dropped", b"deleted", b"asked for", b"sent again", b"junk"]
     for data in files:
         store.assets.add(upload(data))
-    store.scenes.write(kept := revision(None, b"named", b"dropped"), None)
-    store.scenes.write(deleted := revision(None, b"deleted"), None)
+    kept = store.scenes.write(draft(b"named", b"dropped"), None)
+    store.scenes.write(draft(b"named"), kept)
+    deleted = store.scenes.write(draft(b"deleted"), None)
     let_months_pass(store)
-    store.scenes.write(revision(kept, b"named"), kept)
     store.scenes.delete(deleted)
     store.assets.touch([asset_id(b"asked for")])
     store.assets.add(upload(b"sent again"))
 
-    junk = {asset_id(b"junk"): 4}
+    junk, blob = {asset_id(b"junk"): 4}, blob_of(store, b"junk")
     assert storage.collect(30, dry_run=True) == storage.collect(30, dry_run=False) == junk
-    assert [data for data in files if asset_id(data) not in storage.blobs] == [b"junk"]
+    assert [data for data in files if asset_id(data) not in store.assets] == [b"junk"]
+    assert storage.blobs.size(blob) is None
     with pytest.raises(InvalidInput):
         storage.collect(0, dry_run=False)
 
@@ -49,28 +42,56 @@ def test_a_use_after_the_list_was_made_saves_the_asset(open_storage, monkeypatch
     let_months_pass(store)
     listed = store.assets.unused(TOMORROW)
     other.assets.touch([asset_id(b"asked for")])
-    other.scenes.write(revision(None, b"named"), None)
+    other.scenes.write(draft(b"named"), None)
     monkeypatch.setattr(store.assets, "unused", lambda _: listed)
     assert storage.collect(30, dry_run=False) == {}
-    assert [storage.blobs.get(name) for name in sorted(listed)] == sorted(
-        (b"asked for", b"named"), key=asset_id
-    )
+    assert {store.assets.read(name) for name in listed} == {b"asked for", b"named"}
 
 
-def test_what_a_crash_left_is_swept_up_but_not_by_an_empty_database(open_storage):
+def crash_while_adding(storage, data):
+    """Returns the blob that is left."""
+    put, left = storage.blobs.put, []
+
+    def put_and_crash(name, data):
+        left.append(name)
+        put(name, data)
+        raise Unavailable("crashed")
+
+    def unreachable(_):
+        raise Unavailable("crashed")
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(storage.blobs, "put", put_and_crash)
+        patch.setattr(storage.blobs, "delete", unreachable)
+        storage.open().assets.add(upload(data))
+    return left[0]
+
+
+def test_what_a_crash_left_is_listed_and_deleted_once_it_is_old(open_storage):
     storage = open_storage()
-    storage.blobs.put(asset_id(b"alone"), b"alone")
-    storage.open().assets.collect(TOMORROW)
-    assert asset_id(b"alone") in storage.blobs
-    storage.open().scenes.write(revision(None, b"named"), None, [upload(b"named")])
-    storage.open().assets.collect(TOMORROW)
-    assert list(storage.blobs.sweep(TOMORROW)) == [asset_id(b"named")]
+    left = crash_while_adding(storage, b"alone")
+    assert storage.collect(30, dry_run=False) == {}
+    let_months_pass(storage.open())
+    assert storage.collect(30, dry_run=True) == {left: 5} and storage.blobs.size(left) == 5
+    assert storage.collect(30, dry_run=False) == {left: 5} and storage.blobs.size(left) is None
+
+
+def test_databases_that_share_a_prefix_leave_each_others_files_alone(postgres, shared):
+    settings = Settings(**shared), Settings(**shared | {"database_url": postgres.new_database()})
+    with closing(Storage(settings[0])) as ours, closing(Storage(settings[1])) as theirs:
+        ours.open().scenes.write(draft(b"ours", sending=[b"ours"]), None)
+        ours.open().assets.add(upload(b"both"))
+        theirs.open().scenes.write(draft(b"theirs", b"both", sending=[b"theirs", b"both"]), None)
+        assert ours.open().assets.collect(TOMORROW) == {asset_id(b"both"): 4}
+        assert [theirs.open().assets.read(asset_id(data)) for data in (b"theirs", b"both")] == [
+            b"theirs",
+            b"both",
+        ]
 
 
 def test_a_stored_scene_has_its_file_however_deletions_race_it(open_storage):
     storage, others = open_storage(), [open_storage().open() for _ in range(2)]
     store, name, stored = storage.open(), asset_id(b"file"), 0
-    store.scenes.write(revision(None, b"other"), None, [upload(b"other")])
 
     def delete():
         with suppress(Conflict, NotFound):
@@ -80,26 +101,22 @@ def test_a_stored_scene_has_its_file_however_deletions_race_it(open_storage):
         for turn in range(30):
             store.assets.add(upload(b"file"))
             rivals = pool.submit(delete), pool.submit(others[1].assets.collect, TOMORROW)
-            scene, written = revision(None, b"file"), False
+            scene = None
             with suppress(MissingFile):
-                written = store.scenes.write(scene, None, [upload(b"file")] * (turn % 2))
+                scene = store.scenes.write(draft(b"file", sending=[b"file"] * (turn % 2)), None)
             for rival in rivals:
                 rival.result()
-            if written:
-                assert storage.blobs.get(name) == b"file"
+            if scene:
+                assert store.assets.read(name) == b"file"
                 stored += store.scenes.delete(scene)
     assert stored >= 15
 
 
 def test_the_command(tmp_path, capsys):
-    store = Storage(Settings(data_dir=tmp_path)).open()
-    store.assets.add(upload(b"junk"))
-    let_months_pass(store)
-    store.database.close()
-    (blob,) = tmp_path.glob("assets/*/*")
-    for name in ("old.partial", "new.partial"):
-        blob.with_name(name).touch()
-    os.utime(blob.with_name("old.partial"), (0, 0))
+    with closing(Storage(Settings(data_dir=tmp_path))) as storage:
+        storage.open().assets.add(upload(b"junk"))
+        left = crash_while_adding(storage, b"alone")
+        let_months_pass(storage.open())
     assert main(["collect", "--data-dir", str(tmp_path)]) == 0
-    assert capsys.readouterr().out == f"{asset_id(b'junk')}\nDeleted 1 (4 bytes)\n"
-    assert [path.name for path in blob.parent.iterdir()] == ["new.partial"]
+    assert capsys.readouterr().out == f"{asset_id(b'junk')}\n{left}\nDeleted 2 (9 bytes)\n"
+    assert list(tmp_path.glob("assets/*/*")) == []

@@ -1,8 +1,11 @@
+import time
+from http.server import BaseHTTPRequestHandler
+
 import pytest
 
 from compositor import Client, InvalidInput, Settings, Unavailable
 from compositor.service.storage import Storage
-from tests.servers import Server
+from tests.servers import Server, serving
 from tests.service.pictures import BLUE, RED, at, ring, solid
 from tests.service.racing import race_edits
 
@@ -52,3 +55,36 @@ def test_wrong_settings_are_explained(shared):
         with pytest.raises(kind, match=words) as raised:
             Storage(Settings(**shared | wrong)).check()
         assert "hunter2" not in str(raised.value)
+
+
+def test_a_transfer_may_take_longer_than_half_a_minute(shared, long, monkeypatch):
+    if not long:
+        pytest.skip("takes over a minute: use --long")
+    blob = bytes(35)
+
+    class SlowBucket(BaseHTTPRequestHandler):
+        def do_PUT(self):
+            time.sleep(len(self.rfile.read(len(blob))))
+            self.answer(0)
+
+        def do_GET(self):
+            self.answer(len(blob))
+
+        def answer(self, length):
+            self.send_response(200)
+            for name, value in (
+                ("ETag", '"1"'),
+                ("Last-Modified", self.date_time_string()),
+                ("Content-Length", length),
+            ):
+                self.send_header(name, value)
+            self.end_headers()
+            for _ in range(length):
+                time.sleep(1)
+                self.wfile.write(b"\0")
+
+    with serving(SlowBucket) as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        blobs = Storage(Settings(**shared)).blobs
+        blobs.put("slow", blob)
+        assert blobs.get("slow") == blob

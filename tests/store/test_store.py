@@ -1,15 +1,17 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from compositor import Conflict, InvalidInput, MissingFile, NotFound, Settings, Unavailable
+from compositor import Conflict, DamagedFile, InvalidInput, MissingFile, NotFound, Settings, Unavailable
 from compositor.assets.source import asset_id
 from compositor.service.storage import Storage
 from compositor.store.tables import metadata
-from tests.store.records import revision, upload
+from tests.store.records import blob_of, draft, upload
 
 
 def test_the_migrations_make_the_schema(open_store):
@@ -17,12 +19,10 @@ def test_the_migrations_make_the_schema(open_store):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_an_asset_is_in_use_exactly_while_a_scene_names_it(open_store):
+def test_an_asset_is_in_use_exactly_while_the_latest_revision_names_it(open_store):
     store, other = open_store(), open_store()
-    first = revision(None, b"a", b"b")
-    store.scenes.write(first, None, [upload(b"a"), upload(b"b")])
-    second = revision(first, b"b")
-    other.scenes.write(second, other.scenes.get(first.id))
+    first = store.scenes.write(draft(b"a", b"b", sending=[b"a", b"b"]), None)
+    second = other.scenes.write(draft(b"b"), other.scenes.get(first.id))
     store.assets.delete(asset_id(b"a"))
     with pytest.raises(Conflict):
         store.assets.delete(asset_id(b"b"))
@@ -33,38 +33,69 @@ def test_an_asset_is_in_use_exactly_while_a_scene_names_it(open_store):
         store.scenes.get(first.id)
 
 
-def test_a_write_that_lost_the_race_stores_nothing(open_storage):
-    store, first = open_storage().open(), revision(None)
-    store.scenes.write(first, None)
-    assert store.scenes.write(revision(first), first)
-    assert not store.scenes.write(revision(first, b"late"), first, [upload(b"late")])
+def test_a_write_that_lost_the_race_stores_nothing(open_storage, monkeypatch):
+    storage, written = open_storage(), []
+    store, put = storage.open(), storage.blobs.put
+    monkeypatch.setattr(storage.blobs, "put", lambda name, data: written.append(name) or put(name, data))
+    first = store.scenes.write(draft(), None)
+    assert store.scenes.write(draft(), first)
+    assert not store.scenes.write(draft(b"late", sending=[b"late"]), first)
     assert not store.scenes.delete(first)
-    assert asset_id(b"late") not in open_storage().blobs
+    assert asset_id(b"late") not in store.assets
+    assert [storage.blobs.size(name) for name in written] == [None]
 
 
 def test_a_scene_cannot_name_an_asset_that_is_gone(open_store):
     store = open_store()
     with pytest.raises(MissingFile):
-        store.scenes.write(revision(None, b"gone"), None)
+        store.scenes.write(draft(b"gone"), None)
     assert store.scenes.page(None, 9).scenes == []
 
 
-def test_uploading_again_mends_half_an_asset(open_storage):
-    store, blobs = open_storage().open(), open_storage().blobs
-    store.assets.add(upload(b"row"))
-    blobs.delete(asset_id(b"row"))
-    blobs.put(asset_id(b"blob"), b"blob")
-    for data in (b"row", b"blob"):
-        assert asset_id(data) not in store.assets
-        store.assets.add(upload(data))
-        assert (store.assets.get(asset_id(data))[1], blobs.get(asset_id(data))) == (len(data), data)
+@pytest.mark.parametrize("left", [None, b"", b"fi", b"fine"])
+def test_a_damaged_copy_is_never_read_and_uploading_again_mends_it(open_storage, left):
+    storage, name = open_storage(), asset_id(b"file")
+    store = storage.open()
+    store.assets.add(upload(b"file"))
+    storage.blobs.delete(damaged := blob_of(store, b"file"))
+    if left is not None:
+        storage.blobs.put(damaged, left)
+    with pytest.raises(MissingFile if left is None else DamagedFile):
+        store.assets.read(name)
+    assert name not in store.assets
+    store.assets.add(upload(b"file"))
+    assert (store.assets.get(name)[1], store.assets.read(name), storage.blobs.size(damaged)) == (
+        4,
+        b"file",
+        None,
+    )
+
+
+def test_no_connection_is_held_while_a_blob_is_written_and_connections_are_bounded(place, monkeypatch):
+    with closing(Storage(Settings(**place, max_connections=1))) as storage, ThreadPoolExecutor(1) as pool:
+        store, put, pages = storage.open(), storage.blobs.put, []
+        monkeypatch.setattr(
+            storage.blobs, "put", lambda *blob: pages.append(store.scenes.page(None, 1)) or put(*blob)
+        )
+        store.scenes.write(draft(b"a", sending=[b"a"]), None)
+        assert len(pages) == 1
+        with store.database.transaction():
+            second = pool.submit(store.scenes.page, None, 1)
+            assert not wait([second], 0.2).done
+        assert len(second.result().scenes) == 1
+
+
+def test_sqlite_flushes_the_drives_cache(tmp_path):
+    with (
+        closing(Storage(Settings(data_dir=tmp_path))) as storage,
+        storage.open().database.transaction() as connection,
+    ):
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
 
 
 def test_pages_list_each_scene_once_newest_first(open_store):
-    store, made = open_store(), []
-    for _ in range(4):
-        made.append(revision(None))
-        store.scenes.write(made[-1], None)
+    store = open_store()
+    made = [store.scenes.write(draft(), None) for _ in range(4)]
     first = store.scenes.page(None, 2)
     second = store.scenes.page(first.next, 2)
     assert [scene.id for scene in first.scenes + second.scenes] == [scene.id for scene in made[::-1]]
@@ -76,7 +107,7 @@ def test_an_id_is_never_a_path_nor_trouble_for_the_database(open_storage, tmp_pa
     (tmp_path / "secret").write_bytes(b"x")
     for name in ("../secret", "sha256:../../secret", str(tmp_path / "secret"), "\0", ""):
         with pytest.raises(MissingFile):
-            storage.blobs.get(name)
+            storage.open().assets.read(name)
         for call in (storage.open().scenes.get, storage.open().assets.get, storage.open().assets.delete):
             with pytest.raises(NotFound):
                 call(name)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from compositor.assets.local import LocalFiles, is_asset_id
-from compositor.errors import MissingFile, NotFound
+from compositor.errors import DamagedFile, MissingFile, NotFound
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
 from compositor.sdk.client.connection import Connection, segment
@@ -35,7 +35,6 @@ class RemoteAssets:
 
     def sending_files(self, call: Callable[[Change], T]) -> T:
         """Run `call` with a function that turns a file into the id of an asset that the service has."""
-        trusted: set[str] = set()
         seen: dict[Any, tuple[str, FileLike]] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:
@@ -43,26 +42,25 @@ class RemoteAssets:
                 return file
             key = file if isinstance(file, str) else id(file)
             if key not in seen:
-                seen[key] = self._ensure(file, trusted), file  # Holding the file keeps its id() its own.
+                seen[key] = self._ensure(file), file  # Holding the file keeps its id() its own.
             return seen[key][0]
 
         try:
             return call(to_asset_id)
-        except MissingFile:
-            if not trusted:
+        except (MissingFile, DamagedFile):
+            if not seen:
                 raise
-        # One that was sent earlier may have been deleted since. The refused call changed nothing.
+        # The service's copy of one may have been deleted or damaged. The refused call changed nothing.
         with self._lock:
-            for asset_id in trusted:
+            for asset_id, _ in seen.values():
                 self._sent.pop(asset_id, None)
         seen.clear()
         return call(to_asset_id)
 
-    def _ensure(self, file: FileLike, trusted: set[str]) -> str:
+    def _ensure(self, file: FileLike) -> str:
         source = self._local(file)
         with self._lock:
             if self._sent.get(source.id):
-                trusted.add(source.id)
                 return source.id
         try:
             self._connection.send("HEAD", f"/v1/assets/{source.id}")

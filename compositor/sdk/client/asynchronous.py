@@ -12,7 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from compositor.scene.document import Scene
 from compositor.sdk.board import Board
-from compositor.sdk.client.blocking import DEFAULT_URL, Client
+from compositor.sdk.client.blocking import Client
 from compositor.sdk.inputs import SceneInput
 
 P = ParamSpec("P")
@@ -50,6 +50,10 @@ class AsyncBoard(_Threaded[Board]):
         return self._blocking.id
 
     @property
+    def name(self) -> str | None:
+        return self._blocking.name
+
+    @property
     def revision(self) -> int:
         return self._blocking.revision
 
@@ -64,6 +68,9 @@ class AsyncBoard(_Threaded[Board]):
     move = _awaitable(Board.move)
     replace = _awaitable(Board.replace)
     delete = _awaitable(Board.delete)
+    rename = _awaitable(Board.rename)
+    revisions = _awaitable(Board.revisions)
+    restore = _awaitable(Board.restore)
     render = _awaitable(Board.render)
     pick = _awaitable(Board.pick)
     pick_all = _awaitable(Board.pick_all)
@@ -78,7 +85,7 @@ class AsyncBoard(_Threaded[Board]):
 class AsyncClient(_Threaded[Any]):
     """A `Client` whose methods are awaited. Cancelling a call that has begun does not recall its request."""
 
-    def __init__(self, url: str = DEFAULT_URL, **options: Any) -> None:
+    def __init__(self, url: str | None = None, **options: Any) -> None:
         super().__init__(Client(url, **options), ThreadPoolExecutor(_CALLS_AT_ONCE, "compositor-client"))
 
     render = _awaitable(Client.render)
@@ -95,13 +102,13 @@ class AsyncClient(_Threaded[Any]):
     delete_asset = _awaitable(Client.delete_asset)
     list_scenes = _awaitable(Client.list_scenes)
 
-    async def create_scene(self, scene: SceneInput) -> AsyncBoard:
+    async def create_scene(self, scene: SceneInput, name: str | None = None) -> AsyncBoard:
         """Store a scene with its files."""
-        return AsyncBoard(await self._run(Client.create_scene, scene), self._threads)
+        return AsyncBoard(await self._run(Client.create_scene, scene, name), self._threads)
 
-    async def get_scene(self, scene_id: str) -> AsyncBoard:
+    async def get_scene(self, scene_id: str, revision: int | None = None) -> AsyncBoard:
         """Open a stored scene."""
-        return AsyncBoard(await self._run(Client.get_scene, scene_id), self._threads)
+        return AsyncBoard(await self._run(Client.get_scene, scene_id, revision), self._threads)
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

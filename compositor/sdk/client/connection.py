@@ -40,14 +40,8 @@ _BY_STATUS: dict[int, type[CompositorError]] = {
 
 class Connection:
     def __init__(
-        self, url: str, key: str | None, timeout: float, retries: int, compress: bool | None
+        self, base: httpx.URL, key: str | None, timeout: float, retries: int, compress: bool | None
     ) -> None:
-        try:
-            base = httpx.URL(url)
-        except httpx.InvalidURL as error:
-            raise InvalidInput(f"{url!r} is not a URL: {error}") from None
-        if base.scheme not in ("http", "https"):
-            raise InvalidInput(f"{url!r} must begin with http:// or https://")
         self.url = str(base.copy_with(userinfo=b""))
         nearby = is_loopback(base.host)
         self._retries = retries
@@ -91,9 +85,9 @@ class Connection:
 
         return read()
 
-    def frame(self, method: str, path: str, body: object, view: View | None) -> Frame:
+    def frame(self, method: str, path: str, body: object, view: View | None, **more: object) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
-        query = to_params(view)
+        query = to_params(view) | more
         as_png = self._compress and "output" not in query
         file = io.BytesIO(
             self.send(method, path, body, query | {"format": "png" if as_png else "npy"}).content
@@ -118,16 +112,33 @@ class Connection:
                 break
             sleep(pause)
         if isinstance(outcome, httpx.Response):
-            raise _error_in(outcome)
+            refusal = _error_in(outcome)
+            if isinstance(refusal, Unauthorized) and "authorization" not in request.headers:
+                refusal.cause = (
+                    "the service needs a key: pass `key`, or set COMPOSITOR_URL and COMPOSITOR_API_KEY"
+                )
+            raise refusal
         raise Unavailable(
             f"no answer from the service at {request.url.netloc.decode()}: {outcome}"
         ) from outcome
+
+
+def parse_url(url: str) -> httpx.URL:
+    try:
+        base = httpx.URL(url)
+    except httpx.InvalidURL as error:
+        raise InvalidInput(f"{url!r} is not a URL: {error}") from None
+    if base.scheme not in ("http", "https"):
+        raise InvalidInput(f"{url!r} must begin with http:// or https://")
+    return base
 
 
 def to_params(options: BaseModel | None) -> dict[str, Any]:
     params = options.model_dump(exclude_defaults=True) if options else {}
     if "region" in params:
         params["region"] = ",".join(map(str, params["region"]))
+    if "size" in params:
+        params["size"] = "x".join(map(str, params["size"]))
     return params
 
 

@@ -5,10 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import httpx
-from cachetools.func import ttl_cache
+from pydantic import BaseModel
 
 from compositor.assets.local import LocalFiles
-from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import from_coco
@@ -19,10 +18,11 @@ from compositor.scene.parse import SceneLike, read_json
 from compositor.scene.patch import Overrides, Patch, plain
 from compositor.sdk.client.assets import RemoteAssets
 from compositor.sdk.client.connection import Connection, segment, to_params
-from compositor.sdk.links import Link, sign
+from compositor.sdk.links import LinkRequest, SignedLink
 from compositor.sdk.queries import (
+    Canvas,
     Encoding,
-    ExportFormat,
+    ExportQuery,
     LabelQuery,
     Layout,
     NamedVariant,
@@ -30,10 +30,8 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Expected, Raised, Saved, ScenePage
+from compositor.sdk.records import Checked, Expected, Raised, Revision, RevisionList, Saved, ScenePage
 from compositor.settings import Settings
-
-_SECRET_KEPT_SECONDS = 10  # Somebody else may replace it.
 
 
 class Remote:
@@ -43,26 +41,28 @@ class Remote:
         self.scenes = RemoteScenes(self)
         self._settings = settings
 
-    def render(self, scene: SceneLike, view: View | None, *, series: Hashable = None) -> Frame:
+    def render(self, scene: SceneLike | Checked, view: View | None, *, series: Hashable = None) -> Frame:
         return self.assets.sending_files(
             lambda send: self.connection.frame("POST", "/v1/composite", self._body(scene, send), view)
         )
 
     def pick(self, scene: SceneLike, query: PickQuery) -> Pick:
         return Pick.model_validate_json(
-            self.submit("POST", "/v1/pick", scene, query=query.model_dump()).content
+            self.submit("POST", "/v1/pick", scene, query=to_params(query)).content
         )
 
-    def layout(self, scene: SceneLike) -> Layout:
-        return Layout.model_validate_json(self.submit("POST", "/v1/layout", scene).content)
+    def layout(self, scene: SceneLike, canvas: Canvas) -> Layout:
+        return Layout.model_validate_json(
+            self.submit("POST", "/v1/layout", scene, query=to_params(canvas)).content
+        )
 
-    def export(self, scene: SceneLike, format: ExportFormat) -> bytes:
-        return self.submit("POST", "/v1/export", scene, query={"format": format}).content
+    def export(self, scene: SceneLike, query: ExportQuery) -> bytes:
+        return self.submit("POST", "/v1/export", scene, query=to_params(query)).content
 
-    def labels(self, scene: SceneLike, query: LabelQuery) -> Labels:
+    def labels(self, scene: SceneLike | Checked, query: LabelQuery) -> Labels:
         return from_coco(self.submit("POST", "/v1/labels", scene, query=to_params(query)).json())
 
-    def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
+    def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
         return self.render(scene, query.view), self.labels(scene, query)
 
     def submit(
@@ -77,6 +77,7 @@ class Remote:
         self.connection.close()
 
     def _body(self, node: object, send: Change, name: str | None = None) -> object:
+        node = node.scene if isinstance(node, Checked) else node
         return map_files(
             read_json(node, self._settings) if isinstance(node, bytes) else plain(node), send, name
         )
@@ -87,22 +88,32 @@ class RemoteScenes:
         self._remote = remote
         self._send = remote.connection.send
         self._submit = remote.submit
-        self._link_secret = ttl_cache(1, _SECRET_KEPT_SECONDS)(
-            lambda: self._send("GET", "/v1/link-secret").json()["secret"]
-        )
 
-    def create(self, scene: SceneLike) -> Saved:
-        return _saved(self._submit("POST", _path(), scene).json())
+    def create(self, scene: SceneLike, name: str | None) -> Saved:
+        return _saved(self._submit("POST", _path(), scene, query={"name": name}))
 
-    def get(self, scene_id: str) -> Saved:
-        return _saved(self._send("GET", _path(scene_id)).json())
+    def get(self, scene_id: str, revision: int | None) -> Saved:
+        return _saved(self._read(scene_id, revision, None))
 
-    def page(self, cursor: str | None, limit: int) -> ScenePage:
-        response = self._send("GET", _path(), query={"cursor": cursor, "limit": limit})
+    def page(self, cursor: str | None, limit: int, search: str | None) -> ScenePage:
+        response = self._send("GET", _path(), query={"cursor": cursor, "limit": limit, "search": search})
         return ScenePage.model_validate_json(response.content)
 
+    def revisions(self, scene_id: str) -> list[Revision]:
+        return RevisionList.model_validate_json(
+            self._send("GET", _path(scene_id, "revisions")).content
+        ).revisions
+
+    def rename(self, scene_id: str, name: str | None, expected: Expected) -> Saved:
+        return _saved(self._send("PATCH", _path(scene_id), {"name": name}, expected=expected))
+
+    def restore(self, scene_id: str, revision: int, expected: Expected) -> Saved:
+        return _saved(
+            self._send("POST", _path(scene_id, "restore"), {"revision": revision}, expected=expected)
+        )
+
     def replace(self, scene_id: str, scene: SceneLike, expected: Expected) -> Saved:
-        return _saved(self._submit("PUT", _path(scene_id), scene, expected=expected).json())
+        return _saved(self._submit("PUT", _path(scene_id), scene, expected=expected))
 
     def delete(self, scene_id: str, expected: Expected) -> None:
         self._send("DELETE", _path(scene_id), expected=expected)
@@ -111,71 +122,92 @@ class RemoteScenes:
         self, scene_id: str, layer: Layer | Patch, parent: str | None, expected: Expected
     ) -> tuple[Saved, str]:
         path = _path(scene_id, "layers")
-        answer = self._submit("POST", path, layer, query={"parent": parent}, expected=expected).json()
-        return _saved(answer), answer["layer"]
+        response = self._submit("POST", path, layer, query={"parent": parent}, expected=expected)
+        return _saved(response), _split(response)[0]["layer"]
 
     def update_layer(self, scene_id: str, layer_id: str, patch: Patch, expected: Expected) -> Saved:
         path = _path(scene_id, "layers", layer_id)
-        return _saved(self._submit("PATCH", path, patch, layer_id, expected=expected).json())
+        return _saved(self._submit("PATCH", path, patch, layer_id, expected=expected))
 
     def remove_layer(self, scene_id: str, layer_id: str, expected: Expected) -> Saved:
-        return _saved(self._send("DELETE", _path(scene_id, "layers", layer_id), expected=expected).json())
+        return _saved(self._send("DELETE", _path(scene_id, "layers", layer_id), expected=expected))
 
     def move_layer(self, scene_id: str, layer_id: str, to: Move, expected: Expected) -> Saved:
         path = _path(scene_id, "layers", layer_id, "order")
-        return _saved(self._send("POST", path, {"to": to}, expected=expected).json())
+        return _saved(self._send("POST", path, {"to": to}, expected=expected))
 
     def pick_to_front(self, scene_id: str, query: PickQuery, expected: Expected) -> Raised:
         point = query.model_dump(exclude={"all"})
         response = self._send("POST", _path(scene_id, "pick-to-front"), point, expected=expected)
         return Raised.model_validate_json(response.content)
 
-    def render(self, scene_id: str, view: View | None, overrides: Overrides | None) -> Frame:
+    def render(
+        self, scene_id: str, revision: int | None, view: View | None, overrides: Overrides | None
+    ) -> Frame:
         path, frame = _path(scene_id, "image"), self._remote.connection.frame
         if not overrides:
-            return frame("GET", path, None, view)
+            return frame("GET", path, None, view, revision=revision)
         return self._remote.assets.sending_files(
-            lambda send: frame("POST", path, {"overrides": map_overrides(overrides, send)}, view)
+            lambda send: frame(
+                "POST", path, {"overrides": map_overrides(overrides, send)}, view, revision=revision
+            )
         )
 
-    def pick(self, scene_id: str, query: PickQuery) -> Pick:
-        return Pick.model_validate_json(
-            self._send("GET", _path(scene_id, "pick"), query=query.model_dump()).content
-        )
+    def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
+        return Pick.model_validate_json(self._read(scene_id, revision, query, "pick").content)
 
-    def layout(self, scene_id: str) -> Layout:
-        return Layout.model_validate_json(self._send("GET", _path(scene_id, "layout")).content)
+    def layout(self, scene_id: str, revision: int | None, canvas: Canvas) -> Layout:
+        return Layout.model_validate_json(self._read(scene_id, revision, canvas, "layout").content)
 
-    def export(self, scene_id: str, format: ExportFormat) -> bytes:
-        return self._send("GET", _path(scene_id, "export"), query={"format": format}).content
+    def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:
+        return self._read(scene_id, revision, query, "export").content
 
-    def labels(self, scene_id: str, query: LabelQuery) -> Labels:
-        return from_coco(self._send("GET", _path(scene_id, "labels"), query=to_params(query)).json())
+    def labels(self, scene_id: str, revision: int | None, query: LabelQuery) -> Labels:
+        return from_coco(self._read(scene_id, revision, query, "labels").json())
 
     def variants(
-        self, scene_id: str, variants: Sequence[NamedVariant], view: View | None, encoding: Encoding
+        self,
+        scene_id: str,
+        revision: int | None,
+        variants: Sequence[NamedVariant],
+        view: View | None,
+        encoding: Encoding,
     ) -> Iterator[bytes]:
         def call(send: Change) -> Iterator[bytes]:
-            sent = [
-                {"name": each.name, "overrides": map_overrides(each.overrides, send)} for each in variants
-            ]
-            path, query = _path(scene_id, "variants"), to_params(view) | to_params(encoding)
-            return self._remote.connection.chunks("POST", path, {"variants": sent}, query)
+            sent = [dict(each) | {"overrides": map_overrides(each.overrides, send)} for each in variants]
+            query = to_params(view) | to_params(encoding) | {"revision": revision}
+            return self._remote.connection.chunks(
+                "POST", _path(scene_id, "variants"), {"variants": sent}, query
+            )
 
         return self._remote.assets.sending_files(call)
 
-    def link(self, link: Link, format: Format, base: str | None) -> str:
-        secret, address = self._link_secret(), base or self._remote.connection.url
-        return self._remote.assets.sending_files(lambda send: sign(link, format, secret, address, send))
+    def link(self, scene_id: str, request: LinkRequest) -> str:
+        def call(send: Change) -> httpx.Response:
+            body = dict(request) | {"overrides": map_overrides(request.overrides, send)}
+            return self._send("POST", _path(scene_id, "links"), body)
+
+        return SignedLink.model_validate_json(self._remote.assets.sending_files(call).content).path
 
     def revoke_links(self) -> None:
         self._send("DELETE", "/v1/link-secret")
-        self._link_secret.cache_clear()
+
+    def _read(
+        self, scene_id: str, revision: int | None, query: BaseModel | None, *what: str
+    ) -> httpx.Response:
+        return self._send("GET", _path(scene_id, *what), query=to_params(query) | {"revision": revision})
 
 
 def _path(*names: str) -> str:
     return "/".join(["/v1/scenes", *map(segment, names)])
 
 
-def _saved(answer: dict[str, Any]) -> Saved:
-    return Saved(answer["id"], answer["revision"], json.dumps(answer["scene"]))
+def _saved(response: httpx.Response) -> Saved:
+    fields, document = _split(response)
+    return Saved(fields["id"], fields["revision"], fields["name"], document)
+
+
+def _split(response: httpx.Response) -> tuple[dict[str, Any], str]:
+    """The scene comes last, and stays unparsed: it may be large, and most edits never look at it."""
+    head, _, document = response.content.partition(b',"scene":')
+    return json.loads(head + b"}"), document[:-1].decode()

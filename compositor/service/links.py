@@ -1,0 +1,74 @@
+"""Making and following signed links. What one needs is kept until it expires or is revoked."""
+
+import threading
+from contextlib import suppress
+
+from cachetools import LRUCache
+
+from compositor.assets.local import is_asset_id
+from compositor.encode import Format, check_encodable
+from compositor.errors import Unavailable
+from compositor.render import Engine
+from compositor.scene.canvas import resized
+from compositor.scene.edits import apply_overrides
+from compositor.scene.files import map_overrides
+from compositor.sdk.links import Link, LinkRequest, SignedLink, sign, verify
+from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.storage import Storage
+from compositor.settings import Settings
+from compositor.store.scenes import StoredScene, count_assets
+
+
+class Links:
+    def __init__(self, settings: Settings, engine: Engine, assets: Assets, storage: Storage) -> None:
+        self._settings = settings
+        self._engine = engine
+        self._assets = assets
+        self._storage = storage
+        self._kept: LRUCache[str, bool] = LRUCache(65_536)
+        """The signatures of the links that have been followed."""
+        self._lock = threading.Lock()
+
+    def make(self, scene_id: str, request: LinkRequest, parts: Parts = NO_PARTS) -> SignedLink:
+        """A variant that could not be drawn fails here, and not on somebody's page."""
+        store = self._storage.open()
+        stored = store.scenes.get(scene_id, request.revision)
+        scene = resized(apply_overrides(stored.scene, request.overrides, self._settings), request.size)
+        files = self._assets.resolver(parts, stored.assets)
+        self._engine.check(scene, files, request)
+        assert scene.width and scene.height
+        check_encodable(
+            request.format, request.output_size(scene.width, scene.height), request.output == "color"
+        )
+
+        link = request.to_link(stored, map_overrides(request.overrides, lambda file: files(file).id))
+        path = sign(link, request.format, store.links.secret())
+        map_overrides(request.overrides, lambda file: self._assets.keep(files(file)))
+        self._keep(link, stored)
+        return SignedLink(path=path, revision=link.revision, expires=link.expires)
+
+    def follow(self, signature: str, variant: str) -> tuple[Link, Format, StoredScene]:
+        store = self._storage.open()
+        link, format = verify(signature, variant, store.links.secret(), self._settings)
+        stored = store.scenes.get(link.scene, link.revision)
+        with self._lock:
+            kept = self._kept.get(signature)
+        if not kept:  # It may have been signed elsewhere. A full disk must not fail it.
+            with suppress(Unavailable):
+                self._keep(link, stored)
+                with self._lock:
+                    self._kept[signature] = True
+        return link, format, stored
+
+    def secret(self) -> str:
+        return self._storage.open().links.secret()
+
+    def revoke(self) -> None:
+        self._storage.open().links.revoke()
+
+    def _keep(self, link: Link, stored: StoredScene) -> None:
+        needed = set(filter(is_asset_id, count_assets(link.overrides.values())))
+        if link.revision:
+            needed.update(stored.assets)
+        if needed or link.revision:
+            self._storage.open().links.keep(stored.id, link.revision, needed, link.expires)

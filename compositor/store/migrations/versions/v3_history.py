@@ -1,0 +1,46 @@
+"""Scenes' names and revisions, what links need, and which blobs are this database's."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, Integer, String, Text, false
+
+revision = "3"
+down_revision = "2"
+
+
+def upgrade() -> None:
+    op.add_column("assets", Column("blob", String(96), nullable=False, server_default=""))
+    op.add_column("assets", Column("damaged", Boolean, nullable=False, server_default=false()))
+    op.execute("UPDATE assets SET blob = substr(id, 8)")
+    op.create_table(
+        "loose_blobs",
+        Column("name", String(96), primary_key=True),
+        Column("bytes", BigInteger, nullable=False),
+        Column("since", DateTime(timezone=True), nullable=False),
+    )
+
+    op.create_table(
+        "revisions",
+        Column("scene_id", String(64), ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
+        Column("revision", BigInteger, primary_key=True),
+        Column("created", DateTime(timezone=True), nullable=False),
+        Column("linked_until", BigInteger, nullable=False, server_default="0"),
+        Column("base", BigInteger, nullable=False),
+        Column("start", Integer, nullable=False),
+        Column("stop", Integer, nullable=False),
+        Column("text", Text, nullable=False),
+    )
+    op.execute(
+        "INSERT INTO revisions (scene_id, revision, created, base, start, stop, text) "
+        "SELECT id, revision, updated, revision, 0, 0, document FROM scenes"
+    )
+    op.drop_column("scenes", "document")
+    op.add_column("scenes", Column("name", Text))
+    op.add_column("scenes", Column("folded_name", Text))
+    op.add_column("uses", Column("dropped_in", BigInteger))
+
+    op.create_table(
+        "link_uses",
+        Column("scene_id", String(64), ForeignKey("scenes.id", ondelete="CASCADE"), primary_key=True),
+        Column("asset_id", String(71), ForeignKey("assets.id"), primary_key=True, index=True),
+        Column("until", BigInteger, nullable=False),
+    )
