@@ -16,7 +16,8 @@ Fields = dict[str, Any]
 class Draft:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.unsupported: dict[Unsupported, None] = {}
+        self.unsupported: dict[Unsupported, bool] = {}
+        """Each with whether its layer shows."""
         self._ids: set[str] = set()
         self._repeats: Counter[str] = Counter()
         self._pixels = 0
@@ -32,8 +33,8 @@ class Draft:
         self._ids.add(layer_id)
         return layer_id
 
-    def report(self, layer_id: str, feature: str) -> None:
-        self.unsupported[Unsupported(layer_id, feature)] = None
+    def report(self, layer_id: str, feature: str, shown: bool = True) -> None:
+        self.unsupported[Unsupported(layer_id, feature)] = shown
 
     def spend(self, pixels: int) -> None:
         """Call it before decoding or making that many."""

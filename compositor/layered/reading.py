@@ -15,7 +15,7 @@ class Imported(NamedTuple):
     scene: dict[str, Any]
     """Its files are bytes."""
     unsupported: list[Unsupported]
-    """What visible layers use that the scene does not draw."""
+    """What layers use that the scene does not draw. Hidden ones count, since they can be shown later."""
 
 
 def is_layered(start: bytes) -> bool:
@@ -54,6 +54,6 @@ def import_file(data: bytes, settings: Settings, approximate: bool = False) -> I
             scene = openraster.read_openraster(files, draft) if is_openraster else bundle.read_bundle(files)
     else:
         raise UnsupportedFile("the file is not a PSD, PSB, OpenRaster file or scene zip")
-    if draft.unsupported and not approximate:
-        raise UnsupportedFeatures.of(list(draft.unsupported))
+    if not approximate and (shown := [each for each, shows in draft.unsupported.items() if shows]):
+        raise UnsupportedFeatures.of(shown)
     return Imported(scene, list(draft.unsupported))

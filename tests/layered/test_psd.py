@@ -228,11 +228,21 @@ def test_an_overlay_outlasts_fill_opacity_and_has_its_own_mode(compositor, mode,
     assert_close(compositor.render(psd(Layer("styled", RED, style, **fields))).array[:16, :24], rgba)
 
 
-def test_an_artboard_has_a_background_and_edges(compositor):
+@pytest.mark.parametrize(("kind", "paper"), [(1, "white"), (2, "black"), (3, "#0000")])
+def test_an_artboard_has_a_background_and_edges(compositor, kind, paper):
     bounds = {"Left": 10.0, "Top": 0.0, "Rght": 40.0, "Btom": 30.0}
-    board = {"artb": descriptor({"artboardRect": bounds, "artboardBackgroundType": 2})}
+    board = {"artb": descriptor({"artboardRect": bounds, "artboardBackgroundType": kind})}
     file = psd(Layer("board", None, board, children=[Layer("red", RED)], blend="pass"))
-    assert_shows(compositor, file, scene(rect("white", 10, 0, 30, 30), rect("red", 10, 0, 14, 16)))
+    assert_shows(compositor, file, scene(rect(paper, 10, 0, 30, 30), rect("red", 10, 0, 14, 16)))
+
+
+@pytest.mark.parametrize("fields", [{"fill": 254}, {}])
+def test_a_fill_or_a_clipped_layer_keeps_adjustments_in_their_group(compositor, fields):
+    group = Layer(
+        "g", children=[Layer("red", RED), Layer("invert", None, {"nvrt": b""})], blend="pass", **fields
+    )
+    file = psd(BACKGROUND, group, *[Layer("empty", clipped=True)] * (not fields))
+    assert_shows(compositor, file, scene(BEHIND, rect("cyan", 0, 0, 24, 16)))
 
 
 def levels(*records):

@@ -26,7 +26,7 @@ from tests.layered.test_psd import BACKGROUND, PATCH, RED, levels
 from tests.layered.test_slots import QUAD, SQUARE, mockup
 
 BEVEL = effects(ebbl={})
-ARCH = {"warpStyle": Enum("warpArch"), "warpValue": 30.0}
+SPIRAL = {"warpStyle": Enum("warpSpiral"), "warpValue": 30.0}
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ ARCH = {"warpStyle": Enum("warpArch"), "warpValue": 30.0}
         ),
         ({"blocks": {"thrs": b"\0\x80"}}, "threshold adjustment"),
         ({"blocks": smart_object(QUAD, filterFX={"filterFXList": [{"enab": True}]})}, "smart filter"),
-        ({"blocks": smart_object(SQUARE, warp=ARCH)}, "arch warp"),
+        ({"blocks": smart_object(SQUARE, warp=SPIRAL)}, "spiral warp"),
         (
             {"blocks": smart_object(QUAD, file="elsewhere")},
             "distorted smart object whose original is linked or is not an image",
@@ -61,7 +61,9 @@ def test_a_visible_layer_that_is_not_drawn_is_named(compositor, fields, feature)
     imported = read_layered(file(odd), approximate=True)
     assert imported.unsupported == refusal.value.unsupported == [("odd", feature)]
     assert compositor.render(imported.scene).width == 64
-    assert read_layered(file(Layer("hidden", children=[odd], visible=False))).unsupported == []
+    assert read_layered(file(Layer("hidden", children=[odd], visible=False))).unsupported == [
+        ("odd", feature)
+    ]
 
 
 def test_effects_that_are_switched_off_do_not_count():
@@ -73,6 +75,32 @@ def test_effects_that_are_switched_off_do_not_count():
 def test_blending_inks_is_reported():
     with pytest.raises(UnsupportedFeatures, match="multiply in CMYK"):
         read_layered(psd(Layer("ink", RED, blend="mul "), mode=photoshop.CMYK))
+
+
+@pytest.mark.parametrize("fields", [{"opacity": 128}, {"mask": Mask(np.full((9, 9), 90, np.uint8))}, {}])
+def test_soft_paint_in_inks_is_reported_but_not_a_soft_edge(fields):
+    def file(alpha):
+        inks = np.dstack([RED, np.broadcast_to(np.uint8(alpha), RED.shape[:2])])
+        return psd(Layer("paper", RED), Layer("ink", inks, **fields), mode=photoshop.CMYK)
+
+    with pytest.raises(UnsupportedFeatures, match="'ink': soft or translucent paint in CMYK"):
+        read_layered(file(255 if fields else 128))
+    assert fields or not read_layered(file([128, 200] + [255] * 22)).unsupported
+
+
+def test_a_hidden_layer_is_decoded_only_once_it_is_shown(compositor):
+    file = psd(Layer("noise", PATCH, visible=False), packing=photoshop.PREDICTED)
+
+    def shown(file):
+        scene = read_layered(file).scene
+        scene["layers"][0]["visible"] = True
+        return scene
+
+    assert np.array_equal(compositor.render(shown(file)).array[:20, :30, 3], PATCH[..., 3])
+    damaged = file.replace(b"\0\3\x78\x9c", b"\0\3\xff\xff", 1)
+    assert not compositor.render(damaged).array.any()
+    with pytest.raises(DamagedFile, match="noise"):
+        compositor.render(shown(damaged))
 
 
 def test_openraster_reports_its_own():

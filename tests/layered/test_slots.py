@@ -5,8 +5,10 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.stats import binom
 
 from compositor import Compositor, read_layered
+from compositor.layered.psd.warps import preset_mesh
 from tests.engine import art
 from tests.engine.art import scene
 from tests.engine.checks import assert_close
@@ -67,6 +69,64 @@ def test_the_corners_place_the_bounds_of_the_control_points():
     on_canvas = np.array(slot["warp"]["points"]) * np.ptp(slot["corners"], axis=0) + slot["corners"][0]
     # A parabola's one middle point weighs two thirds in each of a cubic's.
     assert on_canvas[:, 0, 0] == pytest.approx([32, 32 - 20 * 2 / 3, 32 - 20 * 2 / 3, 32], abs=0.01)
+
+
+def preset(style, bend, **more):
+    bounds = {"Left": 0.0, "Top": 0.0, "Rght": 80.0, "Btom": 40.0}
+    return {"warpStyle": Enum(f"warp{style}"), "warpValue": float(bend), "bounds": bounds, **more}
+
+
+def surface(warp, u, v):
+    """In the box's pixels, straight from Bernstein's polynomials."""
+    mesh = preset_mesh(warp, 80, 40)
+    rows, columns = (
+        binom.pmf(range(count), count - 1, at) for count, at in zip(mesh.shape, (v, u), strict=True)
+    )
+    return rows @ mesh @ columns
+
+
+@pytest.mark.parametrize("bend", [30, -60])
+def test_an_arc_is_part_of_a_ring_and_an_arch_of_two_equal_circles(bend):
+    half_angle = np.radians(0.9 * bend)
+    radius = 40 / np.sin(half_angle)
+    inner = 40 * (bend > 0)
+    for u in np.linspace(0, 1, 7):
+        for v in (0, 0.5, 1):
+            centre = 40 + 1j * (inner + radius * np.cos(half_angle))
+            assert abs(surface(preset("Arc", bend), u, v) - centre) == pytest.approx(
+                abs(radius) + abs(40 * v - inner), abs=0.1
+            )
+            centre = 40 + 1j * (40 * v + radius * np.cos(half_angle))
+            assert abs(surface(preset("Arch", bend), u, v) - centre) == pytest.approx(abs(radius), abs=0.1)
+
+
+STYLES = (
+    "Arc ArcLower ArcUpper Arch Bulge ShellLower ShellUpper Flag Wave Fish Rise Fisheye Inflate Squeeze Twist"
+)
+
+
+@pytest.mark.parametrize("style", STYLES.split())
+def test_every_preset_is_a_slot_that_bends(compositor, style):
+    flat = drawn(compositor, mockup(SQUARE))
+    assert np.array_equal(drawn(compositor, mockup(SQUARE, warp=preset(style, 0))), flat)
+    for bend, more in (25, {}), (-25, {"warpRotate": Enum("Vrtc"), "warpPerspective": 20.0}):
+        file = mockup(SQUARE, warp=preset(style, bend, **more))
+        assert abs(drawn(compositor, file) - flat).max() > 10
+        assert compositor.pick(file, 32, 24).layer == "Your design"
+
+
+def test_a_cylinder_crowds_the_artwork_towards_its_sides(compositor):
+    file = mockup(SQUARE, warp=preset("Cylinder", 0, warpValues=[0.0, 40.0, 40.0, 0.0, 0.2, 0.2, 1.0]))
+    for x in (14, 22, 31, 45):
+        around = np.arcsin((x + 0.5 - 32) / 20) / np.pi + 0.5
+        assert compositor.pick(file, x, 24).u == pytest.approx(40 * around, abs=0.6)
+    assert compositor.pick(file, 32, 5).layer == "Background"
+
+
+def test_a_gaussian_blur_is_drawn_in_pixels_of_the_canvas(compositor):
+    blur = {"filterID": int.from_bytes(b"GsnB"), "Fltr": {"Rds": 2.5}}
+    expected = scene(BEHIND, {"layers": [{"image": ORIGINAL, "corners": QUAD}], "blur": 2.5})
+    assert_shows(compositor, mockup(filterFX={"filterFXList": [blur]}), expected)
 
 
 def test_artwork_keeps_its_colours_in_a_document_with_a_wide_profile(compositor):

@@ -41,8 +41,8 @@ def read_openraster(archive: Archive, draft: Draft) -> Fields:
         else:
             fields["layers"] = []
             missing.append(f"{element.tag[:50]} layer")
-        for feature in missing if shown and visible else ():
-            draft.report(layer_id, feature)
+        for feature in missing:
+            draft.report(layer_id, feature, shown and visible)
         return {"id": layer_id, **fields, **given(visible=visible)}
 
     in_light = {"blend_space": "linear"} if _is_in_linear_light(image) else {}

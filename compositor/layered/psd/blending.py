@@ -1,6 +1,6 @@
 """A layer's blending options."""
 
-from psd_tools.api.layers import Layer
+from psd_tools.api.layers import AdjustmentLayer, Layer
 from psd_tools.constants import BlendMode, Tag
 
 from compositor.layered.psd.descriptors import block
@@ -17,16 +17,16 @@ def fraction(level: int) -> float:
     return round(level / 255, 5)
 
 
-def is_self_contained(group: Layer) -> bool:
+def is_self_contained(group: Layer, keeps_adjustments: bool = False) -> bool:
     """Whether its children look the same on a clear sheet as straight on what is behind the group."""
     return all(
         child.low_level.clipping
         or (
             not block(child, Tag.KNOCKOUT_SETTING)
             and (
-                is_self_contained(child)
+                is_self_contained(child, keeps_adjustments)
                 if child.blend_mode == BlendMode.PASS_THROUGH
-                else not mixes_colors(child)
+                else not mixes_colors(child) or (keeps_adjustments and isinstance(child, AdjustmentLayer))
             )
         )
         for child in children_of(group)

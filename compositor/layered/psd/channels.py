@@ -7,9 +7,10 @@ import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
+from imagecodecs import packbits_decode
 from psd_tools import PSDImage
 from psd_tools.api.layers import Layer
-from psd_tools.compression import decode_prediction, decode_rle
+from psd_tools.compression import decode_prediction
 from psd_tools.constants import Compression
 
 from compositor.layered.psd.tones import encode_srgb
@@ -47,11 +48,15 @@ def has_channel(layer: Layer, channel_id: int) -> bool:
     return any(info.id == channel_id for info in layer.low_level.channel_info)
 
 
-def layer_plane(psd: PSDImage, layer: Layer, channel_id: int, box: Box) -> Pixels:
+def stored_channel(layer: Layer, channel_id: int) -> Any:
     ids = [int(info.id) for info in layer.low_level.channel_info]
     if channel_id not in ids:
         raise ValueError(f"{layer.name!r} lacks a channel")
-    samples = _samples(psd, layer._channels[ids.index(channel_id)], *box.size)
+    return layer._channels[ids.index(channel_id)]
+
+
+def layer_plane(psd: PSDImage, layer: Layer, channel_id: int, box: Box) -> Pixels:
+    samples = _samples(psd, stored_channel(layer, channel_id), *box.size)
     return _eight_bits(samples, is_color=channel_id >= 0)
 
 
@@ -63,26 +68,29 @@ def merged_planes(psd: PSDImage, colors: int) -> list[Pixels]:
 
 def check_whole(psd: PSDImage) -> None:
     """The merged picture comes last, so it shows whether the file was cut short."""
-    _check_length(psd, psd.low_level.image_data, psd.width, psd.height * psd.channels)
+    check_length(psd, psd.low_level.image_data, psd.width, psd.height * psd.channels)
 
 
-def _check_length(psd: PSDImage, channel: Any, width: int, rows: int) -> None:
-    needed = 0
+def check_length(psd: PSDImage, channel: Any, width: int, rows: int) -> int:
+    """Gives where the packed rows begin."""
+    start = needed = 0
     if channel.compression == Compression.RAW:
         needed = rows * ((width * psd.depth + 7) // 8)
     elif channel.compression == Compression.RLE:
         row_lengths = np.frombuffer(channel.data, ">u2" if psd.version == 1 else ">u4", rows)
-        needed = row_lengths.nbytes + int(row_lengths.sum())
+        start = row_lengths.nbytes
+        needed = start + int(row_lengths.sum())
     if len(channel.data) < needed:
         raise EOFError("its pixels stop early")
+    return start
 
 
 def _samples(psd: PSDImage, channel: Any, width: int, rows: int) -> Any:
-    _check_length(psd, channel, width, rows)
+    start = check_length(psd, channel, width, rows)
     row_bytes = (width * psd.depth + 7) // 8
     data = channel.data
     if channel.compression == Compression.RLE:
-        data = decode_rle(data, width, rows, psd.depth, psd.version, max_height=rows)
+        data = packbits_decode(data[start:], out=rows * row_bytes)
     elif channel.compression != Compression.RAW:
         data = zlib.decompressobj().decompress(data, rows * row_bytes)
         if channel.compression == Compression.ZIP_WITH_PREDICTION:

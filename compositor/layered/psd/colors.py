@@ -44,6 +44,11 @@ class Colors:
             self.keeps_numbers = self.channels == 1 or self._to_srgb_light is not None
             self.foreign = None if self.keeps_numbers else "this colour profile"
 
+    @property
+    def layer_profile(self) -> bytes | None:
+        """What each layer is converted by."""
+        return None if self.keeps_numbers else self._profile
+
     def picture(self, planes: list[Pixels], alpha: Pixels | None = None) -> Pixels:
         samples = np.dstack(planes)
         if self._psd.color_mode == ColorMode.CMYK:  # It stores what is left of white, not ink.
@@ -54,7 +59,7 @@ class Colors:
             if self._psd.color_mode == ColorMode.INDEXED:
                 palette = np.frombuffer(self._psd.low_level.color_mode_data.value, np.uint8, 768)
                 samples = palette.reshape(3, 256).T[planes[0]]
-            pixels = to_srgb(samples, None if self.keeps_numbers else self._profile)
+            pixels = to_srgb(samples, self.layer_profile)
         if alpha is not None:
             pixels = np.require(pixels, requirements="W")
             pixels[..., 3] = alpha
@@ -72,7 +77,7 @@ class Colors:
         else:
             values = _picked_rgb(color)
             numbers = _bytes([np.dot(values, LUMA)] if self.channels == 1 else values)
-            pixel = to_srgb(numbers, None if self.keeps_numbers else self._profile)
+            pixel = to_srgb(numbers, self.layer_profile)
         return np.asarray(pixel[0, 0, :3])
 
     def css(self, color: Descriptor, opacity: float = 1) -> str:

@@ -10,6 +10,7 @@ from compositor.layered.psd.channels import Box, stored_box
 from compositor.layered.psd.descriptors import Descriptor, block, plain
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.gradients import gradient_pixels
+from compositor.layered.psd.images import image_of
 from compositor.layered.psd.masks import has_soft_vector_mask, mask_of, vector_mask_of
 from compositor.layered.psd.paths import path_bounds
 from compositor.layered.psd.slots import slot_of
@@ -23,17 +24,17 @@ _FILLS = (
 def content_of(subject: Subject) -> Fields:
     document, layer = subject.document, subject.layer
     if isinstance(layer, SmartObjectLayer) and (slot := slot_of(subject)) is not None:
-        # The mask lies on the canvas, and must not bend with the slot.
-        mask = mask_of(document, layer, document.canvas)
-        return {"layers": [slot], **document.sized, **mask} if mask else slot
+        # The mask and the blur lie on the canvas, and must not bend with the slot.
+        around = mask_of(subject, document.canvas) | given(blur=slot.pop("blur"))
+        return {"layers": [slot], **document.sized, **around} if around else slot
     fill = plain(block(layer, *_FILLS))
     if fill is not None and (drawn := _fill(subject, fill)) is not None:
         return drawn
     if not (box := stored_box(layer)).area:
         return {"image": encode_png(np.zeros((1, 1, 4), np.uint8))}
     # A shape's stored pixels are already cut to its path.
-    mask = mask_of(document, layer, box, with_vector=fill is None)
-    return {"image": encode_png(document.pixels_of(layer, box)), **given(x=box.left, y=box.top), **mask}
+    mask = mask_of(subject, box, with_vector=fill is None)
+    return {"image": image_of(subject, box), **given(x=box.left, y=box.top), **mask}
 
 
 def _fill(subject: Subject, fill: Descriptor) -> Fields | None:
@@ -58,7 +59,7 @@ def _fill(subject: Subject, fill: Descriptor) -> Fields | None:
     else:
         subject.report("pattern or noise fill, where it is feathered, faded or stored without pixels")
         return None
-    return content | mask_of(document, layer, document.canvas)
+    return content | mask_of(subject, document.canvas)
 
 
 def _gradient_frame(subject: Subject, fill: Descriptor) -> Box:

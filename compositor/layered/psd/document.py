@@ -98,8 +98,7 @@ class Subject:
     shown: bool
 
     def report(self, feature: str) -> None:
-        if self.shown:
-            self.document.draft.report(self.id, feature)
+        self.document.draft.report(self.id, feature, self.shown)
 
 
 def children_of(layer: Layer) -> list[Layer]:

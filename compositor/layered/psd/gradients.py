@@ -1,7 +1,6 @@
 """The pixels of a gradient fill, for files that store only its settings."""
 
 import numpy as np
-from coloraide import Color
 
 from compositor.layered.psd.channels import Box
 from compositor.layered.psd.colors import Colors
@@ -17,6 +16,8 @@ _WHOLE = 4096
 
 def gradient_pixels(fill: Descriptor, colors: Colors, box: Box, frame: Box) -> Pixels:
     """The part in `box` of a gradient that is laid out over `frame`."""
+    from coloraide import Color  # Slow to import.
+
     gradient = fill["Grad"]
     smoothness = gradient.get("Intr", _WHOLE) / _WHOLE
     space = _SPACES.get(fill.get("gradientsInterpolationMethod", ""), "srgb")

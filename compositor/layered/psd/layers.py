@@ -14,6 +14,7 @@ from compositor.layered.psd.contents import content_of
 from compositor.layered.psd.descriptors import block, plain
 from compositor.layered.psd.document import Document, Subject, children_of
 from compositor.layered.psd.effects import Apart, active_effects, add_effects
+from compositor.layered.psd.inks import report_soft_inks
 from compositor.layered.psd.masks import mask_field, mask_of
 
 _ARTBOARD = (Tag.ARTBOARD_DATA3, Tag.ARTBOARD_DATA2, Tag.ARTBOARD_DATA1)
@@ -44,7 +45,7 @@ def _family(document: Document, base: Layer, clipped: list[Layer], place: Place)
     """A layer, its effects and the layers that are clipped to it."""
     subject = _subject(document, base, place)
     has_clipped = any(layer.visible and not _is_empty(layer) for layer in clipped)
-    fields, (shadows, overlays) = _layer(subject, place, has_clipped)
+    fields, (shadows, overlays) = _layer(subject, place, has_clipped, keeps_adjustments=bool(clipped))
     place = replace(place, shown=subject.shown)
     above = [_layer(_subject(document, layer, place), place, is_clipped=True)[0] for layer in clipped]
     if fields.get("blend") == "pass-through":  # A visible layer on it, even an empty one, would isolate it.
@@ -76,24 +77,35 @@ def _subject(document: Document, layer: Layer, place: Place) -> Subject:
 
 
 def _layer(
-    subject: Subject, place: Place, has_clipped: bool = False, is_clipped: bool = False
+    subject: Subject,
+    place: Place,
+    has_clipped: bool = False,
+    is_clipped: bool = False,
+    keeps_adjustments: bool = False,
 ) -> tuple[Fields, Apart]:
     document, layer = subject.document, subject.layer
     with blaming(subject.id):
         report_options(subject)
+        report_soft_inks(subject)
         effects, knockout = active_effects(subject), block(layer, Tag.KNOCKOUT_SETTING)
         blend, opacity, fill = blend_name(layer.blend_mode), layer.opacity, layer.fill_opacity
         fields: Fields = {"id": subject.id}
         has_picture = True
         if layer.is_group():
             needs_picture = effects or knockout or has_clipped or is_clipped or isinstance(layer, Artboard)
-            if blend == "pass-through" and (needs_picture or fill < 255) and is_self_contained(layer):
+            # With clipped layers, even empty ones, or a fill, a group keeps its adjustments to itself.
+            keeps_adjustments |= fill < 255
+            if (
+                blend == "pass-through"
+                and (needs_picture or keeps_adjustments)
+                and is_self_contained(layer, keeps_adjustments)
+            ):
                 blend = "normal"
             has_picture = blend != "pass-through"
             floor = subject.id if has_picture else place.floor
             fields |= _group(subject, Place(floor, subject.shown, place.depth + 1))
         elif (steps := adjustment_steps(subject)) is not None:
-            fields |= {"adjust": steps, **mask_of(document, layer, document.canvas)}
+            fields |= {"adjust": steps, **mask_of(subject, document.canvas)}
             has_picture = False
         else:
             fields |= content_of(subject)
@@ -127,7 +139,7 @@ def _layer(
 def _group(subject: Subject, inside: Place) -> Fields:
     document, group = subject.document, subject.layer
     children = convert_layers(document, children_of(group), inside)
-    mask = mask_of(document, group, document.canvas)
+    mask = mask_of(subject, document.canvas)
     if isinstance(group, Artboard):
         board = plain(block(group, *_ARTBOARD))
         left, top, right, bottom = (
@@ -136,8 +148,8 @@ def _group(subject: Subject, inside: Place) -> Fields:
         document.draft.spend(document.canvas.area)
         shown = np.zeros(document.canvas.size[::-1], np.uint8)
         shown[top:bottom, left:right] = 255
-        mask = mask_field(shown)
+        mask = mask_field(subject, lambda: shown)
         kind = board.get("artboardBackgroundType")
-        if color := document.colors.css(board["Clr"]) if kind == 4 else {2: "white", 3: "black"}.get(kind):
+        if color := document.colors.css(board["Clr"]) if kind == 4 else {1: "white", 2: "black"}.get(kind):
             children.insert(0, {"id": document.draft.new_id(f"{subject.id} background"), "fill": color})
     return {"layers": children, **(document.sized | mask if mask else {})}

@@ -1,6 +1,8 @@
 """A layer's pixel mask and vector mask, with their density and feather, as the scene's one mask."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import imagecodecs
@@ -14,7 +16,8 @@ from compositor.assets.formats import check_pixels
 from compositor.layered.draft import Fields
 from compositor.layered.psd.channels import MASK, PIXEL_MASK, Box, has_channel, layer_plane
 from compositor.layered.psd.descriptors import block
-from compositor.layered.psd.document import Document
+from compositor.layered.psd.document import Document, Subject
+from compositor.layered.psd.images import later
 from compositor.layered.psd.paths import path_coverage
 from compositor.util.pixels import Pixels
 
@@ -32,30 +35,35 @@ def has_soft_vector_mask(layer: Layer) -> bool:
     return bool(given.vector_mask_feather) or given.vector_mask_density not in (None, 255)
 
 
-def mask_of(document: Document, layer: Layer, box: Box, with_vector: bool = True) -> Fields:
-    """The `mask` field for a scene layer with this box, if any of it is hidden."""
-    given = _parameters(layer)
-    parts = []
+def mask_of(subject: Subject, box: Box, with_vector: bool = True) -> Fields:
+    """The `mask` field for a scene layer with this box, if the layer has one."""
+    plane = mask_plane(subject, box, with_vector)
+    return {} if plane is None else mask_field(subject, plane)
+
+
+def mask_plane(subject: Subject, box: Box, with_vector: bool = True) -> Callable[[], Pixels] | None:
+    """The limits are checked now, and the work is left for later."""
+    document, layer, given = subject.document, subject.layer, _parameters(subject.layer)
+    parts: list[Callable[[], Pixels]] = []
+
+    def add(draw: Callable[[Box], Image.Image], feather: float | None, density: int | None) -> None:
+        area = _working_area(document, box, feather)
+        parts.append(lambda: _softened(draw(area), area, box, feather, density))
+
     if (pixel_mask := _pixel_mask(layer)) is not None:
-        area = _working_area(document, box, given.user_mask_feather)
-        plane = _pasted(document, layer, *pixel_mask, area)
-        parts.append(_softened(plane, area, box, given.user_mask_feather, given.user_mask_density))
+        add(partial(_pasted, document, layer, *pixel_mask), given.user_mask_feather, given.user_mask_density)
     if with_vector and (vector_mask := vector_mask_of(layer)) is not None:
-        area = _working_area(document, box, given.vector_mask_feather)
-        if _is_rendered_path(layer):
-            plane = _pasted(document, layer, *_main_mask(layer), area)
-        else:
-            plane = Image.fromarray(path_coverage(document, vector_mask, area))
-        parts.append(_softened(plane, area, box, given.vector_mask_feather, given.vector_mask_density))
-    if not parts:
-        return {}
-    return mask_field(parts[0] if len(parts) == 1 else (parts[0] * parts[1].astype(np.uint16) + 127) // 255)
+        rendered = partial(_pasted, document, layer, *_main_mask(layer)) if _is_rendered_path(layer) else None
+        draw = rendered or (lambda area: Image.fromarray(path_coverage(document, vector_mask, area)))
+        add(draw, given.vector_mask_feather, given.vector_mask_density)
+    if len(parts) < 2:
+        return next(iter(parts), None)
+    return lambda: ((parts[0]() * parts[1]().astype(np.uint16) + 127) // 255).astype(np.uint8)
 
 
-def mask_field(plane: Any) -> Fields:
-    if plane.min() == 255:
-        return {}
-    return {"mask": {"image": bytes(imagecodecs.png_encode(np.ascontiguousarray(plane, np.uint8), level=1))}}
+def mask_field(subject: Subject, plane: Callable[[], Pixels]) -> Fields:
+    image = later(subject, lambda: bytes(imagecodecs.png_encode(np.ascontiguousarray(plane()), level=1)))
+    return {"mask": {"image": image}}
 
 
 def _parameters(layer: Layer) -> MaskParameters:

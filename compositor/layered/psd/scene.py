@@ -7,6 +7,7 @@ from compositor.layered.draft import Draft, Fields
 from compositor.layered.psd.channels import ALPHA, has_channel
 from compositor.layered.psd.descriptors import block
 from compositor.layered.psd.document import Document
+from compositor.layered.psd.images import make_files
 from compositor.layered.psd.layers import Place, convert_layers
 
 
@@ -22,7 +23,8 @@ def read_psd(data: bytes, draft: Draft) -> Fields:
     if steps := document.colors.steps_to_srgb():
         layers.append({"id": draft.new_id("Colour profile"), "adjust": steps})
     in_light = {"blend_space": "linear"} if document.psd.depth == 32 else {}
-    return {**document.sized, **in_light, "layers": layers}
+    make_files(scene := {**document.sized, **in_light, "layers": layers})
+    return scene
 
 
 def _layers(document: Document) -> list[Fields]:

@@ -14,6 +14,8 @@ from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, Unsuppor
 from compositor.layered.draft import Fields
 from compositor.layered.psd.descriptors import Descriptor, block, plain
 from compositor.layered.psd.document import Document, Subject
+from compositor.layered.psd.filters import blur_of
+from compositor.layered.psd.warps import Mesh, cylinder_mesh, preset_mesh
 
 Points = NDArray[np.float64]
 
@@ -26,16 +28,12 @@ def slot_of(subject: Subject) -> Fields | None:
     placed = _placement(subject)
     corners = np.reshape(placed.get("nonAffineTransform") or placed["Trnf"], (4, 2)).astype(float)
     warp = placed.get("quiltWarp") or placed.get("warp") or {}
-    filters = placed.get("filterFX", {})
-    if filters.get("enab", True) and any(each.get("enab", True) for each in filters.get("filterFXList", ())):
-        subject.report("smart filter")
-    if (style := warp.get("warpStyle", "warpNone")) not in ("warpNone", "warpCustom") and (
-        warp.get("warpValue") or warp.get("warpPerspective") or warp.get("warpPerspectiveOther")
-        or style == "warpCylinder"
-    ):  # fmt: skip
-        subject.report(f"{style.removeprefix('warp').lower()} warp")
-        return None
-    mesh = _mesh(warp) if style == "warpCustom" else None
+    blur, mesh = blur_of(subject, placed), None
+    if (style := warp.get("warpStyle", "warpNone")) != "warpNone":
+        if (bent := _bent(warp)) is None:
+            subject.report(f"{style.removeprefix('warp').lower()} warp")
+            return None
+        mesh, seams = _mesh(bent[0]), bent[1]
     if not _is_convex(corners) or (mesh is not None and max(mesh.shape) > _MOST_POINTS):
         subject.report("folded or very finely warped smart object")
         return None
@@ -45,7 +43,7 @@ def slot_of(subject: Subject) -> Fields | None:
             subject.report("distorted smart object whose original is linked or is not an image")
         return None
     image, (width, height) = original
-    fields = {"image": image, "width": width, "height": height, "snap": False}
+    fields = {"image": image, "width": width, "height": height, "snap": False, "blur": blur}
     if steps := subject.document.colors.steps_from_srgb():
         fields["adjust"] = steps
     if mesh is None:
@@ -53,8 +51,8 @@ def slot_of(subject: Subject) -> Fields | None:
     # Photoshop puts the control points in perspective, not the surface that they span.
     points = _in_perspective(mesh, corners)
     low, size = points.min((0, 1)), np.ptp(points, axis=(0, 1))
-    bent = {"points": ((points - low) / size).round(6).tolist(), **_seams(warp)}
-    return fields | {"corners": (low + size * _UNIT_SQUARE).round(4).tolist(), "warp": bent}
+    quilt = {"points": ((points - low) / size).round(6).tolist(), **seams}
+    return fields | {"corners": (low + size * _UNIT_SQUARE).round(4).tolist(), "warp": quilt}
 
 
 def _placement(subject: Subject) -> Descriptor:
@@ -85,13 +83,25 @@ def _as_image(document: Document, data: bytes) -> tuple[bytes, tuple[int, int]] 
     return data, turned_size(reader.size, reader.orientation)
 
 
-def _mesh(warp: Descriptor) -> Points | None:
-    """Rows of control points, as fractions of their own bounds, which is what the corners place."""
-    if "customEnvelopeWarp" not in warp:
-        return None
-    given = warp["customEnvelopeWarp"]["meshPoints"]
-    rows: int = warp.get("deformNumRows") or warp.get("vOrder", 4)
-    points = np.column_stack([given["Hrzn"], given["Vrtc"]]).reshape(rows, -1, 2)
+def _bent(warp: Descriptor) -> tuple[Mesh, Fields] | None:
+    """Control points and their seams, or None for a warp that is not known."""
+    if warp["warpStyle"] == "warpCustom":
+        if "customEnvelopeWarp" not in warp:
+            return np.array([[0, 1], [1j, 1 + 1j]]), {}
+        given = warp["customEnvelopeWarp"]["meshPoints"]
+        rows: int = warp.get("deformNumRows") or warp.get("vOrder", 4)
+        return (np.array(given["Hrzn"]) + 1j * np.array(given["Vrtc"])).reshape(rows, -1), _seams(warp)
+    if warp["warpStyle"] == "warpCylinder" and "warpValues" in warp and warp.get("warpRotate") != "Vrtc":
+        points, columns = cylinder_mesh(warp)
+        return points, {"columns": columns}
+    bounds = warp.get("bounds", {"Left": 0, "Top": 0, "Rght": 1, "Btom": 1})
+    preset = preset_mesh(warp, bounds["Rght"] - bounds["Left"], bounds["Btom"] - bounds["Top"])
+    return None if preset is None else (preset, {})
+
+
+def _mesh(given: Mesh) -> Points | None:
+    """Rows of control points, as fractions of their own bounds, which is what the corners place. None if flat."""
+    points = np.dstack([given.real, given.imag])
     points = (points - points.min((0, 1))) / np.maximum(np.ptp(points, axis=(0, 1)), 1e-9)
     points = _cubic(_cubic(points).swapaxes(0, 1)).swapaxes(0, 1)
     flat = np.dstack(np.meshgrid(*(np.linspace(0, 1, count) for count in points.shape[1::-1])))
