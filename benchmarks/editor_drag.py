@@ -11,7 +11,7 @@ import time
 import numpy as np
 from PIL import Image
 
-from tests.editor.driver import Editor, chromium
+from tests.editor.driver import Editor, launched
 from tests.servers import Server
 from tests.service.pictures import png
 
@@ -84,7 +84,7 @@ def drag(editor):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, launched() as browser:
         print(f"{server.http.get('/readyz').json()['adapter']['name']}, {os.cpu_count()} cores")
         layers = layers_for(server.http)
         for name, background in (("opaque", "white"), ("transparent", None)):

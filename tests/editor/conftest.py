@@ -1,14 +1,25 @@
 import pytest
 
-from tests.editor.driver import Editor, chromium
+from tests.editor.driver import BROWSER, Editor, launched
+from tests.editor.network import Network
 from tests.editor.scenes import three_layers
+
+
+def pytest_runtest_setup(item):
+    if BROWSER != "chromium" and "chromium" in item.fixturenames:
+        pytest.skip("needs a tool that only Chromium gives its driver")
+
+
+@pytest.fixture
+def chromium():
+    """Marks a test that uses the DevTools protocol, or its touches and permissions."""
 
 
 @pytest.fixture(scope="package")
 def browser():
     """Closed with the package, since Playwright keeps an event loop running on this thread."""
-    with chromium() as launched:
-        yield launched
+    with launched() as running:
+        yield running
 
 
 @pytest.fixture
@@ -17,8 +28,7 @@ def tab(browser, server):
     editors = []
 
     def open_tab(server=server, **options):
-        context = browser.new_context(**{"viewport": {"width": 1200, "height": 700}} | options)
-        editors.append(Editor(context.new_page(), server))
+        editors.append(Editor.in_new_tab(browser, server, **options))
         return editors[-1]
 
     yield open_tab
@@ -29,16 +39,29 @@ def tab(browser, server):
 
 
 @pytest.fixture
-def edit(tab, server):
+def store(server):
+    """Stores a scene, and gives the path of its page."""
+
+    def store_scene(scene=None, **query):
+        created = server.http.post("/v1/scenes", json=scene or three_layers(server.http), params=query)
+        return f"/scenes/{created.raise_for_status().json()['id']}"
+
+    return store_scene
+
+
+@pytest.fixture
+def edit(tab, store):
     """Stores a scene and opens it."""
-
-    def open_scene(scene=None, **options):
-        created = server.http.post("/v1/scenes", json=scene or three_layers(server.http))
-        return tab(**options).visit(f"/scenes/{created.raise_for_status().json()['id']}")
-
-    return open_scene
+    return lambda scene=None, **options: tab(**options).visit(store(scene))
 
 
 @pytest.fixture
 def editor(edit):
     return edit()
+
+
+@pytest.fixture
+def network(server):
+    proxy = Network(server)
+    yield proxy
+    proxy.close()

@@ -1,5 +1,6 @@
-"""Works the editor as a person would, in real Chromium, and reads back what it shows and stores."""
+"""Works the editor as a person would, in a real browser, and reads back what it shows and stores."""
 
+import os
 import shutil
 import time
 from contextlib import contextmanager
@@ -7,7 +8,10 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=15_000)
+BROWSER = os.environ.get("EDITOR_BROWSER", "chromium")
+PATIENCE = float(os.environ.get("PAT", 20))
+
+expect.set_options(timeout=1000 * PATIENCE)
 
 _READ_PIXEL = """(canvas, [x, y]) => {
     const {left, top, width, height} = canvas.getBoundingClientRect();
@@ -20,32 +24,53 @@ _READ_PIXEL = """(canvas, [x, y]) => {
 
 
 @contextmanager
-def chromium():
-    """The system's own, so that Playwright downloads none."""
-    path = shutil.which("chromium")
+def launched():
+    """The system's own browser, so that Playwright downloads none. It drives Firefox by WebDriver BiDi."""
+    package = {"chromium": "chromium", "firefox": "firefox-esr"}[BROWSER]
+    path = shutil.which(package) or shutil.which(BROWSER)
     if not path:
-        pytest.skip("needs Chromium; on Debian: apt-get install chromium")
+        pytest.skip(f"needs {BROWSER}; on Debian: apt-get install {package}")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        if BROWSER == "firefox":
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 class Editor:
     def __init__(self, page, server):
         self.page, self.server = page, server
         self.errors = []
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda line: line.type in ("error", "warning") and self.errors.append(line.text))
+        page.on("console", self._note)
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    @classmethod
+    def in_new_tab(cls, browser, server, **options):
+        # Firefox ESR cannot override media features.
+        defaults = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
+        context = browser.new_context(**defaults | {"viewport": {"width": 1200, "height": 700}} | options)
+        return cls(context.new_page(), server)
+
+    def _note(self, line):
+        """Chromium logs every request that fails, which is no fault of the page's."""
+        if line.type in ("error", "warning") and not line.text.startswith("Failed to load resource"):
+            self.errors.append(line.text)
 
     def visit(self, path):
         self.page.goto(self.server.url + path)
         expect(self.page.locator("#picture")).to_be_visible()
         return self
 
-    def forgive(self, status):
-        """Chromium logs every answer that is not a success. Says that one was meant to come."""
-        self.until(lambda: any(f"status of {status}" in error for error in self.errors))
-        self.errors[:] = [error for error in self.errors if f"status of {status}" not in error]
+    def open(self, path):
+        """Another scene, from the list."""
+        link = self.page.locator(f"#scenes a[href='{path}']")
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+
+    def says(self, status):
+        expect(self.page.locator(".saving")).to_have_text(status)
 
     @property
     def path(self):
@@ -55,14 +80,15 @@ class Editor:
     def stored(self):
         return self.server.http.get(self.path).raise_for_status().json()
 
-    def layers(self, revision):
-        """The stored top layers by id, once the scene is at exactly this revision and the page knows it."""
-        self.until(lambda: self.stored()["revision"], revision)
-        expect(self.page.locator(".saving")).to_have_text("Saved")
+    def layers(self, revision=None):
+        """The stored top layers by id, once the page says that all is saved, at exactly this revision."""
+        if revision:
+            self.until(lambda: self.stored()["revision"], revision)
+        self.says("Saved")
         return {layer["id"]: layer for layer in self.stored()["scene"]["layers"]}
 
     def until(self, read, wanted=True):
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + PATIENCE
         while (value := read()) != wanted:
             assert time.monotonic() < deadline, f"waited for {wanted!r}, and it is still {value!r}"
             self.page.wait_for_timeout(10)
@@ -92,6 +118,21 @@ class Editor:
     def drag(self, start, end):
         self.hold(start, end)
         self.page.mouse.up()
+
+    def drag_row(self, name, onto, share):
+        box = self.button(onto).bounding_box()
+        self.button(name).hover()
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + 60, box["y"] + share * box["height"], steps=3)
+        self.page.mouse.up()
+
+    def swipe(self, *steps):
+        """Each step lists where the fingers are on the page."""
+        touchscreen = self.page.context.new_cdp_session(self.page)
+        for index, points in enumerate([*steps, []]):
+            kind = "touchStart" if index == 0 else "touchMove" if points else "touchEnd"
+            touches = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
+            touchscreen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
 
     def handle(self, name):
         box = self.page.locator(f"[data-handle={name}] rect").bounding_box()
@@ -126,6 +167,11 @@ class Editor:
     def export(self, item):
         self.button("Export").click()
         self.page.locator("#exports").get_by_role("button", name=item).click()
+
+    def download(self, item):
+        with self.page.expect_download() as started:
+            self.export(item)
+        return started.value.suggested_filename, started.value.path().read_bytes()
 
     @property
     def alert(self):

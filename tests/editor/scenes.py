@@ -19,3 +19,11 @@ def three_layers(http):
         {"id": "frame", "image": image, "x": 70, "y": 70},
     ]
     return {"width": 480, "height": 360, "background": "white", "layers": layers}
+
+
+def note(text, **fields):
+    return {"width": 300, "height": 200, "layers": [{"id": "note", "text": text, "x": 10, "y": 10, **fields}]}
+
+
+def box(name, x, y, width, height, fill="red"):
+    return {"id": name, "fill": fill, "x": x, "y": y, "width": width, "height": height, "snap": False}

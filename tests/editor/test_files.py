@@ -24,12 +24,6 @@ def hand_over(editor, how, name, data, at=(0, 0)):
     editor.page.locator("#stage").evaluate(_HAND_OVER, [how, name, list(data), editor.on_page(*at)])
 
 
-def download(editor, item):
-    with editor.page.expect_download() as started:
-        editor.export(item)
-    return started.value.suggested_filename, started.value.path().read_bytes()
-
-
 def picture(editor, **query):
     return decoded(editor.server.http.get(f"{editor.path}/image", params=query).content)
 
@@ -52,14 +46,13 @@ def test_images_are_chosen_dropped_and_pasted(edit):
     }
 
 
-def test_an_upload_shows_its_progress_and_a_bad_file_says_why_under_its_name(editor):
+def test_an_upload_shows_its_progress_and_a_bad_file_says_why_under_its_name(editor, chromium):
     network = editor.page.context.new_cdp_session(editor.page)
     slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 400_000}
     network.send("Network.emulateNetworkConditions", slow)
     editor.upload("Add images", ("<b>notes<b>.png", bytes(200_000)), ("frame.png", frame()))
     editor.until(lambda: 0 < editor.page.evaluate("document.querySelector('progress')?.value ?? 0") < 1)
     expect(editor.alert).to_contain_text("<b>notes<b>.png")
-    editor.forgive(415)
     assert list(editor.layers(revision=2))[-1] == "frame-2"
 
 
@@ -70,13 +63,13 @@ def test_exports_are_the_picture_and_the_scene(editor):
         editor.button("Download").click()
     assert started.value.suggested_filename.endswith(".png")
     assert np.array_equal(decoded(started.value.path().read_bytes()), picture(editor, scale=2))
-    assert json.loads(download(editor, "Scene JSON")[1]) == editor.stored()["scene"]
+    assert json.loads(editor.download("Scene JSON")[1]) == editor.stored()["scene"]
 
 
 @pytest.mark.parametrize("item", ["Scene JSON", "Scene zip", "OpenRaster"])
 def test_an_exported_file_that_is_dropped_opens_as_a_new_scene(editor, item):
     first, before = editor.page.url, picture(editor)
-    hand_over(editor, "drop", *download(editor, item))
+    hand_over(editor, "drop", *editor.download(item))
     expect(editor.page).not_to_have_url(first)
     expect(editor.page.locator("#layers .name").first).to_have_text("frame")
     assert np.array_equal(picture(editor), before)
@@ -88,13 +81,12 @@ def test_a_psd_that_cannot_be_drawn_exactly_opens_only_when_the_user_agrees(edit
         assert editor.page.url == first
         hand_over(editor, "drop", "button.PSD", BEVELLED)
         expect(editor.page.get_by_role("dialog")).to_contain_text("button bevel and emboss")
-        editor.forgive(422)
         editor.button(answer).click()
     editor.lists("button", "Background")
     editor.shows(5, 5, RED)
 
 
-def test_copied_code_draws_the_scene(edit, tmp_path):
+def test_copied_code_draws_the_scene(edit, tmp_path, chromium):
     awkward = 'it\'s $(false) `x` \\ "é"\nJSON\ntrue'
     layers = [{"id": "null", "layers": [{"text": awkward, "size": 14, "snap": False}]}]
     editor = edit(

@@ -8,21 +8,13 @@ from tests.editor.scenes import WHITE, frame
 from tests.service.pictures import BLUE, GREEN, RED
 
 
-def drag_row(editor, name, onto, share):
-    box = editor.button(onto).bounding_box()
-    editor.button(name).hover()
-    editor.page.mouse.down()
-    editor.page.mouse.move(box["x"] + 60, box["y"] + share * box["height"], steps=3)
-    editor.page.mouse.up()
-
-
 def test_the_list_has_thumbnails_and_reorders_hides_and_locks(editor):
     thumbnail = editor.button("frame").locator("canvas")
     read = "(canvas, at) => [...canvas.getContext('2d').getImageData(at, at, 1, 1).data]"
     editor.until(lambda: tuple(thumbnail.evaluate(read, 4)), BLUE)
     assert thumbnail.evaluate(read, 36)[3] == 0
 
-    drag_row(editor, "frame", onto="card", share=0.9)
+    editor.drag_row("frame", onto="card", share=0.9)
     assert list(editor.layers(revision=2)) == ["frame", "card", "bar"]
     editor.shows(80, 80, RED)
     editor.button("Let clicks through card").click()
@@ -51,7 +43,7 @@ def test_layers_stay_in_place_as_they_join_and_leave_a_turned_group(editor):
     editor.layers(revision=5)
     before = corners()
 
-    drag_row(editor, "bar", onto="Group", share=0.5)
+    editor.drag_row("bar", onto="Group", share=0.5)
     assert [layer["id"] for layer in editor.layers(revision=6)["Group"]["layers"]] == ["card", "frame", "bar"]
     assert np.allclose(corners(), before, atol=0.05)
     editor.click(340, 240)  # The group is selected, so a click goes into it.
@@ -81,8 +73,7 @@ def test_fields_edit_values_unions_lists_and_files(editor):
     assert (bar["outline"], bar["adjust"]) == ({"width": 4, "color": "red"}, [{"overlay": "lime"}])
 
     editor.button("Remove outline").click()
-    editor.button("Add mask").click()  # Nothing is stored until it has its image.
-    editor.upload("Mask image: Choose a file…", ("matte.png", frame()))
+    editor.upload("Add mask", ("matte.png", frame()))
     editor.shows(360, 250, WHITE)
     assert "outline" not in editor.layers(revision=11)["bar"]
 
@@ -122,17 +113,13 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         before = name and name[0].input_value()
         select.click()
         expect(later.field("Name")).not_to_have_value(before or "")
-        captions |= set(later.page.locator(".caption > :first-child").all_text_contents())
-    assert {caption.lower().replace(" ", "_") for caption in captions} >= set(Layer.model_fields) - {
-        "id",
-        "layers",
-    }
+        captions |= set(later.page.locator("[data-field]").evaluate_all("(all) => all.map((one) => one.dataset.field)"))
+    assert captions >= set(Layer.model_fields) - {"id", "layers"}
 
     later.page.get_by_text("More", exact=True).click()
     with later.page.expect_request(lambda request: request.method == "PUT") as sent:
         later.field("Sparkle").select_option("wild")
     assert sent.value.post_data_json["layers"][-1]["sparkle"] == "wild"
-    later.forgive(422)
 
 
 def test_a_wrong_value_is_explained_beside_its_field_and_stays_there_to_be_mended(editor):
@@ -142,7 +129,6 @@ def test_a_wrong_value_is_explained_beside_its_field_and_stays_there_to_be_mende
         "'bleu' is not a CSS colour"
     )
     expect(editor.field("Fill")).to_have_value("bleu")
-    editor.forgive(422)
     editor.enter("Fill", "blue")
     assert editor.layers(revision=2)["bar"]["fill"] == "blue"
     expect(editor.alert).to_have_count(0)
@@ -151,7 +137,7 @@ def test_a_wrong_value_is_explained_beside_its_field_and_stays_there_to_be_mende
     expect(editor.alert).to_have_text("Another layer has that name.")
 
 
-def test_names_stay_text_and_every_control_has_a_label(editor):
+def test_names_stay_text_and_every_control_has_a_label(editor, chromium):
     name = "<img src=x onerror=alert(1)> \"%20?#&' __proto__"
     editor.choose("card")
     editor.enter("Name", name)

@@ -181,27 +181,19 @@ def test_zooming_draws_only_what_is_in_view_and_clicks_still_land(editor):
     expect(page.locator(".zoom")).to_have_text("100%")
 
 
-def test_fingers_tap_drag_and_pinch_on_a_phone(edit):
+def test_fingers_tap_drag_and_pinch_on_a_phone(edit, chromium):
     editor = edit(
         viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True, device_scale_factor=2
     )
-    touchscreen = editor.page.context.new_cdp_session(editor.page)
-
-    def swipe(*steps):
-        for index, points in enumerate([*steps, []]):
-            kind = "touchStart" if index == 0 else "touchMove" if points else "touchEnd"
-            touches = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
-            touchscreen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
-
     assert editor.page.evaluate("document.documentElement.scrollWidth") == 390
     editor.page.touchscreen.tap(*editor.on_page(130, 130))
     assert list(editor.layers(revision=2))[-1] == "card"
-    swipe(*([editor.on_page(340, y)] for y in (240, 150, 40)))
+    editor.swipe(*([editor.on_page(340, y)] for y in (240, 150, 40)))
     assert placement(editor.layers(revision=3)["bar"], "x y") == (300, 20)
     editor.shows(360, 50, GREEN)
 
     width = editor.page.locator("#sheet").bounding_box()["width"]
-    swipe(*([(195 - half, 250), (195 + half, 250)] for half in (40, 60, 80)))
+    editor.swipe(*([(195 - half, 250), (195 + half, 250)] for half in (40, 60, 80)))
     editor.until(
         lambda: editor.page.locator("#sheet").bounding_box()["width"], pytest.approx(2 * width, abs=1)
     )

@@ -4,9 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.editor.scenes import CLEAR, WHITE
+from tests.editor.scenes import CLEAR
 from tests.servers import Server
-from tests.service.pictures import BLUE, GREEN, RED
 
 KEY = "only-for-the-editors-tests"
 
@@ -35,51 +34,18 @@ def test_a_first_visit_gets_the_sample_and_a_later_one_the_last_scene(tab):
     expect(editor.page.locator("#hint")).to_contain_text("Open a scene")
     editor.page.goto(editor.server.url + blank.removeprefix("/v1"))
     expect(editor.alert).to_contain_text("There is no scene at that address")
-    editor.forgive(404)
     assert all(url.startswith(editor.server.url) for url in asked)
 
 
-def test_an_edit_that_meets_another_tabs_overwrites_nothing(editor, tab):
-    other = tab().visit(editor.path.removeprefix("/v1"))
-    editor.click(130, 130)
-    editor.layers(revision=2)
-    other.shows(80, 80, BLUE)
-    other.drag((340, 240), (360, 120))
-    expect(other.alert).to_contain_text("changed elsewhere")
-    other.forgive(412)
-    other.shows(80, 80, RED)
-    other.shows(340, 240, GREEN)
-    assert [(name, layer["x"]) for name, layer in other.layers(revision=2).items()] == [
-        ("bar", 300),
-        ("frame", 70),
-        ("card", 60),
-    ]
-
-    other.drag((340, 240), (360, 120))
-    assert other.layers(revision=3)["bar"]["x"] == 320
-    editor.button("Undo").click()  # Its own last edit lies under the other tab's.
-    editor.forgive(412)
-    expect(editor.button("Undo")).to_be_disabled()
-    assert editor.layers(revision=3)["bar"]["x"] == 320
-
-
-def test_it_waits_out_a_busy_service_and_says_when_an_edit_is_lost(editor):
+def test_it_waits_out_a_busy_service(editor):
     editor.page.route(
         f"**{editor.path}", lambda route: route.fulfill(status=429, headers={"Retry-After": "1"}), times=1
     )
     editor.drag((340, 240), (360, 120))
     assert editor.layers(revision=2)["bar"]["x"] == 320
-    editor.forgive(429)
-
-    editor.page.route(f"**{editor.path}", lambda route: route.abort(), times=1)
-    editor.drag((360, 120), (340, 240))
-    expect(editor.alert).to_have_text("The service cannot be reached.")
-    expect(editor.page.locator(".saving")).to_have_text("Last edit not saved")
-    editor.shows(340, 240, WHITE)
-    assert editor.errors.pop().endswith("ERR_FAILED")
 
 
-def test_a_service_with_a_key_asks_for_it_once(tab, tmp_path):
+def test_a_service_with_a_key_asks_for_it_once(tab, tmp_path, chromium):
     with Server(tmp_path, api_key=KEY) as server:
         server.http.headers["Authorization"] = f"Bearer {KEY}"
         editor = tab(server, permissions=["clipboard-read", "clipboard-write"])
@@ -91,7 +57,6 @@ def test_a_service_with_a_key_asks_for_it_once(tab, tmp_path):
         field.fill(KEY)
         field.press("Enter")
         expect(editor.button("Balloon")).to_be_visible()
-        editor.forgive(401)
 
         editor.page.reload()
         editor.click(600, 420)

@@ -1,14 +1,16 @@
 // What can be done from both a button and a key, each described once.
 
 import { chooseAndAdd } from "./files/add.js";
+import { isForPage, nameOfKey } from "./keys.js";
 import { html } from "./lit.js";
-import { addShape, addText, duplicate, remove, reorder } from "./scene/commands.js";
+import { focusField } from "./panels/properties.js";
+import { addShape, addText, duplicate, remove } from "./scene/commands.js";
 import { group, ungroup } from "./scene/grouping.js";
-import { redo, undo } from "./scene/session.js";
+import { reorder } from "./scene/ordering.js";
 import { actualSize, fit, zoomBy } from "./stage/camera.js";
 import { cancelDrag } from "./stage/pointer.js";
-import { layerOf, state, update } from "./state.js";
-import { inTurn } from "./tasks.js";
+import { layerOf, session, state, update } from "./state.js";
+import { awaited, inTurn } from "./turns.js";
 import { ask, iconButton } from "./widgets.js";
 
 /**
@@ -30,22 +32,36 @@ const hasSelection = () => state.selection.length > 0;
  */
 const editing = (when, task) => ({ when, run: () => inTurn(() => when() && task()) });
 
+/** For a command that needs to know where the layers lie. @param {() => unknown} task */
+export const measured = (task) => async () => {
+  await awaited(session().measure());
+  task();
+};
+
+/** @param {"undo" | "redo"} way */
+const travelling = (way) =>
+  editing(
+    () => Boolean(state.session?.steps[way].length),
+    () => session().travel(way),
+  );
+
 // biome-ignore format: a table
 export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   image: { label: "Add images", icon: "image-plus", keys: ["I"], run: chooseAndAdd },
-  text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, addText) },
+  text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, () => addText()) },
   rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
   ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
-  undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...editing(() => state.undo.length > 0, undo) },
-  redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...editing(() => state.redo.length > 0, redo) },
-  duplicate: { label: "Duplicate", icon: "copy", keys: ["Ctrl D"], ...editing(hasSelection, duplicate) },
+  undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...travelling("undo") },
+  redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...travelling("redo") },
+  duplicate: { label: "Duplicate", icon: "copy", keys: ["Ctrl D"], ...editing(hasSelection, measured(duplicate)) },
   remove: { label: "Delete", icon: "trash-2", keys: ["Delete", "Backspace"], ...editing(hasSelection, remove) },
   group: { label: "Make a group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, group) },
-  ungroup: { label: "Ungroup", icon: "ungroup", keys: ["Ctrl Shift G"], ...editing(() => state.selection.some((id) => layerOf(id).layers), ungroup) },
+  ungroup: { label: "Ungroup", icon: "ungroup", keys: ["Ctrl Shift G"], ...editing(() => state.selection.some((id) => layerOf(id).layers), measured(ungroup)) },
   forward: { label: "Bring forward", icon: "arrow-up", keys: ["]"], ...editing(hasSelection, () => reorder("forward")) },
   backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },
   front: { label: "Bring to the front", keys: ["}"], ...editing(hasSelection, () => reorder("front")) },
   back: { label: "Send to the back", keys: ["{"], ...editing(hasSelection, () => reorder("back")) },
+  rename: { label: "Rename", keys: ["F2"], ...editing(hasSelection, () => focusField("id")) },
   selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
   deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update({ selection: [] }) },
   zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], run: () => zoomBy(ZOOM_STEP) },
@@ -82,15 +98,8 @@ function showKeys() {
 
 export function mountKeys() {
   addEventListener("keydown", (event) => {
-    const typing =
-      "input:not([type=checkbox], [type=range], [type=color]), textarea, select, dialog, [popover]";
-    if (/** @type {Element} */ (event.target).closest(typing) || document.querySelector(":popover-open"))
-      return;
-    // With AltGr, which some keyboards need for brackets, Ctrl and Alt are both down.
-    const command = (event.ctrlKey && !event.altKey) || event.metaKey;
-    const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
-    const pressed = command ? `Ctrl ${event.shiftKey ? "Shift " : ""}${key}` : key;
-    const action = Object.values(ACTIONS).find(({ keys }) => keys.includes(pressed));
+    const action =
+      isForPage(event) && Object.values(ACTIONS).find(({ keys }) => keys.includes(nameOfKey(event)));
     if (!action) return;
     event.preventDefault();
     action.run();

@@ -2,6 +2,7 @@
 
 import { mountKeys } from "./actions.js";
 import { mountDrops } from "./files/add.js";
+import { loadSchemas } from "./form/schema.js";
 import { mountNavigation } from "./navigation.js";
 import { mountNotices } from "./notices.js";
 import { mountLayers } from "./panels/layers.js";
@@ -9,19 +10,20 @@ import { mountProperties } from "./panels/properties.js";
 import { mountScenes } from "./panels/scenes.js";
 import { mountToolbar } from "./panels/toolbar.js";
 import { mountViewbar } from "./panels/viewbar.js";
+import { mountSessions } from "./scene/sessions.js";
 import { mountCamera } from "./stage/camera.js";
 import { mountHandles } from "./stage/handles.js";
 import { mountHover } from "./stage/hover.js";
 import { mountNudge } from "./stage/nudge.js";
 import { mountPicture } from "./stage/picture.js";
 import { mountPointer } from "./stage/pointer.js";
+import { standingNotices } from "./status.js";
 
-mountNotices();
+mountNotices(standingNotices);
 mountToolbar();
 mountViewbar();
 mountLayers();
 mountScenes();
-mountProperties();
 
 mountCamera();
 mountPicture();
@@ -32,4 +34,8 @@ mountPointer();
 mountNudge();
 mountKeys();
 mountDrops();
+mountSessions();
+
+await loadSchemas();
+mountProperties();
 mountNavigation();

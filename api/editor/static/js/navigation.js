@@ -1,32 +1,61 @@
 // Each scene has its own URL. `/` leads to the one that this browser had open last, or else to a new sample.
 
 import { notify } from "./notices.js";
-import { open } from "./scene/session.js";
-import { requestJson } from "./service/http.js";
+import { remember } from "./preferences.js";
+import { finishTyping, forget, sessionOf } from "./scene/sessions.js";
+import { persist, requestJson } from "./service/http.js";
 import { Problem } from "./service/problem.js";
 import { state, update } from "./state.js";
-import { inTurn } from "./tasks.js";
+import { awaited, idle } from "./turns.js";
+
+/** @typedef {"pushState" | "replaceState"} Entry */
 
 const LAST_SCENE = "compositor-scene";
+
+/** Counts visits, so that a slow one cannot overtake a later one. */
+let visits = 0;
 
 /** @param {string} id */
 export const pageOf = (id) => `/scenes/${encodeURIComponent(id)}`;
 
-/** @type {(id: string, entry?: "pushState" | "replaceState") => Promise<void>} */
-export const visit = (id, entry = "pushState") =>
-  inTurn(async () => {
-    await open(id);
-    if (location.pathname !== pageOf(id)) history[entry](null, "", pageOf(id));
-    localStorage.setItem(LAST_SCENE, id);
+/** @param {Session | null} session */
+function show(session) {
+  if (session === state.session) return;
+  update({
+    session,
+    doc: session?.doc ?? null,
+    selection: [],
+    hovered: null,
+    preview: null,
+    pictureProblem: "",
   });
+  localStorage.setItem(LAST_SCENE, session?.id ?? "");
+}
+
+/** @type {(id: string, entry?: Entry) => Promise<void>} */
+export async function visit(id, entry = "pushState") {
+  const mine = ++visits;
+  const session = await awaited(persist(async () => mine === visits && sessionOf(id)));
+  if (!session) return;
+  session.measure();
+  await idle();
+  if (mine !== visits) return;
+  if (session !== state.session) finishTyping();
+  show(session);
+  if (location.pathname !== pageOf(id)) history[entry](null, "", pageOf(id));
+}
 
 /**
  * Stores a new scene and opens it.
- * @type {(call: import("./service/http.js").Call, entry?: "replaceState") => Promise<void>}
+ * @type {(call: import("./service/http.js").Call, entry?: Entry) => Promise<Session>}
  */
-export const create = async (call, entry) => visit((await requestJson("POST", "/v1/scenes", call)).id, entry);
+export async function create(call, entry) {
+  const { id } = await awaited(requestJson("POST", "/v1/scenes", call));
+  await visit(id, entry);
+  return sessionOf(id);
+}
 
-/** @param {"replaceState"} [entry] */
+/** @param {Entry} [entry] */
 export async function createSample(entry) {
   const read = async (/** @type {string} */ name) => (await fetch(`/editor/sample/${name}`)).blob();
   const scene = await (await read("scene.json")).text();
@@ -36,11 +65,22 @@ export async function createSample(entry) {
   await create({ file: form }, entry);
 }
 
-/** After the open scene is deleted. */
-export function leave() {
-  localStorage.removeItem(LAST_SCENE);
-  history.replaceState(null, "", "/");
-  update({ doc: null, selection: [], undo: [], redo: [], draft: null, pictureProblem: "" });
+/** Lets go of a scene that has been deleted. @param {string} id */
+export async function leave(id) {
+  await idle();
+  if (state.session?.id === id) {
+    show(null);
+    history.replaceState(null, "", "/");
+  }
+  forget(id);
+  remember(`behind/${id}`, null);
+}
+
+/** Stores what is left here of a scene that was deleted elsewhere. @param {Session} gone */
+export async function revive(gone) {
+  finishTyping();
+  await create({ json: gone.doc.scene }, gone === state.session ? "replaceState" : "pushState");
+  await leave(gone.id);
 }
 
 async function followAddress() {
@@ -51,7 +91,9 @@ async function followAddress() {
     await visit(id, "replaceState");
   } catch (error) {
     if (Problem.caught(error).document.status !== 404) throw error;
-    leave();
+    finishTyping();
+    show(null);
+    history.replaceState(null, "", "/");
     if (named) notify({ text: "There is no scene at that address. It may have been deleted.", failed: true });
     else await createSample("replaceState");
   }
@@ -59,9 +101,5 @@ async function followAddress() {
 
 export function mountNavigation() {
   addEventListener("popstate", followAddress);
-  addEventListener("beforeunload", (event) => {
-    const isUploading = state.notices.some(({ progress }) => progress !== undefined);
-    if (state.saving === "saving" || isUploading) event.preventDefault();
-  });
   followAddress().finally(() => update({ started: true }));
 }

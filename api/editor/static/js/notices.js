@@ -6,15 +6,24 @@ import { state, update, watch } from "./state.js";
 import { element, icon, iconButton } from "./widgets.js";
 
 const CONFIRMATION_MS = 3000;
+const FAILURE_MS = 10_000;
+const MOST_FLEETING = 3;
 
 /**
- * Shows a notice until it is dismissed. The same words never show twice.
+ * Shows a notice for a while, or for as long as the pointer rests on it. The same words never show twice.
  * @param {Notice} notice
  */
 export function notify(notice) {
-  const differs = (/** @type {Notice} */ other) =>
-    other.text !== notice.text || other.subject !== notice.subject;
-  update({ notices: [...state.notices.filter(differs), notice] });
+  const others = state.notices.filter(
+    ({ text, subject }) => text !== notice.text || subject !== notice.subject,
+  );
+  const crowdedOut = others.filter(({ lasting }) => !lasting).slice(0, 1 - MOST_FLEETING);
+  update({ notices: [...others.filter((other) => notice.lasting || !crowdedOut.includes(other)), notice] });
+  const expire = () => {
+    if (document.querySelector(".notice:hover")) setTimeout(expire, CONFIRMATION_MS);
+    else dismiss(notice);
+  };
+  if (!notice.lasting) setTimeout(expire, notice.failed ? FAILURE_MS : CONFIRMATION_MS);
   return {
     dismiss: () => dismiss(notice),
     /** @param {Partial<Notice>} changes */
@@ -25,42 +34,36 @@ export function notify(notice) {
   };
 }
 
-/** @param {string} text */
-export function confirmDone(text) {
-  setTimeout(notify({ text }).dismiss, CONFIRMATION_MS);
-}
-
 /** @param {Notice} notice */
 function dismiss(notice) {
   update({ notices: state.notices.filter((other) => other !== notice) });
 }
 
 /** @param {Notice} notice */
-const isDismissible = (notice) => notice.failed && state.notices.includes(notice);
+function noticeView(notice) {
+  const { subject, text, failed, progress, lasting, action } = notice;
+  const act = () => {
+    dismiss(notice);
+    action?.[1]();
+  };
+  return html`
+    <div class="notice" role=${failed ? "alert" : "status"}>
+      ${icon(failed ? "circle-alert" : lasting ? "loader" : "check")}
+      <p>${subject ? html`<strong>${subject}</strong> ` : nothing}${text}</p>
+      ${action ? html`<button @click=${act}>${action[0]}</button>` : nothing}
+      ${failed && state.notices.includes(notice) ? iconButton("x", "Dismiss", () => dismiss(notice)) : nothing}
+      ${progress === undefined ? nothing : html`<progress aria-label="Upload" .value=${progress}></progress>`}
+    </div>`;
+}
 
-/** @param {number} share */
-const progressView = (share) => html`<progress aria-label="Upload" .value=${share}></progress>`;
-
-/** @param {Notice} notice */
-const noticeView = (notice) => html`
-  <div class="notice" role=${notice.failed ? "alert" : "status"}>
-    ${icon(notice.failed ? "circle-alert" : notice.progress === undefined ? "check" : "image-plus")}
-    <p>${notice.subject ? html`<strong>${notice.subject}</strong> ` : nothing}${notice.text}</p>
-    ${isDismissible(notice) ? iconButton("x", "Dismiss", () => dismiss(notice)) : nothing}
-    ${notice.progress === undefined ? nothing : progressView(notice.progress)}
-  </div>`;
-
-export function mountNotices() {
+/** @param {() => Notice[]} standing Those that follow from the state, and go when it changes. */
+export function mountNotices(standing) {
   // A command that has no better place for its failure just lets it rise to here.
   addEventListener("unhandledrejection", (event) => {
     if (event.reason instanceof Problem) event.preventDefault();
     notify({ text: event.reason.message, failed: true });
   });
-  watch(["notices", "pictureProblem"], () => {
-    const undrawn = { subject: "The picture cannot be drawn.", text: state.pictureProblem, failed: true };
-    render(
-      [...(state.pictureProblem ? [undrawn] : []), ...state.notices].map(noticeView),
-      element("notices"),
-    );
-  });
+  watch(["notices", "pictureProblem", "unsaved", "session"], () =>
+    render([...standing(), ...state.notices].map(noticeView), element("notices")),
+  );
 }

@@ -1,21 +1,30 @@
 // All that the page shows. Modules change it with `update` and redraw from it with `watch`.
 
+import { recall } from "./preferences.js";
+
 export const state = {
   /** Whether the first scene has opened, or has failed to. */
   started: false,
+  /** The open scene. What outlasts a moment holds on to this, since another may be opened meanwhile. */
+  session: /** @type {Session | null} */ (null),
+  /** The open scene as it is shown. */
   doc: /** @type {Doc | null} */ (null),
-  undo: /** @type {Scene[]} */ ([]),
-  redo: /** @type {Scene[]} */ ([]),
-  saving: /** @type {"saved" | "saving" | "failed"} */ ("saved"),
+  /** The scenes, open or not, with something that the service does not have yet. */
+  unsaved: /** @type {Session[]} */ ([]),
+  /** Whether a command has been waiting for the service for a while. */
+  waiting: false,
   selection: /** @type {string[]} */ ([]),
   /** The layer under the pointer, on the stage or in the list. */
   hovered: /** @type {string | null} */ (null),
   preview: /** @type {Preview | null} */ (null),
-  draft: /** @type {Draft | null} */ (null),
+  /** By the ids of their controls. */
+  mistakes: /** @type {Map<string, Mistake>} */ (new Map()),
+  /** Whether a box holds typing that has not been entered. */
+  typing: false,
   /** Where the canvas's origin lies on the stage, and CSS pixels to the canvas pixel. */
   camera: { x: 0, y: 0, zoom: 1 },
   output: /** @type {Output} */ ("color"),
-  raising: true,
+  raising: /** @type {boolean} */ (recall("raising", true)),
   /** Whether the corner handles pull, where they would otherwise scale. */
   pulling: false,
   notices: /** @type {Notice[]} */ ([]),
@@ -56,10 +65,12 @@ export function watch(keys, react) {
 }
 
 /** The open scene, for code that runs only while there is one. */
-export function doc() {
-  if (!state.doc) throw new Error("No scene is open.");
-  return state.doc;
+export function session() {
+  if (!state.session) throw new Error("No scene is open.");
+  return state.session;
 }
+
+export const doc = () => session().doc;
 
 /** @param {string} id A layer of the open scene. */
 export const layerOf = (id) => /** @type {Layer} */ (doc().layers.get(id));
@@ -72,6 +83,12 @@ export function selectedRoots() {
   const selected = new Set(state.selection);
   return state.selection.filter((id) => !placeOf(id).groups.some((group) => selected.has(group)));
 }
+
+/** A locked layer, and all in a locked group, stays where it is. @param {string} id */
+export const isLocked = (id) => [id, ...placeOf(id).groups].some((one) => layerOf(one).pickable === false);
+
+/** What a drag or an arrow key moves. */
+export const movable = () => selectedRoots().filter((id) => !isLocked(id));
 
 /** @param {string} id */
 export function toggleSelected(id) {

@@ -1,4 +1,4 @@
-// Two ways to keep asynchronous work in order.
+// Ways to keep asynchronous work in order.
 
 /** A line in which each task starts when the one before has ended, well or badly. */
 export function line() {
@@ -18,22 +18,28 @@ export function line() {
  * @param {() => Promise<void>} task
  */
 export function newestOnly(task) {
-  let running = false;
+  /** @type {Promise<void> | null} */
+  let running = null;
   let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
+  async function run() {
     try {
-      while (wanted) {
+      do {
         wanted = false;
         await task();
-      }
+      } while (wanted);
     } finally {
-      running = false;
+      running = null;
     }
+  }
+  return () => {
+    wanted = true;
+    running ??= Promise.resolve().then(run);
+    return running;
   };
 }
 
-/** All that changes the open scene waits here, so that each edit starts from what the last one did. */
-export const inTurn = line();
+/** @type {(milliseconds: number) => Promise<void>} */
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** How long to wait after this many failures in a row, in milliseconds. @param {number} failures */
+export const backoff = (failures) => Math.min(3000, 125 * 2 ** failures);

@@ -15,6 +15,16 @@ type Scene = Fields & { layers: Layer[] };
 type Kind = "image" | "fill" | "text" | "layers" | "adjust";
 type Output = "color" | "ids" | "depth";
 
+type Session = import("./scene/session.js").Session;
+/** A layer's id, or null for the scene itself. */
+type Owner = string | null;
+
+interface Reply {
+  status: number;
+  body: ArrayBuffer;
+  header(name: string): string | null;
+}
+
 interface Stored {
   id: string;
   revision: number;
@@ -29,6 +39,8 @@ interface Placed {
   height: number;
   corners: Quad;
   origin: Matrix;
+  /** The engine has not placed it yet. */
+  isGuess?: boolean;
 }
 
 interface Layout {
@@ -42,17 +54,28 @@ interface Hit {
   groups: string[];
 }
 
-/** The open scene at one revision, with its layers indexed by id. */
-interface Doc extends Stored {
+/** A scene with all the edits made to it here, stored or not, and its layers indexed by id. */
+interface Doc {
+  id: string;
+  scene: Scene;
   width: number;
   height: number;
   layers: Map<string, Layer>;
   placed: Map<string, Placed>;
+  /** Whether `placed` is the engine's answer for this very scene, and not what is left of an earlier one. */
+  isMeasured: boolean;
 }
 
-/** What a gesture does to one layer: a merge patch, and where its box then lies on the canvas. */
+/** One edit as plain data: the fields that it changes, or a layer's old and new id. */
+interface Edit {
+  /** For `layers`, the values are lists of ids. */
+  changes: { owner: Owner; name: string; from?: Json; to?: Json }[];
+  renamed?: [string, string];
+}
+
+/** What a gesture does to one layer: the fields that it sets, and where its box then lies on the canvas. */
 interface Change {
-  id: string;
+  id: Owner;
   fields: Fields;
   corners?: Quad;
 }
@@ -71,14 +94,17 @@ interface Notice {
   subject?: string;
   failed?: boolean;
   progress?: number;
+  /** It stays until whatever showed it takes it away. */
+  lasting?: boolean;
+  action?: [label: string, run: () => unknown];
 }
 
-/** A value in the properties panel that the service has not accepted. */
-interface Draft {
-  owner: string | null;
-  name: string;
-  value: Json;
-  message?: string;
+/** A value in the properties panel that cannot be stored. */
+interface Mistake {
+  label: string;
+  /** What was typed, if anything was. */
+  text?: string;
+  message: string;
 }
 
 /** One value in the form, with the way to change it. */
@@ -89,12 +115,28 @@ interface Field {
   schema: Json;
   value: Json;
   required?: boolean;
+  /** One of several values on a line. */
+  isPart?: boolean;
+  isSliding?: boolean;
   /** What applies while it is not set, where the schema cannot say. */
   fallback?: Json;
   /** Values to start from, by field name. The first of the right type is taken. */
-  presets: Record<string, Json[]>;
-  /** Null removes it. A `live` change is shown, and not stored. */
-  apply(change: (old: Json) => Json, live?: boolean): void;
+  presets: Record<string, Json[] | (() => Promise<Json[]>)>;
+  /** The scene that it belongs to, whether or not that is still the open one. */
+  session: Session;
+  /** Whether the panel still shows it. */
+  isShown(): boolean;
+  /** Null removes it. */
+  apply(change: (old: Json) => Json, how: Applying): void;
+}
+
+interface Applying {
+  /** The part that was worked, beside which a refusal is shown. */
+  source: Field;
+  /** What was typed there. */
+  text?: string;
+  /** A slider's change is only shown until it is let go. A run of typing is one edit. */
+  manner?: "sliding" | "typing";
 }
 
 /** Where a pointer is on the stage, and the keys that are held. */
@@ -122,7 +164,7 @@ interface SceneSummary {
   revision: number;
   width: number;
   height: number;
-  updated: string;
+  updated?: string;
 }
 
 /** Lucide's names. `npm run vendor` makes the sprite from this list. */
@@ -147,6 +189,7 @@ type IconName =
   | "image"
   | "image-plus"
   | "keyboard"
+  | "loader"
   | "lock"
   | "lock-open"
   | "minus"

@@ -1,15 +1,15 @@
 // Files that are dropped, pasted or chosen. Images and fonts become layers; layered files open as new scenes.
 
+import { isInField } from "../keys.js";
 import { html } from "../lit.js";
 import { create } from "../navigation.js";
 import { notify } from "../notices.js";
 import { addImage, addText } from "../scene/commands.js";
 import { plus } from "../scene/geometry.js";
-import { requestJson } from "../service/http.js";
+import { persist, requestJson } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { stagePoint, toCanvas } from "../stage/camera.js";
 import { state } from "../state.js";
-import { inTurn } from "../tasks.js";
 import { ask, chooseFiles, element } from "../widgets.js";
 
 const WHOLE_SCENE = /\.(psd|psb|ora|zip|json)$/i;
@@ -20,48 +20,66 @@ const FAN = 24;
  * Runs `send` with the file's progress on show.
  * @template T
  * @param {File} file
- * @param {(call: import("../service/http.js").Call) => Promise<T>} send
+ * @param {(call: import("../service/http.js").Call, report: (problem: Problem) => void) => Promise<T>} send
  */
 async function sending(file, send) {
-  const notice = notify({ subject: file.name, text: "", progress: 0 });
-  return send({ file, onProgress: (progress) => notice.revise({ progress }) }).finally(notice.dismiss);
+  // A browser hands over a folder as a file, and fails only when it is read.
+  await file
+    .stream()
+    .getReader()
+    .read()
+    .catch(() => {
+      throw new Problem("It cannot be read. If it is a folder, drop the files that are in it.");
+    });
+  const notice = notify({ subject: file.name, text: "", progress: 0, lasting: true });
+  const report = (/** @type {Problem} */ { message }) => notice.revise({ text: `${message} Trying again…` });
+  return send({ file, onProgress: (progress) => notice.revise({ progress }) }, report).finally(
+    notice.dismiss,
+  );
 }
 
 /** @param {File} file */
-export const upload = (file) => sending(file, (call) => requestJson("POST", "/v1/assets", call));
+export const upload = (file) =>
+  sending(file, (call, report) => persist(() => requestJson("POST", "/v1/assets", call), report));
 
 /**
  * A file that fails says why under its own name, and the others go on.
+ * @param {Session | null} target The scene that they are for, whichever is open when they have arrived.
  * @param {File[]} files
  * @param {Point} [point] Where on the canvas they were dropped.
  */
-async function addFiles(files, point) {
+async function addFiles(target, files, point) {
   for (const [index, file] of files.entries()) {
     try {
       if (WHOLE_SCENE.test(file.name)) await importScene(file);
-      else await addLayer(file, point && plus(point, [index * FAN, index * FAN]));
+      else {
+        const adding = addLayer(target, file, point && plus(point, [index * FAN, index * FAN]));
+        target = await (target?.expecting(adding) ?? adding);
+      }
     } catch (error) {
       notify({ subject: file.name, text: Problem.caught(error).message, failed: true });
     }
   }
 }
 
-export const chooseAndAdd = async () => addFiles(await chooseFiles({ multiple: true }));
+export const chooseAndAdd = async () => addFiles(state.session, await chooseFiles({ multiple: true }));
 
-/** @type {(file: File, point?: Point) => Promise<void>} */
-async function addLayer(file, point) {
-  const meantFor = state.doc?.id;
+/** With no scene, it starts one. @type {(target: Session | null, file: File, point?: Point) => Promise<Session>} */
+async function addLayer(target, file, point) {
   const asset = await upload(file);
-  if (state.doc?.id !== meantFor) throw new Problem("It was not added, because another scene was opened.");
-  if (!state.doc) await create({ json: { width: asset.width ?? 1200, height: asset.height ?? 630 } });
-  const name = file.name.replace(/(?<=.)\.\w{1,5}$/, "");
-  await inTurn(() => (asset.width ? addImage(name, asset, point) : addText({ font: asset.id })));
+  target ??= await create({ json: { width: asset.width ?? 1200, height: asset.height ?? 630 } });
+  if (asset.width) addImage(target, stemOf(file), asset, point);
+  else addText(target, { font: asset.id });
+  return target;
 }
+
+/** @param {File} file */
+const stemOf = ({ name }) => name.replace(/(?<=.)\.\w{1,5}$/, "");
 
 /** @param {File} file */
 async function importScene(file) {
   try {
-    await sending(file, create);
+    await sending(file, (call) => create(call));
   } catch (error) {
     /** @type {{layer?: string, feature: string}[] | undefined} */
     const unsupported = Problem.caught(error).document.unsupported;
@@ -92,10 +110,9 @@ export function mountDrops() {
     const [point, { doc }] = [toCanvas(stagePoint(event)), state];
     const isOnStage = element("stage").contains(/** @type {Node} */ (event.target));
     const isOnCanvas = doc && Math.min(...point) >= 0 && point[0] < doc.width && point[1] < doc.height;
-    addFiles([...event.dataTransfer.files], isOnStage && isOnCanvas ? point : undefined);
+    addFiles(state.session, [...event.dataTransfer.files], isOnStage && isOnCanvas ? point : undefined);
   });
   addEventListener("paste", (event) => {
-    const isTyping = /** @type {Element} */ (event.target).matches("input, textarea");
-    if (!isTyping) addFiles([...(event.clipboardData?.files ?? [])]);
+    if (!isInField(event)) addFiles(state.session, [...(event.clipboardData?.files ?? [])]);
   });
 }

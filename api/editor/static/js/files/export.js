@@ -1,10 +1,12 @@
-// Saving the scene as a file, and copying it as code. Each waits for the edits before it.
+// Saving the scene as a file, and copying it as code.
 
 import { html } from "../lit.js";
-import { confirmDone, notify } from "../notices.js";
+import { notify } from "../notices.js";
 import { request, scenePath } from "../service/http.js";
-import { doc } from "../state.js";
-import { inTurn } from "../tasks.js";
+import { Problem } from "../service/problem.js";
+import { doc, session } from "../state.js";
+import { pause } from "../tasks.js";
+import { inTurn } from "../turns.js";
 import { ask } from "../widgets.js";
 import { asCurl, asPython } from "./snippets.js";
 
@@ -13,22 +15,34 @@ const SCALES = [0.5, 1, 2, 3];
 /** A browser reads the file some time after the click. */
 const KEEP_MS = 60_000;
 
-/** @type {(file: Blob, suffix: string) => void} */
-function save(file, suffix) {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), {
-    href,
-    download: `scene-${doc().id.slice(0, 8)}.${suffix}`,
-  }).click();
+/** Ids begin with the time, so it is their ends that differ. @type {(scene: Session, file: BlobPart, suffix: string) => void} */
+function save({ id }, file, suffix) {
+  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: `scene-${id.slice(-6)}.${suffix}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+}
+
+/** The open scene, once this page and the service have the same version of it or cannot come to. */
+async function settled() {
+  const open = await inTurn(session);
+  const { outbox } = open;
+  outbox.send();
+  while (outbox.edits.length && !outbox.trouble && !outbox.isGone) await pause(50);
+  await outbox.refresh();
+  return open;
 }
 
 /** @type {(route: string, query: Fields) => Promise<void>} */
 async function download(route, query) {
-  const { id } = await inTurn(doc);
-  const notice = notify({ text: "Exporting…" });
-  const response = await request("GET", scenePath(id, route), { query }).finally(notice.dismiss);
-  save(await response.blob(), query.format);
+  const notice = notify({ text: "Exporting…", lasting: true });
+  try {
+    const open = await settled();
+    if (!open.isStored) throw new Problem("This export needs the service. Scene JSON does not.");
+    const { body } = await request("GET", scenePath(open.id, route), { query, patience: Infinity });
+    save(open, body, query.format);
+  } finally {
+    notice.dismiss();
+  }
 }
 
 async function exportImage() {
@@ -48,17 +62,17 @@ async function exportImage() {
 }
 
 async function exportJson() {
-  const { scene } = await inTurn(doc);
-  save(new Blob([`${JSON.stringify(scene, null, 2)}\n`], { type: "application/json" }), "json");
+  const open = await settled();
+  save(open, `${JSON.stringify(open.doc.scene, null, 2)}\n`, "json");
 }
 
 /** @type {(language: string, write: (scene: Scene) => string) => Promise<void>} */
 async function copyAs(language, write) {
-  const code = write((await inTurn(doc)).scene);
+  const code = write((await settled()).doc.scene);
   // A page that is served over plain HTTP from another machine has no clipboard.
   if (isSecureContext) {
     await navigator.clipboard.writeText(code);
-    confirmDone(`Copied as ${language}.`);
+    notify({ text: `Copied as ${language}.` });
   } else {
     const content = html`<textarea class="code" aria-label="Code" readonly .value=${code}
       @focus=${(/** @type {{target: HTMLTextAreaElement}} */ { target }) => target.select()}></textarea>`;

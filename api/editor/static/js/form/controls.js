@@ -3,12 +3,14 @@
 import { asHex } from "../colours.js";
 import { upload } from "../files/add.js";
 import { html, live, nothing } from "../lit.js";
-import { notify } from "../notices.js";
+import { tidy } from "../scene/geometry.js";
 import { Problem } from "../service/problem.js";
-import { doc, state } from "../state.js";
 import { chooseFiles } from "../widgets.js";
-import { held } from "./held.js";
-import { captionOf, choicesOf } from "./schema.js";
+import { held, hold } from "./held.js";
+import { mark, mistakeOf, unmark } from "./mistakes.js";
+import { isAllowed, readNumber } from "./numbers.js";
+import { choicesOf, FILE, otherLayers } from "./schema.js";
+import { captionOf, idOf, labelOf } from "./words.js";
 
 /** @typedef {(field: Field, branch: Json) => unknown} Control */
 /** @typedef {{target: HTMLInputElement}} Input */
@@ -17,12 +19,6 @@ import { captionOf, choicesOf } from "./schema.js";
 const MOST_SLID = 255;
 const LEAST_MULTILINE = 1000;
 
-/** @param {Field} field */
-export const idOf = ({ path }) => `field-${path.join("-")}`;
-
-/** @param {Field} field */
-export const labelOf = ({ path }) => captionOf(path.join(" "));
-
 /** What applies: the value, or else its default. @param {Field} field */
 export const effective = ({ value, fallback, schema }) => value ?? fallback ?? schema.default;
 
@@ -30,32 +26,98 @@ export const effective = ({ value, fallback, schema }) => value ?? fallback ?? s
 export const isSlid = ({ minimum, maximum }) => maximum - minimum <= MOST_SLID;
 
 /**
- * @type {(field: Field, read: (input: HTMLInputElement) => Json, live?: boolean) => (event: Input) => void}
+ * Handles a control's event. What `read` refuses stays in the box.
+ * @type {(field: Field, read: (input: HTMLInputElement) => Json, manner?: Applying["manner"]) => (event: Input) => void}
  */
 const setter =
-  (field, read, live) =>
+  (field, read, manner) =>
   ({ target }) => {
-    const value = read(target);
-    field.apply(() => value, live);
+    const text = /^(text|textarea)$/.test(target.type) ? target.value : undefined;
+    try {
+      const value = read(target);
+      field.apply(() => value, { source: field, text, manner });
+    } catch (error) {
+      mark(field, Problem.caught(error).message, text);
+    }
   };
+
+/**
+ * Makes a change that brings in a new value, first asking for the file that the value needs.
+ * @param {Field} field
+ * @param {Json} value
+ * @param {(old: Json, value: Json) => Json} [change]
+ */
+export async function introduce(field, value, change = (_, value) => value) {
+  const [written, wanted] = [JSON.stringify(value ?? null), JSON.stringify(FILE)];
+  if (!written.includes(wanted)) return field.apply((old) => change(old, value), { source: field });
+  for (const file of await chooseFiles()) {
+    try {
+      const { id } = await field.session.expecting(upload(file));
+      field.apply((old) => change(old, JSON.parse(written.replaceAll(wanted, `"${id}"`))), { source: field });
+    } catch (error) {
+      mark(field, `${file.name}: ${Problem.caught(error).message}`);
+    }
+  }
+}
+
+/**
+ * A box for one line. Enter or leaving it enters the value, and Escape puts back the stored one.
+ * @param {Field} field
+ * @param {(text: string) => Json} parse
+ * @param {{placeholder: string, inputmode?: string, step?: (by: number, text: string) => Json}} options
+ */
+function box(field, parse, { placeholder, inputmode, step }) {
+  const mistake = mistakeOf(field);
+  const enter = setter(field, ({ value }) => {
+    if (value.trim()) return parse(value);
+    if (field.required) throw new Problem("This cannot be empty.");
+    return null;
+  });
+  /** @param {KeyboardEvent & Input} event */
+  function keydown(event) {
+    const way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (event.key === "Escape") {
+      event.target.value = field.value ?? "";
+      unmark(field);
+      event.target.blur();
+    } else if (way && step) {
+      event.preventDefault();
+      hold(null);
+      setter(field, ({ value }) => step(way * (event.shiftKey ? 10 : 1), value), "typing")(event);
+    }
+  }
+  return html`<input id=${idOf(field)} aria-label=${labelOf(field)} spellcheck="false" autocomplete="off"
+    aria-invalid=${mistake ? "true" : nothing} aria-describedby=${mistake ? `${idOf(field)}/problem` : nothing}
+    inputmode=${inputmode ?? nothing} placeholder=${placeholder} .value=${held(mistake?.text ?? field.value)}
+    @change=${enter} @keydown=${keydown} @blur=${() => field.session.endRun()}>`;
+}
 
 /** @type {Control} */
 function number(field, branch) {
-  const { minimum, maximum, type } = branch;
-  const step = type === "integer" || !(maximum - minimum <= 40) ? 1 : 0.01;
-  /** @param {HTMLInputElement} input */
-  const read = (input) => (input.value ? input.valueAsNumber : input.validity.badInput ? field.value : null);
-  const box = html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="number"
-    step=${step === 1 ? "any" : step} placeholder=${effective(field) ?? "Auto"}
-    .value=${held(field.value)} @change=${setter(field, read)}>`;
-  if (!isSlid(branch) || /\d/.test(field.name)) return box;
+  const { minimum, maximum, type, takesPercent } = branch;
+  const isFactor = field.schema.default > 0 && field.schema.default < 2;
+  const unit = type === "integer" ? 1 : maximum - minimum <= 40 ? 0.01 : isFactor ? 0.1 : 1;
+  const parse = (/** @type {string} */ text) => readNumber(text, branch, takesPercent);
+  /** @type {(by: number, text: string) => Json} */
+  function step(by, text) {
+    const from = text.trim() ? parse(text) : (effective(field) ?? 0);
+    const to = tidy(Number.parseFloat(from) + by * unit, 4);
+    return typeof from === "string" ? `${to}%` : isAllowed(branch, to) ? to : from;
+  }
+  // A phone's keypad for numbers has no minus sign and no percent sign.
+  const inputmode = (minimum ?? branch.exclusiveMinimum) >= 0 && !takesPercent ? "decimal" : undefined;
+  const typed = box(field, parse, { placeholder: effective(field) ?? "Auto", inputmode, step });
+  if (!isSlid(branch) || field.isPart) return typed;
   const shown = effective(field) ?? minimum;
+  const read = (/** @type {HTMLInputElement} */ input) => input.valueAsNumber;
+  // A slide that ends where it began sends no `change`, and its preview must still end.
+  /** @param {Input} event */
+  const release = (event) => field.isSliding && setter(field, read)(event);
   return html`
     <input type="range" .style=${`--share: ${(shown - minimum) / (maximum - minimum)}`}
-      aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${step}
-      .value=${held(shown)}
-      @input=${setter(field, read, true)} @change=${setter(field, read)}>
-    ${box}`;
+      aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${unit} .value=${held(shown)}
+      @input=${setter(field, read, "sliding")} @change=${setter(field, read)} @pointerup=${release} @blur=${release}>
+    ${typed}`;
 }
 
 /** @type {(field: Field, options: [value: string, caption: string][]) => unknown} */
@@ -84,7 +146,7 @@ const choice = (field, branch) =>
 const layer = (field) =>
   select(
     field,
-    [...doc().layers.keys()].filter((id) => id !== state.selection[0]).map((id) => [id, id]),
+    otherLayers().map((id) => [id, id]),
   );
 
 /** @type {Control} */
@@ -97,15 +159,12 @@ function boolean(field) {
 
 /** @type {Control} */
 function text(field, { maxLength = 0 }) {
-  if (maxLength < LEAST_MULTILINE) {
-    return html`<input id=${idOf(field)} aria-label=${labelOf(field)} spellcheck="false" autocomplete="off"
-      placeholder=${effective(field) ?? "None"} .value=${held(field.value)}
-      @change=${setter(field, ({ value }) => value || null)}>`;
-  }
-  // Typing that ends where it began sends no `change`, and its preview must still end.
-  const read = (/** @type {HTMLInputElement} */ { value }) => value;
-  return html`<textarea id=${idOf(field)} aria-label=${labelOf(field)} dir="auto" .value=${held(field.value)}
-    @input=${setter(field, read, true)} @blur=${setter(field, read)}></textarea>`;
+  if (maxLength < LEAST_MULTILINE)
+    return box(field, (value) => value, { placeholder: effective(field) ?? "None" });
+  const mistake = mistakeOf(field);
+  return html`<textarea id=${idOf(field)} aria-label=${labelOf(field)} dir="auto"
+    aria-invalid=${mistake ? "true" : nothing} .value=${held(mistake?.text ?? field.value)}
+    @input=${setter(field, ({ value }) => value, "typing")} @blur=${() => field.session.endRun()}></textarea>`;
 }
 
 /** The browser's picker has no alpha, so the colour keeps the one that it has. @type {Control} */
@@ -116,43 +175,31 @@ function color(field, branch) {
   return html`
     <span class="swatch" .style=${`--colour: ${hex}`}>
       <input type="color" aria-label="${labelOf(field)} picker" .value=${held(hex.slice(0, 7))}
-        @input=${setter(field, read, true)} @change=${setter(field, read)}>
+        @input=${setter(field, read, "typing")} @change=${() => field.session.endRun()}>
     </span>
     ${text(field, branch)}`;
 }
 
 /** @type {Control} */
 function asset(field) {
-  async function choose() {
-    for (const file of await chooseFiles()) {
-      try {
-        const { id } = await upload(file);
-        field.apply(() => id);
-      } catch (error) {
-        notify({ subject: file.name, text: Problem.caught(error).message, failed: true });
-      }
-    }
-  }
   const action = field.value ? "Replace…" : "Choose a file…";
-  return html`<button id=${idOf(field)} class="file" aria-label="${labelOf(field)}: ${action}" @click=${choose}>
+  return html`<button id=${idOf(field)} class="file" aria-label="${labelOf(field)}: ${action}" @click=${() => introduce(field, FILE)}>
     ${action}<code>${field.value?.slice(7, 15)}</code></button>`;
 }
 
 /** @param {Field} field */
 export function json(field) {
-  /** @param {Input} event */
-  function change({ target }) {
+  /** @param {HTMLInputElement} input */
+  function read({ value }) {
     try {
-      const value = JSON.parse(target.value);
-      target.setCustomValidity("");
-      field.apply(() => value);
+      return JSON.parse(value);
     } catch {
-      target.setCustomValidity("This is not JSON.");
-      target.reportValidity();
+      throw new Problem("This is not JSON.");
     }
   }
+  const text = mistakeOf(field)?.text ?? JSON.stringify(effective(field)).replaceAll("],", "], ");
   return html`<textarea id=${idOf(field)} class="json" aria-label=${labelOf(field)} spellcheck="false"
-    .value=${held(JSON.stringify(effective(field)).replaceAll("],", "], "))} @change=${change}></textarea>`;
+    aria-invalid=${mistakeOf(field) ? "true" : nothing} .value=${held(text)} @change=${setter(field, read)}></textarea>`;
 }
 
 export const CONTROLS = { number, choice, layer, boolean, text, color, asset };

@@ -3,11 +3,11 @@
 import { html, live, nothing } from "../lit.js";
 import { assign } from "../scene/tree.js";
 import { iconButton } from "../widgets.js";
-import { CONTROLS, effective, idOf, isSlid, json, labelOf } from "./controls.js";
-import { branchesOf, captionOf, fits, initial, isSparse, shapeOf } from "./schema.js";
+import { CONTROLS, effective, introduce, isSlid, json } from "./controls.js";
+import { problemsView } from "./mistakes.js";
+import { branchesOf, fits, initial, isSparse, shapeOf } from "./schema.js";
+import { captionOf, formOf, idOf, labelOf, partsOf } from "./words.js";
 
-/** @type {Record<string, string>} */
-const TYPE_NAMES = { number: "Number", list: "List", choice: "Named", color: "Colour", asset: "File" };
 /** A list of more points than this, or a grid of them, is edited as JSON. */
 const MOST_POINTS = 8;
 
@@ -24,43 +24,49 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
   const isAbsent = (isCompound || shape === "asset") && effective(field) == null && !field.required;
   const isOptional = (isCompound || shape === "asset") && !field.required && field.schema.default == null;
   const isNarrow = ["number", "choice", "boolean", "layer"].includes(shape) && !isSlid(branch) && !remove;
-  remove ??= isOptional && !isAbsent ? () => field.apply(() => null) : undefined;
+  remove ??= isOptional && !isAbsent ? () => introduce(field, null) : undefined;
 
   if (isAbsent) {
-    const add = () => field.apply(() => initial(branch, field.presets[field.name]));
+    const add = async () => introduce(field, await start(field, field.name, branch));
     return html`
-      <div class="field absent" title=${field.schema.description ?? nothing}>
+      <div class="field absent" data-field=${field.name} title=${field.schema.description ?? nothing}>
         <div class="caption">
           <span>${caption}</span>${iconButton("plus", `Add ${field.path.join(" ")}`, add)}
         </div>
-      </div>`;
+      </div>
+      ${problemsView(field)}`;
   }
   const control = isCompound ? COMPOUNDS[shape](field, branch) : CONTROLS[shape](field, branch);
   return html`
-    <div class="field ${shape} ${isNarrow ? "narrow" : ""}">
+    <div class="field ${shape} ${isNarrow ? "narrow" : ""}" data-field=${field.name}>
       <div class="caption">
         <label for=${idOf(field)} title=${field.schema.description ?? nothing}>${caption}</label>
         ${branches.length > 1 ? typeSwitch(field, branches, branch) : nothing}
         ${remove ? iconButton("minus", `Remove ${field.path.join(" ")}`, remove) : nothing}
       </div>
       <div class="control">${control}</div>
-    </div>`;
+    </div>
+    ${problemsView(field, shape === "tuple")}`;
 }
 
-/** @param {Json} branch */
-function nameOf(branch) {
-  if (branch.prefixItems) return `${branch.prefixItems.length} values`;
-  return TYPE_NAMES[shapeOf(branch)] ?? branch.title?.replace(/(?<=.)(?=[A-Z])/g, " ") ?? "One";
+/** A first value for a field or one of its parts. @type {(field: Field, name: string, branch: Json, old?: Json) => Promise<Json>} */
+async function start(field, name, branch, old) {
+  const presets = field.presets[name];
+  return initial(branch, typeof presets === "function" ? await presets() : presets, old);
 }
 
 /** @type {(field: Field, branches: Json[], current: Json) => unknown} */
 function typeSwitch(field, branches, current) {
   /** @param {{target: HTMLSelectElement}} event */
-  const change = ({ target: { selectedIndex } }) =>
-    field.apply(() => initial(branches[selectedIndex], field.presets[field.name], effective(field)));
+  async function change({ target }) {
+    const branch = branches[target.selectedIndex];
+    // It shows what is stored, also if no file is then chosen.
+    target.selectedIndex = branches.indexOf(current);
+    introduce(field, await start(field, field.name, branch, effective(field)));
+  }
   return html`
     <select class="type" aria-label="${labelOf(field)} given as" @change=${change}>
-      ${branches.map((one) => html`<option .selected=${live(one === current)}>${nameOf(one)}</option>`)}
+      ${branches.map((one) => html`<option .selected=${live(one === current)}>${formOf(field, shapeOf(one), one)}</option>`)}
     </select>`;
 }
 
@@ -70,34 +76,40 @@ function typeSwitch(field, branches, current) {
  * @param {string | number} key
  * @param {Json} schema
  * @param {boolean} required
+ * @param {string} [name]
  * @returns {Field}
  */
-function partOf(parent, key, schema, required) {
-  const name = typeof key === "number" ? String(key + 1) : key;
+function partOf(parent, key, schema, required, name = typeof key === "number" ? String(key + 1) : key) {
   /** @type {Field["apply"]} */
-  const apply = (change, live) =>
+  const apply = (change, how) =>
     parent.apply((old) => {
       const whole = structuredClone(old ?? effective(parent) ?? {});
-      const value = change(whole[key]);
-      // What must be given waits, undefined, until it is.
-      if (required) whole[key] = value ?? undefined;
-      else assign(whole, { [key]: value });
+      assign(whole, { [key]: change(whole[key]) });
       return whole;
-    }, live);
+    }, how);
   const value = effective(parent)?.[key];
-  return { name, path: [...parent.path, name], schema, value, required, presets: parent.presets, apply };
+  return {
+    ...parent,
+    name,
+    path: [...parent.path, name],
+    schema,
+    value,
+    required,
+    fallback: undefined,
+    apply,
+  };
 }
 
 /**
  * Offers the fields that a sparse object lacks.
- * @type {(field: Field, branch: Json, lacking: string[], add: (fields: Fields) => void) => unknown}
+ * @type {(field: Field, branch: Json, lacking: string[], add: (old: Json, fields: Fields) => Json) => unknown}
  */
 function adder(field, branch, lacking, add) {
   /** @param {{target: HTMLSelectElement}} event */
-  function change({ target }) {
+  async function change({ target }) {
     const name = target.value;
     target.value = "";
-    add({ [name]: initial(branchesOf(branch.properties[name])[0], field.presets[name]) });
+    introduce(field, { [name]: await start(field, name, branchesOf(branch.properties[name])[0]) }, add);
   }
   return html`
     <select class="adder" aria-label="Add to ${field.path.join(" ")}" @change=${change}>
@@ -118,30 +130,36 @@ const COMPOUNDS = {
       parts.filter(({ value }) => value == null),
     ];
     return html`
-      ${given.map((part) => fieldView(part, { remove: () => part.apply(() => null) }))}
+      ${given.map((part) => fieldView(part, { remove: () => introduce(part, null) }))}
       ${adder(
         field,
         branch,
         lacking.map(({ name }) => name),
-        (more) => field.apply((old) => ({ ...old, ...more })),
+        (old, more) => ({ ...old, ...more }),
       )}`;
   },
 
   tuple: (field, branch) =>
     branch.prefixItems.map((/** @type {Json} */ schema, /** @type {number} */ index) => {
-      const [part, [item]] = [partOf(field, index, schema, true), branchesOf(schema)];
-      return html`<div class="part">${{ ...CONTROLS, ...COMPOUNDS }[shapeOf(item)](part, item)}</div>`;
+      const [caption, [item]] = [partsOf(field, branch.prefixItems.length)[index], branchesOf(schema)];
+      const part = { ...partOf(field, index, schema, true, caption.toLowerCase()), isPart: true };
+      return html`<div class="part">
+        <small>${caption}</small><div>${{ ...CONTROLS, ...COMPOUNDS }[shapeOf(item)](part, item)}</div>
+      </div>`;
     }),
 
   list(field, { items, minItems = 0, maxItems = Infinity }) {
     const [values, [item]] = [/** @type {Json[]} */ (effective(field) ?? []), branchesOf(items)];
     if (shapeOf(item) === "list" || (shapeOf(item) === "tuple" && values.length > MOST_POINTS))
       return json(field);
-    const append = (/** @type {Json} */ value) => field.apply((old) => [...(old ?? []), value]);
+    /** @type {(old: Json, value: Json) => Json} */
+    const append = (old, value) => [...(old ?? []), value];
+    const another = async () =>
+      (shapeOf(item) !== "asset" && values.at(-1)) || start(field, field.name, item);
     const rows = values.map((value, index) => {
       const part = partOf(field, index, items, true);
       const remove =
-        values.length > minItems ? () => field.apply((old) => old.toSpliced(index, 1)) : undefined;
+        values.length > minItems ? () => introduce(field, null, (old) => old.toSpliced(index, 1)) : undefined;
       const step = isSparse(item) && Object.keys(value).find((name) => value[name] != null);
       return fieldView(step ? partOf(part, step, item.properties[step], true) : part, { remove });
     });
@@ -149,7 +167,7 @@ const COMPOUNDS = {
     const more = isSparse(item)
       ? adder(field, item, Object.keys(item.properties), append)
       : html`<button class="adder" aria-label="Add to ${field.path.join(" ")}"
-          @click=${() => append(values.at(-1) ?? initial(item, field.presets[field.name]))}>Add</button>`;
+          @click=${async () => introduce(field, await another(), append)}>Add</button>`;
     return html`${rows}${more}`;
   },
 };

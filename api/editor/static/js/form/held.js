@@ -1,12 +1,19 @@
 import { Directive, directive, noChange } from "../lit.js";
+import { update } from "../state.js";
 
-/** The controls that hold typing which has not been committed. */
-const dirty = new WeakSet();
-addEventListener("input", ({ target }) => target && dirty.add(target), true);
-for (const type of ["change", "focusout"])
-  addEventListener(type, ({ target }) => target && dirty.delete(target), true);
+/** The control that holds typing, or a slide, which has not been entered. @type {EventTarget | null} */
+let dirty = null;
 
-/** Binds a control's value, but never under the user's fingers: an earlier edit may land while they type. */
+/** @param {EventTarget | null} control */
+export function hold(control) {
+  dirty = control;
+  update({ typing: control instanceof Element && control.matches("#properties input") });
+}
+
+addEventListener("input", ({ target }) => hold(target), true);
+for (const type of ["change", "focusout"]) addEventListener(type, () => hold(null), true);
+
+/** Binds a control's value, but never under the user's fingers: another edit may land while they type. */
 export const held = directive(
   class extends Directive {
     /** @param {unknown} _value */
@@ -17,7 +24,7 @@ export const held = directive(
     /** @type {(part: Json, values: unknown[]) => unknown} */
     update({ element }, [value]) {
       const text = String(value ?? "");
-      if (!dirty.has(element) && element.value !== text) element.value = text;
+      if (dirty !== element && element.value !== text) element.value = text;
       return noChange;
     }
   },

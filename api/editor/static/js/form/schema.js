@@ -1,12 +1,13 @@
 // Reads the JSON Schema that the service publishes.
 
-import { requestJson } from "../service/http.js";
+import { persist, requestJson } from "../service/http.js";
+import { doc, state } from "../state.js";
 
 /** @type {Record<string, Json>} */
 export const schemas = {};
 
 export async function loadSchemas() {
-  Object.assign(schemas, (await requestJson("GET", "/openapi.json")).components.schemas);
+  Object.assign(schemas, (await persist(() => requestJson("GET", "/openapi.json"))).components.schemas);
 }
 
 /** The types that a value can take, null apart. @type {(schema: Json) => Json[]} */
@@ -35,6 +36,7 @@ export const choicesOf = (branch) => branch.enum ?? [branch.const];
 export function fits(branch, value) {
   if (value == null) return false;
   if (shapeOf(branch) === "choice") return choicesOf(branch).includes(value);
+  if (branch.prefixItems && branch.prefixItems.length !== value.length) return false;
   return (Array.isArray(value) ? "array" : typeof value) === branch.type.replace("integer", "number");
 }
 
@@ -47,17 +49,20 @@ export const isSparse = (branch) =>
   !branch.required &&
   Object.values(branch.properties).every((field) => field.default == null);
 
+/** Stands for a file that the user has yet to choose. */
+export const FILE = "file:";
+
 /**
- * A first value of one type, kept close to `old`. What only the user can give is left undefined.
+ * A first value of one type, kept close to `old`.
  * @param {Json} branch
  * @param {Json[]} [presets]
  * @param {Json} [old]
  * @returns {Json}
  */
 export function initial(branch, presets = [], old = undefined) {
-  const close = [old, old?.[0], old?.[1], old?.stops?.[0], ...presets, branch.default].find((value) =>
-    fits(branch, value),
-  );
+  if (branch.properties?.stops && typeof old === "string") return { stops: [old, "transparent"] };
+  const kept = [old, old?.[0], old?.[1], old?.stops?.[0], old?.stops?.[0]?.[1]];
+  const close = [...kept, ...presets, branch.default].find((value) => fits(branch, value));
   if (close !== undefined) return close;
   /** @type {(schema: Json) => Json} */
   const part = (schema) => initial(branchesOf(schema)[0], presets, old);
@@ -75,18 +80,17 @@ export function initial(branch, presets = [], old = undefined) {
     case "number":
       return "exclusiveMinimum" in branch ? branch.exclusiveMinimum + 1 : Math.max(0, branch.minimum ?? 0);
     case "boolean":
-      return false;
+      return true;
     case "color":
       return "white";
+    case "asset":
+      return FILE;
+    case "layer":
+      return otherLayers()[0];
     default:
-      return undefined;
+      return "";
   }
 }
 
-/** @type {(value: Json) => boolean} */
-export const isComplete = (value) =>
-  value !== undefined &&
-  (value === null || typeof value !== "object" || Object.values(value).every(isComplete));
-
-/** @param {string} name */
-export const captionOf = (name) => name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
+/** Those that the selected layer can name. */
+export const otherLayers = () => [...doc().layers.keys()].filter((id) => id !== state.selection[0]);

@@ -2,6 +2,7 @@
 // A field that is not named here comes under "More".
 
 import { kindOf } from "../scene/tree.js";
+import { requestJson } from "../service/http.js";
 
 const PLACEMENT = ["x", "y", "anchor", "scale", "rotation"];
 const CONTENT = {
@@ -43,10 +44,9 @@ const STRAIGHT = [
 
 /**
  * First values that show what a field does.
- * @type {(box: {width: number, height: number}) => Field["presets"]}
+ * @type {(box: {width: number, height: number}, fields: Fields) => Field["presets"]}
  */
-export const presetsFor = ({ width, height }) => ({
-  fill: [{ stops: ["#6554f2", "#ff7a9c"] }],
+export const presetsFor = ({ width, height }, { image }) => ({
   shape: [
     [
       [width / 2, 0],
@@ -54,7 +54,10 @@ export const presetsFor = ({ width, height }) => ({
       [0, height],
     ],
   ],
-  crop: [[0, 0, undefined, undefined]],
+  async crop() {
+    const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
+    return [[0, 0, whole.width, whole.height]];
+  },
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],
   outline: [{ width: 4, color: "white" }],

@@ -5,7 +5,7 @@ import { html, nothing, render, repeat } from "../lit.js";
 import { toggle } from "../scene/commands.js";
 import { backToFront, kindOf } from "../scene/tree.js";
 import { doc, placeOf, state, toggleSelected, update, watch } from "../state.js";
-import { inTurn } from "../tasks.js";
+import { inTurn } from "../turns.js";
 import { element, icon, iconButton } from "../widgets.js";
 import { focusField } from "./properties.js";
 import { startReordering } from "./reordering.js";
@@ -36,6 +36,12 @@ function choose(id, { shiftKey, ctrlKey, metaKey }) {
   else update({ selection: from < to ? ids.slice(from, to + 1) : ids.slice(to, from + 1).reverse() });
 }
 
+/** After a pointer's click the arrow keys move the layer; after a key's they go on through the list. @type {(id: string, event: MouseEvent) => void} */
+function click(id, event) {
+  choose(id, event);
+  if (event.detail) element("stage").focus({ preventScroll: true });
+}
+
 /**
  * The list is one stop for Tab, and the arrow keys go through it.
  * @type {(id: string, event: KeyboardEvent) => void}
@@ -46,11 +52,11 @@ function step(id, event) {
     event.key
   ];
   if (event.key === "Enter" && state.selection.includes(id)) element("stage").focus();
-  else if (event.key === "F2") focusField("id");
-  else if (next !== undefined && next in ids) {
+  else if (next === undefined) return;
+  else if (next in ids) {
     choose(ids[next], event);
     /** @type {HTMLElement} */ (panel.querySelectorAll(".choose")[next]).focus();
-  } else return;
+  }
   event.preventDefault();
 }
 
@@ -70,7 +76,7 @@ function rowView(layer, selected, tabStop) {
       @pointerleave=${() => update({ hovered: null })}>
       ${layer.layers && flag(folded.has(id), ["chevron-down", "chevron-right"], "Fold", () => fold(id), "fold")}
       <button class="choose" aria-pressed=${selected.has(id)} tabindex=${tabindex}
-        @click=${(/** @type {MouseEvent} */ event) => choose(id, event)}
+        @click=${(/** @type {MouseEvent} */ event) => click(id, event)}
         @dblclick=${() => focusField("id")}
         @keydown=${(/** @type {KeyboardEvent} */ event) => step(id, event)}
         @pointerdown=${(/** @type {PointerEvent} */ event) => startReordering(id, event)}>

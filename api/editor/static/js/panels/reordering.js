@@ -1,22 +1,23 @@
 // Dragging a row of the layer list. A finger drags by the thumbnail, and scrolls by the rest.
 
+import { measured } from "../actions.js";
 import { relocate } from "../scene/grouping.js";
-import { layerOf, placeOf } from "../state.js";
-import { inTurn } from "../tasks.js";
+import { layerOf, placeOf, selectedRoots, state } from "../state.js";
+import { inTurn } from "../turns.js";
 
 const SLACK = 5;
 
 /**
- * Where a layer would go if it were dropped now.
- * @param {string} id
+ * Where some layers would go if they were dropped now.
+ * @param {string[]} ids
  * @param {PointerEvent} event
  */
-function landing(id, { clientX, clientY }) {
+function landing(ids, { clientX, clientY }) {
   const row = /** @type {HTMLElement | null} */ (
     document.elementFromPoint(clientX, clientY)?.closest("[data-layer]")
   );
   const target = row?.dataset.layer;
-  if (!row || !target || [target, ...placeOf(target).groups].includes(id)) return null;
+  if (!row || !target || [target, ...placeOf(target).groups].some((id) => ids.includes(id))) return null;
   const { top, height } = row.getBoundingClientRect();
   const share = (clientY - top) / height;
   /** @type {"above" | "below" | "inside"} */
@@ -29,6 +30,7 @@ function landing(id, { clientX, clientY }) {
 export function startReordering(id, press) {
   if (press.button !== 0) return;
   const button = /** @type {HTMLElement} */ (press.currentTarget);
+  const ids = state.selection.includes(id) ? selectedRoots() : [id];
   const done = new AbortController();
   /** @type {ReturnType<typeof landing>} */
   let place = null;
@@ -37,7 +39,7 @@ export function startReordering(id, press) {
   function move(event) {
     if (Math.abs(event.clientY - press.clientY) > SLACK) button.classList.add("lifted");
     place?.row.removeAttribute("data-landing");
-    place = button.classList.contains("lifted") ? landing(id, event) : null;
+    place = button.classList.contains("lifted") ? landing(ids, event) : null;
     place?.row.setAttribute("data-landing", place.where);
     place?.row.scrollIntoView({ block: "nearest" });
   }
@@ -49,7 +51,7 @@ export function startReordering(id, press) {
     if (!place) return;
     const { row, where, target } = place;
     row.removeAttribute("data-landing");
-    if (event.type === "pointerup") inTurn(() => relocate(id, where, target));
+    if (event.type === "pointerup") inTurn(measured(() => relocate(ids, where, target)));
   }
 
   addEventListener("pointermove", move, { signal: done.signal });

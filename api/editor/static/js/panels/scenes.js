@@ -3,26 +3,49 @@
 import { chooseAndAdd } from "../files/add.js";
 import { html, nothing, render, repeat } from "../lit.js";
 import { create, createSample, leave, pageOf, visit } from "../navigation.js";
-import { request, requestJson, scenePath } from "../service/http.js";
+import { persist, request, requestJson, scenePath } from "../service/http.js";
+import { Problem } from "../service/problem.js";
 import { state, watch } from "../state.js";
-import { inTurn, newestOnly } from "../tasks.js";
+import { newestOnly } from "../tasks.js";
 import { ask, element, iconButton } from "../widgets.js";
 import { sceneThumbnail } from "./thumbnail.js";
 
 const PAGE = 30;
+const MOST_LISTED = 1000;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @type {SceneSummary[]} */
-let scenes = [];
+/** @type {Map<string, SceneSummary>} */
+let scenes = new Map();
 /** @type {string | null} */
 let next = null;
+let pages = 1;
 
-/** @param {string | null} [cursor] */
-async function load(cursor) {
-  const page = await requestJson("GET", "/v1/scenes", { query: { limit: PAGE, cursor } });
-  scenes = [...(cursor ? scenes : []), ...page.scenes];
-  next = page.next;
+const load = newestOnly(async () => {
+  const limit = Math.min(MOST_LISTED, pages * PAGE);
+  const page = await persist(() => requestJson("GET", "/v1/scenes", { query: { limit } }));
+  scenes = new Map(page.scenes.map((/** @type {SceneSummary} */ scene) => [scene.id, scene]));
+  next = limit < MOST_LISTED ? page.next : null;
   draw();
+});
+
+function loadMore() {
+  pages++;
+  load();
+}
+
+/** The open scene has a row even if it is older than all those that are listed. */
+function noteOpenScene() {
+  if (!state.session || state.session.outbox.isGone) return;
+  const { id, revision, scene } = state.session.outbox.stored;
+  const row = scenes.get(id);
+  if (row && row.revision >= revision) return;
+  scenes.set(id, {
+    id,
+    revision,
+    width: scene.width,
+    height: scene.height,
+    updated: row && new Date().toJSON(),
+  });
 }
 
 async function createBlank() {
@@ -55,15 +78,21 @@ async function discard(scene) {
       <p>This cannot be undone. Its images stay in the service.</p>
     </div>`;
   if (!(await ask("Delete this scene?", content, { action: "Delete" }))) return;
-  await inTurn(async () => {
-    await request("DELETE", scenePath(scene.id), { revision: scene.revision });
-    if (state.doc?.id === scene.id) leave();
-  }).finally(load);
+  try {
+    await request("DELETE", scenePath(scene.id));
+  } catch (error) {
+    if (Problem.caught(error).document.status !== 404) throw error;
+  }
+  await leave(scene.id);
+  await load();
 }
 
 /** @param {SceneSummary} scene */
 function rowView(scene) {
-  const [size, when] = [`${scene.width} × ${scene.height}`, WHEN.format(new Date(scene.updated))];
+  const [size, when] = [
+    `${scene.width} × ${scene.height}`,
+    scene.updated ? WHEN.format(new Date(scene.updated)) : "",
+  ];
   /** @param {MouseEvent} event */
   const follow = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -82,7 +111,8 @@ function rowView(scene) {
 }
 
 function draw() {
-  const older = html`<li><button class="quiet more" @click=${() => load(next)}>Older scenes</button></li>`;
+  noteOpenScene();
+  const older = html`<li><button class="quiet more" @click=${loadMore}>Older scenes</button></li>`;
   const view = html`
     <header>
       <h2>Scenes</h2>
@@ -90,27 +120,13 @@ function draw() {
       ${iconButton("plus", "New scene", createBlank)}
     </header>
     <ul>
-      ${repeat(scenes, ({ id }) => id, rowView)}
+      ${repeat(scenes.values(), ({ id }) => id, rowView)}
       ${next ? older : nothing}
     </ul>`;
   render(view, element("scenes"));
 }
 
 export function mountScenes() {
-  const reload = newestOnly(load);
-  watch(["doc", "started"], () => {
-    const { doc } = state;
-    const row = scenes.find(({ id }) => id === doc?.id);
-    if (!doc || !row) {
-      if (state.started) reload();
-    } else if (row.revision !== doc.revision) {
-      Object.assign(row, {
-        revision: doc.revision,
-        width: doc.width,
-        height: doc.height,
-        updated: new Date().toJSON(),
-      });
-    }
-    draw();
-  });
+  watch(["session", "started"], () => state.started && load());
+  watch(["session", "unsaved"], draw);
 }

@@ -1,12 +1,13 @@
 // Small pictures, drawn by the engine one at a time, and only when they scroll into view.
 
-import { html } from "../lit.js";
+import { html, nothing } from "../lit.js";
 import { walk } from "../scene/tree.js";
 import { request, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { line } from "../tasks.js";
 
 const SIDE = 72;
+const PATIENCE_MS = 10_000;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
 const SURROUNDINGS = "x y rotation corners depth state opacity visible blend clip shadow".split(" ");
@@ -26,6 +27,7 @@ class Thumbnail extends HTMLElement {
 
   /** The arguments of `request`, as JSON so that a change is easy to see. @param {string} call */
   set call(call) {
+    if (call === this.#wanted) return;
     this.#wanted = call;
     this.#draw();
   }
@@ -48,15 +50,19 @@ class Thumbnail extends HTMLElement {
 
   #draw() {
     if (!this.#visible) return;
-    // One that cannot be drawn stays blank.
     oneAtATime(async () => {
       if (!this.#visible || this.#shown === this.#wanted) return;
-      this.#shown = this.#wanted;
-      const [method, path, call] = JSON.parse(this.#wanted);
-      const bitmap = await createImageBitmap(await (await request(method, path, call)).blob());
+      const wanted = this.#wanted;
+      const [method, path, call] = JSON.parse(wanted);
+      const { body } = await request(method, path, { ...call, patience: PATIENCE_MS });
+      const bitmap = await createImageBitmap(new Blob([body]));
+      this.#shown = wanted;
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
       this.#canvas.getContext("2d", { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
-    }).catch(Problem.caught);
+    }).catch((error) => {
+      // One that cannot be drawn stays blank.
+      if (Problem.caught(error).isPassing) setTimeout(() => this.#draw(), PATIENCE_MS);
+    });
   }
 }
 customElements.define("engine-thumbnail", Thumbnail);
@@ -76,6 +82,7 @@ export function sceneThumbnail({ id, revision, width, height }) {
  * @type {(layer: Layer, placed: Placed, doc: Doc) => unknown}
  */
 export function layerThumbnail(layer, placed, { width, height }) {
+  if (placed.isGuess) return nothing;
   const alone = structuredClone(layer);
   for (const name of SURROUNDINGS) delete alone[name];
   for (const member of walk([alone])) {

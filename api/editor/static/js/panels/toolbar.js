@@ -4,10 +4,10 @@ import { ACTIONS, actionButton } from "../actions.js";
 import { EXPORTS } from "../files/export.js";
 import { html, render } from "../lit.js";
 import { state, update, watch } from "../state.js";
+import { savingStatus } from "../status.js";
 import { element, icon, iconButton } from "../widgets.js";
 
 const THEME = "compositor-theme";
-const SAVING = { saved: "Saved", saving: "Saving…", failed: "Last edit not saved" };
 const TABS = /** @type {const} */ ({ layers: "Layers", properties: "Properties", scenes: "Scenes" });
 
 /** Switching back to the system's theme follows the system again. */
@@ -18,6 +18,10 @@ function switchTheme() {
   localStorage.setItem(THEME, style.colorScheme);
 }
 
+/** A narrow bar has room for the dot alone. @type {(kind: string, words: string) => unknown} */
+const savingView = (kind, words) =>
+  html`<span class="saving ${kind}" title=${words}><span>${words}</span></span>`;
+
 const toolbarView = () => html`
   <h1><img src="/editor/logo.svg" alt=""><span>Compositor</span></h1>
   <div class="tools" role="group" aria-label="Add">
@@ -26,7 +30,7 @@ const toolbarView = () => html`
   <div class="tools" role="group" aria-label="History">
     ${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}
   </div>
-  <span class="saving ${state.saving}">${state.doc ? SAVING[state.saving] : ""}</span>
+  ${savingView(...savingStatus())}
   <div class="tools wide">
     ${actionButton(ACTIONS.help)}
     <a class="button quiet" href="/docs" title="API reference" aria-label="API reference">
@@ -49,7 +53,9 @@ const tabsView = () =>
 
 export function mountToolbar() {
   document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
-  watch(["doc", "undo", "redo", "saving"], () => render(toolbarView(), element("toolbar")));
+  watch(["doc", "unsaved", "mistakes", "typing", "waiting", "preview"], () =>
+    render(toolbarView(), element("toolbar")),
+  );
   watch(["tab"], () => {
     document.body.dataset.tab = state.tab;
     render(tabsView(), element("tabs"));

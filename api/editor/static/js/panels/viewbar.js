@@ -2,6 +2,8 @@
 
 import { ACTIONS, actionButton } from "../actions.js";
 import { html, render } from "../lit.js";
+import { remember } from "../preferences.js";
+import { isPlainStack } from "../scene/ordering.js";
 import { state, update, watch } from "../state.js";
 import { element, icon } from "../widgets.js";
 
@@ -12,10 +14,16 @@ const VIEWS = [
   ["depth", "Depth", "Darker is nearer"],
 ];
 
-/** @type {(name: IconName, label: string, key: "raising" | "pulling") => unknown} */
-const switchView = (name, label, key) => html`
-  <button class="quiet" title=${label} aria-label=${label} aria-pressed=${state[key]}
-    @click=${() => update({ [key]: !state[key] })}>${icon(name)}<span class="roomy">${label}</span></button>`;
+/** @type {(name: IconName, label: string, key: "raising" | "pulling", obstacle?: string) => unknown} */
+const switchView = (name, label, key, obstacle) => html`
+  <button class="quiet" title=${obstacle ?? label} aria-label=${label} aria-pressed=${state[key] && !obstacle}
+    ?disabled=${obstacle} @click=${() => update({ [key]: !state[key] })}>
+    ${icon(name)}<span class="roomy">${label}</span></button>`;
+
+const whyNotRaise = () =>
+  !state.doc || isPlainStack(state.doc.scene)
+    ? undefined
+    : "A click would upset this scene's depths or order";
 
 const viewbarView = () => html`
   <div class="segments" role="group" aria-label="View">
@@ -25,7 +33,7 @@ const viewbarView = () => html`
     )}
   </div>
   <div class="tools">
-    ${switchView("bring-to-front", "Raise on click", "raising")}
+    ${switchView("bring-to-front", "Raise on click", "raising", whyNotRaise())}
     ${switchView("vector-square", "Pull corners", "pulling")}
   </div>
   <div class="tools" role="group" aria-label="Zoom">
@@ -42,7 +50,8 @@ function hint() {
 }
 
 export function mountViewbar() {
-  watch(["camera", "output", "raising", "pulling"], () => render(viewbarView(), element("viewbar")));
+  watch(["raising"], () => remember("raising", state.raising));
+  watch(["doc", "camera", "output", "raising", "pulling"], () => render(viewbarView(), element("viewbar")));
   watch(["doc", "started"], () => {
     element("hint").textContent = hint();
   });

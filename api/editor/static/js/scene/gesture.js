@@ -1,9 +1,10 @@
 import { state, update } from "../state.js";
-import { inTurn } from "../tasks.js";
-import { applyChanges } from "./session.js";
+import { awaited, inTurn } from "../turns.js";
+import { applyChanges } from "./commands.js";
+import { steadied } from "./steadying.js";
 
 /**
- * An edit that follows a pointer or a held key, and is stored once, at its end.
+ * An edit that follows a pointer or a held key, and is made once, at its end.
  * Input may come before the gesture's turn does; only the latest counts.
  * @template Input
  * @param {() => Plan<Input> | Promise<Plan<Input>>} begin
@@ -11,26 +12,29 @@ import { applyChanges } from "./session.js";
 export function gesture(begin) {
   /** @type {Input | undefined} */
   let latest;
-  /** @type {Plan<Input> | undefined} */
-  let plan;
+  /** @type {(() => void) | undefined} */
+  let follow;
   /** @type {PromiseWithResolvers<boolean>} */
   const kept = Promise.withResolvers();
 
-  function follow() {
-    const preview = latest && plan?.follow(latest);
-    if (preview) update({ preview });
-  }
-
   inTurn(async () => {
-    if (!state.doc) return;
+    const { session } = state;
+    if (!session) return;
     try {
-      plan = await begin();
+      await awaited(session.measure());
+      const [plan, { doc }] = [await begin(), session];
+      /** @type {Change[]} */
+      let changes = [];
+      follow = () => {
+        const preview = latest && plan.follow(latest);
+        if (!preview) return;
+        changes = steadied(doc, preview.changes);
+        update({ preview: { ...preview, changes } });
+      };
       follow();
-      const isKept = await kept.promise;
-      const { click } = plan;
-      plan = undefined;
-      if (isKept) await (latest ? applyChanges(state.preview?.changes ?? []) : click?.());
+      if (await kept.promise) await (latest ? applyChanges(changes) : plan.click?.());
     } finally {
+      follow = undefined;
       update({ preview: null });
     }
   });
@@ -39,7 +43,7 @@ export function gesture(begin) {
     /** @param {Input} input */
     move(input) {
       latest = input;
-      follow();
+      follow?.();
     },
     finish: () => kept.resolve(true),
     cancel: () => kept.resolve(false),

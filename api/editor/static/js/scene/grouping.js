@@ -1,104 +1,134 @@
-// Moving layers in the list, and into and out of groups, while they stay where they are on the canvas.
+// Moving layers into and out of groups, while they stay where they are on the canvas.
 
+import { schemas } from "../form/schema.js";
 import { Problem } from "../service/problem.js";
-import { doc, layerOf, placeOf, selectedRoots, update } from "../state.js";
+import { doc, layerOf, placeOf, selectedRoots, session, update } from "../state.js";
 import { boxOf } from "./commands.js";
-import { edit } from "./session.js";
-import { assign, backToFront, finder, freeId, hasVaryingDepth, kindOf, nearestDepth } from "./tree.js";
+import { same } from "./edits.js";
+import { baseOf, lift, notePutBehind, putBeside } from "./ordering.js";
+import {
+  assign,
+  backToFront,
+  drawingOrder,
+  finder,
+  freeId,
+  hasVaryingDepth,
+  kindOf,
+  nearestDepth,
+  setDepth,
+} from "./tree.js";
 
-/** The fields of a group that its children can do without. */
-const PLAIN = new Set(["id", "layers", "x", "y", "anchor", "scale", "rotation", "corners", "flip", "depth"]);
+/** The fields of a group that its children can do without, or take over. */
+const PLAIN =
+  "id layers x y width height anchor scale rotation corners flip snap order visible pickable".split(" ");
 
-export async function group() {
+export function group() {
   const ids = new Set(selectedRoots());
   const id = freeId("Group", doc().layers);
-  const stored = await edit((scene) => {
+  session().edit((scene) => {
     const find = finder(scene);
     const [holder, other] = new Set([...ids].map((member) => find(member).holder));
     if (other) throw new Problem("Only layers of the same group can be grouped.");
-    if (!holder) return;
     const order = backToFront(holder);
     for (const layer of order) if (ids.has(layer.clip)) ids.add(layer.id);
-    const front = /** @type {Layer} */ (
-      order.findLast((layer) => ids.has(layer.id) && !layer.clip) ?? order[0]
-    );
+    const front = baseOf(holder, /** @type {Layer} */ (order.findLast((layer) => ids.has(layer.id))));
     const layers = holder.layers.filter((layer) => ids.has(layer.id));
+    if (layers.some(({ clip }) => clip && !ids.has(clip)))
+      throw new Problem("A clipped layer can only be grouped together with its base.");
     const made = { id, layers };
     // Members that blend with what is behind them must still reach it.
     const reachOut = layers.some(
       (layer) => (layer.blend ?? "normal") !== "normal" || kindOf(layer) === "adjust",
     );
-    assign(made, {
-      depth: nearestDepth(front),
-      order: holder.order,
-      blend: reachOut ? "pass-through" : null,
-    });
+    assign(made, { order: holder.order, blend: reachOut ? "pass-through" : null });
+    setDepth(made, nearestDepth(front));
     holder.layers = holder.layers.flatMap((layer) =>
       layer === front ? made : ids.has(layer.id) ? [] : layer,
     );
   });
-  if (stored) update({ selection: [id] });
+  update({ selection: [id] });
 }
 
-export async function ungroup() {
-  const id = selectedRoots().find((selected) => layerOf(selected).layers);
-  if (id === undefined) return;
-  const members = backToFront(layerOf(id)).map((layer) => layer.id);
-  const stored = await edit((scene) => {
-    const find = finder(scene);
-    const { layer, holder } = find(id);
-    const lost = Object.keys(layer).filter(
-      (name) => !PLAIN.has(name) && `${name} ${layer[name]}` !== "blend pass-through",
-    );
-    if (lost.length)
-      throw new Problem(`Ungrouping would lose the group's ${lost.join(", ")}. Remove that first.`);
-    const children = members.map((member) => rehome(find(member).layer, placeOf(id).origin, layer, holder));
-    holder.layers.splice(holder.layers.indexOf(layer), 1, ...children);
+export function ungroup() {
+  const groups = selectedRoots().filter((id) => layerOf(id).layers);
+  const members = groups.flatMap((id) => backToFront(layerOf(id)).map((layer) => layer.id));
+  session().edit((scene) => {
+    for (const id of groups) dissolve(finder(scene)(id));
   });
-  if (stored) update({ selection: members });
+  update({ selection: members });
+}
+
+/** @type {(found: {layer: Layer, holder: Scene}) => void} */
+function dissolve({ layer: group, holder }) {
+  const matters = (/** @type {string} */ name) =>
+    name === "depth"
+      ? hasVaryingDepth(group)
+      : !PLAIN.includes(name) &&
+        group[name] !== "pass-through" &&
+        !same(group[name] ?? undefined, schemas.Layer.properties[name]?.default ?? undefined);
+  const lost = Object.keys(group).filter(matters);
+  if (lost.length)
+    throw new Problem(`Ungrouping would lose the group's ${lost.join(", ")}. Remove that first.`);
+
+  const children = backToFront(group);
+  const order = backToFront(holder);
+  const [behind, before] = [order.slice(0, order.indexOf(group)), order.slice(order.indexOf(group) + 1)];
+  const depthsOf = (/** @type {Layer[]} */ layers) =>
+    layers.filter((layer) => !layer.clip && !hasVaryingDepth(layer)).map(nearestDepth);
+  // Each child keeps its depth, as far as it then still lies between the group's neighbours.
+  const [near, far] = [Math.max(0, ...depthsOf(before)), Math.min(1, ...depthsOf(behind))];
+  const hasOwnDepths = group.order !== "listed" && children.some((child) => "depth" in child);
+  for (const child of children) {
+    rehome(child, placeOf(group.id).origin, group);
+    for (const name of ["visible", "pickable"]) if (group[name] === false) child[name] = false;
+    if (holder.order === "listed" || child.clip || hasVaryingDepth(child)) continue;
+    setDepth(child, hasOwnDepths ? Math.min(far, Math.max(near, nearestDepth(child))) : nearestDepth(group));
+  }
+  holder.layers = [...behind, ...children, ...before];
 }
 
 /**
- * Puts a layer directly above or below another, or in front inside a group.
- * @param {string} id
+ * Puts layers directly above or below another, or in front inside a group.
+ * @param {string[]} ids
  * @param {"above" | "below" | "inside"} where
  * @param {string} targetId
  */
-export const relocate = (id, where, targetId) =>
-  edit((scene) => {
+export function relocate(ids, where, targetId) {
+  const rank = () => drawingOrder(doc().scene).findIndex(({ id }) => ids.includes(id));
+  const was = rank();
+  session().edit((scene) => {
     const find = finder(scene);
-    const { layer, holder: from } = find(id);
-    let { layer: target, holder } = find(targetId);
-    if (where === "inside") {
-      holder = /** @type {Scene} */ (/** @type {unknown} */ (target));
-      target = backToFront(holder).at(-1) ?? layer;
-    }
-    while (target.clip) target = find(target.clip).layer;
-    if (layer === target && holder === from) return;
-    const followers = new Set([id]);
-    for (const other of backToFront(from)) if (followers.has(other.clip)) followers.add(other.id);
-    const moving = from.layers.filter((other) => followers.has(other.id));
-    from.layers = from.layers.filter((other) => !followers.has(other.id));
-    if (layer.clip !== target.id) delete layer.clip;
+    const { layer: target, holder: around } = find(targetId);
+    const holder = where === "inside" ? /** @type {Scene} */ (/** @type {unknown} */ (target)) : around;
     // An empty group has no child to tell its origin by, and is taken to have its parent's.
-    const { origin } = placeOf(target === layer ? targetId : target.id);
-    for (const member of moving) rehome(member, origin, target, holder);
-    holder.layers.splice(holder.layers.indexOf(target) + (where === "below" ? 0 : 1), 0, ...moving);
+    const { origin } = placeOf((where === "inside" ? (holder.layers[0] ?? target) : target).id);
+    const base = where === "inside" ? null : baseOf(holder, target);
+    if (base && ids.includes(base.id)) return;
+    const lifted = drawingOrder(scene)
+      .filter(({ id }) => ids.includes(id))
+      .flatMap((layer) => {
+        const from = find(layer.id).holder;
+        if (!from.layers.includes(layer)) return [];
+        if (layer.clip !== base?.id) delete layer.clip;
+        return lift(from, layer).map((member) => (from === holder ? member : rehome(member, origin, from)));
+      });
+    const neighbour = base ?? backToFront(holder).findLast(({ clip }) => !clip);
+    if (neighbour) putBeside(holder, lifted, where === "below" ? where : "above", neighbour);
+    else holder.layers.push(...lifted);
   });
+  notePutBehind(ids, rank() < was);
+}
 
 /**
- * Gives a layer the placement and depth that it needs next to `neighbour`.
- * @param {Layer} layer
- * @param {Matrix} origin
- * @param {Layer} neighbour
- * @param {Scene} holder
+ * Gives a layer that leaves its holder the fields that keep it as it is, placed from another origin.
+ * @type {(layer: Layer, origin: Matrix, from: Fields) => Layer}
  */
-function rehome(layer, origin, neighbour, holder) {
-  if (String(origin) !== String(placeOf(layer.id).origin)) assign(layer, boxOf(layer.id).rehomed(origin));
-  if (holder.order === "listed" || layer.clip) return layer;
-  const varying = [layer, neighbour].find(hasVaryingDepth);
-  if (varying)
-    throw new Problem(`The depth of “${varying.id}” varies, so its order is set by its depth field.`);
-  assign(layer, { depth: neighbour.depth });
+function rehome(layer, origin, from) {
+  if (!doc().isMeasured)
+    throw new Problem("The service has not said where the layers lie. Try again when it is back.");
+  const { width, height, origin: own } = placeOf(layer.id);
+  // A fill with no size has that of its group.
+  if (layer.fill && (from.width || from.height) && from.id) assign(layer, { width, height });
+  if (String(origin) !== String(own)) assign(layer, boxOf(layer.id).rehomed(origin));
   return layer;
 }

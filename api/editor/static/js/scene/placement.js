@@ -20,6 +20,8 @@ import {
 import { kindOf } from "./tree.js";
 
 const DEFAULT_FONT_SIZE = 32;
+/** On a shorter side than this, rounding to whole pixels would change the proportions. */
+const SMALL = 32;
 const UNPLACED = { x: null, y: null, anchor: null, scale: null, rotation: null };
 
 /** @param {Point} point */
@@ -91,6 +93,28 @@ export class Box {
     const quad = this.quad.with(corner, this.local(point));
     if (!isConvex(quad)) return null;
     return { id: this.layer.id, fields: byCorners(quad), corners: this.placed.corners.with(corner, point) };
+  }
+
+  /**
+   * A group's placement for a box that has grown or shrunk around its children.
+   * @param {Quad} corners The new box, on the canvas.
+   * @param {Point[]} shifts How far each corner has moved in the children's space.
+   * @returns {Change}
+   */
+  refitted(corners, shifts) {
+    const { id, anchor, scale = 1 } = this.layer;
+    const quad = corners.map((corner) => this.local(corner));
+    if (this.layer.corners) return { id, fields: byCorners(quad), corners };
+    if (anchor)
+      return {
+        id,
+        fields: position(within(quad, this.inSides(minus(this.position, this.quad[0])))),
+        corners,
+      };
+    // With no anchor, (x, y) is the children's origin before the turn about the middle.
+    const [[across, down = across], [dx, dy]] = [[scale].flat(), within(shifts, [0.5, 0.5])];
+    const by = minus(minus(within(quad, [0.5, 0.5]), this.pivot), [dx * across, dy * down]);
+    return { id, fields: position(plus(this.position, by)), corners };
   }
 
   /** The same placement, as `corners`. */
@@ -184,7 +208,9 @@ export class Box {
     }
     const old = [placed.width, placed.height];
     const [width, height] = old.map((side, axis) =>
-      factors[axis] === 1 ? side : Math.max(1, Math.round(side * factors[axis])),
+      factors[axis] === 1
+        ? side
+        : Math.max(1, tidy(side * factors[axis], side * factors[axis] < SMALL ? 2 : 0)),
     );
     // Text that is only made wider keeps finding its own height.
     const sizing = kind === "text" && factors[1] === 1 ? { width } : { width, height };

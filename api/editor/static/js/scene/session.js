@@ -1,119 +1,205 @@
-// The open scene: loading it, storing each edit against the revision it was made on, and undo.
-// Each of these is called in turn.
+// One scene that is being worked on. An edit shows at once, and goes to the outbox to be stored.
+// A session goes on after another scene is opened, so whatever was begun in it also ends in it.
 
 import { notify } from "../notices.js";
-import { requestJson, scenePath } from "../service/http.js";
+import { jsonOf } from "../service/http.js";
 import { Problem } from "../service/problem.js";
-import { doc, state, update } from "../state.js";
-import { steady } from "./steadying.js";
-import { assign, finder, hasVaryingDepth, walk } from "./tree.js";
+import { backoff, newestOnly } from "../tasks.js";
+import { docOf } from "./doc.js";
+import { applied, difference, inverse, overlap, same } from "./edits.js";
+import { look } from "./looking.js";
+import { Outbox } from "./outbox.js";
+import { finder, walk } from "./tree.js";
 
-/** @typedef {Partial<typeof state>} Changes */
-
-const HISTORY_LENGTH = 200;
-
-/** @type {(id: string) => Promise<Stored>} */
-const read = (id) => requestJson("GET", scenePath(id));
-
-/** @param {string} id */
-export async function open(id) {
-  const stored = await read(id);
-  const raising = stored.scene.order !== "listed" && !walk(stored.scene.layers).some(hasVaryingDepth);
-  await replace(stored, { selection: [], raising });
-}
-
-/** Takes up what another tab or program has stored meanwhile. */
-export async function refresh() {
-  if (!state.doc) return;
-  const stored = await read(state.doc.id);
-  if (stored.revision !== state.doc.revision) await replace(stored);
-}
+const MOST_UNDONE = 200;
+/** Typing is stored when it pauses for this long. */
+const TYPING_MS = 700;
+const LAYOUT_PATIENCE_MS = 4000;
 
 /**
- * Stores one edit, which `change` makes to a copy of the scene.
- * @param {(scene: Scene) => void} change
- * @param {Changes} [more] What changes on the page along with it.
+ * @typedef {object} Manner
+ * @property {string} [run] Edits in a row that give the same word here are one edit, as typing is.
+ * @property {Change[]} [moves] Where boxes now lie, until the engine says.
+ * @property {(problem: Problem) => void} [onRefusal] In place of a notice.
  */
-export async function edit(change, more) {
-  const scene = structuredClone(doc().scene);
-  change(scene);
-  await steady(scene);
-  return JSON.stringify(scene) !== JSON.stringify(doc().scene) && commit(put(scene), more);
-}
 
-/** @param {Change[]} changes */
-export const applyChanges = (changes) =>
-  edit((scene) => {
-    const find = finder(scene);
-    for (const { id, fields } of changes) assign(find(id).layer, fields);
+export class Session {
+  /** What Undo and Redo would take back. @type {Record<"undo" | "redo", Edit[]>} */
+  steps = { undo: [], redo: [] };
+  /** Files on their way to this scene. */
+  uploads = 0;
+  /** @type {{name: string, edit: Edit} | null} */
+  #run = null;
+  /** @type {WeakMap<Edit, Manner["onRefusal"]>} */
+  #onRefusal = new WeakMap();
+  /** @type {Map<string, {id: string}>} */
+  #references = new Map();
+  #timers = { send: 0, measure: 0 };
+  #failedLayouts = 0;
+  #announce;
+
+  /**
+   * @param {import("./outbox.js").Kept} kept
+   * @param {(session: Session, renames?: Map<string, string>) => void} announce Called after every change.
+   */
+  constructor(kept, announce) {
+    this.id = kept.stored.id;
+    this.#announce = announce;
+    this.outbox = new Outbox(kept, {
+      changed: () => this.#show(this.outbox.scene),
+      overtaken: (theirs, renames) => this.#overtaken(theirs, renames),
+      refused: (edit, problem) => this.#refused(edit, problem),
+    });
+    this.doc = docOf(this.id, this.outbox.scene);
+  }
+
+  /** Whether the service has the scene just as it is shown. */
+  get isStored() {
+    return !this.outbox.edits.length && !this.outbox.isGone;
+  }
+
+  /** Follows a layer through changes of its id. @param {string} id */
+  reference(id) {
+    const reference = this.#references.get(id) ?? { id };
+    this.#references.set(id, reference);
+    return reference;
+  }
+
+  /**
+   * Makes one edit: `change` gets a copy of the scene.
+   * @param {(scene: Scene) => void} change
+   * @param {Manner} [manner]
+   */
+  edit(change, { run, moves, onRefusal } = {}) {
+    const [before, after] = [this.doc.scene, structuredClone(this.doc.scene)];
+    change(after);
+    if (same(before, after)) return;
+    const sinceBefore = (/** @type {Edit} */ last) => difference(applied(before, inverse(last)), after);
+    const last = run && this.#run?.name === run ? this.#run.edit : null;
+    const edit = last && this.outbox.withdraw(last) ? sinceBefore(last) : difference(before, after);
+    const continued = last && this.steps.undo.pop();
+    this.#record(continued ? sinceBefore(continued) : edit);
+    this.#onRefusal.set(edit, onRefusal);
+    this.#post(edit, after, moves, run);
+  }
+
+  /** @type {(id: string, name: string, manner?: Manner) => void} */
+  renameLayer(id, name, { onRefusal } = {}) {
+    if (name === id) return;
+    if (this.doc.layers.has(name)) throw new Problem("Another layer has that name.");
+    /** @type {Edit} */
+    const edit = { changes: [], renamed: [id, name] };
+    this.#record(edit);
+    this.#onRefusal.set(edit, onRefusal);
+    this.#post(edit, applied(this.doc.scene, edit));
+  }
+
+  /** @param {"undo" | "redo"} way */
+  travel(way) {
+    const step = this.steps[way].pop();
+    if (!step) return;
+    const edit = inverse(step);
+    this.steps[way === "undo" ? "redo" : "undo"].push(edit);
+    this.#post(edit, applied(this.doc.scene, edit));
+  }
+
+  /** Ends a run of typing, and sends it. */
+  endRun() {
+    this.#run = null;
+    this.outbox.send();
+  }
+
+  /** Shows that a file is on its way until `task` ends. @type {<T>(task: Promise<T>) => Promise<T>} */
+  expecting(task) {
+    this.uploads++;
+    this.#announce(this);
+    return task.finally(() => {
+      this.uploads--;
+      this.#announce(this);
+    });
+  }
+
+  /** Resolves when the engine has said where the layers lie, or has failed to. */
+  measure = newestOnly(async () => {
+    const asked = this.doc;
+    if (asked.isMeasured) return;
+    clearTimeout(this.#timers.measure);
+    try {
+      const patience = LAYOUT_PATIENCE_MS * 2 ** Math.min(this.#failedLayouts, 3);
+      const layout = jsonOf(await look(this, "layout", { patience }));
+      this.#failedLayouts = 0;
+      if (this.doc !== asked) return;
+      this.doc = { ...docOf(this.id, asked.scene, layout.layers), isMeasured: true };
+      this.#announce(this);
+    } catch (error) {
+      // Any other fault is explained by the edit's refusal, or by the picture.
+      if (Problem.caught(error).isPassing)
+        this.#timers.measure = setTimeout(this.measure, backoff(++this.#failedLayouts));
+    }
   });
 
-/**
- * Stores one edit that the service works out itself.
- * @param {string[]} route Below the scene's own path.
- * @param {Json} json
- */
-export const post = (route, json) =>
-  commit(requestJson("POST", scenePath(doc().id, ...route), { json, revision: doc().revision }));
-
-export const undo = () => travel("undo", "redo");
-export const redo = () => travel("redo", "undo");
-
-/** @type {(from: "undo" | "redo", to: "undo" | "redo") => Promise<void>} */
-async function travel(from, to) {
-  const scene = state[from].at(-1);
-  if (scene)
-    await commit(put(scene), { [from]: state[from].slice(0, -1), [to]: [...state[to], doc().scene] });
-}
-
-/** @type {(scene: Scene) => Promise<Stored>} */
-const put = (scene) => requestJson("PUT", scenePath(doc().id), { json: scene, revision: doc().revision });
-
-/**
- * Resolves to whether the edit was stored.
- * @param {Promise<Stored>} sending
- * @param {Changes} [more]
- */
-async function commit(sending, more) {
-  const left = doc();
-  update({ saving: "saving" });
-  try {
-    const stored = await sending;
-    const history = { undo: [...state.undo, left.scene].slice(-HISTORY_LENGTH), redo: [] };
-    await show(stored, { ...(stored.revision === left.revision ? {} : history), saving: "saved", ...more });
-    return true;
-  } catch (error) {
-    update({ saving: "failed" });
-    if (Problem.caught(error).document.status !== 412) throw error;
-    await replace(await read(left.id));
-    const text = "Your last edit was not stored; this is the newer version.";
-    notify({ subject: "The scene was changed elsewhere.", text, failed: true });
-    return false;
+  /** @param {Edit} step */
+  #record(step) {
+    this.steps = { undo: [...this.steps.undo, step].slice(-MOST_UNDONE), redo: [] };
   }
-}
 
-/**
- * Undoing across someone else's revision would overwrite it, so the history ends here.
- * @type {(stored: Stored, more?: Changes) => Promise<void>}
- */
-const replace = (stored, more) => show(stored, { ...more, undo: [], redo: [], saving: "saved" });
-
-/** @type {(stored: Stored, more: Changes) => Promise<void>} */
-async function show(stored, more) {
-  /** @type {Layout} */
-  const layout = await requestJson("GET", scenePath(stored.id, "layout"));
-  const scene = { ...stored.scene, layers: stored.scene.layers ?? [] };
-  const layers = new Map(walk(scene.layers).map((layer) => [layer.id, layer]));
-  const placed = new Map(layout.layers.map((layer) => [layer.id, layer]));
-  // The two differ when someone else's edit came between their answers.
-  if (layers.size !== placed.size || layout.layers.some(({ id }) => !layers.has(id))) {
-    return replace(await read(stored.id), more);
+  /** @type {(edit: Edit, scene: Scene, moves?: Change[], run?: string) => void} */
+  #post(edit, scene, moves, run) {
+    this.outbox.edits.push(edit);
+    this.#run = run ? { name: run, edit } : null;
+    this.#show(scene, moves, edit.renamed && new Map([edit.renamed]));
+    clearTimeout(this.#timers.send);
+    if (run) this.#timers.send = setTimeout(this.outbox.send, TYPING_MS);
+    else this.outbox.send();
   }
-  update({
-    ...more,
-    doc: { ...stored, scene, width: layout.width, height: layout.height, layers, placed },
-    selection: (more.selection ?? state.selection).filter((id) => layers.has(id)),
-    preview: null,
-    draft: null,
-  });
+
+  /** @type {(scene: Scene, moves?: Change[], renames?: Map<string, string>) => void} */
+  #show(scene, moves = [], renames = new Map()) {
+    if (!same(scene, this.doc.scene)) {
+      const moved = new Map(moves.map(({ id, corners }) => [id, corners]));
+      const known = [...this.doc.placed.values()].map((placed) => ({
+        ...placed,
+        id: renames.get(placed.id) ?? placed.id,
+        corners: moved.get(placed.id) ?? placed.corners,
+      }));
+      this.doc = docOf(this.id, scene, known);
+      this.measure();
+    }
+    for (const [old, id] of renames) {
+      this.#references.set(id, Object.assign(this.reference(old), { id })).delete(old);
+    }
+    this.#announce(this, renames);
+  }
+
+  /** @type {(edit: Edit, problem: Problem) => void} */
+  #refused(edit, problem) {
+    this.steps.undo = this.steps.undo.filter((step) => step !== edit);
+    this.#show(this.outbox.scene, [], edit.renamed && new Map([[edit.renamed[1], edit.renamed[0]]]));
+    const onRefusal = this.#onRefusal.get(edit);
+    if (onRefusal) onRefusal(problem);
+    else notify({ subject: "An edit was refused.", text: problem.message, failed: true });
+  }
+
+  /** @type {(theirs: Edit, renames: Map<string, string>) => void} */
+  #overtaken(theirs, renames) {
+    // Undo stops short of overwriting what someone else has done.
+    for (const steps of Object.values(this.steps))
+      steps.splice(0, steps.findLastIndex((step) => overlap(step, theirs)) + 1);
+    const old = this.doc.layers;
+    this.#show(this.outbox.scene, [], renames);
+    const edited = new Set(this.outbox.edits.flatMap(({ changes }) => changes.map(({ owner }) => owner)));
+    for (const [id, layer] of old) if (edited.has(id) && !this.doc.layers.has(id)) this.#offerBack(layer);
+  }
+
+  /** @param {Layer} layer */
+  #offerBack(layer) {
+    const bringBack = () =>
+      this.edit((scene) => {
+        const ids = new Set(walk(scene.layers).map(({ id }) => id));
+        if (!walk([layer]).some(({ id }) => ids.has(id))) scene.layers.push(structuredClone(layer));
+        if (!ids.has(layer.clip)) delete finder(scene)(layer.id).layer.clip;
+      });
+    const text = "was deleted elsewhere while you were editing it.";
+    notify({ subject: layer.id, text, failed: true, lasting: true, action: ["Bring it back", bringBack] });
+  }
 }

@@ -1,38 +1,96 @@
-// A group turns, scales and flips about the bounds of its children, so changing one child would move them all.
+// A group with no size takes its box from its children, and is turned, scaled and pulled by that box. So a change
+// to one child would shift or squash the others. The group's own placement is changed to make up for it.
 
 import { requestJson } from "../service/http.js";
-import { doc } from "../state.js";
-import { minus, project, tidy, unproject } from "./geometry.js";
+import { same } from "./edits.js";
+import { bounds, minus, plus, project, unproject } from "./geometry.js";
+import { setFields } from "./looking.js";
+import { Box } from "./placement.js";
 import { walk } from "./tree.js";
 
 /** @param {Layer} group */
-const ownFields = (group) => JSON.stringify({ ...group, layers: null });
+const turnsOnItsBox = (group) =>
+  Boolean(group.rotation || group.scale || group.flip || group.anchor || group.corners) &&
+  !(group.width && group.height) &&
+  !(group.layout || group.pin);
 
 /**
- * Where a group's children are placed from, in the space that the group itself is placed in.
- * @type {(group: Layer, placed: Map<string, Placed>) => Point | undefined}
+ * The changes to groups that leave their children's space as it was.
+ * @param {Map<string, Layer>} old The layers before the edit.
+ * @param {Map<string, Placed>} placed Where they lay.
+ * @param {Layer[]} groups As they are after it: those to hold still, each before the groups in it.
+ * @param {(child: Layer, space: Matrix) => Quad} quadOf A child's new box, in its group's old space.
  */
-function originOf(group, placed) {
-  const [own, child] = [placed.get(group.id), placed.get(group.layers?.[0]?.id ?? "")];
-  return own && child && unproject(own.origin, project(child.origin, [0, 0]));
+function holdStill(old, placed, groups, quadOf) {
+  const at = (/** @type {string} */ id) => /** @type {Placed} */ (placed.get(id));
+  const counted = (/** @type {Layer} */ { layers = [] }) =>
+    layers.filter((child) => ["image", "fill", "text", "layers", "qr"].some((name) => name in child));
+  /** @type {Map<Owner, Change>} */
+  const changes = new Map();
+  for (const group of groups.toReversed()) {
+    const [before, after] = [counted(/** @type {Layer} */ (old.get(group.id))), counted(group)];
+    if (!before.length || !after.length || group.layout) continue;
+    const space = at(before[0].id).origin;
+    const inSpace = (/** @type {Quad} */ quad) => quad.map((corner) => unproject(space, corner));
+    const was = bounds(before.flatMap(({ id }) => inSpace(at(id).corners)));
+    const is = bounds(
+      after.flatMap((child) => {
+        const steadied = changes.get(child.id)?.corners;
+        return steadied ? inSpace(steadied) : quadOf(child, space);
+      }),
+    );
+    // Each corner of the box follows the two edges of the bounds that it lies on.
+    const corners = inSpace(at(group.id).corners);
+    const [least, most] = bounds(corners);
+    const shifts = corners.map((corner) => {
+      const edge = (/** @type {0 | 1} */ axis) => Number(corner[axis] > (least[axis] + most[axis]) / 2);
+      const [dx, dy] = [minus(is[edge(0)], was[edge(0)])[0], minus(is[edge(1)], was[edge(1)])[1]];
+      return /** @type {Point} */ ([group.width ? 0 : dx, group.height ? 0 : dy]);
+    });
+    const quad = corners.map((corner, index) => project(space, plus(corner, shifts[index])));
+    const change = new Box(group, at(group.id)).refitted(quad, shifts);
+    changes.set(group.id, turnsOnItsBox(group) ? change : { ...change, fields: {} });
+  }
+  return [...changes.values()].filter(({ fields }) => Object.keys(fields).length);
+}
+
+/** A gesture's changes, with those that its groups need. @type {(doc: Doc, changes: Change[]) => Change[]} */
+export function steadied({ layers, placed }, changes) {
+  const around = new Set(changes.flatMap(({ id }) => placed.get(id ?? "")?.groups ?? []));
+  const groups = [...layers.values()].filter(({ id }) => around.has(id));
+  if (!groups.some(turnsOnItsBox)) return changes;
+  const moved = new Map(changes.map(({ id, corners }) => [id, corners]));
+  /** @type {(child: Layer, space: Matrix) => Quad} */
+  const quadOf = ({ id }, space) =>
+    (moved.get(id) ?? placed.get(id)?.corners ?? []).map((corner) => unproject(space, corner));
+  return [...changes, ...holdStill(layers, placed, groups, quadOf)];
 }
 
 /**
- * Moves each such group of an edited scene back to where it was. The engine says how far.
- * @param {Scene} scene
+ * The same for any other edit, where only the engine knows the children's new boxes.
+ * @type {(before: Scene, after: Scene, patience: number) => Promise<Scene>}
  */
-export async function steady(scene) {
-  // Inner groups come first, since they count towards the bounds of those around them.
-  for (const group of walk(scene.layers).reverse()) {
-    const old = doc().layers.get(group.id);
-    if (!old?.layers || !(old.rotation || old.scale || old.flip || old.anchor)) continue;
-    if (ownFields(group) !== ownFields(old) || JSON.stringify(group) === JSON.stringify(old)) continue;
-    /** @type {Layout} */
-    const layout = await requestJson("POST", "/v1/layout", { json: scene });
-    const was = originOf(old, doc().placed);
-    const is = originOf(group, new Map(layout.layers.map((layer) => [layer.id, layer])));
-    if (!was || !is) continue;
-    const [x, y] = minus(was, is);
-    Object.assign(group, { x: tidy((group.x ?? 0) + x), y: tidy((group.y ?? 0) + y) });
-  }
+export async function steadiedByEngine(before, after, patience) {
+  const old = new Map(walk(before.layers).map((layer) => [layer.id, layer]));
+  const groups = walk(after.layers).filter((group) => {
+    const was = old.get(group.id);
+    return (
+      was?.layers && !same(was.layers, group.layers) && same({ ...was, layers: [] }, { ...group, layers: [] })
+    );
+  });
+  if (!groups.some(turnsOnItsBox)) return after;
+  const [placed, now] = await Promise.all(
+    [before, after].map(async (json) => {
+      /** @type {Layout} */
+      const layout = await requestJson("POST", "/v1/layout", { json, patience });
+      return new Map(layout.layers.map((layer) => [layer.id, layer]));
+    }),
+  );
+  const quadOf = (/** @type {Layer} */ { id }) => {
+    const { origin, corners } = /** @type {Placed} */ (now.get(id));
+    return corners.map((corner) => unproject(origin, corner));
+  };
+  const scene = structuredClone(after);
+  setFields(scene, holdStill(old, placed, groups, quadOf));
+  return scene;
 }

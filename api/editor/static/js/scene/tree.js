@@ -15,14 +15,17 @@ export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? 
  */
 export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...walk(layer.layers)]);
 
+/** A scene and its groups. @param {Scene} scene */
+export const holdersOf = (scene) =>
+  /** @type {Scene[]} */ ([scene, ...walk(scene.layers).filter((layer) => layer.layers)]);
+
 /**
  * Finds layers in a scene that is being edited, each with the scene or group that holds it.
  * @param {Scene} scene
  */
 export function finder(scene) {
-  const holders = /** @type {Scene[]} */ ([scene, ...walk(scene.layers).filter((layer) => layer.layers)]);
   const found = new Map(
-    holders.flatMap((holder) => holder.layers.map((layer) => [layer.id, { layer, holder }])),
+    holdersOf(scene).flatMap((holder) => holder.layers.map((layer) => [layer.id, { layer, holder }])),
   );
   return (/** @type {string} */ id) => {
     const entry = found.get(id);
@@ -34,10 +37,19 @@ export function finder(scene) {
 /** @param {Layer} layer */
 export const hasVaryingDepth = (layer) => typeof (layer.depth ?? 0) !== "number";
 
-/** The least depth that a layer reaches. @type {(layer: Layer) => number} */
-export function nearestDepth({ depth = DEFAULT_DEPTH }) {
-  if (typeof depth === "number") return depth;
-  return Array.isArray(depth) ? Math.min(...depth) : (depth.near ?? 0);
+/** The least and the greatest depth that a layer reaches. @type {(layer: Layer) => Point} */
+export function depthRange({ depth = DEFAULT_DEPTH }) {
+  if (typeof depth === "number") return [depth, depth];
+  return Array.isArray(depth) ? [Math.min(...depth), Math.max(...depth)] : [depth.near ?? 0, depth.far ?? 1];
+}
+
+/** @param {Layer} layer */
+export const nearestDepth = (layer) => depthRange(layer)[0];
+
+/** The default is left unwritten. @type {(layer: Layer, depth: number) => void} */
+export function setDepth(layer, depth) {
+  if (depth !== (layer.depth ?? DEFAULT_DEPTH))
+    assign(layer, { depth: depth === DEFAULT_DEPTH ? null : depth });
 }
 
 /**
@@ -88,15 +100,14 @@ export function freeId(wanted, taken) {
 
 /**
  * Renames layers, and the fields by which they name each other.
- * @param {Layer[]} layers
+ * @param {{layers: Layer[]}} holder
  * @param {Map<string, string>} names
  */
-export function rename(layers, names) {
+export function rename(holder, names) {
   /** @type {(old: Json) => Json} */
   const renamed = (old) => (Array.isArray(old) ? old.map(renamed) : (names.get(old) ?? old));
-  for (const layer of walk(layers)) {
-    layer.id = renamed(layer.id);
-    if (layer.clip) layer.clip = renamed(layer.clip);
+  for (const layer of walk(holder.layers)) {
+    for (const name of ["id", "clip", "knockout"]) if (layer[name]) layer[name] = renamed(layer[name]);
     for (const effect of [layer.shadow, layer.reflection].flat()) {
       if (effect?.onto) effect.onto = renamed(effect.onto);
     }

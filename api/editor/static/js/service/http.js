@@ -1,9 +1,13 @@
-// Every request goes through here: it carries the key, waits out a busy service and turns errors into words.
+// Every request goes through here: it carries the key, has a deadline and turns errors into words.
 
+import { backoff, pause } from "../tasks.js";
 import { authorization, signIn } from "./key.js";
 import { Problem } from "./problem.js";
 
 const TRIES_WHEN_BUSY = 4;
+const PATIENCE_MS = 30_000;
+/** A file may take any time to send, but not stand still for longer than this. */
+const STALLED_MS = 120_000;
 
 /**
  * @typedef {object} Call
@@ -11,6 +15,7 @@ const TRIES_WHEN_BUSY = 4;
  * @property {Json} [json]
  * @property {Blob | FormData} [file]
  * @property {number} [revision] Changes nothing unless the scene is still at this one.
+ * @property {number} [patience] Milliseconds to wait for the whole answer. Infinity sets no deadline.
  * @property {(share: number) => void} [onProgress] Of sending `file`.
  */
 
@@ -24,37 +29,64 @@ export async function request(method, path, call = {}) {
   const url = query.length ? `${path}?${new URLSearchParams(query)}` : path;
   for (let busy = 0; ; ) {
     const key = authorization();
-    const response = await send(method, url, key, call);
-    if (response.ok) return response;
-    if (response.status === 401) {
+    const reply = await send(method, url, key, call);
+    if (reply.status < 300) return reply;
+    if (reply.status === 401) {
       if (key.Authorization === authorization().Authorization) await signIn();
-    } else if (response.status === 429 && ++busy < TRIES_WHEN_BUSY) {
-      const seconds = Number(response.headers.get("Retry-After")) || 1;
-      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    } else if (reply.status === 429 && ++busy < TRIES_WHEN_BUSY) {
+      await pause(1000 * (Number(reply.header("Retry-After")) || 1));
     } else {
-      throw await Problem.from(response);
+      throw await Problem.from(reply);
     }
   }
 }
 
+/** @param {Reply} reply */
+export const jsonOf = ({ body }) => JSON.parse(new TextDecoder().decode(body));
+
 /** @type {(...call: Parameters<typeof request>) => Promise<Json>} */
-export const requestJson = async (...call) => (await request(...call)).json();
+export const requestJson = async (...call) => jsonOf(await request(...call));
 
 /**
- * @param {string} method
- * @param {string} url
- * @param {Record<string, string>} key
- * @param {Call} call
+ * Tries again for as long as the service is away. Only for what does no harm if it is done twice.
+ * @template T
+ * @param {() => Promise<T>} attempt
+ * @param {(problem: Problem) => void} [onFailure]
  */
-async function send(method, url, key, { json, file, revision, onProgress }) {
+export async function persist(attempt, onFailure) {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const problem = Problem.caught(error);
+      if (!problem.isPassing) throw problem;
+      onFailure?.(problem);
+      await pause(backoff(failures));
+    }
+  }
+}
+
+/** @type {(method: string, url: string, key: Record<string, string>, call: Call) => Promise<Reply>} */
+async function send(method, url, key, { json, file, revision, patience = PATIENCE_MS, onProgress }) {
   const headers = { ...key };
   if (revision !== undefined) headers["If-Match"] = `"${revision}"`;
   if (json !== undefined) headers["Content-Type"] = "application/json";
+  const signal = patience < Infinity ? AbortSignal.timeout(patience) : null;
   try {
     if (file) return await sendFile(method, url, headers, file, onProgress);
-    return await fetch(url, { method, headers, body: JSON.stringify(json), cache: "no-store" });
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: JSON.stringify(json),
+      cache: "no-store",
+      signal,
+    });
+    const body = await response.arrayBuffer();
+    return { status: response.status, body, header: (name) => response.headers.get(name) };
   } catch {
-    throw new Problem("The service cannot be reached.");
+    throw new Problem(signal?.aborted ? "The service is not answering." : "The service cannot be reached.", {
+      status: 0,
+    });
   }
 }
 
@@ -65,19 +97,25 @@ async function send(method, url, key, { json, file, revision, onProgress }) {
  * @param {Record<string, string>} headers
  * @param {Blob | FormData} file
  * @param {Call["onProgress"]} onProgress
- * @returns {Promise<Response>}
+ * @returns {Promise<Reply>}
  */
 function sendFile(method, url, headers, file, onProgress) {
   return new Promise((resolve, reject) => {
-    const sending = new XMLHttpRequest();
+    const [sending, started] = [new XMLHttpRequest(), performance.now()];
     sending.open(method, url);
+    Object.assign(sending, { responseType: "arraybuffer", timeout: STALLED_MS });
     for (const [name, value] of Object.entries(headers)) sending.setRequestHeader(name, value);
-    sending.upload.onprogress = (event) => onProgress?.(event.loaded / (event.total || 1));
-    sending.onerror = reject;
-    sending.onload = () => {
-      const replied = { "Retry-After": sending.getResponseHeader("Retry-After") ?? "" };
-      resolve(new Response(sending.responseText, { status: sending.status, headers: replied }));
+    sending.upload.onprogress = (event) => {
+      sending.timeout = performance.now() - started + STALLED_MS;
+      onProgress?.(event.loaded / (event.total || 1));
     };
+    sending.onerror = sending.ontimeout = reject;
+    sending.onload = () =>
+      resolve({
+        status: sending.status,
+        body: sending.response,
+        header: (name) => sending.getResponseHeader(name),
+      });
     sending.send(file);
   });
 }

@@ -9,12 +9,18 @@ export class Problem extends Error {
     this.document = document;
   }
 
-  /** @param {Response} response */
-  static async from(response) {
+  /** Whether the same request may well succeed later. Status 0 stands for no answer. */
+  get isPassing() {
+    const { status } = this.document;
+    return status === 0 || status === 429 || status >= 500;
+  }
+
+  /** @param {Reply} reply */
+  static async from({ status, body }) {
     // A proxy in front of the service may answer with a page.
-    const document = await response.json().catch(() => ({}));
-    const message = document.detail ?? `The service answered with status ${response.status}.`;
-    return new Problem(message[0].toUpperCase() + message.slice(1), { ...document, status: response.status });
+    const document = await new Response(body).json().catch(() => ({}));
+    const message = document.detail ?? `The service answered with status ${status}.`;
+    return new Problem(message[0].toUpperCase() + message.slice(1), { ...document, status });
   }
 
   /**

@@ -52,7 +52,7 @@ export const actualSize = () => zoomBy(1 / state.camera.zoom);
 export function fit() {
   if (!state.doc) return;
   const { width, height } = state.doc;
-  const margin = room.width < 600 ? 12 : 40;
+  const margin = Math.min(room.width, room.height) < 500 ? 12 : 40;
   const zoom = Math.min(1, (room.width - 2 * margin) / width, (room.height - 2 * margin) / height);
   hold([width / 2, height / 2], [room.width / 2, room.height / 2], zoom);
   fitting = true;

@@ -2,10 +2,11 @@
 
 import { boxOf } from "../scene/commands.js";
 import { dot, heading, minus, plus, tidy, times, within } from "../scene/geometry.js";
-import { placeOf, selectedRoots } from "../state.js";
+import { movable, placeOf } from "../state.js";
 import { hold, toCanvas } from "./camera.js";
 import { linesOf, snapper } from "./snapping.js";
 
+const LEAST_SIDE = 8;
 const TURN_STEP = 15;
 const TURN_REACH = 3;
 
@@ -28,7 +29,7 @@ export function panning(start) {
 
 /** @type {(start: Pointer) => Plan<Pointer>} */
 export function moving(start) {
-  const ids = selectedRoots();
+  const ids = movable();
   const [boxes, snap, travel] = [ids.map(boxOf), snapper(ids), travelFrom(start)];
   const lines = linesOf(ids.flatMap((id) => placeOf(id).corners));
   return {
@@ -59,7 +60,8 @@ export function stretching(id, handle, start) {
   const [still, signs] = [within(box.quad, fixed), minus(handle, fixed)];
   const diagonal = minus(box.local(grip), still);
   const isUpright = Math.abs(corners[0][1] - corners[1][1]) + Math.abs(corners[0][0] - corners[3][0]) < 0.01;
-  const least = 1 / Math.max(1, Math.min(width, height));
+  // Past the opposite corner, the box stays large enough to be seen.
+  const least = Math.min(1, LEAST_SIDE / Math.min(width, height));
   return {
     follow(pointer) {
       const lines = grip.map((line, axis) => (isUpright && signs[axis] && !pointer.alt ? [line] : []));
@@ -71,7 +73,10 @@ export function stretching(id, handle, start) {
         factors = times([1, 1], factors[snapped] ?? dot(reach, diagonal) / dot(diagonal, diagonal));
         if (snapped === 0) guides[1] = null;
       }
-      const [across, down] = factors.map((factor) => Math.max(least, factor));
+      const isUniform = factors[0] === factors[1];
+      const [across, down] = factors.map((factor, axis) =>
+        Math.max(isUniform ? least : 1 / Math.max(1, [width, height][axis]), factor),
+      );
       const change = box.stretched(fixed, [across, down]);
       const scale = [box.layer.scale ?? 1].flat();
       const caption = `${Math.round(width * scale[0] * across)} × ${Math.round(height * scale.at(-1) * down)}`;

@@ -1,8 +1,18 @@
 // The selection's outline and handles, and the guides. They are drawn from the preview, ahead of the engine.
 
 import { html, nothing, render, svg } from "../lit.js";
-import { bounds, distance, heading, isConvex, minus, plus, times, within } from "../scene/geometry.js";
-import { layerOf, placeOf, selectedRoots, state, watch } from "../state.js";
+import {
+  bounds,
+  contains,
+  distance,
+  heading,
+  isConvex,
+  minus,
+  plus,
+  times,
+  within,
+} from "../scene/geometry.js";
+import { isLocked, layerOf, movable, placeOf, selectedRoots, state, watch } from "../state.js";
 import { element } from "../widgets.js";
 import { toStage } from "./camera.js";
 import { pulling, stretching, turning } from "./drags.js";
@@ -20,6 +30,28 @@ const REACH_OFFSET = 5;
 /** A side's handle is left out if it would be closer than this to a corner or to the middle. */
 const LEAST_ROOM = 14;
 
+/** Handles stand at least this far apart, around a box that is smaller, so that its middle can be dragged. */
+const LEAST_SPAN = matchMedia("(pointer: coarse)").matches ? 56 : 24;
+
+/** The quad on the stage that the handles stand on. @type {(quad: Quad) => Quad} */
+function roomy(quad) {
+  const [across, down] = [distance(quad[0], quad[1]), distance(quad[0], quad[3])].map(
+    (side) => Math.max(0, LEAST_SPAN / side - 1) / 2,
+  );
+  return HANDLES.slice(0, 4).map(([u, v]) => within(quad, [u ? 1 + across : -across, v ? 1 + down : -down]));
+}
+
+/** A finger covers a small layer whole, and a browser takes it to mean the nearest handle. @param {Point} at */
+export function isOnSmallSelection(at) {
+  const [id, other] = movable();
+  if (id === undefined || other !== undefined) return false;
+  const quad = placeOf(id).corners.map(toStage);
+  const around = roomy(quad);
+  const isSmall = around.some((corner, index) => distance(corner, quad[index]) > 0.5);
+  const isOnHandle = HANDLES.some((fractions) => distance(within(around, fractions), at) < LEAST_ROOM);
+  return isSmall && contains(around, at) && !isOnHandle;
+}
+
 /** @param {string} id */
 const pulls = (id) => state.pulling || Boolean(layerOf(id).corners);
 
@@ -30,7 +62,7 @@ const pulls = (id) => state.pulling || Boolean(layerOf(id).corners);
  * @returns {Plan<Pointer>}
  */
 export function dragOf(name, start) {
-  const [[id], index] = [selectedRoots(), NAMES.indexOf(name)];
+  const [[id], index] = [movable(), NAMES.indexOf(name)];
   if (id === undefined) return { follow: () => null };
   if (index < 0) return turning(id, start);
   return index < 4 && pulls(id) !== start.command
@@ -93,12 +125,12 @@ export function mountHandles() {
   watch(["doc", "camera", "selection", "preview", "pulling"], () => {
     const { changes = [], guides = [], caption } = state.preview ?? {};
     const moved = new Map(changes.map(({ id, corners }) => [id, corners]));
-    const ids = selectedRoots();
+    const ids = selectedRoots().filter((id) => !placeOf(id).isGuess);
     const quads = ids.map((id) => (moved.get(id) ?? placeOf(id).corners).map(toStage));
     const view = svg`
       ${guides.map(guideView)}
       ${quads.map((quad) => lineView([...quad, quad[0]]))}
-      ${ids.length === 1 && isConvex(quads[0]) ? handlesView(ids[0], quads[0]) : nothing}
+      ${ids.length === 1 && !isLocked(ids[0]) && isConvex(quads[0]) ? handlesView(ids[0], roomy(quads[0])) : nothing}
       ${caption && quads.length ? captionView(caption, quads[0]) : nothing}`;
     render(view, element("handles"));
   });

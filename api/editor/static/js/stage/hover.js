@@ -3,8 +3,8 @@
 
 import { channelsOf } from "../colours.js";
 import { minus, times } from "../scene/geometry.js";
+import { look } from "../scene/looking.js";
 import { walk } from "../scene/tree.js";
-import { request, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { placeOf, state, update, watch } from "../state.js";
 import { newestOnly } from "../tasks.js";
@@ -12,10 +12,11 @@ import { element } from "../widgets.js";
 import { framing, originOf, toCanvas } from "./camera.js";
 import { contour, readIds } from "./ids.js";
 import { Screen } from "./screen.js";
-import { targetOf } from "./select.js";
+import { pathAt, targetOf } from "./select.js";
 
 /** The map waits for a pause, so that it holds up no frame of a zoom or of a run of edits. */
 const PAUSE_MS = 120;
+const PATIENCE_MS = 10_000;
 
 const screen = new Screen("hover");
 /** @type {import("./ids.js").IdMap & Framing & {layers: Map<number | null, Placed>} | null} */
@@ -31,11 +32,16 @@ export function hoverAt(now) {
   update({ hovered: layerUnderPointer() });
 }
 
+/** The layer that the id map has at a point of the stage. Undefined if there is no map. @param {Point} at */
+export function seenAt(at) {
+  if (!map) return undefined;
+  const [x, y] = times(minus(toCanvas(at), originOf(map)), map.scale).map(Math.floor);
+  return (x >= 0 && x < map.width && map.layers.get(map.numbers[y * map.width + x])?.id) || null;
+}
+
 function layerUnderPointer() {
-  if (!pointer || !map) return null;
-  const [x, y] = times(minus(toCanvas(pointer.at), originOf(map)), map.scale).map(Math.floor);
-  const placed = x >= 0 && x < map.width && map.layers.get(map.numbers[y * map.width + x]);
-  return placed ? targetOf([...placed.groups, placed.id], pointer) : null;
+  if (!pointer || !map || !state.doc) return null;
+  return targetOf(pathAt(seenAt(pointer.at) ?? null, toCanvas(pointer.at)), pointer);
 }
 
 function wantMap() {
@@ -47,10 +53,10 @@ function wantMap() {
 }
 
 const fetchMap = newestOnly(async () => {
-  const [{ doc, camera }, framed] = [state, framing(1)];
-  if (map || !doc || !framed || state.preview || !(pointer || state.hovered)) return;
+  const [{ session, doc, camera }, framed] = [state, framing(1)];
+  if (map || !session || !doc?.isMeasured || !framed || state.preview || !(pointer || state.hovered)) return;
   const query = { ...framed, output: "ids", format: "npy" };
-  const ids = readIds(await (await request("GET", scenePath(doc.id, "image"), { query })).arrayBuffer());
+  const ids = readIds((await look(session, "image", { query, patience: PATIENCE_MS })).body);
   if (doc !== state.doc || camera !== state.camera) return;
   map = {
     ...ids,
@@ -73,6 +79,7 @@ const outline = newestOnly(async () => {
 export function mountHover() {
   watch(["doc", "camera"], () => {
     map = null;
+    if (pointer) update({ hovered: null });
     clearTimeout(timer);
     timer = 0;
     wantMap();

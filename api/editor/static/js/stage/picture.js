@@ -1,19 +1,23 @@
 // Asks the engine for the picture. One request is out at a time, and the next is always for the newest state.
 
 import { channelsOf } from "../colours.js";
-import { refresh } from "../scene/session.js";
-import { request, scenePath } from "../service/http.js";
+import { look } from "../scene/looking.js";
 import { Problem } from "../service/problem.js";
 import { state, update, watch } from "../state.js";
-import { inTurn, line, newestOnly } from "../tasks.js";
+import { backoff, line, newestOnly } from "../tasks.js";
 import { element } from "../widgets.js";
 import { framing, layOver } from "./camera.js";
 import { falseColours, readIds } from "./ids.js";
 import { Screen } from "./screen.js";
 
+/** Doubled after each failure, for a scene that is only slow to draw. */
+const PATIENCE_MS = 8000;
+
 const screen = new Screen("picture");
 const inOrder = line();
-const catchUp = newestOnly(() => inTurn(refresh));
+/** What the last picture was drawn from. @type {unknown[]} */
+let drawn = [];
+let failures = 0;
 
 /**
  * JPEG is much the quickest to write and to read, but has no alpha. At rest the picture is exact.
@@ -26,38 +30,49 @@ function encoding({ scene }) {
 }
 
 const draw = newestOnly(async () => {
-  const { doc, preview, output } = state;
+  const { session, doc, preview, output, camera } = state;
   const framed = framing(preview ? Math.min(1, devicePixelRatio) : devicePixelRatio);
-  if (!doc || !framed) return;
-  const overrides = Object.fromEntries((preview?.changes ?? []).map(({ id, fields }) => [id, fields]));
+  if (!session || !doc || !framed) return;
+  const inputs = [doc.scene, preview, output, camera, output === "ids" && doc.placed];
+  if (inputs.every((input, at) => input === drawn[at])) return;
+  const { isStored, outbox } = session;
   try {
-    const query = { ...framed, output, ...encoding(doc) };
-    const response = await request("POST", scenePath(doc.id, "image"), { query, json: { overrides } });
-    if (!preview && Number(response.headers.get("Compositor-Revision")) > doc.revision) catchUp();
-    const file = await response.arrayBuffer();
+    const call = {
+      query: { ...framed, output, ...encoding(doc) },
+      patience: PATIENCE_MS * 2 ** Math.min(failures, 4),
+    };
+    const { body, header } = await look(session, "image", call, preview?.changes);
+    const isNewer = Number(header("Compositor-Revision")) > outbox.stored.revision;
+    if (isNewer && !preview) outbox.refresh();
+    [drawn, failures] = [inputs, 0];
     // The engine draws the next frame while this one is decoded.
     inOrder(async () => {
       const bitmap = await createImageBitmap(
-        output === "ids" ? falseColours(readIds(file), doc) : new Blob([file]),
+        output === "ids" ? falseColours(readIds(body), doc) : new Blob([body]),
       );
-      if (state.doc?.id === doc.id) screen.show(bitmap, framed);
+      if (state.session === session) screen.show(bitmap, framed);
     });
     update({ pictureProblem: "" });
   } catch (error) {
-    update({ pictureProblem: Problem.caught(error).message });
+    const problem = Problem.caught(error);
+    if (problem.isPassing) setTimeout(draw, backoff(++failures));
+    else if (isStored) await outbox.refresh();
+    // An edit that cannot be drawn is about to be refused, which says why.
+    const isExplained = !problem.isPassing && (!isStored || outbox.isGone);
+    if (state.session === session && !isExplained) update({ pictureProblem: problem.message });
+    if (isStored && outbox.isGone) draw();
   }
 });
 
 export function mountPicture() {
-  /** @type {string | undefined} */
-  let sceneId;
+  watch(["session"], () => {
+    drawn = [];
+    screen.clear();
+  });
   watch(["doc", "camera"], () => {
     const { doc } = state;
-    if (doc?.id !== sceneId) screen.clear();
-    sceneId = doc?.id;
     element("sheet").hidden = !doc;
     if (doc) layOver(element("sheet"), [0, 0], [doc.width, doc.height]);
   });
   watch(["doc", "camera", "preview", "output"], draw);
-  addEventListener("focus", () => catchUp().catch(Problem.caught));
 }

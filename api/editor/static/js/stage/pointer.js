@@ -1,13 +1,14 @@
 // Turns the stage's mouse, pen and touch events into gestures.
 
+import { isForPage } from "../keys.js";
 import { between, distance, minus } from "../scene/geometry.js";
 import { gesture } from "../scene/gesture.js";
 import { state } from "../state.js";
 import { element } from "../widgets.js";
 import { hold, stagePoint, toCanvas, zoomBy } from "./camera.js";
-import { panning } from "./drags.js";
-import { dragOf } from "./handles.js";
-import { hoverAt } from "./hover.js";
+import { moving, panning } from "./drags.js";
+import { dragOf, isOnSmallSelection } from "./handles.js";
+import { hoverAt, seenAt } from "./hover.js";
 import { pressing } from "./select.js";
 
 /** A press that strays less than this is a click. */
@@ -32,7 +33,14 @@ const pointerOf = (event) => ({
 function editing(event) {
   const [start, byFinger] = [pointerOf(event), event.pointerType === "touch"];
   const handle = /** @type {Element} */ (event.target).closest("[data-handle]")?.getAttribute("data-handle");
-  const edit = gesture(() => (handle ? dragOf(handle, start) : pressing(start, byFinger)));
+  // The id map is what the outline was drawn from, and holds for as long as the scene stays as it is.
+  const [seen, scene] = [byFinger ? undefined : seenAt(start.at), state.doc?.scene];
+  const edit = gesture(() => {
+    if (byFinger && isOnSmallSelection(start.at)) return moving(start);
+    return handle
+      ? dragOf(handle, start)
+      : pressing(start, byFinger, scene === state.doc?.scene ? seen : undefined);
+  });
   let slack = byFinger ? SLACK.touch : SLACK.mouse;
   return {
     ...edit,
@@ -107,7 +115,12 @@ export function mountPointer() {
   stage.addEventListener("lostpointercapture", release);
   stage.addEventListener("pointerleave", () => hoverAt(null));
   stage.addEventListener("wheel", wheel, { passive: false });
-  stage.addEventListener("keydown", ({ key }) => key === " " && stage.classList.add("panning"));
-  stage.addEventListener("keyup", ({ key }) => key === " " && stage.classList.remove("panning"));
-  stage.addEventListener("blur", () => stage.classList.remove("panning"));
+  addEventListener("keydown", (event) => {
+    if (event.key !== " " || !isForPage(event)) return;
+    stage.classList.add("panning");
+    // Over the stage, Space is for panning, and does not press the last button again.
+    if (stage.matches(":hover")) stage.focus({ preventScroll: true });
+  });
+  addEventListener("keyup", ({ key }) => key === " " && stage.classList.remove("panning"));
+  addEventListener("blur", () => stage.classList.remove("panning"));
 }

@@ -1,66 +1,91 @@
-// What a press on the picture does. The service says which layer is there.
+// Which layer a pointer is on, and what a press there does. The engine says what is seen at a point.
 
-import { raise } from "../scene/commands.js";
 import { contains } from "../scene/geometry.js";
-import { drawingOrder } from "../scene/tree.js";
-import { requestJson, scenePath } from "../service/http.js";
-import { doc, layerOf, placeOf, state, toggleSelected, update } from "../state.js";
+import { look } from "../scene/looking.js";
+import { raise } from "../scene/ordering.js";
+import { drawingOrder, hasVaryingDepth, kindOf } from "../scene/tree.js";
+import { jsonOf } from "../service/http.js";
+import {
+  doc,
+  isLocked,
+  layerOf,
+  movable,
+  placeOf,
+  session,
+  state,
+  toggleSelected,
+  update,
+} from "../state.js";
+import { awaited } from "../turns.js";
 import { toCanvas } from "./camera.js";
 import { moving, panning } from "./drags.js";
 
 const FINGER_RADIUS = 10;
 const MOST_RADIUS = 64;
+const PICK_MS = 6000;
+
+/** @param {string} id */
+const pathOf = (id) => [...placeOf(id).groups, id];
+
+/** @type {(id: string, point: Point) => boolean} */
+const isInBox = (id, point) =>
+  contains(placeOf(id).corners, point) &&
+  !isLocked(id) &&
+  pathOf(id).every((one) => layerOf(one).visible !== false);
+
+/**
+ * The layer that a pointer takes, after its groups from the outermost. Both the outline and a press ask here.
+ * The gaps between letters count as the text, and where nothing is seen, so does all of a selected layer's box.
+ * @type {(seen: string | null, point: Point) => string[]}
+ */
+export function pathAt(seen, point) {
+  const order = drawingOrder(doc().scene);
+  const at = order.findIndex(({ id }) => id === seen);
+  // A layer whose depth varies may lie behind a text here, and before it elsewhere.
+  const inFront = at < 0 || hasVaryingDepth(order[at]) ? order : order.slice(at + 1);
+  const isText = at >= 0 && kindOf(order[at]) === "text";
+  const text = isText
+    ? null
+    : inFront.findLast((layer) => kindOf(layer) === "text" && isInBox(layer.id, point));
+  const id = text?.id ?? order[at]?.id ?? state.selection.find((one) => isInBox(one, point));
+  return id === undefined ? [] : pathOf(id);
+}
 
 /**
  * A group is selected whole, until something inside it is.
- * @param {string[]} path A layer's groups from the outermost, and then the layer.
- * @param {Pointer} pointer
+ * @type {(path: string[], pointer: Pointer) => string | null}
  */
 export function targetOf(path, { command }) {
   const entered = new Set(state.selection.flatMap((id) => placeOf(id).groups));
-  return (!command && path.find((id) => !entered.has(id))) || path[path.length - 1];
+  return ((!command && path.find((id) => !entered.has(id))) || path.at(-1)) ?? null;
+}
+
+/** @type {(point: Point, radius?: number) => Promise<Hit | null>} */
+export async function pick([x, y], radius = 0) {
+  return jsonOf(await awaited(look(session(), "pick", { query: { x, y, radius }, patience: PICK_MS }))).hit;
 }
 
 /**
  * @param {Pointer} pointer
  * @param {boolean} byFinger
+ * @param {string | null} [seen] What the id map has there, if one is at hand.
  * @returns {Promise<Plan<Pointer>>}
  */
-export async function pressing(pointer, byFinger) {
-  const [x, y] = toCanvas(pointer.at);
+export async function pressing(pointer, byFinger, seen) {
+  const point = toCanvas(pointer.at);
   const radius = byFinger ? Math.min(MOST_RADIUS, FINGER_RADIUS / state.camera.zoom) : 0;
-  /** @type {{hit: Hit | null}} */
-  const { hit } = await requestJson("GET", scenePath(doc().id, "pick"), { query: { x, y, radius } });
-  // A layer that another tab has just added is not known here.
-  const path = hit && doc().layers.has(hit.layer) ? [...placeOf(hit.layer).groups, hit.layer] : null;
-  const target = path && targetOf(path, pointer);
-  const wasSelected = target !== null && state.selection.includes(target);
-  const holdsSelection = wasSelected || isInSelectedBox([x, y], hit);
+  const path = pathAt(seen === undefined ? ((await pick(point, radius))?.layer ?? null) : seen, point);
+  const target = targetOf(path, pointer);
+  if (target === null) return { ...panning(pointer), click: () => update({ selection: [] }) };
 
-  if (!path || target === null) {
-    return { ...(holdsSelection ? moving : panning)(pointer), click: () => update({ selection: [] }) };
-  }
-  if (!holdsSelection) update({ selection: pointer.shift ? [...state.selection, target] : [target] });
-  async function click() {
-    if (!path || target === null) return;
-    if (pointer.shift) return holdsSelection && toggleSelected(target);
+  const wasSelected = state.selection.includes(target);
+  if (!wasSelected) update({ selection: pointer.shift ? [...state.selection, target] : [target] });
+  const click = () => {
+    if (pointer.shift) return wasSelected && toggleSelected(target);
     const entersGroup = wasSelected && state.selection.length === 1;
     const chosen = (entersGroup && path[path.indexOf(target) + 1]) || target;
     update({ selection: [chosen] });
-    if (state.raising) await raise(chosen);
-  }
-  return { ...moving(pointer), click };
-}
-
-/**
- * A selected layer can be dragged by its gaps, as between letters, unless another lies over it there.
- * @param {Point} point
- * @param {Hit | null} hit
- */
-function isInSelectedBox(point, hit) {
-  const order = drawingOrder(doc().scene).map(({ id }) => id);
-  const before = new Set(order.slice(hit ? order.indexOf(hit.layer) + 1 : 0));
-  return state.selection.some(
-    (id) => before.has(id) && layerOf(id).visible !== false && contains(placeOf(id).corners, point),
-  );
+    raise(chosen);
+  };
+  return { ...(movable().length ? moving : panning)(pointer), click };
 }

@@ -1,0 +1,47 @@
+// Values that cannot be stored. Each stays in its box, marked, with the reason beside it.
+
+import { html, nothing } from "../lit.js";
+import { notify } from "../notices.js";
+import { state, update } from "../state.js";
+import { idOf, labelOf } from "./words.js";
+
+/** @param {Field} field */
+export const mistakeOf = (field) => state.mistakes.get(idOf(field));
+
+/** @param {Mistake} mistake */
+const report = ({ label, text, message }) =>
+  notify({
+    subject: `${label}${text ? ` “${text.slice(0, 40)}”` : ""} was not stored.`,
+    text: message,
+    failed: true,
+  });
+
+/** One whose box is no longer on show becomes a notice. @type {(field: Field, message: string, text?: string) => void} */
+export function mark(field, message, text) {
+  const mistake = { label: labelOf(field), text, message };
+  if (!field.isShown()) return void report(mistake);
+  update({ mistakes: new Map(state.mistakes).set(idOf(field), mistake) });
+  requestAnimationFrame(() =>
+    document.getElementById(`${idOf(field)}/problem`)?.scrollIntoView({ block: "nearest" }),
+  );
+}
+
+/** Forgets those of a field and of its parts. @param {Field} field */
+export function unmark(field) {
+  const kept = [...state.mistakes].filter(([id]) => !`${id}-`.startsWith(`${idOf(field)}-`));
+  if (kept.length < state.mistakes.size) update({ mistakes: new Map(kept) });
+}
+
+/** When the panel turns to another layer. */
+export function abandonMistakes() {
+  for (const mistake of state.mistakes.values()) if (mistake.text !== undefined) report(mistake);
+  update({ mistakes: new Map() });
+}
+
+/** @type {(field: Field, withParts?: boolean) => unknown} */
+export const problemsView = (field, withParts) =>
+  [...state.mistakes].map(([id, { message }]) =>
+    id === idOf(field) || (withParts && id.startsWith(`${idOf(field)}-`))
+      ? html`<p id="${id}/problem" class="problem" role="alert">${message}</p>`
+      : nothing,
+  );

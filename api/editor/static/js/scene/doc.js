@@ -1,0 +1,38 @@
+// A scene indexed for the page.
+
+import { walk } from "./tree.js";
+
+/** @type {Omit<Placed, "id" | "groups">} */
+const UNPLACED = {
+  number: null,
+  width: 1,
+  height: 1,
+  corners: Array(4).fill([0, 0]),
+  origin: [1, 0, 0, 0, 1, 0, 0, 0, 1],
+  isGuess: true,
+};
+
+/**
+ * @param {string} id
+ * @param {Scene} scene
+ * @param {Placed[]} [known] Where its layers lie, as far as that is known.
+ * @returns {Doc}
+ */
+export function docOf(id, scene, known = []) {
+  const boxes = new Map(known.map((placed) => [placed.id, placed]));
+  /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
+  const place = (layers = [], groups) =>
+    layers.flatMap(({ id, layers }) => [
+      [id, { ...(boxes.get(id) ?? UNPLACED), id, groups }],
+      ...place(layers, [...groups, id]),
+    ]);
+  return {
+    id,
+    scene,
+    width: scene.width,
+    height: scene.height,
+    layers: new Map(walk(scene.layers).map((layer) => [layer.id, layer])),
+    placed: new Map(place(scene.layers, [])),
+    isMeasured: false,
+  };
+}

@@ -1,0 +1,100 @@
+// The scenes that this tab has worked on, and keeping their unstored edits when the page goes.
+//
+// The edits lie in the tab's own storage, where no other tab sends them too. A page that is closing moves them
+// to the browser's, and the next page to start takes them from there.
+
+import { requestJson, scenePath } from "../service/http.js";
+import { state, update } from "../state.js";
+import { Session } from "./session.js";
+
+const PREFIX = "compositor-unsaved/";
+const OPENING_MS = 10_000;
+const KEPT_AS = PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** @type {Map<string, Session>} */
+const sessions = new Map();
+
+/** @param {import("./outbox.js").Kept} kept */
+function start(kept) {
+  const session = new Session(kept, announce);
+  sessions.set(session.id, session);
+  return session;
+}
+
+/** @param {string} id */
+export async function sessionOf(id) {
+  const known = sessions.get(id);
+  known?.outbox.refresh();
+  const stored = known ? null : await requestJson("GET", scenePath(id), { patience: OPENING_MS });
+  return sessions.get(id) ?? start({ stored, edits: [], sent: null });
+}
+
+/** Drops a deleted scene, with any edits to it. @param {string} id */
+export function forget(id) {
+  sessions.delete(id);
+  count();
+}
+
+/** @type {(session: Session, renames?: Map<string, string>) => void} */
+function announce(session, renames) {
+  count();
+  if (session !== state.session || session.doc === state.doc) return;
+  const selection = state.selection
+    .map((id) => renames?.get(id) ?? id)
+    .filter((id) => session.doc.layers.has(id));
+  update({ doc: session.doc, ...(String(selection) === String(state.selection) ? {} : { selection }) });
+}
+
+function count() {
+  const isUnsaved = (/** @type {Session} */ one) =>
+    one.uploads || one.outbox.edits.length || (one.outbox.isGone && one === state.session);
+  update({ unsaved: [...sessions.values()].filter(isUnsaved) });
+  keepIn(sessionStorage);
+}
+
+/** @param {Storage} storage */
+function keepIn(storage) {
+  const outboxes = [...sessions.values()].map(({ outbox }) => outbox).filter(({ edits }) => edits.length);
+  storage.removeItem(KEPT_AS);
+  try {
+    if (outboxes.length) storage.setItem(KEPT_AS, JSON.stringify(outboxes));
+  } catch {
+    // The storage is full. The edits are still here, and the browser asks before it closes the page.
+  }
+}
+
+/** Sends what an earlier page left behind. */
+function resume() {
+  for (const storage of [sessionStorage, localStorage]) {
+    for (const key of Object.keys(storage).filter((key) => key.startsWith(PREFIX))) {
+      /** @type {import("./outbox.js").Kept[]} */
+      const left = JSON.parse(storage.getItem(key) ?? "[]");
+      storage.removeItem(key);
+      for (const kept of left) {
+        const session = sessions.get(kept.stored.id);
+        if (session) session.outbox.edits.push(...kept.edits);
+        (session ?? start(kept)).outbox.send();
+      }
+    }
+  }
+  count();
+}
+
+/** A box gives up its typing when it loses the focus. */
+export const finishTyping = () => /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+
+export function mountSessions() {
+  resume();
+  addEventListener("beforeunload", (event) => {
+    finishTyping();
+    if (state.unsaved.length) event.preventDefault();
+  });
+  addEventListener("pagehide", () => {
+    finishTyping();
+    keepIn(localStorage);
+    sessions.clear();
+    count();
+  });
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  addEventListener("focus", () => state.session?.outbox.refresh());
+}

@@ -1,0 +1,84 @@
+"""A wrong value stays in its box, marked, with its reason beside it and in view."""
+
+from playwright.sync_api import expect
+
+from compositor.assets.fonts import BUILT_IN_FONT
+from tests.editor.scenes import note
+
+
+def test_numbers_are_read_as_people_type_them(edit):
+    editor = edit(note("a", weight=700, shadow={"blur": 2}))
+    editor.choose("note")
+    for label, text, reason in [
+        ("Weight", "bold", "Enter a number from 1 to 1000."),
+        ("X", "1,250", "Write either 1250 or 1.25."),
+        ("Shadow blur", "−3", "Enter a number of 0 or more."),
+    ]:
+        editor.enter(label, text)
+        expect(editor.alert).to_have_text(reason)
+        expect(editor.alert).to_be_in_viewport(ratio=1)
+        expect(editor.field(label)).to_have_value(text)
+        expect(editor.field(label)).to_have_attribute("aria-invalid", "true")
+        editor.says("A value is not saved")
+        editor.field(label).press("Escape")
+
+    editor.enter("Size", "12,5")
+    editor.enter("Opacity", "40 %")
+    editor.field("Line height").press("ArrowUp")
+    editor.field("Size").click()
+    editor.page.mouse.wheel(0, 100)
+    editor.field("Text").click()
+    changed = {"size": 12.5, "opacity": 0.4, "line_height": 1.3}
+    assert editor.layers()["note"] == note("a", weight=700, shadow={"blur": 2}, **changed)["layers"][0]
+
+
+def test_each_plus_does_something_and_labels_are_words(editor):
+    expect(editor.field("Blend space").locator("option")).to_have_text(["sRGB", "Linear"])
+    expect(editor.field("Edges")).to_contain_text("4 samples")
+    editor.choose("frame")
+    expect(editor.field("Scale given as").locator("option")).to_have_text(["Number", "X and Y"])
+    editor.button("Add crop").click()
+    expect(editor.page.locator(".field:has(#field-crop-x) small")).to_have_text(["X", "Y", "Width", "Height"])
+    editor.enter("Crop width", 60)
+    editor.choose("card")
+    editor.field("Fill given as").select_option("Gradient")
+    editor.button("Add text").click()
+    editor.upload("Add font", ("inter.ttf", BUILT_IN_FONT.read_bytes()))
+    expect(editor.button("Font: Replace…")).to_be_visible()
+    layers = editor.layers()
+    assert layers["frame"]["crop"] == [0, 0, 60, 120]
+    assert layers["card"]["fill"]["stops"][0] == "red"
+    assert layers["Text"]["font"].startswith("sha256:")
+
+
+def test_notices_are_few_and_go_by_themselves(tab, store, chromium):
+    editor = tab()
+    editor.page.clock.install()
+    editor.visit(store())
+    editor.upload("Add images", *((f"{number}.png", b"no picture") for number in range(5)))
+    expect(editor.alert).to_contain_text(["2.png", "3.png", "4.png"])
+    expect(editor.alert).to_have_count(3)
+    editor.page.clock.fast_forward(11_000)
+    expect(editor.alert).to_have_count(0)
+
+
+def test_a_dropped_folder_is_called_one(editor, tmp_path, chromium):
+    tools = editor.page.context.new_cdp_session(editor.page)
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        tools.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data})
+    expect(editor.alert).to_contain_text("If it is a folder")
+
+
+def test_the_list_has_each_scene_once_and_the_open_one_and_exports_differ_in_name(tab, store):
+    pages = [store(note("a")) for _ in range(32)]
+    editor = tab().visit(pages[0])
+    links = editor.page.locator("#scenes a")
+    expect(links).to_have_count(31)
+    expect(editor.page.locator("#scenes [aria-current]")).to_have_attribute("href", pages[0])
+    first, _ = editor.download("Scene JSON")
+    editor.button("Older scenes").dblclick()
+    editor.open(pages[1])
+    listed = links.evaluate_all("(links) => links.map((link) => link.pathname)")
+    assert [page for page in listed if page in pages] == pages[::-1]
+    assert editor.download("Scene JSON")[0] != first
