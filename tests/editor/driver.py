@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 BROWSER = os.environ.get("EDITOR_BROWSER", "chromium")
-PATIENCE = float(os.environ.get("PAT", 20))
+PATIENCE = 20
 
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -48,9 +48,7 @@ class Editor:
 
     @classmethod
     def in_new_tab(cls, browser, server, **options):
-        # Firefox ESR cannot override media features.
-        defaults = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
-        context = browser.new_context(**defaults | {"viewport": {"width": 1200, "height": 700}} | options)
+        context = browser.new_context(**{"viewport": {"width": 1200, "height": 700}} | options)
         return cls(context.new_page(), server)
 
     def _note(self, line):

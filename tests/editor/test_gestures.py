@@ -10,7 +10,9 @@ from tests.editor.scenes import box
 
 
 def corners(editor, *names):
-    placed = {layer["id"]: layer for layer in editor.server.http.get(f"{editor.path}/layout").json()["layers"]}
+    placed = {
+        layer["id"]: layer for layer in editor.server.http.get(f"{editor.path}/layout").json()["layers"]
+    }
     return np.array([placed[name]["corners"] for name in names])
 
 
@@ -104,8 +106,14 @@ def test_a_child_moves_alone_in_any_group(edit):
     ]
     groups = []
     for at, placement in enumerate(placements):
-        inner = {"id": f"inner {at}", "rotation": 15, "layers": [box(f"still {at}", 40, 40, 80, 60), box(f"moved {at}", 150, 130, 50, 50)]}
-        groups.append({"id": f"outer {at}", **placement, "layers": [box(f"apart {at}", 30, 90, 40, 40), inner]})
+        inner = {
+            "id": f"inner {at}",
+            "rotation": 15,
+            "layers": [box(f"still {at}", 40, 40, 80, 60), box(f"moved {at}", 150, 130, 50, 50)],
+        }
+        groups.append(
+            {"id": f"outer {at}", **placement, "layers": [box(f"apart {at}", 30, 90, 40, 40), inner]}
+        )
     editor = edit(scene(*groups))
     others = [f"{name} {at}" for name in ("still", "apart") for at in range(4)]
     before = corners(editor, *others)
@@ -121,7 +129,9 @@ def test_a_child_moves_alone_in_any_group(edit):
 
     # The picture is steady during a drag too.
     editor.choose("moved 3")
-    with editor.page.expect_request(lambda request: "outer 3" in (request.post_data or "") and "overrides" in request.post_data):
+    with editor.page.expect_request(
+        lambda request: "outer 3" in (request.post_data or "") and "overrides" in request.post_data
+    ):
         editor.page.keyboard.down("ArrowDown")
     editor.page.keyboard.up("ArrowDown")
 
@@ -149,7 +159,12 @@ def test_ungrouping_keeps_depths_and_minds_no_defaults(edit):
 
 
 def test_a_finger_moves_a_small_layer_without_scaling_it(edit, chromium):
-    editor = edit(scene(box("dot", 200, 200, 30, 14)), viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    editor = edit(
+        scene(box("dot", 200, 200, 30, 14)),
+        viewport={"width": 390, "height": 800},
+        has_touch=True,
+        is_mobile=True,
+    )
     editor.choose("dot")
     editor.swipe(*([editor.on_page(215, y)] for y in (203, 150, 103)))
     assert editor.layers(revision=2)["dot"] == box("dot", 200, 100, 30, 14)
@@ -159,7 +174,15 @@ def test_the_bars_fit_and_the_canvas_has_room_on_any_screen(edit):
     editor = edit(has_touch=True)
     overflowing = """() => [...document.querySelectorAll("#toolbar, #viewbar, #tabs, .panel > header")]
         .filter((bar) => bar.scrollWidth > bar.clientWidth).map((bar) => bar.id || bar.parentElement.id)"""
-    for width, height in [(320, 568), (390, 800), (568, 320), (844, 390), (880, 700), (900, 700), (1024, 768)]:
+    for width, height in [
+        (320, 568),
+        (390, 800),
+        (568, 320),
+        (844, 390),
+        (880, 700),
+        (900, 700),
+        (1024, 768),
+    ]:
         editor.page.set_viewport_size({"width": width, "height": height})
         editor.until(lambda: editor.page.locator("#sheet").bounding_box()["height"] > 150)
         assert editor.page.evaluate(overflowing) == [], (width, height)

@@ -113,7 +113,9 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         before = name and name[0].input_value()
         select.click()
         expect(later.field("Name")).not_to_have_value(before or "")
-        captions |= set(later.page.locator("[data-field]").evaluate_all("(all) => all.map((one) => one.dataset.field)"))
+        captions |= set(
+            later.page.locator("[data-field]").evaluate_all("(all) => all.map((one) => one.dataset.field)")
+        )
     assert captions >= set(Layer.model_fields) - {"id", "layers"}
 
     later.page.get_by_text("More", exact=True).click()

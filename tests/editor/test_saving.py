@@ -39,7 +39,10 @@ def test_typing_and_files_go_to_the_scene_in_which_they_were_begun(tab, store, n
     assert layers_of(network, first) == {"note": note("first")["layers"][0] | {"size": 50}}
     layers = layers_of(network, second)
     assert list(layers) == ["renamed", "one", "two"]
-    assert (layers["renamed"]["text"], layers["renamed"]["mask"]) == ("typed", {"image": layers["one"]["image"]})
+    assert (layers["renamed"]["text"], layers["renamed"]["mask"]) == (
+        "typed",
+        {"image": layers["one"]["image"]},
+    )
 
 
 def test_typing_outlives_a_reload_an_outage_and_a_closed_tab(edit, network):
@@ -63,7 +66,14 @@ def test_typing_outlives_a_reload_an_outage_and_a_closed_tab(edit, network):
         editor.page.goto(f"{network.url}/healthz")
     later = editor.page.context.new_page()
     later.goto(network.url)
-    editor.until(lambda: layers_of(network, "/" + later.url.split("/", 3)[3])["note"]["text"] if "/scenes/" in later.url else None, "left behind")
+    editor.until(
+        lambda: (
+            layers_of(network, "/" + later.url.split("/", 3)[3])["note"]["text"]
+            if "/scenes/" in later.url
+            else None
+        ),
+        "left behind",
+    )
 
 
 def test_edits_from_two_tabs_are_both_kept(edit, tab):
@@ -194,7 +204,9 @@ def test_random_edits_switches_delays_and_outages_lose_and_misplace_nothing(tab,
         editor.open(page)
 
     for step in range(60):
-        deed = dice.choice(["type", "type", "enter", "add", "elsewhere", "switch", "switch", "weather", "reload"])
+        deed = dice.choice(
+            ["type", "type", "enter", "add", "elsewhere", "switch", "switch", "weather", "reload"]
+        )
         if deed == "type":
             editor.choose("note")
             editor.field("Text").fill(f"step {step}")
