@@ -10,7 +10,7 @@ from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 if TYPE_CHECKING:
-    from compositor.text import TextBlock
+    from compositor.text import ShapedText, TextBlock, Typesetter
 
 
 class Asset(NamedTuple):
@@ -20,28 +20,32 @@ class Asset(NamedTuple):
 
 class SceneFiles:
     def __init__(self, settings: Settings, library: Library, resolve: Resolver) -> None:
-        self._settings, self._library, self._resolve = settings, library, resolve
+        self._settings, self.library, self._resolve = settings, library, resolve
         self._found: dict[str | int, Asset] = {}
         self._counted: set[str] = set()
         self._decoded_bytes = 0
 
-    def image(self, file: FileLike, layer: Layer, field: str) -> Asset:
+    def image(self, file: FileLike | Source, layer: Layer, field: str) -> Asset:
         key = file if isinstance(file, str) else id(file)
         if (asset := self._found.get(key)) is None:
             with blaming(layer.id, field):
-                source = self._resolve(file)
-                asset = self._found[key] = Asset(source, self._library.describe(source))
+                source = file if isinstance(file, Source) else self._resolve(file)
+                asset = self._found[key] = Asset(source, self.library.describe(source))
                 self._count(asset)
         return asset
 
     def text(self, layer: Layer) -> "TextBlock":
+        with blaming(layer.id, "text"):
+            return self._typesetter().set(layer, self._resolve)
+
+    def shaped(self, layer: Layer) -> "ShapedText":
+        with blaming(layer.id, "text"):
+            return self._typesetter().shape(layer, self._resolve)
+
+    def _typesetter(self) -> "Typesetter":
         from compositor.text import Typesetter  # Slow to import, and many scenes have no text.
 
-        fonts = layer.font if isinstance(layer.font, list) else [] if layer.font is None else [layer.font]
-        with blaming(layer.id, "font"):
-            sources = [self._resolve(font) for font in fonts]
-        with blaming(layer.id, "text"):
-            return Typesetter(self._settings, self._library.cache).set(layer, sources)
+        return Typesetter(self._settings, self.library.cache)
 
     def _count(self, asset: Asset) -> None:
         if asset.source.id not in self._counted:

@@ -17,6 +17,7 @@ from compositor.plan.placement import place
 from compositor.plan.slices import sliced
 from compositor.plan.stage import Stage
 from compositor.render.drawing import Drawing
+from compositor.render.layout.flow import arrange
 from compositor.render.picks import Picks
 from compositor.render.redraws import Redraws
 from compositor.render.silhouettes import Silhouettes, silhouettes_of
@@ -41,16 +42,17 @@ class Engine:
     ) -> Frame:
         """Scenes of one `series` are never changed in place, and only what differs from the last is drawn."""
         view = view or _WHOLE
+        dpi = scene.dpi and scene.dpi * view.scale
         painter = self._painter(self._tree(scene, files), view)
         if view.output != "color":
             record = Record.NUMBER if view.output == "ids" else Record.DEPTH_BITS
             words = self._drawing.draw(
                 painter.stage, partial(Hits(painter, Rule(view.threshold)).surface, record)
             )
-            return Frame(words if view.output == "ids" else read_depths(words))
+            return Frame(words if view.output == "ids" else read_depths(words), dpi)
         if series is None:
-            return Frame(self._drawing.draw(painter.stage, painter.picture))
-        return Frame(self._redraws.draw((series, view.scale, view.region), painter))
+            return Frame(self._drawing.draw(painter.stage, painter.picture), dpi)
+        return Frame(self._redraws.draw((series, view.scale, view.region), painter), dpi)
 
     def pick(self, scene: Scene, files: Resolver, query: PickQuery, revision: Hashable = None) -> Pick:
         """A `revision` stands for one scene and its files for good, so its hits can be kept."""
@@ -67,6 +69,10 @@ class Engine:
         tree = self._tree(scene, files)
         place(tree.roots, IDENTITY, (1, 1))
         return Layout(width=tree.size[0], height=tree.size[1], layers=list(map(_placed_layer, tree.nodes)))
+
+    def arranged(self, scene: Scene, files: Resolver) -> Scene:
+        """The same picture with every box in pixels, so that its layers can be drawn apart."""
+        return arrange(scene, SceneFiles(self._settings, self.library, files))
 
     def check(self, scene: Scene, files: Resolver, view: View | None = None) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
@@ -94,7 +100,8 @@ class Engine:
 
     def _tree(self, scene: Scene, files: Resolver) -> Tree:
         with watch.stage("plan"):
-            return Tree(scene, SceneFiles(self._settings, self.library, files))
+            found = SceneFiles(self._settings, self.library, files)
+            return Tree(arrange(scene, found), found)
 
     def _painter(self, tree: Tree, view: View) -> Painter:
         max_side = self._drawing.runner.max_side

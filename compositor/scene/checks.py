@@ -7,13 +7,19 @@ from collections.abc import Iterable
 from typing import get_args
 
 from compositor.errors import InvalidInput
+from compositor.scene.boxes import BOX_FIELDS, Hugs, check_box, has_percentages, hugs
+from compositor.scene.content import MAX_CHARACTERS
 from compositor.scene.document import Layer, Order, Scene
 from compositor.scene.links import Family, check_clips, check_knockout, check_receivers
+from compositor.scene.tree import Parent, children
 from compositor.scene.values import Blend
 
-_CONTENT = ("image", "fill", "text", "layers")
+_CONTENT = ("image", "fill", "text", "qr", "layers")
 _IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
-_TEXT_FIELDS = ("font", "size", "weight", "color", "align", "valign", "line_height", "letter_spacing")
+_TEXT_FIELDS = (
+    *("font", "size", "weight", "italic", "underline", "strike", "align", "valign"),
+    *("line_height", "letter_spacing", "max_lines", "markup", "lang"),
+)
 _PLACEMENT = ("x", "y", "anchor", "scale", "rotation")
 _NEEDS_OWN_PICTURE = (
     "outline",
@@ -30,9 +36,16 @@ _ONLY_FOR = (
     (_IMAGE_FIELDS, {"image"}, "image layers"),
     (("shape",), {"fill"}, "fill layers"),
     (_TEXT_FIELDS, {"text"}, "text layers"),
-    (("order",), {"layers"}, "groups"),
-    (("warp",), {"image", "fill", "text"}, "image, fill and text layers"),
+    (("color",), {"text", "qr"}, "text and qr layers"),
+    (("order", "layout"), {"layers"}, "groups"),
+    (("padding", "background"), {"layers", "text", "qr"}, "groups, text and qr layers"),
+    (("warp",), {"image", "fill", "text", "qr"}, "image, fill, text and qr layers"),
 )
+# For each kind of layer, the fields that are for other kinds, and who takes them.
+_FOREIGN = {
+    kind: {field: takers for fields, kinds, takers in _ONLY_FOR if kind not in kinds for field in fields}
+    for kind in (*_CONTENT, "adjust")
+}
 _COMMON = {
     "id",
     "width",
@@ -46,8 +59,11 @@ _COMMON = {
     "label",
     *_PLACEMENT,
 }
-_PLAIN_IMAGE = frozenset({"image", *_IMAGE_FIELDS, *_COMMON})
-_PLAIN_FILL = frozenset({"fill", "shape", *_COMMON})
+_ON_A_PICTURE = {*_COMMON, "mask", "adjust", "blur", "outline", "displace"}
+_PLAIN_IMAGE = frozenset({"image", "radius", *_IMAGE_FIELDS, *_ON_A_PICTURE})
+_PLAIN_FILL = frozenset({"fill", "radius", *_ON_A_PICTURE})
+_PLAIN_SHAPE = frozenset({"fill", "shape", *_ON_A_PICTURE})
+_PLAIN_TEXT = frozenset({"text", "radius", "color", *_TEXT_FIELDS, *_ON_A_PICTURE})
 _DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
 
 
@@ -55,48 +71,62 @@ def check_layers(scene: Scene) -> None:
     family: Family = {}
     casters: list[Layer] = []
 
-    def visit(siblings: list[Layer], order: Order, groups: tuple[str, ...]) -> None:
+    def visit(parent: Parent, parent_hugs: Hugs, groups: tuple[str, ...]) -> None:
+        siblings, flex, order = children(parent), parent.layout, parent.order
+        constrained = flex is not None or (any(parent_hugs) and has_percentages(siblings))
         any_clipped = False
         for layer in siblings:
-            name = layer.name
+            fields, given = layer.__dict__, layer.__pydantic_fields_set__
+            name = fields["id"]
             if name in family:
                 raise InvalidInput("another layer has the same id", name, "id")
             if name in (".", ".."):
                 raise InvalidInput("'.' and '..' cannot be part of a URL", name, "id")
             family[name] = layer, groups
-            given = layer.__pydantic_fields_set__
-            if (given <= _PLAIN_IMAGE and layer.image is not None) or (given <= _PLAIN_FILL and layer.fill):
+            if constrained:
+                check_box(layer, flex, parent_hugs)
+            if (
+                (fields["image"] is not None and given <= _PLAIN_IMAGE)
+                or (fields["fill"] is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
+                or (type(fields["text"]) is str and given <= _PLAIN_TEXT)
+            ):
                 continue
             _check_fields(layer, order)
+            if not (constrained or given.isdisjoint(BOX_FIELDS)):
+                check_box(layer, flex, parent_hugs)
             any_clipped |= layer.clip is not None
             if layer.shadow or layer.reflection:
                 casters.append(layer)
             if layer.knockout:
                 check_knockout(layer, [family[group][0] for group in groups])
             if layer.layers:
-                visit(layer.layers, layer.order, (*groups, name))
+                visit(layer, hugs(layer, flex, parent_hugs), (*groups, name))
         if any_clipped:
             check_clips(siblings)
 
-    visit(scene.layers, scene.order, ())
+    flows = scene.layout is not None
+    visit(scene, (flows and scene.width is None, flows and scene.height is None), ())
     for layer in casters:
         check_receivers(layer, family)
 
 
 def _check_fields(layer: Layer, parent_order: Order) -> None:
-    contents = [field for field in _CONTENT if getattr(layer, field) is not None]
+    fields, given = layer.__dict__, layer.__pydantic_fields_set__
+    contents = [field for field in _CONTENT if fields[field] is not None]
     if len(contents) > 1:
         raise InvalidInput(f"a layer has one content, not {' and '.join(contents)}", layer.id, contents[1])
     if not contents and layer.adjust is None:
-        raise InvalidInput("a layer needs one of image, fill, text, layers or adjust", layer.id, "image")
+        raise InvalidInput("a layer needs one of image, fill, text, qr, layers or adjust", layer.id, "image")
 
-    kind = layer.kind
-    for fields, kinds, described in _ONLY_FOR:
-        if kind not in kinds:
-            _refuse(layer, fields, f"applies only to {described}")
+    kind = contents[0] if contents else "adjust"
+    if not _FOREIGN[kind].keys().isdisjoint(given):
+        for field, takers in _FOREIGN[kind].items():
+            _refuse(layer, (field,), f"applies only to {takers}")
+    if kind == "text" and len(layer.characters) > MAX_CHARACTERS:
+        raise InvalidInput(f"the spans have more than {MAX_CHARACTERS:,} characters in all", layer.id, "text")
     if layer.shape != "rect":
         _refuse(layer, ("radius",), "applies only to rectangles")
-    if parent_order != "listed":
+    if layer.state is not None and parent_order != "listed":
         _refuse(layer, ("state",), 'needs "order": "listed" on the scene or group that holds the layer')
     if layer.clip is not None:
         _refuse(

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from compositor.scene.adjust import Adjustment
+from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, LanguageTag, Span
 from compositor.scene.effects import Outline, Reflection, Shadow
+from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
 from compositor.scene.paint import DepthMap, Displacement, Gradient, Mask, Warp
 from compositor.scene.state import State
 from compositor.scene.values import (
@@ -29,21 +31,23 @@ Order = Literal["depth", "listed"]
 
 
 class Layer(Model):
-    """It has exactly one of `image`, `fill`, `text` and `layers`, or else `adjust` alone."""
+    """It has exactly one of `image`, `fill`, `text`, `qr` and `layers`, or else `adjust` alone."""
 
     id: LayerId | None = None
     """Unique in the scene."""
 
     image: FileRef | None = None
     fill: Color | Gradient | None = None
-    text: Annotated[str, Field(max_length=20_000)] | None = None
+    text: Characters | Annotated[list[Characters | Span], Field(max_length=2000)] | None = None
+    qr: Annotated[str, Field(max_length=5596)] | None = None
+    """Drawn as a QR code."""
     layers: list["Layer"] | None = None
     """Makes it a group. Its children are placed from its origin and ordered among themselves."""
 
-    x: Coordinate = 0
-    y: Coordinate = 0
-    width: Length | None = None
-    height: Length | None = None
+    x: Offset = 0.0
+    y: Offset = 0.0
+    width: Extent | None = None
+    height: Extent | None = None
     anchor: AnchorName | Point | None = None
     """The point of the box that lies at (x, y) and that it turns about."""
     scale: Factor | tuple[Factor, Factor] = 1
@@ -57,6 +61,24 @@ class Layer(Model):
     snap: bool = True
     """Moves an upright box's edges to whole pixels."""
 
+    layout: Flex | None = None
+    """Puts a group's children in a row or a column."""
+    pin: Pin | None = None
+    grow: Annotated[float, Field(ge=0, le=1e4)] = 0
+    """In a layout, its share of the spare room."""
+    shrink: Annotated[float, Field(ge=0, le=1e4)] = 1
+    """In a layout, how readily it gives way where room is short."""
+    align_self: Alignment | None = None
+    """In a layout, it takes the place of the parent's `align`."""
+    min_width: Limit | None = None
+    max_width: Limit | None = None
+    min_height: Limit | None = None
+    max_height: Limit | None = None
+    padding: Padding | None = None
+    """Inside the box: all round, [vertical, horizontal], or [top, right, bottom, left]."""
+    background: Color | Gradient | None = None
+    """Fills the box behind the content."""
+
     fit: Fit = "fill"
     focus: tuple[Fraction, Fraction] = (0.5, 0.5)
     """The point of the image that `cover` keeps; where `contain` puts it."""
@@ -67,17 +89,27 @@ class Layer(Model):
     shape: Literal["rect", "ellipse"] | Annotated[list[Point], Field(min_length=3, max_length=4096)] = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""
 
-    font: FileRef | Annotated[list[FileRef], Field(min_length=1, max_length=16)] | None = None
-    """A font, or a list to fall back along. The built-in font comes last."""
-    size: Annotated[float, Field(gt=0, le=10_000)] = 32
+    font: Fonts | None = None
+    """A font, or a list to fall back along. The built-in fonts come last."""
+    size: FontSize = 32
     """Font size in pixels."""
-    weight: Annotated[float, Field(ge=1, le=1000)] | None = None
-    color: Color = "black"
+    weight: FontWeight | None = None
+    italic: bool = False
+    underline: bool = False
+    strike: bool = False
+    color: Color | Gradient = "black"
     align: Literal["start", "end", "left", "center", "right"] = "start"
-    valign: Literal["top", "middle", "bottom"] = "top"
+    valign: Literal["top", "middle", "bottom", "baseline"] = "top"
+    """`baseline` puts the first line's on the top of the box."""
     line_height: Annotated[float, Field(gt=0, le=100)] = 1.2
     """A multiple of the font size."""
     letter_spacing: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    max_lines: Annotated[int, Field(ge=1, le=20_000)] | None = None
+    """A longer text ends there with an ellipsis."""
+    markup: bool = False
+    """Reads **bold**, *italic* and ~~struck~~ in the text."""
+    lang: LanguageTag | None = None
+    """A BCP 47 tag, such as zh-Hans, for letterforms, line breaks and the face of a collection."""
 
     depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap = 0.5
     """Smaller is nearer. One number, one for each corner, or a map."""
@@ -118,7 +150,7 @@ class Layer(Model):
         return self.id
 
     @property
-    def kind(self) -> Literal["image", "fill", "text", "layers", "adjust"]:
+    def kind(self) -> Literal["image", "fill", "text", "qr", "layers", "adjust"]:
         """The name of its content field."""
         if self.image is not None:
             return "image"
@@ -126,7 +158,18 @@ class Layer(Model):
             return "layers"
         if self.fill is not None:
             return "fill"
-        return "adjust" if self.text is None else "text"
+        if self.text is not None:
+            return "text"
+        return "adjust" if self.qr is None else "qr"
+
+    @property
+    def spans(self) -> list[str | Span]:
+        return [self.text] if isinstance(self.text, str) else self.text or []
+
+    @property
+    def characters(self) -> str:
+        """Its text without the styles."""
+        return "".join(span if isinstance(span, str) else span.text for span in self.spans)
 
     @property
     def shadows(self) -> list[Shadow]:
@@ -147,8 +190,14 @@ class Scene(Model):
     height: Annotated[int, Field(ge=1, le=10**7)] | None = None
     background: Color | None = None
     """Transparent by default. It is never picked."""
+    dpi: Annotated[float, Field(ge=1, le=20_000)] | None = None
+    """Pixels to the inch. Files carry it, so that they print at their true size."""
     layers: list[Layer] = Field(default_factory=list)
     """Drawn far to near by depth; at equal depth the later one is on top."""
+    layout: Flex | None = None
+    """Puts the layers in a row or a column. With no size, the canvas then hugs them."""
+    padding: Padding | None = None
+    """Inside the canvas: all round, [vertical, horizontal], or [top, right, bottom, left]."""
     antialias: Literal["coverage", "msaa", "none"] = "coverage"
     blend_space: Literal["srgb", "linear"] = "srgb"
     order: Order = "depth"

@@ -23,6 +23,8 @@ _EXPECTED = {
     "tuple_type": "a list",
     "model_type": "an object",
     "dict_type": "an object",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
 }
 
 
@@ -81,9 +83,15 @@ def _locate(details: ErrorDetails, value: Any, layer_ids: Mapping[int, str]) -> 
             layer, path = layer_ids[id(value)], []
     if details["type"] == "missing" and isinstance(details["loc"][-1], str):
         path.append(details["loc"][-1])
-    is_choice = details["type"] == "literal_error"
-    expected = details["ctx"]["expected"] if is_choice else _EXPECTED.get(details["type"])
-    return _Fault(layer, tuple(path), expected, details)
+    return _Fault(layer, tuple(path), _expected(details), details)
+
+
+def _expected(details: ErrorDetails) -> str | None:
+    if details["type"] == "literal_error":
+        return str(details["ctx"]["expected"])
+    if details["type"] == "string_pattern_mismatch" and details["ctx"]["pattern"].endswith("%$"):
+        return 'a percentage such as "50%"'
+    return _EXPECTED.get(details["type"])
 
 
 def _cause(fault: _Fault, model: str) -> str:
@@ -96,6 +104,8 @@ def _cause(fault: _Fault, model: str) -> str:
             return "must be given" if isinstance(details["loc"][-1], str) else "has too few items"
         case "value_error":
             return str(details["ctx"]["error"])
+        case "string_pattern_mismatch" if fault.path == ("lang",):
+            return f"should be a language tag such as 'de' or 'zh-Hans', not {details['input']!r}"
         case "string_pattern_mismatch":
             return "must not hold '/' or control characters"
     message = details["msg"].removeprefix("Input ").replace(" after validation", "")

@@ -1,6 +1,7 @@
 """Where a scene names files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from operator import is_
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import numpy as np
 from PIL.Image import Image
 from pydantic import BaseModel
 
-from compositor.errors import blaming
+from compositor.errors import CompositorError, blaming
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 
@@ -16,8 +17,15 @@ T = TypeVar("T")
 Change = Callable[[FileLike], FileLike]
 
 _FILE_TYPES = (str, Path, bytes, Image, np.ndarray)
-# A layer's field, and the field inside it where it is an object.
-_FILE_FIELDS = (("image", None), ("font", None), ("mask", "image"), ("depth", "map"), ("displace", "map"))
+# A layer's field, and the field inside it where it is an object or a list of them.
+_FILE_FIELDS = (
+    ("image", None),
+    ("font", None),
+    ("text", "font"),
+    ("mask", "image"),
+    ("depth", "map"),
+    ("displace", "map"),
+)
 
 
 def map_files(node: T, change: Change, name: str | None = None) -> T:
@@ -29,15 +37,19 @@ def map_files(node: T, change: Change, name: str | None = None) -> T:
     name = fields.get("id") or name
     updates: dict[str, Any] = {}
     for outer, inner in _FILE_FIELDS:
-        value = fields.get(outer)
-        files = _fields(value).get(inner) if inner and value is not None else value
-        if files is not None:
+        if (value := fields.get(outer)) is None or type(value) is float:
+            continue
+        try:
+            changed = _change_each(value, inner, change)
+        except CompositorError:  # `blaming` costs more than all the rest of a plain layer.
             with blaming(name, f"{outer}.{inner}" if inner else outer):
-                changed = _change_each(files, change)
-            if changed is not files:
-                updates[outer] = _updated(value, {inner: changed}) if inner else changed
+                raise
+        if changed is not value:
+            updates[outer] = changed
     if isinstance(children := fields.get("layers"), list | tuple):
-        updates["layers"] = [map_files(child, change) for child in children]
+        mapped = _unless_same(children, (map_files(child, change) for child in children))
+        if mapped is not children:
+            updates["layers"] = mapped
     return _updated(node, updates) if updates else node
 
 
@@ -45,14 +57,23 @@ def map_overrides(overrides: Overrides, change: Change) -> dict[str, Any]:
     return {layer_id: map_files(patch, change, layer_id) for layer_id, patch in overrides.items()}
 
 
-def _change_each(files: object, change: Change) -> object:
-    if isinstance(files, list | tuple):
-        return [_change_each(file, change) for file in files]
-    return change(files) if isinstance(files, _FILE_TYPES) else files
+def _change_each(value: object, inner: str | None, change: Change) -> object:
+    if isinstance(value, list | tuple):
+        return _unless_same(value, (_change_each(item, inner, change) for item in value))
+    if inner is None:
+        return change(value) if isinstance(value, _FILE_TYPES) else value
+    files = _fields(value).get(inner)
+    changed = _change_each(files, None, change)
+    return value if changed is files else _updated(value, {inner: changed})
+
+
+def _unless_same(old: Iterable[object], items: Iterable[object]) -> Iterable[object]:
+    new = list(items)
+    return old if all(map(is_, old, new)) else new
 
 
 def _fields(node: object) -> Mapping[str, Any]:
-    if isinstance(node, Mapping):
+    if isinstance(node, dict | Mapping):
         return node
     return vars(node) if isinstance(node, BaseModel) else {}
 

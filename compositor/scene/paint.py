@@ -65,10 +65,22 @@ class Displacement(Stretched):
     """How far white reaches, in pixels."""
 
 
-class Warp(Model):
-    """A quilt of bicubic Bézier patches that bends the box before it is placed."""
+class Cylinder(Model):
+    """The box is a label, wrapped around an upright cylinder. Its middle stays where it is."""
 
-    points: Annotated[list[Annotated[list[Point], Field(max_length=97)]], Field(max_length=97)]
+    angle: Annotated[float, Field(ge=1, le=360)] = 140
+    """The degrees that it wraps."""
+    tilt: Annotated[float, Field(ge=-80, le=80)] = 0
+    """The degrees from which it is seen above."""
+
+
+class Warp(Model):
+    """Bends the box before it is placed: by a quilt of bicubic Bézier patches, or around a cylinder."""
+
+    cylinder: Cylinder | None = None
+    points: Annotated[list[Annotated[list[Point], Field(max_length=97)]], Field(max_length=97)] = Field(
+        default_factory=list
+    )
     """Rows of control points, as fractions of the box: 4 × 4 for one patch, 3 more for each further one."""
     columns: list[Fraction] | None = None
     """Where the patches meet in the flat box, from left to right. By default evenly."""
@@ -77,6 +89,12 @@ class Warp(Model):
 
     @model_validator(mode="after")
     def _is_a_quilt(self) -> Self:
+        if self.cylinder:
+            if self.points or self.columns or self.rows:
+                raise ValueError("a cylinder cannot be used beside points, columns or rows")
+            return self
+        if not self.points:
+            raise ValueError("give points or a cylinder")
         if len({len(row) for row in self.points}) != 1:
             raise ValueError("every row of points must be as long as the first")
         for count, seams in ((len(self.points[0]), self.columns), (len(self.points), self.rows)):

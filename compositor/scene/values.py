@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from PIL.Image import Image
@@ -69,6 +69,16 @@ LayerId = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^/\x00-
 AnchorName = Literal[
     "top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"
 ]
+_ANCHOR_NAMES = get_args(AnchorName)
+
+
+def anchor_point(anchor: AnchorName | Point) -> tuple[float, float]:
+    """As fractions of the box."""
+    if not isinstance(anchor, str):
+        return anchor
+    down, across = divmod(_ANCHOR_NAMES.index(anchor), 3)
+    return across / 2, down / 2
+
 
 Blend = Literal[
     # CSS

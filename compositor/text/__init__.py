@@ -2,5 +2,6 @@
 
 from compositor.text.block import TextBlock
 from compositor.text.typesetter import Typesetter
+from compositor.text.wrap import ShapedText
 
-__all__ = ["TextBlock", "Typesetter"]
+__all__ = ["ShapedText", "TextBlock", "Typesetter"]

@@ -1,93 +1,134 @@
-"""A face at one weight, and the choice among several of them."""
+"""A face, and a face at one weight and slant."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import uharfbuzz as hb
-from icu import Char, UProperty
 
-from compositor.assets.fonts import name_character
-from compositor.errors import InvalidInput
+from compositor.errors import UnsupportedFile
 
 # HarfBuzz works in whole units, this many to the em. Shaping is the same at every size.
 EM = 1 << 14
 
 _REGULAR, _BOLD = 400, 600
 _EMBOLDEN = 0.02
+_SLANT, _SLANT_DEGREES = 0.25, -14  # As in CSS.
 _OUTLINES_KEPT = 4096
-_AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
-# Emoji fonts also hold the space, digits, © and ™, all of which come before the arrows.
-_FIRST_PICTURE = "\u2190"
+_BITMAP_TABLES = {
+    "sbix": "an sbix picture that is not a PNG",
+    "CBDT": "a CBDT bitmap that is not a PNG",
+    "EBDT": "a black-and-white bitmap (EBDT)",
+    "bdat": "a black-and-white bitmap (bdat)",
+}
+
+Outline = tuple[int, int, int, int]
+"""A glyph's left, top, right and bottom in `EM` units, with y down."""
 
 
 class Face(NamedTuple):
     id: str
     shaper: hb.Face
-    nbytes: int
-    variable: bool
+    family: str
+    axes: frozenset[str]
     weight: float
     """When none is asked for."""
+    italic: bool
 
     @classmethod
     def of(cls, id: str, face: hb.Face) -> Self:
-        variable = any(axis.tag == "wght" for axis in face.axis_infos)
-        weight = _REGULAR if variable else hb.Font(face).get_style_value(hb.StyleTag.WEIGHT)
-        return cls(id, face, len(face.blob), variable, weight)
+        names = hb.OTNameIdPredefined
+        family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or id
+        axes, style = frozenset(axis.tag for axis in face.axis_infos), hb.Font(face).get_style_value
+        weight = _REGULAR if "wght" in axes else style(hb.StyleTag.WEIGHT)
+        return cls(
+            id, face, family, axes, weight, bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
+        )
+
+    def distance(self, weight: float, italic: bool) -> tuple[bool, float]:
+        """How ill it suits a style. Between two weights, bold takes the heavier and the rest the lighter."""
+        lean = 0.5 if weight > 500 else -0.5
+        return self.italic != italic, 0 if "wght" in self.axes else abs(self.weight - weight - lean)
 
 
 class Font:
-    def __init__(self, face: Face, weight: float) -> None:
-        self.key: Hashable = face.id, weight
-        self.nbytes = face.nbytes  # It keeps the face alive, whatever the cache does with that.
+    def __init__(self, face: Face, weight: float, italic: bool) -> None:
+        self.key: Hashable = face.id, weight, italic
         self.shaper = hb.Font(face.shaper)
         self.shaper.scale = EM, EM
         self.has_bitmaps: bool = face.shaper.has_color_png
         self.colored: bool = self.has_bitmaps or face.shaper.has_color_paint or face.shaper.has_color_layers
-        self.only_emoji = self.colored and not self.shaper.get_nominal_glyph(ord("A"))
-        self.outline = lru_cache(_OUTLINES_KEPT)(partial(_outline, self.shaper))
-        if face.variable:
-            self.shaper.set_variations({"wght": weight})
-        elif weight >= _BOLD > face.weight and not self.colored:
+        pictures = self.colored or face.shaper.has_color_svg or self.shaper.get_nominal_glyph(ord("😀"))
+        self.only_emoji = bool(pictures) and not self.shaper.get_nominal_glyph(ord("A"))
+        self.outline = lru_cache(_OUTLINES_KEPT)(partial(_outline, self.shaper, self.colored))
+        self._bitmaps = next(
+            (_BITMAP_TABLES[tag] for tag in face.shaper.table_tags if tag in _BITMAP_TABLES), None
+        )
+
+        variations = {"wght": weight}
+        if "wght" not in face.axes and weight >= _BOLD > face.weight and not self.colored:
             self.shaper.synthetic_bold = _EMBOLDEN
+        if italic and not face.italic:
+            if "ital" in face.axes:
+                variations["ital"] = 1
+            elif "slnt" in face.axes:
+                variations["slnt"] = _SLANT_DEGREES
+            elif not (self.only_emoji or self.has_bitmaps):
+                self.shaper.synthetic_slant = _SLANT
+        self.shaper.set_variations(variations)
+        extents = self.shaper.get_font_extents("ltr")
+        self.ascent: int = extents.ascender
+        self.descent: int = -extents.descender
 
     def has(self, cluster: str) -> bool:
-        if len(cluster) == 1 and self.shaper.get_nominal_glyph(ord(cluster)):
-            return True
-        # Shaping also finds what can be composed or decomposed, odd spaces, and what needs no glyph.
+        return bool(len(cluster) == 1 and self.shaper.get_nominal_glyph(ord(cluster))) or all(
+            self._glyphs(cluster)
+        )
+
+    def check_drawable(self, cluster: str) -> None:
+        """HarfBuzz leaves a bitmap of a kind that it does not know blank."""
+        glyphs = self._glyphs(cluster) if self._bitmaps and cluster.strip() else []
+        if glyphs and not any(map(self._is_drawn, glyphs)):
+            cause = f"the font has {cluster!r} as {self._bitmaps}, which is not drawn"
+            raise UnsupportedFile(cause, field="font")
+
+    def rule(self, strike: bool) -> tuple[int, int]:
+        """How far above the baseline the top of an underline or a strike lies, and its thickness."""
+        tags, metric = hb.OTMetricsTag, self.shaper.get_metric_position
+        if strike:
+            return metric(tags.STRIKEOUT_OFFSET) or EM * 3 // 10, metric(tags.STRIKEOUT_SIZE) or EM // 16
+        return metric(tags.UNDERLINE_OFFSET) or -EM // 10, metric(tags.UNDERLINE_SIZE) or EM // 16
+
+    def _glyphs(self, cluster: str) -> list[int]:
+        """Shaping also finds what can be composed or decomposed, odd spaces, and what needs no glyph."""
         buffer = hb.Buffer()
         buffer.add_str(cluster)
         buffer.guess_segment_properties()
+        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
         hb.shape(self.shaper, buffer)
-        return all(glyph.codepoint for glyph in buffer.glyph_infos)
+        return [glyph.codepoint for glyph in buffer.glyph_infos]
+
+    def _is_drawn(self, glyph: int) -> bool:
+        """Bitmap fonts often give a glyph an outline of two lone points, which only states its size."""
+        if self.shaper.get_glyph_color_png(glyph).data or _is_layered(self.shaper.face, glyph):
+            return True
+        raster = hb.RasterDraw()
+        raster.transform = 32 / EM, 0, 0, 32 / EM, 0, 0
+        raster.extents = hb.RasterExtents(-32, -32, 96, 96, 0)
+        raster.draw_glyph(self.shaper, glyph)
+        return any(raster.render().buffer)
 
 
-def _outline(font: hb.Font, glyph: int) -> tuple[int, int, int, int] | None:
-    """A glyph's left, top, right and bottom in `EM` units with y down, or None for a blank."""
+def _is_layered(face: hb.Face, glyph: int) -> bool:
+    return bool(face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph))
+
+
+def _outline(font: hb.Font, colored: bool, glyph: int) -> Outline | None:
+    """None for a blank."""
+    if not colored and font.face.has_color_svg and len(font.face.get_glyph_color_svg(glyph)):
+        cause = "the font's glyphs are OpenType-SVG, which is not drawn; use a COLR or bitmap version of it"
+        raise UnsupportedFile(cause, field="font")
     box = font.get_glyph_extents(glyph)
     if box is None or not box.width or not box.height:
         return None
     return box.x_bearing, -box.y_bearing, box.x_bearing + box.width, -box.y_bearing - box.height
-
-
-def font_for(cluster: str, fonts: Sequence[Font]) -> Font:
-    """The first font that has the whole grapheme cluster, with colour fonts first for emoji."""
-    if _is_emoji(cluster):
-        fonts = sorted(fonts, key=lambda font: not font.colored)
-    elif cluster < _FIRST_PICTURE or _AS_TEXT in cluster:
-        fonts = sorted(fonts, key=lambda font: font.only_emoji)
-    for font in fonts:
-        if font.has(cluster):
-            return font
-    missing = [character for character in cluster if not any(font.has(character) for font in fonts)]
-    names = name_character(missing[0]) if missing else " with ".join(map(name_character, cluster[:4]))
-    raise InvalidInput(f"no font has {names}; add one that does to `font`", field="text")
-
-
-@lru_cache(maxsize=4096)
-def _is_emoji(cluster: str) -> bool:
-    if _AS_TEXT in cluster:
-        return False
-    return _AS_EMOJI in cluster or any(
-        Char.hasBinaryProperty(ord(character), UProperty.EMOJI_PRESENTATION) for character in cluster
-    )

@@ -9,11 +9,10 @@ import uharfbuzz as hb
 from PIL import Image, PngImagePlugin
 
 from compositor.errors import DamagedFile
+from compositor.text.block import Rect
 from compositor.text.font import Font
 from compositor.util.pixels import Pixels
 
-Rect = tuple[int, int, int, int]
-"""Left, top, right and bottom."""
 Rgb = tuple[int, int, int]
 
 _MAX_BITMAP_SIDE = 2048
@@ -39,18 +38,18 @@ def pixel_box(pose: Pose) -> Rect:
     return math.floor(xs[0]), math.floor(ys[0]), math.ceil(xs[1]), math.ceil(ys[1])
 
 
-def rasterize(pose: Pose, part: Rect, color: Rgb) -> Pixels:
-    """A part of the glyph's pixel box: H×W coverage, or for a colour font H×W×4 straight RGBA."""
+def rasterize(pose: Pose, part: Rect, color: Rgb | None) -> Pixels:
+    """A part of the glyph's pixel box: H×W coverage or, given the text's colour, H×W×4 straight RGBA."""
     font = pose.font
     if font.has_bitmaps and (png := font.shaper.get_glyph_color_png(pose.glyph).data):
         return _bitmap(png, pixel_box(pose), part)
     left, top, right, bottom = part
     width, height = right - left, bottom - top
-    raster = hb.RasterPaint() if font.colored else hb.RasterDraw()
+    raster = hb.RasterPaint() if color else hb.RasterDraw()
     # HarfBuzz stores rows from the least y, so with y turned down they come top first.
     raster.transform = pose.x_scale, 0, 0, -pose.y_scale, pose.x_shift, pose.y_shift
     raster.extents = hb.RasterExtents(left, top, width, height, 0)
-    if font.colored:
+    if color:
         raster.foreground = hb.Color(red=color[0], green=color[1], blue=color[2], alpha=255)
         raster.paint_glyph(font.shaper, pose.glyph)
     else:
@@ -58,7 +57,7 @@ def rasterize(pose: Pose, part: Rect, color: Rgb) -> Pixels:
     if (image := raster.render()) is None:
         raise DamagedFile("a glyph of the font cannot be drawn", field="font")
     stride = image.extents.stride
-    if font.colored:
+    if color:
         return np.asarray(Image.frombytes("RGBA", (width, height), image.buffer, "raw", "BGRa", stride))
     return np.frombuffer(image.buffer, np.uint8).reshape(height, stride)[:, :width]
 

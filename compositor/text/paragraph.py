@@ -1,29 +1,45 @@
 """A paragraph, shaped and measured. Lengths are in `EM` units, so that one shaping serves every size."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import uharfbuzz as hb
 
 from compositor.assets.fonts import is_ignorable
+from compositor.text.bidi import visual_order
+from compositor.text.fallback import Fallback
 from compositor.text.font import Font
-from compositor.text.segments import scripts_of, segment, visual_order
+from compositor.text.segments import Segments, script_of, scripts_of
+from compositor.text.styles import Style
 
-_SOFT_HYPHEN = "\xad"
+_SOFT_HYPHEN, _ELLIPSIS = "\xad", "…"
 _HANGING_SPACES = " \u3000\u200b"
 # Letter spacing would tear these scripts' joins apart.
 _JOINED_SCRIPTS = {"Adlm", "Arab", "Beng", "Deva", "Guru", "Mand", "Mong", "Nkoo", "Phag", "Rohg", "Syrc"}
 _NO_LIGATURES = {"liga": False, "clig": False}
 _CONTEXT = 5  # HarfBuzz looks at this many characters on each side of a run.
+_GLYPH, _CLUSTER, _POSITION = attrgetter("codepoint"), attrgetter("cluster"), attrgetter("position")
+
+
+class Pen(NamedTuple):
+    """A style with its fonts."""
+
+    style: Style
+    fonts: Fallback
+    above: float
+    below: float
+    """How far a line that has it reaches from its baseline."""
 
 
 class Run(NamedTuple):
-    """Characters with one font, script and direction."""
+    """Characters with one pen, font, script and direction."""
 
     start: int
     end: int
+    pen: Pen
     font: Font
     script: str
     level: int
@@ -31,65 +47,89 @@ class Run(NamedTuple):
 
 
 class Shaped(NamedTuple):
-    glyph: int
-    character: int
-    advance: float
-    x_offset: int
-    y_offset: int
+    """A run's glyphs from left to right."""
+
+    run: Run
+    glyphs: list[int]
+    characters: list[int]
+    advances: list[float]
+    positions: list[tuple[int, int, int, int]]
+    """As HarfBuzz has them: they begin with the x and y offsets, which are not yet scaled."""
 
 
 class Line(NamedTuple):
-    glyphs: list[tuple[Font, int, float, float]]
-    """Each one's font, number, x from the line's left, and y up from its baseline."""
+    runs: list[Shaped]
+    """From left to right."""
     width: float
     right_to_left: bool
 
 
 class Paragraph:
-    def __init__(self, text: str, choose_font: Callable[[str], Font], spacing: float) -> None:
-        self.text = text
-        self.segments = segment(text)
-        self._runs = list(self._itemize(choose_font, spacing))
+    def __init__(self, pieces: Sequence[tuple[str, Pen]], spacing: float, lang: str | None) -> None:
+        self.text = "".join(text for text, _ in pieces)
+        self.segments = Segments(self.text, lang)
+        self._lang = lang
+        self._pens = [pen for _, pen in pieces]
+        self._runs = list(self._itemize(list(accumulate(len(text) for text, _ in pieces)), spacing))
         self._run_ends = [run.end for run in self._runs]
-        self._shaped = {run: _shape(text, run) for run in self._runs}
-        advances = [0.0] * len(text)
-        for glyphs in self._shaped.values():
-            for glyph in glyphs:
-                advances[glyph.character] += glyph.advance
-        self._x = [0.0, *accumulate(advances)]
-
-    def left_edge(self, start: int) -> float:
-        """How far along the unbroken paragraph a line that starts here begins."""
-        return self._x[start]
+        self._shaped = [self._shape(self.text, run) for run in self._runs]
+        advances = [0.0] * len(self.text)
+        for shaped in self._shaped:
+            for character, advance in zip(shaped.characters, shaped.advances, strict=True):
+                advances[character] += advance
+        self.left_edges = [0.0, *accumulate(advances)]
+        """How far along the unbroken paragraph a line that starts at each character begins."""
 
     def right_edge(self, start: int, end: int) -> float:
         """How far along it reaches if it ends here: with no space at its end, but with any hyphen."""
         end = self._trimmed(start, end)
         if end == start:
-            return self._x[start]
+            return self.left_edges[start]
         run = self._runs[bisect_right(self._run_ends, end - 1)]
-        hyphen = self._hyphen(end, run)
-        return self._x[end] + (run.font.shaper.get_glyph_h_advance(hyphen) if hyphen else -run.spacing)
+        if self.text[end - 1] == _SOFT_HYPHEN and (hyphen := self._hyphen(end, run)):
+            advance: int = run.font.shaper.get_glyph_h_advance(hyphen)
+            return self.left_edges[end] + advance * run.pen.style.scale
+        return self.left_edges[end] - run.spacing
+
+    def pens(self, start: int, end: int) -> list[Pen]:
+        return [self._runs[at].pen for at in self._runs_in(start, end)] or self._pens
 
     def line(self, start: int, end: int) -> Line:
         end = self._trimmed(start, end)
+        runs = self._cut(start, end, self.text)
+        if runs and self._hyphen(end, runs[-1].run):
+            runs[-1] = self._shape(f"{self.text[: end - 1]}-", runs[-1].run)
+        return self._ordered(runs)
+
+    def elided(self, start: int, end: int, length: float) -> Line:
+        """With an ellipsis, for which it gives up as many of its last letters as `length` demands."""
+        clusters = self.segments.cluster_ends
+        ends = [start, *clusters[bisect_right(clusters, start) : bisect_right(clusters, end)]]
+        for end in reversed(ends):
+            end = self._trimmed(start, end)
+            pen = self.pens(max(start, end - 1), end)[-1]
+            run = Run(0, 1, pen, pen.fonts.font_for(_ELLIPSIS), "Latn", self.segments.right_to_left, 0)
+            ellipsis = self._shape(_ELLIPSIS, run)
+            if self.left_edges[end] - self.left_edges[start] + sum(ellipsis.advances) <= length:
+                break
+        return self._ordered([*self._cut(start, end, self.text[:end]), ellipsis])
+
+    def _runs_in(self, start: int, end: int) -> range:
         first, last = bisect_right(self._run_ends, start), bisect_right(self._run_ends, end - 1)
-        runs = [
-            run._replace(start=max(run.start, start), end=min(run.end, end))
-            for run in (self._runs[first : last + 1] if end > start else [])
-        ]
-        text = self.text
-        if runs and self._hyphen(end, runs[-1]):
-            text = f"{text[: end - 1]}-"
-        placed, x, spacing = [], 0.0, 0.0
-        for index in visual_order([run.level for run in runs]):
-            run = runs[index]
-            # A run that was cut is shaped again, since kerning and ligatures must not cross the cut.
-            for glyph in (text is self.text and self._shaped.get(run)) or _shape(text, run):
-                placed.append((run.font, glyph.glyph, x + glyph.x_offset, float(glyph.y_offset)))
-                x += glyph.advance
-            spacing = run.spacing
-        return Line(placed, x - spacing, self.segments.right_to_left)
+        return range(first, last + 1 if end > start else first)
+
+    def _cut(self, start: int, end: int, text: str) -> list[Shaped]:
+        """A run that is cut is shaped again, since kerning and ligatures must not cross the cut."""
+        runs = [self._shaped[at] for at in self._runs_in(start, end)]
+        for at in {0, len(runs) - 1} if runs else ():
+            if (run := runs[at].run).start < start or end < run.end:
+                runs[at] = self._shape(text, Run(max(run.start, start), min(run.end, end), *run[2:]))
+        return runs
+
+    def _ordered(self, runs: list[Shaped]) -> Line:
+        runs = [runs[at] for at in visual_order([shaped.run.level for shaped in runs])]
+        width = sum(sum(shaped.advances) for shaped in runs) - (runs[-1].run.spacing if runs else 0)
+        return Line(runs, width, self.segments.right_to_left)
 
     def _trimmed(self, start: int, end: int) -> int:
         return start + len(self.text[start:end].rstrip(_HANGING_SPACES))
@@ -99,39 +139,54 @@ class Paragraph:
         shows = end < len(self.text) and self.text[end - 1] == _SOFT_HYPHEN
         return run.font.shaper.get_nominal_glyph(ord("-")) if shows else None
 
-    def _itemize(self, choose_font: Callable[[str], Font], spacing: float) -> Iterator[Run]:
-        spans = list(pairwise([0, *self.segments.cluster_ends]))
-        clusters = [self.text[start:end] for start, end in spans]
+    def _itemize(self, piece_ends: list[int], spacing: float) -> Iterator[Run]:
+        text, segments = self.text, self.segments
+        if len(self._pens) == 1 and len(segments.cluster_ends) == len(text) and not any(segments.levels):
+            # Most text is one run, which its distinct characters show.
+            distinct = dict.fromkeys(text)
+            used, scripts = set(map(self._pens[0].fonts.font_for, distinct)), set(map(script_of, distinct))
+            if len(used) == 1 and scripts <= {"Latn", None}:
+                yield Run(0, len(text), self._pens[0], used.pop(), "Latn", 0, spacing)
+                return
+        starts = [0, *segments.cluster_ends]
+        clusters = [text[start:end] for start, end in pairwise(starts)]
+        pens = [self._pens[bisect_right(piece_ends, start)] for start in starts[:-1]]
         fonts: list[Font] = []
-        for cluster in clusters:
+        for cluster, pen in zip(clusters, pens, strict=True):
             unseen = fonts and len(cluster) == 1 and not cluster.isascii() and is_ignorable(cluster)
-            fonts.append(fonts[-1] if unseen else choose_font(cluster))
-        styles = zip(fonts, scripts_of(clusters), (self.segments.levels[at] for at, _ in spans), strict=True)
-        for (font, script, level), alike in groupby(zip(styles, spans, strict=True), lambda pair: pair[0]):
-            covered = [span for _, span in alike]
-            gap = 0 if script in _JOINED_SCRIPTS else spacing
-            yield Run(covered[0][0], covered[-1][1], font, script, level, gap)
+            fonts.append(fonts[-1] if unseen else pen.fonts.font_for(cluster))
+        levels = map(segments.levels.__getitem__, starts[:-1])
+        first = 0
+        for (pen, font, script, level), alike in groupby(
+            zip(pens, fonts, scripts_of(clusters), levels, strict=True)
+        ):
+            last = first + len(list(alike))
+            yield Run(
+                starts[first],
+                starts[last],
+                pen,
+                font,
+                script,
+                level,
+                0 if script in _JOINED_SCRIPTS else spacing,
+            )
+            first = last
 
-
-def _shape(text: str, run: Run) -> list[Shaped]:
-    """From left to right."""
-    origin = max(0, run.start - _CONTEXT)
-    buffer = hb.Buffer()
-    buffer.add_codepoints(
-        list(map(ord, text[origin : run.end + _CONTEXT])), run.start - origin, run.end - run.start
-    )
-    buffer.direction, buffer.script = "rtl" if run.level % 2 else "ltr", run.script
-    buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
-    hb.shape(run.font.shaper, buffer, _NO_LIGATURES if run.spacing else None)
-    infos = buffer.glyph_infos
-    clusters = [info.cluster for info in infos] + [None]
-    return [
-        Shaped(
-            info.codepoint,
-            origin + info.cluster,
-            place.x_advance + (run.spacing if info.cluster != following else 0),
-            place.x_offset,
-            place.y_offset,
+    def _shape(self, text: str, run: Run) -> Shaped:
+        origin = max(0, run.start - _CONTEXT)
+        buffer = hb.Buffer()
+        buffer.add_codepoints(
+            list(map(ord, text[origin : run.end + _CONTEXT])), run.start - origin, run.end - run.start
         )
-        for info, place, following in zip(infos, buffer.glyph_positions or (), clusters[1:], strict=True)
-    ]
+        buffer.direction, buffer.script = "rtl" if run.level % 2 else "ltr", run.script
+        if self._lang:
+            buffer.language = self._lang
+        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+        hb.shape(run.font.shaper, buffer, _NO_LIGATURES if run.spacing else None)
+        infos, positions = buffer.glyph_infos, list(map(_POSITION, buffer.glyph_positions or ()))
+        characters, scale = [origin + cluster for cluster in map(_CLUSTER, infos)], run.pen.style.scale
+        advances = [position[2] * scale for position in positions]
+        if run.spacing:
+            for at, (character, following) in enumerate(pairwise([*characters, None])):
+                advances[at] += run.spacing * (character != following)
+        return Shaped(run, list(map(_GLYPH, infos)), characters, advances, positions)

@@ -1,65 +1,48 @@
-"""What ICU knows of a paragraph: its clusters, scripts, directions and the places where a line may end."""
+"""What Unicode says of a paragraph: its clusters, scripts, directions and the places where a line may end."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from itertools import accumulate
 
-from icu import Bidi, BreakIterator, Locale, Script, UnicodeString
+import uharfbuzz as hb
+from icu4py.breakers import CharacterBreaker, LineBreaker
 
-_SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")
+from compositor.text.bidi import embedding_levels
+
+# Without one of these classes, all of a paragraph runs from left to right.
+_TURNING = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 
 
-class Segments(NamedTuple):
+class Segments:
     """Offsets count code points."""
 
-    cluster_ends: list[int]
-    word_ends: list[int]
-    """Where a line may end, by UAX #14 and, for scripts with no spaces such as Thai, a dictionary."""
-    levels: list[int]
-    """For each character, by UAX #9. Odd is right to left."""
-    right_to_left: bool
-
-
-def segment(text: str) -> Segments:
-    if not text:
-        return Segments([], [], [], False)
-    utf16 = UnicodeString(text)
-    # ICU counts in UTF-16, where a character past U+FFFF takes two places.
-    offsets = [offset for offset, character in enumerate(text) for _ in range(1 + (character > "\uffff"))]
-    offsets.append(len(text))
-
-    def ends(breaker: BreakIterator) -> list[int]:
-        breaker.setText(utf16)
-        return [offsets[end] for end in breaker]
-
-    bidi = Bidi()
-    bidi.setPara(utf16, Bidi.DEFAULT_LTR)
-    return Segments(
-        ends(BreakIterator.createCharacterInstance(Locale.getRoot())),
-        ends(BreakIterator.createLineInstance(Locale.getRoot())),
-        list(dict(zip(offsets, bidi.getLevels(), strict=False)).values()),
-        bool(bidi.getParaLevel() % 2),
-    )
+    def __init__(self, text: str, lang: str | None) -> None:
+        self.word_ends = list(accumulate(map(len, LineBreaker(text, lang or ""))))
+        """Where a line may end, by UAX #14 and, for scripts with no spaces such as Thai, a dictionary."""
+        self.cluster_ends: Sequence[int] = range(1, len(text) + 1)
+        self.levels = [0] * len(text)
+        """For each character, by UAX #9. Odd is right to left."""
+        self.right_to_left = False
+        if text.isascii():
+            return
+        self.cluster_ends = list(accumulate(map(len, CharacterBreaker(text, ""))))
+        if not _TURNING.isdisjoint(map(unicodedata.bidirectional, text)):
+            self.levels, base = embedding_levels(text)
+            self.right_to_left = bool(base)
 
 
 def scripts_of(clusters: Sequence[str]) -> list[str]:
     """ISO 15924 tags. Spaces, digits and punctuation go with what is before them, or else after."""
-    own = [_script(cluster[0]) for cluster in clusters]
+    own = list(map(script_of, clusters))
     current = next(filter(None, own), "Latn")
     return [current := script or current for script in own]
 
 
 @lru_cache(maxsize=8192)
-def _script(character: str) -> str | None:
-    tag: str = Script.getScript(ord(character)).getShortName()
-    return None if tag in _SHARED_SCRIPTS else tag
-
-
-def visual_order(levels: Sequence[int]) -> list[int]:
-    """The indices of a line's runs from left to right: rule L2 of UAX #9."""
-    order = list(range(len(levels)))
-    for level in range(max(levels, default=0), 0, -1):
-        stretches = groupby(order, key=lambda run: levels[run] >= level)
-        order = [run for deep, runs in stretches for run in (reversed(list(runs)) if deep else runs)]
-    return order
+def script_of(cluster: str) -> str | None:
+    """None for what all scripts share."""
+    buffer = hb.Buffer()
+    buffer.add_str(cluster[0])
+    buffer.guess_segment_properties()
+    return buffer.script or None

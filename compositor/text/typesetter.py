@@ -1,34 +1,33 @@
-"""From a text layer to glyphs in their places."""
+"""From a text layer to a block, by way of its styles, fonts, paragraphs and lines."""
 
-import math
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cache, partial
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from operator import attrgetter
-
-import uharfbuzz as hb
+from typing import TypeVar
 
 from compositor.assets.cache import ByteCache
-from compositor.assets.fonts import BUILT_IN_FONT
-from compositor.assets.fonts.files import open_face
-from compositor.assets.source import Source
+from compositor.assets.fonts.files import faces_beside, open_face
+from compositor.assets.source import Resolver, Source
 from compositor.errors import CompositorError
+from compositor.scene.content import Fonts
 from compositor.scene.document import Layer
-from compositor.scene.values import parse_color
 from compositor.settings import Settings
-from compositor.text.block import Placed, TextBlock
-from compositor.text.font import EM, Face, Font, font_for
-from compositor.text.paragraph import Line, Paragraph
-from compositor.text.wrap import TINY, fit
+from compositor.text.block import TextBlock
+from compositor.text.fallback import Fallback, FontFile
+from compositor.text.font import EM, Face
+from compositor.text.paint import paint_of
+from compositor.text.paragraph import Paragraph, Pen
+from compositor.text.placing import placed
+from compositor.text.qr import QrCode, modules_of
+from compositor.text.styles import TINY, Piece, Style, styled
+from compositor.text.wrap import ShapedText
 
-_BUILT_IN = Source("built-in", BUILT_IN_FONT.read_bytes)
-_STYLE = attrgetter(
-    "text", "size", "weight", "color", "align", "valign", "line_height", "letter_spacing", "width", "height"
-)
-# The share of the spare room that comes before the text. Right-to-left lines swap `start` and `end`.
-_BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
-# Baselines lie on whole pixels, to be sharp, unless lines are so close that they would look uneven.
-_LEAST_SNAPPED_PITCH = 8
-_INK_MARGIN = 0.5  # For the rounding of glyphs' places.
+T = TypeVar("T")
+
+_SHAPING = attrgetter("size", "line_height", "letter_spacing", "lang", "max_lines")
+_BOX = attrgetter("width", "height", "min_height", "padding", "align", "valign")
+_LINE_BREAK = re.compile("\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 class Typesetter:
@@ -38,74 +37,76 @@ class Typesetter:
         self._settings = settings
         self._cache = cache
 
-    def set(self, layer: Layer, fonts: Sequence[Source]) -> TextBlock:
-        """`fonts` are the layer's, in order. The built-in one comes after them."""
-        key = "text", _STYLE(layer), tuple(font.id for font in fonts)
-        return self._cache.get(key, lambda: self._set(key, layer, self._fonts(fonts, layer.weight)))
+    def set(self, layer: Layer, resolve: Resolver) -> TextBlock:
+        """The layer's sizes must be numbers."""
+        box = _BOX(layer), layer.background and paint_of(layer.background)
+        if layer.qr:
+            modules = self._cache.get(("modules", layer.qr), partial(modules_of, layer.qr))
+            return QrCode(("qr", layer.qr, paint_of(layer.color), box), modules, layer)
+        shaping, shape = self._shaping(layer, resolve)
+        key = "text", shaping, box
+        return self._cache.get(key, lambda: placed(key, self._cache.get(shaping, shape), layer, self._cache))
 
-    def _set(self, key: Hashable, layer: Layer, fonts: list[Font]) -> TextBlock:
-        choose_font = cache(partial(font_for, fonts=fonts))
+    def shape(self, layer: Layer, resolve: Resolver) -> ShapedText:
+        """For layout, which tries several widths. The layer's box plays no part."""
+        return self._cache.get(*self._shaping(layer, resolve))
+
+    def _shaping(self, layer: Layer, resolve: Resolver) -> tuple[Hashable, Callable[[], ShapedText]]:
+        sources: dict[str, Source] = {}
+
+        def find(fonts: Fonts | None) -> list[Source]:
+            listed = fonts if isinstance(fonts, list) else [] if fonts is None else [fonts]
+            found = [_as_font(partial(resolve, font)) for font in listed]
+            sources.update((source.id, source) for source in found)
+            return found
+
+        own, pieces = styled(layer, find)
+        return ("shaped", own, pieces, _SHAPING(layer)), partial(self._shape, layer, own, pieces, sources)
+
+    def _shape(
+        self, layer: Layer, own: Style, pieces: tuple[Piece, ...], sources: dict[str, Source]
+    ) -> ShapedText:
+        styles = dict.fromkeys([own, *(style for _, style in pieces)])
+        pens = {style: self._pen(style, layer, sources) for style in styles}
         spacing = layer.letter_spacing / max(layer.size, TINY) * EM
-        texts = (layer.text or "").replace("\t", " ").splitlines() or [""]
-        size, lines = fit([Paragraph(text, choose_font, spacing) for text in texts], layer)
+        written = _paragraphs([(text, pens[style]) for text, style in pieces] or [("", pens[own])])
+        paragraphs = [Paragraph(each, spacing, layer.lang) for each in written]
+        return ShapedText(paragraphs, list(pens.values()), layer.size, layer.max_lines)
 
-        width = layer.width or max(1, math.ceil(max(line.width for line in lines) * size / EM))
-        height = layer.height or max(1, math.ceil(round(len(lines) * size * layer.line_height, 6)))
-        primary = next(font for font in fonts if not font.only_emoji)
-        glyphs = list(_place(lines, layer, size, (width, height), primary))
-        ink = _ink(glyphs)
-        return TextBlock(
-            key, width, height, ink, size, len(lines), parse_color(layer.color), glyphs, self._cache
+    def _pen(self, style: Style, layer: Layer, sources: dict[str, Source]) -> Pen:
+        def fall_back() -> Fallback:
+            files = [self._cache.get(("faces", id), partial(self._open, sources[id])) for id in style.fonts]
+            return Fallback(files, style.weight, style.italic, layer.lang)
+
+        fonts = self._cache.get(("fallback", style.fonts, style.weight, style.italic, layer.lang), fall_back)
+        # As in CSS, the span from ascender to descender is centred in the line.
+        pitch, rise = layer.line_height * EM, fonts.primary.ascent - fonts.primary.descent
+        return Pen(style, fonts, (pitch + rise) / 2 * style.scale, (pitch - rise) / 2 * style.scale)
+
+    def _open(self, source: Source) -> FontFile:
+        faces = faces_beside(_as_font(lambda: open_face(source.read(), self._settings)))
+        return FontFile(
+            [Face.of(f"{source.id}#{at}", face) for at, face in enumerate(faces)], len(faces[0].blob)
         )
 
-    def _fonts(self, sources: Sequence[Source], weight: float | None) -> list[Font]:
-        faces = [
-            self._cache.get(("face", source.id), partial(self._face, source))
-            for source in (*sources, _BUILT_IN)
-        ]
-        weight = weight or faces[0].weight
-        return [self._cache.get(("font", face.id, weight), partial(Font, face, weight)) for face in faces]
 
-    def _face(self, source: Source) -> Face:
-        if source is _BUILT_IN:
-            return Face.of(source.id, hb.Face(source.read()))
-        try:
-            return Face.of(source.id, open_face(source.read(), self._settings))
-        except CompositorError as error:
-            error.field = "font"
-            raise
+def _as_font(find: Callable[[], T]) -> T:
+    try:
+        return find()
+    except CompositorError as error:
+        error.field = "font"
+        raise
 
 
-def _place(
-    lines: list[Line], layer: Layer, size: float, box: tuple[float, float], primary: Font
-) -> Iterator[Placed]:
-    unit, pitch = size / EM, size * layer.line_height
-    metrics = primary.shaper.get_font_extents("ltr")
-    top = (box[1] - pitch * len(lines)) * _BEFORE[layer.valign]
-    # As in CSS, the span from ascender to descender is centred in each line.
-    first_baseline = top + (pitch + (metrics.ascender + metrics.descender) * unit) / 2
-    for number, line in enumerate(lines):
-        share = _BEFORE[layer.align]
-        if line.right_to_left and layer.align in ("start", "end"):
-            share = 1 - share
-        left = (box[0] - line.width * unit) * share
-        baseline = first_baseline + number * pitch
-        if pitch >= _LEAST_SNAPPED_PITCH:
-            baseline = math.floor(baseline + 0.5)
-        for font, glyph, along, up in line.glyphs:
-            if outline := font.outline(glyph):
-                x, y = left + along * unit, baseline - up * unit
-                x0, y0, x1, y1 = outline
-                yield Placed(font, glyph, x, y, (x + x0 * unit, y + y0 * unit, x + x1 * unit, y + y1 * unit))
-
-
-def _ink(glyphs: list[Placed]) -> tuple[float, float, float, float]:
-    if not glyphs:
-        return 0, 0, 0, 0
-    lefts, tops, rights, bottoms = zip(*(glyph.bounds for glyph in glyphs), strict=True)
-    return (
-        min(lefts) - _INK_MARGIN,
-        min(tops) - _INK_MARGIN,
-        max(rights) + _INK_MARGIN,
-        max(bottoms) + _INK_MARGIN,
-    )
+def _paragraphs(pieces: Iterable[tuple[str, Pen]]) -> Iterator[list[tuple[str, Pen]]]:
+    """A line break at the very end starts none."""
+    paragraph: list[tuple[str, Pen]] = []
+    any_yet = False
+    for text, pen in pieces:
+        *ended, rest = _LINE_BREAK.split(text.replace("\t", " "))
+        for part in ended:
+            yield [*paragraph, (part, pen)]
+            paragraph, any_yet = [], True
+        paragraph.append((rest, pen))
+    if not any_yet or any(text for text, _ in paragraph):
+        yield paragraph

@@ -1,14 +1,14 @@
-"""Breaks paragraphs into lines, at the largest size at which they fit the layer's box."""
+"""Breaks shaped text into lines, at the largest size at which they fit a box."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from compositor.scene.document import Layer
 from compositor.text.font import EM
-from compositor.text.paragraph import Line, Paragraph
+from compositor.text.paragraph import Line, Paragraph, Pen
+from compositor.text.styles import TINY
 
 # A word that would make the text smaller than this share of its size is broken instead.
 _LEAST_SHARE, _LEAST_SHARE_IN_A_BOX = 1 / 2, 1 / 8
@@ -16,65 +16,126 @@ _LEAST_SHARE, _LEAST_SHARE_IN_A_BOX = 1 / 2, 1 / 8
 _WHOLE_SIZES_FROM = 16
 _SEARCH_STEPS = 16
 _SLACK = 1 + 1e-9
-TINY = 1e-6  # Keeps quotients finite.
+
+Word = tuple[int, int, float, float]
+"""What lies between two places where a line may end: its start and end, and its left and right."""
 
 
-class Word(NamedTuple):
-    """What lies between two places where a line may end."""
+class Row(NamedTuple):
+    """A line before it is shaped."""
 
+    paragraph: Paragraph
     start: int
     end: int
-    left: float
-    right: float
+    above: float
+    below: float
 
 
-def fit(paragraphs: list[Paragraph], layer: Layer) -> tuple[float, list[Line]]:
-    """The font size and the lines."""
-    room = max(layer.width or math.inf, TINY) * EM  # Over a size, it is a line's length.
-    tallest, asked = max(layer.height or math.inf, TINY), max(layer.size, TINY)
-    least = asked * (_LEAST_SHARE if layer.height is None else _LEAST_SHARE_IN_A_BOX)
-    words = [list(_words(paragraph, room / least)) for paragraph in paragraphs]
-    widest = max((word.right - word.left for some in words for word in some), default=0)
-    size = min(asked, room / widest) if widest > 0 else asked
+class Wrapped(NamedTuple):
+    size: float
+    rows: list[Row]
+    elided_at: float | None
+    """If some text is left out, the length in which the last line and its ellipsis must fit."""
 
-    def height_at(size: float) -> float:
-        return sum(len(_line_spans(some, room / size)) for some in words) * size * layer.line_height
+    @property
+    def height(self) -> float:
+        return sum(row.above + row.below for row in self.rows) * self.size / EM
 
-    if (height := height_at(size)) > tallest * _SLACK:
-        # Smaller text never takes more lines, so shrinking in proportion is sure to fit.
-        size, too_large = size * tallest / height, size
-        for _ in range(_SEARCH_STEPS):
-            middle = math.sqrt(size * too_large)
-            size, too_large = (middle, too_large) if height_at(middle) <= tallest else (size, middle)
-    if _WHOLE_SIZES_FROM <= size < asked:
-        size = math.floor(size)
-    return size, [
-        paragraph.line(*span)
-        for paragraph, some in zip(paragraphs, words, strict=True)
-        for span in _line_spans(some, room / size)
-    ]
+    def line(self, number: int) -> Line:
+        paragraph, start, end, _, _ = self.rows[number]
+        if self.elided_at is not None and number == len(self.rows) - 1:
+            return paragraph.elided(start, end, self.elided_at)
+        return paragraph.line(start, end)
 
 
-def _words(paragraph: Paragraph, longest: float) -> Iterator[Word]:
-    def word(start: int, end: int) -> Word:
-        return Word(start, end, paragraph.left_edge(start), paragraph.right_edge(start, end))
+class ShapedText:
+    """It is measured and wrapped without being shaped again. Its callers' lengths are pixels."""
 
+    def __init__(
+        self, paragraphs: list[Paragraph], pens: list[Pen], size: float, max_lines: int | None
+    ) -> None:
+        """The first pen is the layer's own, for which every line has room."""
+        self.nbytes = sum(2000 + 250 * len(paragraph.text) for paragraph in paragraphs)
+        self._paragraphs = paragraphs
+        self._size, self._max_lines = max(size, TINY), max_lines
+        self._strut = pens[0].above, pens[0].below
+        self._even = all((pen.above, pen.below) == self._strut for pen in pens)
+        self._tallest_line = max(pen.above for pen in pens) + max(pen.below for pen in pens)
+        self._words = [_words(paragraph, [0, *paragraph.segments.word_ends]) for paragraph in paragraphs]
+        self._widest = _widest(self._words)
+
+    @property
+    def min_width(self) -> float:
+        """That of its longest word."""
+        return self._widest * self._size / EM
+
+    @property
+    def max_width(self) -> float:
+        """That of its longest line, when none is wrapped."""
+        shown = self._paragraphs[: self._max_lines]
+        widths = [paragraph.right_edge(0, len(paragraph.text)) for paragraph in shown]
+        if len(shown) < len(self._paragraphs):
+            widths.append(shown[-1].elided(0, len(shown[-1].text), math.inf).width)
+        return max(0, *widths) * self._size / EM
+
+    def wrapped(self, width: float | None, height: float | None) -> Wrapped:
+        room = (math.inf if width is None else max(width, TINY)) * EM  # Over a size, it is a line's length.
+        tallest, asked = math.inf if height is None else max(height, TINY), self._size
+        words, widest = self._words, self._widest
+        if widest > (longest := room / asked / (_LEAST_SHARE if height is None else _LEAST_SHARE_IN_A_BOX)):
+            words = [list(_broken(*each, longest)) for each in zip(self._paragraphs, words, strict=True)]
+            widest = _widest(words)
+
+        def at(size: float) -> Wrapped:
+            rows = self._rows(words, room / size)
+            shown = list(islice(rows, self._max_lines))
+            return Wrapped(size, shown, room / size * _SLACK if next(rows, None) else None)
+
+        best = at(room / widest if widest * asked > room * _SLACK else asked)
+        if best.height > tallest * _SLACK:
+            # Smaller text never takes more lines, so shrinking in proportion is sure to fit.
+            too_large, best = best.size, at(tallest * EM / len(best.rows) / self._tallest_line)
+            for _ in range(_SEARCH_STEPS):
+                if best.size >= _WHOLE_SIZES_FROM and too_large <= math.floor(best.size) + 1:
+                    break
+                middle = at(math.sqrt(best.size * too_large))
+                best, too_large = (middle, too_large) if middle.height <= tallest else (best, middle.size)
+        return at(math.floor(best.size * _SLACK)) if _WHOLE_SIZES_FROM <= best.size < asked else best
+
+    def _rows(self, words: list[list[Word]], length: float) -> Iterator[Row]:
+        for paragraph, some in zip(self._paragraphs, words, strict=True):
+            for start, end in _line_spans(some, length * _SLACK):
+                above, below = self._strut
+                for pen in () if self._even else paragraph.pens(start, end):
+                    above, below = max(above, pen.above), max(below, pen.below)
+                yield Row(paragraph, start, end, above, below)
+
+
+def _words(paragraph: Paragraph, edges: list[int]) -> list[Word]:
+    lefts, right = paragraph.left_edges, paragraph.right_edge
+    return [(start, end, lefts[start], right(start, end)) for start, end in pairwise(edges)]
+
+
+def _widest(words: list[list[Word]]) -> float:
+    return max((right - left for some in words for _, _, left, right in some), default=0)
+
+
+def _broken(paragraph: Paragraph, words: list[Word], longest: float) -> Iterator[Word]:
     clusters = paragraph.segments.cluster_ends
-    for start, end in pairwise([0, *paragraph.segments.word_ends]):
-        whole = word(start, end)
-        if whole.right - whole.left <= longest:
-            yield whole
+    for start, end, left, right in words:
+        if right - left <= longest:
+            yield start, end, left, right
         else:
             inner = clusters[bisect_right(clusters, start) : bisect_right(clusters, end - 1)]
-            yield from (word(*span) for span in pairwise([start, *inner, end]))
+            yield from _words(paragraph, [start, *inner, end])
 
 
-def _line_spans(words: list[Word], length: float) -> list[tuple[int, int]]:
+def _line_spans(words: list[Word], length: float) -> Iterator[tuple[int, int]]:
     """Greedy, as in browsers. An empty paragraph is one empty line."""
-    spans, start, end, left = [], 0, 0, 0.0
-    for word in words:
-        if word.right - left > length * _SLACK and end > start and word.right != word.left:
-            spans.append((start, end))
-            start, left = word.start, word.left
-        end = word.end
-    return [*spans, (start, end)]
+    start, end, margin = 0, 0, 0.0
+    for word_start, word_end, left, right in words:
+        if right - margin > length and end > start and right != left:
+            yield start, end
+            start, margin = word_start, left
+        end = word_end
+    yield start, end

@@ -50,7 +50,7 @@ def parse(*layers, **fields):
         ({**FILL, "corners": [[0, 0], [1, 0], [2, 0], [3, 0]]}, "corners", "flat"),
         ({**FILL, "blend": "pass-through"}, "blend", "only to groups"),
         ({**GROUP, "blend": "pass-through", "blur": 1}, "blur", "pass-through"),
-        ({**GROUP, "warp": {"points": [SQUARE] * 4}}, "warp", "image, fill and text"),
+        ({**GROUP, "warp": {"points": [SQUARE] * 4}}, "warp", "image, fill, text and qr"),
         ({**ADJUST, "outline": {"width": 1}}, "outline", "adjustment"),
         ({**ADJUST, "depth": [0, 0, 1, 1]}, "depth", "one number"),
         ({**FILL, "clip": "bad"}, "clip", "cycle"),
@@ -158,11 +158,13 @@ def test_every_file_is_found(build):
             "displace": {"map": name("d"), "amount": 1},
         }
         texts = [{"text": "e", "font": name("e")}, {"text": "f", "font": [name("f"), name("g")]}]
+        texts.append({"text": ["h", {"text": "i", "font": name("i")}, {"text": "j", "font": [name("j")]}]})
         return build({"layers": [{"image": name("a"), **maps}, {"layers": texts}]})
 
     original = scene(str)
     assert map_files(original, str.upper) == scene(str.upper)
     assert original == scene(str)
+    assert map_files(original, lambda file: file) is original
 
 
 def test_no_file_field_is_left_out_of_the_walk():
@@ -174,4 +176,4 @@ def test_no_file_field_is_left_out_of_the_walk():
         if '"format": "asset"' in json.dumps(described)
     }
     maps = {("Mask", "image"), ("DepthMap", "map"), ("Displacement", "map")}
-    assert found == {("Layer", "image"), ("Layer", "font"), *maps}
+    assert found == {("Layer", "image"), ("Layer", "font"), ("Span", "font"), *maps}

@@ -2,6 +2,7 @@ import io
 import math
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from fontTools.fontBuilder import FontBuilder
@@ -18,7 +19,22 @@ TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
 
 
 def typeset(text, fonts=(), **fields):
-    return TYPESETTER.set(Layer(text=text, **fields), fonts)
+    by_id = {font.id: font for font in fonts}
+    return TYPESETTER.set(Layer(text=text, font=list(by_id) or None, **fields), by_id.__getitem__)
+
+
+class Glyph(NamedTuple):
+    font: str
+    colored: bool
+    glyph: int
+    x: float
+    y: float
+
+
+def glyphs(block):
+    """In the order in which they are painted."""
+    runs = (run for coat in block.coats for run in coat.glyphs)
+    return [Glyph(run.font.key[0], run.font.colored, *place) for run in runs for place in run.places]
 
 
 def drawn(block, scale=1):

@@ -14,7 +14,7 @@ from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text import Typesetter
 from tests.assets.helpers import difference
-from tests.text.helpers import drawn, noto, squares, typeset
+from tests.text.helpers import drawn, glyphs, noto, squares, typeset
 
 KINDS = {"ttf": {}, "otf": {"cff": True}, "woff": {"flavor": "woff"}, "woff2": {"flavor": "woff2"}}
 
@@ -63,7 +63,7 @@ def test_it_agrees_with_freetype_drawn_large():
     block = typeset(text, size=40)
     font = ImageFont.truetype(BUILT_IN_FONT, 40 * 16, layout_engine=ImageFont.Layout.BASIC)
     large = Image.new("L", (block.width * 16, block.height * 16))
-    for character, glyph in zip(text, block.glyphs, strict=True):
+    for character, glyph in zip(text, glyphs(block), strict=True):
         ImageDraw.Draw(large).text((round(glyph.x * 4) * 4, glyph.y * 16), character, 255, font, "ls")
     error = np.abs(drawn(block)[..., 3] - np.asarray(large.reduce(16), float))
     assert error.mean() < 1.5
@@ -94,7 +94,7 @@ def test_threads_and_a_tiny_cache_change_nothing():
     typesetter = Typesetter(Settings(), ByteCache(3_000_000))
     layers = [Layer(text=f"Card {n} of many", size=20 + n, weight=300 + 100 * (n % 5)) for n in range(30)]
     with ThreadPoolExecutor(4) as pool:
-        pictures = list(pool.map(lambda layer: drawn(typesetter.set(layer, [])), layers))
+        pictures = list(pool.map(lambda layer: drawn(typesetter.set(layer, None)), layers))
     for layer, pixels in zip(layers, pictures, strict=True):
         assert np.array_equal(pixels, drawn(typeset(layer.text, size=layer.size, weight=layer.weight)))
 

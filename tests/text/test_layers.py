@@ -81,9 +81,13 @@ def test_empty_text_draws_nothing(compositor):
     assert not compositor.render(scene(*layers)).array.any()
 
 
-def test_emoji_keep_their_colours_and_a_missing_one_is_named(compositor):
+def test_emoji_need_no_font_and_keep_their_colours(compositor):
     layer = {"id": "t", "text": "🍏", "size": 60, "color": "red"}
-    with pytest.raises(InvalidInput, match=r"layer 't'.*U\+1F34F GREEN APPLE"):
-        compositor.render(scene(layer))
-    red, green, _, alpha = compositor.render(scene(layer | {"font": noto("ColorEmoji").read()})).array[40, 36]
-    assert alpha == 255 and green > red
+    for fonts in {}, {"font": noto("ColorEmoji").read()}:
+        red, green, _, alpha = compositor.render(scene(layer | fonts)).array[40, 36]
+        assert alpha == 255 and green > red
+
+
+def test_a_missing_character_names_its_layer(compositor):
+    with pytest.raises(InvalidInput, match=r"layer 't'.*U\+732B"):
+        compositor.render(scene({"id": "t", "text": "猫"}))

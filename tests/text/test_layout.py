@@ -5,7 +5,7 @@ import pytest
 
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput
-from tests.text.helpers import noto, squares, typeset
+from tests.text.helpers import glyphs, noto, squares, typeset
 
 LETTERS = "abcdef-אבג12猫。「"
 SQUARES = [Source.of(squares(LETTERS))]
@@ -15,7 +15,7 @@ def rows(text, **fields):
     """The text as it lies on the page, read from the left, with one place for each em."""
     block = typeset(text, SQUARES, **{"size": 10, "line_height": 1} | fields)
     grid = [[" "] * round(block.width / block.size) for _ in range(block.lines)]
-    for glyph in block.glyphs:
+    for glyph in glyphs(block):
         grid[round(glyph.y / block.size) - 1][round(glyph.x / block.size)] = LETTERS[glyph.glyph - 3]
     return ["".join(row).rstrip() for row in grid]
 
@@ -52,7 +52,7 @@ def test_lines(text, fields, expected):
 
 @pytest.mark.parametrize(("valign", "baseline"), [("top", 15), ("middle", 55), ("bottom", 95)])
 def test_vertical_alignment(valign, baseline):
-    assert typeset("a", SQUARES, size=10, line_height=2, height=100, valign=valign).glyphs[0].y == baseline
+    assert glyphs(typeset("a", SQUARES, size=10, line_height=2, height=100, valign=valign))[0].y == baseline
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -78,13 +78,13 @@ def test_a_long_word_shrinks_the_text():
 @pytest.mark.parametrize("text", ["", " ", "\n", "\u200b", "\xad"])
 def test_blank_text(text):
     block = typeset(text, width=0.001)
-    assert (block.ink, block.glyphs) == ((0, 0, 0, 0), [])
+    assert (block.ink, glyphs(block)) == ((0, 0, 0, 0), [])
     assert typeset(text).width >= 1
 
 
 def test_the_longest_text_fits_a_tiny_box():
     block = typeset("word " * 4000, width=30, height=20)
-    assert len(block.glyphs) == 16_000
+    assert len(glyphs(block)) == 16_000
     assert block.ink[2] < 31
     assert block.ink[3] < 21
 
@@ -99,15 +99,14 @@ def test_kerning_and_weight():
 
 
 def test_markup_is_text_and_composition_does_not_matter():
-    assert len(typeset("<b>&amp;</b>").glyphs) == 12
-    assert typeset("Gro\u0308ße").glyphs == typeset("Größe").glyphs
+    assert len(glyphs(typeset("<b>&amp;</b>"))) == 12
+    assert glyphs(typeset("Gro\u0308ße")) == glyphs(typeset("Größe"))
 
 
 @pytest.mark.parametrize(
     ("text", "name"),
     [
         ("a 猫", "U+732B CJK UNIFIED IDEOGRAPH-732B"),
-        ("🎉", "U+1F389 PARTY POPPER"),
         ("a\x07", "U+0007"),
         ("a\u0951", "U+0951"),
     ],
@@ -120,24 +119,26 @@ def test_a_character_that_no_font_has_is_named(text, name):
 
 def test_fonts_are_tried_in_order():
     first, second = Source.of(squares("a")), Source.of(squares("ab"))
-    used = [glyph.font.key[0] for glyph in typeset("abc", [first, second]).glyphs]
-    assert used == [first.id, second.id, "built-in"]
+    used = [glyph.font for glyph in glyphs(typeset("abc", [first, second]))]
+    assert used == [f"{first.id}#0", f"{second.id}#0", "InterVariable"]
 
 
 def test_arabic_letters_join_and_are_not_spaced_apart():
     fonts = [noto("SansArabic-Regular")]
-    assert len({glyph.glyph for glyph in typeset("ههه", fonts).glyphs}) == 3
+    assert len({glyph.glyph for glyph in glyphs(typeset("ههه", fonts))}) == 3
     assert typeset("ههه", fonts, letter_spacing=9).width == typeset("ههه", fonts).width
 
 
 def test_hindi_after_latin_gets_its_own_shaping():
     fonts = [noto("SansDevanagari-Regular")]
-    assert len(typeset("a क्ष", fonts).glyphs) == 2
-    assert typeset("कि", fonts).glyphs[1].glyph == typeset("क", fonts).glyphs[0].glyph
+    assert len(glyphs(typeset("a क्ष", fonts))) == 2
+    assert glyphs(typeset("कि", fonts))[1].glyph == glyphs(typeset("क", fonts))[0].glyph
 
 
 def test_emoji_are_whole_and_digits_stay_text():
     emoji = noto("ColorEmoji")
     block = typeset("1 © 👩‍👩‍👧👍🏽🇩🇪1️⃣❤️❤\ufe0e", [noto("SansCJK-Regular"), emoji])
-    assert [glyph.font.colored for glyph in block.glyphs] == [False] * 2 + [True] * 5 + [False]
-    assert typeset("No. 1 #2", [emoji]).glyphs == typeset("No. 1 #2").glyphs
+    assert [glyph.colored for glyph in sorted(glyphs(block), key=lambda glyph: glyph.x)] == [False] * 2 + [
+        True
+    ] * 5 + [False]
+    assert glyphs(typeset("No. 1 #2", [emoji])) == glyphs(typeset("No. 1 #2"))

@@ -3,6 +3,7 @@
 import io
 import struct
 
+import numpy as np
 import uharfbuzz as hb
 
 from compositor.errors import CompositorError, DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
@@ -16,7 +17,8 @@ _MEDIA_TYPES = {
     b"wOFF": "font/woff",
     b"wOF2": "font/woff2",
 }
-_GLYPH_TABLES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix"}
+_GLYPH_TABLES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix", "SVG "}
+_MAX_FACES = 256
 
 
 def is_font(data: bytes) -> bool:
@@ -39,14 +41,22 @@ def open_face(data: bytes, settings: Settings) -> hb.Face:
         sfnt = _unpacked(data, settings.max_upload_bytes) if data.startswith(b"wOF") else data
         _check_whole(sfnt)
         face = hb.Face(sfnt)
-        tables, _ = face.table_tags, face.axis_infos  # Either fails on a tag that is not text.
+        # Either fails on a tag that is not text.
+        (tables, _), *_ = [(each.table_tags, each.axis_infos) for each in faces_beside(face)]
     except (CompositorError, ImportError):
         raise
     except Exception as error:
         raise DamagedFile("the font is damaged or cut short") from error
+    if not _GLYPH_TABLES.intersection(tables) and {"EBDT", "bdat"}.intersection(tables):
+        raise UnsupportedFile("the font has only black-and-white bitmaps (EBDT), which are not drawn")
     if not (face.glyph_count and len(face.unicodes) and _GLYPH_TABLES.intersection(tables)):
         raise DamagedFile("the font has no glyphs for any character")
     return face
+
+
+def faces_beside(first: hb.Face) -> list[hb.Face]:
+    """All the faces in the file that `open_face` opened."""
+    return [first, *(hb.Face(first.blob, index) for index in range(1, first.count))]
 
 
 def _unpacked(data: bytes, limit: int) -> bytes:
@@ -69,9 +79,13 @@ def _unpacked(data: bytes, limit: int) -> bytes:
 
 def _check_whole(sfnt: bytes) -> None:
     """HarfBuzz reads a missing table as an empty one, and would draw nothing."""
-    start = int.from_bytes(sfnt[12:16]) if sfnt.startswith(b"ttcf") else 0
-    (count,) = struct.unpack_from(">H", sfnt, start + 4)
-    for table in range(count):
-        offset, length = struct.unpack_from(">8xII", sfnt, start + 12 + 16 * table)
-        if offset + length > len(sfnt):
+    starts: tuple[int, ...] = (0,)
+    if sfnt.startswith(b"ttcf"):
+        if (faces := int.from_bytes(sfnt[8:12])) > _MAX_FACES:
+            raise LimitExceeded(f"the collection has {faces:,} fonts; the limit is {_MAX_FACES}")
+        starts = struct.unpack_from(f">{faces}I", sfnt, 12)
+    for start in starts:
+        (count,) = struct.unpack_from(">H", sfnt, start + 4)
+        tables = np.frombuffer(sfnt, ">u4", 4 * count, start + 12).reshape(count, 4)
+        if (tables[:, 2:].sum(1) > len(sfnt)).any():  # Offset and length.
             raise EOFError

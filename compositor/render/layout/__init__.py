@@ -1,0 +1,1 @@
+"""From the scene document to boxes in their places."""

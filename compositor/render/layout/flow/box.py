@@ -1,0 +1,91 @@
+"""A layer as a box that can be asked for its size. Axis 0 is x, and axis 1 is y."""
+
+import math
+from typing import NamedTuple
+
+from compositor.scene.boxes import MAXIMA, MINIMA, SIZES
+from compositor.scene.document import Layer
+from compositor.scene.flow import sides_of
+
+Room = tuple[float | None, float | None]
+"""The size of which percentages are taken. None while it depends on the box itself."""
+
+NO_ROOM: Room = None, None
+
+_FARTHEST = 1e7  # As for a length in a scene.
+
+
+class Frame(NamedTuple):
+    """Where a box lies in its parent's, before it is scaled and turned."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    definite: bool
+    """Whether the height was imposed on it, so that its children can depend on that."""
+
+
+def pixels(length: float | str | None, whole: float | None) -> float | None:
+    if not isinstance(length, str):
+        return length
+    return None if whole is None else min(max(float(length[:-1]) * whole / 100, -_FARTHEST), _FARTHEST)
+
+
+class Box:
+    """By itself it is empty, as a fill is. Sizes include the padding."""
+
+    def __init__(self, layer: Layer) -> None:
+        self.layer = layer
+        self.padding = left, top, right, bottom = sides_of(layer.padding)
+        self.padded = left + right, top + bottom
+        fields = vars(layer)
+        self._sizes, self._minima, self._maxima = (
+            (fields[across], fields[down]) for across, down in (SIZES, MINIMA, MAXIMA)
+        )
+
+    @property
+    def takes_room(self) -> bool:
+        return self.layer.visible
+
+    def content_widths(self, room: Room, height: float | None) -> tuple[float, float]:
+        """The least and the most that its content can use: CSS's min-content and max-content."""
+        return 0, 0
+
+    def content_height(self, room: Room, width: float) -> float:
+        return 0
+
+    def baseline(self, frame: Frame) -> float:
+        return frame.height
+
+    def origin(self, axis: int) -> float:
+        """How far beyond its x or y the box begins, if it has no anchor."""
+        return 0
+
+    def given(self, axis: int, room: Room) -> float | None:
+        return pixels(self._sizes[axis], room[axis])
+
+    def least(self, axis: int, room: Room) -> float | None:
+        return pixels(self._minima[axis], room[axis]) or (None if self._minima[axis] is None else 0)
+
+    def most(self, axis: int, room: Room) -> float:
+        most = pixels(self._maxima[axis], room[axis])
+        return math.inf if most is None else most
+
+    def clamped(self, axis: int, size: float, room: Room) -> float:
+        return max(min(size, self.most(axis, room)), self.least(axis, room) or 0, self.padded[axis])
+
+    def given_height(self, room: Room) -> float | None:
+        height = self.given(1, room)
+        return None if height is None else self.clamped(1, height, room)
+
+    def width_in(self, room: Room, available: float, height: float | None) -> float:
+        """With no width of its own, it takes as much of what is available as its content can use."""
+        if (width := self.given(0, room)) is None:
+            least, most = self.content_widths(room, height)
+            width = min(most, max(least, available))
+        return self.clamped(0, width, room)
+
+    def height_in(self, room: Room, width: float) -> float:
+        height = self.given(1, room)
+        return self.clamped(1, self.content_height(room, width) if height is None else height, room)

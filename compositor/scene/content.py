@@ -1,0 +1,32 @@
+"""Fields that belong to one kind of content."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from compositor.scene.paint import Gradient
+from compositor.scene.values import Color, FileRef, Model
+
+MAX_CHARACTERS = 20_000
+
+Characters = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+Fonts = FileRef | Annotated[list[FileRef], Field(min_length=1, max_length=16)]
+FontSize = Annotated[float, Field(gt=0, le=10_000)]
+FontWeight = Annotated[float, Field(ge=1, le=1000)]
+LanguageTag = Annotated[str, Field(max_length=64, pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$")]
+
+
+class Span(Model):
+    """A part of a text. What it leaves out is as on the layer."""
+
+    text: Characters
+    font: Fonts | None = None
+    """Tried before the layer's."""
+    size: FontSize | None = None
+    weight: FontWeight | None = None
+    italic: bool | None = None
+    color: Color | Gradient | None = None
+    underline: bool | None = None
+    strike: bool | None = None
+    background: Color | Gradient | None = None
+    """Behind these letters only."""

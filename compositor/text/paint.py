@@ -1,0 +1,93 @@
+"""Colours and gradients, laid on a shape's coverage."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from compositor.scene.paint import Gradient
+from compositor.scene.values import Rgba, parse_color
+from compositor.text.block import Rect
+from compositor.util.pixels import Pixels
+
+Coverage = NDArray[np.uint32]
+"""From 0 to 255, with room for sums and to become RGBA where it lies."""
+
+_SHADES = 1024
+
+
+class Ramp(NamedTuple):
+    """A gradient that can be part of a key."""
+
+    stops: tuple[tuple[float, Rgba], ...]
+    radial: bool
+    angle: float
+    center: tuple[float, float]
+    radius: float | tuple[float, float] | None
+
+
+Paint = Rgba | Ramp
+
+
+def paint_of(color: str | Gradient) -> Paint:
+    if isinstance(color, str):
+        return parse_color(color)
+    stops = tuple((at, parse_color(stop)) for at, stop in color.placed_stops)
+    return Ramp(stops, color.type == "radial", color.angle, color.center, color.radius)
+
+
+def solid(paint: Paint) -> Rgba:
+    """For colour glyphs, which take no gradient."""
+    return (*paint.stops[0][1][:3], 1) if isinstance(paint, Ramp) else paint
+
+
+def painted(coverage: Coverage, paint: Paint, window: Rect, box: tuple[float, float]) -> Pixels:
+    """Straight RGBA8, in the coverage's memory. A gradient spans `box`, a size in the window's pixels."""
+    if isinstance(paint, Ramp):
+        colors = _shades(paint).take(_shade_numbers(paint, window, box))
+        coverage *= colors >> 24
+        coverage += 127
+        coverage //= 255
+        coverage <<= 24
+        coverage |= colors & 0xFFFFFF
+    else:
+        red, green, blue, alpha = paint
+        if alpha < 1:
+            coverage *= round(alpha * 65536)
+            coverage += 32768
+            coverage >>= 16
+        coverage <<= 24
+        coverage |= round(red * 255) | round(green * 255) << 8 | round(blue * 255) << 16
+    return coverage.view(np.uint8).reshape(*coverage.shape, 4)
+
+
+def over(front: Pixels, back: Pixels) -> Pixels:
+    return np.array(Image.alpha_composite(Image.fromarray(back), Image.fromarray(front)))
+
+
+def _shades(ramp: Ramp) -> NDArray[np.uint32]:
+    positions, colors = (np.array(each) for each in zip(*ramp.stops, strict=True))
+    colors[:, :3] *= colors[:, 3:]
+    shades = np.stack([np.interp(np.linspace(0, 1, _SHADES), positions, each) for each in colors.T], 1)
+    shades[:, :3] /= np.maximum(shades[:, 3:], 1e-9)
+    words: NDArray[np.uint32] = np.rint(shades * 255).astype(np.uint8).view("<u4")[:, 0]
+    return words
+
+
+def _shade_numbers(ramp: Ramp, window: Rect, box: tuple[float, float]) -> NDArray[np.int16]:
+    x, y = (
+        ((np.arange(window[axis], window[axis + 2]) + 0.5) / max(box[axis], 1e-6) - ramp.center[axis])
+        for axis in (0, 1)
+    )
+    if ramp.radial:
+        radii = np.broadcast_to(ramp.radius or [max(at, 1 - at) * math.sqrt(2) for at in ramp.center], 2)
+        position = np.hypot(x / max(radii[0], 1e-9), y[:, None] / max(radii[1], 1e-9))
+    else:
+        angle = math.radians(ramp.angle)
+        towards = np.array([math.sin(angle), -math.cos(angle)]) * box
+        across, down = towards / max(2 * (abs(towards) * (ramp.radius or 0.5)).sum(), 1e-9)
+        position = (0.5 + x * across) + y[:, None] * down
+    numbers: NDArray[np.int16] = (position.clip(0, 1) * (_SHADES - 1) + 0.5).astype(np.int16)
+    return numbers
