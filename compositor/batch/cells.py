@@ -54,7 +54,8 @@ def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
     if is_empty(value):
         return ""
     if not isinstance(value, str):
-        return str(value) if isinstance(value, int | float) and kinds & {str, "text"} else plain(value)
+        as_text = isinstance(value, int | float) and kinds & {str, "text"} and float not in kinds
+        return str(value) if as_text else plain(value)
     if "text" in kinds:
         return value
     if value[0] in "[{" and (value[-1] in "]}" or Path not in kinds) and kinds - {str, Path, type(None)}:
