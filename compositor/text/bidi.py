@@ -73,7 +73,7 @@ def _explicit(classes: list[str], closers: dict[int, int], base: int) -> tuple[l
                 embeddings_over -= 1
             elif len(stack) > 1 and not stack[-1][2]:
                 stack.pop()
-        level, override, _ = stack[-1]
+        level, override, _ = stack[0 if name == "B" else -1]
         levels.append(level)
         resolved.append(override or name)
         if (isolate := name in _ISOLATES) or name in _EMBEDDINGS:

@@ -73,7 +73,7 @@ def _font_for(fonts: Sequence[Font], cluster: str) -> Font:
     """The first font that has the whole grapheme cluster, with emoji fonts first for emoji."""
     if _is_emoji(cluster):
         fonts = sorted(fonts, key=lambda font: not (font.colored or font.only_emoji))
-    elif cluster < _FIRST_PICTURE or _AS_TEXT in cluster:
+    elif (cluster < _FIRST_PICTURE and not cluster.isalpha()) or _AS_TEXT in cluster:
         fonts = sorted(fonts, key=lambda font: font.only_emoji)
     for font in fonts:
         if font.has(cluster):

@@ -59,7 +59,7 @@ class Font:
         self.has_bitmaps: bool = face.shaper.has_color_png
         self.colored: bool = self.has_bitmaps or face.shaper.has_color_paint or face.shaper.has_color_layers
         pictures = self.colored or face.shaper.has_color_svg or self.shaper.get_nominal_glyph(ord("😀"))
-        self.only_emoji = bool(pictures) and not self.shaper.get_nominal_glyph(ord("A"))
+        self.only_emoji = bool(pictures) and not any(map(self.shaper.get_nominal_glyph, b"Aa"))
         self.outline = lru_cache(_OUTLINES_KEPT)(partial(_outline, self.shaper, self.colored))
         self._bitmaps = next(
             (_BITMAP_TABLES[tag] for tag in face.shaper.table_tags if tag in _BITMAP_TABLES), None

@@ -41,6 +41,13 @@ class Wrapped(NamedTuple):
     def height(self) -> float:
         return sum(row.above + row.below for row in self.rows) * self.size / EM
 
+    @property
+    def widest(self) -> float:
+        return max(
+            row.paragraph.right_edge(row.start, row.end) - row.paragraph.left_edges[row.start]
+            for row in self.rows
+        )
+
     def line(self, number: int) -> Line:
         paragraph, start, end, _, _ = self.rows[number]
         if self.elided_at is not None and number == len(self.rows) - 1:
@@ -62,7 +69,7 @@ class ShapedText:
         self._even = all((pen.above, pen.below) == self._strut for pen in pens)
         self._tallest_line = max(pen.above for pen in pens) + max(pen.below for pen in pens)
         self._words = [_words(paragraph, [0, *paragraph.segments.word_ends]) for paragraph in paragraphs]
-        self._widest = _widest(self._words)
+        self._widest = max((right - left for some in self._words for _, _, left, right in some), default=0)
 
     @property
     def min_width(self) -> float:
@@ -81,17 +88,22 @@ class ShapedText:
     def wrapped(self, width: float | None, height: float | None) -> Wrapped:
         room = (math.inf if width is None else max(width, TINY)) * EM  # Over a size, it is a line's length.
         tallest, asked = math.inf if height is None else max(height, TINY), self._size
-        words, widest = self._words, self._widest
-        if widest > (longest := room / asked / (_LEAST_SHARE if height is None else _LEAST_SHARE_IN_A_BOX)):
+        words, longest = (
+            self._words,
+            room / asked / (_LEAST_SHARE if height is None else _LEAST_SHARE_IN_A_BOX),
+        )
+        if self._widest > longest:
             words = [list(_broken(*each, longest)) for each in zip(self._paragraphs, words, strict=True)]
-            widest = _widest(words)
 
         def at(size: float) -> Wrapped:
             rows = self._rows(words, room / size)
             shown = list(islice(rows, self._max_lines))
             return Wrapped(size, shown, room / size * _SLACK if next(rows, None) else None)
 
-        best = at(room / widest if widest * asked > room * _SLACK else asked)
+        best = at(asked)
+        # A word that is left out counts for nothing, but smaller text may bring it in.
+        while self._widest * best.size > room and (widest := best.widest) * best.size > room * _SLACK:
+            best = at(room / widest)
         if best.height > tallest * _SLACK:
             # Smaller text never takes more lines, so shrinking in proportion is sure to fit.
             too_large, best = best.size, at(tallest * EM / len(best.rows) / self._tallest_line)
@@ -114,10 +126,6 @@ class ShapedText:
 def _words(paragraph: Paragraph, edges: list[int]) -> list[Word]:
     lefts, right = paragraph.left_edges, paragraph.right_edge
     return [(start, end, lefts[start], right(start, end)) for start, end in pairwise(edges)]
-
-
-def _widest(words: list[list[Word]]) -> float:
-    return max((right - left for some in words for _, _, left, right in some), default=0)
 
 
 def _broken(paragraph: Paragraph, words: list[Word], longest: float) -> Iterator[Word]:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.editor.driver import chromium
+from tests.editor.driver import launched
 from tests.flow.dice import Dice, html
 
 BOXES = """async () => {
@@ -12,7 +12,7 @@ BOXES = """async () => {
 
 @pytest.fixture(scope="module")
 def page():
-    with chromium() as browser:
+    with launched() as browser:
         yield browser.new_page()
 
 
