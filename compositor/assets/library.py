@@ -46,7 +46,7 @@ class Library:
     def check(self, source: Source) -> ImageInfo:
         """Decodes the file, so that a damaged one is refused now. It may serve only as a map."""
         info = self.describe(source)
-        if info.media_type in ("application/x-npy", "image/tiff"):
+        if open_image(source.read(), self._settings).may_be_only_a_map:
             self.samples(source)
         else:
             self.picture(source, (info.width, info.height))

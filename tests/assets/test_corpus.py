@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
+from compositor.assets.color import to_srgb
 from compositor.assets.memory import to_file
 from compositor.assets.resize import resize
+from compositor.errors import DamagedFile
 from tests.assets.helpers import difference, picture, samples, saved
 
 
@@ -37,7 +39,26 @@ def test_the_png_suite_agrees_with_pillow_s_own_decoder(corpus):
         channels = 3 if path.stem in keyed else 4
         tolerance = 1 if path.stem.endswith("16") else 0
         expected = np.asarray(image.convert("RGBA"))
-        assert difference(opened(path)[..., :channels], expected[..., :channels]) <= tolerance, path
+        assert (
+            difference(to_srgb(samples(path.read_bytes()), None)[..., :channels], expected[..., :channels])
+            <= tolerance
+        ), path
+
+
+def test_the_png_suite_s_gamma_files_show_one_picture(corpus):
+    # Each has solid patches beside stripes of the same lightness, made for a gamma of 0.35 to 2.5.
+    patches = [opened(path)[2:21:6, [0, 18]] for path in sorted(corpus.glob("formats/pngsuite/g??n0g16.png"))]
+    assert len(patches) == 6
+    assert np.ptp(patches, axis=0).max() <= 3
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9, 0.99])
+def test_a_tiled_heic_without_its_last_tiles_is_damaged(corpus, share):
+    data = (corpus / "formats/pillow_heif/arrow.heic").read_bytes()
+    kept = data[: int(len(data) * share)]
+    for cut in kept, kept.ljust(len(data), b"\0"):
+        with pytest.raises(DamagedFile):
+            picture(cut)
 
 
 def test_all_eight_orientations_show_one_scene(corpus):
@@ -101,6 +122,8 @@ def test_profiles(corpus):
         "sharp/Channel_digital_image_CMYK_color.jpg",
         "pillow/pil123p.png",
         "sharp/p3.png",
+        "pngsuite/g10n2c08.png",
+        "pngsuite/ccwn3p08.png",
     ],
 )
 def test_an_image_opened_in_pillow_equals_its_file(corpus, name):

@@ -1,5 +1,4 @@
 import io
-import struct
 import zlib
 
 import imagecodecs
@@ -12,7 +11,6 @@ from compositor.assets.memory import to_file
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
 from compositor.errors import (
-    CompositorError,
     DamagedFile,
     InvalidInput,
     LimitExceeded,
@@ -20,26 +18,10 @@ from compositor.errors import (
     UnsupportedFile,
 )
 from compositor.settings import Settings
-from tests.assets.helpers import difference, noise, picture, samples, saved
+from tests.assets.helpers import chunk, difference, exif, noise, picture, png, samples, saved
 
 FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP"]
 CORNERS = np.uint8([[[255, 0, 0], [0, 0, 255]], [[0, 255, 0], [255, 255, 0]]]).repeat(16, 0).repeat(32, 1)
-
-
-def chunk(kind, body=b""):
-    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
-
-def png(width, depth, color_type, row, before=b"", after=b"", height=1):
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
-    pixels = chunk(b"IDAT", zlib.compress(b"\0" + row))
-    return b"\x89PNG\r\n\x1a\n" + header + before + pixels + after + chunk(b"IEND")
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[274] = orientation
-    return tags.tobytes()
 
 
 def corners(pixels):
@@ -175,14 +157,6 @@ def test_a_grey_profile_is_applied_to_pictures_and_not_to_masks():
     assert samples(data)[0, 1].tolist() == [128, 99]
 
 
-def test_display_p3_named_by_number():
-    numbers = {"color_primaries": 12, "transfer_characteristics": 13, "matrix_coefficients": 6}
-    orange = Image.new("RGB", (64, 64), (200, 100, 50))
-    assert difference(picture(saved(orange, "HEIF", quality=95, **numbers)), (215, 93, 31, 255)) <= 3
-    with pytest.raises(UnsupportedFile, match="HDR"):
-        picture(saved(orange, "HEIF", **numbers | {"transfer_characteristics": 16}))
-
-
 def test_a_level_does_not_depend_on_what_is_cached():
     data = saved(noise(24, 32, 3).repeat(20, 0).repeat(20, 1), "JPEG", exif=exif(6))
     library, source = Library(Settings()), Source.of(data)
@@ -229,20 +203,6 @@ def test_a_jpeg_that_lost_its_middle_is_damaged(channels, read):
     data = saved(noise(90, 90, *channels), "JPEG")
     with pytest.raises(DamagedFile):
         read(data[:1500] + data[-500:])
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("format", FORMATS)
-def test_changed_bytes_give_a_picture_or_one_of_our_errors(format):
-    data, random, refused = saved(CORNERS, format, exif=exif(6)), np.random.default_rng(1), 0
-    for _ in range(60):
-        changed = np.frombuffer(data, np.uint8).copy()
-        changed[random.integers(0, min(len(data), 400), 3)] = random.integers(0, 256, 3)
-        try:
-            assert picture(changed.tobytes(), max_image_pixels=10**6).shape[2] == 4
-        except CompositorError:
-            refused += 1
-    assert refused
 
 
 def test_limits_are_checked_from_the_header():

@@ -1,41 +1,50 @@
 """Recognises a file by its content, and opens it within the limits."""
 
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
 from PIL.Image import DecompressionBombError
 
-from compositor.assets.formats.reader import Reader
+from compositor.assets.formats.reader import Reader, check_pixels
 from compositor.errors import CompositorError, DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
 from compositor.settings import Settings
+
+__all__ = ["READABLE", "check_pixels", "open_image", "reading"]
 
 # How each kind begins, and the module and class that read it. A module is imported at first need.
 _KINDS = [
     (rb"\x89PNG", "png", "Png"),
     (rb"\xff\xd8\xff", "jpeg", "Jpeg"),
-    (rb"RIFF....WEBP", "pillow", "WebP"),
-    (rb"GIF8[79]a", "pillow", "Gif"),
-    (rb"II[*+]\0|MM\0[*+]", "tiff", "Tiff"),
-    (rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", "pillow", "Bmp"),
-    (rb"....ftyp(?:m[is]f1....(?:....){0,8}?)?avi[fs]", "heif", "Avif"),
+    (rb"RIFF....WEBP", "webp", "WebP"),
+    (rb"GIF8[79]a", "gif", "Gif"),
+    (rb"II[*+]\0(?!....CR\x02)|MM\0[*+]", "tiff", "Tiff"),
+    (rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", "bmp", "Bmp"),
+    (rb"....ftyp(?:msf1....(?:....){0,8}?)?avis", "avif_sequence", "AvifSequence"),
+    (rb"....ftyp(?:m[is]f1....(?:....){0,8}?)?avif", "heif", "Avif"),
     (rb"....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1)", "heif", "Heic"),
-    (rb"\x93NUMPY", "npy", "Npy"),
+    (rb"\xff\x0a|\0\0\0\x0cJXL ", "jxl", "JpegXl"),
+    (rb"\x76\x2f\x31\x01", "exr", "Exr"),
+    (rb"\x93NUMPY", "arrays", "Npy"),
+    (rb"PK\x03\x04.{26}[^\0]{1,200}?\.npy", "arrays", "Npz"),
+    (rb"P[Ff]\s+\d", "arrays", "Pfm"),
     (rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe(?:\s\0)*<\0|\xfe\xff(?:\0\s)*\0<", "svg", "Svg"),
     (rb"\x1f\x8b\x08", "svg", "Svg"),
 ]
-READABLE = "PNG, JPEG, WebP, AVIF, HEIC, TIFF, GIF, BMP, SVG or npy"
+READABLE = "PNG, JPEG, WebP, AVIF, HEIC, JPEG XL, TIFF, GIF, BMP, SVG, OpenEXR, PFM, npy or npz"
+_RAW_BYTES = re.compile(r"""\bb['"]|\\x|[^ -~]""")
 
 
 def open_image(data: bytes, settings: Settings) -> Reader:
     """Reads the header only."""
     found = next((kind for kind in _KINDS if re.match(kind[0], data, re.DOTALL)), None)
     if found is None:
-        start = data[:24].decode("ascii", "replace")
-        raise UnsupportedFile(
-            f"the file is not {READABLE}: it begins {start!r}" if data else "the file is empty"
-        )
+        from compositor.assets.formats.unreadable import kind_of
+
+        what = f"this is {other}; use" if (other := kind_of(data)) else "the file is not"
+        raise UnsupportedFile(f"{what} {READABLE}" if data else "the file is empty")
     _, module, name = found
     kind: type[Reader] = getattr(import_module(f"{__name__}.{module}"), name)
     # An array from this process's memory was never uploaded, and its pixels bound its bytes.
@@ -49,12 +58,6 @@ def open_image(data: bytes, settings: Settings) -> Reader:
     return reader
 
 
-def check_pixels(size: tuple[int, int], settings: Settings) -> None:
-    if size[0] * size[1] > settings.max_image_pixels:
-        limit = settings.max_image_pixels
-        raise LimitExceeded(f"the image is {size[0]:,}×{size[1]:,}; the limit is {limit:,} pixels")
-
-
 @contextmanager
 def reading(name: str) -> Iterator[None]:
     """The one place where decoders' errors, which are of every type, become ours."""
@@ -66,4 +69,9 @@ def reading(name: str) -> Iterator[None]:
         raise LimitExceeded(f"the {name} file is too large to decode") from error
     except Exception as error:
         detail = " ".join(str(error).split())[:200]
-        raise DamagedFile(f"the {name} file is damaged or cut short ({detail})") from error
+        is_telling = (
+            detail and not isinstance(error, LookupError | struct.error) and not _RAW_BYTES.search(detail)
+        )
+        raise DamagedFile(
+            f"the {name} file is damaged or cut short" + f" ({detail})" * bool(is_telling)
+        ) from error

@@ -4,65 +4,158 @@ import logging
 import struct
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
+from PIL.PngImagePlugin import PngImageFile
 
+from compositor.assets.animation import Cel, composed
+from compositor.assets.color import Profile, to_srgb
+from compositor.assets.color.spaces import PRIMARIES, TRANSFERS, ColorSpace, numbered, space_of
+from compositor.assets.color.transfer import decode_srgb, power
 from compositor.assets.formats.pillow import PillowReader
+from compositor.encode.png import SIGNATURE, chunk
 from compositor.settings import Settings
+from compositor.util.pixels import Pixels
 
 # libpng remarks on sound files, such as every interlaced one. Only a host that set up logging hears it.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
-_SIGNATURE_BYTES = 8
 _MAX_PROFILE_BYTES = 1 << 23
 _TEXT = (b"tEXt", b"zTXt", b"iTXt")
 _TEXT_WITH_ORIENTATION = (b"XML:com.adobe.xmp\0", b"Raw profile type exif\0")
 _NO_PIXELS = b"\0\0\0\0IDAT"
+_FIXED_POINT = 100_000
+
+
+class _Chunk(NamedTuple):
+    kind: bytes
+    body: memoryview
+    whole: memoryview
+    """From its length to its checksum."""
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.whole) < int.from_bytes(self.whole[:4]) + 12
 
 
 class Png(PillowReader):
-    name, media_type, plugin = "PNG", "image/png", "PIL.PngImagePlugin.PngImageFile"
+    name, media_type, plugin = "PNG", "image/png", PngImageFile
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        self.data = data
+        self._data, self._chunks = data, list(_chunks(data))
+        self._first = {part.kind: part.body for part in reversed(self._chunks) if not part.is_cut}
+        if b"IHDR" not in self._first:
+            raise EOFError("it has no header")
         # Orientation is often written after the pixels, where Pillow finds it only by decoding them.
-        header, notes, profile = [data[:_SIGNATURE_BYTES]], [], None
-        for kind, chunk in _chunks(data):
-            if kind == b"IHDR":
-                header.append(bytes(chunk))
-            elif kind == b"iCCP":
-                profile = chunk
-            elif kind == b"eXIf" or (kind in _TEXT and bytes(chunk[8:32]).startswith(_TEXT_WITH_ORIENTATION)):
-                notes.append(chunk)
+        header = SIGNATURE + self._chunks[0].whole
+        notes = [part.whole for part in self._chunks if _may_hold_orientation(part)]
         try:
-            super().__init__(b"".join([*header, *notes, _NO_PIXELS]), settings)
+            super().__init__(b"".join([header, *notes, _NO_PIXELS]), settings)
         except (SyntaxError, ValueError):  # Broken metadata is no reason to refuse a picture.
-            super().__init__(b"".join([*header, _NO_PIXELS]), settings)
-        self.profile = None if profile is None else _profile_in(profile)
+            super().__init__(header + _NO_PIXELS, settings)
+        self.profile = _profile_in(self._first)
 
     def samples(self) -> NDArray[Any]:
-        return np.atleast_3d(imagecodecs.png_decode(self.data))
+        kinds = [part.kind for part in self._chunks]
+        if b"acTL" in kinds and b"fcTL" in kinds and kinds.index(b"fcTL") > kinds.index(b"IDAT"):
+            # Its plain image is not a frame, but a stand-in for programs that cannot play it.
+            return next(composed(self._cels(), self.size))
+        pixels = [part for part in self._chunks if part.kind == b"IDAT"]
+        if b"IEND" in kinds:
+            return np.atleast_3d(imagecodecs.png_decode(self._data))
+        # The file is cut short, but perhaps only after its last row, in the checksums or beyond.
+        rows = zlib.decompressobj(-zlib.MAX_WBITS).decompress(
+            b"".join(part.body for part in pixels)[2:], (8 * self.size[0] + 7) * self.size[1]
+        )
+        return self._decode([zlib.compress(rows, 0)], self.size)
+
+    def cels(self) -> tuple[list[Cel], int]:
+        if b"acTL" not in self._first:
+            return [], 0
+        (count, plays), cels = struct.unpack(">II", self._first[b"acTL"]), self._cels()
+        if len(cels) < count or any(part.is_cut for part in self._chunks if part.kind == b"fdAT"):
+            raise EOFError("its last frames are missing")
+        return cels, plays
+
+    def _cels(self) -> list[Cel]:
+        frames: list[tuple[memoryview, list[bytes | memoryview]]] = []
+        for part in self._chunks:
+            if part.kind == b"fcTL" and not part.is_cut:
+                frames.append((part.body, []))
+            elif part.kind in (b"IDAT", b"fdAT") and frames:
+                frames[-1][1].append(part.body if part.kind == b"IDAT" else part.body[4:])
+        return [self._cel(control, stream) for control, stream in frames if stream]
+
+    def _cel(self, control: memoryview, stream: list[bytes | memoryview]) -> Cel:
+        width, height, left, top, delay, per_second, afterwards, blends = struct.unpack(">4x4I2H2B", control)
+        if left + width > self.size[0] or top + height > self.size[1]:
+            raise ValueError("a frame lies outside the canvas")
+        return Cel(
+            left,
+            top,
+            (width, height),
+            partial(self._pixels, stream, (width, height)),
+            delay / (per_second or 100),
+            "over" if blends else "replace",
+            "restore" if afterwards == 2 else "clear" if afterwards else "keep",
+        )
+
+    def _pixels(self, stream: list[bytes | memoryview], size: tuple[int, int]) -> Pixels:
+        return to_srgb(self._decode(stream, size), None)
+
+    def _decode(self, stream: list[bytes | memoryview], size: tuple[int, int]) -> NDArray[Any]:
+        """As a file of its own."""
+        header = chunk(b"IHDR", struct.pack(">II", *size), self._first[b"IHDR"][8:])
+        palette = [chunk(kind, self._first[kind]) for kind in (b"PLTE", b"tRNS") if kind in self._first]
+        file = b"".join([SIGNATURE, header, *palette, chunk(b"IDAT", *stream), chunk(b"IEND")])
+        return np.atleast_3d(imagecodecs.png_decode(file))
 
 
-def _profile_in(chunk: memoryview) -> bytes | None:
+def _chunks(data: bytes) -> Iterator[_Chunk]:
+    """The last may be cut short."""
+    view, start, kind = memoryview(data), len(SIGNATURE), b""
+    while start + 8 <= len(data) and kind != b"IEND":
+        length, kind = struct.unpack_from(">I4s", data, start)
+        yield _Chunk(kind, view[start + 8 : start + 8 + length], view[start : start + length + 12])
+        start += length + 12
+
+
+def _may_hold_orientation(part: _Chunk) -> bool:
+    is_note = part.kind in _TEXT and bytes(part.body[:24]).startswith(_TEXT_WITH_ORIENTATION)
+    return (is_note or part.kind == b"eXIf") and not part.is_cut
+
+
+def _profile_in(chunks: dict[bytes, memoryview]) -> Profile:
+    """In the standard's order: cICP, iCCP, sRGB, and then cHRM with gAMA. A broken one is passed over."""
+    if len(numbers := chunks.get(b"cICP", b"")) == 4 and numbers[0] in PRIMARIES and numbers[1] in TRANSFERS:
+        peak = int.from_bytes(chunks.get(b"cLLI", b"")[:4]) or int.from_bytes(chunks.get(b"mDCV", b"")[16:20])
+        space = numbered(numbers[0], numbers[1], peak / 10_000)
+        return space if numbers[3] else _of_narrow_range(space, max(chunks[b"IHDR"][8], 8))
+    if profile := _unpacked(chunks.get(b"iCCP", b"")):
+        return profile
+    if b"sRGB" in chunks:
+        return None
+    gamma = _FIXED_POINT / (int.from_bytes(chunks.get(b"gAMA", b"")[:4]) or -1)
+    has_gamma = 0.05 < gamma < 20
+    if len(points := chunks.get(b"cHRM", b"")) == 32:
+        white_x, white_y, *primaries = (value / _FIXED_POINT for value in struct.unpack(">8I", points))
+        return space_of(power(gamma) if has_gamma else decode_srgb, (*primaries, white_x, white_y))
+    # A gamma of about 2.2 alone is how sRGB was written before it had a chunk.
+    return ColorSpace(power(gamma)) if has_gamma and abs(gamma / 2.2 - 1) > 0.05 else None
+
+
+def _of_narrow_range(space: ColorSpace, bits: int) -> ColorSpace:
+    to_levels = (2**bits - 1) / 2 ** (bits - 8)
+    return space._replace(decode=lambda values: space.decode((values * to_levels - 16) / 219))
+
+
+def _unpacked(body: bytes | memoryview) -> bytes | None:
     """Pillow would refuse the whole file over a profile that is broken, or larger than a megabyte."""
-    _, _, packed = bytes(chunk[8:-4]).partition(b"\0\0")
     try:
-        return zlib.decompressobj().decompress(packed, _MAX_PROFILE_BYTES)
+        return zlib.decompressobj().decompress(bytes(body).partition(b"\0\0")[2], _MAX_PROFILE_BYTES)
     except zlib.error:
         return None
-
-
-def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    """Each chunk's kind, and the whole of it from its length to its checksum."""
-    view, start = memoryview(data), _SIGNATURE_BYTES
-    while start + 12 <= len(data):
-        length, kind = struct.unpack_from(">I4s", data, start)
-        if kind == b"IEND":
-            return
-        yield kind, view[start : start + length + 12]
-        start += length + 12
-    raise EOFError("it stops before its end mark")

@@ -1,11 +1,15 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import NDArray
 
-from compositor.assets.color import to_srgb
+from compositor.assets.animation import Cel, Timing, composed
+from compositor.assets.color import Profile, to_srgb
+from compositor.errors import LimitExceeded
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
@@ -20,8 +24,9 @@ class Reader(ABC):
     size: tuple[int, int]
     orientation: int = 1
     """As in EXIF."""
-    profile: bytes | None = None
-    """ICC."""
+    profile: Profile = None
+    may_be_only_a_map: bool = False
+    """Its samples are floats, which need not make a picture."""
 
     @abstractmethod
     def __init__(self, data: bytes, settings: Settings) -> None:
@@ -29,8 +34,52 @@ class Reader(ABC):
 
     @abstractmethod
     def samples(self) -> NDArray[Any]:
-        """H×W×C with 1 to 4 channels, as uint8, uint16 or float32."""
+        """H×W×C with 1 to 4 channels, as uint8, uint16 or float32. Alpha is straight."""
 
     def picture(self, size: tuple[int, int]) -> Pixels:
         """Straight RGBA8 in sRGB. `size` is the file's own, unless the format can be read at others."""
         return to_srgb(self.samples(), self.profile)
+
+    def has_depth(self) -> bool:
+        return False
+
+    def depth(self) -> NDArray[Any]:
+        """H×W×1 of any size, growing with distance. Integers span their type's range; floats are distances."""
+        raise NotImplementedError
+
+    def cels(self) -> tuple[list[Cel], int]:
+        """An animation's frames, undecoded, and how many times it plays."""
+        return [], 0
+
+    def timing(self) -> Timing | None:
+        cels, plays = self.cels()
+        return Timing.of(cels, plays) if len(cels) > 1 else None
+
+    def frames(self) -> Iterator[Pixels]:
+        return (to_srgb(frame, self.profile) for frame in composed(self.cels()[0], self.size))
+
+
+def check_pixels(size: tuple[int, int], settings: Settings) -> None:
+    if size[0] * size[1] > settings.max_image_pixels:
+        limit = settings.max_image_pixels
+        raise LimitExceeded(f"the image is {size[0]:,}×{size[1]:,}; the limit is {limit:,} pixels")
+
+
+def check_samples(count: int, settings: Settings) -> None:
+    """For the formats that may hold any number of channels, which are all decoded."""
+    if count > (limit := 5 * settings.max_image_pixels):
+        raise LimitExceeded(f"the file's channels hold {count:,} samples; the limit is {limit:,}")
+
+
+def widened(samples: NDArray[Any], bits: int) -> NDArray[Any]:
+    """Unsigned samples of that many bits, stretched to fill 8 or 16."""
+    if bits == 8 * samples.itemsize:
+        return samples
+    dtype = np.uint8 if bits <= 8 else np.uint16
+    levels = np.linspace(0, np.iinfo(dtype).max, 1 << bits).round().astype(dtype)
+    return levels.take(samples, mode="clip")
+
+
+def whole_numbers(samples: NDArray[Any]) -> NDArray[Any]:
+    """Signed or wide integers: as 16-bit samples if they could be, and else as floats."""
+    return samples.astype(np.uint16 if 0 <= samples.min() <= samples.max() <= 65535 else np.float32)

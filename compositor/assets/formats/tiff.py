@@ -1,87 +1,188 @@
-"""TIFF by Pillow, and the cases that it leaves to its caller."""
+"""TIFF by tifffile, which gives every kind of sample as it is stored. What they mean is worked out here."""
 
 import io
+import logging
+import math
 from typing import Any
 
+import imagecodecs
 import numpy as np
+import tifffile
 from numpy.typing import NDArray
-from PIL.ExifTags import Base as Tag
-from PIL.TiffImagePlugin import TiffImageFile
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from compositor.assets.formats.pillow import PillowReader
-from compositor.assets.orientation import turned_size
+from compositor.assets.color import Profile, cmyk_to_srgb, lab_to_srgb, straight, to_srgb
+from compositor.assets.color.spaces import LINEAR, SRGB_PRIMARIES, space_of
+from compositor.assets.color.transfer import Curve, decode_srgb
+from compositor.assets.formats.exif import orientation_in
+from compositor.assets.formats.reader import Reader, check_pixels, check_samples, whole_numbers, widened
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
-_WHITE_IS_ZERO, _YCBCR = 0, 6
-_IS_PREVIEW = 1
-_IN_PLANES = 2
-_PREMULTIPLIED = 1
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
+_COLORS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.YCBCR: 3,
+    PHOTOMETRIC.CIELAB: 3,
+    PHOTOMETRIC.ICCLAB: 3,
+    PHOTOMETRIC.SEPARATED: 4,
+}
+_LAB = (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
+_OVERSHOOT = 1.25  # What sharpening can make of floats that run from 0 to 1.
+_TOO_BRIGHT_FOR_LIGHT = 16
 
 
-class Tiff(PillowReader):
-    name, media_type, plugin = "TIFF", "image/tiff", "PIL.TiffImagePlugin.TiffImageFile"
-    image: TiffImageFile
+class Tiff(Reader):
+    name, media_type = "TIFF", "image/tiff"
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        try:
-            super().__init__(data, settings)
-        except SyntaxError as error:
-            if "unknown pixel mode" in str(error):
-                raise UnsupportedFile("this TIFF's channels cannot be read; save it as RGB or PNG") from None
-            raise
-        tags = self.image.tag_v2
-        if tags.get(Tag.NewSubfileType, 0) & _IS_PREVIEW:
+        self._data = data
+        self._page = page = tifffile.TiffFile(io.BytesIO(data)).pages.first
+        if page.is_reduced or "DNGVersion" in page.tags:
             raise UnsupportedFile(
                 "the file starts with a preview, as camera raw files do; export the picture"
             )
-        self.size = tags[Tag.ImageWidth], tags[Tag.ImageLength]
-        self._misread = data if _is_misread(self.image) else None
-        if self._misread is None:  # Pillow turns the pixels as it loads them.
-            self.size, self.orientation = turned_size(self.size, self.orientation), 1
-
-    def picture(self, size: tuple[int, int]) -> Pixels:
-        self._mend()
-        return super().picture(size)
+        self.size = int(page.imagewidth), int(page.imagelength)
+        for size in self.size, (page.tilewidth, page.tilelength):
+            check_pixels(size, settings)
+        check_samples(max(math.prod(page.shaped), math.prod(page.chunks)), settings)
+        _check_readable(page)
+        if any(
+            start + count > len(data)
+            for start, count in zip(page.dataoffsets, page.databytecounts, strict=True)
+        ):
+            raise EOFError("some of its pixels are missing")
+        self._colors = _COLORS[PHOTOMETRIC(page.photometric)]
+        self.may_be_only_a_map = page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP
+        self.profile = page.iccprofile or _space_in(page.tags)
+        stated, xmp = page.tags.valueof("Orientation"), page.tags.valueof("XMP", b"")
+        self.orientation = int(stated) if stated in range(1, 9) else orientation_in(b"", xmp)
 
     def samples(self) -> NDArray[Any]:
-        self._mend()
-        samples, tags = super().samples(), self.image.tag_v2
-        if samples.dtype == np.uint16:
-            if tags[Tag.BitsPerSample] == (12,):
-                samples = samples << 4 | samples >> 8
-            if tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO:
-                samples = ~samples
-        return samples
+        if self._page.photometric in (*_LAB, PHOTOMETRIC.SEPARATED):
+            return self.picture(self.size)
+        stored = self._stored()
+        return stored if stored.dtype in (np.uint8, np.uint16, np.float32) else whole_numbers(stored)
 
-    def _mend(self) -> None:
-        """Has libtiff write the samples out again, interleaved and in this machine's byte order."""
-        if self._misread is None:
-            return
-        from imagecodecs import tiff_decode, tiff_encode
+    def picture(self, size: tuple[int, int]) -> Pixels:
+        stored, kind = self._stored(), self._page.photometric
+        if kind in _LAB:
+            pixels = lab_to_srgb(_lab_of(stored[..., :3], signed=kind == PHOTOMETRIC.CIELAB))
+        elif kind == PHOTOMETRIC.SEPARATED:
+            pixels = cmyk_to_srgb(_unsigned(stored[..., :4], floats=False), self._page.iccprofile)
+        elif stored.dtype.kind == "f" and self.profile is None and stored.shape[2] > 2:
+            return _untagged_floats(stored)
+        else:
+            return to_srgb(_unsigned(stored), self.profile)
+        if stored.shape[2] == self._colors:
+            return pixels
+        return np.dstack([pixels[..., :3], to_srgb(_unsigned(stored[..., -1:]), None)[..., :1]])
 
-        tags, bands, alpha = self.image.tag_v2, self.image.getbands(), None
-        samples = tiff_decode(self._misread)
-        if len(bands) > 1:
-            samples = np.dstack(tuple(samples[: len(bands)]))
-        if "A" in bands:
-            alpha = "assocalpha" if tags.get(Tag.ExtraSamples, ())[:1] == (_PREMULTIPLIED,) else "unassalpha"
-        plain = tiff_encode(
-            samples, photometric=tags[Tag.PhotometricInterpretation], planarconfig="contig", extrasample=alpha
+    def _stored(self) -> NDArray[Any]:
+        """H×W×C: the colours, and then straight alpha if there is any."""
+        page = self._page
+        if page.photometric == PHOTOMETRIC.YCBCR:  # Only libtiff knows all of its subsamplings.
+            return _as_stored(imagecodecs.tiff_decode(self._data, asrgb=True)[..., :3], page)
+        planes = page.asarray(squeeze=False)[:, 0]
+        stored = planes[0] if len(planes) == 1 else np.dstack(list(planes))
+        # A fourth channel of RGB that the file does not explain is alpha too, as old programs wrote it.
+        extras = [*page.extrasamples] or [EXTRASAMPLE.UNASSALPHA] * (
+            stored.shape[2] == 4 and self._colors == 3
         )
-        self.image, self._misread = TiffImageFile(io.BytesIO(plain)), None
+        alpha = [self._colors + at for at, kind in enumerate(extras) if kind != EXTRASAMPLE.UNSPECIFIED][:1]
+        if stored.shape[2] > self._colors + len(alpha):
+            stored = stored[..., [*range(self._colors), *alpha]]
+        if page.photometric == PHOTOMETRIC.PALETTE:
+            assert page.colormap is not None
+            colors = (page.colormap.T >> 8 * (page.colormap.max() > 255)).astype(np.uint8)
+            opacity = stored[..., 1:] >> max(page.bitspersample - 8, 0)
+            return np.dstack([colors.take(stored[..., 0], axis=0), opacity.astype(np.uint8)])
+        if stored.dtype.kind == "f":
+            with np.errstate(over="ignore"):
+                stored = stored.astype(np.float32, copy=False)
+        elif stored.dtype.kind in "ub" and stored.itemsize <= 2 and isinstance(page.bitspersample, int):
+            stored = widened(stored, page.bitspersample)
+        if page.photometric == PHOTOMETRIC.MINISWHITE:
+            grey = stored[..., :1]
+            stored = np.dstack([1 - grey if grey.dtype.kind == "f" else ~grey, stored[..., 1:]])
+        premultiplied = alpha and extras[alpha[0] - self._colors] == EXTRASAMPLE.ASSOCALPHA
+        return straight(stored) if premultiplied and page.photometric not in _LAB else stored
 
 
-def _is_misread(image: TiffImageFile) -> bool:
-    """Pillow scrambles some files with a plane for each channel, and swaps some numbers' bytes twice."""
-    tags = image.tag_v2
-    if image.mode in ("I", "F"):
-        return tags.prefix == b"MM" and image.use_load_libtiff
-    if tags.get(Tag.PlanarConfiguration) != _IN_PLANES:
-        return False
-    raw = not image.use_load_libtiff
-    if raw and image.mode == "CMYK" and 16 in tags[Tag.BitsPerSample]:  # Nor can `tiff_decode` give its inks.
-        raise UnsupportedFile("this TIFF's channels cannot be read; save it with them interleaved")
-    ycbcr = tags.get(Tag.PhotometricInterpretation) == _YCBCR
-    return image.mode == "LA" or (raw and image.mode in ("RGB", "RGBA") and not ycbcr)
+def _check_readable(page: tifffile.TiffPage) -> None:
+    if page.photometric not in _COLORS:
+        kind = getattr(page.photometric, "name", page.photometric)
+        raise UnsupportedFile(f"this TIFF's colours are of the kind {kind}; save it as RGB")
+    if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+        kind = getattr(page.compression, "name", page.compression)
+        raise UnsupportedFile(f"this TIFF's compression is {kind}; save it with LZW or ZIP")
+    inks = page.samplesperpixel - len(page.extrasamples)
+    if (
+        page.dtype is None
+        or page.dtype.kind == "c"
+        or inks < _COLORS[PHOTOMETRIC(page.photometric)]
+        or inks > 4
+    ):
+        raise UnsupportedFile("this TIFF's channels cannot be read; save it as RGB or PNG")
+
+
+def _as_stored(pixels: Pixels, page: tifffile.TiffPage) -> Pixels:
+    """libtiff has flipped them as far as the orientation asks, and transposed nothing."""
+    down, across = divmod((0, 1, 3, 2)[(int(page.tags.valueof("Orientation", 1)) - 1) % 4], 2)
+    return pixels[:: -1 if down else 1, :: -1 if across else 1]
+
+
+def _unsigned(stored: NDArray[Any], floats: bool = True) -> NDArray[Any]:
+    """As a picture's samples. Signed ones run from black at their least to white at their greatest."""
+    if stored.dtype in (np.uint8, np.uint16):
+        return stored
+    if stored.dtype.kind == "f":
+        return stored if floats else (np.nan_to_num(stored).clip(0, 1) * 65535 + 0.5).astype(np.uint16)
+    if stored.itemsize > 2 and 0 <= stored.min() <= stored.max() <= 65535:  # As Pillow writes 16 bits.
+        return stored.astype(np.uint16)
+    bounds = np.iinfo(stored.dtype)
+    return np.asarray((stored - float(bounds.min)) * (65535 / (bounds.max - bounds.min)) + 0.5).astype(
+        np.uint16
+    )
+
+
+def _untagged_floats(stored: NDArray[Any]) -> Pixels:
+    """Colours that go well past 1 are linear light, unless they are too bright even for that."""
+    known = np.nan_to_num(stored)
+    if known.max() <= _OVERSHOOT:
+        return to_srgb(known.clip(0, 1), None)
+    return to_srgb(known, LINEAR if np.median(known[::8, ::8]) < _TOO_BRIGHT_FOR_LIGHT else None)
+
+
+def _lab_of(stored: NDArray[Any], signed: bool) -> NDArray[np.float32]:
+    if stored.dtype.kind == "f":
+        return stored
+    size = stored.itemsize
+    lightness = stored[..., :1].view(f"u{size}") * np.float32(100 / (256**size - 1))
+    if signed:
+        return np.dstack([lightness, stored[..., 1:].view(f"i{size}") / np.float32(256 ** (size - 1))])
+    return np.dstack([lightness, stored[..., 1:] / np.float32(256 ** (size - 1)) - 128])
+
+
+def _space_in(tags: tifffile.TiffTags) -> Profile:
+    """By the tags that TIFF had before ICC profiles."""
+
+    def fractions(name: str, count: int) -> list[float]:
+        pairs = np.ravel(tags.valueof(name, ()))
+        return list(pairs[::2] / np.maximum(pairs[1::2], 1)) if len(pairs) == 2 * count else []
+
+    primaries, white = fractions("PrimaryChromaticities", 6), fractions("WhitePoint", 2)
+    table = tags.valueof("TransferFunction")
+    if table is None and not primaries:
+        return None
+    decode = decode_srgb if table is None else _tabled(np.atleast_2d(table)[0] / 65535)
+    return space_of(decode, (*primaries, *(white or SRGB_PRIMARIES[6:])) if primaries else None)
+
+
+def _tabled(light: NDArray[Any]) -> Curve:
+    return lambda values: np.asarray(np.interp(values, np.linspace(0, 1, len(light)), light))

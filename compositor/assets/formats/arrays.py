@@ -1,0 +1,94 @@
+"""Plain arrays of numbers: NumPy's npy, never with a pickle, an npz that holds one, and PFM."""
+
+import io
+import math
+import re
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.assets.color.spaces import LINEAR
+from compositor.assets.formats.reader import Reader
+from compositor.errors import InvalidInput, UnsupportedFile
+from compositor.settings import Settings
+
+_PFM_HEADER = re.compile(rb"P([Ff])\s+(\d+)\s+(\d+)\s+([-+.\deE]+)\r?\s")
+
+
+def image_shape(shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, int, int]:
+    """H×W×C. Models give a map as 1×H×W, and a batch of one as 1×1×H×W."""
+    if dtype.name not in ("uint8", "uint16", "bool", "float16", "float32", "float64"):
+        raise InvalidInput(f"an image array must be uint8, uint16, bool or float, not {dtype.name}")
+    if len(shape) == 3 and 1 <= shape[2] <= 4 and min(shape) > 0:
+        return shape[0], shape[1], shape[2]
+    if shape[:-2] not in ((), (1,), (1, 1)) or len(shape) < 2 or min(shape) < 1:
+        raise InvalidInput(f"an image array must be H×W, 1×H×W, or H×W×C with 1 to 4 channels, not {shape}")
+    return shape[-2], shape[-1], 1
+
+
+class Npy(Reader):
+    name, media_type = "npy", "application/x-npy"
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self._data = data
+        self._read_header(io.BytesIO(data), len(data))
+
+    def samples(self) -> NDArray[Any]:
+        array = np.frombuffer(self._content(), self._dtype, offset=self._start).reshape(
+            self._shape, order=self._order
+        )
+        if array.dtype.kind == "b":
+            return np.where(array, np.uint8(255), np.uint8(0))
+        with np.errstate(over="ignore"):
+            return array.astype(np.float32 if array.dtype.kind == "f" else array.dtype.name, copy=False)
+
+    def _content(self) -> bytes:
+        return self._data
+
+    def _read_header(self, file: IO[bytes], length: int) -> None:
+        npy = np.lib.format
+        read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        shape, fortran, self._dtype = read(file)
+        self._shape, self._start = image_shape(shape, self._dtype), file.tell()
+        self._order: Any = "F" if fortran else "C"
+        if length - self._start != math.prod(shape) * self._dtype.itemsize:
+            raise EOFError("its length does not match its header")
+        self.size = self._shape[1], self._shape[0]
+        self.may_be_only_a_map = self._dtype.kind == "f"
+
+
+class Npz(Npy):
+    name, media_type = "npz", "application/x-npz"
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self._member, *others = self._archive.infolist()
+        if others:
+            raise UnsupportedFile(
+                f"this npz file holds {1 + len(others)} arrays; save the one to use by itself"
+            )
+        with self._archive.open(self._member) as file:
+            self._read_header(file, self._member.file_size)
+
+    def _content(self) -> bytes:
+        with self._archive.open(self._member) as file:
+            return file.read(self._member.file_size)
+
+
+class Pfm(Reader):
+    name, media_type, profile = "PFM", "image/x-portable-floatmap", LINEAR
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        if not (header := _PFM_HEADER.match(data)):
+            raise EOFError("its header is incomplete")
+        self.size = int(header[2]), int(header[3])
+        self._channels, self._dtype = 3 if header[1] == b"F" else 1, "<f4" if float(header[4]) < 0 else ">f4"
+        self._content = memoryview(data)[header.end() :]
+
+    def samples(self) -> NDArray[Any]:
+        array = np.frombuffer(self._content, self._dtype, math.prod(self.size) * self._channels)
+        return array.reshape(self.size[1], self.size[0], -1)[::-1].astype(
+            np.float32
+        )  # The bottom row is first.
