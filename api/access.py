@@ -12,7 +12,7 @@ from compositor.errors import CompositorError, Forbidden, Unauthorized
 from compositor.settings import Settings, is_loopback
 
 # These hold no user's data, but for signed links, which are their own credential.
-_OPEN = re.compile(r"/(?:|scenes/[^/]+|editor/.*|docs|openapi\.json|healthz|readyz|v1/links/.*)")
+_OPEN = re.compile(r"/(?:|scenes/[^/]+|editor/.*|docs|(?:openapi|schema)\.json|healthz|readyz|v1/links/.*)")
 # What proxies add.
 _FORWARDED = frozenset(
     {

@@ -135,7 +135,9 @@ class _Job:
         if monotonic() > self._lane.working.get(self, inf) + self._timeout:
             raise TimedOut(f"the work takes more than {self._timeout:g} seconds (request_timeout)")
         if monotonic() > self._lane.aside.get(self, inf) + self._lane.patience:
-            raise Busy(f"other edits kept the scene for {self._lane.patience:g} seconds (queue_timeout)")
+            raise Busy(
+                f"it waited more than {self._lane.patience:g} seconds for its scene or its URLs (queue_timeout)"
+            )
 
     def _hold(self, size: int) -> None:
         self._bytes += size

@@ -18,6 +18,7 @@ from compositor.api.routes import (
     labels,
     layers,
     pictures,
+    rows,
     scenes,
     variants,
 )
@@ -46,7 +47,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
     )
     app.state.service = service
     _guard(app, service, restarts)
-    for routes in (composite, assets, scenes, layers, pictures, variants, labels, export, health):
+    for routes in (composite, assets, scenes, layers, pictures, variants, rows, labels, export, health):
         app.include_router(routes.router)
     mount_editor(app)
     return app

@@ -24,20 +24,24 @@ class Body:
     multipart_type: str | None
     settings: Settings
 
-    def scene(self) -> tuple[SceneLike, Parts]:
-        scene, parts, _ = self.imported(approximate=False)
+    def scene(self, besides: str | None = None) -> tuple[SceneLike, Parts]:
+        """The file named `besides` is no part of it."""
+        scene, parts, _ = self.imported(False, besides)
         return scene, parts
 
-    def imported(self, approximate: bool) -> tuple[SceneLike, Parts, list[Unsupported] | None]:
+    def imported(
+        self, approximate: bool, besides: str | None = None
+    ) -> tuple[SceneLike, Parts, list[Unsupported] | None]:
         """A layered file alone is imported, and the list says what of it is not drawn. Images are stacked."""
         document, files, parts = self._split("scene")
+        files = [file for file in files if file[0] != besides]
         if document is None and (scenes := [name for name, _ in files if name.lower().endswith(".json")]):
             raise InvalidInput(f"send {scenes[0]!r} as the part named 'scene'")
         only = parts[files[0][1]] if document is None and len(files) == 1 else None
         data = only.read() if only else document
         if data is not None and is_layered(data):
             scene, unsupported = import_file(data, self.settings, approximate)
-            return scene, NO_PARTS, unsupported
+            return scene, parts, unsupported
         return stack(files) if document is None else document, parts, None
 
     def fields(self, field: str) -> tuple[dict[str, Any], Parts]:

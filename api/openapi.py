@@ -16,7 +16,7 @@ _SCENE = {
         {"id": "sea", "fill": "#1b6ca8", "y": 170, "width": 480, "height": 100, "depth": 0.4},
     ],
 }  # fmt: skip
-_SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/></svg>'
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/></svg>'
 
 
 def json_body(
@@ -41,7 +41,16 @@ SCENE_BODY["requestBody"]["content"]["application/octet-stream"] = {"schema": _F
 FILE_BODY = {
     "requestBody": {
         "required": True,
-        "content": {"application/octet-stream": {"schema": _FILE}, "image/svg+xml": {"example": _SVG}},
+        "content": {"application/octet-stream": {"schema": _FILE}, "image/svg+xml": {"example": SVG}},
+    }
+}
+TABLE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/octet-stream": {"schema": _FILE},
+            "text/csv": {"example": "file,sun.fill\ndusk,red\n"},
+        },
     }
 }
 IMAGE_RESPONSES: dict[int | str, dict[str, Any]] = {

@@ -12,6 +12,7 @@ from compositor.scene.values import Model
 from compositor.sdk.queries import AtRevision, Encoding, Point, Threshold, View
 from compositor.sdk.records import Expected
 from compositor.service import Service
+from compositor.service.assets import NO_PARTS, Parts
 
 
 class CanvasOptions(Model):
@@ -39,6 +40,11 @@ class ImageOptions(WindowOptions, Encoding):
     output: Literal["color", "ids", "depth"] = "color"
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
+    profile: str | None = None
+    """An ICC file, RGB or CMYK, to convert to and embed: an asset id, or the name of a file in the request."""
+
+    def read_profile(self, service: Service, parts: Parts = NO_PARTS) -> bytes | None:
+        return service.assets.profile(self, self.output == "color", parts)
 
     def view(self) -> View:
         check_encodable(self.format, (1, 1), self.output == "color")

@@ -60,9 +60,13 @@ def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **
     return Response(f'{head[:-1]},"scene":{saved.document}}}', status, headers, "application/json")
 
 
-def image_reply(frame: Frame, options: Encoding, headers: Mapping[str, str] | None = None) -> Response:
+def image_reply(
+    frame: Frame, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
+) -> Response:
     with stage("encode"):
-        data = frame.encode(options.format, options.quality)
+        data = frame.encode(options.format, options.quality, profile)
+    if frame.dpi:  # For the formats that cannot hold it exactly.
+        headers = {**(headers or {}), "Compositor-DPI": str(frame.dpi)}
     return Response(data, 200, headers, MEDIA_TYPES[options.format])
 
 

@@ -13,6 +13,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from compositor.errors import InvalidInput
 
 MIB = 2**20
+_HOST = re.compile(
+    r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?"
+    r"|(?:[0-9a-fA-F]*:){2,}[0-9a-fA-F.]*"  # IPv6 with no port needs no brackets.
+)
 
 
 class Settings(BaseSettings):
@@ -41,6 +45,12 @@ class Settings(BaseSettings):
     cors_origins: str = ""
     """The web pages that may call the service, with commas between."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    allowed_hosts: str = ""
+    """The hosts whose URLs are fetched, with commas between: `cdn.example.com,*.example.net,10.0.0.7:9000`."""
+    url_timeout: float = Field(20, gt=0, le=86_400)
+    """Seconds for one download."""
+    url_cache_bytes: PositiveInt = 128 * MIB
 
     max_jobs: PositiveInt = max(4, os.cpu_count() or 1)
     """Requests at work at once, in each of the queue's lanes."""
@@ -91,6 +101,20 @@ class Settings(BaseSettings):
     @property
     def origins(self) -> list[str]:
         return [origin.rstrip("/").lower() for origin in _listed(self.cors_origins)]
+
+    @property
+    def hosts(self) -> list[str]:
+        return _listed(self.allowed_hosts)
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _check_hosts(cls, hosts: object) -> str:
+        """Python callers may give a list."""
+        text = ",".join(hosts) if isinstance(hosts, list | tuple | set) else str(hosts)
+        for host in _listed(text):
+            if not _HOST.fullmatch(host):
+                raise ValueError(f"{host!r} should be like cdn.example.com, *.example.com or 10.0.0.7:9000")
+        return text
 
     @field_validator("api_key")
     @classmethod

@@ -37,9 +37,15 @@ def has_ended(process):
 
 
 @contextmanager
-def serving(handler, host="127.0.0.1", port=0):
+def serving(handler, host="127.0.0.1", port=0, tls=None):
     """A small web server of the test's own. Gives its URL."""
-    with ThreadingHTTPServer((host, port), handler) as server:
+
+    class Patient(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Patient((host, port), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield f"http://{host}:{server.server_port}"

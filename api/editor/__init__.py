@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from fastapi import FastAPI
-from starlette.responses import FileResponse, Response
+from pydantic.json_schema import models_json_schema
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.scene.document import Scene
 
 _STATIC = Path(__file__).parent / "static"
 _POLICY = (
@@ -53,7 +55,7 @@ class _Files(StaticFiles):
 
 
 def mount_editor(app: FastAPI) -> None:
-    """Serve `/`, `/scenes/{id}`, `/docs` and `/editor/…`. None holds users' data, so none needs a key."""
+    """Serve `/`, `/scenes/{id}`, `/docs`, `/schema.json` and `/editor/…`. None holds users' data, so none needs a key."""
 
     @app.get("/", include_in_schema=False)
     @app.get("/scenes/{scene_id}", include_in_schema=False)
@@ -67,5 +69,11 @@ def mount_editor(app: FastAPI) -> None:
     @app.get("/editor/inter.ttf", include_in_schema=False)
     async def font() -> FileResponse:
         return FileResponse(BUILT_IN_FONT, media_type="font/ttf")
+
+    @app.get("/schema.json", include_in_schema=False)
+    def scene_schema() -> JSONResponse:
+        """With the defaults that `/openapi.json` leaves out. Text editors can check scene files by it too."""
+        references, definitions = models_json_schema([(Scene, "validation")])
+        return JSONResponse(references[Scene, "validation"] | definitions)
 
     app.mount("/editor", _Files(directory=_STATIC))

@@ -1,21 +1,37 @@
 """Uploaded images, maps and fonts."""
 
-from compositor.api.bodies import FileBody
-from compositor.api.openapi import FILE_BODY
+from compositor.api.bodies import FileBody, JsonBody
+from compositor.api.openapi import FILE_BODY, SVG, json_body
 from compositor.api.parameters import TheService
 from compositor.api.replies import json_reply
 from fastapi import APIRouter, Response
 
+from compositor.scene.values import Model
 from compositor.sdk.records import Asset
 
 router = APIRouter(prefix="/v1/assets", tags=["Assets"])
 
 
+class Download(Model):
+    url: str
+    """A `data:` URL, or one whose host is in the setting `allowed_hosts`."""
+
+
 @router.post("", status_code=201, response_model=Asset, openapi_extra=FILE_BODY)
 def upload_asset(service: TheService, body: FileBody) -> Response:
     """Store a file under the hash of its bytes. Sending it again mends a damaged copy."""
-    asset = service.assets.upload(body.file())
-    return json_reply(asset, 201, {"Location": f"/v1/assets/{asset.id}"})
+    return _created(service.assets.upload(body.file()))
+
+
+@router.post(
+    "/from-url",
+    status_code=201,
+    response_model=Asset,
+    openapi_extra=json_body(Download, {"url": f"data:image/svg+xml,{SVG}"}),
+)
+def fetch_asset(service: TheService, body: JsonBody) -> Response:
+    """Store the file at a URL."""
+    return _created(service.assets.upload(body.model(Download).url))
 
 
 @router.get("/{asset_id}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
@@ -36,6 +52,10 @@ def check_asset(service: TheService, asset_id: str) -> Response:
 def delete_asset(service: TheService, asset_id: str) -> None:
     """Refused with 409 while a stored scene or a link uses it."""
     service.assets.delete(asset_id)
+
+
+def _created(asset: Asset) -> Response:
+    return json_reply(asset, 201, {"Location": f"/v1/assets/{asset.id}"})
 
 
 def _headers(asset: Asset) -> dict[str, str]:

@@ -14,8 +14,9 @@ router = APIRouter(prefix="/v1", tags=["One call"])
 @router.post("/composite", response_class=Response, responses=IMAGE_RESPONSES, openapi_extra=SCENE_BODY)
 def composite(service: TheService, options: InQuery[ImageOptions], body: SceneBody) -> Response:
     """Draw a scene. Files sent with no scene are stacked, the first at the back."""
-    scene, parts = body.scene()
-    return image_reply(service.render(scene, options.view(), parts), options)
+    scene, parts = body.scene(besides=options.profile)
+    profile = options.read_profile(service, parts)
+    return image_reply(service.render(scene, options.view(), parts), options, profile)
 
 
 @router.post("/pick", response_model=Pick, openapi_extra=SCENE_BODY)

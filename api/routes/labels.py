@@ -14,7 +14,7 @@ from compositor.sdk.queries import AtRevision, LabelQuery, Threshold
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 
-_MEDIA_TYPES = {"coco": "application/json", "yolo": "text/plain"}
+_MEDIA_TYPES = {"coco": "application/json", "yolo": "text/plain", "yolo-seg": "text/plain"}
 _RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "A COCO data set of one image, or YOLO's lines",

@@ -35,7 +35,8 @@ def get_image(
     headers = picture_headers(stored.revision, f"{request.app.version} {options.model_dump_json()}")
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
-    return image_reply(service.scenes.draw(stored, view), options, headers)
+    profile = options.read_profile(service)
+    return image_reply(service.scenes.draw(stored, view), options, profile, headers)
 
 
 @router.post(
@@ -50,8 +51,9 @@ def get_variant(
     """Draw it with some fields changed, and store nothing."""
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variant")
+    profile = options.read_profile(service, parts)
     frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
-    return image_reply(frame, options, {REVISION: str(stored.revision)})
+    return image_reply(frame, options, profile, {REVISION: str(stored.revision)})
 
 
 @router.get("/pick", response_model=Pick)

@@ -51,8 +51,7 @@ def get_variants(
     """Draw it once for each variant, and store nothing."""
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variants")
-    encoding = Encoding(format=options.format, quality=options.quality)
-    chunks = service.scenes.zip(stored, validated(Variants, fields).variants, view, encoding, parts)
+    chunks = service.scenes.zip(stored, validated(Variants, fields).variants, view, options, parts)
     headers = {REVISION: str(stored.revision), "Content-Disposition": 'attachment; filename="variants.zip"'}
     return Stream(chunks, 200, headers, "application/zip")
 
@@ -93,8 +92,9 @@ def follow_link(
     headers["Access-Control-Allow-Origin"] = "*"  # For `<img crossorigin>`, and so for a canvas.
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
-    frame = service.scenes.draw(stored, link, link.overrides)
-    return image_reply(frame, Encoding(format=format, quality=link.quality), headers)
+    encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
+    profile = service.assets.profile(encoding, link.output == "color")
+    return image_reply(service.scenes.draw(stored, link, link.overrides), encoding, profile, headers)
 
 
 @router.get("/v1/link-secret", response_model=Secret)

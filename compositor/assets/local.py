@@ -1,10 +1,12 @@
-"""Files that a Python caller has at hand: paths, bytes, Pillow images and arrays."""
+"""Files that a Python caller has at hand: paths, `data:` URLs, bytes, Pillow images and arrays."""
 
+import base64
 import os
 import threading
 import time
 from collections.abc import Callable, Hashable
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,6 +22,37 @@ _SECOND_NS = 10**9
 
 def is_asset_id(file: object) -> bool:
     return isinstance(file, str) and file.startswith("sha256:")
+
+
+def is_url(file: object) -> bool:
+    """Of a file on the web."""
+    return isinstance(file, str) and file[:8].lower().startswith(("http://", "https://"))
+
+
+def is_data_url(file: object) -> bool:
+    return isinstance(file, str) and file[:5].lower() == "data:"
+
+
+def is_path(file: object) -> bool:
+    if isinstance(file, str):
+        return not (is_asset_id(file) or is_data_url(file) or "://" in file)
+    return isinstance(file, os.PathLike)
+
+
+def read_data_url(url: str, max_bytes: int) -> bytes:
+    head, comma, body = url.partition(",")
+    if not comma:
+        raise InvalidInput("a data: URL needs a comma before its content")
+    data = unquote_to_bytes(body.encode(errors="replace"))
+    if head.rstrip().lower().endswith(";base64"):
+        letters = b"".join(data.split()).rstrip(b"=")
+        try:
+            data = base64.b64decode(letters + b"=" * (-len(letters) % 4), b"-_", validate=True)
+        except ValueError as error:
+            raise InvalidInput(f"the data: URL is not base64: {error}") from None
+    if len(data) > max_bytes:
+        raise TooLarge(f"the data: URL holds more than the limit of {max_bytes:,} bytes")
+    return data
 
 
 def read_file(path: str | Path, max_bytes: int) -> bytes:
@@ -47,6 +80,8 @@ class LocalFiles:
         self._lock = threading.Lock()
 
     def __call__(self, file: FileLike) -> Source:
+        if is_data_url(file):
+            file = read_data_url(str(file), self._max_bytes)
         if isinstance(file, str | Path):
             return self._source(_stamp(file), lambda: read_file(file, self._max_bytes))
         if isinstance(file, bytes):
@@ -96,6 +131,8 @@ def _unchanged(data: bytes, expected_id: str) -> bytes:
 def _unopened(path: str | Path, error: OSError | ValueError) -> MissingFile:
     name = os.fspath(path)
     reason = (
-        "download it first: URLs are never fetched" if "://" in name else getattr(error, "strerror", error)
+        "download it first: only images, maps and fonts are fetched, over http or https"
+        if "://" in name
+        else getattr(error, "strerror", error)
     )
     return MissingFile(f"cannot open {name[:500]!r}: {reason}")

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import numpy as np
 from pydantic import BaseModel
 
+from compositor.batch.workbooks.cells import Faulty, Number
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.patch import plain
@@ -36,7 +37,7 @@ def kinds_of(path: tuple[str, ...]) -> Kinds:
         fields = [model.model_fields[name] for model in models if name in model.model_fields]
         kinds = [kind for field in fields for kind in _branches(field.annotation)]
     return frozenset(
-        kinds + ["share"] * (bool(kinds) and path[-1] in _SHARES) + ["text"] * (path == ("text",))
+        kinds + ["share"] * (bool(kinds) and path[-1] in _SHARES) + ["text"] * (path in (("text",), ("qr",)))
     )
 
 
@@ -51,11 +52,18 @@ def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
     """What cannot be made sense of is passed on, for the scene's own checks to explain."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, Faulty):
+        raise InvalidInput(value)
+    if isinstance(value, Number) and kinds & {float, int} and "text" not in kinds:
+        return f"{value.value * 100:.12g}%" if value.endswith("%") and "share" not in kinds else value.value
     if is_empty(value):
         return ""
     if not isinstance(value, str):
-        as_text = isinstance(value, int | float) and kinds & {str, "text"} and float not in kinds
+        as_text = isinstance(value, int | float) and (
+            "text" in kinds or (str in kinds and not kinds & {float, int, bool})
+        )
         return str(value) if as_text else plain(value)
+    value = str(value)
     if "text" in kinds:
         return value
     if value[0] in "[{" and (value[-1] in "]}" or Path not in kinds) and kinds - {str, Path, type(None)}:
@@ -86,10 +94,10 @@ def _mark_in(number: str) -> str | None:
     return marks[-1] if marks.count(marks[-1]) == 1 else {".": ",", ",": "."}[marks[-1]]
 
 
-def _number(cell: str, may_be_percent: bool, table_mark: str | None) -> object:
+def _number(cell: str, is_share: bool, table_mark: str | None) -> object:
     number = cell.translate(_PLAIN_SIGNS)
-    percent = may_be_percent and number.endswith("%")
-    number = number.removesuffix("%") if percent else number
+    percent = number.endswith("%")
+    number = number.removesuffix("%")
     if not _NUMBER.fullmatch(number):
         return cell
     mark = _mark_in(number) or table_mark
@@ -102,9 +110,10 @@ def _number(cell: str, may_be_percent: bool, table_mark: str | None) -> object:
     ):
         return cell
     try:
-        return float(number.replace(grouping, "").replace(mark, ".")) / (100 if percent else 1)
+        value = float(number.replace(grouping, "").replace(mark, "."))
     except ValueError:
         return cell
+    return (value / 100 if is_share else f"{value:.12g}%") if percent else value
 
 
 def _branches(annotation: object) -> Iterator[object]:

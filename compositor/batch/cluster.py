@@ -5,6 +5,7 @@ whatever part of the cluster is free. Ray's own retries would wait for a lost no
 """
 
 import logging
+import warnings
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -12,9 +13,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from compositor.batch.folder import clear_partial_files
 from compositor.batch.jobs import Executor, Job, Outcome, Recipe
 from compositor.errors import Unavailable, needing
-from compositor.util.disk import PARTIAL_FILES
 
 _MOST_CRASHES = 3
 
@@ -39,8 +40,7 @@ def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]
         crew = _Crew(ray, replace(recipe, settings=recipe.settings.model_copy(update=for_actors)))
         finish.callback(crew.dismiss)
         yield from crew.run(iter(jobs))
-    for left_by_the_dead in recipe.folder.glob(PARTIAL_FILES):
-        left_by_the_dead.unlink()
+    clear_partial_files(recipe.folder)  # Those of dead actors.
 
 
 class _Crew:
@@ -92,7 +92,7 @@ class _Crew:
         (call,), _ = self._ray.wait(list(self._underway))
         actor, job = self._underway.pop(call)
         try:
-            outcome: Outcome | None = self._ray.get(call)
+            outcome: Outcome | str | None = self._ray.get(call)
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except self._ray.exceptions.RayError as error:
@@ -101,6 +101,9 @@ class _Crew:
         if actor in self._actors:
             self._free.extend([actor] * (1 if job else self._depth))
             self._crashes.pop(job.row if job else None, None)
+        if isinstance(outcome, str):
+            warnings.warn(outcome, RuntimeWarning, stacklevel=1)
+            return None
         return outcome
 
     def _replace(self, actor: Any, job: Job | None, error: Exception) -> None:

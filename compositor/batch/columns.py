@@ -7,13 +7,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compositor.assets.local import is_asset_id
+from compositor.assets.local import is_path
 from compositor.batch.cells import Kinds, is_empty, kinds_of, parse_cell
+from compositor.batch.workbooks.cells import Faulty
 from compositor.errors import InvalidInput, blaming
 from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.explain import validated
 from compositor.scene.files import map_overrides
 from compositor.scene.hints import did_you_mean, field_hint
 from compositor.scene.patch import Overrides, as_patch
+from compositor.scene.tree import lineage
 from compositor.scene.values import FileLike
 
 _FILE = "file"
@@ -29,12 +32,13 @@ class Target(NamedTuple):
 class Columns:
     """`title.text` or `title.shadow.color`, in any letter case; or a layer's id alone, for its content.
 
-    Files lie relative to `folder`. `pattern` makes a file's name of the cells, in the place of `file`.
+    Files lie relative to `folder`, if there is one. `pattern` makes a file's name of the cells, in the place of `file`.
     """
 
-    def __init__(self, scene: Scene, folder: Path, pattern: str | None) -> None:
+    def __init__(self, scene: Scene, folder: Path | None, pattern: str | None) -> None:
         self.ignored: list[str] = []
         self.decimal_mark: str | None = "."
+        self._scene = scene
         self._folder = folder
         self._pattern = pattern
         self._in_name = {_folded(title) for title in _PLACEHOLDER.findall(pattern or "{file}")}
@@ -62,19 +66,44 @@ class Columns:
     def check(self, titles: Iterable[str]) -> None:
         self._checked(tuple(titles))
 
-    def read(self, record: Mapping[str, Any], place: str) -> tuple[str, Overrides]:
+    def overrides(self, record: Mapping[Any, Any]) -> Overrides:
+        if None in record:
+            raise InvalidInput(record[None])
         self.check(record)
         overrides: dict[str, dict[str, Any]] = {}
+        without_image = []
         for title, value in record.items():
             if (target := self._target(title)) is None:
                 continue
             fields = overrides.setdefault(target.layer, {})
             if isinstance(value, Mapping) and _folded(title) in self._alike:
                 fields |= as_patch(value)
-            elif not is_empty(value) or target.path == ("text",):
+            elif not is_empty(value) or "text" in target.kinds:
                 with blaming(target.layer, ".".join(target.path)):
                     _put(fields, target.path, parse_cell(value, target.kinds, self.decimal_mark))
-        return self._name(record, place), map_overrides(overrides, self._file)
+            elif target.path == ("image",) and self._layers[target.layer].image is not None:
+                without_image.append(target.layer)
+        for name in without_image:
+            if all(self._is_visible(layer, overrides) for layer in lineage(self._scene, name)):
+                raise InvalidInput(
+                    f"the cell is empty: name a file, or set {name}.visible to false", name, "image"
+                )
+        return map_overrides(overrides, self._file)
+
+    def name(self, record: Mapping[Any, Any], place: str) -> str:
+        cells = {_folded(title): value for title, value in record.items() if self._names(title, value)}
+        if faults := [cell for cell in cells.values() if isinstance(cell, Faulty)]:
+            raise InvalidInput(faults[0], field="name")
+        if self._pattern is None:
+            return str(cells.get(_FILE, place))
+        return _PLACEHOLDER.sub(
+            lambda found: str(({"n": place} | cells).get(_folded(found[1]), "")), self._pattern
+        )
+
+    def _is_visible(self, layer: Layer, overrides: Overrides) -> bool:
+        return validated(
+            Layer, {"visible": overrides.get(layer.name, {}).get("visible", layer.visible)}
+        ).visible
 
     def _check(self, titles: tuple[str, ...]) -> None:
         seen: dict[object, str] = {}
@@ -115,20 +144,11 @@ class Columns:
         return alike[0] if alike else None
 
     def _file(self, file: FileLike) -> FileLike:
-        return self._path(file) if isinstance(file, str | Path) else file
+        return self._path(file) if self._folder and isinstance(file, str | Path) and is_path(file) else file
 
-    def _locate(self, file: str | Path) -> str | Path:
-        if isinstance(file, Path):
-            return self._folder / file
-        return file if is_asset_id(file) or "://" in file else self._folder / file.replace("\\", "/")
-
-    def _name(self, record: Mapping[str, Any], place: str) -> str:
-        cells = {_folded(title): str(value) for title, value in record.items() if self._names(title, value)}
-        if self._pattern is None:
-            return cells.get(_FILE, place)
-        return _PLACEHOLDER.sub(
-            lambda found: ({"n": place} | cells).get(_folded(found[1]), ""), self._pattern
-        )
+    def _locate(self, file: str | Path) -> Path:
+        assert self._folder is not None
+        return self._folder / (file.replace("\\", "/") if isinstance(file, str) else file)
 
     def _names(self, title: str, value: object) -> bool:
         return _folded(title) in self._in_name and not is_empty(value)

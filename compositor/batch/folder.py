@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, recipe TEXT, content TE
 
 class Folder:
     def __init__(self, path: Path, ledger: sqlite3.Connection, overwrite: bool) -> None:
-        self._path = path
+        self.path = path
         self._ledger = ledger
         self._overwrite = overwrite
 
@@ -39,7 +39,7 @@ class Folder:
         entry = self._ledger.execute("SELECT recipe, content FROM files WHERE name = ?", [name]).fetchone()
         if entry is not None:
             return Receipt(*entry) if entry[0] and not self._overwrite else None
-        if not self._overwrite and os.path.lexists(self._path / name):
+        if not self._overwrite and os.path.lexists(self.path / name):
             raise Conflict(f"{name!r} is there already, and no batch wrote it: move it, or ask to overwrite")
         self._ledger.execute("INSERT INTO files (name) VALUES (?)", [name])
         return None
@@ -58,12 +58,35 @@ class Folder:
         return sheet
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
-        write_whole(self._path / name, chunks)
+        write_whole(self.path / name, chunks)
+
+    def read(self, name: str) -> bytes:
+        """Nothing, if it is not there."""
+        return (self.path / name).read_bytes() if (self.path / name).exists() else b""
+
+    def labelled(self) -> list[str]:
+        """The pictures with labels that are still there, whichever batch drew them."""
+        names = self._ledger.execute("SELECT name FROM files WHERE sheet NOT NULL")
+        return [name for (name,) in names if (self.path / name).exists()]
+
+    def owns(self, name: str) -> bool:
+        return self._ledger.execute("SELECT 1 FROM files WHERE name = ?", [name]).fetchone() is not None
 
     def discard(self, name: str) -> None:
         """Delete a file, if it is a batch's."""
-        if self._ledger.execute("SELECT 1 FROM files WHERE name = ?", [name]).fetchone():
-            (self._path / name).unlink(missing_ok=True)
+        if self.owns(name):
+            (self.path / name).unlink(missing_ok=True)
+
+    def remove(self, name: str) -> None:
+        """Delete a picture, if it is a batch's, and forget it."""
+        self.discard(name)
+        self._ledger.execute("DELETE FROM files WHERE name = ?", [name])
+
+
+def clear_partial_files(path: Path) -> None:
+    for pattern in PARTIAL_FILES, f"images/{PARTIAL_FILES}", f"labels/{PARTIAL_FILES}":
+        for partial in path.glob(pattern):
+            partial.unlink()
 
 
 @contextmanager
@@ -72,8 +95,7 @@ def open_folder(path: Path, overwrite: bool) -> Iterator[Folder]:
     try:
         with closing(sqlite3.connect(path / LEDGER, timeout=0, isolation_level=None)) as ledger:
             ledger.executescript(_OPENING)
-            for partial in path.glob(PARTIAL_FILES):
-                partial.unlink()
+            clear_partial_files(path)
             yield Folder(path, ledger, overwrite)
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:

@@ -22,6 +22,7 @@ class Recipe:
     settings: Settings
     view: View
     quality: int | None
+    profile: bytes | None
     labels: Sequence[LabelFormat]
     label_query: LabelQuery
     classes: Sequence[str] | None
@@ -35,9 +36,12 @@ class Receipt(NamedTuple):
 
 
 class Job(NamedTuple):
+    """One picture. A row has one for each size."""
+
     row: int
     file_name: str
     overrides: Overrides
+    size: tuple[int, int] | None
     earlier: Receipt | None
     """From an earlier run. If it still holds, nothing is drawn."""
 

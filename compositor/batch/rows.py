@@ -1,4 +1,4 @@
-"""Where a batch's rows come from: a table, JSON Lines, a folder of images, or Python's dicts."""
+"""Where a batch's rows come from: a table, a workbook, JSON Lines, a folder of images, or Python's dicts."""
 
 import os
 import re
@@ -9,16 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from compositor.assets.local import read_file
 from compositor.batch import tables
 from compositor.batch.cells import decimal_mark
 from compositor.batch.columns import Columns
+from compositor.batch.workbooks import is_workbook, read_sheets
 from compositor.errors import InvalidInput, MissingFile
 from compositor.scene.document import Scene, walk
 from compositor.scene.hints import did_you_mean
 from compositor.scene.patch import Overrides
+from compositor.scene.values import Model
 
 RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
+_MAX_TABLE_BYTES = 2**30
 _IMAGE_NAME = re.compile(r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svgz?|npy)", re.IGNORECASE)
 _CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
@@ -26,8 +30,18 @@ _CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 class Row(NamedTuple):
     number: int
     """As a spreadsheet or an editor shows it, or else its place from 1."""
-    read: Callable[[], tuple[str, Overrides]]
-    """The name that it wants for its file, and its overrides. It raises if the row is bad."""
+    name: Callable[[], str]
+    """What it wants its file to be called. This and `overrides` raise if the row is bad."""
+    overrides: Callable[[], Overrides]
+
+
+class TableOptions(Model):
+    encoding: str | None = None
+    """That of a CSV file which is not Unicode."""
+    sheet: str | None = None
+    """By default the one whose header suits the scene best."""
+    locale: str = "en-US"
+    """How the numbers and dates of an .xlsx file are written."""
 
 
 class Rows(NamedTuple):
@@ -49,7 +63,7 @@ def read_rows(
     scene: Scene,
     layer: str | None,
     name: str | None,
-    encoding: str | None,
+    options: TableOptions,
     fit: str | None = None,
 ) -> Rows:
     if isinstance(source, Mapping | bytes) or not isinstance(source, os.PathLike | Iterable):
@@ -67,31 +81,59 @@ def read_rows(
         total = len(source) if isinstance(source, Sized) else None
         return Rows(_numbered(columns, enumerate(source, 1), _as_dict), total, columns.ignored)
 
-    text = tables.read_text(Path(source), encoding)
-    if tables.is_json_lines(text, Path(source)):
-        total = sum(1 for _ in tables.lines(text))
-        rows = _numbered(columns, tables.lines(text), tables.json_record)
+    return table_rows(read_file(Path(source), _MAX_TABLE_BYTES), Path(source).name, columns, options)
+
+
+def table_rows(data: bytes, name: str, columns: Columns, options: TableOptions) -> Rows:
+    if is_workbook(data):
+        rows, total = _from_table(_best_sheet(data, name, columns, options), columns)
+    elif options.sheet is not None:
+        raise InvalidInput("applies only to .xlsx and .ods files", field="sheet")
+    elif tables.is_json_lines(text := tables.to_text(data, name, options.encoding), name):
+        rows, total = (
+            _numbered(columns, tables.lines(text), tables.json_record),
+            sum(1 for _ in tables.lines(text)),
+        )
     else:
-        table = tables.Table(text, columns.relevance)
-        columns.check(table.header)
-        numeric = [at for at, title in enumerate(table.header) if columns.is_numeric(title)]
-        numbers = (cells[at] for _, cells in table for at in numeric if at < len(cells))
-        columns.decimal_mark = decimal_mark(numbers, table.delimiter)
-        total = sum(1 for _ in table)
-        rows = _numbered(columns, table, table.record)
+        rows, total = _from_table(tables.CsvTable(text, columns.relevance), columns)
     if not total:
-        raise InvalidInput(f"{os.fspath(source)!r} has no rows")
+        raise InvalidInput(f"{name!r} has no rows")
     return Rows(rows, total, columns.ignored)
 
 
-def _numbered(
-    columns: Columns, records: Iterable[tuple[int, Any]], parse: Callable[[Any], Mapping[str, Any]]
-) -> Iterator[Row]:
-    def read(record: Any, place: int) -> tuple[str, Overrides]:
-        return columns.read(parse(record), f"{place:05}")
+def _best_sheet(data: bytes, name: str, columns: Columns, options: TableOptions) -> tables.Table:
+    sheets = read_sheets(data, name, options.locale)
+    if options.sheet not in (None, *sheets):
+        raise InvalidInput(f"the sheets are {', '.join(map(repr, sheets))}", field="sheet")
+    readings = {
+        title: partial(lambda rows, _: rows, rows)
+        for title, rows in sheets.items()
+        if rows and options.sheet in (None, title)
+    }
+    if not readings:
+        raise InvalidInput(f"{name!r} has no rows")
+    table = tables.Table(readings, columns.relevance)
+    columns.ignored += [f"sheet {title}" for title in readings if title != table.chosen]
+    return table
 
+
+def _from_table(table: tables.Table, columns: Columns) -> tuple[Iterator[Row], int]:
+    columns.check(table.header)
+    numeric = [at for at, title in enumerate(table.header) if columns.is_numeric(title)]
+    numbers = (cells[at] for _, cells in table for at in numeric if at < len(cells))
+    columns.decimal_mark = decimal_mark(numbers, table.chosen)
+    return _numbered(columns, table, table.record), sum(1 for _ in table)
+
+
+def _numbered(
+    columns: Columns, records: Iterable[tuple[int, Any]], parse: Callable[[Any], Mapping[Any, Any]]
+) -> Iterator[Row]:
     for place, (number, record) in enumerate(records, 1):
-        yield Row(number, partial(read, record, place))
+        try:
+            cells = parse(record)
+        except InvalidInput as error:
+            cells = {None: error.cause}
+        yield Row(number, partial(columns.name, cells, f"{place:05}"), partial(columns.overrides, cells))
 
 
 def _as_dict(record: Any) -> dict[str, Any]:

@@ -1,31 +1,27 @@
-"""CSV as spreadsheets save it, and JSON Lines."""
+"""Tables with a header, CSV as spreadsheets save it, and JSON Lines."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, zip_longest
-from pathlib import Path
 from typing import Any
 
-from compositor.assets.local import read_file
 from compositor.errors import InvalidInput, Unreadable
 
-_MAX_BYTES = 2**30
 _HEADER_WITHIN = 50
 # The first never occurs, and wins a tie: spreadsheets do not quote a lone column's commas or semicolons.
 _DELIMITERS = "\0,;\t|"
-_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+
+Reading = Callable[[int], Iterable[tuple[int, list[str]]]]
+"""Gives the rows that hold anything, with their numbers. Its argument says how many at the top may be titles."""
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def to_text(data: bytes, name: str, encoding: str | None) -> str:
     """A legacy code page cannot be told from the others for sure, so it has to be named."""
-    data = read_file(path, _MAX_BYTES)
-    if data.startswith(_WORKBOOKS):
-        raise Unreadable(f"{path.name!r} is a workbook: save its sheet as CSV UTF-8")
     try:
         text = data.decode(encoding or json.detect_encoding(data)).lstrip("\ufeff")
     except LookupError:
@@ -33,18 +29,18 @@ def read_text(path: Path, encoding: str | None) -> str:
     except UnicodeDecodeError as error:
         line = len((data[: error.start] + b".").splitlines())
         raise Unreadable(
-            f"line {line} of {path.name!r} is not {error.encoding.upper()}: save it as CSV UTF-8, or name "
+            f"line {line} of {name!r} is not {error.encoding.upper()}: save it as CSV UTF-8, or name "
             "its encoding, such as --encoding cp1252 for Excel in western Europe and the Americas"
         ) from None
     if not text.strip():
-        raise Unreadable(f"{path.name!r} is empty")
+        raise Unreadable(f"{name!r} is empty")
     return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # A table copied from Markdown brings its fence.
 
 
-def is_json_lines(text: str, path: Path) -> bool:
+def is_json_lines(text: str, name: str) -> bool:
     if re.match(r"\s*\[\s*\{", text):
         raise Unreadable("this is a JSON array: write JSON Lines, one object on each line")
-    return path.suffix.lower() in (".jsonl", ".ndjson") or re.match(r'\s*\{\s*["}]', text) is not None
+    return name.lower().endswith((".jsonl", ".ndjson")) or re.match(r'\s*\{\s*["}]', text) is not None
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
@@ -62,48 +58,55 @@ def json_record(line: str) -> dict[str, Any]:
 
 
 class Table:
-    """The header is the row, and the delimiter the one, that give the most `relevance` to a row's cells."""
+    """The header is the row, among the first of any of the `readings`, whose cells have the most `relevance`.
 
-    def __init__(self, text: str, relevance: Callable[[str], int]) -> None:
-        self._text = text
-        best, self.delimiter, self._header_row = 0, ",", 0
+    The readings of a CSV file are by each delimiter, and those of a workbook are its sheets.
+    """
+
+    def __init__(self, readings: Mapping[str, Reading], relevance: Callable[[str], int]) -> None:
+        self._readings = readings
+        best, self.chosen, self._header_row = 0, next(iter(readings)), 0
         self.header: list[str] = []
-        for delimiter in _DELIMITERS:
+        for key, reading in readings.items():
             with suppress(Unreadable):  # With the wrong delimiter, quotes seem to be misplaced.
-                for number, cells in islice(self._rows(delimiter, _HEADER_WITHIN), _HEADER_WITHIN):
+                for number, cells in islice(reading(_HEADER_WITHIN), _HEADER_WITHIN):
                     score = sum(map(relevance, cells))
                     if (score, -number) > (best, -self._header_row):
-                        best, self.delimiter, self._header_row, self.header = score, delimiter, number, cells
+                        best, self.chosen, self._header_row, self.header = score, key, number, cells
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, with their numbers. Joined tables repeat the header."""
-        rows = self._rows(self.delimiter, self._header_row)
-        return (row for row in rows if row[0] > self._header_row and (row[1] != self.header or self._alone))
+        rows, alone = self._readings[self.chosen](self._header_row), len(self.header) == 1
+        return (row for row in rows if row[0] > self._header_row and (row[1] != self.header or alone))
 
-    def record(self, cells: list[str]) -> dict[str, str]:
-        named = list(zip_longest(self.header, cells, fillvalue=""))
-        if strays := [cell for _, cell in named[len(self.header) :] if cell]:
-            cause = f"{strays[0][:50]!r} lies past the last column: quote cells that hold {self.delimiter!r}"
-            raise InvalidInput(cause)
-        return {title: cell for title, cell in named if title}
+    def record(self, cells: list[str]) -> dict[Any, str]:
+        return {title: cell for title, cell in zip_longest(self.header, cells, fillvalue="") if title}
 
-    @property
-    def _alone(self) -> bool:
-        return len(self.header) == 1
 
-    def _rows(self, delimiter: str, lenient_rows: int) -> Iterator[tuple[int, list[str]]]:
-        """Strict, or an open quote would swallow the rows after it; but a title may hold anything."""
-        read = partial(csv.reader, _lines(self._text), delimiter=delimiter, skipinitialspace=True)
-        reader = chain(islice(read(), lenient_rows), read(strict=True))
-        number = 0
-        try:
-            for number, cells in enumerate(reader, 1):
-                if any(cells := [cell.strip() for cell in cells]):
-                    yield number, cells
-        except csv.Error as error:
-            raise Unreadable(
-                f"row {number + 1} has a quote that is not closed or doubled ({error})"
-            ) from None
+class CsvTable(Table):
+    def __init__(self, text: str, relevance: Callable[[str], int]) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # A cell may hold a data: URL.
+        super().__init__({each: partial(_rows, text, each) for each in _DELIMITERS}, relevance)
+
+    def record(self, cells: list[str]) -> dict[Any, str]:
+        """What is wrong with the row stands under None."""
+        record = super().record(cells)
+        if stray := next(filter(None, cells[len(self.header) :]), None):
+            record[None] = f"{stray[:50]!r} lies past the last column: quote cells that hold {self.chosen!r}"
+        return record
+
+
+def _rows(text: str, delimiter: str, lenient_rows: int) -> Iterator[tuple[int, list[str]]]:
+    """Strict, or an open quote would swallow the rows after it; but a title may hold anything."""
+    read = partial(csv.reader, _lines(text), delimiter=delimiter, skipinitialspace=True)
+    reader = chain(islice(read(), lenient_rows), read(strict=True))
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            if any(cells := [cell.strip() for cell in cells]):
+                yield number, cells
+    except csv.Error as error:
+        raise Unreadable(f"row {number + 1} has a quote that is not closed or doubled ({error})") from None
 
 
 def _lines(text: str) -> Iterator[str]:

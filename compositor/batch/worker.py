@@ -1,27 +1,34 @@
 """Draws one job and writes its file."""
 
 import os
+from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from copy import copy
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
 from pydantic_core import to_json
 from xxhash import xxh3_128_hexdigest
 
-from compositor.assets.local import LocalFiles, is_asset_id
+from compositor.assets.local import LocalFiles, is_asset_id, is_url
 from compositor.batch.jobs import Drawn, Failure, Job, Kept, Outcome, Receipt, Recipe
 from compositor.encode import format_of
 from compositor.errors import INPUT_ERRORS
 from compositor.labels.formats import numbered, to_sheet
-from compositor.scene.document import Scene
+from compositor.scene.document import Layer, Scene
 from compositor.scene.edits import apply_overrides
-from compositor.scene.files import map_files
+from compositor.scene.files import map_files, map_overrides
+from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
+from compositor.sdk.records import Checked
 from compositor.util.disk import write_whole
 from compositor.util.overlap import overlapped
 
-_MOST_THREADS = 8
+_DOWNLOADS = 16
 
 
 class Worker:
@@ -32,49 +39,103 @@ class Worker:
         self._recipe = recipe
         self._token = object()
         self._files = LocalFiles(recipe.settings.max_upload_bytes)
+        self._downloads = ThreadPoolExecutor(_DOWNLOADS, "compositor-download")
+        # So a row's sizes, and the rows around it, get the same file.
+        self._download = lru_cache(4 * _DOWNLOADS)(self._start_download)
+        self._template: dict[int, tuple[Layer, str] | None] = dict.fromkeys(map(id, recipe.scene.layers))
+        """What `_settled` has made of the template's own layers, by their identity."""
         labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
-        self._shared = to_json([version("compositor"), recipe.view, recipe.quality, labels])
+        canvas = recipe.scene.model_dump(exclude={"layers"})
+        profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
+        self._shared = to_json([version("compositor"), canvas, recipe.view, recipe.quality, profile, labels])
 
     def __call__(self, job: Job) -> Outcome:
         try:
             scene = apply_overrides(self._recipe.scene, job.overrides, self._recipe.settings)
-            made_from = self._fingerprint(scene)
+            settled = list(map(self._settled, scene.layers))
+            made_from = xxh3_128_hexdigest(
+                self._shared + to_json([job.size, [digest for _, digest in settled]])
+            )
             path = self._recipe.folder / job.file_name
             if job.earlier and job.earlier.recipe == made_from and job.earlier.content == _content_of(path):
                 return Kept(job.row, job.file_name)
-            data, sheet = self._draw(scene, job.file_name)
+            data, sheet = self._draw(with_children(scene, [], [layer for layer, _ in settled]), job)
         except INPUT_ERRORS as error:
             # Its traceback would keep the row's pictures alive until the batch ends.
-            return Failure(job.row, type(error)(error.cause, error.layer, error.field), job.file_name)
+            return Failure(job.row, copy(error), job.file_name)
         write_whole(path, [data])
         return Drawn(job.row, job.file_name, Receipt(made_from, xxh3_128_hexdigest(data)), sheet)
 
-    def _draw(self, scene: Scene, file_name: str) -> tuple[bytes, bytes | None]:
-        recipe, sheet = self._recipe, None
+    def fetching_ahead(self, jobs: Iterable[Job]) -> Iterator[Job]:
+        """The same jobs. Those that name URLs are held back a little, while their downloads run."""
+        held: deque[Job] = deque()
+        urls: list[object] = []
+
+        def start(file: FileLike) -> FileLike:
+            if is_url(file):
+                urls.append(self._download(str(file)))
+            return file
+
+        for job in jobs:
+            urls.clear()
+            map_overrides(job.overrides, start)
+            held.append(job)
+            while len(held) > (_DOWNLOADS if urls else 0):
+                yield held.popleft()
+        yield from held
+
+    def close(self) -> None:
+        self._downloads.shutdown(wait=False, cancel_futures=True)
+
+    def _draw(self, scene: Scene, job: Job) -> tuple[bytes, bytes | None]:
+        recipe, sheet, canvas = self._recipe, None, {"size": job.size}
         if recipe.labels:
-            frame, labels = self._backend.render_labelled(scene, recipe.label_query)
+            frame, labels = self._backend.render_labelled(
+                Checked(scene), recipe.label_query.model_copy(update=canvas)
+            )
             numbered(recipe.classes, labels.names)
-            sheet = to_json(to_sheet(labels, masks="coco" in recipe.labels))
+            sheet = to_json(to_sheet(labels, recipe.labels))
         else:
-            frame = self._backend.render(scene, recipe.view, series=self._series_of(scene))
-        return frame.encode(format_of(file_name), recipe.quality), sheet
+            view = recipe.view.model_copy(update=canvas) if job.size else recipe.view
+            frame = self._backend.render(Checked(scene), view, series=self._series_of(scene))
+        return frame.encode(format_of(job.file_name), recipe.quality, recipe.profile), sheet
 
     def _series_of(self, scene: Scene) -> Hashable:
         """Pictures on the same backdrop are likely to differ only in parts."""
         backdrop = scene.layers[0].image if scene.layers else None
         return self._token, backdrop if isinstance(backdrop, str | Path) else None
 
-    def _fingerprint(self, scene: Scene) -> str:
-        def content_id(file: FileLike) -> FileLike:
-            return file if is_asset_id(file) else self._files(file).id
+    def _settled(self, layer: Layer) -> tuple[Layer, str]:
+        """With its URLs fetched; and a hash of it that covers the content of its files."""
+        if known := self._template.get(id(layer)):
+            return known
+        contents: list[object] = []
 
-        document = map_files(scene, content_id).model_dump_json(exclude_unset=True)
-        return xxh3_128_hexdigest(self._shared + document.encode())
+        def fetched(file: FileLike) -> FileLike:
+            if is_url(file):
+                download = self._download(str(file))
+                if error := download.exception():
+                    raise copy(error)  # Other rows may get the same one, and each adds its layer.
+                file = download.result()
+            contents.append(file if is_asset_id(file) else self._files(file).id)
+            return file
+
+        settled = map_files(layer, fetched)
+        ids = iter(contents)
+        named = map_files(layer, lambda _: str(next(ids))) if contents else layer
+        result = settled, xxh3_128_hexdigest(named.model_dump_json(exclude_unset=True).encode())
+        if id(layer) in self._template:
+            self._template[id(layer)] = result
+        return result
+
+    def _start_download(self, url: str) -> Future[FileLike]:
+        return self._downloads.submit(self._backend.assets.fetch, url)
 
 
 def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
     """The usual `Executor`, once it is given a backend. Codecs and the device all work outside the GIL."""
-    return overlapped(Worker(backend, recipe), jobs, min((os.cpu_count() or 1) + 1, _MOST_THREADS))
+    with closing(Worker(backend, recipe)) as worker:
+        yield from overlapped(worker, worker.fetching_ahead(jobs), (os.cpu_count() or 1) + 1)
 
 
 def _content_of(path: Path) -> str | None:

@@ -5,15 +5,16 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compositor.cli.common import declare_approximate, given, picture_format, region, scene_from
+from compositor.cli.common import declare_approximate, declare_output, given, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
     from compositor.batch.jobs import Executor
     from compositor.batch.run import Report
 
-_OPTIONS = ("layer", "fit", "name", "encoding", "format", "quality", "scale", "region", "overwrite")
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
+_OPTIONS = ("layer", "fit", "name", "encoding", "sheet", "locale", "overwrite")
+_OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "scale", "region")
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
 _LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
 
 
@@ -24,7 +25,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "rows",
         metavar="ROWS",
-        help="CSV or JSON Lines with columns such as title.text, or a folder of images",
+        help="CSV, .xlsx, .ods or JSON Lines with columns such as title.text, or a folder of images",
     )
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder for the pictures")
     parser.add_argument("--layer", help="the layer that gets a folder's images, if the scene has several")
@@ -33,10 +34,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--name", metavar="PATTERN", help="file names, such as '{sku}-{n}'; n is the place")
     parser.add_argument("--encoding", help="the table's, if it is not Unicode; cp1252, for example")
-    parser.add_argument("--format", type=picture_format, help="png (the default), jpeg, webp, avif or npy")
-    parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
-    parser.add_argument("--scale", type=float, help="magnify the canvas")
-    parser.add_argument("--region", type=region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+    parser.add_argument("--sheet", help="of a workbook; by default the one whose header suits the scene")
+    parser.add_argument("--locale", help="how an .xlsx file's numbers and dates are written (en-US)")
+    declare_output(parser)
     parser.add_argument(
         "--overwrite",
         action="store_true",
@@ -47,8 +47,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
     declare_approximate(parser)
     labels = parser.add_argument_group("labels")
-    labels.add_argument("--labels", type=_list, metavar="coco,yolo", help="also write one or both of these")
-    labels.add_argument("--classes", type=_list, metavar="A,B,…", help="their order; by default sorted")
+    labels.add_argument("--labels", metavar="coco,yolo", help="also write coco, and yolo or yolo-seg")
+    labels.add_argument("--classes", metavar="A,B,…", help="their order; by default sorted")
     labels.add_argument("--threshold", type=float, help="the least coverage × opacity that counts (0.5)")
     labels.add_argument("--min-area", type=int, help="leave out objects that show fewer pixels (1)")
 
@@ -70,8 +70,8 @@ def run(options: argparse.Namespace) -> None:
             bar.write(f"compositor: {failure}", sys.stderr)
         told = len(report.failures)
 
-    chosen = given(options, *_OPTIONS, *_LABEL_OPTIONS)
-    with Compositor() as compositor, tqdm(unit=" rows", disable=None, leave=False) as bar:
+    chosen = given(options, *_OPTIONS, *_OUTPUT_OPTIONS, *_LABEL_OPTIONS)
+    with Compositor() as compositor, tqdm(unit=" pictures", disable=None, leave=False) as bar:
         report = compositor.batch(
             scene_from([options.scene], options.approximate),
             options.rows,
@@ -95,7 +95,3 @@ def _executor(options: argparse.Namespace) -> "Executor | None":
     if options.processes is not None:
         return on_processes(options.processes)
     return on_ray(options.ray) if options.ray else None
-
-
-def _list(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",")]

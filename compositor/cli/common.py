@@ -42,7 +42,7 @@ def scene_from(inputs: list[str], approximate: bool) -> "SceneInput":
         return imported.scene
     if any(name == "-" or name.lower().endswith(".json") for name in inputs):
         raise InvalidInput("give one scene, or only images")
-    return stack((Path(name).name, Path(name)) for name in inputs)
+    return stack((Path(name).name, name) for name in inputs)
 
 
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -50,7 +50,27 @@ def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
 
-def picture_format(text: str) -> str:
+def declare_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format", type=_picture_format, help="png (the default), jpeg, webp, avif, tiff, pdf or npy"
+    )
+    parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
+    parser.add_argument("--profile", metavar="ICC", help="convert to this RGB or CMYK profile, and embed it")
+    parser.add_argument(
+        "--size",
+        action="append",
+        metavar="WxH",
+        help="lay the scene out on this canvas; repeat it for several",
+    )
+    parser.add_argument("--scale", type=float, help="magnify the canvas")
+    parser.add_argument("--region", type=_region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+
+
+def declare_size(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--size", metavar="WxH", help="lay the scene out on this canvas")
+
+
+def _picture_format(text: str) -> str:
     """As people name formats by their suffixes."""
     from compositor.encode.formats import SUFFIXES
 
@@ -58,7 +78,7 @@ def picture_format(text: str) -> str:
     return SUFFIXES.get(f".{name}", name)
 
 
-def region(text: str) -> tuple[float, ...]:
+def _region(text: str) -> tuple[float, ...]:
     try:
         x, y, width, height = map(float, text.split(","))
     except ValueError:

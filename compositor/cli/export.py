@@ -2,16 +2,17 @@
 
 import argparse
 
-from compositor.cli.common import declare_inputs, scene_from
+from compositor.cli.common import declare_inputs, declare_size, scene_from
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     declare_inputs(parser)
     parser.add_argument("-o", "--out", required=True, help="a .ora or .zip file")
+    declare_size(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from compositor.sdk.embedded import Compositor
 
     with Compositor() as compositor:
-        compositor.export(scene_from(options.inputs, options.approximate), options.out)
+        compositor.export(scene_from(options.inputs, options.approximate), options.out, size=options.size)

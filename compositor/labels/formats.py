@@ -4,7 +4,8 @@ A class's number is known only once all of a batch is drawn. So a picture's labe
 plain data that names classes, and both formats are written from sheets.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import Any, Literal, TypedDict
 
 from pydantic_core import to_json
@@ -12,8 +13,10 @@ from pydantic_core import to_json
 from compositor.errors import InvalidInput
 from compositor.labels import rle
 from compositor.labels.objects import Footprint, LabelledObject, Labels
+from compositor.labels.polygons import polygon
 
-LabelFormat = Literal["coco", "yolo"]
+LabelFormat = Literal["coco", "yolo", "yolo-seg"]
+"""YOLO has either boxes or, for segmentation, polygons."""
 
 
 class Sheet(TypedDict):
@@ -23,7 +26,13 @@ class Sheet(TypedDict):
     """COCO annotations with a `label` in the place of their ids."""
 
 
-def to_sheet(labels: Labels, masks: bool = True) -> Sheet:
+def is_yolo(format: LabelFormat) -> bool:
+    return format != "coco"
+
+
+def to_sheet(labels: Labels, formats: Collection[LabelFormat]) -> Sheet:
+    """With what those formats need."""
+    masks = "coco" in formats
     footprints = [footprint for each in labels.objects for footprint in (each.visible, each.whole)]
     counts = iter(rle.encode(footprints, labels.width, labels.height) if masks else ())
 
@@ -38,6 +47,8 @@ def to_sheet(labels: Labels, masks: bool = True) -> Sheet:
     for each in labels.objects:
         names = {"label": each.label, "layer": each.layer, "visible_fraction": each.visible_fraction}
         objects.append(names | described(each.visible, "") | described(each.whole, "whole_"))
+        if "yolo-seg" in formats:
+            objects[-1]["polygon"] = polygon(each.visible).ravel().tolist() if each.visible.area else []
     return Sheet(width=labels.width, height=labels.height, objects=objects)
 
 
@@ -65,28 +76,31 @@ def coco(pictures: Callable[[], Iterable[tuple[str, Sheet]]], classes: dict[str,
     for image_id, (_, sheet) in enumerate(pictures(), 1):
         for each in sheet["objects"]:
             count += 1
+            each.pop("polygon", None)
             ids = {"id": count, "image_id": image_id, "category_id": classes[each["label"]] + 1, "iscrowd": 0}
             yield b"," * (count > 1) + to_json(ids | each, ensure_ascii=True)
     yield b"]}"
 
 
-def yolo(sheet: Sheet, classes: dict[str, int]) -> str:
-    """A line for each object that shows: its class, and its box's centre and size as fractions."""
+def yolo(sheet: Sheet, classes: dict[str, int], polygons: bool) -> str:
+    """A line for each object that shows: its class, then its outline or its box's centre and size, as fractions."""
     lines = []
     for each in sheet["objects"]:
         left, top, width, height = each["bbox"]
-        x, y = (left + width / 2) / sheet["width"], (top + height / 2) / sheet["height"]
+        pairs = each["polygon"] if polygons else (left + width / 2, top + height / 2, width, height)
+        fractions = (
+            f"{value / side:.6f}" for value, side in zip(pairs, cycle((sheet["width"], sheet["height"])))
+        )
         if each["area"]:
-            box = x, y, width / sheet["width"], height / sheet["height"]
-            lines.append(f"{classes[each['label']]} {' '.join(f'{value:.6f}' for value in box)}\n")
+            lines.append(f"{classes[each['label']]} {' '.join(fractions)}\n")
     return "".join(lines)
 
 
 def export(labels: Labels, format: LabelFormat, classes: Sequence[str] | None, file_name: str) -> bytes:
     """The file for one picture."""
-    sheet, places = to_sheet(labels, masks=format == "coco"), numbered(classes, labels.names)
-    if format == "yolo":
-        return yolo(sheet, places).encode()
+    sheet, places = to_sheet(labels, [format]), numbered(classes, labels.names)
+    if is_yolo(format):
+        return yolo(sheet, places, format == "yolo-seg").encode()
     return b"".join(coco(lambda: [(file_name, sheet)], places))
 
 

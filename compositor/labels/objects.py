@@ -11,28 +11,43 @@ Bitmap = NDArray[np.bool_]
 
 
 class Footprint(NamedTuple):
-    """A mask, cut to its box. An empty one has the box (0, 0, 0, 0)."""
+    """A mask, as the runs in its box. An empty one has the box (0, 0, 0, 0)."""
 
     left: int
     top: int
-    pixels: Bitmap
+    width: int
+    height: int
+    flips: NDArray[np.int64]
+    """Where a run starts or ends, counted down the box's columns, each of which has one clear pixel added."""
     area: int
 
     @classmethod
     def around(cls, pixels: Bitmap, left: int = 0, top: int = 0) -> Self:
         rows = np.flatnonzero(pixels.any(axis=1))
         if not len(rows):
-            return cls(0, 0, np.zeros((0, 0), bool), 0)
+            return cls(0, 0, 0, 0, np.zeros(0, np.int64), 0)
         band = pixels[rows[0] : rows[-1] + 1]
-        columns = np.flatnonzero(band.any(axis=0))
-        cut = band[:, columns[0] : columns[-1] + 1]
-        return cls(left + int(columns[0]), top + int(rows[0]), cut, int(np.count_nonzero(band)))
+        changes = np.empty((len(band) + 1, band.shape[1]), bool)
+        changes[0], changes[-1] = band[0], band[-1]
+        np.not_equal(band[1:], band[:-1], out=changes[1:-1])
+        down, across = np.divmod(changes.ravel().nonzero()[0], band.shape[1])
+        first, last = int(across.min()), int(across.max())
+        flips = (across - first) * len(changes) + down
+        flips.sort()
+        area = int((flips[1::2] - flips[::2]).sum())
+        return cls(left + first, top + int(rows[0]), last - first + 1, len(band), flips, area)
 
     @property
     def box(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom. The last two lie just past its pixels."""
-        height, width = self.pixels.shape
-        return self.left, self.top, self.left + width, self.top + height
+        return self.left, self.top, self.left + self.width, self.top + self.height
+
+    @property
+    def pixels(self) -> Bitmap:
+        """Those in its box, made each time."""
+        runs = np.diff(self.flips, prepend=0, append=self.width * (self.height + 1))
+        columns: Bitmap = (np.arange(len(runs)) % 2 == 1).repeat(runs).reshape(self.width, self.height + 1)
+        return columns[:, :-1].T
 
 
 class LabelledObject(NamedTuple):

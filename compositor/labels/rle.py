@@ -48,20 +48,15 @@ def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprin
     left, top, box_width, box_height = box
     ends = (runs.cumsum() - left * height).clip(0, box_width * height)
     columns = (np.arange(len(runs)) % 2 == 1).repeat(np.diff(ends, prepend=0)).reshape(box_width, height)
-    return Footprint(left, top, columns[:, top : top + box_height].T.copy(), int(runs[1::2].sum()))
+    return Footprint.around(columns[:, top : top + box_height].T, left, top)
 
 
 def _run_ends(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
-    left, top, pixels, area = footprint
-    if not area:
+    if not footprint.area:
         return np.array([width * height])
-    flips = np.empty((len(pixels) + 1, pixels.shape[1]), bool)
-    flips[0], flips[-1] = pixels[0], pixels[-1]
-    np.not_equal(pixels[1:], pixels[:-1], out=flips[1:-1])
-    rows, columns = np.divmod(flips.ravel().nonzero()[0], pixels.shape[1])
-    ends = columns * height + rows + (left * height + top)
-    ends.sort()
-    if len(pixels) == height:  # A run may go on from the foot of one column to the head of the next.
+    columns, rows = np.divmod(footprint.flips, footprint.height + 1)
+    ends: NDArray[np.int64] = columns * height + rows + (footprint.left * height + footprint.top)
+    if footprint.height == height:  # A run may go on from the foot of one column to the head of the next.
         ends, times = np.unique(ends, return_counts=True)
         ends = ends[times == 1]
     return ends if len(ends) and ends[-1] == width * height else np.append(ends, width * height)

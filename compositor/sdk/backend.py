@@ -27,6 +27,9 @@ from compositor.sdk.records import Asset, Checked, Expected, Raised, Revision, S
 
 class AssetBackend(Protocol):
     def upload(self, file: FileLike) -> Asset: ...
+    def fetch(self, url: str) -> FileLike:
+        """The file at a URL, in a form that scenes can name."""
+
     def download(self, asset_id: str) -> bytes: ...
     def delete(self, asset_id: str) -> None: ...
 

@@ -14,6 +14,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_patch, plain
+from compositor.scene.values import FileLike
 from compositor.sdk.backend import SceneBackend
 from compositor.sdk.inputs import SceneInput, load_scene
 from compositor.sdk.links import LinkRequest
@@ -142,6 +143,7 @@ class Board:
         revision: int | None = None,
         format: Format = "png",
         quality: int | None = None,
+        profile: FileLike | None = None,
         **view: Unpack[ViewOptions],
     ) -> None:
         """Write a zip with a picture for each set of overrides, named by its key or its place.
@@ -150,7 +152,7 @@ class Board:
         """
         named = variants.items() if isinstance(variants, Mapping) else ((None, each) for each in variants)
         asked = [validated(NamedVariant, {"name": name, "overrides": _patches(each)}) for name, each in named]
-        encoding = validated(Encoding, {"format": format, "quality": quality})
+        encoding = validated(Encoding, {"format": format, "quality": quality, "profile": profile})
         chunks = self._scenes.variants(self.id, self._at(revision), asked, to_view(view), encoding)
         write_whole(Path(path).resolve(), chunks)
         with zipfile.ZipFile(path) as archive:
@@ -175,6 +177,7 @@ class Board:
         follow: bool = False,
         format: Format = "png",
         quality: int | None = None,
+        profile: FileLike | None = None,
         expires_in: float | None = None,
         base: str | None = None,
         **view: Unpack[ViewOptions],
@@ -189,6 +192,7 @@ class Board:
             "follow": follow,
             "format": format,
             "quality": quality,
+            "profile": profile,
             "expires_in": None if expires_in == math.inf else expires_in,
         }
         path = self._scenes.link(self.id, validated(LinkRequest, fields | view))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from compositor.assets.local import is_asset_id, read_file
+from compositor.assets.local import is_path, read_file
 from compositor.layered import import_file, is_layered
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
@@ -32,13 +32,9 @@ def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
         return stack([(path.name, scene if isinstance(scene, str) else path)])  # A Path would mangle a URL.
 
     def beside(file: FileLike) -> FileLike:
-        return (
-            path.parent / file
-            if isinstance(file, str) and not is_asset_id(file) and "://" not in file
-            else file
-        )
+        return path.parent / file if isinstance(file, str) and is_path(file) else file
 
-    return map_files(read_json(read_file(path, settings.max_scene_bytes), settings), beside)
+    return map_files(read_json(read_file(os.fspath(scene), settings.max_scene_bytes), settings), beside)
 
 
 def layered_data(scene: SceneInput, settings: Settings) -> bytes | None:
@@ -46,7 +42,7 @@ def layered_data(scene: SceneInput, settings: Settings) -> bytes | None:
     if isinstance(scene, bytes):
         return scene if is_layered(scene) else None
     if isinstance(scene, str | os.PathLike) and Path(scene).suffix.lower() in _LAYERED:
-        return read_file(Path(scene), settings.max_request_bytes)
+        return read_file(os.fspath(scene), settings.max_request_bytes)
     return None
 
 

@@ -16,7 +16,7 @@ from compositor.errors import Forbidden, LimitExceeded, Unreadable
 from compositor.scene.explain import validated
 from compositor.scene.parse import read_json
 from compositor.scene.patch import Overrides
-from compositor.sdk.queries import Quality, RevisionNumber, Variant, View
+from compositor.sdk.queries import Encoding, Quality, RevisionNumber, Variant, View
 from compositor.sdk.records import Record, Saved
 from compositor.settings import Settings
 
@@ -30,14 +30,14 @@ class _Picture(View, Variant):
 
 class Link(_Picture):
     scene: str
+    profile: str | None = None
     revision: RevisionNumber | None = None
     """With none it draws the latest."""
     expires: int | None = None
     """In seconds since 1970."""
 
 
-class LinkRequest(_Picture):
-    format: Format = "png"
+class LinkRequest(_Picture, Encoding):
     revision: RevisionNumber | None = None
     """The one that it draws for good; by default that which is the latest now."""
     follow: bool = False
@@ -51,11 +51,17 @@ class LinkRequest(_Picture):
             raise ValueError("a link has a `revision` or `follow`, not both")
         return self
 
-    def to_link(self, saved: Saved, overrides: Overrides) -> Link:
+    def to_link(self, saved: Saved, overrides: Overrides, profile: str | None) -> Link:
         fields = {name: getattr(self, name) for name in _Picture.model_fields}
         expires = None if self.expires_in is None else round(time.time() + self.expires_in)
         revision = None if self.follow else saved.revision
-        fields |= {"overrides": overrides, "scene": saved.id, "revision": revision, "expires": expires}
+        fields |= {
+            "overrides": overrides,
+            "profile": profile,
+            "scene": saved.id,
+            "revision": revision,
+            "expires": expires,
+        }
         return validated(Link, fields)
 
 

@@ -5,13 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from compositor.encode import Format
-from compositor.scene.values import Coordinate, Model
+from compositor.encode import SUFFIXES, Format
+from compositor.scene.values import Coordinate, FileRef, Model
 
 Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
 ExportFormat = Literal["ora", "zip"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
+FormatName = Annotated[Format, BeforeValidator(lambda name: SUFFIXES.get(f".{name}".lower(), name))]
+"""In any letter case, and with `jpg` and `tif` too."""
+PatchesById = dict[str, dict[str, Any]]
 Quality = Annotated[int, Field(ge=1, le=100)]
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
@@ -58,13 +61,15 @@ class View(_Window):
 
 
 class Encoding(Model):
-    format: Format = "png"
+    format: FormatName = "png"
     quality: Quality | None = None
     """For jpeg, webp and avif."""
+    profile: FileRef | None = None
+    """An ICC file, RGB or CMYK, to convert to and embed."""
 
 
 class Variant(Model):
-    overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    overrides: PatchesById = Field(default_factory=dict)
     """A JSON merge patch for each layer id."""
 
 

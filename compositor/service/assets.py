@@ -9,12 +9,17 @@ from types import MappingProxyType
 from cachetools import TTLCache
 
 from compositor.assets.library import Library
-from compositor.assets.local import is_asset_id
+from compositor.assets.local import is_asset_id, is_data_url, is_url, read_data_url
 from compositor.assets.source import Resolver, Source
-from compositor.errors import InvalidInput, MissingFile
+from compositor.encode import check_encodable
+from compositor.encode.profiles import check_profile, is_profile
+from compositor.errors import InvalidInput, MissingFile, blaming
+from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
+from compositor.sdk.queries import Encoding
 from compositor.sdk.records import Asset, Upload
 from compositor.service.storage import Storage
+from compositor.service.urls.downloads import Downloads
 from compositor.settings import Settings
 from compositor.store.blobs import missing
 from compositor.store.scratch import Scratch
@@ -47,6 +52,7 @@ class Assets:
         self._library = library
         self._storage = storage
         self._local = local
+        self._downloads = Downloads(settings)
         self._scratch = None if keep_uploads else Scratch()
         # Spares a busy service a call to the bucket and the database for each asset of each request.
         self._lately_used: TTLCache[str, bool] = TTLCache(65_536, ttl=60)
@@ -60,11 +66,19 @@ class Assets:
             self._scratch.add(upload)
         return upload.asset
 
-    def keep(self, source: Source) -> str:
-        """Store a file that a link names, and return its id."""
-        for upload in self.lacking([source]):
-            self._storage.open().assets.add(upload)
-        return source.id
+    def fetch(self, url: str) -> FileLike:
+        return self._downloads.one(url).read()
+
+    def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:
+        """Add the files that a scene, layer or patch and some overrides name by URL. Call it holding no lock."""
+        return {**parts, **fetched} if (fetched := self._downloads.of(node, overrides)) else parts
+
+    def profile(self, encoding: Encoding, color: bool, parts: Parts = NO_PARTS) -> bytes | None:
+        """Its content, once it is known to suit the format."""
+        with blaming(None, "profile"):
+            data = None if encoding.profile is None else self.resolver(parts)(encoding.profile).read()
+        check_encodable(encoding.format, (1, 1), color, data)
+        return data
 
     def lacking(self, sources: Iterable[Source]) -> list[Upload]:
         """Of the files that are at hand, those that the store has no intact copy of."""
@@ -117,15 +131,15 @@ class Assets:
 
         data = source.read()
         source = Source(source.id, lambda: data)
-        if is_font(data):
-            media_type = check_font(data, self._settings)
+        if is_font(data) or is_profile(data):
+            media_type = check_profile(data) if is_profile(data) else check_font(data, self._settings)
             return Upload(Asset(id=source.id, width=None, height=None, media_type=media_type), data)
-        width, height, _, media_type = self._library.describe(source)
         with stage("decode"):
-            self._library.picture(source, (width, height))
+            width, height, _, media_type = self._library.check(source)
         return Upload(Asset(id=source.id, width=width, height=height, media_type=media_type), data)
 
     def close(self) -> None:
+        self._downloads.close()
         if self._scratch:
             self._scratch.clear()
 
@@ -153,12 +167,16 @@ class Assets:
             if is_asset_id(file):
                 self._use(file)
                 return self.stored(file)
+            if is_url(file):
+                return self._downloads.one(file)
+            if is_data_url(file):
+                return Source.of(read_data_url(file, self._settings.max_upload_bytes))
         if self._local is not None:
             return self._local(file)
         if isinstance(file, bytes):  # From a layered file, since JSON cannot hold any.
             return Source.of(file)
         sent = ", ".join([repr(name) for name in parts if not is_asset_id(name)][:20]) or "none"
         raise MissingFile(
-            f"{str(file)[:200]!r} is neither an asset id nor the name of a file in this request ({sent}); "
-            "the service opens no paths or URLs"
+            f"{str(file)[:200]!r} is not an asset id, a URL or the name of a file in this request ({sent}); "
+            "the service opens no paths"
         )

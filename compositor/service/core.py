@@ -85,4 +85,4 @@ class Service:
 
     def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
         parsed = scene.scene if isinstance(scene, Checked) else parse_scene(scene, self.settings)
-        return parsed, self.assets.resolver(parts)
+        return parsed, self.assets.resolver(self.assets.with_urls(parts, parsed))

@@ -6,12 +6,14 @@ from contextlib import suppress
 from cachetools import LRUCache
 
 from compositor.assets.local import is_asset_id
+from compositor.assets.source import Source
 from compositor.encode import Format, check_encodable
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_overrides
+from compositor.scene.values import FileLike
 from compositor.sdk.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.storage import Storage
@@ -34,16 +36,24 @@ class Links:
         store = self._storage.open()
         stored = store.scenes.get(scene_id, request.revision)
         scene = resized(apply_overrides(stored.scene, request.overrides, self._settings), request.size)
-        files = self._assets.resolver(parts, stored.assets)
+        parts = self._assets.with_urls(parts, None, request.overrides)
+        files, color = self._assets.resolver(parts, stored.assets), request.output == "color"
         self._engine.check(scene, files, request)
         assert scene.width and scene.height
-        check_encodable(
-            request.format, request.output_size(scene.width, scene.height), request.output == "color"
-        )
+        check_encodable(request.format, request.output_size(scene.width, scene.height), color)
+        needed: list[Source] = []
 
-        link = request.to_link(stored, map_overrides(request.overrides, lambda file: files(file).id))
+        def to_asset_id(file: FileLike) -> str:
+            needed.append(files(file))
+            return needed[-1].id
+
+        profile = self._assets.profile(request, color, parts)
+        link = request.to_link(
+            stored, map_overrides(request.overrides, to_asset_id), to_asset_id(profile) if profile else None
+        )
         path = sign(link, request.format, store.links.secret())
-        map_overrides(request.overrides, lambda file: self._assets.keep(files(file)))
+        for upload in self._assets.lacking(needed):
+            store.assets.add(upload)
         self._keep(link, stored)
         return SignedLink(path=path, revision=link.revision, expires=link.expires)
 
@@ -67,7 +77,7 @@ class Links:
         self._storage.open().links.revoke()
 
     def _keep(self, link: Link, stored: StoredScene) -> None:
-        needed = set(filter(is_asset_id, count_assets(link.overrides.values())))
+        needed = set(filter(is_asset_id, [*count_assets(link.overrides.values()), link.profile or ""]))
         if link.revision:
             needed.update(stored.assets)
         if needed or link.revision:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from compositor.errors import Conflict
+from compositor.errors import Conflict, LimitExceeded
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.render import Engine
@@ -59,7 +59,8 @@ class Scenes:
         return self._storage.open().scenes.revisions(scene_id)
 
     def create(self, scene: SceneLike, name: str | None = None, parts: Parts = NO_PARTS) -> StoredScene:
-        return self._revisions.first(self._own_copy(scene), _checked(name), parts)
+        parsed = self._own_copy(scene)
+        return self._revisions.first(parsed, _checked(name), self._assets.with_urls(parts, parsed))
 
     def rename(self, scene_id: str, name: str | None, expected: Expected) -> StoredScene:
         return self._revisions.rename(scene_id, _checked(name), expected)
@@ -73,7 +74,9 @@ class Scenes:
         self, scene_id: str, scene: SceneLike, expected: Expected, parts: Parts = NO_PARTS
     ) -> StoredScene:
         parsed = self._own_copy(scene)
-        return self._revisions.edit(scene_id, expected, lambda _: parsed, parts)
+        return self._revisions.edit(
+            scene_id, expected, lambda _: parsed, self._assets.with_urls(parts, parsed)
+        )
 
     def delete(self, scene_id: str, expected: Expected) -> None:
         self._revisions.delete(scene_id, expected)
@@ -87,6 +90,7 @@ class Scenes:
         parts: Parts = NO_PARTS,
     ) -> tuple[StoredScene, str]:
         """The new revision and the layer's id."""
+        parts = self._assets.with_urls(parts, layer)
         stored = self._revisions.edit(
             scene_id, expected, lambda scene: edits.add_layer(scene, layer, parent, self._settings), parts
         )
@@ -101,7 +105,7 @@ class Scenes:
             scene_id,
             expected,
             lambda scene: edits.update_layer(scene, layer_id, patch, self._settings),
-            parts,
+            self._assets.with_urls(parts, None, {layer_id: patch}),
         )
 
     def remove_layer(self, scene_id: str, layer_id: str, expected: Expected) -> StoredScene:
@@ -143,6 +147,7 @@ class Scenes:
         scene = stored.scene
         if overrides:
             scene = edits.apply_overrides(scene, overrides, self._settings)
+            parts = self._assets.with_urls(parts, None, overrides)
         files = self._assets.resolver(parts, stored.assets)
         # What is kept of a picture would keep the request's files alive.
         return draw(self._engine, scene, files, view, None if parts else stored.id)
@@ -183,8 +188,14 @@ class Scenes:
         parts: Parts = NO_PARTS,
     ) -> Iterator[bytes]:
         """The variants of a revision that the caller already holds."""
+        if len(variants) > (limit := self._settings.max_variants):
+            raise LimitExceeded(f"there are more than {limit:,} (max_variants)", field="variants")
+        profile = self._assets.profile(encoding, view is None or view.output == "color", parts)
+        parts = self._assets.with_urls(parts, None, *(each.overrides for each in variants))
         files = self._assets.resolver(parts, stored.assets)
-        return zip_variants(self._engine, self._settings, stored.scene, files, variants, view, encoding)
+        return zip_variants(
+            self._engine, self._settings, stored.scene, files, variants, view, encoding, profile
+        )
 
     def link(self, scene_id: str, request: LinkRequest) -> str:
         return self.links.make(scene_id, request).path

@@ -1,6 +1,7 @@
 """Many variants of a stored scene, as a zip that is sent while it is drawn."""
 
 import io
+import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -8,7 +9,7 @@ from itertools import chain
 from compositor.assets.source import Resolver
 from compositor.encode import format_of
 from compositor.encode.filenames import FileNames
-from compositor.errors import INPUT_ERRORS, CompositorError, LimitExceeded
+from compositor.errors import INPUT_ERRORS, CompositorError
 from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
@@ -20,7 +21,7 @@ from compositor.settings import Settings
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint, stage
 
-_THREADS = 2  # One picture is encoded while the next is drawn.
+_THREADS = max(2, os.cpu_count() or 1)  # One picture is encoded while the next is drawn.
 
 
 def zip_variants(
@@ -31,13 +32,12 @@ def zip_variants(
     variants: Sequence[NamedVariant],
     view: View | None,
     encoding: Encoding,
+    profile: bytes | None,
 ) -> Iterator[bytes]:
     """Raises now for whatever shows without drawing, and if the first picture fails.
 
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
-    if len(variants) > (limit := settings.max_variants):
-        raise LimitExceeded(f"there are more than {limit:,} (max_variants)", field="variants")
     file_names, names = FileNames(encoding.format, "variant"), []
     shared = view or View()
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
@@ -54,7 +54,7 @@ def zip_variants(
     def member(at: int) -> tuple[str, bytes]:
         frame = draw(engine, apply_overrides(scene, variants[at].overrides, settings), files, views[at])
         with stage("encode"):
-            return names[at], frame.encode(format_of(names[at]), encoding.quality)
+            return names[at], frame.encode(format_of(names[at]), encoding.quality, profile)
 
     def member_or_problem(at: int) -> tuple[str, bytes]:
         try:

@@ -53,5 +53,5 @@ class Heaps:
 if __name__ == "__main__":
     template = {"width": 640, "height": 640, "layers": [{"id": "heap", "layers": []}]}
     rows = ({"heap.layers": heap(seed)} for seed in range(20))
-    report = engine().batch(template, rows, "out", format="jpeg", labels=["coco", "yolo"], classes=CLASSES)
+    report = engine().batch(template, rows, "out", format="jpeg", labels="coco,yolo-seg", classes=CLASSES)
     print(report)

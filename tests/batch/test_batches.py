@@ -1,16 +1,20 @@
 import json
+import os
 import pickle
+import shutil
 import subprocess
 import time
 from pathlib import Path
 
 import psutil
 import pytest
+import yaml
 from PIL import Image
 from pycocotools.coco import COCO
 
 from compositor import Conflict, InvalidInput
 from compositor.cli import main
+from compositor.render import Engine
 from tests.servers import COMMAND, has_ended, until
 from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, solid
 
@@ -42,7 +46,7 @@ def pixel(name, x=0, y=0):
 
 
 def test_bad_rows_are_reported_and_the_others_finished(capsys):
-    rows = "a,green.png,,x", "b,gone.png,", "c,cut.png,", "d,,wide", "A,,", "../e,,40"
+    rows = "a,green.png,,x", "b,gone.png,", "c,cut.png,", "d,red.png,wide", "A,red.png,", "../e,red.png,40"
     Path("t.csv").write_text("\n".join(["file,photo.image,box.x,note", *rows]))
     assert main(["batch", "scene.json", "t.csv", "-o", "out"]) == 1
     said = capsys.readouterr()
@@ -50,7 +54,7 @@ def test_bad_rows_are_reported_and_the_others_finished(capsys):
     for words in (
         "row 3 (b.png): layer 'photo', field 'image': cannot open",
         "row 4 (c.png): layer 'photo', field 'image': the PNG file is damaged",
-        "row 5 (d.png): layer 'box', field 'x': should be a number, not 'wide'",
+        "row 5 (d.png): layer 'box', field 'x': should be a number",
         "row 6: row 2 has taken the name 'A'",
         "not used: 'note'",
     ):
@@ -168,7 +172,7 @@ def test_rows_are_read_only_a_little_ahead_of_the_pictures(compositor):
     taken, ahead = [], []
     rows = (taken.append(n) or {"box.x": n} for n in range(60))
     compositor.batch(SCENE, rows, "out", progress=lambda report: ahead.append(len(taken) - report.drawn))
-    assert len(ahead) == 60 and max(ahead) <= 16
+    assert len(ahead) == 60 and max(ahead) <= 2 * os.cpu_count() + 2
 
 
 def test_jobs_can_be_sent_to_other_processes(compositor):
@@ -190,19 +194,106 @@ def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
     assert (report.kept, report.drawn, [failure.row for failure in report.failures]) == (1, 1, [2])
 
     coco = COCO("out/annotations.json")
-    assert [image["file_name"] for image in coco.imgs.values()] == ["00001.png", "00003.png"]
+    assert [image["file_name"] for image in coco.imgs.values()] == ["images/00001.png", "images/00003.png"]
     wall, beetle = coco.imgToAnns[2]
     assert [coco.cats[each["category_id"]]["name"] for each in (wall, beetle)] == ["wall", "käfer"]
-    picture = decoded(Path("out/00003.png").read_bytes())
+    picture = decoded(Path("out/images/00003.png").read_bytes())
     assert (coco.annToMask(wall) == (picture == RED).all(-1)).all()
     assert (wall["area"], wall["whole_area"], beetle["bbox"]) == (992, 1024, [28, 0, 8, 8])
     assert Path("out/classes.names").read_text("utf-8") == "käfer\nwall\n"
-    assert Path("out/00003.txt").read_text().splitlines()[1] == "0 0.500000 0.125000 0.125000 0.250000"
+    assert Path("out/labels/00003.txt").read_text().splitlines()[1] == "0 0.500000 0.125000 0.125000 0.250000"
 
     (failure,) = compositor.batch(SCENE, rows[:1], "out", labels="coco", classes=["wall"]).failures
     assert "'käfer' is not among" in str(failure)
-    compositor.batch(SCENE, [{"box.x": 9}], "out")
-    assert files() == ["00001.png", "00003.png", "00003.txt", "classes.names"]
+    assert files() == ["annotations.json", "classes.names", "data.yaml", "images", "labels"]
+
+
+def classes_by_picture():
+    """As Ultralytics reads the folder."""
+    data = yaml.safe_load(Path("out/data.yaml").read_text("utf-8"))
+    lines = {
+        path.stem: Path("out/labels", f"{path.stem}.txt").read_text().splitlines()
+        for path in Path("out", data["train"]).iterdir()
+    }
+    return {stem: [data["names"][int(line.split()[0])] for line in each] for stem, each in lines.items()}
+
+
+def test_later_yolo_batches_leave_earlier_pictures_their_classes(compositor):
+    def run(name, **options):
+        assert not compositor.batch(
+            SCENE, [{"file": name, "box.label": name}], "out", **{"labels": "yolo"} | options
+        ).failures
+        return Path("out/classes.names").read_text().split()
+
+    assert [run("cat"), run("ant"), run("no", classes="no,ant")] == [
+        ["cat"],
+        ["cat", "ant"],
+        ["no", "ant", "cat"],
+    ]
+    assert classes_by_picture() == {name: [name] for name in ("cat", "ant", "no")}
+    run("cat", format="jpg")
+    assert files("out/images") == ["ant.png", "cat.jpg", "no.png"]
+    with pytest.raises(Conflict, match="boxes alone"):
+        run("dog", labels="yolo-seg")
+    assert "data.yaml" not in files()
+
+
+def test_a_yolo_folder_of_the_first_release_keeps_its_classes(compositor):
+    shutil.copytree(Path(__file__).with_name("released") / "0.1.0", "out")
+    compositor.batch(SCENE, [{"file": "ant", "box.label": "ant"}], "out", labels="yolo")
+    assert Path("out/classes.names").read_text().split() == ["cat", "ant"]
+    assert (Path("out/cat.txt").read_text()[0], classes_by_picture()) == ("0", {"ant": ["ant"]})
+
+
+def test_yolo_polygons_beside_coco(compositor):
+    compositor.batch(SCENE, [{"box.label": "box"}], "out", labels="coco, yolo-seg")
+    _, *numbers = map(float, Path("out/labels/00001.txt").read_text().split())
+    xs, ys = numbers[::2], numbers[1::2]
+    assert (min(xs), max(xs), min(ys), max(ys), len(xs)) == (0.5, 0.625, 0, 0.25, 8)
+    assert "polygon" not in COCO("out/annotations.json").anns[1]
+
+
+@pytest.mark.parametrize(
+    "spoilt", [{"photo.image": "gone.png"}, {"photo.image": ""}, {"box.x": "far"}, {"box.shadow": "{"}]
+)
+def test_a_row_that_now_fails_leaves_no_picture_and_no_labels(compositor, spoilt):
+    rows = [{"file": name, "box.label": "box"} for name in "ab"]
+    compositor.batch(SCENE, rows, "out", labels="yolo")
+    report = compositor.batch(SCENE, [rows[0] | spoilt, rows[1], rows[1]], "out", labels="yolo")
+    assert [failure.row for failure in report.failures] == [1, 3]
+    assert (files("out/images"), files("out/labels")) == (["b.png"], ["b.txt"])
+
+
+def test_an_empty_image_cell_fails_unless_its_layer_is_hidden(compositor):
+    Path("t.csv").write_text("photo.image,photo.visible,box.x\n,,1\n,no,1\n,TRUE,1")
+    report = compositor.batch(SCENE, "t.csv", "out")
+    assert [(each.row, "cell is empty" in str(each)) for each in report.failures] == [(2, True), (4, True)]
+    assert pixel("00002.png") == (0, 0, 0, 0)
+
+
+def test_each_row_is_drawn_at_each_size(capsys):
+    Path("t.csv").write_text("file,box.x\na.jpg,1\nb,far")
+    command = ["batch", "scene.json", "t.csv", "-o", "out", "--size", "10x20", "--size", "30x10"]
+    for said in "2 drawn, 0 kept from before, 1 failed\n", "0 drawn, 2 kept from before, 1 failed\n":
+        assert (main(command), capsys.readouterr().out) == (1, said)
+    assert {name: Image.open(f"out/{name}").size for name in files()} == {
+        "a-10x20.jpg": (10, 20),
+        "a-30x10.jpg": (30, 10),
+    }
+
+
+def test_a_row_is_validated_once_and_shares_the_templates_layers(compositor, monkeypatch):
+    checked, drawn, render = [], [], Engine.render
+    for module in "parse", "edits":
+        monkeypatch.setattr(
+            f"compositor.scene.{module}.check_layers", lambda scene: checked.append(len(scene.layers))
+        )
+    monkeypatch.setattr(
+        Engine, "render", lambda self, scene, *rest: drawn.append(scene) or render(self, scene, *rest)
+    )
+    compositor.batch(SCENE, [{"box.x": x} for x in range(3)], "out")
+    assert checked == [2, 1, 1, 1]
+    assert len({id(scene.layers[0]) for scene in drawn}) == 1
 
 
 def test_processes_give_the_same_files_and_failures(capsys):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from compositor import CompositorError, InvalidInput, Scene
-from compositor.batch.rows import read_rows
+from compositor.batch.rows import TableOptions, read_rows
 from compositor.encode.filenames import FileNames
 
 SCENE = Scene(
@@ -34,14 +34,14 @@ HEADER, BODY = CLEAN.split("\n", 1)
 def rows_of(tmp_path):
     def rows_of(table, name=None, encoding=None):
         (tmp_path / "table").write_bytes(table if isinstance(table, bytes) else table.encode())
-        return read_rows(tmp_path / "table", SCENE, None, name, encoding)
+        return read_rows(tmp_path / "table", SCENE, None, name, TableOptions(encoding=encoding))
 
     return rows_of
 
 
 @pytest.fixture
 def read(rows_of):
-    return lambda table, **options: [row.read() for row in rows_of(table, **options).rows]
+    return lambda table, **options: [(row.name(), row.overrides()) for row in rows_of(table, **options).rows]
 
 
 @pytest.fixture
@@ -130,15 +130,20 @@ def test_cells_become_what_their_fields_take(read):
 
 
 def test_an_empty_cell_keeps_the_scenes_value_but_never_its_placeholder_text(read):
-    assert read("file,title.text,photo.image\na,,\nb") == [
+    assert read("file,title.text,photo.x\na,,\nb") == [
         (name, {"title": {"text": ""}, "photo": {}}) for name in "ab"
     ]
 
 
+def test_percentages_and_codes(read):
+    ((_, overrides),) = read("photo.width;photo.opacity;title.qr\n12,5 %;50%;[007]")
+    assert overrides == {"photo": {"width": "12.5%", "opacity": 0.5}, "title": {"qr": "[007]"}}
+
+
 def test_values_as_pandas_gives_them():
-    record = {"title.text": np.int64(7), "photo.x": np.float32(2), "photo.image": float("nan")}
-    (row,) = read_rows([record], SCENE, None, None, None).rows
-    assert row.read()[1] == {"title": {"text": "7"}, "photo": {"x": 2}}
+    record = {"title.text": np.int64(7), "photo.x": np.float32(2), "photo.y": float("nan")}
+    (row,) = read_rows([record], SCENE, None, None, TableOptions()).rows
+    assert row.overrides() == {"title": {"text": "7"}, "photo": {"x": 2}}
 
 
 @pytest.mark.parametrize(
@@ -165,7 +170,7 @@ def test_a_tables_other_numbers_settle_an_ambiguous_one(read, table, x):
         ("name,price\na,1", "no column names a layer.*photo.image, title.text"),
         ("title.text\n\n", "has no rows"),
         (" \n", "is empty"),
-        (b"PK\3\4\x14\0", "workbook"),
+        (b"PK\3\4\x14\0", "cannot be read as .xlsx"),
         ('[{"title": "a"}]', "JSON array"),
         ('{"title": "a"}\n{"title": }', "not one JSON object"),
     ],

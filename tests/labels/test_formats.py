@@ -1,12 +1,16 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
+import skia
 from pycocotools import mask as reference
+from scipy.ndimage import gaussian_filter
 
 from compositor import InvalidInput, Labels
 from compositor.labels import Footprint, LabelledObject, rle
 from compositor.labels.formats import export, from_coco
+from compositor.labels.polygons import polygon
 
 
 def masks():
@@ -50,3 +54,24 @@ def test_classes_are_sorted_unless_their_order_is_given():
 def test_a_picture_with_no_objects_has_arrays_of_the_right_shapes():
     labels = Labels(5, 4, [])
     assert (labels.boxes.shape, labels.masks.shape, labels.areas.shape) == ((0, 4), (0, 4, 5), (0,))
+
+
+def test_a_polygon_covers_exactly_its_mask():
+    """By Skia's even-odd rule at the pixels' centres, with holes and separate parts."""
+    random = np.random.default_rng(1)
+    for _ in range(20):
+        mask = gaussian_filter(random.normal(size=(30, 40)), 2) > 0
+        points = polygon(Footprint.around(mask, 5, 7)) - (5, 7)
+        path = skia.Path.Polygon(
+            [skia.Point(*point) for point in points.tolist()], True, skia.PathFillType.kEvenOdd
+        )
+        # A little off the centres, through which a bridge may run.
+        covered = [[path.contains(x + 0.513, y + 0.529) for x in range(40)] for y in range(30)]
+        assert (covered == mask).all()
+
+
+def test_a_footprint_takes_room_by_its_outline():
+    down, across = np.ogrid[-1:1:1080j, -1:1:1920j]
+    footprint = Footprint.around(ellipse := down**2 + across**2 < 1)
+    assert len(pickle.dumps(footprint)) < 40_000
+    assert footprint.pixels.sum() == footprint.area == ellipse.sum()

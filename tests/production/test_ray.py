@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from compositor import Compositor
+from compositor import Compositor, Settings
+from compositor.batch.actor import for_gpu
 from compositor.batch.folder import LEDGER
 from tests.production import specimens
 from tests.servers import COMMAND, environment, until
@@ -77,3 +78,17 @@ def test_ray_gives_the_files_of_a_local_batch_though_an_actor_is_killed(cluster,
     assert f"{ROWS} drawn, 0 kept from before, 1 failed" in said
     assert "layer 'title'" in said
     assert files_in(tmp_path / "ray") == files_in(tmp_path / "local")
+
+
+@pytest.mark.parametrize(
+    ("gpu", "seen", "adapter"),
+    [("1", 2, 1), ("GPU-bb", 2, 1), ("MIG-cc", 2, 1), ("3", 1, 0), ("GPU-zz", 1, 0), ("1", 0, None)],
+)
+def test_rays_gpu_becomes_an_adapter_or_a_remark(gpu, seen, adapter, tmp_path, monkeypatch):
+    listing = "GPU 0: A (UUID: GPU-aa11)\nGPU 1: B (UUID: GPU-bb22)\n  MIG 1g Device 0: (UUID: MIG-cc33)"
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho '{listing}'")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("compositor.batch.actor._is_hardware", lambda settings: settings.adapter < seen)
+    settings, remark = for_gpu(Settings(), gpu)
+    assert (settings.adapter, "draws on the CPU" in (remark or "")) == (adapter or 0, adapter is None)

@@ -48,7 +48,8 @@ def test_the_service_opens_no_path_and_no_url(server, stored, tmp_path):
             (f"{stored}/layers", layer),
             (f"{stored}/image", {"overrides": {"red": layer}}),
         ):
-            assert "opens no paths or URLs" in problem(server.http.post(path, json=body), 422)["detail"]
+            words = "COMPOSITOR_ALLOWED_HOSTS" if name.startswith("http") else "opens no paths"
+            assert words in problem(server.http.post(path, json=body), 422)["detail"]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_variants_come_as_a_zip_and_store_nothing(http, stored):
     ("last", "words"),
     [
         ({"overrides": {"green": {"x": 1}}}, "no such layer (variant 2)"),
-        ({"overrides": {"red": AS_IMAGE | {"image": "/etc/motd"}}}, "opens no paths or URLs (variant 2)"),
+        ({"overrides": {"red": AS_IMAGE | {"image": "/etc/motd"}}}, "opens no paths (variant 2)"),
         ({"overrides": {"red": {"fill": None, "text": "日"}}}, "no font has U+65E5"),
         ({"name": "00001"}, "variant 1 has taken the name"),
     ],
@@ -94,7 +94,7 @@ def test_variants_labels_and_batches_in_python(session, tmp_path):
 
     report = session.batch(labelled(), [{"blue.fill": "lime"}, {"blue.fill": "?"}], tmp_path, labels="yolo")
     assert (report.drawn, [failure.row for failure in report.failures]) == (1, [2])
-    assert at(decoded(Path(tmp_path, "00001.png").read_bytes()), 0, 0) == GREEN
+    assert at(decoded(Path(tmp_path, "images/00001.png").read_bytes()), 0, 0) == GREEN
 
 
 def test_labels_as_coco_and_yolo(http):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from compositor.assets.local import LocalFiles, is_asset_id
+from compositor.assets.local import LocalFiles, is_asset_id, is_url
 from compositor.errors import DamagedFile, MissingFile, NotFound
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
@@ -24,8 +24,14 @@ class RemoteAssets:
         self._lock = threading.Lock()
 
     def upload(self, file: FileLike) -> Asset:
-        response = self._connection.send("POST", "/v1/assets", self._local(file).read())
+        if is_url(file):
+            response = self._connection.send("POST", "/v1/assets/from-url", {"url": file})
+        else:
+            response = self._connection.send("POST", "/v1/assets", self._local(file).read())
         return Asset.model_validate_json(response.content)
+
+    def fetch(self, url: str) -> FileLike:
+        return self.upload(url).id
 
     def download(self, asset_id: str) -> bytes:
         return self._connection.send("GET", f"/v1/assets/{segment(asset_id)}").content
@@ -38,7 +44,7 @@ class RemoteAssets:
         seen: dict[Any, tuple[str, FileLike]] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:
-            if is_asset_id(file):
+            if is_asset_id(file) or is_url(file):  # The service fetches URLs, if it may.
                 return file
             key = file if isinstance(file, str) else id(file)
             if key not in seen:

@@ -89,10 +89,10 @@ class Connection:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
         as_png = self._compress and "output" not in query
-        file = io.BytesIO(
-            self.send(method, path, body, query | {"format": "png" if as_png else "npy"}).content
-        )
-        return Frame(np.array(PngImageFile(file).convert("RGBA")) if as_png else np.load(file))
+        response = self.send(method, path, body, query | {"format": "png" if as_png else "npy"})
+        file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
+        array = np.array(PngImageFile(file).convert("RGBA")) if as_png else np.load(file)
+        return Frame(array, float(dpi) if dpi else None)
 
     def close(self) -> None:
         self._http.close()

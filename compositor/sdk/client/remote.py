@@ -175,7 +175,7 @@ class RemoteScenes:
     ) -> Iterator[bytes]:
         def call(send: Change) -> Iterator[bytes]:
             sent = [dict(each) | {"overrides": map_overrides(each.overrides, send)} for each in variants]
-            query = to_params(view) | to_params(encoding) | {"revision": revision}
+            query = to_params(view) | _with_profile(encoding, send) | {"revision": revision}
             return self._remote.connection.chunks(
                 "POST", _path(scene_id, "variants"), {"variants": sent}, query
             )
@@ -184,7 +184,7 @@ class RemoteScenes:
 
     def link(self, scene_id: str, request: LinkRequest) -> str:
         def call(send: Change) -> httpx.Response:
-            body = dict(request) | {"overrides": map_overrides(request.overrides, send)}
+            body = _with_profile(request, send) | {"overrides": map_overrides(request.overrides, send)}
             return self._send("POST", _path(scene_id, "links"), body)
 
         return SignedLink.model_validate_json(self._remote.assets.sending_files(call).content).path
@@ -200,6 +200,10 @@ class RemoteScenes:
 
 def _path(*names: str) -> str:
     return "/".join(["/v1/scenes", *map(segment, names)])
+
+
+def _with_profile(encoding: Encoding, send: Change) -> dict[str, Any]:
+    return dict(encoding) | {"profile": None if encoding.profile is None else send(encoding.profile)}
 
 
 def _saved(response: httpx.Response) -> Saved:

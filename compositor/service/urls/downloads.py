@@ -1,0 +1,103 @@
+"""The files that one call names by URL, fetched before any work on it begins."""
+
+import threading
+from collections import deque
+from collections.abc import Collection, Iterable
+from concurrent.futures import Future
+from copy import copy
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from compositor.assets.local import is_url
+from compositor.assets.source import Source
+from compositor.errors import MissingFile, TooLarge
+from compositor.scene.files import map_files
+from compositor.scene.patch import Overrides
+from compositor.scene.values import FileLike
+from compositor.settings import Settings
+from compositor.util.turns import off_turn
+from compositor.util.watch import checkpoint, stage
+
+if TYPE_CHECKING:
+    from compositor.service.urls.caching import Answer
+    from compositor.service.urls.fetcher import Fetcher
+
+_AHEAD = 16
+
+
+class Downloads:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._fetcher: Fetcher | None = None
+        self._lock = threading.Lock()
+
+    def of(self, node: object, overrides: Iterable[Overrides] = ()) -> dict[str, Source]:
+        """By URL, for a scene, layer or patch and for some overrides. A failure names the layer and the field."""
+        if not self._settings.allowed_hosts:
+            return {}
+        nodes = [(None, node), *(item for each in overrides for item in each.items())]
+        urls: dict[str, None] = {}
+
+        def note(file: FileLike) -> FileLike:
+            if is_url(file):
+                urls[str(file)] = None
+            return file
+
+        for name, each in nodes:
+            map_files(each, note, name)
+        found: dict[str, Source] = {}
+        try:
+            self._fetch(urls, found)
+        except (MissingFile, TooLarge) as error:
+            failed, failure = next(url for url in urls if url not in found), error
+
+            def blame(file: FileLike) -> FileLike:
+                if is_url(file) and file == failed:
+                    raise failure
+                return file
+
+            for name, each in nodes:
+                map_files(each, blame, name)
+        return found
+
+    def one(self, url: str) -> Source:
+        if not self._settings.allowed_hosts:
+            raise MissingFile(
+                f"cannot fetch {url[:500]!r}: list its host in COMPOSITOR_ALLOWED_HOSTS (allowed_hosts)"
+            )
+        found: dict[str, Source] = {}
+        self._fetch([url], found)
+        return found[url]
+
+    def close(self) -> None:
+        with self._lock:
+            if self._fetcher:
+                self._fetcher.close()
+                self._fetcher = None
+
+    def _fetch(self, urls: Collection[str], found: dict[str, Source]) -> None:
+        """Fills `found` in order, up to the first failure."""
+        if not urls:
+            return
+        started = map(self._opened().start, urls)
+        size, limit = 0, self._settings.max_request_bytes
+        with stage("fetch"), off_turn():
+            ahead: deque[Future[Answer]] = deque(islice(started, _AHEAD))
+            for url in urls:
+                if error := ahead[0].exception():
+                    raise copy(error)  # Other calls may have got the same one, and each adds its layer.
+                answer = ahead.popleft().result()
+                if (size := size + answer.size) > limit:
+                    raise TooLarge(
+                        f"the files at its URLs are larger than {limit:,} bytes (max_request_bytes)"
+                    )
+                found[url] = answer.source
+                checkpoint()
+                ahead.extend(islice(started, 1))
+
+    def _opened(self) -> "Fetcher":
+        from compositor.service.urls.fetcher import Fetcher  # It loads httpx.
+
+        with self._lock:
+            self._fetcher = self._fetcher or Fetcher(self._settings)
+            return self._fetcher
