@@ -59,7 +59,7 @@ _COMMON = {
     "label",
     *_PLACEMENT,
 }
-_ON_A_PICTURE = {*_COMMON, "mask", "adjust", "blur", "outline", "displace"}
+_ON_A_PICTURE = {*_COMMON, "blend", "mask", "adjust", "blur", "outline", "displace"}
 _PLAIN_IMAGE = frozenset({"image", "radius", *_IMAGE_FIELDS, *_ON_A_PICTURE})
 _PLAIN_FILL = frozenset({"fill", "radius", *_ON_A_PICTURE})
 _PLAIN_SHAPE = frozenset({"fill", "shape", *_ON_A_PICTURE})
@@ -85,7 +85,7 @@ def check_layers(scene: Scene) -> None:
             family[name] = layer, groups
             if constrained:
                 check_box(layer, flex, parent_hugs)
-            if (
+            if fields["blend"] != "pass-through" and (
                 (fields["image"] is not None and given <= _PLAIN_IMAGE)
                 or (fields["fill"] is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
                 or (type(fields["text"]) is str and given <= _PLAIN_TEXT)

@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from operator import is_
-from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-from PIL.Image import Image
 from pydantic import BaseModel
 
 from compositor.errors import CompositorError, blaming
+from compositor.scene.document import Layer
 from compositor.scene.patch import Overrides
-from compositor.scene.values import FileLike
+from compositor.scene.values import FILE_TYPES, FileLike
 
 T = TypeVar("T")
 Change = Callable[[FileLike], FileLike]
 
-_FILE_TYPES = (str, Path, bytes, Image, np.ndarray)
 # A layer's field, and the field inside it where it is an object or a list of them.
 _FILE_FIELDS = (
     ("image", None),
@@ -33,7 +30,7 @@ def map_files(node: T, change: Change, name: str | None = None) -> T:
 
     It may be a model, or a mapping that is not validated yet: what is malformed is left to validation.
     """
-    fields = _fields(node)
+    fields = fields_of(node)
     name = fields.get("id") or name
     updates: dict[str, Any] = {}
     for outer, inner in _FILE_FIELDS:
@@ -61,8 +58,8 @@ def _change_each(value: object, inner: str | None, change: Change) -> object:
     if isinstance(value, list | tuple):
         return _unless_same(value, (_change_each(item, inner, change) for item in value))
     if inner is None:
-        return change(value) if isinstance(value, _FILE_TYPES) else value
-    files = _fields(value).get(inner)
+        return change(value) if isinstance(value, FILE_TYPES) else value
+    files = fields_of(value).get(inner)
     changed = _change_each(files, None, change)
     return value if changed is files else _updated(value, {inner: changed})
 
@@ -72,8 +69,11 @@ def _unless_same(old: Iterable[object], items: Iterable[object]) -> Iterable[obj
     return old if all(map(is_, old, new)) else new
 
 
-def _fields(node: object) -> Mapping[str, Any]:
-    if isinstance(node, dict | Mapping):
+def fields_of(node: object) -> Mapping[str, Any]:
+    """Of a model or a mapping. Anything else has none."""
+    if type(node) is Layer:  # Both of the other tests are slow.
+        return node.__dict__
+    if isinstance(node, Mapping):
         return node
     return vars(node) if isinstance(node, BaseModel) else {}
 

@@ -1,8 +1,9 @@
 """Ids for layers that come without one."""
 
 import re
-from collections.abc import Container, Iterator
-from itertools import count
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import chain, count
+from typing import Any
 
 from compositor.scene.document import Layer
 
@@ -14,21 +15,28 @@ def default_ids(given: list[str | None]) -> list[str]:
     number = 0
     for place, name in enumerate(given, 1):
         while name is None:
-            number = max(place, number + 1)
-            name = None if f"layer-{number}" in taken else f"layer-{number}"
+            number = place if place > number else number + 1
+            if (name := f"layer-{number}") in taken:
+                name = None
         ids.append(name)
     return ids
 
 
-def with_ids(layers: list[Layer], ids: Iterator[str]) -> list[Layer]:
-    """Name layers in document order, copying only groups and those that change."""
+def with_ids(layers: Iterable[Any], ids: Iterator[str]) -> list[Any]:
+    """Name layers in document order, validated or not, copying only groups and those that change."""
     named = []
-    for layer in layers:
-        name = next(ids)
-        if layer.layers:
-            layer = layer.model_copy(update={"id": name, "layers": with_ids(layer.layers, ids)})
-        elif layer.id is None:
-            layer = layer.model_copy(update={"id": name})
+    for layer, name in zip(layers, ids, strict=False):
+        if type(layer) is dict:
+            if layer.get("id") is None:
+                layer = {**layer, "id": name}
+            if "layers" in layer and isinstance(layer["layers"], list | tuple):
+                layer = {**layer, "layers": with_ids(layer["layers"], ids)}
+        elif isinstance(layer, Mapping):
+            [layer] = with_ids([dict(layer)], chain([name], ids))
+        elif isinstance(layer, Layer) and (layer.layers or layer.id is None):
+            layer = layer.model_copy(
+                update={"id": name, "layers": with_ids(layer.layers, ids)} if layer.layers else {"id": name}
+            )
         named.append(layer)
     return named
 

@@ -10,6 +10,7 @@ from compositor.errors import InvalidInput, LimitExceeded, TooLarge, Unreadable
 from compositor.scene.checks import check_layers
 from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import explain
+from compositor.scene.files import fields_of
 from compositor.scene.naming import default_ids, with_ids
 from compositor.settings import Settings
 
@@ -21,11 +22,10 @@ def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
     if isinstance(scene, bytes):
         scene = read_json(scene, settings)
     if not isinstance(scene, Scene):
-        scene = _validated(scene, settings)
-    layers: list[Layer] = _flattened(scene.layers, settings)
-    if not all(isinstance(layer, Layer) for layer in layers):  # Appending to a list is not validated.
+        scene = _validated(_named(scene, settings), settings)
+    layers, ids = _flattened(scene.layers, settings)
+    if not all(issubclass(kind, Layer) for kind in set(map(type, layers))):  # Appending is not validated.
         raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
-    ids = [layer.id for layer in layers]
     if None in ids:
         scene = scene.model_copy(update={"layers": with_ids(scene.layers, iter(default_ids(ids)))})
     check_layers(scene)
@@ -34,6 +34,7 @@ def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
 
 def parse_layer(fields: Mapping[str, Any], settings: Settings) -> Layer:
     """Validate one layer's fields. The checks between fields wait until it is part of a scene."""
+    _flattened([fields], settings)
     return _validated({"layers": [fields]}, settings).layers[0]
 
 
@@ -64,23 +65,28 @@ def _json_fault(error: ValueError) -> str:
     return f"it should begin with {{, not {start!r}" if start else "it is empty"
 
 
-def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:
+def _named(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]:
+    """Before validation, since a dict is several times quicker to copy than a `Layer`."""
     if not isinstance(document, Mapping):
         raise InvalidInput(f"a scene is a Scene, a dict or JSON bytes, not {type(document).__name__}")
-    layers = _flattened(document.get("layers"), settings)
+    _, ids = _flattened(document.get("layers"), settings)
+    if None not in ids:
+        return document
+    return {**document, "layers": with_ids(document["layers"], iter(default_ids(ids)))}
+
+
+def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:
     try:
         return Scene.model_validate(document)
     except ValidationError as error:
-        given = [
-            layer.get("id") if isinstance(layer, Mapping) else getattr(layer, "id", None) for layer in layers
-        ]
-        ids = default_ids([name if isinstance(name, str) else None for name in given])
-        raise explain(error, document, dict(zip(map(id, layers), ids, strict=True))) from None
+        layers, ids = _flattened(document.get("layers"), settings)
+        raise explain(error, document, dict(zip(map(id, layers), default_ids(ids), strict=True))) from None
 
 
-def _flattened(layers: object, settings: Settings) -> list[Any]:
-    """Layers in document order, validated or not, refusing too many or too deep on the way."""
+def _flattened(layers: object, settings: Settings) -> tuple[list[Any], list[str | None]]:
+    """Layers and their ids in document order, validated or not, refusing too many or too deep on the way."""
     found: list[Any] = []
+    ids: list[str | None] = []
 
     def visit(siblings: object, depth: int) -> None:
         if not isinstance(siblings, list | tuple):
@@ -90,12 +96,11 @@ def _flattened(layers: object, settings: Settings) -> list[Any]:
             raise LimitExceeded(f"groups are nested more than {limit} deep (max_group_depth)", field="layers")
         if len(found) + len(siblings) <= settings.max_layers:
             for layer in siblings:
+                kind = type(layer)
+                fields = layer if kind is dict else layer.__dict__ if kind is Layer else fields_of(layer)
                 found.append(layer)
-                if type(layer) is Layer or not isinstance(layer, Mapping):
-                    children = getattr(layer, "layers", None)
-                else:
-                    children = layer.get("layers")
-                if children is not None:
+                ids.append(name if isinstance(name := fields.get("id"), str) else None)
+                if (children := fields.get("layers")) is not None:
                     visit(children, depth + 1)
             if len(found) <= settings.max_layers:
                 return
@@ -104,4 +109,4 @@ def _flattened(layers: object, settings: Settings) -> list[Any]:
         )
 
     visit(layers, 0)
-    return found
+    return found, ids

@@ -1,10 +1,13 @@
 """The small value types that scene fields are made of."""
 
+import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
+from PIL import ImageColor
 from PIL.Image import Image
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema
 
@@ -23,11 +26,17 @@ class Model(BaseModel):
 
 Rgba = tuple[float, float, float, float]
 
+_COMMON_COLOR = re.compile("#[0-9a-fA-F]+|[a-z]+")
+
 
 @lru_cache(maxsize=4096)
 def parse_color(css: str) -> Rgba:
     """A CSS colour as straight sRGB and alpha, each from 0 to 1."""
-    from coloraide import Color as CssColor  # Slow to import, and many scenes name no colour.
+    if _COMMON_COLOR.fullmatch(css):
+        with suppress(ValueError):
+            red, green, blue, alpha = (level / 255 for level in (*ImageColor.getrgb(css), 255)[:4])
+            return red, green, blue, alpha
+    from coloraide import Color as CssColor  # It takes longer to import than a small scene does to draw.
 
     try:
         red, green, blue, alpha = CssColor(css.strip()).convert("srgb").clip().normalize(nans=False)[:]
@@ -42,10 +51,11 @@ def _checked_color(css: str) -> str:
 
 
 FileLike = str | Path | bytes | Image | np.ndarray[Any, Any]
+FILE_TYPES = (str, Path, bytes, Image, np.ndarray)
 
 
 def _checked_file(value: object) -> object:
-    if not isinstance(value, str | Path | bytes | Image | np.ndarray):
+    if not isinstance(value, FILE_TYPES):
         raise ValueError("give an asset id or a file's name")
     return value
 

@@ -1,13 +1,18 @@
 import json
+import sys
+from collections import UserDict
 
 import numpy as np
 import pytest
+from coloraide import Color
+from PIL import ImageColor
 
 from compositor import InvalidInput, Layer, LimitExceeded, Scene, Settings, TooLarge, Unreadable
 from compositor.scene.document import walk
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
 from compositor.scene.parse import parse_scene
+from compositor.scene.values import parse_color
 
 SETTINGS = Settings()
 FILL = {"fill": "red"}
@@ -177,3 +182,32 @@ def test_no_file_field_is_left_out_of_the_walk():
     }
     maps = {("Mask", "image"), ("DepthMap", "map"), ("Displacement", "map")}
     assert found == {("Layer", "image"), ("Layer", "font"), ("Span", "font"), *maps}
+
+
+@pytest.mark.parametrize("mapping", [dict, UserDict])
+def test_dicts_get_the_same_ids_and_are_left_alone(mapping):
+    inner = [mapping(FILL), Layer(layers=[Layer(**FILL)]), {"id": "layer-1", **FILL}]
+    layers = [FILL, mapping(layers=inner), FILL]
+    expected = ["layer-2", "layer-3", "layer-4", "layer-5", "layer-6", "layer-1", "layer-7"]
+    assert [layer.id for layer in walk(parse(*layers).layers)] == expected
+    assert FILL == inner[0] == {"fill": "red"} and inner[1].id is None
+
+
+def test_plain_layers_cost_no_python_call_but_the_check_of_their_file():
+    def calls(count):
+        made = []
+        document = {"layers": [{"image": "a", "x": at, "blend": "screen"} for at in range(count)]}
+        sys.setprofile(lambda frame, event, _: event == "call" and made.append(frame.f_code.co_name))
+        try:
+            parse_scene(document, SETTINGS)
+        finally:
+            sys.setprofile(None)
+        return [name for name in made if name != "_checked_file"]
+
+    calls(1)
+    assert calls(200) == calls(2)
+
+
+def test_names_and_hex_colours_are_those_of_css():
+    for css in *ImageColor.colormap, "#abc", "#ABCD", "#123456", "#12345678", "transparent":
+        assert parse_color(css) == pytest.approx(Color(css)[:])

@@ -31,7 +31,9 @@ def test_it_scans_and_its_modules_are_whole_pixels_at_any_size_and_scale(composi
     assert scanned(frame) == text
     grey = frame.array[..., 0]
     assert set(np.unique(grey)) == {0, 255}
-    runs = [len(list(run)) for line in (*grey[::7], *grey.T[::7]) for _, run in groupby(np.trim_zeros(255 - line))]
+    runs = [
+        len(list(run)) for line in (*grey[::7], *grey.T[::7]) for _, run in groupby(np.trim_zeros(255 - line))
+    ]
     assert all(run % min(runs) == 0 for run in runs)
 
 
