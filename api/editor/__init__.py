@@ -55,7 +55,7 @@ class _Files(StaticFiles):
 
 
 def mount_editor(app: FastAPI) -> None:
-    """Serve `/`, `/scenes/{id}`, `/docs`, `/schema.json` and `/editor/…`. None holds users' data, so none needs a key."""
+    """Serve the pages and their files. None holds users' data, so none needs a key."""
 
     @app.get("/", include_in_schema=False)
     @app.get("/scenes/{scene_id}", include_in_schema=False)

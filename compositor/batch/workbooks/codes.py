@@ -5,6 +5,7 @@ A code has up to four sections: for positive numbers, negative ones, zero and te
 
 import operator
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -12,6 +13,7 @@ from functools import lru_cache
 from locale import windows_locale
 
 from compositor.batch.workbooks.customs import Customs, customs_of
+from compositor.errors import InvalidInput
 
 _TOKEN = re.compile(
     r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[-+]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL
@@ -28,6 +30,7 @@ _COMPARISONS = {
 _TIME = re.compile(r"y+|m+|d+|h+|s+|\[(?:h+|m+|s+)\]")
 _PLACES = {"0": "0", "#": "", "?": " "}
 """What each shows where the number has no digit for it."""
+_LONG_DATE = 0xF800  # In the place of a language: whatever the viewer's own long date is.
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _DAY_ZERO = datetime(1899, 12, 30)
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)
@@ -159,8 +162,11 @@ def _fraction(value: Decimal, tokens: Tokens, found: re.Match[str], customs: Cus
 
 def _date(days: float, tokens: Tokens, customs: Customs) -> str:
     if language := re.search(r"\[\$[^\]]*-([0-9a-fA-F]+)\]", "".join(tokens)):
-        tag = windows_locale.get(int(language[1], 16) & 0xFFFF)
-        customs = customs_of(tag) if tag else customs
+        number = int(language[1], 16) & 0xFFFF
+        if number == _LONG_DATE:
+            tokens = _sections(customs.long_date)[0]
+        with suppress(KeyError, InvalidInput):
+            customs = customs_of(windows_locale[number])
     fields = [at for at, token in enumerate(tokens) if _TIME.fullmatch(token)]
     units = "".join(tokens[at].strip("[")[0] for at in fields)
     decimals = tokens.count("0")
@@ -180,9 +186,9 @@ def _date(days: float, tokens: Tokens, customs: Customs) -> str:
         elif unit == "y":
             parts[at] = f"{moment.year % 100:02}" if width <= 2 else str(moment.year)
         elif unit == "m" and width > 2:
-            parts[at] = customs.months[width > 3][moment.month - 1][: 1 if width == 5 else None]
+            parts[at] = customs.months[width > 3][moment.month][: 1 if width == 5 else None]
         elif unit == "d" and width > 2:
-            parts[at] = customs.weekdays[width > 3][moment.isoweekday() % 7]
+            parts[at] = customs.weekdays[width > 3][moment.weekday()]
         else:
             is_minute = units[:place].endswith("h") or units[place + 1 :].startswith("s")
             numbers = {
