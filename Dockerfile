@@ -1,12 +1,13 @@
 FROM python:3.11-slim-bookworm
 
-# Mesa draws on the CPU, and on AMD and Intel GPUs. NVIDIA's driver is mounted in, and needs the last two.
+# Mesa serves AMD and Intel GPUs, and `state` and `msaa` with none. NVIDIA's driver is mounted in, and needs EGL and Xext.
+# The fonts are for SVG text that names Arial, Times or Courier.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends mesa-vulkan-drivers libvulkan1 libegl1 libxext6 \
+    && apt-get install -y --no-install-recommends mesa-vulkan-drivers libvulkan1 libegl1 libxext6 fonts-liberation \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir '/src[replicas]' \
+RUN pip install --no-cache-dir '/src[heic,replicas]' \
     && useradd --create-home --uid 10001 compositor \
     && install -d -m 700 -o compositor /data
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Future
 from typing import Any, TypeVar, cast
 
@@ -25,14 +25,29 @@ class ByteCache:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._kept
 
+    def found(self, keys: Iterable[Hashable]) -> list[Any]:
+        """The values that are there already, and None for the others."""
+        with self._lock:
+            return [self._used(key) if key in self._kept else None for key in keys]
+
+    def take(self, key: Hashable) -> Any:
+        """Removes a value, if it is there."""
+        with self._lock:
+            value, size = self._kept.pop(key, (None, 0))
+            self.bytes_used -= size
+            return value
+
+    def put(self, key: Hashable, value: object) -> None:
+        with self._lock:
+            self.bytes_used -= self._kept.pop(key, (None, 0))[1]
+            self._keep(key, value)
+
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         """`make` may use the cache for other keys. Errors, and values past the budget, are not kept."""
         while True:
             with self._lock:
-                if (kept := self._kept.get(key)) is not None:
-                    self._kept.move_to_end(key)
-                    self.hits += 1
-                    return cast(T, kept[0])
+                if key in self._kept:
+                    return cast(T, self._used(key))
                 if (made := self._underway.get(key)) is None:
                     made = self._underway[key] = Future()
                     self.misses += 1
@@ -54,6 +69,11 @@ class ByteCache:
                 if outcome:
                     self._keep(key, outcome[0])
             made.set_result(outcome)
+
+    def _used(self, key: Hashable) -> Any:
+        self._kept.move_to_end(key)
+        self.hits += 1
+        return self._kept[key][0]
 
     def _keep(self, key: Hashable, value: object) -> None:
         size = max(getattr(value, "nbytes", 0), _LEAST_BYTES)

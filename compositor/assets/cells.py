@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from compositor.util.pixels import Pixels, is_opaque
 
-NOT_OPAQUE, NOT_CLEAR = 0x0000FFFF, 0xFFFF0000
-
 _LEAST_SIDE = 4
 _MOST_ACROSS = 255  # So that every count fits its half.
 

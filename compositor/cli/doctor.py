@@ -25,13 +25,23 @@ def run(options: argparse.Namespace) -> None:
 
     with closing(Service(settings)) as service:
         adapter = service.engine.adapter()
+        kind = "a software adapter" if adapter.software else "a GPU"
         print(f"\nAdapter: {adapter.name}")
-        print(f"  {adapter.backend}, {'software (on the CPU)' if adapter.software else 'hardware'}")
-        print(f"  textures up to {adapter.max_texture_side:,} pixels a side; larger images are tiled")
+        print(
+            "  the kernels, compiled for the CPU"
+            if adapter.backend == "CPU"
+            else f"  {kind}, on {adapter.backend}"
+        )
         trial = {"width": 8, "height": 8, "background": "blue", "layers": [{"fill": "red", "opacity": 0.6}]}
         drawn = service.render(trial).array[4, 4].tolist()
+        try:
+            service.render(trial | {"order": "listed", "layers": [{"fill": "red", "state": {}}]})
+            raster = "`state` and `msaa` work"
+        except Unavailable as error:
+            raster = f"all works but `state` and `msaa`: {error}"
     if any(abs(got - wanted) > 2 for got, wanted in zip(drawn, (153, 0, 102, 255), strict=True)):
         raise Unavailable(
             f"the adapter drew a wrong colour, {drawn}: update its driver, or set COMPOSITOR_BACKEND"
         )
     print("  a trial render came out right")
+    print(f"  {raster}")

@@ -1,5 +1,5 @@
-"""Draws scenes and answers questions about them: scene → plan → device → arrays."""
+"""The engine: scene → layout → display list → tiles → pixels."""
 
-from compositor.render.core import Engine
+from compositor.render.engine import Engine
 
 __all__ = ["Engine"]

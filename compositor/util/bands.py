@@ -10,11 +10,12 @@ from typing import TypeVar
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
 
 @cache
 def _pool(name: str) -> ThreadPoolExecutor:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(cores, thread_name_prefix=f"compositor-{name}")
+    return ThreadPoolExecutor(CORES, thread_name_prefix=f"compositor-{name}")
 
 
 if hasattr(os, "register_at_fork"):
@@ -31,11 +32,11 @@ def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str
     """The caller takes back each part that no thread has begun: they may all be waiting for what it makes."""
     if len(parts) < 2:
         return [work(part) for part in parts]
-    futures = [_pool(pool).submit(work, part) for part in parts]
+    futures = [_pool(pool).submit(work, part) for part in parts[1:]]
     try:
-        return [
+        return [work(parts[0])] + [
             work(part) if future.cancel() else future.result()
-            for part, future in zip(parts, futures, strict=True)
+            for part, future in zip(parts[1:], futures, strict=True)
         ]
     finally:
         for future in futures:

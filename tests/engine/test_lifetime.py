@@ -9,7 +9,6 @@ import pytest
 from compositor import Compositor
 from compositor.assets.memory import to_file
 from compositor.assets.source import Source
-from compositor.gpu.atlas import Atlas
 from compositor.render import Engine
 from compositor.scene.parse import parse_scene
 from compositor.settings import Settings
@@ -36,7 +35,7 @@ def test_the_adapter_is_of_the_backend_asked_for(open_engine):
     adapter = open_engine().adapter()
     assert adapter.name
     assert adapter.backend in (
-        [Settings().backend] if Settings().backend else ["Vulkan", "Metal", "D3D12", "OpenGL"]
+        [Settings().backend] if Settings().backend else ["CPU", "Vulkan", "Metal", "D3D12", "OpenGL"]
     )
 
 
@@ -74,7 +73,7 @@ def test_an_image_that_once_found_no_memory_is_drawn_the_next_time(monkeypatch):
     pixels = art.noise(0, 200, 200)
     with Compositor() as fresh:
         with monkeypatch.context() as patch, pytest.raises(MemoryError):
-            patch.setattr(Atlas, "_grow", refuse)
+            patch.setattr("compositor.render.tiles.textures.texels_of", refuse)
             fresh.render({"layers": [{"image": pixels}]})
         assert_close(fresh.render({"layers": [{"image": pixels}]}).array, pixels, 0)
 

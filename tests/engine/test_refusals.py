@@ -30,7 +30,9 @@ def refusal(compositor, board, kind, **view):
 def test_a_bad_file_is_blamed_on_its_layer_and_field(compositor, field):
     png = compositor.render({"layers": [{"image": PHOTO}]}).encode()
     for file, kind in ((b"no picture at all", UnsupportedFile), (png[: len(png) // 2], DamagedFile)):
-        board = scene({"id": "group", "layers": [{"id": "bad", **NAMING_A_FILE[field](file)}]})
+        board = scene(
+            {"id": "group", "layers": [{"id": "bad", **NAMING_A_FILE[field](file)}, {"fill": "#0008"}]}
+        )
         assert refusal(compositor, board, kind) == ("bad", field)
 
 
@@ -61,7 +63,7 @@ def test_an_effect_past_its_limit_in_output_pixels(compositor, field, make, px, 
     assert refusal(compositor, board, LimitExceeded, scale=view_scale) == ("wide", field)
 
 
-@pytest.mark.parametrize(("size", "scale"), [((32_769, 1), 1), ((11_000, 11_000), 1), ((64, 48), 1000)])
+@pytest.mark.parametrize(("size", "scale"), [((32_769, 1), 1), ((13_000, 13_000), 1), ((64, 48), 1000)])
 def test_an_output_past_its_limit(compositor, size, scale):
     with pytest.raises(LimitExceeded, match="max_output"):
         compositor.render(scene(size=size), scale=scale)

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from compositor import Compositor
-from compositor.gpu.runner import Runner
+from compositor.render.layout.tree import Tree
+from compositor.render.tiles.executor import Executor
 from compositor.scene.document import walk
+from compositor.util.rects import area_of
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
@@ -19,13 +21,25 @@ def stored(tmp_path_factory):
 
 @pytest.fixture
 def drawn_pixels(monkeypatch):
-    counts, run = [], Runner.run
+    counts, draw = [], Executor.draw
 
-    def counting(runner, job, out):
-        counts.append(out.shape[0] * out.shape[1])
-        run(runner, job, out)
+    def counting(executor, made, out):
+        counts.append(area_of(made.rect))
+        draw(executor, made, out)
 
-    monkeypatch.setattr(Runner, "run", counting)
+    monkeypatch.setattr(Executor, "draw", counting)
+    return counts
+
+
+@pytest.fixture
+def laid_out(monkeypatch):
+    counts, measure = [], Tree.__init__
+
+    def counting(tree, scene):
+        measure(tree, scene)
+        counts.append(len(tree))
+
+    monkeypatch.setattr(Tree, "__init__", counting)
     return counts
 
 
@@ -95,18 +109,18 @@ def test_a_shadow_follows_its_caster_onto_a_layer_that_did_not_change(stored):
     assert np.array_equal(board.render().array, stored.render(board.scene).array)
 
 
-def test_kept_hits_answer_as_a_pass_does_until_the_next_edit(stored, drawn_pixels):
+def test_a_revision_is_laid_out_once_for_all_its_picks(stored, laid_out):
     dice = Dice("kept hits")
     board = stored.create_scene(dice.scene(dice.siblings(["groups", "masks", "depths"], 6)))
     points = [(dice.uniform(-5, WIDTH), dice.uniform(0, HEIGHT), dice.choice([0, 4])) for _ in range(40)]
     expected = [stored.pick(board.scene, x, y, radius=radius) for x, y, radius in points]
     assert len({hit and hit.layer for hit in expected}) > 2
-    drawn_pixels.clear()
+    laid_out.clear()
     for (x, y, radius), wanted in zip(points, expected, strict=True):
         hit = board.pick(x, y, radius=radius)
         assert (hit and hit.model_dump(exclude={"groups"})) == (
             wanted and pytest.approx(wanted.model_dump(exclude={"groups"}), abs=2e-3)
         )
-    assert len(drawn_pixels) <= 4
+    assert len(laid_out) == 1
     board.add(id="lid", fill="red")
     assert board.pick(5, 5).layer == "lid"

@@ -34,7 +34,7 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_its_supervisor(tmp_pat
 
 def test_a_worker_that_loses_its_device_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("saboteur")))
-    with Server(tmp_path) as server, Client(server.url) as client:
+    with Server(tmp_path, backend="Vulkan") as server, Client(server.url) as client:
         server.worker.send_signal(signal.SIGUSR1)
         assert server.process.stdout.readline() == "device destroyed\n"
         assert at(client.render(two_fills()).array, 2, 2) == BLUE

@@ -1,29 +1,16 @@
-// Colour steps, on straight sRGB. Twin: plan/effects/adjust.py, which lays them out in the table.
-// uses: draw, color
-
-// The kinds of step that the draw has, as bits. A software adapter runs both sides of every branch.
-override ADJUST = 0u;
-
-const MATRIX_STEP = 1u;
-const LEVELS_STEP = 2u;
-const EXPOSURE_STEP = 4u;
-const CURVES_STEP = 8u;
-const HUE_STEP = 16u;
-
-fn is_step(kind: u32, step: vec4f) -> bool {
-    return (ADJUST & kind) != 0u && u32(step.x) == kind;
-}
+// Colour steps, on straight sRGB.
+// uses: lib/job, lib/color
 
 fn raised(rgb: vec3f, power: vec3f) -> vec3f {
     return select(pow(clamp(rgb, vec3f(1e-30), vec3f(1.0)), power), vec3f(0.0), rgb <= vec3f(0.0));
 }
 
-fn along_curves(rgb: vec3f, at: u32) -> vec3f {
+fn along_curves(rgb: vec3f, at: i32) -> vec3f {
     let level = rgb * 255.0;
     let below = min(floor(level), vec3f(254.0));
-    let rows = at + vec3u(below);
-    let low = vec3f(row(rows.r).r, row(rows.g).g, row(rows.b).b);
-    let high = vec3f(row(rows.r + 1u).r, row(rows.g + 1u).g, row(rows.b + 1u).b);
+    let lines = at + vec3i(below);
+    let low = vec3f(table[lines.r].r, table[lines.g].g, table[lines.b].b);
+    let high = vec3f(table[lines.r + 1].r, table[lines.g + 1].g, table[lines.b + 1].b);
     return mix(low, high, level - below);
 }
 
@@ -35,15 +22,15 @@ fn hue_of(rgb: vec3f) -> f32 {
 }
 
 // Photoshop's Hue/Saturation, in HSL.
-fn with_hue_shifted(given: vec3f, at: u32, end: u32) -> vec3f {
-    let overall = row(at);
+fn with_hue_shifted(given: vec3f, at: i32, end: i32) -> vec3f {
+    let overall = table[at];
     let hue = hue_of(given);
     var shifts = vec3f(overall.x, 1.0, 0.0);
-    for (var next = at + 1u; next < end; next += 2u) {
-        let range = row(next);
+    for (var next = at + 1; next < end; next += 2) {
+        let range = table[next];
         let into = fract(hue - range.x);
         let share = min((into + 1e-7) / max(range.y, 1e-9), (range.w - into) / max(range.w - range.z, 1e-9));
-        shifts += row(next + 1u).xyz * saturate(share);
+        shifts += table[next + 1].xyz * saturate(share);
     }
     let lifted = mix(given, vec3f(f32(overall.z > 0.0)), abs(overall.z));
     let rgb = mix(lifted, vec3f(select(least(lifted), most(lifted), shifts.z > 0.0)), min(abs(shifts.z), 1.0));
@@ -55,31 +42,20 @@ fn with_hue_shifted(given: vec3f, at: u32, end: u32) -> vec3f {
     return lightness + min(chroma, room) * (saturate(abs(fract(turns) * 6.0 - 3.0) - 1.0) - 0.5);
 }
 
-// Each step is a row of (kind, number of rows that follow), and those rows.
-fn adjusted(color: vec4f) -> vec4f {
-    var rgb = straight_rgb(color);
-    var at = u32(params.steps.x);
-    while at < u32(params.steps.x + params.steps.y) {
-        let step = row(at);
-        at += 1u;
-        if is_step(MATRIX_STEP, step) {
-            rgb = vec4f(rgb, 1.0) * mat3x4f(row(at), row(at + 1u), row(at + 2u));
+fn adjusted(entry: i32, rgb: vec3f) -> vec3f {
+    let at = entry + 1;
+    switch kind_of(entry) {
+        case STEP_MATRIX: {
+            let color = vec4f(rgb, 1.0);
+            return vec3f(dot(color, table[at]), dot(color, table[at + 1]), dot(color, table[at + 2]));
         }
-        if is_step(LEVELS_STEP, step) {
-            let spread = (rgb - row(at).rgb) * row(at + 1u).rgb;
-            rgb = mix(row(at + 3u).rgb, row(at + 4u).rgb, raised(spread, row(at + 2u).rgb));
+        case STEP_LEVELS: {
+            let spread = (rgb - table[at].rgb) * table[at + 1].rgb;
+            return mix(table[at + 3].rgb, table[at + 4].rgb, raised(spread, table[at + 2].rgb));
         }
-        if is_step(EXPOSURE_STEP, step) {
-            rgb = to_srgb(raised(to_linear(rgb) * row(at).x + row(at).y, row(at).zzz));
-        }
-        if is_step(CURVES_STEP, step) {
-            rgb = along_curves(rgb, at);
-        }
-        if is_step(HUE_STEP, step) {
-            rgb = with_hue_shifted(rgb, at, at + u32(step.y));
-        }
-        rgb = saturate(rgb);
-        at += u32(step.y);
+        case STEP_EXPOSURE: { return to_srgb(raised(to_linear(rgb) * table[at].x + table[at].y, table[at].zzz)); }
+        case STEP_CURVES: { return along_curves(rgb, at); }
+        case STEP_HUE: { return with_hue_shifted(rgb, at, entry_after(entry)); }
+        default: { return rgb; }
     }
-    return premultiplied(vec4f(rgb, color.a));
 }

@@ -1,44 +1,6 @@
 // The mixing function B(backdrop, source) of each blend mode, on straight colour:
-// W3C Compositing and Blending, and Photoshop's further modes. Twin: MODES in plan/blending.py.
-// uses: color
-
-const NORMAL = 0u;
-const MULTIPLY = 1u;
-const SCREEN = 2u;
-const OVERLAY = 3u;
-const DARKEN = 4u;
-const LIGHTEN = 5u;
-const COLOR_DODGE = 6u;
-const COLOR_BURN = 7u;
-const HARD_LIGHT = 8u;
-const SOFT_LIGHT = 9u;
-const DIFFERENCE = 10u;
-const EXCLUSION = 11u;
-const HUE = 12u;
-const SATURATION = 13u;
-const COLOR = 14u;
-const LUMINOSITY = 15u;
-const DISSOLVE = 16u;
-const LINEAR_BURN = 17u;
-const LINEAR_DODGE = 18u;
-const DARKER_COLOR = 19u;
-const LIGHTER_COLOR = 20u;
-const VIVID_LIGHT = 21u;
-const LINEAR_LIGHT = 22u;
-const PIN_LIGHT = 23u;
-const HARD_MIX = 24u;
-const SUBTRACT = 25u;
-const DIVIDE = 26u;
-
-// The modes that a draw may meet, as bits: a software adapter works out every one that is left in the shader.
-// Twin: mode_bits in plan/blending.py.
-override USED_MODES = 0xfffffffu;
-const MIXING_BITS = 0x7fffffeu;
-const OPERATOR_BIT = 0x8000000u;
-
-fn is_mode(mode: u32, which: u32) -> bool {
-    return (USED_MODES & (1u << which)) != 0u && mode == which;
-}
+// W3C Compositing and Blending, and Photoshop's further modes.
+// uses: lib/types, lib/color
 
 // What rounding leaves of a value that is meant to be exactly 0.
 const NOISE = 2e-6;
@@ -85,54 +47,73 @@ fn with_saturation_of(rgb: vec3f, other: vec3f) -> vec3f {
     return (rgb - least(rgb)) * select((most(other) - least(other)) / spread, 0.0, spread <= NOISE);
 }
 
+// Each takes its hue and its saturation from one of the two colours, and then its luminosity.
+fn recolored(mode: u32, b: vec3f, s: vec3f) -> vec3f {
+    var color = select(b, s, mode == HUE || mode == COLOR);
+    if mode == HUE || mode == SATURATION {
+        color = with_saturation_of(color, select(s, b, mode == HUE));
+    }
+    return with_luminosity(color, luminosity(select(b, s, mode == LUMINOSITY)));
+}
+
+// Unlike burn and dodge by themselves, a black or white source wins.
+fn vivid_light(b: vec3f, s: vec3f) -> vec3f {
+    let inner = select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
+    return select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
+}
+
 fn mixed(mode: u32, b: vec3f, s: vec3f) -> vec3f {
     var result = s;
-    if is_mode(mode, MULTIPLY) { result = b * s; }
-    if is_mode(mode, SCREEN) { result = screen(b, s); }
-    if is_mode(mode, OVERLAY) { result = hard_light(s, b); }
-    if is_mode(mode, DARKEN) { result = min(b, s); }
-    if is_mode(mode, LIGHTEN) { result = max(b, s); }
-    if is_mode(mode, COLOR_DODGE) { result = color_dodge(b, s); }
-    if is_mode(mode, COLOR_BURN) { result = color_burn(b, s); }
-    if is_mode(mode, HARD_LIGHT) { result = hard_light(b, s); }
-    if is_mode(mode, SOFT_LIGHT) { result = soft_light(b, s); }
-    if is_mode(mode, DIFFERENCE) { result = abs(b - s); }
-    if is_mode(mode, EXCLUSION) { result = b + s - 2.0 * b * s; }
-    if is_mode(mode, HUE) { result = with_luminosity(with_saturation_of(s, b), luminosity(b)); }
-    if is_mode(mode, SATURATION) { result = with_luminosity(with_saturation_of(b, s), luminosity(b)); }
-    if is_mode(mode, COLOR) { result = with_luminosity(s, luminosity(b)); }
-    if is_mode(mode, LUMINOSITY) { result = with_luminosity(b, luminosity(s)); }
-    if is_mode(mode, LINEAR_BURN) { result = saturate(b + s - 1.0); }
-    if is_mode(mode, LINEAR_DODGE) { result = saturate(b + s); }
-    if is_mode(mode, DARKER_COLOR) { result = select(b, s, luminosity(s) < luminosity(b)); }
-    if is_mode(mode, LIGHTER_COLOR) { result = select(b, s, luminosity(s) > luminosity(b)); }
-    if is_mode(mode, VIVID_LIGHT) {
-        let inner = select(color_dodge(b, 2.0 * s - 1.0), color_burn(b, 2.0 * s), s <= vec3f(0.5));
-        result = select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
+    switch mode {
+        case MULTIPLY: { result = b * s; }
+        case SCREEN: { result = screen(b, s); }
+        case OVERLAY: { result = hard_light(s, b); }
+        case DARKEN: { result = min(b, s); }
+        case LIGHTEN: { result = max(b, s); }
+        case COLOR_DODGE: { result = color_dodge(b, s); }
+        case COLOR_BURN: { result = color_burn(b, s); }
+        case HARD_LIGHT: { result = hard_light(b, s); }
+        case SOFT_LIGHT: { result = soft_light(b, s); }
+        case DIFFERENCE: { result = abs(b - s); }
+        case EXCLUSION: { result = b + s - 2.0 * b * s; }
+        case HUE, SATURATION, COLOR, LUMINOSITY: { result = recolored(mode, b, s); }
+        case LINEAR_BURN: { result = saturate(b + s - 1.0); }
+        case LINEAR_DODGE: { result = saturate(b + s); }
+        case DARKER_COLOR: { result = select(b, s, luminosity(s) < luminosity(b)); }
+        case LIGHTER_COLOR: { result = select(b, s, luminosity(s) > luminosity(b)); }
+        case VIVID_LIGHT: { result = vivid_light(b, s); }
+        case LINEAR_LIGHT: { result = saturate(b + 2.0 * s - 1.0); }
+        case PIN_LIGHT: { result = clamp(b, 2.0 * s - 1.0, 2.0 * s); }
+        case HARD_MIX: { result = step(1.0 + NOISE * sign(0.5 - b), b + s); }
+        case SUBTRACT: { result = saturate(b - s); }
+        case DIVIDE: { result = divided(b, s); }
+        default: {}
     }
-    if is_mode(mode, LINEAR_LIGHT) { result = saturate(b + 2.0 * s - 1.0); }
-    if is_mode(mode, PIN_LIGHT) { result = clamp(b, 2.0 * s - 1.0, 2.0 * s); }
-    if is_mode(mode, HARD_MIX) { result = step(1.0 + NOISE * sign(0.5 - b), b + s); }
-    if is_mode(mode, SUBTRACT) { result = saturate(b - s); }
-    if is_mode(mode, DIVIDE) { result = divided(b, s); }
     return result;
 }
 
-// In eight modes Photoshop's fill opacity fades the source's colour, towards the one that changes nothing.
-// The source's alpha has the fill in it already, so that is taken out again. Twin: FADING in plan/blending.py.
-fn mixed_with_fill(mode: u32, b: vec3f, s: vec3f, fill: f32) -> vec3f {
-    if fill == 1.0 {
-        return mixed(mode, b, s);
-    }
-    var neutral = 0.0;
+fn neutral_of(mode: u32) -> f32 {
     switch mode {
-        case COLOR_BURN, LINEAR_BURN: { neutral = 1.0; }
-        case VIVID_LIGHT, LINEAR_LIGHT: { neutral = 0.5; }
-        default: {}
+        case COLOR_BURN, LINEAR_BURN: { return 1.0; }
+        case VIVID_LIGHT, LINEAR_LIGHT: { return 0.5; }
+        case COLOR_DODGE, LINEAR_DODGE, DIFFERENCE, HARD_MIX: { return 0.0; }
+        default: { return -1.0; }
     }
-    var wanted = mixed(mode, b, mix(vec3f(neutral), s, fill));
-    if mode == HARD_MIX {
-        wanted = saturate((b - fill * (1.0 - s)) / (1.0 - fill));
+}
+
+// In eight modes Photoshop's fill opacity fades the source's colour, towards the one that changes nothing.
+// The source's alpha has the fill in it already, so that is taken out again.
+fn mixed_with_fill(mode: u32, b: vec3f, s: vec3f, fill: f32) -> vec3f {
+    let neutral = neutral_of(mode);
+    let fades = fill < 1.0 && neutral >= 0.0;
+    var faded = s;
+    if fades {
+        faded = mix(vec3f(neutral), s, fill);
     }
-    return b + (wanted - b) / max(fill, 1e-6);
+    let wanted = mixed(mode, b, faded);
+    if fades {
+        let softened = saturate((b - fill * (1.0 - s)) / (1.0 - fill));
+        return b + (select(wanted, softened, mode == HARD_MIX) - b) / max(fill, 1e-6);
+    }
+    return wanted;
 }

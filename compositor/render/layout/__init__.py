@@ -1,1 +1,1 @@
-"""From the scene document to boxes in their places."""
+"""Measures the layers of a scene and places them in the output, as columns of numbers."""

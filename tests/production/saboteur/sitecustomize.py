@@ -6,10 +6,10 @@ import signal
 def lose_device(*_):
     from wgpu.backends.wgpu_native._api import libf
 
-    from compositor.gpu.device import _opened
+    from compositor.devices.wgpu.adapters import _opened
 
-    for device in _opened.values():
-        libf.wgpuDeviceDestroy(device.wgpu._internal)
+    for gpu in _opened.values():
+        libf.wgpuDeviceDestroy(gpu.device._internal)
     print("device destroyed", flush=True)
 
 

@@ -1,0 +1,76 @@
+"""The CPU reads images where they lie and writes straight into the frame, so renders run side by side."""
+
+import ctypes
+from array import array
+from contextlib import AbstractContextManager, nullcontext
+from math import inf
+from typing import Any, cast
+
+import numpy as np
+
+from compositor.devices import shaders
+from compositor.devices.cpu.kernels import address_of, run_bands, target
+from compositor.devices.protocol import NO_ROWS, Dispatch, Texels, Texture
+from compositor.sdk.queries import Adapter
+from compositor.util.bands import CORES, in_parallel
+from compositor.util.rects import FAR, Rect
+
+# Waking a thread takes about as long as this many tiles do.
+_TILES_FOR_A_THREAD = 200
+
+
+class CpuDevice:
+    largest_texture = inf
+
+    def __init__(self) -> None:
+        name = f"{target().cpu}, {CORES} cores of {target().lanes} lanes"
+        self.adapter = Adapter(name=name, backend="CPU", software=True, max_texture_side=FAR)
+
+    def upload(self, texels: Texels) -> Texture:
+        return texels
+
+    def allocate(self, rect: Rect, planes: int, pixel_words: int) -> Texture:
+        return Texels.empty(rect, planes, pixel_words)
+
+    def writing(self, texels: Texels, rect: Rect, keep: bool = False) -> AbstractContextManager[Texture]:
+        return nullcontext(texels)
+
+    def run(self, dispatch: Dispatch) -> None:
+        job, stages, bands, scratch_words = dispatch.launch(at_once=False)
+        textures, rows = (
+            cast(list[Texels], dispatch.textures),
+            NO_ROWS if dispatch.rows is None else dispatch.rows,
+        )
+        headers = np.frombuffer(b"".join([each.header.tobytes() for each in textures]), np.uint8)
+        texels = array("Q", [word for each in textures for word in each.addresses[:2]])
+        cells = array("Q", [word for each in textures for word in each.addresses[2:]])
+        buffers = job, rows, np.ascontiguousarray(rows["bounds"]), dispatch.table, headers
+        before = [word for each in buffers for word in _binding(each)]
+        after = texels.buffer_info()[0], len(textures), cells.buffer_info()[0], len(textures)
+        after += cast(Texels, dispatch.output).addresses[:2]  # type: ignore[assignment]
+        kernels = array(
+            "Q", [word for name, across in stages for word in (address_of(name), across)]
+        ).tobytes()
+        counter = ctypes.byref(ctypes.c_uint32())
+
+        def work(_: int) -> None:
+            scratch = np.empty(scratch_words, np.uint32)
+            run_bands()(
+                array("Q", (*before, *_binding(scratch), *after)).tobytes(),
+                kernels,
+                len(stages),
+                counter,
+                bands,
+            )
+
+        in_parallel(
+            work, range(max(1, min(CORES, bands, bands * stages[-1][1] // _TILES_FOR_A_THREAD))), "draw"
+        )
+
+    def warm_up(self) -> None:
+        for kernel in shaders.kernels():
+            address_of(kernel)
+
+
+def _binding(buffer: np.ndarray[Any, Any]) -> tuple[int, int]:
+    return buffer.ctypes.data, buffer.nbytes // 4

@@ -1,0 +1,133 @@
+"""What the engine asks of a device: hold textures, and run kernels on them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
+from compositor.sdk.queries import Adapter
+from compositor.util.rects import Rect, in_blocks, size_of
+
+Words = NDArray[np.uint32]
+Record = NDArray[np.void]
+
+NO_TABLE = np.zeros((1, 4), np.float32)
+NO_ROWS = np.zeros(1, ROW)
+_NO_WORDS = np.zeros((1, 1, 2), np.uint32)
+
+
+class OutOfRoom(Exception):
+    """It needs more memory than the device has for one job. A smaller part of the picture may fit."""
+
+
+def record(dtype: np.dtype[np.void], **fields: Any) -> Record:
+    made = np.zeros((), dtype)
+    for name, value in fields.items():
+        made[name] = value
+    return made
+
+
+def header_of(rect: Rect, shape: tuple[int, ...], **fields: Any) -> Record:
+    """`shape` is planes × rows × the words of a row."""
+    planes, height, stride = shape
+    placed = {
+        "corner": rect[:2],
+        "size": size_of(rect),
+        "stride": stride,
+        "plane": stride * height,
+        "planes": planes,
+    }
+    return record(TEXTURE, **placed, **{"flags": WGSL.LOADED} | fields)
+
+
+class Texture(Protocol):
+    """Texels where a device can read them."""
+
+    header: Record
+
+
+class Texels:
+    """A texture in this process's memory. `words` is contiguous: planes × rows × the words of a row."""
+
+    __slots__ = "addresses", "cells", "header", "key", "nbytes", "rect", "words"
+
+    def __init__(
+        self, rect: Rect, words: Words, cells: Words = _NO_WORDS, key: Hashable = None, **fields: Any
+    ) -> None:
+        self.rect, self.words, self.cells = rect, words, cells
+        self.key = key
+        """Equal keys mean equal texels. None is for those that are used once."""
+        self.header = header_of(rect, words.shape, **fields)
+        self.nbytes = words.nbytes + cells.nbytes
+        self.addresses = words.ctypes.data, words.size, cells.ctypes.data, cells.size
+
+    @classmethod
+    def empty(cls, rect: Rect, planes: int = 1, pixel_words: int = 1, key: Hashable = None) -> Self:
+        width, height = size_of(rect)
+        return cls(rect, np.empty((planes, height, width * pixel_words), np.uint32), key=key)
+
+
+def placeholder(flags: int) -> Texels:
+    """Stands for a texture that is not loaded, with what is known of it."""
+    return Texels((0, 0, 1, 1), _NO_WORDS, key=flags, flags=flags)
+
+
+class Launch(NamedTuple):
+    job: Record
+    stages: list[tuple[str, int]]
+    """Each kernel, with its workgroups in a band."""
+    bands: int
+    scratch_words: int
+
+
+class Dispatch(NamedTuple):
+    """A filter, or else a display list through binning, occlusion and `kernel`."""
+
+    kernel: str
+    rect: Rect
+    output: Texture
+    textures: Sequence[Texture]
+    fields: Mapping[str, Any]
+    """Of the `Job`."""
+    table: NDArray[np.float32] = NO_TABLE
+    rows: Record | None = None
+    stack_planes: int = 0
+
+    def launch(self, at_once: bool) -> Launch:
+        """`at_once` says that all tiles share the scratch. If not, each thread has its own, for a band at a time."""
+        across, bands = size_of(in_blocks(self.rect, WGSL.TILE, WGSL.TILE))
+        job = record(JOB, rect=self.rect, output=self.output.header, **self.fields)
+        if self.rows is None:
+            return Launch(job, [(self.kernel, across)], 1 if self.kernel == "polygon" else bands, 2)
+        count, shares = len(self.rows), bands if at_once else 1
+        words, bins = -(-count // 32), -(-across // WGSL.TILE)
+        job["rows"] = count
+        job["lists"] = lists = shares * words * bins
+        job["stacks"] = stacks = lists + shares * (count + 1) * across
+        job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
+        stages = [("bin", words), ("occlude", bins), (self.kernel, across)]
+        scratch = stacks + stack_words * (bands * across if at_once else 1)
+        return Launch(job, stages[: 2 if self.kernel == "occlude" else 3], bands, scratch)
+
+
+class Device(Protocol):
+    """Thread-safe. A texture's memory is free again once nothing refers to it."""
+
+    adapter: Adapter
+    largest_texture: float
+    """In bytes."""
+
+    def upload(self, texels: Texels) -> Texture: ...
+
+    def allocate(self, rect: Rect, planes: int, pixel_words: int) -> Texture: ...
+
+    def writing(self, texels: Texels, rect: Rect, keep: bool = False) -> AbstractContextManager[Texture]:
+        """An output for a part of `texels`, which have it afterwards. With `keep`, it begins with their values."""
+
+    def run(self, dispatch: Dispatch) -> None: ...
+
+    def warm_up(self) -> None:
+        """Compiles all the kernels."""

@@ -1,0 +1,166 @@
+"""The raster passes of wgsl/raster/gates.wgsl, on real depth, stencil and multisample attachments."""
+
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from compositor.devices.declarations import JOB
+from compositor.devices.gates import VERTEX, Clear, Gates, Tests, Triangles
+from compositor.devices.protocol import Texels, record
+from compositor.devices.wgpu.adapters import Gpu, padded
+from compositor.util.rects import size_of
+
+_BITS, _WORDS, _DEPTH_STENCIL = "rgba8unorm", "rgba32uint", "depth24plus-stencil8"
+_ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
+_VERTEX_FORMATS = "float32x2", "unorm8x4", "sint32x2"
+_USAGE = wgpu.TextureUsage
+_SCREEN = np.array([(0, 0), (2, 0), (0, 2)])
+
+
+def draw_gates(gpu: Gpu, gates: Gates, fragments: Texels | None) -> Texels:
+    """`fragments` are what the triangles with tests are made of."""
+    out = Texels.empty(gates.rect, gates.planes, gates.samples)
+    with gpu.turn():
+        rasteriser = _Rasteriser(gpu, gates, fragments)
+    for plane, commands in groupby(gates.commands, lambda command: command.plane):
+        with gpu.turn():
+            rasteriser.draw(list(commands), out.words[plane : plane + 1])
+    return out
+
+
+class _Rasteriser:
+    def __init__(self, gpu: Gpu, gates: Gates, fragments: Texels | None) -> None:
+        self._gpu, self._device, self._gates = gpu, gpu.device, gates
+        self._size = (*size_of(gates.rect), 1)
+        self._job = self._device.create_buffer_with_data(
+            data=record(JOB, rect=gates.rect).tobytes(), usage="STORAGE"
+        )
+        self._bits = self._texture(
+            _BITS, _USAGE.TEXTURE_BINDING if gates.samples > 1 else _USAGE.COPY_SRC, gates.samples
+        )
+        self._depths = self._texture(_DEPTH_STENCIL) if fragments else None
+        self._clears: dict[str, float] = {"depth": 1, "stencil": 0}
+        self._read = self._bits
+        if fragments:
+            size = (*size_of(fragments.rect), 1)
+            self._read = self._device.create_texture(
+                size=size, format="r32float", usage="TEXTURE_BINDING|COPY_DST"
+            )
+            self._device.queue.write_texture(
+                {"texture": self._read}, fragments.words, {"bytes_per_row": 4 * size[0]}, size
+            )
+
+    def _texture(self, format: str, usage: int = 0, samples: int = 1) -> wgpu.GPUTexture:
+        usage |= _USAGE.RENDER_ATTACHMENT
+        return self._device.create_texture(size=self._size, format=format, usage=usage, sample_count=samples)
+
+    def draw(self, commands: list[Triangles | Clear], out: np.ndarray[Any, Any]) -> None:
+        encoder, load = self._device.create_command_encoder(), "clear"
+        draws = list[Triangles]()
+        for command in commands:
+            if isinstance(command, Triangles):
+                draws.append(command)
+                continue
+            if draws:  # Only the beginning of a pass can clear.
+                self._pass(encoder, self._bits, load, draws)
+                draws, load = [], "load"
+            self._clears |= {name: value for name, value in command._asdict().items() if value is not None}
+        self._pass(encoder, self._bits, load, draws)
+        result = self._bits
+        if self._gates.samples > 1:
+            screen = np.zeros(3, VERTEX)
+            screen["px"] = _SCREEN * self._size[:2] + self._gates.rect[:2]
+            self._pass(
+                encoder, result := self._texture(_WORDS, _USAGE.COPY_SRC), "clear", [Triangles(0, screen)]
+            )
+        stride = padded(out.shape[2])
+        staging = self._device.create_buffer(size=4 * stride * self._size[1], usage="MAP_READ|COPY_DST")
+        encoder.copy_texture_to_buffer(
+            {"texture": result}, {"buffer": staging, "bytes_per_row": 4 * stride}, self._size
+        )
+        self._gpu.read(encoder, staging, out, stride)
+
+    def _pass(
+        self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTexture, load: str, draws: list[Triangles]
+    ) -> None:
+        raster = encoder.begin_render_pass(
+            color_attachments=[
+                {
+                    "view": target.create_view(),
+                    "clear_value": (0, 0, 0, 0),
+                    "load_op": load,
+                    "store_op": "store",
+                }
+            ],
+            depth_stencil_attachment=self._depths and self._depth_stencil(self._depths),
+        )
+        if vertices := b"".join(each.vertices.tobytes() for each in draws):
+            entry = "tested" if self._depths else "covered" if target is self._bits else "gathered"
+            raster.set_vertex_buffer(0, self._device.create_buffer_with_data(data=vertices, usage="VERTEX"))
+            resources = [(0, {"buffer": self._job})], [(int(entry == "gathered"), self._read.create_view())]
+            for at, layout in enumerate(_layouts(self._gpu, entry)):
+                entries = [{"binding": binding, "resource": resource} for binding, resource in resources[at]]
+                raster.set_bind_group(at, self._device.create_bind_group(layout=layout, entries=entries))
+            first = 0
+            for (tests, reference), run in groupby(draws, lambda each: each[2:]):
+                if count := sum(len(each.vertices) for each in run):
+                    raster.set_pipeline(
+                        _pipeline(self._gpu, entry, target.format, target.sample_count, tests)
+                    )
+                    raster.set_stencil_reference(reference)
+                    raster.draw(count, 1, first)
+                first += count
+        raster.end()
+
+    def _depth_stencil(self, texture: wgpu.GPUTexture) -> dict[str, object]:
+        attachment: dict[str, object] = {"view": texture.create_view()}
+        for name in ("depth", "stencil"):
+            attachment[f"{name}_load_op"] = "clear" if name in self._clears else "load"
+            attachment |= {f"{name}_clear_value": self._clears.pop(name, 0), f"{name}_store_op": "store"}
+        return attachment
+
+
+@cache
+def _layouts(gpu: Gpu, entry: str) -> list[wgpu.GPUBindGroupLayout]:
+    job = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "read-only-storage"}}
+    texture = {"sample_type": "unfilterable-float", "multisampled": entry == "gathered"}
+    read = {"binding": int(entry == "gathered"), "visibility": "FRAGMENT", "texture": texture}
+    return [
+        gpu.device.create_bind_group_layout(entries=[each])
+        for each in (job, read)[: 1 + (entry != "covered")]
+    ]
+
+
+@lru_cache(256)
+def _pipeline(gpu: Gpu, entry: str, format: str, samples: int, tests: Tests | None) -> wgpu.GPURenderPipeline:
+    module, depth_stencil = gpu.module("raster/gates"), None
+    if tests:
+        face = dict(zip(("compare", "fail_op", "depth_fail_op", "pass_op"), tests.stencil, strict=True))
+        depth_stencil = {
+            "format": _DEPTH_STENCIL,
+            "depth_compare": tests.depth_compare,
+            "depth_write_enabled": tests.depth_write,
+            "stencil_front": face,
+            "stencil_back": face,
+            "stencil_read_mask": tests.read_mask,
+            "stencil_write_mask": tests.write_mask,
+        }
+    attributes = [
+        {"format": kind, "offset": field[1], "shader_location": at}
+        for at, (kind, field) in enumerate(zip(_VERTEX_FORMATS, (VERTEX.fields or {}).values(), strict=True))
+    ]
+    target = {"format": format, "blend": {"color": _ADD, "alpha": _ADD} if format == _BITS else None}
+    return gpu.device.create_render_pipeline(
+        layout=gpu.device.create_pipeline_layout(bind_group_layouts=_layouts(gpu, entry)),
+        vertex={
+            "module": module,
+            "entry_point": "place",
+            "buffers": [{"array_stride": VERTEX.itemsize, "attributes": attributes}],
+        },
+        depth_stencil=depth_stencil,
+        multisample={"count": samples},
+        fragment={"module": module, "entry_point": entry, "targets": [target]},
+    )

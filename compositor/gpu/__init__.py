@@ -1,1 +1,0 @@
-"""Runs plans. This is the only package that imports wgpu."""

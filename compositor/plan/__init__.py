@@ -1,1 +1,0 @@
-"""Scene → passes and draws, as plain data. Nothing here needs a device."""

@@ -1,1 +1,0 @@
-"""A step for each effect: it takes the picture so far and a rectangle, and asks for what it needs to fill that."""

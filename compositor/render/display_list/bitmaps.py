@@ -1,0 +1,90 @@
+"""Chooses the texels that layers are drawn from, and makes them once a tile wants them.
+
+Reduced sizes are half an octave apart along each axis, so one bilinear read neither aliases nor blurs, and a layer
+that is being resized needs a new one only now and then.
+"""
+
+import numpy as np
+
+from compositor.assets import maps
+from compositor.assets.cells import classify
+from compositor.assets.resize import resize
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Texels
+from compositor.render.display_list.lists import Bitmap
+from compositor.render.layout.files import SceneFiles
+from compositor.render.layout.geometry import Floats, nearest_whole
+from compositor.util.pixels import Pixels
+from compositor.util.rects import window
+
+FIELDS = {
+    "image": "image",
+    "photo": "image",
+    "text": "text",
+    "mask": "mask.image",
+    "depth": "depth.map",
+    "displacement": "displace.map",
+}
+"""The field of a layer that asks for each kind."""
+UNLOADED_FLAGS = {"image": WGSL.HAS_CELLS, "mask": WGSL.HAS_CELLS, "photo": WGSL.ALL_OPAQUE}
+"""What a survey knows of each kind."""
+_LARGEST_VECTOR = 8192
+
+
+def reduced(size: Floats, to_texel: Floats, length: Floats) -> Floats:
+    """The size for bitmaps whose unit square spans `to_texel` at full size, and `length` pixels of the output."""
+    level = np.maximum(np.rint(2 * np.log2(abs(to_texel[:, :2]) / length)), 0)
+    return np.asarray(np.maximum(np.rint(size * np.exp2(-0.5 * level)), 1))
+
+
+def drawn_anew(size: Floats, to_texel: Floats, length: Floats) -> Floats:
+    """The same for vector images."""
+    return nearest_whole(size * length / abs(to_texel[:, :2])).clip(1, _LARGEST_VECTOR)
+
+
+def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
+    if bitmap.kind == "text":
+        scale, (left, top) = bitmap.options
+        part = bitmap.window or (0, 0, *bitmap.size)
+        pixels = files.texts[bitmap.source].draw(
+            scale, (left + part[0], top + part[1], left + part[2], top + part[3])
+        )
+    else:
+        pixels = _pixels(bitmap, files)[window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))]
+    height, width, _ = (pixels := np.ascontiguousarray(pixels)).shape
+    words = _quads(pixels[..., 3]) if bitmap.kind == "mask" else pixels.view(np.uint32)[..., 0]
+    if min(width, height) < 2:
+        words = np.pad(words, (0, 1), "edge")
+    rect, flags = (0, 0, width, height), WGSL.LOADED
+    if bitmap.kind in ("depth", "displacement"):
+        return Texels(rect, words[None], key=bitmap)
+    if bitmap.kind == "photo" or (cells := classify(pixels)) is None:
+        return Texels(rect, words[None], key=bitmap, flags=flags | WGSL.ALL_OPAQUE)
+    table = {"cell_side": cells.side, "cell_stride": cells.sums.shape[1]}
+    return Texels(rect, words[None], cells.sums, bitmap, flags=flags | WGSL.HAS_CELLS, **table)
+
+
+def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
+    library, source = files.library, files.sources[bitmap.source]
+    match bitmap.kind, bitmap.options:
+        case "depth", [white_is_near]:
+            return maps.depth_texels(library.samples(source), white_is_near)
+        case "displacement", _:
+            return maps.displacement_texels(library.samples(source))
+        case "mask", [channel, invert] if library.describe(source).vector:
+            return maps.mask_texels(library.picture(source, bitmap.size), channel, invert)
+        case "mask", [channel, invert]:
+            key = "mask", source.id, channel, invert
+            return resize(
+                library.cache.get(key, lambda: maps.mask_texels(library.samples(source), channel, invert)),
+                bitmap.size,
+            )
+        case _, [full, crop]:
+            return resize(library.picture(source, full)[window(crop, (0, 0, 0, 0))], bitmap.size)
+    return library.picture(source, bitmap.size)
+
+
+def _quads(alpha: Pixels) -> np.ndarray:
+    """Each word holds a texel, the one to its right, and the two below them."""
+    alpha = np.pad(alpha, (0, 1), "edge")
+    return np.dstack([alpha[:-1, :-1], alpha[:-1, 1:], alpha[1:, :-1], alpha[1:, 1:]]).view(np.uint32)[..., 0]

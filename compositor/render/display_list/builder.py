@@ -1,0 +1,172 @@
+"""What the steps of one display list share, and the draws that they are all made of."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.protocol import record
+from compositor.errors import LimitExceeded
+from compositor.render.display_list.content import Content
+from compositor.render.display_list.draws import CLEAR, Draw
+from compositor.render.display_list.flatten import Flattener
+from compositor.render.display_list.lists import DisplayList, Offscreen
+from compositor.render.layout.geometry import Floats, Point, as_rect, reach
+from compositor.render.raster.samples import multisampled
+from compositor.scene.values import Rgba
+from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, union
+from compositor.util.watch import checkpoint
+
+OFFSCREEN_WORK = 60_000
+"""Work is counted in pixels of a plain image. Making an offscreen costs as much as so many, beside its own."""
+_BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, fill=1, bounds=EVERYWHERE)[
+    None
+]
+_EDGES = WGSL.BOUNDED | WGSL.ROUNDED
+
+
+class Builder:
+    def __init__(self, content: Content, largest_bitmap: float = inf) -> None:
+        self.content, self.tree, self.settings = content, content.tree, content.boxes.files.settings
+        self.linear = self.tree.scene.blend_space == "linear"
+        self.largest_bitmap = largest_bitmap
+        """In bytes. Of a larger one, only the part that shows is taken."""
+        self.cached: dict[Hashable, Offscreen] = {}
+        self._nodes: dict[int, Node] = {}
+        self._work = 0.0
+
+    def node(self, at: int) -> "Node":
+        return self._nodes.get(at) or self._nodes.setdefault(at, Node(self, at))
+
+    def spend(self, work: float) -> None:
+        """Most scenes past the limit are refused before they get here: see tiles/cost.py."""
+        self._work += work
+        if self._work > (limit := self.settings.max_work):
+            raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
+
+    def colors(
+        self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
+    ) -> DisplayList:
+        flags = WGSL.LINEAR_LIGHT_BLENDING * self.linear
+        job = {"record": record, "flags": flags, "origin": self.content.placed.origin, "params": background}
+        made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", job)
+        return multisampled(made) if self.tree.scene.antialias == "msaa" else made
+
+    def hits(
+        self, draws: Sequence[Draw], rect: Rect, record: int, flags: int = 0, threshold: float = 0
+    ) -> DisplayList:
+        job = {"record": record, "flags": flags, "threshold": threshold}
+        made = Flattener(self.content.bitmaps).flatten(draws, rect, "hits", job)
+        return made._replace(pixel_words=4 if record == WGSL.RECORD_HIT else 1)
+
+    def offscreen(self, draws: Sequence[Draw], planes: int = 4) -> Offscreen:
+        """Their picture on nothing. With one plane, only its alpha."""
+        left, top, right, bottom = union(draw.bounds for draw in draws)
+        rect = left, top, max(right, left + 2), max(bottom, top + 2)
+        return self.offscreen_of(self.colors(draws, rect)._replace(planes=planes))
+
+    def offscreen_of(self, made: DisplayList) -> Offscreen:
+        checkpoint()
+        self.spend(OFFSCREEN_WORK + area_of(made.rect))
+        return Offscreen(made.rect, made.planes, made)
+
+    def solid(self, rect: Rect, color: Rgba = CLEAR, **fields: Any) -> Draw:
+        return Draw(_BLANK, rect).but(WGSL.TO_LINEAR * self.linear, color=color, **fields)
+
+    def sequence(self, draws: Sequence[Draw], **fields: Any) -> Draw:
+        """They go straight onto the backdrop, one after the other."""
+        return Draw(_BLANK, union(draw.bounds for draw in draws), inside=draws, inlined=True, **fields)
+
+
+class Node:
+    """One layer, for the steps that take layers one at a time."""
+
+    def __init__(self, builder: Builder, at: int) -> None:
+        self.builder, self.at, self.layer = builder, at, builder.tree.layers[at]
+        self.content, self.placed = builder.content, builder.content.placed
+        self.zoom: Point = tuple(self.placed.zoom[at].tolist())
+        self.children = builder.tree.children.get(at, range(0))
+        self.clipped, self.casters = builder.tree.clipped.get(at, ()), builder.tree.casters.get(at, ())
+
+    @property
+    def frame(self) -> Floats:
+        frame: Floats = self.placed.frame[self.at]
+        return frame
+
+    @property
+    def groups(self) -> list["Node"]:
+        return list(map(self.builder.node, self.builder.tree.groups_of(self.at)))
+
+    @property
+    def passes_through(self) -> bool:
+        """A group that is adjusted, clipped to or cast onto needs a picture of its own after all."""
+        return self.layer.blend == "pass-through" and not (self.layer.adjust or self.casters or self.clipped)
+
+    @cached_property
+    def has_picture(self) -> bool:
+        return not self.passes_through and self.layer.kind != "adjust"
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it is one picture with one way to blend, which can then be sorted and tested at each pixel."""
+        return self.has_picture and not self.layer.knockout
+
+    @property
+    def varies(self) -> bool:
+        return not isinstance(self.layer.depth, float | int)
+
+    @property
+    def is_ground(self) -> bool:
+        return self.at in self.builder.tree.grounds
+
+    @cached_property
+    def start(self) -> Draw:
+        """Its row, before any effect, opacity or blend mode."""
+        row = self.content.rows[self.at : self.at + 1]
+        rounded = WGSL.ROUNDED * bool(self.layer.radius)
+        return Draw(row, as_rect(row["bounds"][0])).but(0, rounded, opacity=1, mode=WGSL.NORMAL, mask=None)
+
+    @cached_property
+    def _edgeless(self) -> Draw:
+        return self.start.but(
+            0, _EDGES | WGSL.TO_LINEAR, texture=None, paint=WGSL.PAINT_GROUP, bounds=EVERYWHERE
+        )
+
+    def edgeless(self, rect: Rect, paint: int, set_flags: int = 0, **fields: Any) -> Draw:
+        """It fills its bounds, and has the layer's frame only for masks and maps to lie in."""
+        return self._edgeless.but(set_flags, paint=paint, bounds=rect, **fields)
+
+    def group(
+        self, draws: Sequence[Draw | None], push: int = WGSL.OP_PUSH_CLEAR, inlined: bool = False
+    ) -> Draw | None:
+        if not (inside := [draw for draw in draws if draw]):
+            return None
+        name = self.at if push == WGSL.OP_PUSH_COPY else None
+        bounds = union(draw.bounds for draw in inside)
+        return Draw(self._edgeless.rows, bounds, self._edgeless.links, inside, push, inlined, name=name)
+
+    def showing(
+        self, offscreen: Offscreen, rect: Rect, to_output: Floats | None = None, tint: Rgba | None = None
+    ) -> Draw | None:
+        """An offscreen where it lies, or under an affine map and read bilinearly. `tint` colours its alpha."""
+        fields: dict[str, Any] = {"texture": offscreen, "color": tint or CLEAR}
+        paint, whole = WGSL.PAINT_OFFSCREEN, offscreen.rect
+        if to_output is not None:
+            paint, whole = WGSL.PAINT_MOVED, reach(to_output, grown(whole, 1))
+            fields["to_s"], fields["to_t"], _ = np.linalg.inv(to_output)
+        flags = WGSL.TINTED | WGSL.TO_LINEAR * self.builder.linear if tint else 0
+        return self.edgeless(bounds, paint, flags, **fields) if (bounds := overlap(whole, rect)) else None
+
+    def with_alpha(self, draw: Draw, rect: Rect) -> tuple[Offscreen, Draw | None]:
+        """An offscreen with its alpha, and the draw again. A group is drawn only once, or nesting would double it."""
+        offscreen = self.builder.offscreen([draw], 4 if self.children else 1)
+        return offscreen, self.showing(offscreen, rect) if self.children else draw
+
+    def check_reach(self, px: float, field: str) -> float:
+        if px > (limit := self.builder.settings.max_blur):
+            cause = f"it comes to {px:g} output pixels, and the limit is {limit} (max_blur)"
+            raise LimitExceeded(cause, self.layer.id, field)
+        return px

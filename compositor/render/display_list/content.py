@@ -1,0 +1,199 @@
+"""A row for each layer, all made at once. For a plain layer that row is all there is.
+
+A layer is plain if it is an image or a flat fill, with at most a mask, round corners and a blend mode. The others
+start from their rows too, and are then taken one at a time.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from compositor.devices.declarations import ROW, WGSL
+from compositor.render.display_list.bitmaps import drawn_anew, reduced
+from compositor.render.display_list.draws import MODES, UNBOUNDED, premultiplied
+from compositor.render.display_list.lists import Bitmap
+from compositor.render.layout.boxes import sizes_of
+from compositor.render.layout.files import Asset
+from compositor.render.layout.footprint import Footprints
+from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined
+from compositor.render.layout.placement import Placement
+
+_PLAIN_FIELDS = {
+    *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
+    *("x", "y", "width", "height", "anchor", "scale", "rotation", "flip", "corners", "snap"),
+    *("depth", "opacity", "visible", "pickable", "blend", "label"),
+}
+
+
+class Content:
+    def __init__(self, placed: Placement) -> None:
+        self.placed, self.boxes, self.tree = placed, placed.boxes, (tree := placed.tree)
+        self.footprints = prints = Footprints(placed)
+        self.bitmaps: list[Bitmap] = []
+        """Rows count them from 1."""
+        self.rows = rows = np.zeros(len(tree), ROW)
+        rows["to_u"], rows["to_v"], rows["to_w"] = prints.to_unit.swapaxes(0, 1)
+        rows["bounds"], rows["to_box"], rows["fill"] = prints.bounds, placed.to_box, 1
+        rows["opacity"] = tree.column("opacity") if "opacity" in tree.given else 1
+        self._flag()
+        self.varying: list[int] = []
+        """The layers whose depth varies. In `depth` they have their greatest."""
+        self.depth = rows["depth"] = self._depths()
+        self._paint_images()
+        self._paint_fills()
+        self._cut()
+        if blended := tree.having("blend"):
+            rows["mode"][blended] = list(map(MODES.__getitem__, tree.of(blended, "blend")))
+
+    @cached_property
+    def special(self) -> list[int]:
+        """The layers that are not plain."""
+        tree = self.tree
+        found = {at for field in tree.given - _PLAIN_FIELDS for at in tree.having(field)}
+        found.update(at for at in tree.having("blend") if tree.layers[at].blend in UNBOUNDED)
+        found.update(at for at in tree.having("fill") if type(tree.layers[at].fill) is not str)
+        found.update(at for at in tree.having("shape") if tree.layers[at].shape != "ellipse")
+        return sorted(found.union(self.varying, tree.clipped, tree.casters))
+
+    @cached_property
+    def all_bitmaps(self) -> set[Bitmap]:
+        """With the maps, which belong to no row yet."""
+        maps = (Bitmap("depth", asset.source.id, asset.info[:2]) for asset in self.boxes.maps)
+        return {*self.bitmaps, *maps}
+
+    def _flag(self) -> None:
+        scene, prints = self.tree.scene, self.footprints
+        flags = WGSL.BOUNDED | WGSL.TO_LINEAR * (scene.blend_space == "linear")
+        flags |= (WGSL.HARD_EDGES | WGSL.HARD_SHAPE) * (scene.antialias == "none")
+        own = np.where(self.placed.on_pixels, flags | WGSL.HARD_EDGES, flags)
+        if self.tree.given & {"corners", "warp"}:
+            own |= prints.projective * WGSL.PROJECTIVE | prints.uneven * WGSL.UNEVEN
+        self.rows["flags"] = own
+        if scene.antialias == "msaa":
+            self.rows["corners_x"], self.rows["corners_y"] = prints.corners.swapaxes(0, 1)
+
+    def _depths(self) -> Floats:
+        depths = self.tree.column("depth")
+        if not set(map(type, depths)) <= {float, int}:
+            self.varying = [at for at, depth in enumerate(depths) if not isinstance(depth, float | int)]
+            for at in self.varying:
+                depths[at] = self.tree.layers[at].depth_range[1]
+        return np.array(depths, float)
+
+    def _paint_images(self) -> None:
+        tree, boxes, chosen = self.tree, self.boxes, self.boxes.images
+        if not boxes.assets:
+            return
+        size, to_texel, length = (
+            boxes.image_size,
+            self.placed.to_source[chosen],
+            self.footprints.length[chosen],
+        )
+        crop, as_it_is = boxes.crop, self._among_images(tree.having("sampling"))
+        if any(asset.info.vector for asset in boxes.assets):
+            vector = self._is_vector(boxes.assets, boxes.asset_of)
+            full = np.where(vector, drawn_anew(size, to_texel, length), size)
+            zoom = np.tile(full / size, 2)
+            size, to_texel, crop, as_it_is = full, to_texel * zoom, crop * zoom, vector[:, 0] | as_it_is
+        options: Iterable[tuple[Any, ...]] = repeat(())
+        if "crop" in tree.given:
+            low = np.minimum(np.floor(crop[:, 2:]), size - 1)
+            high = np.ceil(crop[:, 2:] + crop[:, :2]).clip(low + 1, size)
+            whole = ((low == 0) & (high == size)).all(1)
+            parts = zip(whole, size.astype(int).tolist(), joined(low, high).astype(int).tolist(), strict=True)
+            options = [() if all_of_it else (tuple(full), tuple(part)) for all_of_it, full, part in parts]
+            size, to_texel = high - low, joined(to_texel[:, :2], to_texel[:, 2:] - low)
+        level = reduced(size, to_texel, length)
+        if as_it_is is not False:
+            level[as_it_is] = size[as_it_is]
+        ratio = level / size
+        kinds = ["photo" if asset.info.media_type == "image/jpeg" else "image" for asset in boxes.assets]
+        self.rows["texture"][chosen] = self._numbered(kinds, boxes.assets, boxes.asset_of, level, options)
+        self.read_texels(chosen, to_texel * joined(ratio, ratio))
+        if nearest := tree.having("sampling"):
+            paints = self.rows["paint"]
+            paints[[at for at in nearest if paints[at] != WGSL.PAINT_ALIGNED]] = WGSL.PAINT_NEAREST
+
+    def read_texels(self, chosen: Any, to_texel: Floats) -> None:
+        """Sets how some rows read their bitmaps. One whose texels lie on the pixels needs no filter."""
+        frame, paint = (
+            self.placed.frame[chosen],
+            np.where(self.footprints.uneven[chosen], WGSL.PAINT_FOOTPRINT, WGSL.PAINT_BILINEAR),
+        )
+        misfit = abs(to_texel - joined(self.footprints.length[chosen], np.rint(to_texel[:, 2:])))
+        exact = self.placed.on_pixels[chosen] & (np.maximum.reduce(misfit, 1) < HAIR)
+        if "displace" in self.tree.given:
+            exact &= ~np.isin(np.arange(len(self.tree))[chosen], self.tree.having("displace"))
+        aligned = exact & (np.minimum(frame[:, 0, 0], frame[:, 1, 1]) > 0)
+        paint[exact], paint[aligned] = WGSL.PAINT_NEAREST, WGSL.PAINT_ALIGNED
+        offset = np.where(aligned[:, None], np.rint(to_texel[:, 2:] - frame[:, :2, 2]), to_texel[:, 2:])
+        to_s, to_t = self.rows["to_s"], self.rows["to_t"]
+        self.rows["paint"][chosen] = paint
+        to_s[chosen, 0], to_t[chosen, 1] = to_texel[:, 0], to_texel[:, 1]
+        to_s[chosen, 2], to_t[chosen, 2] = offset[:, 0], offset[:, 1]
+
+    def _paint_fills(self) -> None:
+        if fills := self.tree.having("fill"):
+            given = [each if type(each) is str else "white" for each in self.tree.of(fills, "fill")]
+            colors = {css: premultiplied(css) for css in set(given)}
+            self.rows["color"][fills] = list(map(colors.__getitem__, given))
+
+    def _cut(self) -> None:
+        """Round corners, ellipses and masks."""
+        tree, rows = self.tree, self.rows
+        if rounded := tree.having("radius"):
+            size = self.boxes.box[rounded, :2]
+            rows["radii"][rounded] = np.minimum(tree.of(rounded, "radius"), size.min(1) / 2)[:, None] / size
+            rows["flags"][rounded] |= WGSL.ROUNDED
+        if ellipses := [at for at in tree.having("shape") if tree.layers[at].shape == "ellipse"]:
+            rows["radii"][ellipses] = 0.5
+            rows["flags"][ellipses] |= WGSL.ROUNDED
+        if masked := tree.having("mask"):
+            assets, asset_of = self.boxes.masks
+            size, length = sizes_of(assets)[asset_of], self.footprints.length[masked]
+            to_texel = self.stretched(masked, "mask", size)
+            level = np.where(
+                self._is_vector(assets, asset_of),
+                drawn_anew(size, to_texel, length),
+                reduced(size, to_texel, length),
+            )
+            options = zip(tree.of(masked, "mask.channel"), tree.of(masked, "mask.invert"), strict=True)
+            rows["mask"][masked] = self._numbered(["mask"] * len(assets), assets, asset_of, level, options)
+            rows["to_mask"][masked] = to_texel * np.tile(level / size, 2)
+
+    def stretched(self, layers: list[int], field: str, size: Floats) -> Floats:
+        """From the content's unit square to the texels of masks or maps of these sizes."""
+        image_size = np.full((len(self.tree), 2), np.nan)
+        image_size[self.boxes.images] = self.boxes.image_size
+        over_source = (np.array(self.tree.of(layers, f"{field}.over")) == "source") & ~np.isnan(
+            image_size[layers, 0]
+        )
+        on_source = self.placed.to_source[layers] / np.tile(image_size[layers], 2)
+        return chained(
+            np.where(over_source[:, None], on_source, self.placed.to_box[layers]), joined(size, 0 * size)
+        )
+
+    def _among_images(self, layers: list[int]) -> Flags | bool:
+        return np.isin(self.tree.having("image"), layers) if layers else False
+
+    @staticmethod
+    def _is_vector(assets: list[Asset], asset_of: list[int]) -> Flags:
+        return np.array([asset.info.vector for asset in assets])[asset_of, None]
+
+    def _numbered(
+        self,
+        kinds: Sequence[Any],
+        assets: list[Asset],
+        asset_of: list[int],
+        sizes: Floats,
+        options: Iterable[Hashable],
+    ) -> list[int]:
+        keys = list(zip(asset_of, *sizes.astype(int).T.tolist(), options, strict=False))
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys), len(self.bitmaps) + 1)}
+        self.bitmaps += [
+            Bitmap(kinds[n], assets[n].source.id, (width, height), own) for n, width, height, own in numbers
+        ]
+        return list(map(numbers.__getitem__, keys))

@@ -1,0 +1,89 @@
+"""A display list while it is built: a tree of rows, whose textures and table entries are still objects."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, get_args
+
+from numpy.typing import ArrayLike
+
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Record
+from compositor.render.display_list.lists import Texture
+from compositor.scene.values import Blend, Rgba, parse_color
+from compositor.util.rects import NOWHERE, Rect, overlap
+
+MODES: dict[str, int] = {name: getattr(WGSL, name.upper().replace("-", "_")) for name in get_args(Blend)}
+OPERATORS = frozenset(name for name, mode in MODES.items() if WGSL.SOURCE_IN <= mode <= WGSL.COPY)
+UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination-atop", "copy"})
+"""These change the backdrop even where the layer is clear."""
+CLEAR: Rgba = (0, 0, 0, 0)
+WHITE: Rgba = (1, 1, 1, 1)
+
+
+class Entry(NamedTuple):
+    """Of the table: see wgsl/lib/types.wgsl. Its values come in fours."""
+
+    kind: int
+    values: ArrayLike = ()
+    texture: Texture | None = None
+
+
+TEXTURE_FIELDS = "texture", "mask", "gate"
+TABLE_FIELDS = "steps", "displacement", "depths", "blend_func"
+_LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, "ground"})
+
+
+@dataclass(slots=True, eq=False)
+class Draw:
+    """One row, a run of rows that are treated alike, or a group. It is never changed, so it can be used twice."""
+
+    rows: Record
+    bounds: Rect
+    """Outside them it is clear, or not wanted."""
+    links: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of its rows that point elsewhere: to a texture, to entries, or to the `name` of a group."""
+    inside: Sequence["Draw"] = ()
+    """If it is a group. Its own row then paints the result."""
+    push: int = WGSL.OP_PUSH_CLEAR
+    inlined: bool = False
+    """Whether what is inside can just as well be blended straight onto the backdrop."""
+    reserved: int = 0
+    """Planes of the stack that it holds for itself."""
+    name: Hashable = None
+
+    def but(self, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
+        rows, links = self.rows.copy(), dict(self.links)
+        if set_flags or clear_flags:
+            rows["flags"] = rows["flags"] & (0xFFFFFFFF ^ clear_flags) | set_flags
+        for name, value in fields.items():
+            (links if name in _LINKS else rows)[name] = value
+        return Draw(rows, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
+
+    def cut_to(self, rect: Rect) -> "Draw":
+        return replace(self, bounds=overlap(self.bounds, rect) or NOWHERE)
+
+    def faded(self, opacity: float) -> "Draw":
+        return self if opacity == 1 else self.but(opacity=self.rows["opacity"] * opacity)
+
+    def blended(self, mode: str) -> "Draw":
+        return self if mode == "normal" else self.but(mode=MODES[mode])
+
+    def then(self, *steps: Entry, set_flags: int = 0) -> "Draw":
+        return self.but(set_flags, steps=(*self.links.get("steps", ()), *steps))
+
+    def within(self, matte: Texture | None) -> "Draw":
+        """Only as far as the matte has alpha."""
+        return self.then(Entry(WGSL.STEP_MATTE, texture=matte)) if matte else self
+
+    def everywhere(self, rect: Rect) -> "Draw":
+        """For one that has an effect where it is clear too."""
+        return self.but(WGSL.UNBOUNDED, bounds=rect)
+
+
+Picture = Callable[[Rect], Draw | None]
+"""A layer's picture so far, right within the rectangle that is asked for. None is a clear one."""
+
+
+def premultiplied(css: str) -> Rgba:
+    red, green, blue, alpha = parse_color(css)
+    return red * alpha, green * alpha, blue * alpha, alpha

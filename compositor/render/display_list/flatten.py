@@ -1,0 +1,108 @@
+"""From a tree of draws to a display list."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.protocol import NO_ROWS, NO_TABLE, Record, record
+from compositor.render.display_list.draws import TABLE_FIELDS, Draw, Entry
+from compositor.render.display_list.lists import Bitmap, DisplayList, Texture
+from compositor.util.rects import EVERYWHERE, Rect, overlap
+
+_PUSHES = {
+    op: record(ROW, op=op, bounds=EVERYWHERE).tobytes()
+    for op in range(WGSL.OP_PUSH_CLEAR, WGSL.OP_PUSH_OPAQUE + 1)
+}
+
+
+class Flattener:
+    """`bitmaps` are those that the rows of the layers' content count, from 1."""
+
+    def __init__(self, bitmaps: Sequence[Bitmap]) -> None:
+        self._bitmaps = bitmaps
+        self._chunks: list[bytes] = []
+        self._places: list[tuple[int, ...]] = []
+        """Of each chunk: its rows, their slot, and the bounds that they are cut to."""
+        self._links: list[tuple[slice, Mapping[str, Any]]] = []
+        self._count = self._stack_planes = 0
+        self._slots: dict[Hashable, int] = {}
+        self._textures: dict[Texture | None, int] = {None: 0}
+        self._table = [NO_TABLE]
+        self._table_length = 1
+
+    def flatten(
+        self, draws: Sequence[Draw], rect: Rect, kernel: Literal["blend", "hits"], job: Mapping[str, Any]
+    ) -> DisplayList:
+        for draw in draws:
+            self._add(draw, 0, rect)
+        rows = np.frombuffer(bytearray().join(self._chunks), ROW) if self._chunks else NO_ROWS
+        if self._chunks:
+            self._place(rows)
+            self._link(rows)
+        table = np.concatenate(self._table, dtype=np.float32) if self._table_length > 1 else NO_TABLE
+        return DisplayList(
+            kernel, rect, rows, table, [each for each in self._textures if each], job, self._stack_planes
+        )
+
+    def _add(self, draw: Draw, slot: int, within: Rect) -> None:
+        if (bounds := overlap(draw.bounds, within)) is None:
+            return
+        if draw.inside:
+            inner = slot + (draw.reserved if draw.inlined else WGSL.GROUP_PLANES)
+            self._slots[draw.name], self._stack_planes = slot, max(self._stack_planes, inner)
+            if not draw.inlined:
+                self._append(_PUSHES[draw.push], 1, slot, bounds)
+            for each in draw.inside:
+                self._add(each, inner, bounds)
+            if draw.inlined:
+                return
+        if draw.links:
+            self._links.append((slice(self._count, self._count + len(draw.rows)), draw.links))
+        self._append(draw.rows.tobytes(), len(draw.rows), slot, bounds)
+
+    def _append(self, rows: bytes, count: int, slot: int, bounds: Rect) -> None:
+        self._chunks.append(rows)
+        self._places.append((count, slot, *bounds))
+        self._count += count
+
+    def _place(self, rows: Record) -> None:
+        places = np.array(self._places, np.int32)
+        if 1 < len(places) < len(rows):
+            places = places.repeat(places[:, 0], 0)
+        rows["slot"], bounds = places[:, 1], rows["bounds"]
+        np.maximum(bounds[:, :2], places[:, 2:4], out=bounds[:, :2])
+        np.minimum(bounds[:, 2:], places[:, 4:], out=bounds[:, 2:])
+
+    def _link(self, rows: Record) -> None:
+        for span, links in self._links:
+            for field in links.keys() & {"texture", "mask"}:
+                rows[field][span] = 0
+        for field in ("texture", "mask"):
+            column = rows[field].tolist()
+            numbers = {n: n and self._number(self._bitmaps[n - 1]) for n in dict.fromkeys(column)}
+            rows[field] = list(map(numbers.__getitem__, column))
+        for span, links in self._links:
+            for field, target in links.items():
+                if field == "ground":
+                    rows[field][span] = self._slots.get(target, -1)
+                else:
+                    rows[field][span] = (
+                        self._entries(target) if field in TABLE_FIELDS else self._number(target)
+                    )
+
+    def _number(self, texture: Texture | None) -> int:
+        return self._textures.setdefault(texture, len(self._textures))
+
+    def _entries(self, entries: Sequence[Entry]) -> int:
+        if not entries:
+            return 0
+        start = self._table_length
+        for kind, given, texture in entries:
+            values = np.reshape(given, (-1, 4))
+            self._table += np.array([(kind, len(values), self._number(texture), 0)]), values
+            self._table_length += 1 + len(values)
+        self._table.append(NO_TABLE)
+        self._table_length += 1
+        return start

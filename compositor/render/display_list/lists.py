@@ -1,0 +1,90 @@
+"""The display list, and the textures that it reads. Each says how it is made, and none is made here."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.devices.gates import Gates
+from compositor.devices.protocol import NO_TABLE, Record
+from compositor.util.rects import Rect
+
+Size = tuple[int, int]
+
+
+class Bitmap(NamedTuple):
+    """Texels from a file or a text. Equal ones have equal texels, so it is its own key in a cache."""
+
+    kind: Literal["image", "photo", "text", "mask", "depth", "displacement"]
+    """A photo is an image that cannot have alpha."""
+    source: Hashable
+    size: Size
+    options: tuple[Any, ...] = ()
+    window: Rect | None = None
+    """The part that is wanted, if not all."""
+
+
+class DisplayList(NamedTuple):
+    kernel: Literal["blend", "hits"]
+    rect: Rect
+    rows: Record
+    table: NDArray[np.float32]
+    textures: Sequence["Texture"]
+    """Rows count them from 1."""
+    job: Mapping[str, Any]
+    stack_planes: int
+    planes: int = 1
+    pixel_words: int = 1
+
+
+class Filter(NamedTuple):
+    kernel: str
+    rect: Rect
+    planes: int
+    params: tuple[float, float, float, float] = (0, 0, 0, 0)
+    table: NDArray[np.float32] = NO_TABLE
+
+
+class Chain(NamedTuple):
+    """Each filter reads the result of the one before, beginning with the first input, and then the other inputs."""
+
+    inputs: Sequence["Offscreen"]
+    filters: Sequence[Filter]
+
+
+class Shrunk(NamedTuple):
+    """The means of blocks of pixels. A source that nothing else reads is drawn a part at a time."""
+
+    source: "Offscreen"
+    block: Size
+
+
+class Rastered(NamedTuple):
+    gates: Gates
+    fragments: "Offscreen | None"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Offscreen:
+    rect: Rect
+    planes: int
+    recipe: DisplayList | Chain | Shrunk | Rastered
+    key: Hashable = None
+    """If it has one, it is cached from one render to the next."""
+
+    @property
+    def inputs(self) -> Sequence["Texture"]:
+        match self.recipe:
+            case DisplayList(textures=inputs) | Chain(inputs=inputs):
+                return inputs
+            case Shrunk(source=source) | Rastered(fragments=source):
+                return [source] if source else []
+
+
+Texture = Bitmap | Offscreen
+
+
+def filtered(inputs: Sequence[Offscreen], filters: Sequence[Filter]) -> Offscreen:
+    return Offscreen(filters[-1].rect, filters[-1].planes, Chain(inputs, filters))

@@ -1,0 +1,191 @@
+"""Puts siblings in order, and turns each into the draws that blend it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Record
+from compositor.render.display_list import crossing, paints
+from compositor.render.display_list.builder import Builder, Node
+from compositor.render.display_list.depth import at_depth
+from compositor.render.display_list.draws import CLEAR, UNBOUNDED, Draw, premultiplied
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.display_list.pictures import Pictures, is_decorated
+from compositor.render.layout.geometry import Flags, Indices, as_rect, joined, overlapping
+from compositor.render.layout.tree import ROOT
+from compositor.render.raster.state import gated, gates_of
+from compositor.render.tiles.cost import Reaches
+from compositor.util.rects import Rect
+from compositor.util.watch import checkpoint
+
+
+class Painter:
+    def __init__(self, builder: Builder, reaches: Reaches) -> None:
+        self.builder, self.content, self.tree, self.reaches = builder, builder.content, builder.tree, reaches
+        self.pictures = Pictures(self._children, self.blended)
+        self.special = np.zeros(len(self.tree), bool)
+        self.special[self.content.special] = True
+        if oversized := [
+            n
+            for n, bitmap in enumerate(self.content.bitmaps, 1)
+            if 4 * bitmap.size[0] * bitmap.size[1] > builder.largest_bitmap
+        ]:
+            self.special |= np.isin(self.content.rows["texture"], oversized) | np.isin(
+                self.content.rows["mask"], oversized
+            )
+
+    def picture(self, rect: Rect) -> DisplayList:
+        """The scene in straight sRGB, in eight bits."""
+        draws = self.stack(ROOT, rect)
+        if draws and ROOT in self.tree.grounds:
+            whole = self.builder.solid(rect, paint=WGSL.PAINT_GROUP, mode=WGSL.PASS_THROUGH, flags=0)
+            draws = [Draw(whole.rows, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]
+        if self.builder.linear:
+            return self.builder.colors([self.background(rect), *draws], rect, WGSL.RECORD_BYTES)
+        css = self.tree.scene.background
+        return self.builder.colors(draws, rect, WGSL.RECORD_BYTES, premultiplied(css) if css else CLEAR)
+
+    def background(self, rect: Rect) -> Draw:
+        return self.builder.solid(rect, premultiplied(self.tree.scene.background or "transparent"))
+
+    def is_listed(self, group: int) -> bool:
+        return (self.tree.scene if group == ROOT else self.tree.layers[group]).order == "listed"
+
+    def has_state(self, group: int) -> bool:
+        return "state" in self.tree.given and any(
+            self.tree.layers[at].state for at in self.tree.children[group]
+        )
+
+    def crosses(self, group: int) -> bool:
+        """Whether its children's order can differ from one pixel to the next."""
+        children = self.tree.children[group]
+        return (
+            bool(self.content.varying)
+            and not self.is_listed(group)
+            and len(children) > 1
+            and any(at in children for at in self.content.varying)
+        )
+
+    def stacked(self, group: int, rect: Rect) -> Indices:
+        """The children that take a place of their own and can reach a rectangle, in list order."""
+        children = self.tree.children[group]
+        return (
+            overlapping(self.reaches.stacked[children.start : children.stop], rect).nonzero()[0]
+            + children.start
+        )
+
+    def ordered(self, group: int, layers: Indices) -> Indices:
+        if self.is_listed(group) or "depth" not in self.tree.given:
+            return layers
+        return layers[(-self.content.depth[layers]).argsort(kind="stable")]
+
+    def runs(
+        self, layers: Indices, rows: Record, special: Flags, one: Callable[[Node], Sequence[Draw]]
+    ) -> list[Draw]:
+        """Plain neighbours are one draw. `one` takes each of the others."""
+        draws, start = list[Draw](), 0
+        for end in (*special[layers].nonzero()[0].tolist(), len(layers)):
+            if start < end:
+                run = rows.take(layers[start:end])
+                bounds = run["bounds"]
+                draws.append(
+                    Draw(
+                        run,
+                        as_rect(joined(np.minimum.reduce(bounds[:, :2]), np.maximum.reduce(bounds[:, 2:]))),
+                    )
+                )
+            if end < len(layers):
+                checkpoint()
+                draws += one(self.builder.node(int(layers[end])))
+            start = end + 1
+        return draws
+
+    def stack(self, group: int, rect: Rect, behind: Node | None = None) -> list[Draw]:
+        """A group's children from far to near: all of them, or only what lies `behind` one."""
+        if self.has_state(group):
+            return self._with_state(group, rect, behind)
+        layers = self.stacked(group, rect)
+        if self.crosses(group):
+            return crossing.interleaved(self, layers, rect, behind)
+        if behind:
+            layers = self.ordered(group, np.union1d(layers, behind.at))
+            return self.in_order(layers[: layers.tolist().index(behind.at)], rect)
+        return self.in_order(self.ordered(group, layers), rect)
+
+    def in_order(self, layers: Indices, rect: Rect) -> list[Draw]:
+        return [
+            draw.cut_to(rect)
+            for draw in self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
+        ]
+
+    def blended(self, node: Node, rect: Rect) -> list[Draw]:
+        layer = node.layer
+        if layer.opacity == 0 and layer.blend not in UNBOUNDED:
+            return []
+        if not node.has_picture:
+            draws = [self._through(node, rect) if node.passes_through else self._adjustment(node, rect)]
+        elif layer.knockout:
+            draws = [self._knockout(node, rect), self.single(node, rect) if is_decorated(node) else None]
+        else:
+            draws = [self.single(node, rect)]
+        return [draw for draw in draws if draw]
+
+    def single(self, node: Node, rect: Rect, bounded: bool = False) -> Draw | None:
+        """A layer that has a picture, with its opacity and its mode. The draw has the layer's frame."""
+        layer, draw = node.layer, self.pictures.finished(node, rect)
+        if layer.blend in UNBOUNDED and not bounded:
+            draw = (draw or node.edgeless(rect, WGSL.PAINT_SOLID, color=CLEAR)).everywhere(rect)
+        if draw and layer.fill_opacity < 1 and not is_decorated(node):
+            draw = draw.but(fill=layer.fill_opacity)
+        return draw and draw.faded(layer.opacity).blended(
+            "normal" if layer.blend == "pass-through" else layer.blend
+        )
+
+    def tested(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
+        """Under pipeline state: each child, with the fragments that it has if it is a single picture."""
+        nodes = map(self.builder.node, self.tree.children[group])
+        shown = [node for node in nodes if node.layer.visible and node.layer.clip is None]
+        draws = (self.single(node, rect, bounded=True) if node.is_single else None for node in shown)
+        return [(node, draw and at_depth(node, draw)) for node, draw in zip(shown, draws, strict=True)]
+
+    def _with_state(self, group: int, rect: Rect, behind: Node | None) -> list[Draw]:
+        layers, draws = self.tested(group, rect), list[Draw]()
+        gates = gates_of(self.builder, layers, rect)
+        for node, draw in layers:
+            if node is behind:
+                break
+            if not node.is_single:
+                draws += self.blended(node, rect)
+            elif draw and node in gates:
+                draws.append(gated(node, draw, gates[node]))
+        return draws
+
+    def _children(self, group: Node, rect: Rect) -> Draw | None:
+        return group.group(self.stack(group.at, rect), inlined=all(map(self._is_over, group.children)))
+
+    def _is_over(self, at: int) -> bool:
+        """Whether it merely lies over what is behind it."""
+        layer = self.tree.layers[at]
+        return layer.blend == "normal" and not (
+            self.special[at] and (layer.knockout or layer.state or layer.kind == "adjust")
+        )
+
+    def _adjustment(self, node: Node, rect: Rect) -> Draw | None:
+        draw = self.pictures.shaped(node, partial(paints.backdrop, node))(rect) if node.layer.adjust else None
+        return draw and draw.but(WGSL.ATOP).faded(node.layer.opacity).blended(node.layer.blend)
+
+    def _through(self, group: Node, rect: Rect) -> Draw | None:
+        """The children go onto a copy of the backdrop, and opacity and mask fade from the backdrop to that."""
+        layer, draws = group.layer, self.stack(group.at, rect)
+        if layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground):
+            return self.builder.sequence(draws) if draws else None
+        draw = self.pictures.shaped(group, lambda _: group.group(draws, WGSL.OP_PUSH_COPY))(rect)
+        return draw and draw.faded(layer.opacity).blended("pass-through")
+
+    def _knockout(self, node: Node, rect: Rect) -> Draw | None:
+        """A decorated layer only cuts its hole here, and is then blended as any other."""
+        fill, draw = 0 if is_decorated(node) else node.layer.fill_opacity, self.pictures.bare(node)(rect)
+        hole = draw and draw.but(WGSL.KNOCKOUT, fill=fill, ground=self.tree.ground_of(node.at))
+        return hole and hole.faded(node.layer.opacity).blended(node.layer.blend if fill else "normal")

@@ -1,0 +1,156 @@
+"""An image, a text or a fill as a draw, before any effect."""
+
+from itertools import pairwise
+from math import sqrt
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import NO_TABLE
+from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
+from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
+from compositor.render.display_list.lists import Bitmap, Filter, filtered
+from compositor.render.display_list.windows import windowed
+from compositor.render.layout.geometry import (
+    HAIR,
+    Floats,
+    extent_of,
+    joined,
+    nearest_whole,
+    overlapping,
+    pixels_under,
+    turned,
+)
+from compositor.render.layout.warp import Mesh
+from compositor.scene.paint import Gradient
+from compositor.scene.values import parse_color
+from compositor.util.rects import Rect, area_of, overlap
+
+_LARGEST_TEXT_BYTES = 2**26
+_LONGEST_BENT_SHAPE = 4096
+
+
+def content(node: Node, rect: Rect) -> Draw | None:
+    if (draw := shape(node, rect)) is None:
+        return None
+    fill = node.layer.fill
+    if fill is not None:
+        return draw.but(color=premultiplied(fill)) if isinstance(fill, str) else gradient(draw, fill, node)
+    if node.at in node.content.boxes.texts:
+        return _text(node, draw)
+    row = draw.rows[0]
+    bitmap = node.content.bitmaps[row["texture"] - 1]
+    if 4 * bitmap.size[0] * bitmap.size[1] <= node.builder.largest_bitmap:
+        return draw
+    to_texel = np.array([row["to_s"][0], row["to_t"][1], row["to_s"][2], row["to_t"][2]], float)
+    if row["paint"] == WGSL.PAINT_ALIGNED:
+        to_texel[2:] += node.frame[:2, 2]
+    return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds), row["paint"])
+
+
+def shape(node: Node, rect: Rect) -> Draw | None:
+    """With a fill as if it were white."""
+    if (bounds := overlap(node.start.bounds, rect)) is None:
+        return None
+    draw = node.start.but(bounds=bounds, color=WHITE)
+    if isinstance(points := node.layer.shape, list):
+        draw = draw.then(_polygon(node, np.divide(points, node.content.boxes.box[node.at, :2]), bounds))
+    mesh = node.content.footprints.meshes.get(node.at)
+    return _triangles(draw, mesh) if mesh else draw
+
+
+def backdrop(node: Node, rect: Rect) -> Draw | None:
+    """What an adjustment layer starts from. With no size it has no edges."""
+    if not (node.layer.width or node.layer.height or node.layer.corners):
+        return node.edgeless(rect, WGSL.PAINT_BACKDROP)
+    return draw.but(0, WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP) if (draw := shape(node, rect)) else None
+
+
+def is_opaque(fill: str | Gradient) -> bool:
+    colors = [fill] if isinstance(fill, str) else [color for _, color in fill.placed_stops]
+    return all(parse_color(color)[3] == 1 for color in colors)
+
+
+def gradient(draw: Draw, given: Gradient, node: Node) -> Draw:
+    center, radius = np.array(given.center), given.radius
+    if given.type == "radial":
+        radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)
+        kind, (to_s, to_t) = WGSL.STEP_RADIAL_GRADIENT, np.c_[np.diag(1 / radii), -center / radii]
+    else:
+        turn = turned(given.angle)
+        towards = np.array([turn.imag, -turn.real]) * node.content.boxes.box[node.at, :2]
+        slope = towards / (2 * (abs(towards) * (0.5 if radius is None else radius)).sum())
+        kind, to_s, to_t = WGSL.STEP_LINEAR_GRADIENT, (*slope, 0.5 - slope @ center), 0
+    stops = given.placed_stops
+    ramps = [
+        (start, 1 / max(end - start, 1e-6), 0, 0, *premultiplied(css))
+        for (start, _), (end, css) in pairwise([stops[0], *stops])
+    ]
+    return draw.but(to_s=to_s, to_t=to_t, color=WHITE if is_opaque(given) else 0).then(Entry(kind, ramps))
+
+
+def _text(node: Node, draw: Draw) -> Draw | None:
+    """Text is drawn at the very size that it is shown."""
+    block, footprints = node.content.boxes.texts[node.at], node.content.footprints
+    if not any(block.ink):
+        return None
+    length, to_source = footprints.length[node.at], node.placed.to_source[node.at]
+    scale = (length / to_source[:2]).round(9)
+    corner = nearest_whole(to_source[2:] * scale)
+    to_texel = joined(length, (to_source[2:] * scale - corner).round(4))
+    width, height, left, top = joined(np.maximum(nearest_whole(length), 1), corner).astype(int).tolist()
+    bitmap = Bitmap("text", block.key, (width, height), (tuple(scale.tolist()), (left, top)))
+    paint = WGSL.PAINT_FOOTPRINT if footprints.uneven[node.at] else WGSL.PAINT_BILINEAR
+    if node.placed.on_pixels[node.at] and abs(to_texel[2:]).max() < HAIR and not node.layer.displace:
+        paint = WGSL.PAINT_ALIGNED if min(node.frame[0, 0], node.frame[1, 1]) > 0 else WGSL.PAINT_NEAREST
+    largest = min(_LARGEST_TEXT_BYTES, node.builder.largest_bitmap)
+    return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds, largest), paint)
+
+
+def _reading(node: Node, draw: Draw, bitmap: Bitmap, to_texel: Floats, paint: int) -> Draw:
+    x, y = np.rint(to_texel[2:] - node.frame[:2, 2]) if paint == WGSL.PAINT_ALIGNED else to_texel[2:]
+    return draw.but(texture=bitmap, paint=paint, to_s=(to_texel[0], 0, x), to_t=(0, to_texel[1], y))
+
+
+def _polygon(node: Node, unit: Floats, bounds: Rect) -> Entry:
+    """Its coverage is worked out in output pixels; or flat, and then read, if something bends it."""
+    points = np.c_[unit, np.ones(len(unit))] @ node.frame.T
+    if bent := bool(node.layer.warp or node.layer.displace or points[:, 2].min() < 1e-3):
+        width, height = (
+            np.ceil(node.content.footprints.length[node.at]).clip(2, _LONGEST_BENT_SHAPE).astype(int).tolist()
+        )
+        px, bounds = unit * (width, height), (0, 0, width, height)
+    else:
+        px = points[:, :2] / points[:, 2:]
+    edges = np.hstack([px, np.roll(px, -1, 0)])
+    node.builder.spend(OFFSCREEN_WORK + area_of(bounds))
+    hard = node.builder.tree.scene.antialias == "none"
+    coverage = filtered(
+        [],
+        [
+            Filter(
+                "polygon", bounds, 1, (len(edges), hard, 0, 0), np.vstack([NO_TABLE, edges], dtype=np.float32)
+            )
+        ],
+    )
+    return (
+        Entry(WGSL.STEP_BENT_SHAPE, (*bounds[2:], 0, 0), coverage)
+        if bent
+        else Entry(WGSL.STEP_SHAPE, (), coverage)
+    )
+
+
+def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:
+    bounds = pixels_under(extent_of(mesh.px.swapaxes(1, 2)), 0.01)
+    if not (shown := overlapping(bounds, draw.bounds)).any():
+        return None
+    px = mesh.px[shown]
+    corners = np.take_along_axis(px, px[..., 1:].argsort(1), 1)
+    rows = draw.but(WGSL.TRIANGLE, WGSL.PROJECTIVE).rows.repeat(len(px))
+    rows["to_u"], rows["to_v"], rows["to_w"] = mesh.to_unit[shown].swapaxes(0, 1)
+    rows["corners_x"][:, :3], rows["corners_y"][:, :3], rows["bounds"] = (
+        corners[..., 0],
+        corners[..., 1],
+        bounds[shown],
+    )
+    return Draw(rows, draw.bounds, draw.links)

@@ -1,0 +1,126 @@
+"""One layer's picture: its content, then each effect in turn."""
+
+from collections.abc import Callable
+from functools import partial
+from math import prod
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list import paints
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.effects.casting import reflection_of, shadows_of
+from compositor.render.effects.outline import framed, outlined
+from compositor.render.effects.shadow_cache import cached_shadow, can_cache
+from compositor.render.effects.steps import STEPS
+from compositor.scene.effects import Shadow
+from compositor.util.rects import EVERYWHERE, Rect
+
+
+def is_decorated(node: Node) -> bool:
+    """Whether it has parts that fill opacity spares."""
+    return bool(node.layer.outline) or any(not shadow.onto for shadow in node.layer.shadows)
+
+
+class Pictures:
+    """`children` gives a group's picture, and `blended` any layer as it goes onto what is behind it."""
+
+    def __init__(
+        self, children: Callable[[Node, Rect], Draw | None], blended: Callable[[Node, Rect], list[Draw]]
+    ) -> None:
+        self._children, self._blended = children, blended
+        self._casting: set[Node] = set()
+
+    def shaped(self, node: Node, picture: Picture | None = None, without: tuple[str, ...] = ()) -> Picture:
+        """Through its own steps, from its content unless another picture is given. A warp is still its triangles."""
+        picture = picture or partial(paints.content if node.layer.layers is None else self._children, node)
+        for field, step in STEPS.items():
+            if getattr(node.layer, field) and field not in without:
+                picture = partial(step.apply, node, picture)
+        return picture
+
+    def with_outline(self, node: Node, picture: Picture, fill: float = 1) -> Picture:
+        layer, shape = node.layer, picture
+
+        def inside(rect: Rect) -> Draw | None:
+            return draw.faded(fill) if fill and (draw := picture(rect)) else None
+
+        if layer.outline is None:
+            return picture if fill == 1 else inside
+        if fill == 1 and (layer.fill is None or paints.is_opaque(layer.fill)):
+            return partial(outlined, node, layer.outline, picture)
+        if layer.fill is not None:
+            shape = self.shaped(node, partial(paints.shape, node), without=("adjust", "blur"))
+        return partial(framed, node, layer.outline, shape, inside)
+
+    def bare(self, node: Node, fill: float = 1) -> Picture:
+        """At full fill, what casts its shadows and its reflection."""
+        picture = self.shaped(node)
+        if node.layer.warp:
+            picture = partial(_as_one, node, picture)
+        if node.clipped:
+            picture = partial(self._with_clipped, node, picture)
+        return self.with_outline(node, picture, fill)
+
+    def finished(self, node: Node, rect: Rect) -> Draw | None:
+        """All but its opacity and its blend mode."""
+        fill, under = node.layer.fill_opacity, list[Draw | None]()
+        if shadows := [shadow for shadow in node.layer.shadows if not shadow.onto]:
+            under, whole = self._shadows(node, shadows, rect)
+        body = whole if shadows and fill == 1 else self.bare(node, fill)(rect)
+        if node.casters and body:
+            body = self._with_received(node, body, rect)
+        if not shadows:
+            return body
+        if fill == 1:
+            return node.group([*under, body], inlined=True)
+        # No shadow shows through what the fill has faded.
+        return node.group(
+            [*under, whole and whole.blended("destination-out"), body and body.blended("lighter")]
+        )
+
+    def _shadows(
+        self, node: Node, shadows: list[Shadow], rect: Rect
+    ) -> tuple[list[Draw | None], Draw | None]:
+        if not all(can_cache(node, shadow) for shadow in shadows):
+            return shadows_of(node, shadows, self.bare(node), rect)
+        shape = partial(self.shaped(node, without=("adjust",)), EVERYWHERE)
+        return [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)], self.bare(node)(
+            rect
+        )
+
+    def _with_clipped(self, node: Node, below: Picture, rect: Rect) -> Draw | None:
+        """They blend onto the base made opaque, and its alpha is put back after them."""
+        if (base := below(rect)) is None:
+            return None
+        clipped = [draw for at in node.clipped for draw in self._blended(node.builder.node(at), base.bounds)]
+        on_top = node.group(clipped, WGSL.OP_PUSH_OPAQUE)
+        return node.group([base, on_top and on_top.blended("source-in").everywhere(base.bounds)])
+
+    def _with_received(self, receiver: Node, body: Draw, rect: Rect) -> Draw | None:
+        matte, shown = receiver.with_alpha(body, rect)
+        casts = [
+            draw
+            for at in receiver.casters
+            for draw in self._cast(receiver.builder.node(at), receiver, body.bounds)
+        ]
+        return receiver.group([shown, *(draw.within(matte) for draw in casts)], inlined=True)
+
+    def _cast(self, node: Node, receiver: Node, rect: Rect) -> list[Draw]:
+        chain, name, draws = [*node.groups, node], receiver.layer.name, list[Draw | None]()
+        # Two groups can each hold a receiver of the other's shadow.
+        if node in self._casting or not all(each.layer.visible for each in chain):
+            return []
+        self._casting.add(node)
+        try:
+            if (reflection := node.layer.reflection) and reflection.onto == name:
+                draws.append(reflection_of(node, reflection, self.bare(node), rect))
+            if shadows := [shadow for shadow in node.layer.shadows if name in shadow.receivers]:
+                draws += self._shadows(node, shadows, rect)[0]
+        finally:
+            self._casting.remove(node)
+        opacity = prod(each.layer.opacity for each in chain if each not in receiver.groups)
+        return [draw.faded(opacity) for draw in draws if draw]
+
+
+def _as_one(node: Node, picture: Picture, rect: Rect) -> Draw | None:
+    return node.group([picture(rect)], inlined=True)

@@ -1,0 +1,110 @@
+"""Colour steps as entries of the table, which wgsl/lib/adjust.wgsl reads."""
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.layout.geometry import Floats, turned
+from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels
+from compositor.scene.values import parse_color
+from compositor.util.rects import Rect
+
+# From W3C Filter Effects.
+_TO_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
+_HUE_SINE = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 0.715, 0.072]])
+_CHANNELS = {"red": [0], "green": [1], "blue": [2], "rgb": [0, 1, 2]}
+_KEEP = np.eye(3)
+
+
+def adjusted(node: Node, below: Picture, rect: Rect) -> Draw | None:
+    if (draw := below(rect)) is None:
+        return None
+    steps = list(map(_step, node.layer.adjust or ()))
+    if node.builder.linear and not draw.rows["flags"][0] & WGSL.TO_LINEAR:
+        return draw.then(Entry(WGSL.STEP_TO_SRGB), *steps, set_flags=WGSL.TO_LINEAR)
+    return draw.then(*steps)
+
+
+def _step(given: Adjustment) -> Entry:
+    if given.levels:
+        return _levels(given.levels)
+    if given.curves:
+        return _curves(given.curves)
+    if given.hue_saturation:
+        return _hue_saturation(given.hue_saturation)
+    if given.exposure is not None:
+        exposure = given.exposure if isinstance(given.exposure, Exposure) else Exposure(stops=given.exposure)
+        return Entry(WGSL.STEP_EXPOSURE, (2**exposure.stops, exposure.offset, 1 / exposure.gamma, 0))
+    matrix, offset = _affine(given)
+    return Entry(WGSL.STEP_MATRIX, np.column_stack([matrix, np.broadcast_to(offset, 3)]))
+
+
+def _affine(given: Adjustment) -> tuple[Floats, float | Floats]:
+    if given.matrix:
+        rows = np.array(given.matrix)
+        return rows[:, :3], rows[:, 3]
+    if given.brightness is not None:
+        return _KEEP * given.brightness, 0
+    if given.contrast is not None:
+        return _KEEP * given.contrast, (1 - given.contrast) / 2
+    if given.saturation is not None:
+        return _TO_GREY + (_KEEP - _TO_GREY) * given.saturation, 0
+    if given.hue is not None:
+        turn = turned(given.hue)
+        return _TO_GREY + (_KEEP - _TO_GREY) * turn.real + _HUE_SINE * turn.imag, 0
+    if given.invert is not None:
+        return _KEEP * (1 - 2 * given.invert), given.invert
+    *rgb, strength = parse_color(given.tint or given.overlay or "")
+    if given.tint:
+        return np.diag(1 + (np.array(rgb) - 1) * strength), 0
+    return _KEEP * (1 - strength), np.array(rgb) * strength
+
+
+def _levels(levels: Levels) -> Entry:
+    rows = np.tile([[0.0], [1], [1], [0], [1]], 4)
+    gain = 255 / (levels.white - levels.black)
+    own = levels.black / 255, gain, 1 / levels.gamma, levels.out_black / 255, levels.out_white / 255
+    rows[:, _CHANNELS[levels.channel]] = np.array(own)[:, None]
+    return Entry(WGSL.STEP_LEVELS, rows)
+
+
+def _hue_saturation(given: HueSaturation) -> Entry:
+    """The shifts of all hues, then two rows for each range: where it lies, and its own shifts."""
+    saturation = given.saturation if given.colorize else _saturation_gain(given.saturation)
+    rows = [(given.hue / 360, saturation, given.lightness, float(given.colorize))]
+    for part in given.ranges or ():
+        start, *others = (hue / 360 for hue in part.hues)
+        rise, fall, end = ((hue - start) % 1 for hue in others)
+        boost = _saturation_gain(part.saturation)
+        rows += [(start, rise, fall, end), (part.hue / 360, boost - 1, part.lightness, 0)]
+    return Entry(WGSL.STEP_HUE, rows)
+
+
+def _saturation_gain(shift: float) -> float:
+    return 1 / (1 - shift * 254 / 255) if shift > 0 else 1 + shift
+
+
+def _curves(curves: Curves) -> Entry:
+    levels = np.tile(np.arange(256.0)[:, None], 4)
+    for name, channels in _CHANNELS.items():
+        if points := getattr(curves, name):
+            levels[:, channels] = _spline(np.array(points), levels[:, channels]).clip(0, 255)
+    return Entry(WGSL.STEP_CURVES, levels / 255)
+
+
+def _spline(points: Floats, at: Floats) -> Floats:
+    """The natural cubic spline, level beyond its ends."""
+    xs, ys = points.T
+    gaps = np.diff(xs)
+    bends = np.zeros(len(xs))
+    if len(xs) > 2:
+        system = np.diag(2 * (gaps[:-1] + gaps[1:])) + np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)
+        bends[1:-1] = np.linalg.solve(system, 6 * np.diff(np.diff(ys) / gaps))
+    at = at.clip(xs[0], xs[-1])
+    piece = (xs.searchsorted(at) - 1).clip(0, len(gaps) - 1)
+    after = (at - xs[piece]) / gaps[piece]
+    before = 1 - after
+    bow = ((before**3 - before) * bends[piece] + (after**3 - after) * bends[piece + 1]) * gaps[piece] ** 2 / 6
+    values: Floats = before * ys[piece] + after * ys[piece + 1] + bow
+    return values

@@ -1,0 +1,93 @@
+"""Shadows and reflections: a layer's picture moved, and laid somewhere else."""
+
+from collections.abc import Sequence
+from math import radians, tan
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import WHITE, Draw, Entry, Picture, premultiplied
+from compositor.render.display_list.lists import Offscreen
+from compositor.render.effects.blur import blur, needed_for, sigma_of
+from compositor.render.layout.geometry import Floats, moved, reach
+from compositor.scene.effects import Reflection, Shadow
+from compositor.util.rects import Rect, area_of, grown, overlap, union
+
+_FLAT = 1e-6
+
+
+def shadows_of(
+    node: Node, shadows: Sequence[Shadow], picture: Picture, rect: Rect
+) -> tuple[list[Draw | None], Draw | None]:
+    """From the last to the first; and the layer itself. It is planned once for all, unless they lie far apart."""
+    parts = [lit_part(node, shadow, rect) for shadow in shadows]
+    if (draw := picture(union([rect, *parts]))) is None:
+        return [], None
+    if area_of(draw.bounds) <= 4 * sum(map(area_of, [rect, *parts])):
+        alpha, body = node.with_alpha(draw, rect)
+        return [_shadow(node, shadow, alpha, rect) for shadow in reversed(shadows)], body
+    lit = [(shadow, draw) for shadow, part in zip(shadows, parts, strict=True) if (draw := picture(part))]
+    fallen = [_shadow(node, shadow, node.with_alpha(each, rect)[0], rect) for shadow, each in reversed(lit)]
+    return fallen, node.with_alpha(own, rect)[1] if (own := picture(rect)) else None
+
+
+def lit_part(node: Node, shadow: Shadow, rect: Rect) -> Rect:
+    """The part of the layer whose shadow can reach a rectangle."""
+    return grown(
+        reach(
+            np.linalg.inv(_fall(node, shadow)), needed_for(rect, sigma_of(node, shadow.blur, "shadow.blur"))
+        ),
+        3,
+    )
+
+
+def shaded_part(node: Node, shadow: Shadow, bounds: Rect) -> Rect:
+    """Where the shadow of so much of the layer can lie."""
+    if shadow.skew or shadow.squash != 1:
+        fallen = reach(_fall(node, shadow), grown(bounds, 1))
+    else:
+        x, y = round(shadow.x * node.zoom[0]), round(shadow.y * node.zoom[1])
+        fallen = grown((bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y), 2)
+    return needed_for(fallen, sigma_of(node, shadow.blur, "shadow.blur"))
+
+
+def _shadow(node: Node, shadow: Shadow, alpha: Offscreen, rect: Rect) -> Draw | None:
+    sigma, fall = sigma_of(node, shadow.blur, "shadow.blur"), _fall(node, shadow)
+    if shadow.blur and (
+        shadow.skew or shadow.squash != 1
+    ):  # A blur can come before a mere move, but not before a lean.
+        if (leaning := node.showing(alpha, needed_for(rect, sigma), fall, WHITE)) is None:
+            return None
+        alpha, fall = node.builder.offscreen([leaning], 1), np.eye(3)
+    if shadow.blur:
+        alpha, magnified = blur(alpha, sigma, grown(reach(np.linalg.inv(fall), rect), 1), 1)
+        fall = fall if magnified is None else fall @ magnified
+    return node.showing(alpha, rect, fall, premultiplied(shadow.color))
+
+
+def reflection_of(node: Node, given: Reflection, picture: Picture, rect: Rect) -> Draw | None:
+    top, foot = _top_and_foot(node)
+    start = foot + given.gap * node.zoom[1]
+    mirror = np.array([[1, 0, 0], [0, -1, foot + start], [0, 0, 1]])
+    part = grown(reach(mirror, rect), 1)
+    if not ((draw := picture(part)) and overlap(draw.bounds, part)):
+        return None
+    slope = -given.fade / max(foot - top, _FLAT)
+    mirrored = node.showing(node.builder.offscreen([draw]), rect, mirror)
+    return mirrored and mirrored.then(Entry(WGSL.STEP_FADE, (slope, 1 - slope * start, 0, 0))).faded(
+        given.opacity
+    )
+
+
+def _top_and_foot(node: Node) -> tuple[float, float]:
+    ys = moved(node.placed.matrix[node.at])[1].tolist()
+    return min(ys), max(ys)
+
+
+def _fall(node: Node, shadow: Shadow) -> Floats:
+    """From the layer to its shadow."""
+    foot = _top_and_foot(node)[1]
+    lean, squash = tan(radians(shadow.skew)), shadow.squash if abs(shadow.squash) > _FLAT else _FLAT
+    x, y = shadow.x * node.zoom[0] + lean * foot, shadow.y * node.zoom[1] + foot * (1 - squash)
+    return np.array([[1, -lean, x], [0, squash, y], [0, 0, 1]])

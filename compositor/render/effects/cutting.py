@@ -1,0 +1,22 @@
+"""Effects that take parts of a layer away: round corners and masks. Their numbers are in the layer's row already."""
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.display_list.windows import windowed
+from compositor.util.rects import Rect
+
+
+def rounded(node: Node, below: Picture, rect: Rect) -> Draw | None:
+    draw = below(rect)
+    if node.layer.displace:  # In one row, it would move the corners too.
+        draw = node.group([draw])
+    return draw and draw.but(WGSL.ROUNDED)
+
+
+def masked(node: Node, below: Picture, rect: Rect) -> Draw | None:
+    if (draw := below(rect)) is None:
+        return None
+    row = node.content.rows[node.at]
+    bitmap, to_texel = windowed(node, node.content.bitmaps[row["mask"] - 1], row["to_mask"], draw.bounds)
+    return draw.but(mask=bitmap, to_mask=to_texel)

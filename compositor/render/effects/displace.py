@@ -1,0 +1,40 @@
+"""Shows at each pixel what lies a little way off, as far as a map says."""
+
+from math import hypot
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.lists import Bitmap
+from compositor.render.display_list.windows import windowed
+from compositor.render.layout.geometry import IDENTITY
+from compositor.util.rects import Rect, grown, overlap
+
+
+def displaced(node: Node, below: Picture, rect: Rect) -> Draw | None:
+    wider = grown(rect, margin_of(node))
+    draw = below(wider)
+    if draw and (draw.inside or node.layer.warp):
+        draw = node.showing(node.builder.offscreen([draw]), wider, IDENTITY)
+    return draw and pushed(node, draw, rect)
+
+
+def margin_of(node: Node) -> float:
+    return abs(node.layer.displace.amount) * hypot(*node.zoom) * 128 / 127 + 1 if node.layer.displace else 0
+
+
+def pushed(node: Node, draw: Draw, rect: Rect) -> Draw | None:
+    given = node.layer.displace
+    if not (given and (bounds := overlap(grown(draw.bounds, margin_of(node)), rect))):
+        return None
+    source, info = node.content.boxes.files.image(given.map, node.layer, "displace.map")
+    (to_texel,) = node.content.stretched([node.at], "displace", np.array([info[:2]], float))
+    bitmap, to_texel = windowed(node, Bitmap("displacement", source.id, info[:2]), to_texel, bounds)
+    # The push is along the box's axes, which a flip does not turn.
+    reach = given.amount * np.sign(node.placed.to_box[node.at, :2]) * node.zoom
+    soft = 0 if node.builder.tree.scene.antialias == "none" else WGSL.HARD_EDGES
+    return draw.but(
+        0, soft, bounds=bounds, displacement=[Entry(WGSL.PARAMETERS, (*to_texel, *reach, 0, 0), bitmap)]
+    )

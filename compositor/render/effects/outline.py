@@ -1,0 +1,72 @@
+"""A line along the contour where alpha is one half.
+
+Jump flooding finds each pixel's distance to the contour in as many passes as the width has binary digits.
+"""
+
+from math import ceil, sqrt
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Picture, premultiplied
+from compositor.render.display_list.lists import Filter, Offscreen, filtered
+from compositor.scene.effects import Outline
+from compositor.util.rects import Rect, grown, overlap
+
+_OUTWARD_SHARE = {"outside": 1, "center": 0.5, "inside": 0}
+
+
+class Stroke:
+    """An outline of `node`, around any shape."""
+
+    def __init__(self, node: Node, given: Outline) -> None:
+        self._node, self._color = node, premultiplied(given.color)
+        width = node.check_reach(given.width * sqrt(node.zoom[0] * node.zoom[1]), "outline.width")
+        self.outward = width * _OUTWARD_SHARE[given.position]
+        self.inward = width - self.outward
+        farthest = ceil(max(self.outward, self.inward, WGSL.SOFT_EDGE) + 2)
+        self._jumps = [*(1 << digit for digit in reversed(range(farthest.bit_length()))), 1]
+        self.margin = sum(self._jumps) + 1
+        """All that can bear on a pixel, so that any part of the picture agrees with the whole."""
+
+    def parts(self, shape: Offscreen, rect: Rect, *reaches: tuple[float, float, bool]) -> list[Draw | None]:
+        """One for each `params` of `stroke` in wgsl/filters/outline.wgsl."""
+        whole = grown(shape.rect, max(self.outward, WGSL.SOFT_EDGE) + 1)
+        flooded, shown = overlap(whole, grown(rect, self.margin)), overlap(whole, rect)
+        if not (flooded and shown):
+            return [None] * len(reaches)
+        jumps = (Filter("jump", flooded, 2, (step, 0, 0, 0)) for step in self._jumps)
+        field = filtered([shape], [Filter("seed", flooded, 2), *jumps])
+
+        def part(reach: tuple[float, float, bool]) -> Draw | None:
+            stroke = filtered([field, shape], [Filter("stroke", shown, 1, (*reach, 0))])
+            return self._node.showing(stroke, rect, tint=self._color)
+
+        return [part(reach) if any(reach[:2]) else None for reach in reaches]
+
+    def around(self, picture: Picture, rect: Rect, inward: bool = False) -> Draw | None:
+        """The outer part alone, to lie under the shape; or both parts, just meeting."""
+        if (draw := picture(grown(rect, self.margin))) is None:
+            return None
+        reach = (self.outward, self.inward, False) if inward else (self.outward, 0, True)
+        return self.parts(self._node.builder.offscreen([draw], 1), rect, reach)[0]
+
+
+def margin_of(node: Node) -> float:
+    return Stroke(node, node.layer.outline).margin if node.layer.outline else 0
+
+
+def outlined(node: Node, given: Outline, below: Picture, rect: Rect) -> Draw | None:
+    """The outer part lies under the layer, so that no gap opens, and the inner part recolours it."""
+    stroke = Stroke(node, given)
+    if (draw := below(grown(rect, stroke.margin))) is None:
+        return None
+    shape, body = node.with_alpha(draw, rect)
+    outer, inner = stroke.parts(shape, rect, (stroke.outward, 0, True), (0, stroke.inward, True))
+    return node.group(
+        [outer, node.group([body, inner.but(WGSL.ATOP)]) if body and inner else body], inlined=True
+    )
+
+
+def framed(node: Node, given: Outline, shape: Picture, below: Picture, rect: Rect) -> Draw | None:
+    """For a fill that can be seen through: the line follows its shape, and none of it lies underneath."""
+    return node.group([below(rect), Stroke(node, given).around(shape, rect, inward=True)], inlined=True)

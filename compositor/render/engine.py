@@ -1,0 +1,169 @@
+"""The engine's calls. Every one blocks and is thread-safe."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from compositor.assets.cache import ByteCache
+from compositor.assets.library import Library
+from compositor.assets.source import Resolver
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Texels, Words
+from compositor.frame import Frame
+from compositor.render.display_list.painter import Painter
+from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.files import SceneFiles
+from compositor.render.layout.flow import arrange
+from compositor.render.layout.report import layout_of
+from compositor.render.picking import picks
+from compositor.render.picking.hits import Rule, hit_map
+from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
+from compositor.render.tiles.cost import check_limits, decoded_bytes
+from compositor.render.tiles.damage import LAYER_BYTES, Version, edited, version_of
+from compositor.render.tiles.drawing import Drawing, Placed, Plan
+from compositor.scene.document import Scene
+from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, View
+from compositor.settings import Settings
+from compositor.util.rects import Rect, area_of, size_of
+from compositor.util.watch import stage
+
+_WHOLE = View()
+# Up to this side, f32 tells the pixels of a whole canvas apart as well as a pick needs.
+_LONGEST_SHARED_VIEW = 4096
+
+
+class _LastPicture(NamedTuple):
+    version: Version
+    pixels: Texels
+
+    @property
+    def nbytes(self) -> int:
+        return self.version.nbytes + self.pixels.nbytes
+
+
+class _Revision(NamedTuple):
+    placed: Placed
+    nbytes: int
+
+
+class Engine:
+    """Scenes of one `series` are never changed in place, and only what differs from the last is worked out again."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.library = Library(settings)
+        self._drawing = Drawing(settings)
+        self._recent = ByteCache(settings.frame_cache_bytes)
+
+    def render(
+        self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None
+    ) -> Frame:
+        view, (scene, found) = view or _WHOLE, self._opened(scene, files)
+        dpi = scene.dpi and scene.dpi * view.scale
+        if view.output != "color":
+            record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
+            (words,) = self._draw(scene, found, view, partial(hit_map, Rule(view.threshold), record))
+            return Frame(words if view.output == "ids" else words.view(np.float32), dpi)
+        words = (
+            self._draw(scene, found, view, Painter.picture)
+            if series is None
+            else self._redraw(scene, found, view, series)
+        )
+        return Frame(words.view(np.uint8).reshape(*words.shape[1:], 4), dpi)
+
+    def check(self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None) -> None:
+        """Raises what a render would for a scene past a limit, and draws nothing."""
+        view = view or _WHOLE
+        key = "checked", series, view.scale, view.region
+        version, *_ = self._version(*self._opened(scene, files), view, self._recent.take(key))
+        if series is not None:
+            self._recent.put(key, version)
+
+    def pick(self, scene: Scene, files: Resolver, query: PickQuery, revision: Hashable = None) -> Pick:
+        """A `revision` stands for one scene and its files for good, so its layout can be cached."""
+        (known,) = self._recent.found([("revision", revision)])
+        boxes = known.placed.boxes if known else Boxes(*self._opened(scene, files))
+        if (rect := picks.around(query, boxes.size)) is None:
+            return Pick(hit=None, stack=[] if query.all else None)
+        if known:
+            placed = known.placed
+        elif revision is not None and max(boxes.size) <= _LONGEST_SHARED_VIEW:
+            placed = Placed(boxes, _WHOLE)
+            self._recent.put(("revision", revision), _Revision(placed, LAYER_BYTES * len(boxes.tree)))
+        else:
+            placed = Placed(boxes, View(region=(*rect[:2], *size_of(rect))))
+            rect = placed.rect
+        placed.check(rect)
+        return picks.pick(self._drawing, placed, query, rect)
+
+    def silhouettes(
+        self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
+    ) -> Silhouettes:
+        placed = self._place(*self._opened(scene, files), view or _WHOLE)
+        placed.check(placed.rect)
+        return silhouettes_of(self._drawing, placed, threshold)
+
+    def layout(self, scene: Scene, files: Resolver) -> Layout:
+        """It needs no device, and checks the files' headers."""
+        return layout_of(Boxes(*self._opened(scene, files)))
+
+    def arranged(self, scene: Scene, files: Resolver) -> Scene:
+        """The same picture with every box in pixels, so that its layers can be drawn apart."""
+        return self._opened(scene, files)[0]
+
+    def adapter(self) -> Adapter:
+        return self._drawing.device.adapter
+
+    @property
+    def texture_bytes(self) -> int:
+        return self._drawing.textures.bytes_used
+
+    def warm_up(self) -> None:
+        self._drawing.device.warm_up()
+
+    def close(self) -> None:
+        """Lets go of the textures, on the device too."""
+        self._drawing = Drawing(self._settings)
+
+    def _opened(self, scene: Scene, files: Resolver) -> tuple[Scene, SceneFiles]:
+        found = SceneFiles(self._settings, self.library, files)
+        with stage("plan"):
+            return arrange(scene, found), found
+
+    def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
+        placed = self._place(scene, files, view)
+        placed.check(placed.rect)
+        return self._drawing.draw(placed, plan, Texels.empty(placed.rect)).words
+
+    def _place(self, scene: Scene, files: SceneFiles, view: View) -> Placed:
+        with stage("plan"):
+            return Placed(Boxes(scene, files), view)
+
+    def _version(
+        self, scene: Scene, files: SceneFiles, view: View, last: Version | None
+    ) -> tuple[Version, list[Rect], Placed | None]:
+        """With the rectangles that differ from the last; and with all of the scene, if it had to be laid out."""
+        edit = last and edited(last, scene, lambda part: self._place(part, files, view))
+        if edit and decoded_bytes(edit[0].bitmaps) <= self._settings.max_decoded_bytes:
+            (version, rects), placed = edit, None
+        else:
+            version = version_of(scene, placed := self._place(scene, files, view))
+            rects = [version.rect]
+        check_limits(self._settings, version.work.sum(), version.bitmaps)
+        return version, rects, placed
+
+    def _redraw(self, scene: Scene, files: SceneFiles, view: View, series: Hashable) -> Words:
+        """While one thread has the last picture, another draws the whole."""
+        key = "picture", series, view.scale, view.region
+        last: _LastPicture | None = self._recent.take(key)
+        version, rects, placed = self._version(scene, files, view, last and last.version)
+        pixels = last.pixels if last and not placed else Texels.empty(version.rect)
+        if sum(map(area_of, rects)):
+            self._drawing.draw(
+                placed or self._place(version.within(rects), files, view), Painter.picture, pixels, rects
+            )
+        words = pixels.words.copy()
+        self._recent.put(key, _LastPicture(version, pixels))
+        return words

@@ -1,0 +1,170 @@
+"""Measures each layer's box and puts it in its parent, from the leaves up. None of it depends on the view."""
+
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+
+from compositor.errors import InvalidInput
+from compositor.render.layout.files import Asset, SceneFiles
+from compositor.render.layout.geometry import (
+    Floats,
+    Indices,
+    extent_of,
+    joined,
+    moved,
+    nearest_whole,
+    through,
+    turned,
+)
+from compositor.render.layout.tree import ROOT, Tree
+from compositor.scene.document import Scene
+from compositor.scene.paint import DepthMap
+from compositor.scene.values import AnchorName, anchor_point
+
+if TYPE_CHECKING:
+    from compositor.text import TextBlock
+
+# Points are complex numbers here, so that a turn is one product.
+_POINTS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name in get_args(AnchorName)}}
+
+
+class Boxes:
+    def __init__(self, scene: Scene, files: SceneFiles) -> None:
+        self.files, self.tree = files, (tree := Tree(scene))
+        self.images: Indices | slice = (
+            slice(None) if len(images := tree.having("image")) == len(tree) else np.array(images, int)
+        )
+        self.assets, self.asset_of = self.assets_for(images, "image")
+        self.texts: dict[int, TextBlock] = {
+            at: files.text(tree.layers[at]) for at in (*tree.having("text"), *tree.having("qr"))
+        }
+        self.masks = self.assets_for(tree.having("mask"), "mask.image")
+        mapped = [at for at in tree.having("depth") if isinstance(tree.layers[at].depth, DepthMap)]
+        self.maps = [
+            *self.assets_for(mapped, "depth.map")[0],
+            *self.assets_for(tree.having("displace"), "displace.map")[0],
+        ]
+        self.image_size = sizes_of(self.assets)[self.asset_of]
+        self.crop = self._crops(images)
+        """For each image: from the unit square to the part of it that is used."""
+        self.box = np.zeros((len(tree), 4))
+        """From the unit square to the layer's own pixels."""
+        self.size = self._measure(images)
+        self.scale = self._scales()
+        self.to_parent = np.zeros((len(tree), 3, 3))
+        """From the box's unit square to the parent's pixels."""
+        self._place()
+
+    def assets_for(self, layers: list[int], field: str) -> tuple[list[Asset], list[int]]:
+        """The different files that some layers name, and which is each one's."""
+        if not layers:
+            return [], []
+        files = self.tree.of(layers, field)
+        keys = [file if type(file) is str else id(file) for file in files]
+        first = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
+        places = sorted(first.values())
+        assets = [self.files.image(files[n], self.tree.layers[layers[n]], field) for n in places]
+        number = {keys[n]: count for count, n in enumerate(places)}
+        return assets, list(map(number.__getitem__, keys))
+
+    def _crops(self, images: list[int]) -> Floats:
+        crops = np.zeros((len(images), 4))
+        crops[:, :2] = self.image_size
+        if cropped := self.tree.having("crop"):
+            chosen = np.searchsorted(images, cropped)
+            crops[chosen] = np.roll(self.tree.of(cropped, "crop"), 2, 1)
+            for n in np.flatnonzero((crops[:, :2] + crops[:, 2:] > self.image_size + 1e-6).any(1)):
+                cause = "it leaves the image, which is {:.0f} × {:.0f}".format(*self.image_size[n])
+                raise InvalidInput(cause, self.tree.layers[images[n]].id, "crop")
+        return crops
+
+    def _measure(self, images: list[int]) -> tuple[int, int]:
+        """Sizes all but the groups that have none, and gives the canvas's size."""
+        tree, size = self.tree, self.box[:, :2]
+        self._given = given = tree.numbers("width", "height") if tree.given & {"width", "height"} else None
+        size[self.images] = natural = self.crop[:, :2]
+        if given is not None and images:
+            wanted = given[self.images]
+            by_other_side = natural * wanted[:, ::-1] / natural[:, ::-1]
+            size[self.images] = _or_else(wanted, _or_else(by_other_side, natural))
+        canvas = self._canvas(images)
+        if len(images) < len(tree):
+            room = np.tile(np.array(canvas, float), (len(tree), 1))
+            for depth, level in enumerate(tree.levels if given is not None else ()):
+                room[level] = _or_else(given[level], room[tree.parents[level]] if depth else room[level])  # type: ignore[index]
+            room[self.images] = size[self.images]
+            size[:] = room
+        for at, text in self.texts.items():
+            size[at] = text.width, text.height
+        return canvas
+
+    def _canvas(self, images: list[int]) -> tuple[int, int]:
+        width, height = self.tree.scene.width, self.tree.scene.height
+        if width and height:
+            return width, height
+        if not images:
+            cause = "a scene with no image layer needs a width and a height"
+            raise InvalidInput(cause, field="height" if width else "width")
+        first = next(at for at in self.tree.leaves if self.tree.layers[at].image is not None)
+        across, down = np.maximum(nearest_whole(self.box[first, :2]), 1).tolist()
+        return width or int(across), height or int(down)
+
+    def _scales(self) -> Floats:
+        scales = [each if type(each) is tuple else (each, each) for each in self.tree.column("scale")]
+        return np.array([complex(*each) for each in scales], complex).view(float).reshape(-1, 2)
+
+    def _place(self) -> None:
+        tree = self.tree
+        given = tree.numbers("x", "y", "rotation")
+        anchor = np.array(
+            [complex(*each) if type(each) is tuple else _POINTS[each] for each in tree.column("anchor")],
+            complex,
+        )
+        cornered = tree.having("corners")
+        for level in reversed(tree.levels):
+            if level.stop < len(tree) or len(tree.children) > 1:
+                self._fit_groups(level)
+            self.to_parent[level] = _placed(given[level], self.box[level], self.scale[level], anchor[level])
+            if own := [at for at in cornered if level.start <= at < level.stop]:
+                self.to_parent[own] = through(np.array(tree.of(own, "corners"), float))
+
+    def _fit_groups(self, level: slice) -> None:
+        """A side that is not given is that of the children's bounds."""
+        tree = self.tree
+        groups = [at for at in tree.children if at != ROOT and level.start <= at < level.stop]
+        if not groups:
+            return
+        below = np.arange(tree.children[groups[0]].start, tree.children[groups[-1]].stop)
+        below = np.setdiff1d(below, [at for at in tree.having("adjust") if tree.layers[at].kind == "adjust"])
+        extents, owners = (
+            extent_of(moved(self.to_parent[below])),
+            np.searchsorted(groups, tree.parents[below]),
+        )
+        low, high = np.full((len(groups), 2), np.inf), np.full((len(groups), 2), -np.inf)
+        np.minimum.at(low, owners, extents[:, :2])
+        np.maximum.at(high, owners, extents[:, 2:])
+        bounds = joined(np.where(high > low, high - low, 1), np.where(high >= low, low, 0))
+        sized = np.zeros((len(groups), 2), bool) if self._given is None else ~np.isnan(self._given[groups])
+        self.box[groups] = np.where(np.tile(sized, 2), self.box[groups], bounds)
+
+
+def sizes_of(assets: list[Asset]) -> Floats:
+    return np.array([asset.info[:2] for asset in assets], float).reshape(-1, 2)
+
+
+def _or_else(values: Floats, otherwise: Floats) -> Floats:
+    return np.where(np.isnan(values), otherwise, values)
+
+
+def _placed(given: Floats, box: Floats, scale: Floats, anchor: np.ndarray) -> Floats:
+    size, place = box[:, :2] * scale, given[:, 0] + 1j * given[:, 1]
+    if (free := np.isnan(anchor)).any():
+        anchor = np.where(free, 0.5 + 0.5j, anchor)
+        place += free * (box[:, 2:] * scale + size / 2).view(complex)[:, 0]
+    turn = turned(given[:, 2])
+    columns = np.empty((len(box), 3), complex)
+    columns[:, 0], columns[:, 1] = across, down = turn * size[:, 0], turn * (1j * size[:, 1])
+    columns[:, 2] = place - across * anchor.real - down * anchor.imag
+    matrix = np.empty((len(box), 3, 3))
+    matrix[:, 0], matrix[:, 1], matrix[:, 2] = columns.real, columns.imag, (0, 0, 1)
+    return matrix

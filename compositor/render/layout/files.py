@@ -1,0 +1,57 @@
+"""The files that one scene names, each found and described once."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, NamedTuple
+
+from compositor.assets.library import ImageInfo, Library
+from compositor.assets.source import Resolver, Source
+from compositor.errors import CompositorError, blaming
+from compositor.scene.document import Layer
+from compositor.scene.values import FileLike
+from compositor.settings import Settings
+
+if TYPE_CHECKING:
+    from compositor.text import ShapedText, TextBlock, Typesetter
+
+
+class Asset(NamedTuple):
+    source: Source
+    info: ImageInfo
+
+
+class SceneFiles:
+    def __init__(self, settings: Settings, library: Library, resolve: Resolver) -> None:
+        self.settings, self.library, self._resolve = settings, library, resolve
+        self.sources: dict[Hashable, Source] = {}
+        self.texts: dict[Hashable, TextBlock] = {}
+        """These two hold all that has been found, under its id or key."""
+        self._found: dict[str | int, Asset] = {}
+        self._alive: list[object] = []
+        """So that no other object takes the `id` of one."""
+
+    def image(self, file: FileLike | Source, layer: Layer, field: str) -> Asset:
+        key = file if isinstance(file, str) else id(file)
+        if (asset := self._found.get(key)) is None:
+            try:
+                source = file if isinstance(file, Source) else self._resolve(file)
+                asset = self._found[key] = Asset(source, self.library.describe(source))
+            except CompositorError:
+                with blaming(layer.id, field):
+                    raise
+            self.sources[source.id] = source
+            self._alive.append(file)
+        return asset
+
+    def text(self, layer: Layer) -> "TextBlock":
+        with blaming(layer.id, "text"):
+            block = self._typesetter().set(layer, self._resolve)
+        return self.texts.setdefault(block.key, block)
+
+    def shaped(self, layer: Layer) -> "ShapedText":
+        with blaming(layer.id, "text"):
+            return self._typesetter().shape(layer, self._resolve)
+
+    def _typesetter(self) -> "Typesetter":
+        from compositor.text import Typesetter  # Slow to import, and many scenes have no text.
+
+        return Typesetter(self.settings, self.library.cache)

@@ -1,0 +1,32 @@
+"""Where each layer lies, as `layout()` tells it."""
+
+import numpy as np
+
+from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.geometry import IDENTITY, moved
+from compositor.render.layout.placement import Placement
+from compositor.sdk.queries import Layout, PlacedLayer
+
+
+def layout_of(boxes: Boxes) -> Layout:
+    tree, placed = boxes.tree, Placement(boxes)
+    origins = np.tile(IDENTITY, (len(tree), 1, 1))
+    for level in tree.levels[1:]:
+        origins[level] = placed.inside(tree.parents[level])
+    corners, numbers = (
+        moved(placed.matrix).swapaxes(1, 2).tolist(),
+        {at: n for n, at in enumerate(tree.leaves, 1)},
+    )
+    layers = [
+        PlacedLayer(
+            id=tree.layers[at].name,
+            groups=tree.of(tree.groups_of(at), "id"),
+            number=numbers.get(at),
+            width=boxes.box[at, 0],
+            height=boxes.box[at, 1],
+            corners=corners[at],
+            origin=origins[at].ravel().tolist(),
+        )
+        for at in tree.inside()
+    ]
+    return Layout(width=boxes.size[0], height=boxes.size[1], layers=layers)

@@ -1,0 +1,143 @@
+"""A scene's layers as a table: a level of groups at a time, so that siblings are neighbours.
+
+Fields are read a column at a time, and only those that some layer sets. So a plain layer costs no Python of its own.
+"""
+
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from compositor.render.layout.geometry import Floats, Indices
+from compositor.scene.document import Layer, Scene
+from compositor.scene.links import clip_bases
+
+ROOT = -1
+_DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
+_FIELDS_SET = attrgetter("__pydantic_fields_set__")
+
+
+class Tree:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.layers = scene, list(scene.layers)
+        self.given: set[str] = set()
+        """The fields that any layer sets."""
+        self.children = {ROOT: range(len(self.layers))}
+        self.levels: list[slice] = []
+        self._having: dict[str, list[int]] = {}
+        start = 0
+        while start < (end := len(self.layers)):
+            self.levels.append(level := slice(start, end))
+            self.given.update(*map(_FIELDS_SET, self.layers[level]))
+            if "layers" in self.given:
+                for at, inner in enumerate(map(attrgetter("layers"), self.layers[level]), start):
+                    if inner is not None:
+                        self.children[at] = range(len(self.layers), len(self.layers) + len(inner))
+                        self.layers += inner
+            start = end
+
+    def __len__(self) -> int:
+        return len(self.layers)
+
+    def column(self, field: str) -> list[Any]:
+        return list(map(attrgetter(field), self.layers))
+
+    def numbers(self, *fields: str) -> Floats:
+        """A row for each layer, with NaN for None."""
+        values = list(chain.from_iterable(map(attrgetter(*fields), self.layers)))
+        return np.array(values, float).reshape(-1, len(fields))
+
+    def having(self, field: str) -> list[int]:
+        """The layers in which it differs from its default."""
+        if field not in self.given:
+            return []
+        if field not in self._having:
+            values, default = enumerate(map(attrgetter(field), self.layers)), _DEFAULTS[field]
+            if default is None:
+                self._having[field] = [at for at, value in values if value is not None]
+            else:
+                self._having[field] = [at for at, value in values if value != default]
+        return self._having[field]
+
+    def of(self, indices: list[int], field: str) -> list[Any]:
+        return list(map(attrgetter(field), map(self.layers.__getitem__, indices)))
+
+    @cached_property
+    def parents(self) -> Indices:
+        return np.repeat(list(self.children), list(map(len, self.children.values())))
+
+    def groups_of(self, at: int) -> list[int]:
+        """From the outermost."""
+        parent = ROOT if at < len(self.children[ROOT]) else int(self.parents[at])
+        return [] if parent == ROOT else [*self.groups_of(parent), parent]
+
+    def inside(self, group: int = ROOT) -> list[int]:
+        """All its layers in document order."""
+        if len(self.children) == 1:
+            return list(self.children[group])
+        return [
+            each
+            for at in self.children[group]
+            for each in (at, *(self.inside(at) if at in self.children else ()))
+        ]
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """In document order. The place of each, from 1, is its number in the id map."""
+        return [at for at in self.inside() if at not in self.children]
+
+    @cached_property
+    def by_id(self) -> dict[str, int]:
+        return dict(zip(self.column("id"), range(len(self)), strict=True))
+
+    @cached_property
+    def bases(self) -> dict[int, int]:
+        """What each clipped layer is clipped to, at the end of its chain."""
+        found: dict[int, int] = {}
+        for group in (
+            dict.fromkeys(self.parents[clipped].tolist()) if (clipped := self.having("clip")) else ()
+        ):
+            bases = clip_bases([self.layers[at] for at in self.children[group]])
+            found |= {
+                self.by_id[name]: self.by_id[base.name] for name, base in bases.items() if name != base.name
+            }
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def clipped(self) -> dict[int, list[int]]:
+        """The visible layers that are clipped to each base, in list order."""
+        found: dict[int, list[int]] = {}
+        for at, base in self.bases.items():
+            if self.layers[at].visible:
+                found.setdefault(base, []).append(at)
+        return found
+
+    @cached_property
+    def casters(self) -> dict[int, list[int]]:
+        """For each layer, those whose shadows or reflections fall on it, in document order."""
+        falls = {
+            at: names
+            for at in (*self.having("shadow"), *self.having("reflection"))
+            if (names := receivers_of(self.layers[at]))
+        }
+        found: dict[int, list[int]] = {}
+        for at in self.inside() if falls else ():
+            for name in falls.get(at, ()):
+                found.setdefault(self.by_id[name], []).append(at)
+        return found
+
+    def ground_of(self, at: int) -> int:
+        """The group that a layer's knockout cuts down to."""
+        knockout = self.layers[at].knockout
+        return self.by_id[knockout] if isinstance(knockout, str) else int(self.parents[at])
+
+    @cached_property
+    def grounds(self) -> set[int]:
+        return set(map(self.ground_of, self.having("knockout")))
+
+
+def receivers_of(layer: Layer) -> set[str]:
+    names = {name for shadow in layer.shadows for name in shadow.receivers}
+    return names | {layer.reflection.onto} if layer.reflection else names

@@ -1,0 +1,283 @@
+"""Where each layer can be hit, as rows that carry its number.
+
+A group's hits are its children's, so they are drawn straight among its siblings', and its mask reaches them as a
+matte. Only a group whose own order or operators must first be settled gets an offscreen of hits.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.depth import at_depth
+from compositor.render.display_list.draws import OPERATORS, WHITE, Draw
+from compositor.render.display_list.lists import DisplayList, Offscreen
+from compositor.render.display_list.painter import Painter
+from compositor.render.effects.displace import margin_of, pushed
+from compositor.render.effects.outline import Stroke
+from compositor.render.effects.steps import UNSEEN_BY_HITS
+from compositor.render.layout.tree import ROOT
+from compositor.render.raster.state import gates_of
+from compositor.scene.effects import Outline
+from compositor.util.rects import Rect, grown, overlap, union
+
+_NEVER_HIT = frozenset({"destination-in", "destination-out"})
+_ONLY_ON_SOMETHING = frozenset({"source-in", "source-atop"})
+_ONLY_ON_NOTHING = frozenset({"source-out", "xor", "destination-over", "destination-atop"})
+_NEVER_ERASE = frozenset({"destination-over", "lighter"})
+
+
+class Rule(NamedTuple):
+    threshold: float
+    labels: bool = False
+    """The rule for labels: opacity counts, `pickable` does not, and only normal blending owns a pixel."""
+
+
+class Scope(NamedTuple):
+    """What a layer takes from those around it."""
+
+    rect: Rect
+    behind: Callable[[Rect], list[Draw]]
+    """The picture that its siblings are blended onto."""
+    matte: Offscreen | None = None
+    opacity: float = 1
+    pickable: bool = True
+
+
+class Hits:
+    """Layers whose numbers are `left_out` are not hit, but still do to others what they did."""
+
+    def __init__(self, painter: Painter, rule: Rule, left_out: Collection[int] = ()) -> None:
+        self._painter, self._builder, self._tree, self._rule = painter, painter.builder, painter.tree, rule
+        self._rows = rows = painter.content.rows.copy()
+        rows["number"][self._tree.leaves] = np.arange(1, len(self._tree.leaves) + 1)
+        self._special = painter.special | (rows["mode"] >= WGSL.SOURCE_IN)
+        self._hittable = rows["opacity"] > 0
+        self._hittable[[self._tree.leaves[number - 1] for number in left_out]] = False
+        if rule.labels:
+            self._hittable &= rows["mode"] == WGSL.NORMAL
+        else:
+            self._hittable[self._tree.having("pickable")], rows["opacity"] = False, 1
+        rows["mode"] = WGSL.NORMAL
+
+    def map(self, record: int, rect: Rect) -> DisplayList:
+        return self.listed(self._children(ROOT, self._root(rect)), rect, record, self._painter.crosses(ROOT))
+
+    def listed(self, draws: Sequence[Draw], rect: Rect, record: int, by_depth: bool = False) -> DisplayList:
+        flags = WGSL.BY_DEPTH * by_depth | WGSL.OPACITY_COUNTS * self._rule.labels
+        return self._builder.hits(draws, rect, record, flags, self._rule.threshold)
+
+    def alone(self, node: Node, rect: Rect) -> list[Draw]:
+        """One layer's, as if it had no siblings, nor its groups any."""
+        scope = self._root(rect)
+        for each in (*node.groups, node):
+            if each.at in self._tree.bases:
+                base = self._builder.node(self._tree.bases[each.at])
+                scope = self._on(base, self._entered(base, scope))
+            if each is not node:
+                scope = self._inside(each, self._entered(each, scope))
+        return self._confined(node, self._own(node, self._entered(node, scope)))
+
+    def _root(self, rect: Rect) -> Scope:
+        return Scope(rect, lambda rect: [self._painter.background(rect)])
+
+    def _children(self, group: int, scope: Scope) -> list[Draw]:
+        """From far to near; or in list order if they cross."""
+        painter = self._painter
+        if painter.has_state(group):
+            return self._tested(group, scope)
+        layers = painter.stacked(group, scope.rect)
+        can_hit = scope.opacity > 0 and (scope.pickable or self._rule.labels)
+        layers = layers[self._special[layers] | (self._hittable[layers] & can_hit)]
+        own = list[Draw]()
+
+        def one(node: Node) -> list[Draw]:
+            own.extend(draws := self._layer(node, group, scope))
+            return draws
+
+        draws = painter.runs(
+            layers if painter.crosses(group) else painter.ordered(group, layers),
+            self._rows,
+            self._special,
+            one,
+        )
+        finished = set(own)
+        return [
+            draw if draw in finished else self._in_scope(draw, scope).cut_to(scope.rect) for draw in draws
+        ]
+
+    def _tested(self, group: int, scope: Scope) -> list[Draw]:
+        layers, draws = self._painter.tested(group, scope.rect), list[Draw]()
+        gates = gates_of(self._builder, layers, scope.rect)
+        for node, _ in layers:
+            if not node.is_single:
+                draws += self._layer(node, group, scope)
+            elif gate := gates.get(node):
+                own = self._layer(node, group, scope, bounded=True)
+                if any("gate" in draw.links for draw in own):
+                    own = [at_depth(node, draw) for draw in self._nested(node, own)]
+                draws += (draw.but(gate=gate.texture, gate_bit=gate.bit) for draw in own)
+        return draws
+
+    def _layer(self, node: Node, group: int | None, scope: Scope, bounded: bool = False) -> list[Draw]:
+        """What it wipes out, then its own hits and those of the layers clipped to it; all at its depth."""
+        mode, erasers, scope = node.layer.blend, [], self._entered(node, scope)
+        if mode != "normal" and group is not None:
+            floor = scope.behind
+            scope = scope._replace(
+                behind=lambda rect: floor(rect) + self._painter.stack(group, rect, behind=node)
+            )
+        if mode in OPERATORS and node.has_picture:
+            if mode not in _NEVER_ERASE and (eraser := self._painter.single(node, scope.rect, bounded)):
+                erasers = [self._as_row(node, eraser).but(WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
+            scope = self._operated(node, scope)
+        draws = self._own(node, scope)
+        if node.clipped:
+            on_base = self._on(node, scope)
+            draws += self._confined(
+                node,
+                [draw for at in node.clipped for draw in self._layer(self._builder.node(at), None, on_base)],
+            )
+        if node.varies and (node.children or node.clipped or node.layer.warp):
+            draws = self._nested(node, draws)
+        return [at_depth(node, draw) for draw in erasers + draws]
+
+    def _entered(self, node: Node, scope: Scope) -> Scope:
+        layer = node.layer
+        if self._rule.labels and layer.blend not in ("normal", "pass-through"):
+            return scope._replace(opacity=0)
+        opacity = layer.opacity if layer.outline or layer.knockout else layer.opacity * layer.fill_opacity
+        return scope if opacity == 1 else scope._replace(opacity=scope.opacity * opacity)
+
+    def _own(self, node: Node, scope: Scope) -> list[Draw]:
+        if node.layer.layers is not None:
+            return self._group(node, scope)
+        if not self._can_hit(node, scope):
+            return []
+        pictures = self._painter.pictures
+        return self._numbered(
+            node,
+            pictures.with_outline(node, pictures.shaped(node, without=UNSEEN_BY_HITS))(scope.rect),
+            scope,
+        )
+
+    def _can_hit(self, leaf: Node, scope: Scope) -> bool:
+        return (
+            leaf.has_picture
+            and self._hittable[leaf.at]
+            and scope.opacity > 0
+            and (scope.pickable or self._rule.labels)
+        )
+
+    def _numbered(self, leaf: Node, draw: Draw | None, scope: Scope) -> list[Draw]:
+        return (
+            [self._in_scope(self._as_row(leaf, draw).but(number=self._rows["number"][leaf.at]), scope)]
+            if draw
+            else []
+        )
+
+    def _in_scope(self, draw: Draw, scope: Scope) -> Draw:
+        return draw.faded(scope.opacity if self._rule.labels else 1).within(scope.matte)
+
+    def _as_row(self, node: Node, draw: Draw) -> Draw:
+        """A hit cannot be a group."""
+        if not draw.inside:
+            return draw
+        alpha = self._builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
+        return node.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
+
+    def _group(self, group: Node, scope: Scope) -> list[Draw]:
+        inside, crosses = self._inside(group, scope), self._painter.crosses(group.at)
+        if group.layer.displace:
+            # The mattes stay where they are while the children move under them.
+            wider = inside._replace(rect=grown(scope.rect, margin_of(group)), matte=None)
+            nested = self._nested(group, self._children(group.at, wider), crosses)
+            draws = [
+                moved.within(inside.matte) for draw in nested if (moved := pushed(group, draw, scope.rect))
+            ]
+        elif crosses:
+            draws = self._nested(group, self._children(group.at, inside), by_depth=True)
+        else:
+            draws = self._children(group.at, inside)
+            draws = draws if group.passes_through else self._confined(group, draws)
+        given = group.layer.outline
+        return (
+            self._outline(group, given, scope._replace(pickable=inside.pickable)) if given else []
+        ) + draws
+
+    def _outline(self, group: Node, given: Outline, scope: Scope) -> list[Draw]:
+        """Each child is hit on the part of its group's outline that it would have by itself."""
+        stroke, pictures, tree = Stroke(group, given), self._painter.pictures, self._tree
+        scope = self._narrowed(
+            scope, [stroke.around(pictures.shaped(group, without=UNSEEN_BY_HITS), scope.rect)]
+        )
+        leaves = [self._builder.node(at) for at in tree.inside(group.at) if at not in tree.children]
+        return [
+            draw
+            for leaf in leaves
+            if all(each.layer.visible for each in (*leaf.groups, leaf)) and self._can_hit(leaf, scope)
+            for draw in self._numbered(
+                leaf, leaf.group([stroke.around(pictures.bare(leaf), scope.rect)]), scope
+            )
+        ]
+
+    def _inside(self, group: Node, scope: Scope) -> Scope:
+        scope = scope._replace(pickable=scope.pickable and group.layer.pickable)
+        if not group.passes_through:
+            scope = scope._replace(behind=lambda _: [])
+        if not (group.layer.mask or group.layer.radius):
+            return scope
+        white = partial(group.edgeless, paint=WGSL.PAINT_SOLID, color=WHITE)
+        return self._narrowed(
+            scope, [self._painter.pictures.shaped(group, white, ("displace", *UNSEEN_BY_HITS))(scope.rect)]
+        )
+
+    def _on(self, base: Node, scope: Scope) -> Scope:
+        """For the layers clipped to a base."""
+        coverage = self._painter.pictures.shaped(base, without=UNSEEN_BY_HITS)(scope.rect)
+        return self._narrowed(scope, [coverage])._replace(
+            behind=lambda rect: [self._builder.solid(rect, WHITE)]
+        )
+
+    def _operated(self, node: Node, scope: Scope) -> Scope:
+        mode = node.layer.blend
+        if mode in _NEVER_HIT:
+            return scope._replace(opacity=0)
+        if scope.opacity == 0 or mode not in _ONLY_ON_SOMETHING | _ONLY_ON_NOTHING:
+            return scope
+        there = node.group(scope.behind(scope.rect))
+        if mode in _ONLY_ON_NOTHING:
+            there = node.group(
+                [self._builder.solid(scope.rect, WHITE), there and there.blended("destination-out")]
+            )
+        return self._narrowed(scope, [there])
+
+    def _narrowed(self, scope: Scope, coverage: Sequence[Draw | None]) -> Scope:
+        draws = [
+            draw.within(scope.matte).cut_to(scope.rect)
+            for draw in coverage
+            if draw and overlap(draw.bounds, scope.rect)
+        ]
+        return scope._replace(matte=self._builder.offscreen(draws, 1)) if draws else scope._replace(opacity=0)
+
+    def _confined(self, node: Node, draws: list[Draw]) -> list[Draw]:
+        """Keeps operators from wiping out more than their siblings."""
+        return (
+            self._nested(node, draws) if any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws) else draws
+        )
+
+    def _nested(self, node: Node, draws: list[Draw], by_depth: bool = False) -> list[Draw]:
+        if not draws:
+            return []
+        rect = union(draw.bounds for draw in draws)
+        hits = self._builder.offscreen_of(self.listed(draws, rect, WGSL.RECORD_HIT, by_depth))
+        return [node.edgeless(rect, WGSL.PAINT_HITS, texture=hits)]
+
+
+def hit_map(
+    rule: Rule, record: int, painter: Painter, rect: Rect, left_out: Collection[int] = ()
+) -> DisplayList:
+    return Hits(painter, rule, left_out).map(record, rect)

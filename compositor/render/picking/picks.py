@@ -1,0 +1,120 @@
+"""Answers a pick from a pass over the pixels that it asks about."""
+
+from functools import partial
+from math import floor, isfinite
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Texels, Words
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.picking.hits import Rule, hit_map
+from compositor.render.tiles.drawing import Drawing, Placed
+from compositor.sdk.queries import Hit, Pick, PickQuery
+from compositor.util.rects import Rect, grown, overlap, size_of
+
+_NUMBER_BITS = 0xFFFF
+_STACK_WIDTH = 256
+
+
+def around(query: PickQuery, canvas: tuple[int, int]) -> Rect | None:
+    """The pixels within its radius. None if the point is off the canvas."""
+    if not (isfinite(query.x + query.y) and 0 <= query.x < canvas[0] and 0 <= query.y < canvas[1]):
+        return None
+    x, y = floor(query.x), floor(query.y)
+    return overlap(grown((x, y, x + 1, y + 1), floor(query.radius)), (0, 0, *canvas))
+
+
+def pick(drawing: Drawing, placed: Placed, query: PickQuery, rect: Rect) -> Pick:
+    """`rect` is in the pixels of `placed`."""
+    rule, (left, top) = Rule(query.threshold), placed.content.placed.origin
+    words = _hits(drawing, placed, rule, rect)
+    if (
+        found := _closest(
+            words, floor(query.x) - left - rect[0], floor(query.y) - top - rect[1], query.radius
+        )
+    ) is None:
+        return Pick(hit=None, stack=[] if query.all else None)
+    x, y = rect[0] + found[0], rect[1] + found[1]
+    stack = (
+        [_read(placed, each) for each in _stack(drawing, placed, rule, (x, y, x + 1, y + 1))]
+        if query.all
+        else None
+    )
+    return Pick(hit=_read(placed, words[found[::-1]]), stack=stack)
+
+
+def _hits(drawing: Drawing, placed: Placed, rule: Rule, rect: Rect, left_out: tuple[int, ...] = ()) -> Words:
+    out = drawing.draw(
+        placed,
+        partial(hit_map, rule, WGSL.RECORD_HIT, left_out=left_out),
+        Texels.empty(rect, 1, 4),
+    )
+    return out.words.reshape(*size_of(rect)[::-1], 4)
+
+
+def _stack(drawing: Drawing, placed: Placed, rule: Rule, pixel: Rect) -> list[Words]:
+    """Every hit at a pixel, nearest first: in one pass if none bears on another, else peeled off one by one."""
+    made, found = (
+        hit_map(rule, WGSL.RECORD_HIT, placed.painter(drawing.largest_bitmap), pixel),
+        dict[int, Words](),
+    )
+    if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
+        while (
+            number := int((words := _hits(drawing, placed, rule, pixel, tuple(found))[0, 0])[0])
+            & _NUMBER_BITS
+        ):
+            found[number] = words
+        return list(found.values())
+    apart = _apart(made)
+    drawing.run(placed, apart, out := Texels.empty(apart.rect, 1, 4))
+    each = out.words.reshape(-1, 4)[len(made.rows) - 1 :: -1]
+    for words in (
+        each[each[:, 1].view(np.float32).argsort(kind="stable")]
+        if made.job["flags"] & WGSL.BY_DEPTH
+        else each
+    ):
+        found.setdefault(int(words[0]) & _NUMBER_BITS, words)
+    return [words for number, words in found.items() if number]
+
+
+def _apart(made: DisplayList) -> DisplayList:
+    """Each row of a list for one pixel is moved to a pixel of its own."""
+    rows = made.rows.copy()
+    places = np.c_[np.divmod(np.arange(len(rows)), _STACK_WIDTH)[::-1]]
+    rows["shift"] = places - made.rect[:2]
+    rows["bounds"] += np.tile(rows["shift"], 2)
+    rect = 0, 0, min(len(rows), _STACK_WIDTH), int(places[-1, 1]) + 1
+    return made._replace(rect=rect, rows=rows, job={**made.job, "flags": made.job["flags"] | WGSL.BY_DEPTH})
+
+
+def _closest(words: Words, x: int, y: int, radius: float) -> tuple[int, int] | None:
+    """The column and row of the pixel with a hit that is closest to one pixel."""
+    if words[y, x, 0]:
+        return x, y
+    rows, columns = np.nonzero(words[..., 0])
+    distances = np.hypot(columns - x, rows - y)
+    if not len(distances) or distances.min() > radius:
+        return None
+    return int(columns[distances.argmin()]), int(rows[distances.argmin()])
+
+
+def _read(placed: Placed, words: Words) -> Hit:
+    """See RECORD_HIT in wgsl/lib/types.wgsl."""
+    boxes, tree = placed.boxes, placed.boxes.tree
+    at, (_, depth, *unit) = tree.leaves[(int(words[0]) & _NUMBER_BITS) - 1], words.view(np.float32).tolist()
+    layer, to_source = tree.layers[at], placed.content.placed.to_source[at].tolist()
+    size = (
+        boxes.box[at, :2].tolist()
+        if layer.image is None
+        else boxes.files.image(layer.image, layer, "image").info[:2]
+    )
+    u, v = (min(max(unit[axis] * to_source[axis] + to_source[2 + axis], 0), size[axis]) for axis in (0, 1))
+    return Hit(
+        layer=layer.name,
+        groups=tree.of(tree.groups_of(at), "id"),
+        depth=round(depth, 6),
+        alpha=round((int(words[0]) >> 16) / 0xFFFF, 4),
+        u=round(u, 3),
+        v=round(v, 3),
+    )

@@ -1,0 +1,108 @@
+"""Each labelled object as it would show with nothing in front of it, and which of them owns each pixel."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Texels, Words
+from compositor.render.layout.geometry import as_rect
+from compositor.render.picking.atlas import side_by_side
+from compositor.render.picking.hits import Hits, Rule, hit_map
+from compositor.render.tiles.drawing import Drawing, Placed
+from compositor.util.rects import Rect, area_of, overlap, union, window
+
+Mask = tuple[Rect, NDArray[np.bool_]]
+
+# Objects are drawn together until they have this many pixels, so memory does not grow with their number.
+_PIXELS_AT_ONCE = 1 << 21
+_NO_MASK: Mask = (0, 0, 0, 0), np.zeros((0, 0), bool)
+
+
+class Silhouette(NamedTuple):
+    layer: str
+    label: str
+    numbers: range
+    left: int
+    top: int
+    mask: NDArray[np.bool_]
+
+
+class Silhouettes(NamedTuple):
+    ids: Words
+    """The id map under the rule for labels."""
+    whole: Iterator[Silhouette]
+    """They are drawn as they are asked for."""
+
+
+def silhouettes_of(drawing: Drawing, placed: Placed, threshold: float) -> Silhouettes:
+    rule = Rule(threshold, labels=True)
+    ids = drawing.draw(
+        placed,
+        partial(hit_map, rule, WGSL.RECORD_NUMBER),
+        Texels.empty(placed.rect),
+    )
+    return Silhouettes(ids.words[0], _whole(drawing, placed, rule))
+
+
+def _whole(drawing: Drawing, placed: Placed, rule: Rule) -> Iterator[Silhouette]:
+    tree, together, pixels = placed.boxes.tree, dict[int, Rect | None](), 0
+    numbers = {at: number for number, at in enumerate(tree.leaves, 1)}
+    labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(placed, at)]
+    for at in labelled:
+        together[at] = bounds = overlap(as_rect(placed.reaches.bounds[at]), placed.rect)
+        pixels += area_of(bounds) if bounds else 0
+        if pixels < _PIXELS_AT_ONCE and at != labelled[-1]:
+            continue
+        for each, (rect, mask) in zip(together, _masks(drawing, placed, rule, together), strict=True):
+            own = [
+                numbers[leaf]
+                for leaf in (tree.inside(each) if each in tree.children else [each])
+                if leaf in numbers
+            ]
+            layer = tree.layers[each]
+            yield Silhouette(
+                layer.name,
+                layer.label or "",
+                range(own[0], own[-1] + 1) if own else range(0),
+                rect[0],
+                rect[1],
+                mask,
+            )
+        together, pixels = {}, 0
+
+
+def _masks(drawing: Drawing, placed: Placed, rule: Rule, layers: dict[int, Rect | None]) -> Iterator[Mask]:
+    painter = placed.painter(drawing.largest_bitmap)
+    hits = Hits(painter, rule)
+    parts = {
+        at: draws
+        for at, rect in layers.items()
+        if rect and (draws := hits.alone(painter.builder.node(at), rect))
+    }
+    places: dict[int, Rect] = {}
+    if parts:
+        atlas, rects = side_by_side(list(parts.values()))
+        drawing.run(
+            placed,
+            hits.listed(atlas.draws, atlas.rect, WGSL.RECORD_NUMBER, by_depth=True),
+            out := Texels.empty(atlas.rect),
+        )
+        places = dict(zip(parts, rects, strict=True))
+    for at in layers:
+        yield (
+            (union(draw.bounds for draw in parts[at]), out.words[0][window(places[at], out.rect)] != 0)
+            if at in parts
+            else _NO_MASK
+        )
+
+
+def _is_shown(placed: Placed, at: int) -> bool:
+    tree = placed.boxes.tree
+    return all(
+        tree.layers[each].visible and tree.layers[tree.bases.get(each, each)].visible
+        for each in (*tree.groups_of(at), at)
+    )

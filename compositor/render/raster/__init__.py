@@ -1,0 +1,1 @@
+"""What needs a rasteriser: pipeline state and multisampling. Both become gates that the kernels read."""

@@ -1,0 +1,128 @@
+"""How far each layer can reach, and what drawing it costs, from the document alone.
+
+Work is counted in pixels of a plain image. It is known before any effect is planned, so a refusal is quick.
+"""
+
+from math import log2
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.errors import LimitExceeded
+from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
+from compositor.render.display_list.draws import UNBOUNDED
+from compositor.render.display_list.lists import Bitmap
+from compositor.render.effects import outline
+from compositor.render.effects.blur import reach_of
+from compositor.render.effects.casting import shaded_part
+from compositor.render.effects.steps import STEPS
+from compositor.render.layout.geometry import Floats, as_rect
+from compositor.render.layout.tree import ROOT
+from compositor.settings import Settings
+from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, area_of, grown, union
+
+_DECODE_WORK, _MODE_WORK, _OUTLINE_WORK, _SHADOW_WORK, _STATE_WORK = 0.5, 1, 12, 4, 10
+_LAYER_WORK = OFFSCREEN_WORK / 3
+"""Of a layer that is not plain, in Python."""
+WARP_WORK = 1_000_000
+
+
+class Reaches:
+    def __init__(self, builder: Builder) -> None:
+        self._builder, tree = builder, builder.tree
+        self.bounds = builder.content.footprints.bounds.copy()
+        """All that each layer can change, with its effects."""
+        self._margins, self._weights, self._copies = (
+            np.zeros(len(tree)),
+            np.ones(len(tree)),
+            np.ones(len(tree)),
+        )
+        if hidden := tree.having("visible"):
+            self.bounds[hidden] = NOWHERE
+        for at in reversed(builder.content.special):
+            if tree.layers[at].visible:
+                self.bounds[at] = self._reach(builder.node(at))
+        self.stacked = self.bounds
+        """The same, but nowhere for a clipped layer."""
+        if tree.bases:
+            self.stacked = self.bounds.copy()
+            self.stacked[list(tree.bases)] = NOWHERE
+
+    def _reach(self, node: Node) -> Rect:
+        layer, bounds = node.layer, as_rect(self.bounds[node.at])
+        if layer.layers is not None:
+            inner = self.bounds[node.children.start : node.children.stop]
+            bounds = as_rect(np.r_[inner[:, :2].min(0), inner[:, 2:].max(0)]) if len(inner) else NOWHERE
+        elif layer.kind == "adjust" and not (layer.width or layer.height or layer.corners):
+            bounds = EVERYWHERE
+        margin, weight = outline.margin_of(node), 1.0 + _OUTLINE_WORK * bool(layer.outline)
+        for field, step in STEPS.items():
+            if value := getattr(layer, field):
+                margin += step.margin(node)
+                weight += step.work * (len(value) if isinstance(value, list) else 1)
+        shadows, casts = layer.shadows, int(bool(layer.reflection))
+        if bounds[0] < bounds[2]:
+            bounds = grown(bounds, margin)
+            bounds = union([bounds, *(shaded_part(node, each, bounds) for each in shadows if not each.onto)])
+        for each in shadows:
+            casts += len(each.receivers)
+            node.check_reach(each.blur * max(node.zoom), "shadow.blur")
+        self._margins[node.at] = margin + (
+            reach_of(max(each.blur for each in shadows) * max(node.zoom)) if shadows else 0
+        )
+        self._weights[node.at] = (
+            weight + _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
+        )
+        self._copies[node.at] = 1 + casts
+        return EVERYWHERE if layer.blend in UNBOUNDED else _finite(bounds)
+
+    def work(self, rect: Rect) -> Floats:
+        """For each of the scene's own layers, with all that is in it."""
+        content, tree = self._builder.content, self._builder.tree
+        margins, copies = self._margins.copy(), self._copies.copy()
+        for level in tree.levels[1:]:
+            margins[level] += margins[tree.parents[level]]
+            copies[level] *= copies[tree.parents[level]]
+        sides = np.minimum(self.bounds[:, 2:], margins[:, None] + rect[2:]) - np.maximum(
+            self.bounds[:, :2], rect[:2] - margins[:, None]
+        )
+        weights = self._weights + _MODE_WORK * (content.rows["mode"] != WGSL.NORMAL)
+        if content.varying:
+            weights += log2(len(tree)) ** 2 / 8
+        work: Floats = (
+            np.maximum(sides, 0).prod(1) * weights * (WGSL.SAMPLES if tree.scene.antialias == "msaa" else 1)
+        )
+        work[content.special] += _LAYER_WORK
+        work *= copies
+        boxes = content.boxes  # The layers that share a file share the decoding of it.
+        work[boxes.images] += (
+            _DECODE_WORK
+            * boxes.image_size.prod(1)
+            / np.bincount(np.array(boxes.asset_of, int))[boxes.asset_of]
+        )
+        for level in reversed(tree.levels[1:]):
+            np.add.at(work, tree.parents[level], work[level])
+        return work[: len(tree.children[ROOT])]
+
+    def is_light(self, rect: Rect) -> bool:
+        """Whether it is sure to be within the limit, without counting."""
+        content, settings = self._builder.content, self._builder.settings
+        most = 8 * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
+        return not content.special and most < settings.max_work
+
+
+def _finite(bounds: Rect) -> Rect:
+    left, top, right, bottom = (max(EVERYWHERE[0], min(edge, EVERYWHERE[2])) for edge in bounds)
+    return left, top, right, bottom
+
+
+def decoded_bytes(bitmaps: set[Bitmap]) -> int:
+    """Images count at the size at which they are drawn."""
+    return 4 * sum([width * height for _, _, (width, height), _, _ in bitmaps])
+
+
+def check_limits(settings: Settings, work: float, bitmaps: set[Bitmap]) -> None:
+    if decoded_bytes(bitmaps) > (limit := settings.max_decoded_bytes):
+        raise LimitExceeded(f"the scene's images decode to more than {limit:,} bytes (max_decoded_bytes)")
+    if work > (limit := settings.max_work):
+        raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")

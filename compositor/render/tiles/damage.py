@@ -1,0 +1,145 @@
+"""What an edit changes. Only the layers that reach into that are laid out again, and only its tiles are drawn.
+
+Scenes of a series are never changed in place, so a layer that is the same object as before is unchanged. A row's pixels
+do not depend on which other rows are in the list, nor on the rectangle that is drawn, so the result is exactly that of
+a whole render. Where a layer's pixels can depend on a sibling that lies elsewhere, the whole is drawn.
+"""
+
+from collections.abc import Callable
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.lists import Bitmap
+from compositor.render.layout.geometry import Flags, Floats, overlapping
+from compositor.render.layout.tree import ROOT, receivers_of
+from compositor.render.tiles.drawing import Placed
+from compositor.scene.document import Layer, Scene, walk
+from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, union
+
+# What a layer weighs in a cache, with its part of the scene.
+LAYER_BYTES = 3000
+_MOST_RECTS = 4
+
+
+class Version(NamedTuple):
+    """What is known of the scene's own layers, each with all that is in it."""
+
+    scene: Scene
+    size: tuple[int, int]
+    rect: Rect
+    identities: NDArray[np.int64]
+    reach: NDArray[np.int32]
+    work: Floats
+    linked: Flags
+    """Whether it bears on a sibling, or a sibling on it, other than by lying over it."""
+    bitmaps: set[Bitmap]
+    """At least those that it uses."""
+    layers: int
+
+    @property
+    def nbytes(self) -> int:
+        return LAYER_BYTES * (self.layers + 1)
+
+    def only(self, layers: list[Layer]) -> Scene:
+        return self.scene.model_copy(update={"layers": layers, "width": self.size[0], "height": self.size[1]})
+
+    def within(self, rects: list[Rect]) -> Scene:
+        """The layers that can bear on some rectangles."""
+        shown = np.logical_or.reduce([self.linked, *(overlapping(self.reach, rect) for rect in rects)])
+        return self.only([self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
+
+
+def version_of(scene: Scene, placed: Placed) -> Version:
+    tree, count = placed.content.tree, len(scene.layers)
+    linked = np.zeros(count, bool)
+    for at in (*tree.casters, *(each for casters in tree.casters.values() for each in casters)):
+        linked[[*tree.groups_of(at), at][0]] = True
+    linked[[at for pair in tree.bases.items() for at in pair if at < count]] = True
+    linked |= any(at in tree.children[ROOT] for at in (*placed.content.varying, *tree.having("state")))
+    reach, work = placed.reaches.bounds[:count], placed.reaches.work(placed.rect)
+    return Version(
+        scene,
+        placed.boxes.size,
+        placed.rect,
+        _identities(scene),
+        reach,
+        work,
+        linked,
+        placed.content.all_bitmaps,
+        len(tree),
+    )
+
+
+def edited(
+    last: Version, scene: Scene, place: Callable[[Scene], Placed]
+) -> tuple[Version, list[Rect]] | None:
+    """The next version, and the rectangles that differ. None if it must be taken whole."""
+    if {**vars(scene), "layers": None} != {**vars(last.scene), "layers": None}:
+        return None
+    identities = _identities(scene)
+    was = _places_before(identities, last.identities)
+    stays, gone = was >= 0, np.ones(len(last.identities), bool)
+    gone[was[stays]] = False
+    changed = list(compress(scene.layers, (~stays).tolist()))
+    removed = list(compress(last.scene.layers, gone.tolist()))
+    if last.linked[gone].any() or 2 * len(changed) > len(was) + 8 or any(map(_names_another, changed)):
+        return None
+    if not (scene.width and scene.height) and _first_image(scene) is not _first_image(last.scene):
+        return None
+    new = version_of(part := last.only(changed), place(part))
+    if new.linked.any() or (last.linked.all() and len(last.linked)):
+        return None
+    order = np.where(stays, was, len(gone) + (~stays).cumsum() - 1)
+    version = last._replace(
+        scene=scene,
+        identities=identities,
+        reach=np.concatenate([last.reach, new.reach])[order],
+        work=np.concatenate([last.work, new.work])[order],
+        linked=np.concatenate([last.linked, new.linked])[order],
+        bitmaps=last.bitmaps | new.bitmaps,
+        layers=last.layers + new.layers - sum(1 for _ in walk(removed)),
+    )
+    return version, _tiles([*last.reach[gone].tolist(), *new.reach.tolist()], last.rect)
+
+
+def _identities(scene: Scene) -> NDArray[np.int64]:
+    return np.fromiter(map(id, scene.layers), np.int64, len(scene.layers))
+
+
+def _places_before(now: NDArray[np.int64], before: NDArray[np.int64]) -> NDArray[np.intp]:
+    """For each layer its place in the last scene, or -1 if it is new or has passed others."""
+    if len(now) == len(before) and (same := now == before).sum() + 2 > len(now):
+        return np.where(same, np.arange(len(now)), -1)
+    places = dict(zip(before.tolist(), range(len(before)), strict=True))
+    was = np.array([places.get(each, -1) for each in now.tolist()], int)
+    # Of two ways to keep an ascending run, one suits a layer that moved forward and the other one that moved back.
+    forward = was >= np.maximum.accumulate(was)
+    backward = was <= np.minimum.accumulate(np.where(was < 0, len(before), was)[::-1])[::-1]
+    return np.where(max(forward, backward, key=lambda kept: (kept & (was >= 0)).sum()), was, -1)
+
+
+def _names_another(layer: Layer) -> bool:
+    return layer.clip is not None or any(map(receivers_of, walk([layer])))
+
+
+def _first_image(scene: Scene) -> Layer | None:
+    return next((layer for layer in walk(scene.layers) if layer.image is not None), None)
+
+
+def _tiles(reaches: list[Rect], view: Rect) -> list[Rect]:
+    tile = WGSL.TILE, WGSL.TILE
+    rects = [
+        part
+        for each in reaches
+        if overlap(each, view) and (part := overlap(of_blocks(in_blocks(each, *tile), *tile), view))
+    ]
+    whole = union(rects)
+    return (
+        [whole]
+        if rects and (len(rects) > _MOST_RECTS or area_of(whole) <= sum(map(area_of, rects)))
+        else rects
+    )

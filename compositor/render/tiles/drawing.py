@@ -1,0 +1,100 @@
+"""Draws any part of a view, in slices that fit the device."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import inf
+
+from compositor.assets.cache import ByteCache
+from compositor.devices.choice import open_device, rasterise
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Device, OutOfRoom, Texels
+from compositor.errors import LimitExceeded
+from compositor.render.display_list.builder import Builder
+from compositor.render.display_list.content import Content
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.display_list.painter import Painter
+from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.placement import Placement, output_rect
+from compositor.render.tiles.cost import WARP_WORK, Reaches, check_limits
+from compositor.render.tiles.executor import Executor
+from compositor.render.tiles.textures import Textures
+from compositor.sdk.queries import View
+from compositor.settings import Settings
+from compositor.util.rects import Rect, area_of, parts_of, size_of
+from compositor.util.watch import stage
+
+Plan = Callable[[Painter, Rect], DisplayList]
+
+# The side of a slice that may have offscreens, and the bytes that those may take while it can still be halved.
+_SIDE_WITH_EFFECTS, _ROOM = 2048, 2**30
+_LEAST_SIDE_FOR_ROOM = 256
+
+
+class Placed:
+    """A scene in one view, with a row for each layer. It can be drawn any number of times, by any thread."""
+
+    def __init__(self, boxes: Boxes, view: View) -> None:
+        settings = boxes.files.settings
+        on_canvas = output_rect(view, boxes.size, settings)
+        check_limits(settings, WARP_WORK * len(boxes.tree.having("warp")), set())
+        self.rect: Rect = (0, 0, *size_of(on_canvas))
+        self.boxes, self.content = boxes, Content(Placement(boxes, view.scale, on_canvas[:2]))
+        self.reaches = Reaches(Builder(self.content))
+
+    def check(self, rect: Rect) -> None:
+        work = 0 if self.reaches.is_light(rect) else self.reaches.work(rect).sum()
+        check_limits(self.boxes.files.settings, work, self.content.all_bitmaps)
+
+    def painter(self, largest_bitmap: float = inf) -> Painter:
+        return Painter(Builder(self.content, largest_bitmap), self.reaches)
+
+
+class Drawing:
+    """The device is opened when it is first needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.textures = ByteCache(settings.texture_cache_bytes)
+
+    @cached_property
+    def device(self) -> Device:
+        return open_device(self._settings)
+
+    @cached_property
+    def largest_bitmap(self) -> float:
+        largest = self.device.largest_texture
+        return largest if largest == inf else min(largest, 4 * self._settings.max_texture_side**2)
+
+    def draw(self, placed: Placed, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
+        """All of `out`, unless some rectangles are given."""
+        side = min(
+            self._settings.max_texture_side,
+            _SIDE_WITH_EFFECTS
+            if placed.content.special or placed.boxes.tree.scene.antialias == "msaa"
+            else 2**30,
+        )
+        side -= side % WGSL.TILE
+        pending = [
+            (part, self.largest_bitmap) for rect in rects or [out.rect] for part in parts_of(rect, side, side)
+        ]
+        while pending:
+            rect, largest = pending.pop()
+            try:
+                with stage("plan"):
+                    made = plan(placed.painter(largest), rect)
+                self.run(placed, made, out, _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf)
+            except OutOfRoom:
+                if area_of(rect) == 1:
+                    raise LimitExceeded(
+                        "one pixel of the scene needs more memory than the device has"
+                    ) from None
+                side = 1 << (max(size_of(rect)) - 1).bit_length() - 1
+                smaller = largest if largest == inf else max(largest / 4, 2**18)
+                pending += ((part, smaller) for part in parts_of(rect, side, side))
+        return out
+
+    def run(self, placed: Placed, made: DisplayList, out: Texels, room: float = inf) -> None:
+        textures = Textures(self.textures, placed.boxes)
+        Executor(self.device, textures, lambda *given: rasterise(self._settings, *given), room).draw(
+            made, out
+        )

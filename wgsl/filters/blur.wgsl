@@ -1,0 +1,49 @@
+// The passes of a Gaussian blur, on every plane of texture 1.
+// uses: lib/sampling
+
+// Each pixel is the mean of a block of `params.xy` pixels.
+@compute @workgroup_size(TILE, TILE)
+fn shrink(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    let block = vec2i(job.params.xy);
+    if in_rect(px, job.rect) {
+        for (var plane = 0; plane < job.output.planes; plane++) {
+            var sum = 0.0;
+            for (var y = 0; y < block.y; y++) {
+                for (var x = 0; x < block.x; x++) {
+                    sum += plane_at(1, source_plane(plane), px * block + vec2i(x, y));
+                }
+            }
+            write_plane(px, plane, sum / f32(block.x * block.y));
+        }
+    }
+}
+
+// Along the direction `params.xy`, out to `params.z` pixels. The first weight beside the middle is `params.w`.
+@compute @workgroup_size(TILE, TILE)
+fn convolve(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        for (var plane = 0; plane < job.output.planes; plane++) {
+            let source = source_plane(plane);
+            var sum = plane_at(1, source, px);
+            var total = 1.0;
+            // A Gaussian's weights are w, w^4, w^9 and so on.
+            var weight = 1.0;
+            var ratio = job.params.w;
+            for (var away = 1; away <= i32(job.params.z); away++) {
+                weight *= ratio;
+                ratio *= job.params.w * job.params.w;
+                let step = vec2i(job.params.xy) * away;
+                sum += weight * (plane_at(1, source, px - step) + plane_at(1, source, px + step));
+                total += 2.0 * weight;
+            }
+            write_plane(px, plane, sum / total);
+        }
+    }
+}
+
+// An output of one plane takes the source's alpha.
+fn source_plane(plane: i32) -> i32 {
+    return plane + textures[1].planes - job.output.planes;
+}

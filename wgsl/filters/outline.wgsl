@@ -1,0 +1,62 @@
+// The distance to a shape's contour by jump flooding, and the stroke that it gives.
+// uses: lib/sampling
+
+// A field has two planes: the offset from each pixel's centre to the nearest point of the contour known so far.
+const NOWHERE = 1e9;
+
+fn offset_at(field: i32, px: vec2i) -> vec2f {
+    return select(vec2f(NOWHERE), vec2f(plane_at(field, 0, px), plane_at(field, 1, px)), is_on(field, px));
+}
+
+fn write_offset(px: vec2i, offset: vec2f) {
+    write_plane(px, 0, offset.x);
+    write_plane(px, 1, offset.y);
+}
+
+// How far along `axis` the alpha crosses a half, if it does so before the next pixel on either side.
+fn crossing(px: vec2i, axis: vec2i) -> f32 {
+    let here = alpha_at(1, px) - 0.5;
+    let beside = vec2f(alpha_at(1, px + axis), alpha_at(1, px - axis)) - 0.5;
+    let crosses = (beside >= vec2f(0.0)) != vec2(here >= 0.0);
+    let distances = max(select(vec2f(NOWHERE), here / (here - beside), crosses), vec2f(1e-4));
+    return select(-distances.y, distances.x, distances.x <= distances.y);
+}
+
+// Texture 1 is the shape. Each pixel takes the closest point of the line through both of its crossings.
+@compute @workgroup_size(TILE, TILE)
+fn seed(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        let normal = 1.0 / vec2f(crossing(px, vec2i(1, 0)), crossing(px, vec2i(0, 1)));
+        write_offset(px, normal / dot(normal, normal));
+    }
+}
+
+// Texture 1 is the field. It looks `params.x` pixels away in eight directions.
+@compute @workgroup_size(TILE, TILE)
+fn jump(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        var best = vec2f(NOWHERE);
+        for (var n = 0; n < 9; n++) {
+            let step = (vec2i(n % 3, n / 3) - 1) * i32(job.params.x);
+            let offset = offset_at(1, px + step) + vec2f(step);
+            best = select(best, offset, dot(offset, offset) < dot(best, best));
+        }
+        write_offset(px, best);
+    }
+}
+
+// Texture 1 is the field and 2 the shape. The stroke reaches `params.x` pixels outwards and `params.y` inwards. With
+// `params.z`, each part goes on across the shape's soft edge, to be drawn under or onto it. Without, the two just meet.
+@compute @workgroup_size(TILE, TILE)
+fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        let shape = alpha_at(2, px);
+        let outside = length(offset_at(1, px)) * select(1.0, -1.0, shape >= 0.5);
+        let parts = saturate(job.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(job.params.xy > vec2f(0.0));
+        let across = saturate(SOFT_EDGE + vec2f(outside, -outside) + 0.5);
+        write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, job.params.z)));
+    }
+}

@@ -1,0 +1,97 @@
+// Where a point lies on a row's unit square, and how much of a pixel the row's shape covers.
+// uses: lib/job, lib/sampling
+
+fn weight_at(row: Row, px: vec2f) -> f32 {
+    return dot(row.to_w, vec3f(px, 1.0));
+}
+
+fn unit_at(row: Row, px: vec2f) -> vec2f {
+    let unit = transformed(row.to_u, row.to_v, px);
+    if has(row.flags, PROJECTIVE) {
+        return unit * (1.0 / max(weight_at(row, px), 1e-9));
+    }
+    return unit;
+}
+
+// The terms that are the same along a line of pixels come first, so that they are summed once for it.
+fn transformed(to_x: vec3f, to_y: vec3f, point: vec2f) -> vec2f {
+    return vec2f(to_x.z + to_x.y * point.y + to_x.x * point.x, to_y.z + to_y.y * point.y + to_y.x * point.x);
+}
+
+// How u changes with x and y, and then v.
+fn slopes_at(row: Row, px: vec2f, unit: vec2f) -> vec4f {
+    return (vec4f(row.to_u.xy, row.to_v.xy) - unit.xxyy * row.to_w.xyxy) / max(weight_at(row, px), 1e-9);
+}
+
+// The distances between the unit square's opposite sides, in pixels, as they seem from a point.
+fn extent_at(row: Row, px: vec2f, unit: vec2f) -> vec2f {
+    if has(row.flags, PROJECTIVE) {
+        let slopes = slopes_at(row, px, unit);
+        return inverseSqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
+    }
+    return 1.0 / vec2f(length(row.to_u.xy), length(row.to_v.xy));
+}
+
+// The point whose paint shows at `px`. The entry has the map's span, and how far white reaches along each axis.
+fn displaced(row: Row, px: vec2f) -> vec2f {
+    let entry = row.displacement;
+    let unit = unit_at(row, px);
+    let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));
+    let words = words_of(texture_of(entry), quad.at);
+    let push = vec2f(lerp_quad(vec4f(words & vec4u(0xffffu)), quad.along), lerp_quad(vec4f(words >> vec4u(16u)), quad.along));
+    let along = max((push / 257.0 - 128.0) / 127.0, vec2f(-1.0)) * table[entry + 2].xy;
+    let slopes = slopes_at(row, px, unit);
+    let step = along * sqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
+    let back = vec2f(slopes.w * step.x - slopes.y * step.y, slopes.x * step.y - slopes.z * step.x);
+    return px + back / (slopes.x * slopes.w - slopes.y * slopes.z);
+}
+
+// The overlap of a pixel with the unit square, one axis at a time.
+fn square_coverage(unit: vec2f, extent: vec2f, hard: bool) -> f32 {
+    let px = unit * extent;
+    if hard {
+        return f32(all(px >= vec2f(-1e-3)) && all(px < extent - 1e-3));
+    }
+    let overlap = saturate(min(px + 0.5, extent) - max(px - 0.5, vec2f(0.0)));
+    return overlap.x * overlap.y;
+}
+
+// How far a point of the box lies into a corner. Beyond a length of 1 it is outside the arc.
+fn into_corner(row: Row, from_middle: vec2f) -> vec2f {
+    return max(from_middle - 0.5 + row.radii, vec2f(0.0)) / row.radii;
+}
+
+fn rounded_coverage(row: Row, unit: vec2f, unit_extent: vec2f) -> f32 {
+    let in_box = mapped(unit, row.to_box);
+    let extent = unit_extent / abs(row.to_box.xy);
+    let corner = into_corner(row, abs(in_box - 0.5));
+    let reach = length(corner);
+    let px_outside = (reach - 1.0) * reach / max(length(corner / (row.radii * extent)), 1e-9);
+    let arc = select(saturate(0.5 - px_outside), 1.0, any(corner <= vec2f(0.0)));
+    let hard = has(row.flags, HARD_SHAPE);
+    return min(select(arc, step(0.5, arc), hard), square_coverage(in_box, extent, hard || has(row.flags, HARD_EDGES)));
+}
+
+// By the edges that a ray to the left crosses. The corners are in order of y, so two triangles work out the edge
+// that they share alike, and no pixel is in both or in neither.
+fn in_triangle(row: Row, px: vec2f) -> bool {
+    let x = row.corners_x;
+    let y = row.corners_y;
+    let crossings = x.xyx + (px.y - y.xyx) * ((x.yzz - x.xyx) / max(y.yzz - y.xyx, vec3f(1e-20)));
+    return px.y >= y.x && px.y < y.z && (px.x >= crossings.z) != (px.x >= select(crossings.y, crossings.x, px.y < y.y));
+}
+
+fn depth_at(row: Row, px: vec2i) -> f32 {
+    let entry = row.depths;
+    if entry == 0 {
+        return row.depth;
+    }
+    let point = mapped(unit_at(row, vec2f(px) + 0.5), table[entry + 1]);
+    let depths = table[entry + 2];
+    if kind_of(entry) == DEPTH_CORNERS {
+        return lerp_quad(depths, saturate(point));
+    }
+    let quad = map_quad(texture_of(entry), point);
+    let far = lerp_quad(bitcast<vec4f>(words_of(texture_of(entry), quad.at)), quad.along);
+    return select(lerp(depths.x, depths.y, far), depths.y, far == 1.0);
+}

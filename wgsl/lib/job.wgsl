@@ -1,0 +1,50 @@
+// The buffers that every kernel has, beside those in memory/.
+// uses: lib/types
+
+@group(0) @binding(0) var<storage> job: Job;
+@group(0) @binding(1) var<storage> rows: array<Row>;
+// The rows' bounds again, packed for binning.
+@group(0) @binding(2) var<storage> bounds: array<vec4i>;
+@group(0) @binding(3) var<storage> table: array<vec4f>;
+@group(0) @binding(4) var<storage> textures: array<Texture>;
+@group(0) @binding(5) var<storage, read_write> scratch: array<u32>;
+
+fn has(flags: u32, flag: u32) -> bool {
+    return (flags & flag) != 0u;
+}
+
+fn in_rect(px: vec2i, rect: vec4i) -> bool {
+    return all(px >= rect.xy) && all(px < rect.zw);
+}
+
+// The corner of the first tile.
+fn first_px() -> vec2i {
+    return job.rect.xy & vec2i(-TILE);
+}
+
+fn px_of(invocation: vec3u) -> vec2i {
+    return first_px() + vec2i(invocation.xy);
+}
+
+fn index_in(texture: Texture, px: vec2i) -> i32 {
+    return (px.y - texture.corner.y) * texture.stride + (px.x - texture.corner.x);
+}
+
+// In a texture that has four words to a pixel.
+fn wide_index_in(texture: Texture, px: vec2i) -> i32 {
+    return (px.y - texture.corner.y) * texture.stride + 4 * (px.x - texture.corner.x);
+}
+
+fn write_plane(px: vec2i, plane: i32, value: f32) {
+    write_output(index_in(job.output, px) + plane * job.output.plane, bitcast<u32>(value));
+}
+
+// `span` is a scale and an offset.
+fn mapped(point: vec2f, span: vec4f) -> vec2f {
+    return point * span.xy + span.zw;
+}
+
+// The parts of an entry of the table. Its values begin at `entry + 1`.
+fn kind_of(entry: i32) -> i32 { return i32(table[entry].x); }
+fn entry_after(entry: i32) -> i32 { return entry + 1 + i32(table[entry].y); }
+fn texture_of(entry: i32) -> i32 { return i32(table[entry].z); }

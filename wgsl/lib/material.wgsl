@@ -1,0 +1,142 @@
+// A row's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
+// uses: lib/geometry, lib/adjust
+
+// What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
+const INTERIOR = 0x80000000u;
+const OPAQUE_PAINT = 0x40000000u;
+const OPAQUE_MASK = 0x20000000u;
+
+struct Painted {
+    // Premultiplied, in the blend space.
+    color: vec4f,
+    // Edges × shape × mask × mattes, without opacity.
+    coverage: f32,
+    // Whether any of the pixel is inside the edges, however clear it is there.
+    touched: bool,
+    // Where the paint was read: in pixels, and in the unit square.
+    point: vec2f,
+    unit: vec2f,
+}
+
+// The entry has two values for each stop: where the ramp to it starts with that ramp's slope, and its colour.
+fn gradient_at(entry: i32, along: f32) -> vec4f {
+    var color = table[entry + 2];
+    for (var at = entry + 3; at < entry_after(entry); at += 2) {
+        color = mix(color, table[at + 1], saturate((along - table[at].x) * table[at].y));
+    }
+    return color;
+}
+
+fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
+    var painted = given;
+    for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
+        switch kind_of(entry) {
+            case STEP_LINEAR_GRADIENT, STEP_RADIAL_GRADIENT: {
+                let point = transformed(row.to_s, row.to_t, given.unit);
+                painted.color = gradient_at(entry, select(length(point), point.x, kind_of(entry) == STEP_LINEAR_GRADIENT));
+            }
+            case STEP_TO_SRGB: { painted.color = premultiplied(vec4f(to_srgb(straight_rgb(painted.color)), painted.color.a)); }
+            case STEP_SHAPE: { painted.coverage = min(painted.coverage, alpha_at(texture_of(entry), px)); }
+            case STEP_BENT_SHAPE: {
+                let shape = bilinear_offscreen(texture_of(entry), mapped(given.unit, table[entry + 1]), true);
+                painted.coverage = min(painted.coverage, shape.a);
+            }
+            case STEP_MATTE: { painted.coverage *= alpha_at(texture_of(entry), px); }
+            case STEP_FADE: { painted.coverage *= saturate(table[entry + 1].x * given.point.y + table[entry + 1].y); }
+            default: {
+                painted.color = premultiplied(vec4f(saturate(adjusted(entry, straight_rgb(painted.color))), painted.color.a));
+            }
+        }
+    }
+    return painted;
+}
+
+// `given` is the paint of a row that has none of its own: a group's picture, or the backdrop.
+fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: vec4f) -> vec4f {
+    let scale = vec2f(row.to_s.x, row.to_t.y);
+    let offset = vec2f(row.to_s.z, row.to_t.z);
+    var color = given;
+    switch row.paint {
+        case PAINT_SOLID: { color = row.color; }
+        case PAINT_BILINEAR: { color = bilinear_image(row.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
+        case PAINT_ALIGNED: { color = image_texel(row.texture, px + vec2i(offset)); }
+        case PAINT_NEAREST: {
+            // The nudge settles a pixel's centre that falls exactly between two texels.
+            let nudge = min(vec2f(2e-3), 2e-2 * scale / extent_at(row, point, unit));
+            color = nearest_image(row.texture, unit * scale + offset + nudge);
+        }
+        case PAINT_FOOTPRINT: {
+            color = over_footprint(row.texture, unit * scale + offset, abs(scale) / extent_at(row, point, unit), false);
+        }
+        case PAINT_OFFSCREEN: { color = offscreen_at(row.texture, px, has(row.flags, TINTED)); }
+        case PAINT_MOVED: {
+            color = bilinear_offscreen(row.texture, transformed(row.to_s, row.to_t, point), has(row.flags, TINTED));
+        }
+        default: {}
+    }
+    if has(row.flags, TINTED) {
+        color = row.color * color.a;
+    }
+    return color;
+}
+
+fn edge_coverage(row: Row, point: vec2f, unit: vec2f) -> f32 {
+    let extent = extent_at(row, point, unit);
+    var coverage = 1.0;
+    if (row.flags & (BOUNDED | SAMPLED_EDGES)) == BOUNDED {
+        coverage = square_coverage(unit, extent, has(row.flags, HARD_EDGES));
+    }
+    if has(row.flags, ROUNDED) {
+        coverage = min(coverage, rounded_coverage(row, unit, extent));
+    }
+    if has(row.flags, TRIANGLE) {
+        coverage *= f32(in_triangle(row, point));
+    }
+    return coverage;
+}
+
+fn mask_at(row: Row, point: vec2f, unit: vec2f) -> f32 {
+    if has(row.flags, UNEVEN) {
+        return over_footprint(row.mask, mapped(unit, row.to_mask), abs(row.to_mask.xy) / extent_at(row, point, unit), true).a;
+    }
+    return bilinear_mask(row.mask, mapped(unit, row.to_mask));
+}
+
+fn painted_at(row: Row, px: vec2i, known: u32, given: vec4f) -> Painted {
+    let center = vec2f(px) + 0.5;
+    let own_unit = unit_at(row, center);
+    var point = center;
+    var unit = own_unit;
+    if row.displacement != 0 {
+        point = displaced(row, center);
+        unit = unit_at(row, point);
+    }
+    var painted = Painted(paint_at(row, px, point, unit, known, given), 1.0, true, point, unit);
+    if !has(known, INTERIOR) {
+        painted.coverage = edge_coverage(row, point, unit);
+        painted.touched = painted.coverage > 1e-3;
+    }
+    if row.steps != 0 {
+        painted = stepped(row, px, painted);
+    }
+    if has(row.flags, TO_LINEAR) {
+        painted.color = premultiplied(vec4f(to_linear(straight_rgb(painted.color)), painted.color.a));
+    }
+    if row.mask != 0 && !has(known, OPAQUE_MASK) {
+        painted.coverage *= mask_at(row, center, own_unit);
+    }
+    return painted;
+}
+
+// Whether the rasteriser let a sample of the row pass. Pipeline state has one sample to a pixel.
+fn passes_gate(row: Row, px: vec2i, sample: i32) -> bool {
+    let gate = textures[row.gate];
+    let plane = i32(row.gate_bit / 32u) * gate.plane;
+    var word = 0u;
+    if has(row.flags, SAMPLED_EDGES) {
+        word = texel(row.gate, plane + wide_index_in(gate, px) + sample);
+    } else {
+        word = texel(row.gate, plane + index_in(gate, px));
+    }
+    return is_on(row.gate, px) && has(word, 1u << (row.gate_bit % 32u));
+}

@@ -1,0 +1,18 @@
+// Where texels lie on the CPU: each texture is read from its own array, and each thread has its own scratch.
+
+@group(0) @binding(6) var<storage> texels: binding_array<array<u32>>;
+@group(0) @binding(7) var<storage> cells: binding_array<array<u32>>;
+@group(0) @binding(8) var<storage, read_write> output: array<u32>;
+
+// A GPU hides its own cache misses.
+const PREFETCHES = true;
+
+fn texel(texture: i32, at: i32) -> u32 { return texels[texture][at]; }
+fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texels[texture][at], texels[texture][at + 1]); }
+fn cell_sum(texture: i32, at: i32) -> u32 { return cells[texture][at]; }
+fn prefetch(texture: i32, at: i32) { _ = texels[texture][at]; }
+fn read_output(at: i32) -> u32 { return output[at]; }
+fn write_output(at: i32, word: u32) { output[at] = word; }
+
+// Which share of `scratch` a workgroup has.
+fn share_of(workgroup: i32) -> i32 { return 0; }

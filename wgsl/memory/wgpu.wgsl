@@ -1,0 +1,15 @@
+// Where texels lie on wgpu: in one heap, since WebGPU has no arrays of buffers. All workgroups share the scratch.
+
+@group(0) @binding(6) var<storage, read_write> heap: array<u32>;
+
+const PREFETCHES = false;
+
+fn texel(texture: i32, at: i32) -> u32 { return heap[textures[texture].start + at]; }
+fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texel(texture, at), texel(texture, at + 1)); }
+fn cell_sum(texture: i32, at: i32) -> u32 { return heap[textures[texture].cell_start + at]; }
+fn prefetch(texture: i32, at: i32) {}
+fn read_output(at: i32) -> u32 { return heap[job.output.start + at]; }
+fn write_output(at: i32, word: u32) { heap[job.output.start + at] = word; }
+
+// Which share of `scratch` a workgroup has.
+fn share_of(workgroup: i32) -> i32 { return workgroup; }

@@ -1,0 +1,138 @@
+// Blending. An invocation is a pixel. It runs its tile's list from far to near in f32, and writes once.
+// uses: tiles/stack, tiles/prefetch, lib/material, lib/composite
+
+fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> vec4f {
+    let strength = painted.coverage * row.opacity;
+    var source = painted.color * strength;
+    if row.mode == NORMAL && !has(row.flags, ATOP | KNOCKOUT) && row.blend_func == 0 {
+        return over(source, behind);
+    }
+    if row.mode == PASS_THROUGH {
+        return mix(behind, painted.color, strength);
+    }
+    if row.blend_func != 0 {
+        return by_blend_func(row.blend_func, source, behind);
+    }
+    let hole = source.a;
+    var ground = behind;
+    if has(row.flags, KNOCKOUT) {
+        source = opaque(source) * row.fill;
+        ground = select(stacked_color(stack, max(row.ground, 0)), vec4f(0.0), row.ground < 0);
+    } else if has(row.flags, ATOP) {
+        ground = opaque(behind);
+    }
+    let result = composited(row.mode, source, ground, px, row.fill);
+    if has(row.flags, KNOCKOUT) {
+        return mix(behind, result, hole);
+    }
+    return result * select(1.0, behind.a, has(row.flags, ATOP));
+}
+
+// Blends the sorted fragments that come after so many pauses, up to the next.
+fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> vec4f {
+    var color = behind;
+    var pauses = 0u;
+    for (var place = 0; ; place++) {
+        let tag = key_at(stack, row.ground, place).tag;
+        let mode = tag & 255u;
+        if mode == LAST_FRAGMENT {
+            break;
+        }
+        pauses += u32(mode == PAUSE);
+        if pauses == row.number && mode != PAUSE {
+            let source = stacked_color(stack, row.ground + i32(tag >> 8u) * FRAGMENT_PLANES);
+            if mode == NORMAL {
+                color = over(source, color);
+            } else {
+                color = composited(mode, source, color, px, 1.0);
+            }
+        }
+    }
+    return color;
+}
+
+fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> vec4f {
+    var color = job.params;
+    var fragments = 0;
+    for (var n = count; n > 0; n--) {
+        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let row = rows[entry & INDEX_BITS];
+        if row.op == OP_BLEND || row.op == OP_DEFER {
+            var given = color;
+            if row.paint == PAINT_GROUP {
+                color = stacked_color(stack, row.slot);
+            } else if row.paint == PAINT_BACKDROP {
+                given = opaque(color);
+            }
+            let painted = painted_at(row, px, entry, given);
+            var passes = true;
+            if row.gate != 0 && !(has(row.flags, SAMPLED_EDGES) && has(entry, INTERIOR)) {
+                passes = passes_gate(row, px, sample);
+            }
+            if row.op == OP_BLEND {
+                color = select(color, blended(row, painted, color, px, stack), passes);
+            } else {
+                let strength = painted.coverage * row.opacity * f32(passes);
+                put_stacked_color(stack, row.ground + fragments * FRAGMENT_PLANES, painted.color * strength);
+                put_key(stack, row.ground, fragments, Key(depth_at(row, px), (u32(fragments) << 8u) | row.mode));
+                fragments++;
+            }
+        } else if row.op == OP_SORT {
+            sort_fragments(stack, row.ground, fragments);
+            put_key(stack, row.ground, fragments, Key(0.0, LAST_FRAGMENT));
+            fragments = 0;
+        } else if row.op == OP_RESOLVE {
+            color = resolved(row, color, px, stack);
+        } else {
+            put_stacked_color(stack, row.slot, color);
+            color = select(select(color, opaque(color), row.op == OP_PUSH_OPAQUE), vec4f(0.0), row.op == OP_PUSH_CLEAR);
+        }
+    }
+    return color;
+}
+
+fn write_color(px: vec2i, color: vec4f) {
+    if job.record == RECORD_BYTES {
+        var rgb = color.rgb;
+        if color.a < 0.99999 {
+            rgb = straight_rgb(color);
+        }
+        if has(job.flags, LINEAR_LIGHT_BLENDING) {
+            rgb = to_srgb(saturate(rgb));
+        }
+        write_output(index_in(job.output, px), pack4x8unorm(vec4f(rgb, color.a)));
+        return;
+    }
+    write_plane(px, job.output.planes - 1, color.a);
+    if job.output.planes > 1 {
+        write_plane(px, 0, color.r);
+        write_plane(px, 1, color.g);
+        write_plane(px, 2, color.b);
+    }
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn blend(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(local_invocation_id) local: vec3u,
+    @builtin(global_invocation_id) invocation: vec3u,
+) {
+    let tile = vec2i(group.xy);
+    let px = px_of(invocation);
+    if PREFETCHES && local.x == 0u {
+        prefetch_tile(vec2i(tile.x + 1, tile.y), i32(local.y));
+    }
+    if px.y < job.rect.y || px.y >= job.rect.w {
+        return;
+    }
+    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    let stack = job.stacks + share_of(tile.y * tiles_across() + tile.x) * job.stack_words + i32(local.y) * TILE + i32(local.x);
+    let samples = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
+    var color = vec4f(0.0);
+    for (var sample = 0; sample < samples; sample++) {
+        color += sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
+    }
+    if px.x >= job.rect.x && px.x < job.rect.z {
+        write_color(px, color * select(1.0, 1.0 / f32(SAMPLES), samples > 1));
+    }
+}

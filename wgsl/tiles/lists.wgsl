@@ -1,0 +1,23 @@
+// How the stages hand over, in `scratch`.
+//
+// A bin has a bit for each row of the display list. A tile's list has a head and then its rows, from near to far, each
+// with what is known of it there. Both have room for every row. They are interleaved across a band, so only the
+// beginning of that room is ever touched.
+// uses: lib/job
+
+const BIN_SIDE = TILE * TILE;
+// In an entry of a list, and in its head, which is the count.
+const INDEX_BITS = 0xffffffu;
+const HAS_SAMPLED_EDGE = 0x80000000u;
+
+fn tiles_across() -> i32 { return (job.rect.z - first_px().x + TILE - 1) / TILE; }
+fn bins_across() -> i32 { return (tiles_across() + TILE - 1) / TILE; }
+fn bin_words() -> i32 { return (job.rows + 31) / 32; }
+
+fn bin_word_at(band: i32, word: i32, bin: i32) -> i32 {
+    return (share_of(band) * bin_words() + word) * bins_across() + bin;
+}
+
+fn list_entry_at(band: i32, entry: i32, tile: i32) -> i32 {
+    return job.lists + (share_of(band) * (job.rows + 1) + entry) * tiles_across() + tile;
+}

@@ -1,0 +1,44 @@
+// On the CPU, cache misses would take half the time. So while one tile is drawn, the texels of the next are asked for.
+// uses: tiles/lists, lib/material
+
+const LINE_WORDS = 16;
+const MOST_TEXELS_AHEAD = 48.0;
+
+fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
+    let own = textures[texture];
+    let half = min(abs(reach) + 0.5, vec2f(MOST_TEXELS_AHEAD / 2.0));
+    let low = vec2i(clamp(middle - half, vec2f(0.0), vec2f(own.size)));
+    let high = vec2i(clamp(middle + half, vec2f(0.0), vec2f(own.size - 1)));
+    for (var line = low.y * own.stride; line <= high.y * own.stride; line += own.stride) {
+        for (var x = low.x; x < high.x; x += LINE_WORDS) {
+            prefetch(texture, line + x);
+        }
+        prefetch(texture, line + high.x);
+    }
+}
+
+fn prefetch_row(entry: u32, center: vec2f) {
+    let row = rows[entry & INDEX_BITS];
+    let unit = unit_at(row, center);
+    let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
+    let reach = slopes.xz + slopes.yw;
+    if row.paint == PAINT_BILINEAR {
+        prefetch_around(row.texture, transformed(row.to_s, row.to_t, unit), reach * vec2f(row.to_s.x, row.to_t.y));
+    } else if row.paint == PAINT_ALIGNED {
+        prefetch_around(row.texture, center + vec2f(row.to_s.z, row.to_t.z), vec2f(f32(TILE / 2) - 1.0));
+    }
+    if row.mask != 0 && !has(entry, OPAQUE_MASK) {
+        prefetch_around(row.mask, mapped(unit, row.to_mask), reach * row.to_mask.xy);
+    }
+}
+
+// Each line of a tile asks for a share of the next tile's rows, so that the requests do not come all at once.
+fn prefetch_tile(tile: vec2i, line: i32) {
+    if tile.x < tiles_across() {
+        let center = vec2f(first_px() + tile * TILE + TILE / 2);
+        let count = i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS);
+        for (var n = count - line / 2; n > 0 && line % 2 == 0; n -= TILE / 2) {
+            prefetch_row(scratch[list_entry_at(tile.y, n, tile.x)], center);
+        }
+    }
+}
