@@ -34,20 +34,27 @@ class Layer(Model):
     """It has exactly one of `image`, `fill`, `text`, `qr` and `layers`, or else `adjust` alone."""
 
     id: LayerId | None = None
-    """Unique in the scene."""
+    """Unique in the scene, with no slash. By default layer-1, layer-2 and so on."""
 
     image: FileRef | None = None
+    """A picture."""
     fill: Color | Gradient | None = None
+    """A shape in this colour or gradient."""
     text: Characters | Annotated[list[Characters | Span], Field(max_length=2000)] | None = None
+    """A string, or a list of strings and spans."""
     qr: Annotated[str, Field(max_length=5596)] | None = None
     """Drawn as a QR code."""
     layers: list["Layer"] | None = None
     """Makes it a group. Its children are placed from its origin and ordered among themselves."""
 
     x: Offset = 0.0
+    """Where the anchor goes, or with no anchor the left edge."""
     y: Offset = 0.0
+    """Where the anchor goes, or with no anchor the top edge."""
     width: Extent | None = None
+    """Of the box. On an image, one side alone keeps the proportions. Text wraps to it."""
     height: Extent | None = None
+    """Of the box. Text shrinks to fit it."""
     anchor: AnchorName | Point | None = None
     """The point of the box that lies at (x, y) and that it turns about."""
     scale: Factor | tuple[Factor, Factor] = 1
@@ -55,15 +62,18 @@ class Layer(Model):
     rotation: Coordinate = 0
     """Degrees clockwise, about the anchor or else the centre."""
     flip: Literal["x", "y", "both"] | None = None
+    """Mirrors the content in the box."""
     corners: tuple[Point, Point, Point, Point] | None = None
     """Places the box in perspective: top left, top right, bottom right, bottom left."""
     warp: Warp | None = None
+    """Bends the box before it is placed."""
     snap: bool = True
     """Moves an upright box's edges to whole pixels."""
 
     layout: Flex | None = None
     """Puts a group's children in a row or a column."""
     pin: Pin | None = None
+    """Holds it at a distance from its parent's edges, outside any flow."""
     grow: Annotated[float, Field(ge=0, le=1e4)] = 0
     """In a layout, its share of the spare room."""
     shrink: Annotated[float, Field(ge=0, le=1e4)] = 1
@@ -71,20 +81,26 @@ class Layer(Model):
     align_self: Alignment | None = None
     """In a layout, it takes the place of the parent's `align`."""
     min_width: Limit | None = None
+    """The box is never narrower."""
     max_width: Limit | None = None
+    """The box is never wider."""
     min_height: Limit | None = None
+    """The box is never lower."""
     max_height: Limit | None = None
+    """The box is never taller."""
     padding: Padding | None = None
     """Inside the box: all round, [vertical, horizontal], or [top, right, bottom, left]."""
     background: Color | Gradient | None = None
-    """Fills the box behind the content."""
+    """Fills the box of a group, a text or a QR code."""
 
     fit: Fit = "fill"
+    """For an image: `fill` stretches it, `contain` leaves a margin, `cover` cuts off the excess."""
     focus: tuple[Fraction, Fraction] = (0.5, 0.5)
-    """The point of the image that `cover` keeps; where `contain` puts it."""
+    """As CSS `object-position`: this fraction of the image lies at this fraction of the box."""
     crop: tuple[Distance, Distance, Length, Length] | None = None
-    """[x, y, width, height] of the upright source."""
+    """[x, y, width, height], which must lie inside the upright image."""
     sampling: Literal["smooth", "nearest"] = "smooth"
+    """`nearest` shows an image's pixels as squares."""
 
     shape: Literal["rect", "ellipse"] | Annotated[list[Point], Field(min_length=3, max_length=4096)] = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""
@@ -92,22 +108,29 @@ class Layer(Model):
     font: Fonts | None = None
     """A font, or a list to fall back along. The built-in fonts come last."""
     size: FontSize = 32
-    """Font size in pixels."""
+    """Pixels to the em, and the most that it will be when the text shrinks."""
     weight: FontWeight | None = None
+    """By default 400, or that of the first font if it has only one."""
     italic: bool = False
+    """Sets the text in italics."""
     underline: bool = False
+    """Draws a line under the text."""
     strike: bool = False
+    """Draws a line through the text."""
     color: Color | Gradient = "black"
+    """Of a text or a QR code."""
     align: Literal["start", "end", "left", "center", "right"] = "start"
+    """Of a text's lines. `start` is the right side in a right-to-left paragraph."""
     valign: Literal["top", "middle", "bottom", "baseline"] = "top"
-    """`baseline` puts the first line's on the top of the box."""
+    """Of a text in its box. `baseline` puts its first baseline on the top edge."""
     line_height: Annotated[float, Field(gt=0, le=100)] = 1.2
     """A multiple of the font size."""
     letter_spacing: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    """Pixels between letters."""
     max_lines: Annotated[int, Field(ge=1, le=20_000)] | None = None
     """A longer text ends there with an ellipsis."""
     markup: bool = False
-    """Reads **bold**, *italic* and ~~struck~~ in the text."""
+    """Reads `**bold**`, `*italic*` and `~~struck~~` in the text."""
     lang: LanguageTag | None = None
     """A BCP 47 tag, such as zh-Hans, for letterforms, line breaks and the face of a collection."""
 
@@ -116,29 +139,39 @@ class Layer(Model):
     order: Order = "depth"
     """How a group orders its children."""
     state: State | None = None
+    """Depth, stencil and blend state, where the parent has `"order": "listed"`."""
 
     opacity: Fraction = 1
+    """Fades the layer together with its effects."""
     fill_opacity: Fraction = 1
     """Fades the layer, but not its outline or shadow."""
     visible: bool = True
+    """A hidden layer draws and casts nothing, but keeps its number in the id map."""
     pickable: bool = True
+    """If false, picks pass through it."""
     blend: Blend = "normal"
+    """How it mixes with what is behind it."""
     knockout: bool | LayerId = False
     """Where it is, what was drawn since its group began is gone. An id names a group further out."""
     mask: Mask | None = None
+    """An image that says how much of it shows."""
     clip: LayerId | None = None
     """A sibling. This layer is drawn directly above it, and only where it is."""
     radius: Distance = 0
     """Rounds the corners."""
 
     outline: Outline | None = None
+    """A line along its shape."""
     shadow: Shadow | Annotated[list[Shadow], Field(max_length=16)] | None = None
+    """One shadow, or several with the first on top."""
     reflection: Reflection | None = None
+    """Its mirror image in another layer."""
     adjust: Annotated[list[Adjustment], Field(max_length=64)] | None = None
     """Colour steps in order. With no other content they change what is behind the layer."""
     blur: Distance = 0
     """Gaussian sigma."""
     displace: Displacement | None = None
+    """Moves its pixels by a map."""
 
     label: Annotated[str, Field(min_length=1, max_length=256)] | None = None
     """A class name for label exports."""
@@ -185,9 +218,12 @@ class Layer(Model):
 
 
 class Scene(Model):
+    """A canvas and its layers."""
+
     width: Annotated[int, Field(ge=1, le=10**7)] | None = None
-    """By default that of the first image layer."""
+    """By default that of the first image layer's box."""
     height: Annotated[int, Field(ge=1, le=10**7)] | None = None
+    """By default that of the first image layer's box."""
     background: Color | None = None
     """Transparent by default. It is never picked."""
     dpi: Annotated[float, Field(ge=1, le=20_000)] | None = None
@@ -199,8 +235,11 @@ class Scene(Model):
     padding: Padding | None = None
     """Inside the canvas: all round, [vertical, horizontal], or [top, right, bottom, left]."""
     antialias: Literal["coverage", "msaa", "none"] = "coverage"
+    """`coverage` is exact for one edge. `msaa` leaves no seam where turned layers meet. `none` is hard."""
     blend_space: Literal["srgb", "linear"] = "srgb"
+    """`srgb` matches CSS and Photoshop. `linear` blends in linear light."""
     order: Order = "depth"
+    """`listed` draws in list order, and allows pipeline state."""
 
 
 def walk(layers: list[Layer]) -> Iterator[Layer]:

@@ -35,8 +35,10 @@ class Glyphs(NamedTuple):
     font: Font
     unit: float
     """Box pixels to one of the font's units."""
-    places: list[tuple[int, float, float]]
-    """Each one's number and origin."""
+    numbers: list[int]
+    xs: list[float]
+    ys: list[float]
+    """Their origins."""
     ink: Bounds
 
 
@@ -63,7 +65,7 @@ class Lettering(TextBlock):
         self.lines = lines
         self.coats = coats
         """From the back."""
-        self.nbytes = 1000 + sum(500 + 150 * len(run.places) for coat in coats for run in coat.glyphs)
+        self.nbytes = 1000 + sum(500 + 100 * len(run.numbers) for coat in coats for run in coat.glyphs)
         self._cache = cache
 
     def draw(self, scale: Scale, window: Rect) -> Pixels:
@@ -145,7 +147,7 @@ class _Brush:
             raise LimitExceeded(f"the text would be drawn at a size above {_MAX_EM_PIXELS:,}", field="size")
         font, x_scale, y_scale = run.font, run.unit * sx, run.unit * sy
         strike = font.key, x_scale, y_scale, color
-        for glyph, origin_x, origin_y in run.places:
+        for glyph, origin_x, origin_y in zip(run.numbers, run.xs, run.ys, strict=True):
             x, x_phase = divmod(round(origin_x * sx * _PHASES), _PHASES)
             y, y_phase = divmod(round(origin_y * sy * _PHASES), _PHASES)
             pose = font, glyph, x_scale, y_scale, x_phase / _PHASES, y_phase / _PHASES

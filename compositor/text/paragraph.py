@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -21,7 +20,6 @@ _HANGING_SPACES = " \u3000\u200b"
 _JOINED_SCRIPTS = {"Adlm", "Arab", "Beng", "Deva", "Guru", "Mand", "Mong", "Nkoo", "Phag", "Rohg", "Syrc"}
 _NO_LIGATURES = {"liga": False, "clig": False}
 _CONTEXT = 5  # HarfBuzz looks at this many characters on each side of a run.
-_GLYPH, _CLUSTER, _POSITION = attrgetter("codepoint"), attrgetter("cluster"), attrgetter("position")
 
 
 class Pen(NamedTuple):
@@ -53,8 +51,9 @@ class Shaped(NamedTuple):
     glyphs: list[int]
     characters: list[int]
     advances: list[float]
-    positions: list[tuple[int, int, int, int]]
-    """As HarfBuzz has them: they begin with the x and y offsets, which are not yet scaled."""
+    x_offsets: list[int]
+    y_offsets: list[int]
+    """Both are before the run's scale."""
 
 
 class Line(NamedTuple):
@@ -183,10 +182,13 @@ class Paragraph:
             buffer.language = self._lang
         buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
         hb.shape(run.font.shaper, buffer, _NO_LIGATURES if run.spacing else None)
-        infos, positions = buffer.glyph_infos, list(map(_POSITION, buffer.glyph_positions or ()))
-        characters, scale = [origin + cluster for cluster in map(_CLUSTER, infos)], run.pen.style.scale
-        advances = [position[2] * scale for position in positions]
+        infos, places, scale = buffer.glyph_infos, buffer.glyph_positions or (), run.pen.style.scale
+        characters, advances = (
+            [origin + info.cluster for info in infos],
+            [place.x_advance * scale for place in places],
+        )
         if run.spacing:
             for at, (character, following) in enumerate(pairwise([*characters, None])):
                 advances[at] += run.spacing * (character != following)
-        return Shaped(run, list(map(_GLYPH, infos)), characters, advances, positions)
+        offsets = [place.x_offset for place in places], [place.y_offset for place in places]
+        return Shaped(run, [info.codepoint for info in infos], characters, advances, *offsets)

@@ -7,9 +7,8 @@ from itertools import accumulate
 from compositor.assets.cache import ByteCache
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Bounds
 from compositor.text.font import EM
-from compositor.text.lettering import Coat, Glyphs, Lettering, union
+from compositor.text.lettering import Coat, Glyphs, Lettering
 from compositor.text.paint import Paint, paint_of
 from compositor.text.paragraph import Shaped
 from compositor.text.wrap import ShapedText, Wrapped
@@ -96,18 +95,18 @@ def _coat(coats: dict[Paint, Coat], paint: Paint) -> Coat:
 
 
 def _glyphs(shaped: Shaped, lefts: list[float], baseline: float, unit: float) -> Glyphs | None:
-    font = shaped.run.font
-    places: list[tuple[int, float, float]] = []
-    boxes: list[Bounds] = []
-    for glyph, left, (across, up, _, _) in zip(shaped.glyphs, lefts, shaped.positions, strict=True):
+    """In columns, since a tuple for each glyph would keep the garbage collector busy."""
+    font, numbers, xs, ys = shaped.run.font, [], [], []
+    left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
+    for glyph, x, across, up in zip(shaped.glyphs, lefts, shaped.x_offsets, shaped.y_offsets, strict=True):
         if outline := font.outline(glyph):
-            x, y = left + across * unit, baseline - up * unit
-            x0, y0, x1, y1 = outline
-            places.append((glyph, x, y))
-            boxes.append((x + x0 * unit, y + y0 * unit, x + x1 * unit, y + y1 * unit))
-    if not places:
-        return None
-    left, top, right, bottom = union(boxes)
-    return Glyphs(
-        font, unit, places, (left - _INK_MARGIN, top - _INK_MARGIN, right + _INK_MARGIN, bottom + _INK_MARGIN)
-    )
+            x, y = x + across * unit, baseline - up * unit
+            numbers.append(glyph)
+            xs.append(x)
+            ys.append(y)
+            x0, y0 = x + outline[0] * unit, y + outline[1] * unit
+            x1, y1 = x + outline[2] * unit, y + outline[3] * unit
+            left, top = x0 if x0 < left else left, y0 if y0 < top else top
+            right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
+    ink = left - _INK_MARGIN, top - _INK_MARGIN, right + _INK_MARGIN, bottom + _INK_MARGIN
+    return Glyphs(font, unit, numbers, xs, ys, ink) if numbers else None

@@ -34,7 +34,11 @@ class Glyph(NamedTuple):
 def glyphs(block):
     """In the order in which they are painted."""
     runs = (run for coat in block.coats for run in coat.glyphs)
-    return [Glyph(run.font.key[0], run.font.colored, *place) for run in runs for place in run.places]
+    return [
+        Glyph(run.font.key[0], run.font.colored, *place)
+        for run in runs
+        for place in zip(run.numbers, run.xs, run.ys, strict=True)
+    ]
 
 
 def drawn(block, scale=1):

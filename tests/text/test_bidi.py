@@ -1,7 +1,9 @@
 """Against Unicode's own conformance files. With --long, all of their cases run."""
 
 import time
+import timeit
 import unicodedata
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -53,8 +55,7 @@ def test_every_short_sequence_of_classes(long):
 @pytest.mark.parametrize("unit", ["\u2068", "(א)", "$", "()", "\u2067a\u2069", "(\u0301"])
 def test_the_time_is_linear(unit):
     def cost(length):
-        start = time.process_time()
-        embedding_levels("א" + unit * (length // len(unit)))
-        return time.process_time() - start
+        levels = partial(embedding_levels, "א" + unit * (length // len(unit)))
+        return min(timeit.repeat(levels, timer=time.process_time, repeat=3, number=1))
 
     assert cost(20_000) < 40 * max(cost(2000), 0.001)

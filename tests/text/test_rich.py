@@ -65,9 +65,8 @@ def test_spans_shrink_together():
 
 
 def test_a_word_does_not_break_where_a_span_ends():
-    assert typeset(["a a", {"text": "b", "color": "red"}], SQUARES, width=30, **TEN).coats[1].glyphs[
-        0
-    ].places[0][1:] == (10, 20)
+    last = glyphs(typeset(["a a", {"text": "b", "color": "red"}], SQUARES, width=30, **TEN))[-1]
+    assert (last.x, last.y) == (10, 20)
 
 
 def test_a_span_has_its_own_font(compositor):
