@@ -12,6 +12,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import explain
 from compositor.scene.files import fields_of
 from compositor.scene.naming import default_ids, with_ids
+from compositor.scene.plain import with_plain_built
 from compositor.settings import Settings
 
 SceneLike = Scene | Mapping[str, Any] | bytes
@@ -22,7 +23,7 @@ def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
     if isinstance(scene, bytes):
         scene = read_json(scene, settings)
     if not isinstance(scene, Scene):
-        scene = _validated(_named(scene, settings), settings)
+        scene = _validated(_prepared(scene, settings), settings)
     layers, ids = _flattened(scene.layers, settings)
     if not all(issubclass(kind, Layer) for kind in set(map(type, layers))):  # Appending is not validated.
         raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
@@ -65,14 +66,17 @@ def _json_fault(error: ValueError) -> str:
     return f"it should begin with {{, not {start!r}" if start else "it is empty"
 
 
-def _named(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]:
-    """Before validation, since a dict is several times quicker to copy than a `Layer`."""
-    if not isinstance(document, Mapping):
+def _prepared(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]:
+    """Layers are named before validation, since a dict is several times quicker to copy than a `Layer`."""
+    if not isinstance(document, dict | Mapping):
         raise InvalidInput(f"a scene is a Scene, a dict or JSON bytes, not {type(document).__name__}")
-    _, ids = _flattened(document.get("layers"), settings)
-    if None not in ids:
+    layers: Any = document.get("layers")
+    if not (ids := _flattened(layers, settings)[1]):
         return document
-    return {**document, "layers": with_ids(document["layers"], iter(default_ids(ids)))}
+    return {
+        **document,
+        "layers": with_plain_built(with_ids(layers, iter(default_ids(ids))) if None in ids else layers),
+    }
 
 
 def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:

@@ -22,10 +22,6 @@ class TextBlock(ABC):
     ink: Bounds
     """Of all that it paints, which may overflow the box. All 0 for blank text."""
 
-    @property
-    def glyphs(self) -> bool:
-        return any(self.ink)
-
     @abstractmethod
     def draw(self, scale: Scale, window: Rect) -> Pixels:
         """Straight RGBA8 of the box magnified by `scale`, cut to a window in magnified pixels."""

@@ -1,4 +1,7 @@
 import json
+import math
+import pickle
+import random
 import sys
 from collections import UserDict
 
@@ -6,12 +9,14 @@ import numpy as np
 import pytest
 from coloraide import Color
 from PIL import ImageColor
+from pydantic import ValidationError
 
 from compositor import InvalidInput, Layer, LimitExceeded, Scene, Settings, TooLarge, Unreadable
 from compositor.scene.document import walk
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
 from compositor.scene.parse import parse_scene
+from compositor.scene.plain import with_plain_built
 from compositor.scene.values import parse_color
 
 SETTINGS = Settings()
@@ -211,3 +216,49 @@ def test_plain_layers_cost_no_python_call_but_the_check_of_their_file():
 def test_names_and_hex_colours_are_those_of_css():
     for css in *ImageColor.colormap, "#abc", "#ABCD", "#123456", "#12345678", "transparent":
         assert parse_color(css) == pytest.approx(Color(css)[:])
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_the_quick_way_for_plain_layers_agrees_with_pydantic(seed):
+    dice = random.Random(seed)
+    values = [
+        1,
+        0.5,
+        "2",
+        "50%",
+        -1,
+        1e9,
+        math.nan,
+        None,
+        True,
+        "red",
+        "center",
+        "cover",
+        "screen",
+        [1, 1],
+        {},
+    ]
+    names = [
+        "id",
+        "image",
+        "fill",
+        "x",
+        "width",
+        "anchor",
+        "scale",
+        "fit",
+        "depth",
+        "opacity",
+        "blend",
+        "label",
+    ]
+    for _ in range(40):
+        layer = {name: dice.choice(values) for name in dice.sample(names, dice.randint(1, 2))}
+        [quick] = with_plain_built([layer])
+        try:
+            usual = Layer.model_validate(layer)
+        except ValidationError:
+            assert quick is layer
+        else:
+            assert (repr(quick), quick.model_fields_set) == (repr(usual), usual.model_fields_set)
+            assert pickle.loads(pickle.dumps(quick)) == usual

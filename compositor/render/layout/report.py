@@ -3,6 +3,7 @@
 import numpy as np
 
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import IDENTITY, moved
 from compositor.render.layout.placement import Placement
 from compositor.sdk.queries import Layout, PlacedLayer
@@ -17,6 +18,8 @@ def layout_of(boxes: Boxes) -> Layout:
         moved(placed.matrix).swapaxes(1, 2).tolist(),
         {at: n for n, at in enumerate(tree.leaves, 1)},
     )
+    backgrounds = {at for at in tree.having("fill") if stands_for_group(tree.layers[at])}
+    numbers |= {int(tree.parents[at]): numbers[at] for at in backgrounds}
     layers = [
         PlacedLayer(
             id=tree.layers[at].name,
@@ -28,5 +31,6 @@ def layout_of(boxes: Boxes) -> Layout:
             origin=origins[at].ravel().tolist(),
         )
         for at in tree.inside()
+        if at not in backgrounds
     ]
     return Layout(width=boxes.size[0], height=boxes.size[1], layers=layers)

@@ -8,6 +8,7 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
 from compositor.render.display_list.lists import DisplayList
+from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.tiles.drawing import Drawing, Placed
 from compositor.sdk.queries import Hit, Pick, PickQuery
@@ -110,9 +111,10 @@ def _read(placed: Placed, words: Words) -> Hit:
         else boxes.files.image(layer.image, layer, "image").info[:2]
     )
     u, v = (min(max(unit[axis] * to_source[axis] + to_source[2 + axis], 0), size[axis]) for axis in (0, 1))
+    *groups, name = tree.of(tree.groups_of(at) + [at] * (not stands_for_group(layer)), "id")
     return Hit(
-        layer=layer.name,
-        groups=tree.of(tree.groups_of(at), "id"),
+        layer=name,
+        groups=groups,
         depth=round(depth, 6),
         alpha=round((int(words[0]) >> 16) / 0xFFFF, 4),
         u=round(u, 3),

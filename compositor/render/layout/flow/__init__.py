@@ -5,14 +5,17 @@ back up, and each box remembers what it has been asked, so the time grows with t
 """
 
 from compositor.render.layout.flow.files import Files
-from compositor.render.layout.flow.lowering import lowered_scene, needs_lowering
+from compositor.render.layout.flow.lowering import lowered_scene, needs_lowering, stands_for_group
+from compositor.render.layout.flow.memory import Memory
 from compositor.scene.document import Scene
 
-__all__ = ["arrange"]
+__all__ = ["Memory", "arrange", "stands_for_group"]
 
 
-def arrange(scene: Scene, files: Files) -> Scene:
+def arrange(scene: Scene, files: Files, memory: Memory | None = None) -> Scene:
     """The same picture in the fields that the engine knows. What needs no change stays the same object."""
-    if scene.layout is None and scene.padding is None and not needs_lowering(scene.layers):
+    memory = memory or Memory()
+    if scene.layout is None and scene.padding is None and not needs_lowering(memory.unchecked(scene.layers)):
+        memory.plain = scene.layers
         return scene
-    return lowered_scene(scene, files)
+    return lowered_scene(scene, files, memory)

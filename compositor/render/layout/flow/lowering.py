@@ -11,11 +11,12 @@ from compositor.render.layout.flow.cylinder import wrapped
 from compositor.render.layout.flow.files import Files
 from compositor.render.layout.flow.groups import FlexBox, GroupBox
 from compositor.render.layout.flow.leaves import PictureBox, TextBox
+from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
 from compositor.scene.document import Layer, Scene, walk
 
-_LOWERED = BOX_FIELDS | {"qr", "warp"}
+_LOWERED = BOX_FIELDS | {"warp"}
 _DEFAULTS = {name: Layer.model_fields[name].default for name in _LOWERED}
 _CLEARED = {name: _DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
 _GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), itemgetter("layers")
@@ -37,6 +38,11 @@ def needs_lowering(layers: list[Layer]) -> bool:
     return False
 
 
+def stands_for_group(layer: Layer) -> bool:
+    """Whether it is a group's background. No id of a scene's own has a slash."""
+    return layer.name.endswith("/")
+
+
 def _asks(layer: Layer) -> bool:
     """Whether it has a field that the engine does not know."""
     for name in _LOWERED & layer.__pydantic_fields_set__:
@@ -46,7 +52,7 @@ def _asks(layer: Layer) -> bool:
     return False
 
 
-def lowered_scene(scene: Scene, files: Files) -> Scene:
+def lowered_scene(scene: Scene, files: Files, memory: Memory) -> Scene:
     fields = {name: getattr(scene, name) for name in ("layers", "layout", "padding", "width", "height")}
     canvas = _EMPTY.model_copy(update=fields)
     if scene.layout:
@@ -56,7 +62,7 @@ def lowered_scene(scene: Scene, files: Files) -> Scene:
     else:
         root = GroupBox(canvas, files, (False, False))
         width, height = _canvas_size(scene, root)
-    layers = _children(root, Frame(0, 0, width, height, not root.hugs[1]))
+    layers = _children(root, Frame(0, 0, width, height, not root.hugs[1]), memory)
     return scene.model_copy(
         update={"layers": layers, "width": width, "height": height, "layout": None, "padding": None}
     )
@@ -83,16 +89,23 @@ def _canvas_size(scene: Scene, root: GroupBox) -> tuple[int, int]:
     return scene.width or across, scene.height or down
 
 
-def _children(group: GroupBox, frame: Frame) -> list[Layer]:
-    """`frame` is the group's, on the canvas."""
+def _children(group: GroupBox, frame: Frame, memory: Memory | None = None) -> list[Layer]:
+    """`frame` is the group's, on the canvas. One that lies as it did before is the same object as then."""
     layers = group.layer.layers or []
     moves_all = group.layer.layout or any(group.padded) or group.origin(0) or group.origin(1)
-    moved = layers if moves_all else [layer for layer in layers if _needs_frame(layer)]
-    done = {
-        id(layer): _lowered(group.child(layer), each, frame)
-        for layer, each in zip(moved, group.frames(frame, moved), strict=True)
-    }
-    return [done.get(id(layer)) or _passed(layer, group.files, frame) for layer in layers]
+    moved = layers if moves_all else list(filter(_needs_frame, layers))
+    frames = dict(zip(map(id, moved), group.frames(frame, moved), strict=True))
+    before, now = memory.lowered if memory else {}, {}
+    for layer in layers:
+        own = frames.get(id(layer))
+        key = id(layer), own or frame
+        now[key] = before.get(key) or (
+            layer,
+            _lowered(group.child(layer), own, frame) if own else _passed(layer, group.files, frame),
+        )
+    if memory:
+        memory.lowered = now
+    return [lowered for _, lowered in now.values()]
 
 
 def _needs_frame(layer: Layer) -> bool:
@@ -130,11 +143,9 @@ def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
             changes["layers"].insert(0, fill)
     elif empty:
         changes |= {"visible": False, "snap": False}
-    if layer.qr is not None:
-        changes["text"] = ""  # The typesetter draws it.
-    elif isinstance(box, TextBox):
+    if isinstance(box, TextBox):
         changes |= _text_box(box, on_canvas._replace(width=width, height=height))
-    elif isinstance(box, PictureBox) and _is_distorted(box, frame):
+    elif isinstance(box, PictureBox) and layer.qr is None and _is_distorted(box, frame):
         changes["fit"] = "contain"
     if layer.warp and layer.warp.cylinder:
         changes["warp"] = wrapped(layer.warp.cylinder, width, height)
