@@ -1,19 +1,30 @@
 """Images by content hash: described, decoded and reduced once, and kept under a byte budget."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from math import ceil, floor
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
+from compositor.assets.animation import Timing
 from compositor.assets.cache import ByteCache
+from compositor.assets.derived import Box, Derived, Size
 from compositor.assets.formats import check_pixels, open_image, reading
+from compositor.assets.formats.reader import Reader
 from compositor.assets.orientation import turned_size, upright
+from compositor.assets.player import Player
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
+from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
 # A JPEG is decoded small only as far as leaves the real filter this much to reduce.
 _DRAFT_GAP = 3
+_FRAMES_IN_A_PLAYER = 8
 
 
 class ImageInfo(NamedTuple):
@@ -26,7 +37,10 @@ class ImageInfo(NamedTuple):
 
 
 class Library:
-    """Thread-safe. Every array is contiguous and read-only, and depends on the arguments alone."""
+    """Thread-safe. Every array is contiguous and read-only, and depends on the arguments alone.
+
+    The sources that it derives serve wherever a file's does.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -36,6 +50,8 @@ class Library:
 
     def describe(self, source: Source) -> ImageInfo:
         """From the header alone, once the limits are checked."""
+        if isinstance(derived := source.read, Derived):
+            return ImageInfo(*derived.size, self.describe(derived.origin).vector, "image/png")
 
         def read() -> ImageInfo:
             reader = open_image(source.read(), self._settings)
@@ -46,44 +62,192 @@ class Library:
     def check(self, source: Source) -> ImageInfo:
         """Decodes the file, so that a damaged one is refused now. It may serve only as a map."""
         info = self.describe(source)
-        if open_image(source.read(), self._settings).may_be_only_a_map:
+        with self._opened(source) as reader:
+            reader.timing()
+        if reader.may_be_only_a_map:
             self.samples(source)
         else:
-            self.picture(source, (info.width, info.height))
+            self.picture(source, info[:2])
         return info
 
-    def picture(self, source: Source, size: tuple[int, int]) -> Pixels:
+    def picture(self, source: Source, size: Size) -> Pixels:
         """Upright, straight RGBA8 in sRGB, at exactly `size` (width, height)."""
         decoded_size = _size_to_decode(self.describe(source), size)
         if size == decoded_size:
             return self._decoded(source, size)
-        return self.cache.get(
+        return self.cache_for(source).get(
             ("resized", source.id, size), lambda: _frozen(resize(self._decoded(source, decoded_size), size))
         )
 
     def samples(self, source: Source) -> NDArray[Any]:
         """For masks and maps: upright H×W×C (L, LA, RGB or RGBA), at full depth, never colour-managed."""
+        if isinstance(source.read, Derived):
+            return self.picture(source, source.read.size)
 
         def decode() -> NDArray[Any]:
-            reader = open_image(source.read(), self._settings)
-            with reading(reader.name):
+            with self._opened(source) as reader:
                 return _frozen(upright(reader.samples(), reader.orientation))
 
         return self.cache.get(("samples", source.id), decode)
 
-    def _decoded(self, source: Source, size: tuple[int, int]) -> Pixels:
+    def cache_for(self, source: Source) -> ByteCache:
+        """Where to keep what is made from it, so that an animation's frames do not crowd out the rest."""
+        return self.passing if isinstance(source.read, Derived) and source.read.is_frame else self.cache
+
+    def keyed(
+        self,
+        source: Source,
+        color: tuple[int, int, int] | None = None,
+        tolerance: float | None = None,
+        holes: bool = False,
+    ) -> Source:
+        """With its plain background cleared. The colour and tolerance default to what the border shows."""
+
+        def paint(origin: Source, size: Size) -> Pixels:
+            from compositor.assets.cutouts.key import keyed
+
+            return keyed(self.picture(origin, size), color, tolerance, holes)
+
+        label, is_frame = f"key={color},{tolerance},{holes}", self.cache_for(source) is self.passing
+        return Derived(source, label, self.describe(source)[:2], paint, is_frame=is_frame).source
+
+    def content_box(self, source: Source) -> Box:
+        """What lies within its clear or plain margin, in any frame. A blank image is kept whole."""
+
+        def find() -> Box:
+            from compositor.assets.cutouts.trim import content_box
+
+            size, timing = self.describe(source)[:2], self.timing(source)
+            frames = (self.frame(source, start) for start in (0, *(timing.ends[:-1] if timing else ())))
+            boxes = [box for frame in frames if (box := content_box(self.picture(frame, size)))]
+            left, top, right, bottom = zip(*boxes or [(0, 0, *size)], strict=True)
+            return min(left), min(top), max(right), max(bottom)
+
+        return self.cache.get(("content", source.id), find)
+
+    def trimmed(self, source: Source) -> Source:
+        """Only its content box."""
+        whole, box = self.describe(source)[:2], self.content_box(source)
+        own = box[2] - box[0], box[3] - box[1]
+
+        def paint(origin: Source, size: Size) -> Pixels:
+            across, down = size[0] / own[0], size[1] / own[1]
+            pixels = self.picture(origin, (ceil(whole[0] * across), ceil(whole[1] * down)))
+            return pixels[floor(box[1] * down) :, floor(box[0] * across) :][: size[1], : size[0]].copy()
+
+        is_frame = self.cache_for(source) is self.passing
+        return source if own == whole else Derived(source, f"trim={box}", own, paint, box, is_frame).source
+
+    def has_depth(self, source: Source) -> bool:
+        if isinstance(source.read, Derived):
+            return self.has_depth(source.read.origin)
+
+        def look() -> bool:
+            with self._opened(source) as reader:
+                return reader.has_depth()
+
+        return self.cache.get(("has depth", source.id), look)
+
+    def depth(self, source: Source) -> NDArray[Any]:
+        """The depth in the file itself: H×W×1 over the picture's whole box, growing with distance.
+
+        A phone's is uint16, from its nearest to its farthest. A render's is its own Z, with infinity for nothing.
+        """
+
+        def read() -> NDArray[Any]:
+            from compositor.assets.depth.enlarge import enlarged
+
+            with self._opened(source) as reader:
+                values = upright(reader.depth(), reader.orientation)
+            if values.dtype.kind == "f":
+                return _frozen(values)
+            return _frozen(enlarged(values, self.picture(source, self.describe(source)[:2])))
+
+        if not self.has_depth(source):
+            raise InvalidInput(
+                "the file holds no depth; a phone's portrait photo does, unless it was edited or shared without it, "
+                "and so does an OpenEXR file with a Z channel"
+            )
+        if not isinstance(derived := source.read, Derived):
+            return self.cache.get(("depth", source.id), read)
+        values = self.depth(derived.origin)
+        if derived.window is None:
+            return values
+        scale = np.divide(values.shape[1::-1], self.describe(derived.origin)[:2])
+        left, top = (scale * derived.window[:2]).astype(int)
+        right, bottom = np.ceil(scale * derived.window[2:]).astype(int)
+        return self.cache.get(("depth", source.id), lambda: _frozen(values[top:bottom, left:right].copy()))
+
+    def depth_map(self, source: Source) -> NDArray[Any]:
+        """The samples of a file that is used as a depth map: its own depth if it has any, and else its greys."""
+        from compositor.assets.depth.false_color import in_order
+
+        if self.has_depth(source):
+            return self.depth(source)
+        if (samples := self.samples(source)).shape[2] < 3:
+            return samples
+        return self.cache_for(source).get(("greys", source.id), lambda: _frozen(in_order(samples)))
+
+    def timing(self, source: Source) -> Timing | None:
+        """None for a still."""
+        if isinstance(derived := source.read, Derived):
+            return None if derived.is_frame else self.timing(derived.origin)
+
+        def read() -> Timing | None:
+            with self._opened(source) as reader:
+                timing = reader.timing()
+            pixels = reader.size[0] * reader.size[1] * len(timing.ends) if timing else 0
+            if pixels > (limit := self._settings.max_work):
+                raise LimitExceeded(f"the animation's frames have {pixels:,} pixels; max_work is {limit:,}")
+            return timing
+
+        return self.cache.get(("timing", source.id), read)
+
+    def frame(self, source: Source, seconds: float) -> Source:
+        """What it shows at that time. The first frame, like a still, is the source itself."""
+        if (timing := self.timing(source)) is None or (index := timing.index_at(seconds)) == 0:
+            return source
+        if isinstance(derived := source.read, Derived):
+            return replace(derived, origin=self.frame(derived.origin, seconds), is_frame=True).source
+        size = self.describe(source)[:2]
+        return Derived(
+            source, f"frame={index}", size, lambda *_: self._played(source, index), is_frame=True
+        ).source
+
+    def _played(self, source: Source, index: int) -> Pixels:
+        def frames() -> Iterator[Pixels]:
+            with self._opened(source) as reader:
+                yield from (upright(frame, reader.orientation) for frame in reader.frames())
+
+        width, height, *_ = self.describe(source)
+        # Too large a claim would keep it out of the cache, and then every frame would be played from the start.
+        claim = min(4 * width * height * _FRAMES_IN_A_PLAYER, self.cache.budget // 4)
+        return self.cache.get(("player", source.id), lambda: Player(frames, claim)).frame(index)
+
+    def _decoded(self, source: Source, size: Size) -> Pixels:
         def decode() -> Pixels:
             check_pixels(size, self._settings)
-            reader = open_image(source.read(), self._settings)
-            with reading(reader.name):
-                pixels = reader.picture(turned_size(size, reader.orientation))
-            # Some containers state one size and hold a stream of another.
-            return _frozen(resize(upright(pixels, reader.orientation), size))
+            if isinstance(derived := source.read, Derived):
+                pixels = derived.paint(derived.origin, size)
+            else:
+                with self._opened(source) as reader:
+                    pixels = upright(
+                        reader.picture(turned_size(size, reader.orientation)), reader.orientation
+                    )
+            return _frozen(
+                resize(pixels, size)
+            )  # Some containers state one size and hold a stream of another.
 
-        return self.cache.get(("decoded", source.id, size), decode)
+        return self.cache_for(source).get(("decoded", source.id, size), decode)
+
+    @contextmanager
+    def _opened(self, source: Source) -> Iterator[Reader]:
+        reader = open_image(source.read(), self._settings)
+        with reading(reader.name):
+            yield reader
 
 
-def _size_to_decode(info: ImageInfo, wanted: tuple[int, int]) -> tuple[int, int]:
+def _size_to_decode(info: ImageInfo, wanted: Size) -> Size:
     if info.vector:
         return wanted
     if info.media_type == "image/jpeg":

@@ -1,0 +1,1 @@
+"""Finds the subject of a picture on a plain background."""

@@ -1,0 +1,80 @@
+"""What a picture's border tells of its background."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from compositor.util.pixels import Pixels
+
+_ALIKE = 24  # Levels within which a border pixel is taken for the background, and not for the subject.
+_LEAST_TOLERANCE = 3
+_LEAST_SHARE = 0.4
+
+
+class Background(NamedTuple):
+    colors: NDArray[np.uint8]
+    """3×H×W, since a studio's light is seldom even; or 3×1×W if it is."""
+    tolerance: int
+    """The levels by which its noise strays from that."""
+    is_exact: bool = False
+    """The tolerance was asked for, and not measured."""
+
+    @property
+    def lightness(self) -> NDArray[np.uint8]:
+        return np.asarray(Image.merge("RGB", [Image.fromarray(plane) for plane in self.colors]).convert("L"))
+
+    def distances(self, pixels: Pixels) -> NDArray[np.uint8]:
+        """Of each pixel from it, in the channel that differs most."""
+        result = np.zeros(pixels.shape[:2], np.uint8)
+        for channel, color in enumerate(self.colors):
+            plane = pixels[..., channel].copy()
+            np.maximum(result, np.maximum(plane, color) - np.minimum(plane, color), out=result)
+        return result
+
+
+def border_of(shape: tuple[int, ...]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of the outermost pixels."""
+    down, across = np.arange(shape[0]), np.arange(shape[1])
+    rows = np.concatenate([across * 0, across * 0 + down[-1], down, down])
+    return rows, np.concatenate([across, across, down * 0, down * 0 + across[-1]])
+
+
+def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> Background | None:
+    """Of that colour, or else of the border's. None if too little of the border has one colour."""
+    height, width, _ = pixels.shape
+    rows, columns = border_of(pixels.shape)
+    solid = pixels[rows, columns, 3] > 127
+    rows, columns = rows[solid], columns[solid]
+    border = pixels[rows, columns, :3].astype(np.float32)
+    if color is None and solid.mean() < _LEAST_SHARE:
+        return None
+    plain = np.asarray(color or _commonest(border), np.float32)
+    errors = np.abs(border - plain).max(1)
+    colors = plain.round().astype(np.uint8)[:, None, None].repeat(width, 2)
+
+    if (errors < _ALIKE).sum() >= _LEAST_SHARE * len(solid) and np.quantile(
+        errors[errors < _ALIKE], 0.75
+    ) > 2:
+        x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)
+        terms = np.stack([x[columns] ** 0, x[columns], x[columns] ** 2, y[rows], y[rows] ** 2], 1)
+        for _ in range(4):  # Each fit takes in more of a gradient, and leaves out more of the subject.
+            fits = errors < _ALIKE
+            weights = np.linalg.lstsq(terms[fits], border[fits], rcond=0.01)[0].astype(np.float32)
+            errors = np.abs(border - terms @ weights).max(1)
+        colors = np.stack([
+            np.add.outer(d * y + e * y * y, a + 0.5 + b * x + c * x * x).clip(0, 255).astype(np.uint8)
+            for a, b, c, d, e in weights.T
+        ])  # fmt: skip
+
+    alike = errors[errors < _ALIKE]
+    if len(alike) < _LEAST_SHARE * len(solid):
+        return Background(colors, _ALIKE) if color else None
+    return Background(colors, _LEAST_TOLERANCE + int(2 * np.quantile(alike, 0.75)))
+
+
+def _commonest(colors: NDArray[np.float32]) -> NDArray[np.float32]:
+    some = colors[:: 1 + len(colors) // 200]
+    alike = np.abs(some[:, None] - some).max(2) < _ALIKE / 2
+    return np.asarray(np.median(some[alike[alike.sum(1).argmax()]], 0))

@@ -1,0 +1,1 @@
+"""Makes depth from real files fit to draw with."""

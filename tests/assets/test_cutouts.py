@@ -1,0 +1,175 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+from scipy import ndimage
+
+from compositor.assets.morphology import connected, grown
+from compositor.errors import InvalidInput
+from tests.assets.helpers import difference, noise, opened, saved
+
+WHITE, GREY, GREEN, RED = (255, 255, 255), (128, 128, 128), (0, 177, 64), (200, 30, 40)
+# These enclose some of the background, or are made of glass.
+OPEN_WORK, GLASS = ("spider_web", "bicycle", "doughnut"), ("bubbles", "magnifier_512")
+
+
+def ring(fill=RED, inside=None, width=25):
+    """Antialiased, from 30 to 130 across and from 20 to 100 down."""
+    large = Image.new("RGBA", (640, 480), (*fill, 0))
+    ImageDraw.Draw(large).ellipse((120, 80, 519, 399), inside, fill, 4 * width)
+    return large.reduce(4)
+
+
+def shot(subject, background, format="JPEG"):
+    behind = background if isinstance(background, Image.Image) else Image.new("RGB", subject.size, background)
+    return saved(Image.alpha_composite(behind.convert("RGBA"), subject).convert("RGB"), format, quality=85)
+
+
+def keyed(data, **options):
+    library, source = opened(data)
+    return library.picture(library.keyed(source, **options), library.describe(source)[:2])
+
+
+def alpha_error(pixels, subject):
+    return np.abs(pixels[..., 3] / 255 - np.asarray(subject)[..., 3] / 255).mean()
+
+
+def on_black(pixels):
+    pixels = np.asarray(pixels, float)
+    return pixels[..., :3] * pixels[..., 3:] / 255
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_regions_and_neighbourhoods_agree_with_scipy(seed):
+    random = np.random.default_rng(seed)
+    values = random.integers(0, 256, random.integers(1, 60, 2), np.uint8)
+    mask, seeds, radius = values < random.integers(256), random.random(values.shape) < 0.01, seed % 7
+    assert np.array_equal(connected(mask, seeds), ndimage.binary_propagation(seeds & mask, mask=mask))
+    assert np.array_equal(grown(values, radius), ndimage.maximum_filter(values, 2 * radius + 1))
+
+
+@pytest.mark.parametrize("background", [WHITE, GREY, GREEN, (0, 0, 0)])
+@pytest.mark.parametrize(("format", "fringe"), [("PNG", 0.2), ("JPEG", 1.5)])
+def test_an_edge_is_soft_and_has_no_fringe(background, format, fringe):
+    pixels = keyed(shot(ring(), background, format), holes=True)
+    assert alpha_error(pixels, ring()) < 0.01
+    assert np.abs(on_black(pixels) - on_black(ring())).mean() < fringe
+    assert len(np.unique(pixels[..., 3])) > 10
+
+
+def test_only_what_joins_the_border_goes_unless_holes():
+    data = shot(ring(), WHITE)
+    assert keyed(data)[60, 80].tolist() == [255, 255, 255, 255]
+    assert keyed(data, holes=True)[60, 80, 3] == keyed(data)[2, 2, 3] == 0
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+def test_a_white_product_on_white_is_kept(format):
+    outlined, pale = ring((150, 150, 150), WHITE, 1), ring((246, 246, 246), (246, 246, 246))
+    ImageDraw.Draw(pale).rectangle((70, 28, 90, 60), "black")
+    for subject in outlined, pale:
+        core = ndimage.binary_erosion(np.asarray(subject)[..., 3] == 255, iterations=2)
+        pixels = keyed(shot(subject, WHITE, format))
+        assert (pixels[core, 3] == 255).mean() > 0.995
+        assert alpha_error(pixels, subject) < 0.01
+
+
+def test_a_blurred_edge_on_green_keeps_no_green():
+    subject = Image.new("RGBA", (160, 120), (220, 220, 220))
+    subject.putalpha(ring(inside=RED).getchannel("A").filter(ImageFilter.GaussianBlur(3)))
+    pixels = keyed(shot(subject, GREEN))
+    shown = on_black(pixels)
+    assert alpha_error(pixels, subject) < 0.015
+    assert (shown[..., 1] - shown[..., [0, 2]].max(2)).max() < 12
+
+
+def test_an_unevenly_lit_and_noisy_background():
+    down, across = np.mgrid[-1:1:120j, -1:1:160j]
+    light = 225 - 15 * across**2 + 12 * down + np.random.default_rng(0).normal(0, 2, down.shape)
+    subject = ring(inside=RED)
+    assert alpha_error(keyed(shot(subject, Image.fromarray(light.astype("u1")))), subject) < 0.005
+
+
+def test_a_colour_and_a_tolerance_of_one_s_own():
+    halves = np.uint8([[GREEN, (40, 200, 90), RED, WHITE]]).repeat(20, 0).repeat(20, 1)
+    assert keyed(saved(halves, "PNG"), color=GREEN, tolerance=0.02)[10, 10::20, 3].tolist() == [
+        0,
+        255,
+        255,
+        255,
+    ]
+    assert keyed(saved(halves, "PNG"), color=GREEN, tolerance=0.2)[10, 10::20, 3].tolist() == [0, 0, 255, 255]
+    assert not keyed(saved(halves, "PNG"), color=GREEN, tolerance=1)[..., 3].any()
+
+
+def test_a_cut_out_stays_and_a_photo_is_refused():
+    assert np.array_equal(keyed(saved(ring(), "PNG")), ring())
+    assert not keyed(saved(Image.new("RGB", (1, 1)), "PNG")).any()
+    with pytest.raises(InvalidInput, match="not of one colour"):
+        keyed(saved(noise(50, 50, 3), "PNG"))
+
+
+@pytest.mark.parametrize("background", [WHITE, GREY, GREEN])
+def test_the_corpus_comes_back(corpus, background):
+    errors = {}
+    for path in [*corpus.glob("cutouts/*emoji/*.png"), corpus / "cutouts/pymatting/lemur_cutout.png"]:
+        subject = Image.open(path).convert("RGBA")
+        errors[path.name] = alpha_error(
+            keyed(shot(subject, background), holes=path.name.startswith(OPEN_WORK)), subject
+        )
+    assert np.mean(list(errors.values())) < 0.02
+    assert max(error for name, error in errors.items() if not name.startswith(GLASS)) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("data", "slack"),
+    [
+        (saved(ring(), "PNG"), 0),
+        (shot(ring(), WHITE, "PNG"), 0),
+        (shot(ring(), WHITE), 1),
+        (shot(ring(), GREEN), 2),
+        (shot(ring((247, 247, 247)), WHITE), 2),
+    ],
+    ids=["clear", "white", "JPEG", "green JPEG", "pale"],
+)
+def test_trim_finds_the_subject(data, slack):
+    library, source = opened(data)
+    left, top, right, bottom = box = library.content_box(source)
+    assert difference(box, (30, 20, 130, 100)) <= slack
+    trimmed, size = library.trimmed(source), (right - left, bottom - top)
+    assert library.describe(trimmed)[:2] == size
+    assert np.array_equal(
+        library.picture(trimmed, size), library.picture(source, (160, 120))[top:bottom, left:right]
+    )
+    assert np.array_equal(
+        Image.open(io.BytesIO(trimmed.read())).convert("RGBA"), library.picture(trimmed, size)
+    )
+
+
+def test_trim_leaves_a_photo_and_a_blank_whole():
+    for image in noise(30, 30, 3), np.zeros((30, 30, 4), np.uint8), np.zeros((30, 30, 3), np.uint8):
+        library, source = opened(saved(image, "PNG"))
+        assert library.trimmed(source) is source
+
+
+def test_a_keyed_image_is_trimmed_and_reduced_like_any_other():
+    library, source = opened(shot(ring(inside=RED), GREEN))
+    cut_out = library.trimmed(library.keyed(source))
+    assert difference(library.describe(cut_out)[:2], (100, 80)) <= 2
+    assert library.picture(cut_out, (10, 8))[[0, 4], [0, 5], 3].tolist() == [0, 255]
+    assert len({source.id, cut_out.id, library.keyed(source).id, library.keyed(source, holes=True).id}) == 4
+
+
+def test_a_trimmed_svg_stays_sharp():
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><path d="M4 6h2v4h2v-4h2v8h-6z"/></svg>'
+    library, source = opened(svg)
+    assert library.describe(trimmed := library.trimmed(source))[:3] == (6, 8, True)
+    assert library.picture(trimmed, (60, 80))[0, [0, 19, 20, 39, 40, 59], 3].tolist() == [
+        255,
+        255,
+        0,
+        0,
+        255,
+        255,
+    ]
