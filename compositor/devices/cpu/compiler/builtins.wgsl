@@ -52,9 +52,10 @@ fn atan2(y: f32, x: f32) -> f32 {
     return select(quadrant, 3.14159265 - quadrant, x < 0.0) * select(1.0, -1.0, y < 0.0);
 }
 
+// Adding 2²³ rounds a float to a whole number, and leaves that in its lowest bits.
 fn pack4x8unorm(fractions: vec4f) -> u32 {
-    let bytes = vec4i(saturate(fractions) * 255.0 + 0.5) << vec4u(0u, 8u, 16u, 24u);
-    return u32(bytes.x | bytes.y | bytes.z | bytes.w);
+    let bytes = bitcast<vec4u>(saturate(fractions) * 255.0 + 8388608.0) << vec4u(0u, 8u, 16u, 24u);
+    return (bytes.x & 255u) | bytes.y | bytes.z | bytes.w;
 }
 
 fn unpack2x16unorm(word: u32) -> vec2f {

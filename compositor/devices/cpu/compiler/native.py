@@ -1,9 +1,13 @@
 """From LLVM IR to object code, and from that to functions in this process."""
 
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 from llvmlite import binding as llvm
+
+
+_libraries = count()
 
 
 class Target(NamedTuple):
@@ -23,7 +27,7 @@ def host() -> Target:
 def _machine(target: Target) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    return llvm.Target.from_triple(target.triple).create_target_machine(target.cpu, target.features, jit=True)
+    return llvm.Target.from_triple(target.triple).create_target_machine(target.cpu, target.features, reloc="pic", codemodel="small")
 
 
 def optimised(ir: str, target: Target) -> tuple[llvm.TargetMachine, llvm.ModuleRef]:
@@ -42,11 +46,15 @@ def object_code(ir: str, target: Target) -> bytes:
     return bytes(machine.emit_object(module))
 
 
+@cache
+def _linker() -> llvm.LLJIT:
+    return llvm.create_lljit_compiler(_machine(host()), use_jit_link=True)
+
+
 class Loaded:
     """A function whose `address` is good for as long as this lives."""
 
     def __init__(self, code: bytes, name: str) -> None:
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(host()))
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address(name)
+        library = llvm.JITLibraryBuilder().add_object_img(code).export_symbol(name)
+        self._library = library.link(_linker(), f"{name}-{next(_libraries)}")
+        self.address: int = self._library[name]
