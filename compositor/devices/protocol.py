@@ -16,6 +16,7 @@ Record = NDArray[np.void]
 
 NO_TABLE = np.zeros((1, 4), np.float32)
 NO_ROWS = np.zeros(1, ROW)
+_LAST_STAGES = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "occlude": ()}
 _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
 
@@ -108,9 +109,9 @@ class Dispatch(NamedTuple):
         job["lists"] = lists = shares * words * bins
         job["stacks"] = stacks = lists + shares * (count + 1) * across
         job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
-        stages = [("bin", words), ("occlude", bins), (self.kernel, across)]
+        stages = [("bin", words), ("occlude", bins), *((name, across) for name in _LAST_STAGES[self.kernel])]
         scratch = stacks + stack_words * (bands * across if at_once else 1)
-        return Launch(job, stages[: 2 if self.kernel == "occlude" else 3], bands, scratch)
+        return Launch(job, stages, bands, scratch)
 
 
 class Device(Protocol):

@@ -1,5 +1,6 @@
-// Blending. An invocation is a pixel. It runs its tile's list from far to near in f32, and writes once.
-// uses: tiles/stack, tiles/prefetch, lib/material, lib/composite
+// Blending, for the tiles that are not plain. An invocation is a pixel. It runs its tile's list from far to near in
+// f32, and writes once.
+// uses: tiles/stack, tiles/prefetch, tiles/output, lib/material, lib/composite
 
 fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> vec4f {
     let strength = painted.coverage * row.opacity;
@@ -91,26 +92,6 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
     return color;
 }
 
-fn write_color(px: vec2i, color: vec4f) {
-    if job.record == RECORD_BYTES {
-        var rgb = color.rgb;
-        if color.a < 0.99999 {
-            rgb = straight_rgb(color);
-        }
-        if has(job.flags, LINEAR_LIGHT_BLENDING) {
-            rgb = to_srgb(saturate(rgb));
-        }
-        write_output(index_in(job.output, px), pack4x8unorm(vec4f(rgb, color.a)));
-        return;
-    }
-    write_plane(px, job.output.planes - 1, color.a);
-    if job.output.planes > 1 {
-        write_plane(px, 0, color.r);
-        write_plane(px, 1, color.g);
-        write_plane(px, 2, color.b);
-    }
-}
-
 @compute @workgroup_size(TILE, TILE)
 fn blend(
     @builtin(workgroup_id) group: vec3u,
@@ -119,20 +100,17 @@ fn blend(
 ) {
     let tile = vec2i(group.xy);
     let px = px_of(invocation);
-    if PREFETCHES && local.x == 0u {
-        prefetch_tile(vec2i(tile.x + 1, tile.y), i32(local.y));
-    }
-    if px.y < job.rect.y || px.y >= job.rect.w {
+    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    if !has(head, HAS_SPECIAL_ROW) || px.y < job.rect.y || px.y >= job.rect.w {
         return;
     }
-    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
-    let stack = job.stacks + share_of(tile.y * tiles_across() + tile.x) * job.stack_words + i32(local.y) * TILE + i32(local.x);
+    prefetch_after(tile, vec2i(local.xy));
+    let share = share_of(tile.y * tiles_across() + tile.x);
+    let stack = job.stacks + share * job.stack_words + i32(local.y) * TILE + i32(local.x);
     let samples = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
     var color = vec4f(0.0);
     for (var sample = 0; sample < samples; sample++) {
         color += sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
     }
-    if px.x >= job.rect.x && px.x < job.rect.z {
-        write_color(px, color * select(1.0, 1.0 / f32(SAMPLES), samples > 1));
-    }
+    write_color(px, color * select(1.0, 1.0 / f32(SAMPLES), samples > 1));
 }

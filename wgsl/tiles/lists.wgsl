@@ -9,6 +9,15 @@ const BIN_SIDE = TILE * TILE;
 // In an entry of a list, and in its head, which is the count.
 const INDEX_BITS = 0xffffffu;
 const HAS_SAMPLED_EDGE = 0x80000000u;
+const HAS_SPECIAL_ROW = 0x40000000u;
+
+// Most tiles have only plain rows: an image or a colour laid over the rest, with at most a mask and round corners.
+const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED;
+
+fn is_plain(row: Row) -> bool {
+    let extras = (row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(row.steps | row.displacement | row.blend_func | row.gate);
+    return extras == 0u && row.paint <= PAINT_ALIGNED;
+}
 
 fn tiles_across() -> i32 { return (job.rect.z - first_px().x + TILE - 1) / TILE; }
 fn bins_across() -> i32 { return (tiles_across() + TILE - 1) / TILE; }

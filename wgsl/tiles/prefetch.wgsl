@@ -2,6 +2,8 @@
 // uses: tiles/lists, lib/material
 
 const LINE_WORDS = 16;
+// A smaller image is likely to be in the cache already.
+const LEAST_TEXELS = 128 * 128;
 const MOST_TEXELS_AHEAD = 48.0;
 
 fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
@@ -19,6 +21,9 @@ fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
 
 fn prefetch_row(entry: u32, center: vec2f) {
     let row = rows[entry & INDEX_BITS];
+    if textures[row.texture].plane < LEAST_TEXELS {
+        return;
+    }
     let unit = unit_at(row, center);
     let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
     let reach = slopes.xz + slopes.yw;
@@ -32,13 +37,14 @@ fn prefetch_row(entry: u32, center: vec2f) {
     }
 }
 
-// Each line of a tile asks for a share of the next tile's rows, so that the requests do not come all at once.
-fn prefetch_tile(tile: vec2i, line: i32) {
-    if tile.x < tiles_across() {
+// Every other line of a tile asks for one of the next tile's nearest rows, so that the requests do not come all at once.
+fn prefetch_after(own: vec2i, local: vec2i) {
+    let tile = vec2i(own.x + 1, own.y);
+    if PREFETCHES && (local.y & 1) == 0 && tile.x < tiles_across() {
         let center = vec2f(first_px() + tile * TILE + TILE / 2);
-        let count = i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS);
-        for (var n = count - line / 2; n > 0 && line % 2 == 0; n -= TILE / 2) {
-            prefetch_row(scratch[list_entry_at(tile.y, n, tile.x)], center);
+        let count = min(i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS), TILE / 2);
+        if local.y / 2 < count && local.x == 0 {
+            prefetch_row(scratch[list_entry_at(tile.y, 1 + local.y / 2, tile.x)], center);
         }
     }
 }

@@ -85,6 +85,7 @@ class _Lowering:
             kinds = zip(function.result.kinds, frame.uniformity.result, strict=True)
             frame.result = [self._v.slot(constant(0, kind), varying) for kind, varying in kinds]
             frame.targets["return"] = end = self._target(function)
+            self._depths |= dict.fromkeys(() if end.waiting else frame.result, self._depth)
             self._block(function.body)
             self._arrive(end)
             result = list(map(self._v.get, frame.result))

@@ -27,7 +27,9 @@ def host() -> Target:
 def _machine(target: Target) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    return llvm.Target.from_triple(target.triple).create_target_machine(target.cpu, target.features, reloc="pic", codemodel="small")
+    return llvm.Target.from_triple(target.triple).create_target_machine(
+        target.cpu, target.features, reloc="pic", codemodel="small"
+    )
 
 
 def optimised(ir: str, target: Target) -> tuple[llvm.TargetMachine, llvm.ModuleRef]:

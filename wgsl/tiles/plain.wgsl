@@ -1,0 +1,36 @@
+// Blending, for the tiles that have only plain rows. An invocation is a pixel. With nothing but "over" to do, it can go
+// from near to far, and stop once it is opaque. As a kernel of its own it also needs far fewer registers.
+// uses: tiles/prefetch, tiles/output, lib/material
+
+// Saying what a plain row lacks lets the compiler leave all that out.
+fn plain_row(entry: u32) -> Row {
+    var row = rows[entry & INDEX_BITS];
+    row.flags &= PLAIN_FLAGS;
+    row.paint = min(row.paint, PAINT_ALIGNED);
+    row.steps = 0;
+    row.displacement = 0;
+    return row;
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn blend_plain(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(local_invocation_id) local: vec3u,
+    @builtin(global_invocation_id) invocation: vec3u,
+) {
+    let tile = vec2i(group.xy);
+    let px = px_of(invocation);
+    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    if has(head, HAS_SPECIAL_ROW) || px.y < job.rect.y || px.y >= job.rect.w {
+        return;
+    }
+    prefetch_after(tile, vec2i(local.xy));
+    var color = vec4f(0.0);
+    for (var n = 1; n <= i32(head) && color.a < OPAQUE; n++) {
+        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let row = plain_row(entry);
+        let painted = painted_at(row, px, entry, vec4f(0.0));
+        color += painted.color * (painted.coverage * row.opacity * (1.0 - color.a));
+    }
+    write_color(px, color + job.params * (1.0 - color.a));
+}
