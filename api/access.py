@@ -53,7 +53,7 @@ class Access:
         """Any web page can post to loopback, and one whose own name points there can read the answer."""
         if scope["method"] in ("GET", "HEAD") and scope["path"].startswith("/v1/links/"):
             return None
-        headers = Headers(scope=scope)
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         # Unless it is told to, nginx adds no header, but it shows by speaking HTTP/1.0.
         if scope["http_version"] == "1.0" or not _FORWARDED.isdisjoint(headers):
             return Forbidden("with no COMPOSITOR_API_KEY, the service answers no proxy, and no HTTP/1.0")

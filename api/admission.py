@@ -20,6 +20,7 @@ from compositor.util.turns import stepping_aside
 from compositor.util.watch import Watch, stage, watched
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
+_QUICK_SECONDS = 0.005
 _LARGE_REPLY = 2**16
 
 
@@ -47,6 +48,7 @@ class _Job:
         self._loop = asyncio.get_running_loop()
         self._bytes = 0
         self._gone: asyncio.Future[None] | None = None
+        self._listening: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     async def run(self, app: ASGIApp) -> None:
         stepping_aside.set(self._aside)
@@ -63,7 +65,8 @@ class _Job:
             finally:
                 self._lane.leave(self)
                 self._hold(-self._bytes)
-                if self._gone:
+                if self._gone and self._listening:
+                    self._listening.cancel()
                     self._gone.cancel()
 
     async def receive(self) -> Message:
@@ -101,7 +104,9 @@ class _Job:
         return None
 
     async def _take_turn(self) -> None:
-        self._gone = asyncio.ensure_future(self._await_disconnect())
+        self._gone = gone = self._loop.create_future()
+        # Most picks and edits are over before it would be worth a task to listen for their caller.
+        self._listening = self._loop.call_later(_QUICK_SECONDS, self._listen, gone)
         with stage("queue"):
             await self._lane.enter(self, self._gone, refusable=True)
         self._check()
@@ -124,9 +129,13 @@ class _Job:
         finally:
             asyncio.run_coroutine_threadsafe(come_back(), self._loop).result()
 
-    async def _await_disconnect(self) -> None:
-        while (await self._receive())["type"] != "http.disconnect":
-            pass
+    def _listen(self, gone: asyncio.Future[None]) -> None:
+        async def await_disconnect() -> None:
+            while (await self._receive())["type"] != "http.disconnect":
+                pass
+            gone.set_result(None)
+
+        self._listening = self._loop.create_task(await_disconnect())
 
     def _check(self) -> None:
         """Runs on the route's thread too."""

@@ -17,6 +17,7 @@ from compositor.api.routes import (
     health,
     labels,
     layers,
+    picks,
     pictures,
     rows,
     scenes,
@@ -47,7 +48,19 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
     )
     app.state.service = service
     _guard(app, service, restarts)
-    for routes in (composite, assets, scenes, layers, pictures, variants, rows, labels, export, health):
+    for routes in (
+        picks,
+        composite,
+        assets,
+        scenes,
+        layers,
+        pictures,
+        variants,
+        rows,
+        labels,
+        export,
+        health,
+    ):
         app.include_router(routes.router)
     mount_editor(app)
     return app

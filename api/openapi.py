@@ -36,6 +36,14 @@ def json_body(
     return {"requestBody": {"required": True, "content": content}}
 
 
+def query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:
+    schema = model.model_json_schema()
+    return [
+        {"in": "query", "name": name, "required": name in schema["required"], "schema": field}
+        for name, field in schema["properties"].items()
+    ]
+
+
 SCENE_BODY = json_body("Scene", _SCENE, "scene")
 SCENE_BODY["requestBody"]["content"]["application/octet-stream"] = {"schema": _FILE}  # A layered file.
 FILE_BODY = {

@@ -8,14 +8,13 @@ from compositor.api.parameters import (
     InQuery,
     StoredCanvasOptions,
     StoredImageOptions,
-    StoredPickOptions,
     TheService,
 )
 from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.scene.explain import validated
-from compositor.sdk.queries import Canvas, Layout, Pick, PickQuery, Variant
+from compositor.sdk.queries import Canvas, Layout, Variant
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 
@@ -54,12 +53,6 @@ def get_variant(
     profile = options.read_profile(service, parts)
     frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
     return image_reply(frame, options, profile, {REVISION: str(stored.revision)})
-
-
-@router.get("/pick", response_model=Pick)
-def get_pick(service: TheService, scene_id: str, options: InQuery[StoredPickOptions]) -> Response:
-    """Say which layer is seen at a point."""
-    return json_reply(service.scenes.pick(scene_id, options.revision, options.query(PickQuery)))
 
 
 @router.get("/layout", response_model=Layout)
