@@ -5,16 +5,15 @@ The layers that an edit does not touch stay the same objects, so that their draw
 
 from collections.abc import Mapping
 from contextlib import suppress
-from operator import attrgetter
+from itertools import count, filterfalse
+from operator import attrgetter, indexOf
 
 from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
-from compositor.scene.checks import check_layers
-from compositor.scene.document import Layer, Scene, walk
-from compositor.scene.naming import default_ids
+from compositor.scene.document import Layer, Scene
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
 from compositor.scene.patch import Overrides, Patch, merge_patch, plain
-from compositor.scene.tree import children, ids, lineage, no_such_layer, places, with_children
+from compositor.scene.tree import children, every_layer, ids, lineage, no_such_layer, places, with_children
 from compositor.settings import Settings
 
 
@@ -24,22 +23,28 @@ def add_layer(scene: Scene, layer: Layer | Patch, parent_id: str | None, setting
     parent = groups[-1] if groups else scene
     if parent.layers is None:
         raise InvalidInput("it is not a group, so it cannot hold a layer", parent_id, "parent")
-    fields = plain(layer)
+    fields, taken = plain(layer), list(ids(every_layer(scene.layers)))
     if fields.get("id") is None:
-        fields["id"] = default_ids([*(other.id for other in walk(scene.layers)), None])[-1]
+        names = (f"layer-{number}" for number in count(len(taken) + 1))
+        fields["id"] = next(filterfalse(set(taken).__contains__, names))
     added = parse_layer(fields, settings)
-    scene = parse_scene(with_children(scene, groups, [*parent.layers, added]), settings)
+    new = list(ids(every_layer([added])))
+    scene = with_children(scene, groups, [*parent.layers, added])
+    fits = all(new) and set(new).isdisjoint(taken) and len(taken) + len(new) <= settings.max_layers
+    scene = _checked(scene, _alone(scene, groups, [added]) if fits else None, settings)
     if "depth" in fields or added.clip is not None or parent.order == "listed":
         return scene
-    *groups, _ = lineage(scene, added.name)
+    groups = lineage(scene, parent_id) if parent_id else []
     return with_children(scene, groups, moved_among(groups[-1] if groups else scene, added.name, "front"))
 
 
 def remove_layer(scene: Scene, layer_id: str, settings: Settings) -> Scene:
     """Refused while another layer is clipped to it or casts onto it."""
-    *groups, layer = lineage(scene, layer_id)
-    others = [other for other in children(groups[-1] if groups else scene) if other is not layer]
-    return parse_scene(with_children(scene, groups, others), settings)
+    *groups, _ = lineage(scene, layer_id)
+    others = list(children(groups[-1] if groups else scene))
+    del others[indexOf(ids(others), layer_id)]
+    scene = with_children(scene, groups, others)
+    return _checked(scene, None if _has_links(scene) else _alone(scene, groups, []), settings)
 
 
 def update_layer(scene: Scene, layer_id: str, patch: Patch, settings: Settings) -> Scene:
@@ -85,12 +90,31 @@ def _overridden(
     for layer_id in unused:
         raise unknown(no_such_layer(scene, layer_id), layer_id, field)
     scene = with_children(scene, [], layers)
-    if not reshaped:
-        # Other layers depend only on their ids and kinds. If one names a layer that is left out, all are checked.
-        with suppress(InvalidInput):
-            check_layers(with_children(scene, [], changed))
+    return _checked(scene, None if reshaped else with_children(scene, [], changed), settings)
+
+
+def _checked(scene: Scene, part: Scene | None, settings: Settings) -> Scene:
+    """`part` has only the changed layers, if the others cannot be affected. If it fails, all of them are checked."""
+    if part is not None:
+        with suppress(InvalidInput):  # It may only have named a layer that is left out.
+            parse_scene(part, settings)
             return scene
     return parse_scene(scene, settings)
+
+
+def _alone(scene: Scene, groups: list[Layer], layers: list[Layer]) -> Scene:
+    """With nothing but these layers, in these groups."""
+    for group in reversed(groups):
+        layers = [with_children(group, [], layers)]
+    return with_children(scene, [], layers)
+
+
+def _has_links(scene: Scene) -> bool:
+    layers = every_layer(scene.layers)
+    shadows = (shadow for layer in filter(attrgetter("shadow"), layers) for shadow in layer.shadows)
+    return any(any(map(attrgetter(field), layers)) for field in ("clip", "reflection")) or any(
+        map(attrgetter("onto"), shadows)
+    )
 
 
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:

@@ -42,6 +42,14 @@ def children(parent: Parent) -> list[Layer]:
     return parent.layers or []
 
 
+def every_layer(layers: list[Layer]) -> list[Layer]:
+    """Quicker than `walk`, but not in document order."""
+    found = list(layers)
+    for inner in filter(None, map(attrgetter("layers"), layers)):
+        found += every_layer(inner)
+    return found
+
+
 def ids(layers: Iterable[Layer]) -> Iterator[str]:
     return map(attrgetter("id"), layers)
 

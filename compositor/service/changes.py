@@ -34,19 +34,30 @@ class Difference(NamedTuple):
         return None if start < 0 else Splice(start, start + len(old), _text(self.new))
 
 
-def difference(before: Parent, after: Parent) -> Difference | None:
-    """None if they differ in more than some of their children."""
+def differences(before: Parent, after: Parent) -> list[Difference]:
+    """To be made one after the other. There are none if they differ in more than some of their children."""
     old, new = children(before), children(after)
     if not (old and new) or _own_fields(before) != _own_fields(after):
-        return None
+        return []
     # At least one layer of each is left, which gives an addition or a removal its place in the text.
     most = min(len(old), len(new)) - 1
     start = min(_shared(old, new), most)
     end = min(_shared(reversed(old), reversed(new)), most - start)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if len(old) == len(new) == 1 and (within := difference(old[0], new[0])):
-        return within._replace(groups=[*new, *within.groups])
-    return Difference([], start, old, new)
+    if len(old) == len(new) == 1 and (within := differences(old[0], new[0])):
+        return [each._replace(groups=[*new, *each.groups]) for each in within]
+    if len(old) == len(new) > 3:  # One layer may have passed all the others.
+        if _are_same(old[1:], new[:-1]):
+            return [
+                Difference([], start, old[:2], new[:1]),
+                Difference([], start + len(new) - 2, old[-1:], new[-2:]),
+            ]
+        if _are_same(old[:-1], new[1:]):
+            return [
+                Difference([], start + len(new) - 1, old[-2:], new[-1:]),
+                Difference([], start, old[:1], new[:2]),
+            ]
+    return [Difference([], start, old, new)]
 
 
 def sharing_layers(scene: Scene, earlier: Scene) -> Scene:
@@ -60,7 +71,7 @@ def sharing_layers(scene: Scene, earlier: Scene) -> Scene:
             layer = layer.model_copy(update={"layers": list(map(shared, layer.layers))})
         if old is None or old.kind != layer.kind or _own_fields(old) != _own_fields(layer):
             return layer
-        return old if [*map(id, children(old))] == [*map(id, children(layer))] else layer
+        return old if _are_same(children(old), children(layer)) else layer
 
     return scene.model_copy(update={"layers": list(map(shared, scene.layers))}) if scene.layers else scene
 
@@ -75,6 +86,10 @@ def _text(layers: list[Layer]) -> str:
 
 def _own_fields(node: Parent) -> dict[str, object]:
     return node.model_dump(exclude_unset=True, exclude={"layers"})
+
+
+def _are_same(old: list[Layer], new: list[Layer]) -> bool:
+    return len(old) == len(new) and not any(map(is_not, old, new))
 
 
 def _shared(old: Iterable[Layer], new: Iterable[Layer]) -> int:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
+from operator import is_not
 from weakref import WeakValueDictionary
 
 from compositor.assets.source import Resolver, Source
@@ -13,7 +14,7 @@ from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
 from compositor.sdk.records import Expected
 from compositor.service.assets import NO_PARTS, Assets, Parts
-from compositor.service.changes import difference, sharing_layers, to_json
+from compositor.service.changes import differences, sharing_layers, to_json
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets
@@ -117,17 +118,8 @@ class Revisions:
         to_asset_id: Callable[[FileLike], FileLike],
         files: Resolver,
     ) -> Draft:
-        if old and (changed := difference(old.scene, scene)):
-            changed = changed._replace(new=[map_files(layer, to_asset_id) for layer in changed.new])
-            if splice := changed.splice(old.document):
-                assets, gone, come = old.assets, count_assets(changed.old), count_assets(changed.new)
-                if gone != come:
-                    assets = assets - gone + come
-                scene = changed.put(scene)
-                if len(changed.new) > 1:
-                    scene = sharing_layers(scene, old.scene)
-                return Draft(scene, splice.apply(old.document), assets, splice=splice)
-
+        if old and (draft := _spliced(scene, old, to_asset_id)):
+            return draft
         scene = map_files(scene, to_asset_id)
         if scene.width is None or scene.height is None:
             # The size is written down, or reordering the layers would change the canvas.
@@ -154,3 +146,21 @@ class Revisions:
         except LimitExceeded:
             return False
         return True
+
+
+def _spliced(scene: Scene, old: StoredScene, to_asset_id: Callable[[FileLike], FileLike]) -> Draft | None:
+    """Made from the old revision, by working on the layers that differ alone."""
+    document, assets, splices = old.document, old.assets, []
+    for found in differences(old.scene, scene):
+        changed = found._replace(new=[map_files(layer, to_asset_id) for layer in found.new])
+        if not (splice := changed.splice(document)):
+            return None
+        document = splice.apply(document)
+        splices.append(splice)
+        if (gone := count_assets(changed.old)) != (come := count_assets(changed.new)):
+            assets = assets - gone + come
+        if any(map(is_not, found.new, changed.new)):
+            scene = changed.put(scene)
+        if len(changed.new) > 2:  # As when the whole scene is sent again.
+            scene = sharing_layers(scene, old.scene)
+    return Draft(scene, document, assets, splices=splices) if splices else None

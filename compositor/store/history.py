@@ -1,9 +1,11 @@
-"""A scene's revisions, as runs: a whole document, and then a splice for each edit after it.
+"""A scene's revisions, as runs: a whole document, and then the splices of each edit after it.
 
 So an edit writes only what it changes. A run is deleted once none of its revisions is recent or linked.
 """
 
+import json
 import time
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -47,10 +49,13 @@ class History:
         rows = connection.execute(
             select(revisions).where(of_scene, in_run).order_by(revisions.c.revision)
         ).all()
-        document = ""
-        for row in rows:
-            document = Splice(row.start, row.stop, row.text).apply(document)
-        return (document, rows[0].revision) if rows else None
+        if not rows:
+            return None
+        document = rows[0].text
+        for row in rows[1:]:
+            for splice in json.loads(row.text):
+                document = Splice(*splice).apply(document)
+        return document, rows[0].revision
 
     def append(
         self,
@@ -60,13 +65,14 @@ class History:
         created: datetime,
         document: str,
         base: int,
-        splice: Splice | None,
+        splices: Sequence[Splice],
     ) -> int:
-        """`splice` makes the document from the one before, whose run begins at `base`. Returns the new base."""
-        if splice is None or revision - base >= _LONGEST_RUN or 2 * len(splice.text) > len(document):
-            splice, base = Splice(0, 0, document), revision
-        row = {"scene_id": scene_id, "revision": revision, "created": created, "base": base}
-        connection.execute(_INSERT, row | splice._asdict())
+        """`splices` make the document from the one before, whose run begins at `base`. Returns the new base."""
+        text = json.dumps(splices, ensure_ascii=False)
+        if not splices or revision - base >= _LONGEST_RUN or 2 * len(text) > len(document):
+            text, base = document, revision
+        row = {"scene_id": scene_id, "revision": revision, "created": created, "base": base, "text": text}
+        connection.execute(_INSERT, row)
         if base == revision > self._length:
             self._prune(connection, scene_id, revision)
         return base

@@ -6,7 +6,7 @@ import threading
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -52,7 +52,7 @@ class Draft(NamedTuple):
     assets: Counter[str]
     uploads: Collection[Upload] = ()
     """Those of its assets that are not stored yet."""
-    splice: Splice | None = None
+    splices: Sequence[Splice] = ()
     """What makes the document from the one before, if that is known."""
 
 
@@ -166,7 +166,7 @@ class SceneStore:
                         ],
                     )
                 base = self._history.append(
-                    connection, scene_id, revision, now, draft.document, old.base if old else 1, draft.splice
+                    connection, scene_id, revision, now, draft.document, old.base if old else 1, draft.splices
                 )
         except IntegrityError:
             raise MissingFile("an asset that the scene names has been deleted: upload it again") from None

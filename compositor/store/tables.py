@@ -50,7 +50,7 @@ scenes = Table(
     Column("folded_name", Text),  # To search in. SQLite knows the case of ASCII letters only.
 )
 
-# A revision is the one before it, with `text` in the place of the characters from `start` to `stop`.
+# `text` is a whole document or, as JSON, the splices that make it from the revision before.
 revisions = Table(
     "revisions",
     metadata,
@@ -59,8 +59,6 @@ revisions = Table(
     Column("created", DateTime(timezone=True), nullable=False),
     Column("linked_until", BigInteger, nullable=False, server_default="0"),  # In seconds since 1970.
     Column("base", BigInteger, nullable=False),  # The last revision whose `text` is a whole document.
-    Column("start", Integer, nullable=False),
-    Column("stop", Integer, nullable=False),
     Column("text", Text, nullable=False),
 )
 

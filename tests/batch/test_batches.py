@@ -284,10 +284,9 @@ def test_each_row_is_drawn_at_each_size(capsys):
 
 def test_a_row_is_validated_once_and_shares_the_templates_layers(compositor, monkeypatch):
     checked, drawn, render = [], [], Engine.render
-    for module in "parse", "edits":
-        monkeypatch.setattr(
-            f"compositor.scene.{module}.check_layers", lambda scene: checked.append(len(scene.layers))
-        )
+    monkeypatch.setattr(
+        "compositor.scene.parse.check_layers", lambda scene: checked.append(len(scene.layers))
+    )
     monkeypatch.setattr(
         Engine, "render", lambda self, scene, *rest: drawn.append(scene) or render(self, scene, *rest)
     )

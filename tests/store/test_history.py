@@ -79,7 +79,7 @@ def test_an_edit_writes_only_its_layer_and_shares_the_others(service):
     second = service.scenes.update_layer(first.id, "77", {"x": 1}, None)
     with service.storage.open().database.transaction() as connection:
         text = connection.scalar(select(revisions.c.text).where(revisions.c.revision == 2))
-    assert json.loads(text) == {"id": "77", "fill": "red", "x": 1}
+    assert [json.loads(layer) for *_, layer in json.loads(text)] == [{"id": "77", "fill": "red", "x": 1}]
     for later in second, service.scenes.replace(first.id, scene | {"background": "red"}, None):
         pairs = zip(walk(first.scene.layers), walk(later.scene.layers), strict=True)
         assert [old.id for old, new in pairs if old is not new] == ["group", "77"]

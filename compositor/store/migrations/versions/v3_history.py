@@ -1,7 +1,7 @@
 """Scenes' names and revisions, what links need, and which blobs are this database's."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, Integer, String, Text, false
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, String, Text, false
 
 revision = "3"
 down_revision = "2"
@@ -25,13 +25,11 @@ def upgrade() -> None:
         Column("created", DateTime(timezone=True), nullable=False),
         Column("linked_until", BigInteger, nullable=False, server_default="0"),
         Column("base", BigInteger, nullable=False),
-        Column("start", Integer, nullable=False),
-        Column("stop", Integer, nullable=False),
         Column("text", Text, nullable=False),
     )
     op.execute(
-        "INSERT INTO revisions (scene_id, revision, created, base, start, stop, text) "
-        "SELECT id, revision, updated, revision, 0, 0, document FROM scenes"
+        "INSERT INTO revisions (scene_id, revision, created, base, text) "
+        "SELECT id, revision, updated, revision, document FROM scenes"
     )
     op.drop_column("scenes", "document")
     op.add_column("scenes", Column("name", Text))
