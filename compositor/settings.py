@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from compositor.errors import InvalidInput
 
 MIB = 2**20
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _HOST = re.compile(
     r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?"
     r"|(?:[0-9a-fA-F]*:){2,}[0-9a-fA-F.]*"  # IPv6 with no port needs no brackets.
@@ -52,7 +53,7 @@ class Settings(BaseSettings):
     """Seconds for one download."""
     url_cache_bytes: PositiveInt = 128 * MIB
 
-    max_jobs: PositiveInt = max(4, os.cpu_count() or 1)
+    max_jobs: PositiveInt = max(4, CORES)
     """Requests at work at once, in each of the queue's lanes."""
     max_queue: int = Field(64, ge=0)
     """Requests that wait for a turn, in each lane."""

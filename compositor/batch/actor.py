@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 import ray
 
 from compositor.batch.folder import LEDGER
+from compositor.batch.helper import keep_to_one_core, own_worker
 from compositor.batch.jobs import Job, Outcome, Recipe
-from compositor.batch.processes import keep_to_one_core, own_worker
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings

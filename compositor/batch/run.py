@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import zip_longest
 from numbers import Number
 from pathlib import Path
@@ -16,7 +15,6 @@ from compositor.batch.dataset import Dataset
 from compositor.batch.folder import Folder, open_folder
 from compositor.batch.jobs import Drawn, Executor, Failure, Job, Outcome, Recipe
 from compositor.batch.rows import Rows, RowsInput, TableOptions, folder_of_images, read_rows
-from compositor.batch.worker import on_threads
 from compositor.encode import Format, check_encodable
 from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, InvalidInput, blaming
@@ -93,7 +91,13 @@ class _Options(LabelQuery, TableOptions):
 
 
 def run_batch(
-    backend: Backend, settings: Settings, scene: SceneLike, source: RowsInput, out: Path, given: BatchOptions
+    backend: Backend,
+    usual: Executor,
+    settings: Settings,
+    scene: SceneLike,
+    source: RowsInput,
+    out: Path,
+    given: BatchOptions,
 ) -> Report:
     options = validated(_Options, {**given, "size": None, "sizes": given.get("size")})
     recipe = _recipe(backend, parse_scene(scene, settings), out, settings, options)
@@ -103,7 +107,7 @@ def run_batch(
             "the pictures need another folder than the images, which they would replace or join"
         )
     with open_folder(recipe.folder, options.overwrite) as folder:
-        return _Run(recipe, rows, options, folder).finish(options.executor or partial(on_threads, backend))
+        return _Run(recipe, rows, options, folder).finish(options.executor or usual)
 
 
 def _written_to(out: Path, options: _Options) -> list[Path]:

@@ -1,6 +1,5 @@
 """Draws one job and writes its file."""
 
-import os
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,9 +24,11 @@ from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
 from compositor.sdk.records import Checked
+from compositor.settings import CORES
 from compositor.util.disk import write_whole
 from compositor.util.overlap import overlapped
 
+THREADS = min(CORES + 1, 8)
 _DOWNLOADS = 16
 
 
@@ -84,6 +85,10 @@ class Worker:
                 yield held.popleft()
         yield from held
 
+    def with_downloads(self, job: Job) -> Job:
+        """For another process, which need not fetch them again."""
+        return job._replace(overrides=map_overrides(job.overrides, self._fetched))
+
     def close(self) -> None:
         self._downloads.shutdown(wait=False, cancel_futures=True)
 
@@ -112,11 +117,7 @@ class Worker:
         contents: list[object] = []
 
         def fetched(file: FileLike) -> FileLike:
-            if is_url(file):
-                download = self._download(str(file))
-                if error := download.exception():
-                    raise copy(error)  # Other rows may get the same one, and each adds its layer.
-                file = download.result()
+            file = self._fetched(file)
             contents.append(file if is_asset_id(file) else self._files(file).id)
             return file
 
@@ -128,14 +129,22 @@ class Worker:
             self._template[id(layer)] = result
         return result
 
+    def _fetched(self, file: FileLike) -> FileLike:
+        if not is_url(file):
+            return file
+        download = self._download(str(file))
+        if error := download.exception():
+            raise copy(error)  # Other rows may get the same one, and each adds its layer.
+        return download.result()
+
     def _start_download(self, url: str) -> Future[FileLike]:
         return self._downloads.submit(self._backend.assets.fetch, url)
 
 
 def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
-    """The usual `Executor`, once it is given a backend. Codecs and the device all work outside the GIL."""
+    """The usual `Executor` of a client, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker:
-        yield from overlapped(worker, worker.fetching_ahead(jobs), (os.cpu_count() or 1) + 1)
+        yield from overlapped(worker, worker.fetching_ahead(jobs), THREADS)
 
 
 def _content_of(path: Path) -> str | None:

@@ -43,7 +43,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
         help="draw everything again, and replace files that no batch wrote",
     )
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--processes", type=int, metavar="N", help="for long batches: one for each core")
+    where.add_argument(
+        "--processes", type=int, metavar="N", help="draw in exactly so many; by default every core is used"
+    )
     where.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
     declare_approximate(parser)
     labels = parser.add_argument_group("labels")

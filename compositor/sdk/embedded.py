@@ -1,8 +1,10 @@
 """The engine in the caller's own process."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from compositor.assets.local import LocalFiles
+from compositor.batch.jobs import Job, Outcome, Recipe
 from compositor.sdk.session import Session
 from compositor.service import Service
 from compositor.settings import Settings, load_settings
@@ -20,3 +22,8 @@ class Compositor(Session):
             settings = load_settings(**(settings.model_dump(exclude_unset=True) if settings else {}) | fields)
         keep_uploads = "data_dir" in settings.model_fields_set or settings.bucket_url is not None
         super().__init__(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads), settings)
+
+    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Outcome]:
+        from compositor.batch.processes import on_every_core
+
+        return on_every_core(self._backend, recipe, jobs)

@@ -1,11 +1,14 @@
 """The methods that `Compositor` and the clients share."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self, Unpack
 
+from compositor.batch.jobs import Job, Outcome, Recipe
 from compositor.batch.rows import RowsInput
 from compositor.batch.run import BatchOptions, Report, run_batch
+from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.scene.explain import validated
@@ -76,7 +79,9 @@ class Session:
         `rows` is a table, a folder of images, or dicts. Bad rows are skipped, and listed in `failures`.
         """
         settings = self._settings
-        return run_batch(self._backend, settings, load_scene(scene, settings), rows, Path(out), options)
+        return run_batch(
+            self._backend, self._run_jobs, settings, load_scene(scene, settings), rows, Path(out), options
+        )
 
     def export(
         self, scene: SceneInput, path: str | os.PathLike[str], **canvas: Unpack[CanvasOptions]
@@ -123,6 +128,9 @@ class Session:
 
     def close(self) -> None:
         self._backend.close()
+
+    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Outcome]:
+        return on_threads(self._backend, recipe, jobs)
 
     def __enter__(self) -> Self:
         return self

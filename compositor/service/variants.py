@@ -1,7 +1,6 @@
 """Many variants of a stored scene, as a zip that is sent while it is drawn."""
 
 import io
-import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -17,11 +16,11 @@ from compositor.scene.edits import apply_overrides
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
 from compositor.sdk.queries import Encoding, NamedVariant, View
 from compositor.service.pictures import draw
-from compositor.settings import Settings
+from compositor.settings import CORES, Settings
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint, stage
 
-_THREADS = max(2, os.cpu_count() or 1)  # One picture is encoded while the next is drawn.
+_THREADS = max(2, CORES)  # One picture is encoded while the next is drawn.
 
 
 def zip_variants(

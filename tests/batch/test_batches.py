@@ -3,6 +3,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from compositor import Conflict, InvalidInput
+from compositor.batch.worker import Worker
 from compositor.cli import main
 from compositor.render import Engine
 from tests.servers import COMMAND, has_ended, until
@@ -172,7 +174,7 @@ def test_rows_are_read_only_a_little_ahead_of_the_pictures(compositor):
     taken, ahead = [], []
     rows = (taken.append(n) or {"box.x": n} for n in range(60))
     compositor.batch(SCENE, rows, "out", progress=lambda report: ahead.append(len(taken) - report.drawn))
-    assert len(ahead) == 60 and max(ahead) <= 2 * os.cpu_count() + 2
+    assert len(ahead) == 60 and max(ahead) <= 4 * os.cpu_count()
 
 
 def test_jobs_can_be_sent_to_other_processes(compositor):
@@ -312,8 +314,33 @@ def test_no_process_outlives_a_batch_that_loses_one(victim):
     command = [*COMMAND, "batch", "scene.json", "t.csv", "-o", "out", "--processes", "2"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         until(files)
-        children = [each for each in process.children() if "--multiprocessing-fork" in each.cmdline()]
+        children = [each for each in process.children() if "batch.helper" in " ".join(each.cmdline())]
         (process if victim == "parent" else children[0]).kill()
         said = process.communicate(timeout=30)[1]
     assert len(children) == 2 and until(lambda: all(map(has_ended, children)))
     assert victim == "parent" or said.endswith("processes died; run it again to go on\n")
+
+
+def test_processes_join_threads_that_leave_cores_idle(compositor, monkeypatch):
+    """Here the threads take turns, as they do for the GIL. Half the rows name an upload that only they have."""
+    turn, here, draw = threading.Lock(), set(), Worker._draw
+
+    def in_turn(worker, scene, job):
+        with turn:
+            here.add(job.row)
+            time.sleep(0.01)
+        return draw(worker, scene, job)
+
+    monkeypatch.setattr(Worker, "_draw", in_turn)
+    monkeypatch.setattr("compositor.batch.processes.CORES", 2)
+    monkeypatch.setattr("compositor.batch.processes._Team._measure", lambda _: (100, 1))
+    images, deadline, reports = ["green.png", compositor.upload(solid(BLUE)).id], time.monotonic() + 60, []
+
+    def rows():
+        while not (reports and reports[-1].drawn > len(here) + 9) and time.monotonic() < deadline:
+            yield from ({"photo": image} for image in images)
+
+    report = compositor.batch(SCENE, rows(), "out", progress=reports.append)
+    assert (report.failures, report.drawn > len(here)) == ([], True)
+    assert [pixel(name) for name in files()] == [GREEN, BLUE] * (report.drawn // 2)
+    assert not [each for each in psutil.Process().children() if "batch.helper" in " ".join(each.cmdline())]
