@@ -1,6 +1,5 @@
 """Settings and limits. Each is also a `COMPOSITOR_*` environment variable."""
 
-import os
 import re
 from ipaddress import ip_address
 from pathlib import Path
@@ -11,9 +10,9 @@ from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_valid
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from compositor.errors import InvalidInput
+from compositor.util.bands import CORES
 
 MIB = 2**20
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _HOST = re.compile(
     r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?"
     r"|(?:[0-9a-fA-F]*:){2,}[0-9a-fA-F.]*"  # IPv6 with no port needs no brackets.
@@ -69,18 +68,18 @@ class Settings(BaseSettings):
     adapter: int = Field(0, ge=0)
     """Which of the adapters to draw on, counting from 0 with the best first."""
     max_texture_side: int = Field(8192, ge=256)
-    """Larger images and canvases are drawn in tiles, as are those past the adapter's own limit."""
+    """Larger canvases are drawn in slices of this side."""
     image_cache_bytes: PositiveInt = 512 * MIB
     """Budget for decoded images."""
     texture_cache_bytes: PositiveInt = 512 * MIB
-    """Budget for textures kept on the device between renders."""
+    """Budget for texels that are kept ready to draw, on either device."""
     frame_cache_bytes: PositiveInt = 128 * MIB
     """Budget for the last pictures and hits of stored scenes."""
 
     max_upload_bytes: PositiveInt = 64 * MIB
     max_image_pixels: PositiveInt = 160_000_000
     max_request_bytes: PositiveInt = 256 * MIB
-    max_output_pixels: PositiveInt = 120_000_000
+    max_output_pixels: PositiveInt = 160_000_000
     """An A0 poster at 300 dpi, with a bleed."""
     max_output_side: PositiveInt = 32_768
     max_layers: int = Field(20_000, ge=1, le=65_535)
@@ -89,7 +88,7 @@ class Settings(BaseSettings):
     max_variants: PositiveInt = 10_000
     max_scene_bytes: PositiveInt = 16 * MIB
     max_decoded_bytes: PositiveInt = 4096 * MIB
-    """All the images of one scene together, at four bytes a pixel."""
+    """All the images of one scene together, at the size at which they are drawn and four bytes a pixel."""
     max_work: PositiveInt = 6_000_000_000
     """The drawing of one picture, counted in pixels of a plain image. Effects count for more."""
     max_blur: PositiveInt = 500

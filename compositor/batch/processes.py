@@ -18,7 +18,7 @@ from compositor.batch.jobs import Executor, Failure, Job, Outcome, Recipe
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
 from compositor.sdk.backend import Backend
-from compositor.settings import CORES
+from compositor.util.bands import CORES
 from compositor.util.overlap import overlapped
 
 _WINDOW_SECONDS = 1.0  # A process takes about as long to start.

@@ -24,7 +24,7 @@ from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
 from compositor.sdk.records import Checked
-from compositor.settings import CORES
+from compositor.util.bands import CORES
 from compositor.util.disk import write_whole
 from compositor.util.overlap import overlapped
 

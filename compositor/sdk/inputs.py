@@ -8,6 +8,7 @@ from typing import Any
 
 from compositor.assets.local import is_path, read_file
 from compositor.layered import import_file, is_layered
+from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
 from compositor.scene.parse import SceneLike, read_json
@@ -21,6 +22,8 @@ _LAYERED = (".psd", ".psb", ".psdt", ".ora", ".zip")
 
 def load_scene(scene: SceneInput, settings: Settings) -> SceneLike:
     """Read it if it is a layered file or the path of a `.json` scene or an image."""
+    if isinstance(scene, (dict, Scene)):
+        return scene
     if (data := layered_data(scene, settings)) is not None:
         return import_file(data, settings).scene
     if not isinstance(scene, str | os.PathLike):

@@ -1,12 +1,10 @@
 """Uploads, and which files a scene can reach."""
 
-import threading
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from types import MappingProxyType
-
-from cachetools import TTLCache
 
 from compositor.assets.library import Library
 from compositor.assets.local import is_asset_id, is_data_url, is_url, read_data_url
@@ -14,6 +12,7 @@ from compositor.assets.source import Resolver, Source
 from compositor.encode import check_encodable
 from compositor.encode.profiles import check_profile, is_profile
 from compositor.errors import InvalidInput, MissingFile, blaming
+from compositor.scene.files import Change
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.sdk.queries import Encoding
@@ -28,6 +27,8 @@ from compositor.util.watch import stage
 Parts = Mapping[str, Source | None]
 """Files sent with a request, by name and by id. None stands for a name that different files share."""
 NO_PARTS: Parts = MappingProxyType({})
+_NAMES = str, Path
+_MOST_REMEMBERED, _REMEMBERED_SECONDS = 65_536, 60
 
 
 class _Stored(Source):
@@ -55,8 +56,7 @@ class Assets:
         self._downloads = Downloads(settings)
         self._scratch = None if keep_uploads else Scratch()
         # Spares a busy service a call to the bucket and the database for each asset of each request.
-        self._lately_used: TTLCache[str, bool] = TTLCache(65_536, ttl=60)
-        self._lock = threading.Lock()
+        self._lately_used: dict[str, tuple[Source, float]] = {}
 
     def upload(self, file: FileLike) -> Asset:
         upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.resolver()(file))
@@ -80,11 +80,24 @@ class Assets:
         check_encodable(encoding.format, (1, 1), color, data)
         return data
 
-    def lacking(self, sources: Iterable[Source]) -> list[Upload]:
-        """Of the files that are at hand, those that the store has no intact copy of."""
-        stored = self._storage.open().assets
-        at_hand = (source for source in sources if not isinstance(source, _Stored))
-        return [self.checked(source) for source in at_hand if not stored.is_intact(source.id)]
+    def lacking(self, sources: Mapping[str, Source], visit: Callable[[Change], object]) -> list[Upload]:
+        """Of the files at hand, by id, those that the store has no intact copy of.
+
+        `visit` goes through the fields that name them, so that a damaged one is blamed on its layer.
+        """
+        at_hand = {key: source for key, source in sources.items() if not isinstance(source, _Stored)}
+        uploads = []
+
+        def check(file: FileLike) -> FileLike:
+            if (source := at_hand.pop(str(file), None)) and not self._storage.open().assets.is_intact(
+                source.id
+            ):
+                uploads.append(self.checked(source))
+            return file
+
+        if at_hand:
+            visit(check)
+        return uploads
 
     def describe(self, asset_id: str) -> tuple[Asset, int]:
         """A stored asset and its size in bytes. Whoever asks may be about to use it."""
@@ -102,8 +115,7 @@ class Assets:
         waiting = self._scratch is not None and asset_id in self._scratch.files
         if not waiting or (self._storage.exists() and asset_id in self._storage.open().assets):
             self._storage.open().assets.delete(asset_id)
-        with self._lock:
-            self._lately_used.pop(asset_id, None)
+        self._lately_used.pop(asset_id, None)
         if self._scratch and waiting:
             self._scratch.remove(asset_id)
 
@@ -117,7 +129,7 @@ class Assets:
         found: dict[Hashable, tuple[Source, FileLike]] = {}
 
         def resolve(file: FileLike) -> Source:
-            key = file if isinstance(file, str | Path) else id(file)
+            key = file if isinstance(file, _NAMES) else id(file)
             if (entry := found.get(key)) is None:
                 source = self.stored(file) if key in in_use and key not in parts else self._find(file, parts)
                 entry = found[key] = source, file  # Holding the file keeps its id() its own.
@@ -146,15 +158,15 @@ class Assets:
     def _read(self, asset_id: str) -> bytes:
         return self._storage.open().assets.read(asset_id)
 
-    def _use(self, asset_id: str) -> None:
-        with self._lock:
-            if asset_id in self._lately_used:
-                return
+    def _use(self, asset_id: str) -> Source:
         if not self._storage.exists() or asset_id not in self._storage.open().assets:
             raise missing(asset_id)
         self._storage.open().assets.touch([asset_id])
-        with self._lock:
-            self._lately_used[asset_id] = True
+        if len(self._lately_used) >= _MOST_REMEMBERED:
+            self._lately_used.clear()
+        source = self.stored(asset_id)
+        self._lately_used[asset_id] = source, monotonic() + _REMEMBERED_SECONDS
+        return source
 
     def _find(self, file: FileLike, parts: Parts) -> Source:
         if isinstance(file, str):
@@ -164,9 +176,10 @@ class Assets:
                 return part
             if self._scratch and file in self._scratch.files:
                 return self._scratch.files[file]
+            if (lately := self._lately_used.get(file)) and monotonic() < lately[1]:
+                return lately[0]
             if is_asset_id(file):
-                self._use(file)
-                return self.stored(file)
+                return self._use(file)
             if is_url(file):
                 return self._downloads.one(file)
             if is_data_url(file):

@@ -41,18 +41,21 @@ class Links:
         self._engine.check(scene, files, request)
         assert scene.width and scene.height
         check_encodable(request.format, request.output_size(scene.width, scene.height), color)
-        needed: list[Source] = []
+        needed: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> str:
-            needed.append(files(file))
-            return needed[-1].id
+            source = files(file)
+            needed[source.id] = source
+            return source.id
 
         profile = self._assets.profile(request, color, parts)
         link = request.to_link(
             stored, map_overrides(request.overrides, to_asset_id), to_asset_id(profile) if profile else None
         )
         path = sign(link, request.format, store.links.secret())
-        for upload in self._assets.lacking(needed):
+        for upload in self._assets.lacking(
+            needed, lambda check: (map_overrides(link.overrides, check), check(link.profile or ""))
+        ):
             store.assets.add(upload)
         self._keep(link, stored)
         return SignedLink(path=path, revision=link.revision, expires=link.expires)

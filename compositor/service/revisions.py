@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from operator import is_not
 from weakref import WeakValueDictionary
 
@@ -98,7 +99,7 @@ class Revisions:
         draft = self._draft(scene, old, to_asset_id, files)
         # First, since it holds the scene to its limits from the files' headers alone.
         self._check(draft, old, files)
-        draft = draft._replace(uploads=self._assets.lacking(new.values()))
+        draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)))
         store = self._storage.open()
         if old and draft.document == old.document:
             for mending in draft.uploads:
@@ -134,7 +135,7 @@ class Revisions:
         if size > (limit := self._settings.max_scene_bytes):
             raise TooLarge(f"the stored scene would be larger than {limit:,} bytes (max_scene_bytes)")
         try:
-            self._engine.check(draft.scene, files)
+            self._engine.check(draft.scene, files, series=old and old.id)
         except LimitExceeded:
             # Limits may have been lowered since it was stored, and it may take several edits to mend.
             if old is None or self._is_within_limits(old):

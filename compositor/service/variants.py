@@ -16,7 +16,8 @@ from compositor.scene.edits import apply_overrides
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
 from compositor.sdk.queries import Encoding, NamedVariant, View
 from compositor.service.pictures import draw
-from compositor.settings import CORES, Settings
+from compositor.settings import Settings
+from compositor.util.bands import CORES
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint, stage
 
@@ -38,14 +39,14 @@ def zip_variants(
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
     file_names, names = FileNames(encoding.format, "variant"), []
-    shared = view or View()
+    shared, series = view or View(), object()
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
     for number, variant in enumerate(variants, 1):
         checkpoint()
         try:
             names.append(file_names.take(variant.name or f"{number:05}", number))
             changed = apply_overrides(scene, variant.overrides, settings)
-            engine.layout(resized(changed, variant.size or shared.size), files)
+            engine.check(resized(changed, variant.size or shared.size), files, shared, series)
         except CompositorError as error:
             error.cause += f" (variant {number})"
             raise

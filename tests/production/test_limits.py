@@ -57,7 +57,7 @@ def nested(depth):
 def many_large_images():
     count = LIMITS.max_decoded_bytes // (4 * 10_000**2) + 1
     files = [("f", (str(number), blank_png(10_000, 10_000 + number))) for number in range(count)]
-    layers = [{"image": name, "opacity": 0.5, "width": 64} for _, (name, _) in files]
+    layers = [{"image": name, "opacity": 0.5} for _, (name, _) in files]
     return {"files": files, "data": {"scene": json.dumps(scene(layers)["json"])}}
 
 
@@ -161,3 +161,14 @@ def test_just_past_a_limit_is_refused_before_the_work(capped, case):
     print(f"{case}: {answer.elapsed.total_seconds():.2f} s, {spent:.2f} s of the worker's CPU")
     assert answer.status_code in (413, 422), answer.text
     assert words in answer.json()["detail"]
+
+
+def test_an_a0_poster_at_300_dpi_is_within_the_limits(server):
+    poster = {
+        "width": 9933,
+        "height": 14043,
+        "dpi": 300,
+        "layers": [{"fill": {"stops": ["red", "blue"]}}, {"text": "A0", "size": 4000}],
+    }
+    stored = server.http.post("/v1/scenes", json=poster).raise_for_status().headers["location"]
+    assert server.http.post(f"{stored}/links", json={"format": "pdf"}).status_code == 201

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from compositor import Busy, CompositorError, Unavailable
-from compositor.sdk.client.connection import Connection
+from compositor.sdk.client.connection import Connection, parse_url
 from tests.backing import free_port
 
 DROP = 0
@@ -58,7 +58,7 @@ def pauses(monkeypatch):
 def test_only_what_is_safe_is_repeated(call, statuses, error, pauses):
     left = list(statuses)
     with scripted(left) as url, pytest.raises(error) if error else nullcontext():
-        Connection(url, None, 10, 3, None).send(*call.split())
+        Connection(parse_url(url), None, 10, 3, None).send(*call.split())
     assert (left, len(pauses)) == ([], len(statuses) - 1)
     assert pauses == sorted(pauses)
     assert all((pause > 2) == (status == 429) for pause, status in zip(pauses, statuses, strict=False))
@@ -66,5 +66,5 @@ def test_only_what_is_safe_is_repeated(call, statuses, error, pauses):
 
 def test_any_call_is_repeated_if_it_was_never_sent(pauses):
     with pytest.raises(Unavailable, match="no answer"):
-        Connection(f"http://127.0.0.1:{free_port()}", None, 10, 3, None).send("POST", "/v1/scenes")
+        Connection(parse_url(f"http://127.0.0.1:{free_port()}"), None, 10, 3, None).send("POST", "/v1/scenes")
     assert len(pauses) == 3
