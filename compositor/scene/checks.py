@@ -33,7 +33,7 @@ _NEEDS_OWN_PICTURE = (
 )
 _OPERATORS = get_args(Blend)[get_args(Blend).index("source-in") :]
 _ONLY_FOR = (
-    (_IMAGE_FIELDS, {"image"}, "image layers"),
+    ((*_IMAGE_FIELDS, "trim", "key"), {"image"}, "image layers"),
     (("shape",), {"fill"}, "fill layers"),
     (_TEXT_FIELDS, {"text"}, "text layers"),
     (("color",), {"text", "qr"}, "text and qr layers"),

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from compositor.scene.paint import Gradient
-from compositor.scene.values import Color, FileRef, Model
+from compositor.scene.values import Color, FileRef, Fraction, Model
 
 MAX_CHARACTERS = 20_000
 
@@ -30,3 +30,14 @@ class Span(Model):
     strike: bool | None = None
     background: Color | Gradient | None = None
     """Behind these letters only."""
+
+
+class Key(Model):
+    """Clears an image's plain background."""
+
+    color: Color | None = None
+    """By default that of the image's border."""
+    tolerance: Fraction | None = None
+    """How far a colour may be from it and still go. By default as far as the border varies."""
+    holes: bool = False
+    """Also clears what does not connect to the border."""

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from compositor.scene.adjust import Adjustment
-from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, LanguageTag, Span
+from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, Key, LanguageTag, Span
 from compositor.scene.effects import Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
 from compositor.scene.paint import DepthMap, Displacement, Gradient, Mask, Warp
@@ -101,6 +101,10 @@ class Layer(Model):
     """[x, y, width, height], which must lie inside the upright image."""
     sampling: Literal["smooth", "nearest"] = "smooth"
     """`nearest` shows an image's pixels as squares."""
+    trim: bool = False
+    """Drops the image's clear or plain margin."""
+    key: bool | Key = False
+    """Clears the image's plain background."""
 
     shape: Literal["rect", "ellipse"] | Annotated[list[Point], Field(min_length=3, max_length=4096)] = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""

@@ -1,4 +1,4 @@
-"""Draws a T-shirt with its folds, and three designs for it, into art/."""
+"""Draws a T-shirt with its folds, a mug, and designs for them, into art/."""
 
 from pathlib import Path
 
@@ -34,6 +34,28 @@ def shirt(shading: Image.Image) -> Scene:
     return Scene(width=SIDE, height=SIDE, layers=[body, Layer(image=shading, clip="body")])
 
 
+def mug() -> Scene:
+    """A cylinder of radius 221, seen from 12° above."""
+    glaze = {"stops": ["#c9c9cf", (0.35, "white"), "#b8b8c0"], "angle": 90}
+    rim = {"shape": "ellipse", "x": 229, "width": 442, "height": 92}
+    handle = Layer(fill="transparent", shape="ellipse", x=590, y=390, width=190, height=230)
+    handle.outline = {"width": 42, "color": "#c4c4cb"}
+    body = [Layer(fill=glaze, y=704, **rim), Layer(fill=glaze, x=229, y=260, width=442, height=490)]
+    top = Layer(
+        fill={"stops": ["#8e8e98", "#e4e4ea"]},
+        y=214,
+        outline={"width": 6, "color": "#f4f4f6", "position": "inside"},
+        **rim,
+    )
+    return Scene(width=SIDE, height=SIDE, layers=[handle, *body, top])
+
+
+def night() -> Scene:
+    words = Layer(text="NIGHT\nWALK", size=220, weight=900, line_height=1, color="white", align="center")
+    moon = Layer(fill="#ffe9a8", shape="ellipse", width=300, height=300)
+    return Scene(layout={"direction": "column", "align": "center", "gap": 30}, layers=[moon, words])
+
+
 def designs() -> dict[str, list[Layer]]:
     centre = {"x": 400, "y": 400, "anchor": "center"}
     sky = {"stops": ["#ffcf3f", "#ff5d5d", "#7b2ff7"]}
@@ -62,6 +84,8 @@ if __name__ == "__main__":
         compositor.render(shirt(Image.fromarray(np.uint8(232 + 23 * slope / abs(slope).max())))).save(
             art / "shirt.png"
         )
+        compositor.render(mug()).save(art / "mug.png")
+        compositor.render(night()).save(art / "night.png")
         for name, layers in designs().items():
             compositor.render(Scene(width=800, height=800, layers=layers)).save(
                 art / "designs" / f"{name}.png"

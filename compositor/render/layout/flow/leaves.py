@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from compositor.render.layout.flow.box import Box, Frame, Room
+from compositor.render.layout.flow.cutouts import cut_out
 from compositor.render.layout.flow.files import Files
 from compositor.scene.document import Layer
 
@@ -35,7 +36,7 @@ class PictureBox(Box):
     """It has a size of its own, whose proportions it keeps where it can."""
 
     def __init__(self, layer: Layer, files: Files) -> None:
-        super().__init__(layer)
+        super().__init__(cut_out(layer, files))
         self._files = files
 
     @property

@@ -16,7 +16,7 @@ from compositor.render.layout.flow.placing import lead
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
 from compositor.scene.document import Layer, Scene, walk
 
-_LOWERED = BOX_FIELDS | {"warp"}
+_LOWERED = BOX_FIELDS | {"key", "trim", "warp"}
 _DEFAULTS = {name: Layer.model_fields[name].default for name in _LOWERED}
 _CLEARED = {name: _DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
 _GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), itemgetter("layers")

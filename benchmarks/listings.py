@@ -1,0 +1,115 @@
+"""The listings guide's job, with a new photo from a URL in each row: `compositor batch` against a Pillow script."""
+
+import argparse
+import csv
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from benchmarks.cards import SCRIPTS, WORDS
+from benchmarks.processes import BATCH, CORES, difference, photograph, timed
+from compositor import Compositor
+from compositor.assets.fonts import BUILT_IN_FONT
+
+TEMPLATE = Path(__file__).parents[1] / "samples" / "listings" / "listing.json"
+SIZES = "--size=1080x1080", "--size=1080x1920", "--size=1200x630"
+EMOJI = "🔥☕💡🎉🌿"
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def shop(folder: Path) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+        Thread(target=server.serve_forever).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def product(texture: Image.Image, random: np.random.Generator) -> Image.Image:
+    """A vase of sorts, on white or green."""
+    side, shape = texture.width, Image.new("L", (2 * texture.width,) * 2)
+    heights = np.linspace(random.uniform(0.1, 0.4), random.uniform(1.6, 1.9), 200) * side
+    radii = side * (random.uniform(0.3, 0.6) + 0.15 * np.sin(heights / random.uniform(150, 400)))
+    ImageDraw.Draw(shape).polygon(
+        [*zip(side - radii, heights, strict=True), *zip((side + radii)[::-1], heights[::-1], strict=True)],
+        255,
+    )
+    glaze = ImageOps.colorize(
+        texture, tuple(random.integers(0, 60, 3)), (random.integers(120, 220), 110, random.integers(120, 220))
+    )
+    return Image.composite(
+        glaze, Image.new("RGB", texture.size, random.choice(["white", "#00b140"])), shape.reduce(2)
+    )
+
+
+def prepare(folder: Path, rows: int, host: str) -> None:
+    random, art = np.random.default_rng(1), folder / "art"
+    art.mkdir()
+    shutil.copy(TEMPLATE, folder)
+    shutil.copy(BUILT_IN_FONT, art / "font.ttf")
+    with Compositor() as compositor:  # Pillow cannot draw COLR version 1, so its script is given pictures.
+        for name, text in {"logo": "hearth", **{f"{ord(each):x}": each for each in EMOJI}}.items():
+            compositor.render({"layout": {}, "layers": [{"text": text, "size": 100, "weight": 800}]}).save(
+                art / f"{name}.png"
+            )
+    texture = photograph(1200, 1200, random).convert("L")
+    table = [["file", "title", "price", "was", "ribbon", "link", "product"]]
+    for n in range(rows):
+        product(texture, random).save(art / f"{n}.jpg", quality=90)
+        first, bold, *rest = random.choice(WORDS.split(), random.integers(2, 9))
+        title = " ".join([first.capitalize(), f"**{bold}**", *rest, EMOJI[n % len(EMOJI)]])
+        price, ribbon = random.integers(5, 200), ("", "NEW", "SALE")[n % 3]
+        was, link = f"€{price + 10}" * (n % 2), f"https://example.com/p/{n}"
+        table.append([f"item-{n}", title, f"€{price}", was, ribbon, link, f"http://{host}/art/{n}.jpg"])
+    with (folder / "products.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(table)
+
+
+def compare(folder: Path, format: str, rows: int) -> None:
+    table, ours, theirs = folder / "products.csv", folder / format / "ours", folder / format / "pillow"
+    cost = timed(*BATCH, folder / "listing.json", table, *SIZES, "--format", format, "-o", ours)
+    peer = timed(
+        sys.executable, SCRIPTS / "listings_pillow.py", table, theirs, ".jpg" if format == "jpeg" else ".png"
+    )
+    apart = np.median([difference(each, ours / each.name) for each in sorted(theirs.iterdir())[:9]])
+    assert apart < 4, f"Pillow drew other listings: {apart:.1f} levels apart"
+    kilobytes = [
+        np.mean([each.stat().st_size for each in out.glob("item-*")]) / 1000 for out in (ours, theirs)
+    ]
+    print(f"\n{rows:,} products in three sizes as {format}, on {CORES} cores")
+    print(f"  compositor {cost}, {kilobytes[0]:5.0f} kB each")
+    ratio = peer.seconds / cost.seconds
+    print(f"  pillow     {peer}, {kilobytes[1]:5.0f} kB each; {ratio:.2f}× as long; {apart:.1f} levels apart")
+    shutil.rmtree(folder / format)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=100)
+    parser.add_argument("--formats", nargs="+", choices=("png", "jpeg"), default=["png", "jpeg"])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, shop(Path(folder)) as host:
+        os.environ["COMPOSITOR_ALLOWED_HOSTS"] = host
+        prepare(Path(folder), options.rows, host)
+        for format in options.formats:
+            compare(Path(folder), format, options.rows)
+
+
+if __name__ == "__main__":
+    main()

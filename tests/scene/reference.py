@@ -1,0 +1,102 @@
+"""Writes docs/fields.md from the scene's schema: python -m tests.scene.reference"""
+
+import json
+import re
+from pathlib import Path
+
+from compositor import Scene
+
+PAGE = Path(__file__).parents[2] / "docs" / "fields.md"
+OPENING = """# Fields
+
+Every field of a scene, with its type and default. [Scenes](scenes.md), [Layout](layout.md), [Text](text.md) and
+[Effects](effects.md) show how they work together. A service has the same at `/openapi.json`.
+
+<!-- Written from the models by: python -m tests.scene.reference -->
+"""
+# Limits this large only keep the arithmetic finite.
+FAR = 10_000
+
+
+def page():
+    schema = Scene.model_json_schema()
+    models = {"Scene": schema, **schema["$defs"]}
+    names = ["Scene"]
+    for name in names:
+        names += [
+            new
+            for new in dict.fromkeys(re.findall(r"\$defs/(\w+)", json.dumps(models[name]["properties"])))
+            if new not in names
+        ]
+    return OPENING + "".join(section(name, models[name]) for name in names)
+
+
+def section(name, model):
+    rows = [
+        f"| `{field}` | {kind(schema)} | {default(schema, field in model.get('required', ()))} | {meaning(schema)} |"
+        for field, schema in model["properties"].items()
+    ]
+    about = [meaning(model), ""] if "description" in model else []
+    return "\n".join(
+        ["", f"## {name}", "", *about, "| Field | Type | Default | Meaning |", "|---|---|---|---|", *rows, ""]
+    )
+
+
+def meaning(schema):
+    return " ".join(schema.get("description", "").split()).replace("|", r"\|")
+
+
+def default(schema, required):
+    if required:
+        return "required"
+    value = schema.get("default")
+    return (
+        ""
+        if value is None
+        else f"`{value}`"
+        if isinstance(value, str)
+        else f"`{json.dumps(value).removesuffix('.0')}`"
+    )
+
+
+def kind(schema):
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2]
+        return f"[{name}](#{name.lower()})"
+    if "anyOf" in schema:
+        return " or ".join(
+            dict.fromkeys(kind(each) for each in schema["anyOf"] if each.get("type") != "null")
+        )
+    if "enum" in schema or "const" in schema:
+        return ", ".join(f"`{value}`" for value in schema.get("enum") or [schema["const"]])
+    if "prefixItems" in schema:
+        items = list(map(kind, schema["prefixItems"]))
+        return f"[{len(items)} × {items[0]}]" if len(set(items)) == 1 else f"[{', '.join(items)}]"
+    match schema.get("type"):
+        case "array":
+            most, items = schema.get("maxItems"), kind(schema["items"])
+            return (
+                "list of "
+                + f"up to {most or 0:,} × " * bool(most)
+                + (f"({items})" if " or " in items else items)
+            )
+        case "number" | "integer":
+            return number(schema)
+        case "string" if schema.get("pattern", "").endswith("%$"):
+            return "percentage"
+        case "string":
+            return {"color": "colour", "asset": "file"}.get(schema.get("format"), "string")
+    return schema.get("type", "any")
+
+
+def number(schema):
+    signs = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+    limits = {name: schema[name] for name in signs if abs(schema.get(name, FAR)) < FAR}
+    if limits.keys() == {"minimum", "maximum"}:
+        return "whole " * (schema["type"] == "integer") + f"{limits['minimum']:g} to {limits['maximum']:g}"
+    bounds = " and".join(f" {signs[name]} {limit:g}" for name, limit in limits.items())
+    return schema["type"] + bounds
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
