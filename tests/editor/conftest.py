@@ -12,7 +12,7 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture
 def chromium():
-    """Marks a test that uses the DevTools protocol, or its touches and permissions."""
+    """Marks a test that uses the DevTools protocol, or what rests on it: touches, permissions and request bodies."""
 
 
 @pytest.fixture(scope="package")

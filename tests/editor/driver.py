@@ -1,12 +1,16 @@
 """Works the editor as a person would, in a real browser, and reads back what it shows and stores."""
 
+import base64
 import os
 import shutil
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.service.pictures import decoded
 
 BROWSER = os.environ.get("EDITOR_BROWSER", "chromium")
 PATIENCE = 20
@@ -20,6 +24,15 @@ _READ_PIXEL = """(canvas, [x, y]) => {
     const at = [(x - left) * canvas.width / width, (y - top) * canvas.height / height].map(Math.floor);
     probe.drawImage(canvas, ...at, 1, 1, 0, 0, 1, 1);
     return [...probe.getImageData(0, 0, 1, 1).data];
+}"""
+
+_CATCH_FILE = """() => {
+    const { createObjectURL } = URL;
+    let file;
+    URL.createObjectURL = (blob) => createObjectURL(file = blob);
+    window.caught = new Promise((resolve) => {
+        HTMLAnchorElement.prototype.click = async function () { resolve([this.download, [...await file.bytes()]]); };
+    });
 }"""
 
 
@@ -101,6 +114,17 @@ class Editor:
         shown = self.page.locator(canvas).evaluate(_READ_PIXEL, self.on_page(x + 0.5, y + 0.5))
         return shown and tuple(shown)
 
+    def picture(self):
+        """All that the page's canvas holds."""
+        url = self.page.locator("#picture").evaluate("(canvas) => canvas.toDataURL()")
+        return decoded(base64.b64decode(url.partition(",")[2]))
+
+    def settles(self, **query):
+        """Waits until the page shows the stored scene, which must fit the stage at its own size."""
+        self.says("Saved")
+        stored = decoded(self.server.http.get(f"{self.path}/image", params=query).content)
+        self.until(lambda: np.abs(self.picture().astype(int) - stored).mean() < 0.05)
+
     def shows(self, x, y, color):
         self.until(lambda: self.pixel(x, y), color)
 
@@ -166,10 +190,23 @@ class Editor:
         self.button("Export").click()
         self.page.locator("#exports").get_by_role("button", name=item).click()
 
-    def download(self, item):
+    def saved_by(self, button):
+        """The name and bytes of the file that a click saves. Firefox's driver is not told of downloads."""
+        if BROWSER == "firefox":
+            self.page.evaluate(_CATCH_FILE)
+            button.click()
+            name, data = self.page.evaluate("caught")
+            return name, bytes(data)
         with self.page.expect_download() as started:
-            self.export(item)
+            button.click()
         return started.value.suggested_filename, started.value.path().read_bytes()
+
+    def download(self, item):
+        self.button("Export").click()
+        return self.saved_by(self.page.locator("#exports").get_by_role("button", name=item))
+
+    def answer(self, label):
+        return self.page.get_by_role("dialog").get_by_role("button", name=label, exact=True)
 
     @property
     def alert(self):

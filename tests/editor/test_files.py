@@ -16,7 +16,9 @@ _HAND_OVER = """(stage, [type, name, bytes, [clientX, clientY]]) => {
     const files = new DataTransfer();
     files.items.add(new File([new Uint8Array(bytes)], name));
     const details = { bubbles: true, dataTransfer: files, clipboardData: files, clientX, clientY };
-    stage.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, details));
+    const event = new (type === "drop" ? DragEvent : ClipboardEvent)(type, details);
+    // Firefox keeps no files in an event that a script has made.
+    stage.dispatchEvent(Object.defineProperty(event, "clipboardData", { value: files }));
 }"""
 
 
@@ -59,10 +61,9 @@ def test_an_upload_shows_its_progress_and_a_bad_file_says_why_under_its_name(edi
 def test_exports_are_the_picture_and_the_scene(editor):
     editor.export("Image…")
     editor.page.get_by_role("dialog").get_by_label("Size").select_option("2")
-    with editor.page.expect_download() as started:
-        editor.button("Download").click()
-    assert started.value.suggested_filename.endswith(".png")
-    assert np.array_equal(decoded(started.value.path().read_bytes()), picture(editor, scale=2))
+    name, data = editor.saved_by(editor.answer("Download"))
+    assert name.endswith(".png")
+    assert np.array_equal(decoded(data), picture(editor, scale=2))
     assert json.loads(editor.download("Scene JSON")[1]) == editor.stored()["scene"]
 
 

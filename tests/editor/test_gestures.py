@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.scenes import box
+from tests.service.pictures import decoded
 
 
 def corners(editor, *names):
@@ -51,16 +52,19 @@ def test_a_click_leaves_a_deliberate_order_alone(edit):
     editor.page.mouse.dblclick(*editor.on_page(160, 150))
     editor.selects("title")
     editor.page.keyboard.press("Escape")
-    assert list(editor.layers()) == ["photo", "subject", "title"]
+    assert list(editor.layers()) == ["photo", "title", "subject"]
 
-    editor.choose("title")
+    editor.choose("subject")
     editor.button("Send backward").click()
-    editor.click(160, 150)
+    editor.click(300, 20)
+    assert list(editor.layers()) == ["photo", "subject", "title"]
+    editor.button("Bring forward").click()
     editor.button("Raise on click").click()
     assert list(editor.layers()) == ["photo", "title", "subject"]
     editor.page.reload()
     expect(editor.button("Raise on click")).to_have_attribute("aria-pressed", "false")
     editor.button("Raise on click").click()
+    editor.page.get_by_text("More", exact=True).click()
     editor.field("Order").select_option("listed")
     expect(editor.button("Raise on click")).to_have_attribute("aria-pressed", "false")
     editor.click(20, 20)
@@ -129,11 +133,18 @@ def test_a_child_moves_alone_in_any_group(edit):
 
     # The picture is steady during a drag too.
     editor.choose("moved 3")
-    with editor.page.expect_request(
-        lambda request: "outer 3" in (request.post_data or "") and "overrides" in request.post_data
-    ):
-        editor.page.keyboard.down("ArrowDown")
+    editor.settles()
+    held = editor.picture()
+    editor.page.keyboard.down("Shift")
+    editor.page.keyboard.down("ArrowDown")
+    editor.until(lambda: not np.array_equal(editor.picture(), held))
+    shown = editor.picture()
     editor.page.keyboard.up("ArrowDown")
+    editor.layers()
+    assert (
+        np.abs(shown.astype(int) - decoded(editor.server.http.get(f"{editor.path}/image").content)).mean()
+        < 0.2
+    )
 
 
 def test_a_corner_that_passes_its_opposite_keeps_the_proportions(editor):

@@ -12,7 +12,7 @@ def placement(layer, names="x y width height"):
     return tuple(layer.get(name) for name in names.split())
 
 
-def test_the_screen_shows_the_engines_picture_exactly(editor):
+def test_the_screen_shows_the_engines_picture_exactly(editor, chromium):
     editor.shows(80, 80, BLUE)
     shown = decoded(editor.page.screenshot(clip=editor.page.locator("#sheet").bounding_box()))
     assert np.array_equal(shown, decoded(editor.server.http.get(f"{editor.path}/image").content))
@@ -63,7 +63,7 @@ def test_a_drag_is_one_edit_that_can_be_undone_and_outlives_a_reload(editor):
     editor.shows(380, 130, GREEN)
 
 
-def test_handles_do_not_wait_for_frames_and_only_the_newest_frame_is_asked_for(editor):
+def test_handles_do_not_wait_for_frames_and_only_the_newest_frame_is_asked_for(editor, chromium):
     editor.choose("bar")
     held = []
     editor.page.route(

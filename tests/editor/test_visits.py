@@ -26,10 +26,10 @@ def test_a_first_visit_gets_the_sample_and_a_later_one_the_last_scene(tab):
     blank = editor.path
     editor.page.go_back()
     expect(editor.button("Balloon")).to_be_visible()
-    editor.page.get_by_role("link", name="1200 × 630").first.click()
+    editor.page.get_by_role("link", name="Untitled 1200 × 630").first.click()
     editor.lists()
 
-    editor.page.locator("#scenes li:has([aria-current]) button").click()
+    editor.page.locator("#scenes li:has([aria-current])").get_by_label("Delete").click()
     editor.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(editor.page.locator("#hint")).to_contain_text("Open a scene")
     editor.page.goto(editor.server.url + blank.removeprefix("/v1"))
@@ -59,7 +59,7 @@ def test_a_service_with_a_key_asks_for_it_once(tab, tmp_path, chromium):
         expect(editor.button("Balloon")).to_be_visible()
 
         editor.page.reload()
-        editor.click(600, 420)
+        editor.click(660, 520)
         assert list(editor.layers(revision=2))[-1] == "Sun"
         editor.export("Copy as curl")
         expect(editor.page.get_by_text("Copied as curl.")).to_be_visible()

@@ -3,12 +3,13 @@
 import { chooseAndAdd } from "./files/add.js";
 import { isForPage, nameOfKey } from "./keys.js";
 import { html } from "./lit.js";
-import { focusField } from "./panels/properties.js";
-import { addShape, addText, duplicate, remove } from "./scene/commands.js";
+import { focusName } from "./panels/properties.js";
+import { addCode, addShape, addText, duplicate, remove } from "./scene/commands.js";
 import { group, ungroup } from "./scene/grouping.js";
 import { reorder } from "./scene/ordering.js";
 import { actualSize, fit, zoomBy } from "./stage/camera.js";
 import { cancelDrag } from "./stage/pointer.js";
+import { startWriting } from "./stage/writing.js";
 import { layerOf, session, state, update } from "./state.js";
 import { awaited, inTurn } from "./turns.js";
 import { ask, iconButton } from "./widgets.js";
@@ -51,17 +52,20 @@ export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, () => addText()) },
   rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
   ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
+  code: { label: "Add a QR code", icon: "qr-code", keys: ["Q"], ...editing(hasScene, addCode) },
   undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...travelling("undo") },
   redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...travelling("redo") },
   duplicate: { label: "Duplicate", icon: "copy", keys: ["Ctrl D"], ...editing(hasSelection, measured(duplicate)) },
   remove: { label: "Delete", icon: "trash-2", keys: ["Delete", "Backspace"], ...editing(hasSelection, remove) },
-  group: { label: "Make a group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, group) },
+  group: { label: "Make a group", icon: "group", keys: ["Ctrl G"], ...editing(hasSelection, measured(group)) },
+  flow: { label: "Make a row or column", keys: ["A"], ...editing(hasSelection, measured(() => group(true))) },
   ungroup: { label: "Ungroup", icon: "ungroup", keys: ["Ctrl Shift G"], ...editing(() => state.selection.some((id) => layerOf(id).layers), measured(ungroup)) },
   forward: { label: "Bring forward", icon: "arrow-up", keys: ["]"], ...editing(hasSelection, () => reorder("forward")) },
   backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },
   front: { label: "Bring to the front", keys: ["}"], ...editing(hasSelection, () => reorder("front")) },
   back: { label: "Send to the back", keys: ["{"], ...editing(hasSelection, () => reorder("back")) },
-  rename: { label: "Rename", keys: ["F2"], ...editing(hasSelection, () => focusField("id")) },
+  write: { label: "Type in a text", keys: ["Enter"], ...editing(hasSelection, measured(startWriting)) },
+  rename: { label: "Rename", keys: ["F2"], run: focusName },
   selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
   deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update({ selection: [] }) },
   zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], run: () => zoomBy(ZOOM_STEP) },

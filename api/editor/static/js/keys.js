@@ -10,7 +10,15 @@ export const isInField = ({ target }) => target instanceof Element && target.clo
 export function isForPage(event) {
   const slides =
     event.key.startsWith("Arrow") && event.target instanceof Element && event.target.matches("[type=range]");
-  return !(event.defaultPrevented || slides || isInField(event) || document.querySelector(":popover-open"));
+  const presses =
+    event.key === "Enter" && event.target instanceof Element && event.target.matches("button, a, summary");
+  return !(
+    presses ||
+    event.defaultPrevented ||
+    slides ||
+    isInField(event) ||
+    document.querySelector(":popover-open")
+  );
 }
 
 /** As the table of actions writes it, such as "Ctrl Shift Z". @param {KeyboardEvent} event */

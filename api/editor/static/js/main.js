@@ -1,10 +1,12 @@
 // Puts the page together.
 
 import { mountKeys } from "./actions.js";
+import { mountTables } from "./data/table.js";
 import { mountDrops } from "./files/add.js";
 import { loadSchemas } from "./form/schema.js";
 import { mountNavigation } from "./navigation.js";
 import { mountNotices } from "./notices.js";
+import { mountData } from "./panels/data.js";
 import { mountLayers } from "./panels/layers.js";
 import { mountProperties } from "./panels/properties.js";
 import { mountScenes } from "./panels/scenes.js";
@@ -17,6 +19,7 @@ import { mountHover } from "./stage/hover.js";
 import { mountNudge } from "./stage/nudge.js";
 import { mountPicture } from "./stage/picture.js";
 import { mountPointer } from "./stage/pointer.js";
+import { mountWriting } from "./stage/writing.js";
 import { standingNotices } from "./status.js";
 
 mountNotices(standingNotices);
@@ -24,11 +27,14 @@ mountToolbar();
 mountViewbar();
 mountLayers();
 mountScenes();
+mountData();
+mountTables();
 
 mountCamera();
 mountPicture();
 mountHover();
 mountHandles();
+mountWriting();
 
 mountPointer();
 mountNudge();

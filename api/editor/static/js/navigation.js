@@ -56,13 +56,13 @@ export async function create(call, entry) {
 }
 
 /** @param {Entry} [entry] */
-export async function createSample(entry) {
+export async function createSample(entry, name = "Sample") {
   const read = async (/** @type {string} */ name) => (await fetch(`/editor/sample/${name}`)).blob();
   const scene = await (await read("scene.json")).text();
   const form = new FormData();
   form.append("scene", scene);
   for (const name of new Set(scene.match(/\w+\.svg/g))) form.append("file", await read(name), name);
-  await create({ file: form }, entry);
+  await create({ file: form, query: { name } }, entry);
 }
 
 /** Lets go of a scene that has been deleted. @param {string} id */
@@ -73,13 +73,16 @@ export async function leave(id) {
     history.replaceState(null, "", "/");
   }
   forget(id);
-  remember(`behind/${id}`, null);
+  for (const kind of ["behind", "sizes"]) remember(`${kind}/${id}`, null);
 }
 
 /** Stores what is left here of a scene that was deleted elsewhere. @param {Session} gone */
 export async function revive(gone) {
   finishTyping();
-  await create({ json: gone.doc.scene }, gone === state.session ? "replaceState" : "pushState");
+  await create(
+    { json: gone.doc.scene, query: { name: gone.name } },
+    gone === state.session ? "replaceState" : "pushState",
+  );
   await leave(gone.id);
 }
 

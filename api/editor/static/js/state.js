@@ -31,7 +31,12 @@ export const state = {
   /** Why the picture cannot be drawn. */
   pictureProblem: "",
   /** The one panel that a narrow screen shows. */
-  tab: /** @type {"layers" | "properties" | "scenes"} */ ("layers"),
+  tab: /** @type {"layers" | "properties" | "scenes" | "data"} */ ("layers"),
+  /** The one that a wide screen shows under the stage. */
+  drawer: /** @type {"data" | null} */ (null),
+  tables: /** @type {Map<Session, Table>} */ (new Map()),
+  /** The text layer that is being typed in on the canvas. */
+  writing: /** @type {{id: string} | null} */ (null),
 };
 
 /** @typedef {keyof typeof state} Key */

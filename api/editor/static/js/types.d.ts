@@ -12,7 +12,7 @@ type Json = any;
 type Fields = Record<string, Json>;
 type Layer = Fields & { id: string; layers?: Layer[] };
 type Scene = Fields & { layers: Layer[] };
-type Kind = "image" | "fill" | "text" | "layers" | "adjust";
+type Kind = "image" | "fill" | "text" | "qr" | "layers" | "adjust";
 type Output = "color" | "ids" | "depth";
 
 type Session = import("./scene/session.js").Session;
@@ -25,8 +25,11 @@ interface Reply {
   header(name: string): string | null;
 }
 
+type Table = import("./data/table.js").Table;
+
 interface Stored {
   id: string;
+  name: string | null;
   revision: number;
   scene: Scene;
 }
@@ -58,12 +61,21 @@ interface Hit {
 interface Doc {
   id: string;
   scene: Scene;
+  view: View;
   width: number;
   height: number;
   layers: Map<string, Layer>;
   placed: Map<string, Placed>;
   /** Whether `placed` is the engine's answer for this very scene, and not what is left of an earlier one. */
   isMeasured: boolean;
+}
+
+/** How a scene is shown, which is no part of it. */
+interface View {
+  /** A table's row: merge patches by layer id. */
+  overrides: Fields;
+  /** Such as 1080x1350. */
+  size: string | null;
 }
 
 /** One edit as plain data: the fields that it changes, or a layer's old and new id. */
@@ -161,6 +173,7 @@ interface Framing {
 
 interface SceneSummary {
   id: string;
+  name: string | null;
   revision: number;
   width: number;
   height: number;
@@ -171,13 +184,16 @@ interface SceneSummary {
 type IconName =
   | "arrow-down"
   | "arrow-up"
+  | "bold"
   | "book-open"
   | "bring-to-front"
   | "check"
   | "chevron-down"
+  | "chevron-left"
   | "chevron-right"
   | "circle"
   | "circle-alert"
+  | "columns-3"
   | "copy"
   | "corner-left-down"
   | "download"
@@ -186,21 +202,31 @@ type IconName =
   | "folder"
   | "folder-open"
   | "group"
+  | "history"
   | "image"
   | "image-plus"
+  | "italic"
   | "keyboard"
+  | "link"
   | "loader"
   | "lock"
   | "lock-open"
   | "minus"
+  | "move"
+  | "pin"
   | "plus"
+  | "qr-code"
   | "redo-2"
+  | "rows-3"
   | "scan"
   | "sliders-horizontal"
   | "square"
+  | "strikethrough"
   | "sun-moon"
+  | "table"
   | "trash-2"
   | "type"
+  | "underline"
   | "undo-2"
   | "ungroup"
   | "vector-square"

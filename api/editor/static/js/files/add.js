@@ -1,46 +1,22 @@
 // Files that are dropped, pasted or chosen. Images and fonts become layers; layered files open as new scenes.
 
+import { openTable, TABLE } from "../data/table.js";
 import { isInField } from "../keys.js";
 import { html } from "../lit.js";
 import { create } from "../navigation.js";
 import { notify } from "../notices.js";
 import { addImage, addText } from "../scene/commands.js";
 import { plus } from "../scene/geometry.js";
-import { persist, requestJson } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { stagePoint, toCanvas } from "../stage/camera.js";
 import { state } from "../state.js";
 import { ask, chooseFiles, element } from "../widgets.js";
+import { sending, upload } from "./upload.js";
 
 const WHOLE_SCENE = /\.(psd|psb|ora|zip|json)$/i;
 /** Files dropped together fan out by this much, so that each can be seen. */
 const FAN = 24;
-
-/**
- * Runs `send` with the file's progress on show.
- * @template T
- * @param {File} file
- * @param {(call: import("../service/http.js").Call, report: (problem: Problem) => void) => Promise<T>} send
- */
-async function sending(file, send) {
-  // A browser hands over a folder as a file, and fails only when it is read.
-  await file
-    .stream()
-    .getReader()
-    .read()
-    .catch(() => {
-      throw new Problem("It cannot be read. If it is a folder, drop the files that are in it.");
-    });
-  const notice = notify({ subject: file.name, text: "", progress: 0, lasting: true });
-  const report = (/** @type {Problem} */ { message }) => notice.revise({ text: `${message} Trying again…` });
-  return send({ file, onProgress: (progress) => notice.revise({ progress }) }, report).finally(
-    notice.dismiss,
-  );
-}
-
-/** @param {File} file */
-export const upload = (file) =>
-  sending(file, (call, report) => persist(() => requestJson("POST", "/v1/assets", call), report));
+const LONGEST_NAME = 200;
 
 /**
  * A file that fails says why under its own name, and the others go on.
@@ -49,9 +25,14 @@ export const upload = (file) =>
  * @param {Point} [point] Where on the canvas they were dropped.
  */
 async function addFiles(target, files, point) {
-  for (const [index, file] of files.entries()) {
+  // A table comes first, since it may name the other files.
+  const sorted = files.toSorted((a, b) => Number(TABLE.test(b.name)) - Number(TABLE.test(a.name)));
+  for (const [index, file] of sorted.entries()) {
+    const table = target && state.tables.get(target);
     try {
       if (WHOLE_SCENE.test(file.name)) await importScene(file);
+      else if (TABLE.test(file.name)) await openTable(target, file);
+      else if (table?.needs(file)) await table.supply(file);
       else {
         const adding = addLayer(target, file, point && plus(point, [index * FAN, index * FAN]));
         target = await (target?.expecting(adding) ?? adding);
@@ -67,19 +48,24 @@ export const chooseAndAdd = async () => addFiles(state.session, await chooseFile
 /** With no scene, it starts one. @type {(target: Session | null, file: File, point?: Point) => Promise<Session>} */
 async function addLayer(target, file, point) {
   const asset = await upload(file);
-  target ??= await create({ json: { width: asset.width ?? 1200, height: asset.height ?? 630 } });
+  target ??= await create({
+    json: { width: asset.width ?? 1200, height: asset.height ?? 630 },
+    query: { name: stemOf(file) },
+  });
+  const isFirst = asset.width && !target.name && !target.doc.layers.size;
+  if (isFirst) target.rename(stemOf(file));
   if (asset.width) addImage(target, stemOf(file), asset, point);
   else addText(target, { font: asset.id });
   return target;
 }
 
 /** @param {File} file */
-const stemOf = ({ name }) => name.replace(/(?<=.)\.\w{1,5}$/, "");
+const stemOf = ({ name }) => name.replace(/(?<=.)\.\w{1,5}$/, "").slice(0, LONGEST_NAME);
 
 /** @param {File} file */
 async function importScene(file) {
   try {
-    await sending(file, (call) => create(call));
+    await sending(file, (call) => create({ ...call, query: { name: stemOf(file) } }));
   } catch (error) {
     /** @type {{layer?: string, feature: string}[] | undefined} */
     const unsupported = Problem.caught(error).document.unsupported;
@@ -90,7 +76,7 @@ async function importScene(file) {
         ${unsupported.map(({ layer, feature }) => html`<li><strong>${layer}</strong> ${feature}</li>`)}
       </ul>`;
     if (await ask("Open an approximation?", content, { action: "Open anyway" })) {
-      await sending(file, (call) => create({ ...call, query: { approximate: true } }));
+      await sending(file, (call) => create({ ...call, query: { name: stemOf(file), approximate: true } }));
     }
   }
 }

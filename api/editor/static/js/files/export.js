@@ -2,48 +2,46 @@
 
 import { html } from "../lit.js";
 import { notify } from "../notices.js";
+import { look } from "../scene/looking.js";
+import { requireStored, settle } from "../scene/sessions.js";
 import { request, scenePath } from "../service/http.js";
-import { Problem } from "../service/problem.js";
 import { doc, session } from "../state.js";
-import { pause } from "../tasks.js";
 import { inTurn } from "../turns.js";
 import { ask } from "../widgets.js";
+import { copy, save } from "./saving.js";
 import { asCurl, asPython } from "./snippets.js";
 
-const FORMATS = { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF" };
+const FORMATS = { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF", tiff: "TIFF", pdf: "PDF" };
 const SCALES = [0.5, 1, 2, 3];
-/** A browser reads the file some time after the click. */
-const KEEP_MS = 60_000;
 
-/** Ids begin with the time, so it is their ends that differ. @type {(scene: Session, file: BlobPart, suffix: string) => void} */
-function save({ id }, file, suffix) {
-  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: `scene-${id.slice(-6)}.${suffix}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
-}
-
-/** The open scene, once this page and the service have the same version of it or cannot come to. */
-async function settled() {
+/** The open scene, after the commands before this one and with what others have stored. */
+async function latest() {
   const open = await inTurn(session);
-  const { outbox } = open;
-  outbox.send();
-  while (outbox.edits.length && !outbox.trouble && !outbox.isGone) await pause(50);
-  await outbox.refresh();
+  await settle(open);
   return open;
 }
 
-/** @type {(route: string, query: Fields) => Promise<void>} */
-async function download(route, query) {
+/** @type {(suffix: string, make: (open: Session) => Promise<Reply>) => Promise<void>} */
+async function download(suffix, make) {
   const notice = notify({ text: "Exporting…", lasting: true });
   try {
-    const open = await settled();
-    if (!open.isStored) throw new Problem("This export needs the service. Scene JSON does not.");
-    const { body } = await request("GET", scenePath(open.id, route), { query, patience: Infinity });
-    save(open, body, query.format);
+    const open = await latest();
+    save(open, (await make(open)).body, suffix);
   } finally {
     notice.dismiss();
   }
 }
+
+/** With the row, the size and the moment that are on show. @param {Fields} query */
+const downloadPicture = (query) =>
+  download(query.format, (open) => look(open, "image", { query, patience: Infinity }));
+
+/** @param {string} format */
+const downloadLayers = (format) =>
+  download(format, async (open) => {
+    await requireStored(open);
+    return request("GET", scenePath(open.id, "export"), { query: { format }, patience: Infinity });
+  });
 
 async function exportImage() {
   const sizeAt = (/** @type {number} */ scale) =>
@@ -58,34 +56,23 @@ async function exportImage() {
       </select></label>
     </div>`;
   const answer = await ask("Export an image", content, { action: "Download" });
-  if (answer) await download("image", Object.fromEntries(answer));
+  if (answer) await downloadPicture(Object.fromEntries(answer));
 }
 
 async function exportJson() {
-  const open = await settled();
+  const open = await latest();
   save(open, `${JSON.stringify(open.doc.scene, null, 2)}\n`, "json");
 }
 
 /** @type {(language: string, write: (scene: Scene) => string) => Promise<void>} */
-async function copyAs(language, write) {
-  const code = write((await settled()).doc.scene);
-  // A page that is served over plain HTTP from another machine has no clipboard.
-  if (isSecureContext) {
-    await navigator.clipboard.writeText(code);
-    notify({ text: `Copied as ${language}.` });
-  } else {
-    const content = html`<textarea class="code" aria-label="Code" readonly .value=${code}
-      @focus=${(/** @type {{target: HTMLTextAreaElement}} */ { target }) => target.select()}></textarea>`;
-    await ask(`Copy as ${language}`, content, { cancel: "Close" });
-  }
-}
+const copyAs = async (language, write) => copy(write((await latest()).doc.scene), `as ${language}`);
 
 /** @type {[label: string, detail: string, run: () => Promise<void>][]} */
 export const EXPORTS = [
-  ["Image…", "PNG, JPEG, WebP or AVIF", exportImage],
+  ["Image…", "PNG, JPEG, WebP, AVIF, TIFF or PDF", exportImage],
   ["Scene JSON", "Names its files by asset id", exportJson],
-  ["Scene zip", "The JSON with its files", () => download("export", { format: "zip" })],
-  ["OpenRaster", "Layers for Krita and GIMP", () => download("export", { format: "ora" })],
+  ["Scene zip", "The JSON with its files", () => downloadLayers("zip")],
+  ["OpenRaster", "Layers for Krita and GIMP", () => downloadLayers("ora")],
   ["Copy as curl", "Draws this scene from a shell", () => copyAs("curl", asCurl)],
   ["Copy as Python", "Draws this scene with the client", () => copyAs("Python", asPython)],
 ];

@@ -1,6 +1,7 @@
 // Ties a field of the form to one scene and one layer. It stays tied to them, whatever is selected, renamed or
 // opened before its value is entered.
 
+import { flows, startFlow } from "../scene/flow.js";
 import { tidy } from "../scene/geometry.js";
 import { notePutBehind } from "../scene/ordering.js";
 import { Box } from "../scene/placement.js";
@@ -15,12 +16,23 @@ import { idOf } from "./words.js";
 const REGULAR_WEIGHT = 400;
 
 /**
- * The fields to set for one value. Some take the place of others, and the layer should not jump.
- * @type {(layer: Layer, placed: Placed, name: string, value: Json) => Fields}
+ * Sets one field. Some take the place of others, and nothing should jump when they come or go.
+ * @type {(doc: Doc, target: Fields, name: string, value: Json) => void}
  */
-function fieldsFor(layer, placed, name, value) {
-  if (name !== "corners" || (value && layer.corners)) return { [name]: value };
-  return new Box(layer, placed)[value ? "asCorners" : "withoutCorners"]();
+function set(doc, target, name, value) {
+  const comesOrGoes = !value !== !target[name];
+  if (name === "corners" && comesOrGoes)
+    assign(target, Box.of(doc, target.id)[value ? "asCorners" : "withoutCorners"]());
+  else if (name === "pin") assign(target, Box.of(doc, target.id).released(value));
+  else if (name === "layout" && comesOrGoes && value) startFlow(target, doc, value.direction);
+  else {
+    const released =
+      name === "layout" && !value
+        ? target.layers.filter((/** @type {Layer} */ child) => flows(child, target))
+        : [];
+    for (const child of released) assign(child, Box.of(doc, child.id).released());
+    assign(target, { [name]: value });
+  }
 }
 
 /** The service names the layer and the field, which the place of the message already does. @type {(problem: Problem, owner: Owner, name: string) => string} */
@@ -42,13 +54,9 @@ export function fieldOf(session, id, name) {
     const owner = reference.id;
     const onRefusal = (/** @type {Problem} */ problem) => mark(source, reasonOf(problem, owner, name), text);
     /** @param {Scene} scene */
-    function set(scene) {
-      if (owner === null) return assign(scene, { [name]: change(scene[name]) });
-      const { layer } = finder(scene)(owner);
-      assign(
-        layer,
-        fieldsFor(layer, /** @type {Placed} */ (session.doc.placed.get(owner)), name, change(layer[name])),
-      );
+    function enter(scene) {
+      const target = owner === null ? scene : finder(scene)(owner).layer;
+      set(session.doc, target, name, change(target[name]));
     }
     unmark(source);
     if (manner === "sliding")
@@ -56,7 +64,7 @@ export function fieldOf(session, id, name) {
     if (session === state.session) update({ preview: null });
     try {
       if (name === "id" && owner !== null) session.renameLayer(owner, change(owner), { onRefusal });
-      else session.edit(set, { onRefusal, run: manner && `${owner}/${idOf(source)}` });
+      else session.edit(enter, { onRefusal, run: manner && `${owner}/${idOf(source)}` });
       if (name === "depth" && owner !== null && session === state.session) notePutBehind([owner], true);
     } catch (error) {
       onRefusal(Problem.caught(error));
@@ -72,7 +80,7 @@ export function fieldOf(session, id, name) {
       id === null
         ? name === "width" || name === "height"
         : name === "id" || name === kindOf(/** @type {Layer} */ (fields)),
-    fallback: { width: tidy(box.width), height: tidy(box.height), weight: REGULAR_WEIGHT }[name],
+    fallback: { width: tidy(box.width), height: tidy(box.height), weight: REGULAR_WEIGHT, padding: 0 }[name],
     presets: presetsFor(box, fields),
     isSliding: name in previewed,
     session,

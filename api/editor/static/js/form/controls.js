@@ -1,9 +1,10 @@
 // One control for each type of single value.
 
 import { asHex } from "../colours.js";
-import { upload } from "../files/add.js";
+import { upload } from "../files/upload.js";
 import { html, live, nothing } from "../lit.js";
 import { tidy } from "../scene/geometry.js";
+import { plainOf, reworded } from "../scene/spans.js";
 import { Problem } from "../service/problem.js";
 import { chooseFiles } from "../widgets.js";
 import { held, hold } from "./held.js";
@@ -152,7 +153,7 @@ const layer = (field) =>
 /** @type {Control} */
 function boolean(field) {
   const read = (/** @type {HTMLInputElement} */ { checked }) =>
-    checked === field.schema.default ? null : checked;
+    checked === (field.schema.default ?? false) ? null : checked;
   return html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="checkbox"
     .checked=${live(Boolean(effective(field)))} @change=${setter(field, read)}>`;
 }
@@ -163,8 +164,8 @@ function text(field, { maxLength = 0 }) {
     return box(field, (value) => value, { placeholder: effective(field) ?? "None" });
   const mistake = mistakeOf(field);
   return html`<textarea id=${idOf(field)} aria-label=${labelOf(field)} dir="auto"
-    aria-invalid=${mistake ? "true" : nothing} .value=${held(mistake?.text ?? field.value)}
-    @input=${setter(field, ({ value }) => value, "typing")} @blur=${() => field.session.endRun()}></textarea>`;
+    aria-invalid=${mistake ? "true" : nothing} .value=${held(mistake?.text ?? plainOf(field.value ?? ""))}
+    @input=${setter(field, ({ value, selectionEnd }) => reworded(field.value ?? "", value, selectionEnd ?? 0), "typing")} @blur=${() => field.session.endRun()}></textarea>`;
 }
 
 /** The browser's picker has no alpha, so the colour keeps the one that it has. @type {Control} */

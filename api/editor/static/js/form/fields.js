@@ -6,7 +6,7 @@ import { iconButton } from "../widgets.js";
 import { CONTROLS, effective, introduce, isSlid, json } from "./controls.js";
 import { problemsView } from "./mistakes.js";
 import { branchesOf, fits, initial, isSparse, shapeOf } from "./schema.js";
-import { captionOf, formOf, idOf, labelOf, partsOf } from "./words.js";
+import { captionOf, formOf, idOf, itemsOf, labelOf } from "./words.js";
 
 /** A list of more points than this, or a grid of them, is edited as JSON. */
 const MOST_POINTS = 8;
@@ -17,13 +17,18 @@ const MOST_POINTS = 8;
  * @returns {unknown}
  */
 export function fieldView(field, { caption = captionOf(field.name), remove } = {}) {
-  const branches = branchesOf(field.schema);
+  // Spans are styled on the canvas, and their words are edited as any text is.
+  const branches = branchesOf(field.schema).slice(0, field.name === "text" ? 1 : undefined);
   const branch = branches.find((one) => fits(one, effective(field))) ?? branches[0];
   const shape = shapeOf(branch);
   const isCompound = shape === "object" || shape === "list" || shape === "tuple";
   const isAbsent = (isCompound || shape === "asset") && effective(field) == null && !field.required;
+  if (shape === "boolean" && branches.length === 1 && !remove) {
+    return html`<label class="field narrow check" data-field=${field.name} title=${field.schema.description ?? nothing}>
+      ${CONTROLS.boolean(field, branch)}${caption}</label>${problemsView(field)}`;
+  }
   const isOptional = (isCompound || shape === "asset") && !field.required && field.schema.default == null;
-  const isNarrow = ["number", "choice", "boolean", "layer"].includes(shape) && !isSlid(branch) && !remove;
+  const isNarrow = ["number", "choice", "layer"].includes(shape) && !isSlid(branch) && !remove;
   remove ??= isOptional && !isAbsent ? () => introduce(field, null) : undefined;
 
   if (isAbsent) {
@@ -100,6 +105,10 @@ function partOf(parent, key, schema, required, name = typeof key === "number" ? 
   };
 }
 
+/** The fields of an object. @type {(field: Field, branch: Json) => Field[]} */
+export const partsOf = (field, { properties, required = [] }) =>
+  Object.entries(properties).map(([name, schema]) => partOf(field, name, schema, required.includes(name)));
+
 /**
  * Offers the fields that a sparse object lacks.
  * @type {(field: Field, branch: Json, lacking: string[], add: (old: Json, fields: Fields) => Json) => unknown}
@@ -121,9 +130,7 @@ function adder(field, branch, lacking, add) {
 /** @type {Record<"object" | "tuple" | "list", import("./controls.js").Control>} */
 const COMPOUNDS = {
   object(field, branch) {
-    const parts = Object.entries(branch.properties).map(([name, schema]) =>
-      partOf(field, name, schema, branch.required?.includes(name)),
-    );
+    const parts = partsOf(field, branch);
     if (!isSparse(branch)) return parts.map((part) => fieldView(part));
     const [given, lacking] = [
       parts.filter(({ value }) => value != null),
@@ -141,7 +148,7 @@ const COMPOUNDS = {
 
   tuple: (field, branch) =>
     branch.prefixItems.map((/** @type {Json} */ schema, /** @type {number} */ index) => {
-      const [caption, [item]] = [partsOf(field, branch.prefixItems.length)[index], branchesOf(schema)];
+      const [caption, [item]] = [itemsOf(field, branch.prefixItems.length)[index], branchesOf(schema)];
       const part = { ...partOf(field, index, schema, true, caption.toLowerCase()), isPart: true };
       return html`<div class="part">
         <small>${caption}</small><div>${{ ...CONTROLS, ...COMPOUNDS }[shapeOf(item)](part, item)}</div>

@@ -7,13 +7,21 @@ import { doc, state } from "../state.js";
 export const schemas = {};
 
 export async function loadSchemas() {
-  Object.assign(schemas, (await persist(() => requestJson("GET", "/openapi.json"))).components.schemas);
+  Object.assign(schemas, (await persist(() => requestJson("GET", "/schema.json"))).$defs);
 }
 
 /** The types that a value can take, null apart. @type {(schema: Json) => Json[]} */
 export function branchesOf(schema) {
   if (schema.$ref) return branchesOf(schemas[schema.$ref.split("/").pop()]);
-  if (schema.anyOf) return schema.anyOf.flatMap(branchesOf);
+  if (schema.anyOf) {
+    /** @type {Json[]} */
+    const branches = schema.anyOf.flatMap(branchesOf);
+    // A percentage is typed into the number's box.
+    const others = branches.filter(({ pattern }) => !pattern?.includes("%"));
+    return others.length < branches.length
+      ? others.map((branch) => ({ ...branch, takesPercent: true }))
+      : branches;
+  }
   return schema.type === "null" ? [] : [schema];
 }
 
@@ -36,6 +44,7 @@ export const choicesOf = (branch) => branch.enum ?? [branch.const];
 export function fits(branch, value) {
   if (value == null) return false;
   if (shapeOf(branch) === "choice") return choicesOf(branch).includes(value);
+  if (branch.takesPercent && typeof value === "string") return true;
   if (branch.prefixItems && branch.prefixItems.length !== value.length) return false;
   return (Array.isArray(value) ? "array" : typeof value) === branch.type.replace("integer", "number");
 }

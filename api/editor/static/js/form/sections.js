@@ -1,37 +1,63 @@
 // How the properties panel arranges fields, and what they start as.
 // A field that is not named here comes under "More".
 
+import { FLOW_FIELDS, overruled } from "../scene/flow.js";
 import { kindOf } from "../scene/tree.js";
 import { requestJson } from "../service/http.js";
+import { schemas } from "./schema.js";
 
-const PLACEMENT = ["x", "y", "anchor", "scale", "rotation"];
+const PLACEMENT = ["x", "y", "anchor", "scale", "rotation", "pin"];
+const BOXED = ["background", "padding"];
 const CONTENT = {
-  image: ["image", "fit", "sampling", "focus", "crop"],
+  image: ["image", "fit", "sampling", "trim", "key", "focus", "crop"],
   fill: ["fill", "shape"],
-  text: ["text", "size", "weight", "color", "align", "valign", "line_height", "letter_spacing", "font"],
-  layers: ["order"],
+  text: [
+    ...["text", "size", "weight", "color", "italic", "underline", "strike", "markup", "align", "valign"],
+    ...["line_height", "letter_spacing", "max_lines", "font", ...BOXED, "lang"],
+  ],
+  qr: ["qr", "color", ...BOXED],
+  layers: ["layout", ...BOXED, "order"],
   adjust: ["adjust"],
 };
 const COMMON = {
-  Placement: ["x", "y", "width", "height", "rotation", "scale", "anchor", "flip", "corners"],
+  Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor", "flip", "corners"],
+  Pins: ["pin"],
   Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
   Effects: ["shadow", "outline", "adjust", "mask", "reflection", "displace"],
+  Limits: ["min_width", "max_width", "min_height", "max_height"],
 };
 /** The list edits `layers`, and the panel's head `id`. */
-const ARRANGED = new Set(["id", "layers", ...Object.values({ ...CONTENT, ...COMMON }).flat()]);
+const ARRANGED = new Set(["id", "layers", ...Object.values(CONTENT).flat(), ...Object.values(COMMON).flat()]);
+const CANVAS = { Canvas: ["width", "height", "background"], Layout: ["layout", "padding"] };
+
+/** These sections start closed. */
+export const SELDOM = new Set(["Limits", "More"]);
 
 /**
  * @param {Layer} layer
- * @param {string[]} names Every field in the schema.
+ * @param {Scene} holder
  * @returns {[title: string, names: string[]][]}
  */
-export function sectionsOf(layer, names) {
-  const kind = kindOf(layer);
-  const applies = (/** @type {string} */ name) =>
-    names.includes(name) && name !== kind && !(layer.corners && PLACEMENT.includes(name));
-  const common = Object.entries(COMMON).map(([title, own]) => [title, own.filter(applies)]);
+export function sectionsOf(layer, holder) {
+  const [kind, names] = [kindOf(layer), Object.keys(schemas.Layer.properties)];
+  const idle = [kind, ...overruled(layer, holder), ...(layer.corners ? PLACEMENT : [])];
+  const common = Object.entries(COMMON).map(([title, own]) => [
+    title,
+    own.filter((name) => !idle.includes(name)),
+  ]);
   const more = names.filter((name) => !ARRANGED.has(name));
-  return /** @type {[string, string[]][]} */ ([["Content", CONTENT[kind]], ...common, ["More", more]]);
+  return /** @type {[string, string[]][]} */ ([
+    ["Content", CONTENT[kind].filter((name) => names.includes(name))],
+    ...common,
+    ["More", more],
+  ]);
+}
+
+/** @returns {[title: string, names: string[]][]} */
+export function canvasSections() {
+  const arranged = ["layers", ...Object.values(CANVAS).flat()];
+  const more = Object.keys(schemas.Scene.properties).filter((name) => !arranged.includes(name));
+  return [...Object.entries(CANVAS), ["More", more]];
 }
 
 const THIRDS = [0, 0.333, 0.667, 1];
@@ -58,6 +84,7 @@ export const presetsFor = ({ width, height }, { image }) => ({
     const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
     return [[0, 0, whole.width, whole.height]];
   },
+  cylinder: [{}],
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],
   outline: [{ width: 4, color: "white" }],

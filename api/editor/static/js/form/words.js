@@ -13,6 +13,10 @@ const CAPTIONS = {
   qr: "QR code",
   dpi: "Pixels per inch",
   fps: "Frames a second",
+  align_self: "Own alignment",
+  key: "Clear the background",
+  trim: "Trim the margin",
+  strike: "Strike through",
   lang: "Language",
 };
 const CORNERS = ["Top left", "Top right", "Bottom right", "Bottom left"];
@@ -24,6 +28,7 @@ const PARTS = {
   "depth 4": CORNERS,
   "padding 2": ["Vertical", "Horizontal"],
   "padding 4": ["Top", "Right", "Bottom", "Left"],
+  "gap 2": ["Rows", "Columns"],
   "range 2": ["Near", "Far"],
   "stops 2": ["Position", "Colour"],
   ...Object.fromEntries(["rgb", "red", "green", "blue"].map((curve) => [`${curve} 2`, ["In", "Out"]])),
@@ -42,11 +47,13 @@ const FORMS = {
   "focus number": "Depth",
   "padding tuple 2": "Two ways",
   "padding tuple 4": "Each side",
+  "gap tuple": "Two ways",
+  "key object": "In detail",
   number: "Number",
   tuple: "X and Y",
   list: "Several",
   choice: "Named",
-  color: "Colour",
+  color: "Solid",
   asset: "One file",
   layer: "A layer",
   boolean: "On or off",
@@ -68,7 +75,7 @@ export const labelOf = ({ path: [first, ...rest] }) =>
 const nameOf = ({ path }) => path.findLast((name) => !/^\d+$/.test(name));
 
 /** @type {(field: Field, length: number) => string[]} */
-export const partsOf = (field, length) =>
+export const itemsOf = (field, length) =>
   PARTS[`${nameOf(field)} ${length}`] ??
   (length === 2 ? ["X", "Y"] : Array.from({ length }, (_, at) => `${at + 1}`));
 

@@ -7,7 +7,7 @@ import { backToFront, kindOf } from "../scene/tree.js";
 import { doc, placeOf, state, toggleSelected, update, watch } from "../state.js";
 import { inTurn } from "../turns.js";
 import { element, icon, iconButton } from "../widgets.js";
-import { focusField } from "./properties.js";
+import { focusName } from "./properties.js";
 import { startReordering } from "./reordering.js";
 import { layerThumbnail } from "./thumbnail.js";
 
@@ -77,7 +77,7 @@ function rowView(layer, selected, tabStop) {
       ${layer.layers && flag(folded.has(id), ["chevron-down", "chevron-right"], "Fold", () => fold(id), "fold")}
       <button class="choose" aria-pressed=${selected.has(id)} tabindex=${tabindex}
         @click=${(/** @type {MouseEvent} */ event) => click(id, event)}
-        @dblclick=${() => focusField("id")}
+        @dblclick=${focusName}
         @keydown=${(/** @type {KeyboardEvent} */ event) => step(id, event)}
         @pointerdown=${(/** @type {PointerEvent} */ event) => startReordering(id, event)}>
         ${layer.clip ? icon("corner-left-down") : nothing}

@@ -1,24 +1,47 @@
 // The fields of the selected layer, or else of the canvas.
 
+import { ACTIONS } from "../actions.js";
 import { fieldOf } from "../form/binding.js";
 import { CONTROLS } from "../form/controls.js";
 import { fieldView } from "../form/fields.js";
-import { hold } from "../form/held.js";
+import { held, hold } from "../form/held.js";
+import { layoutView, pinView } from "../form/layout.js";
 import { abandonMistakes, problemsView } from "../form/mistakes.js";
-import { schemas } from "../form/schema.js";
-import { sectionsOf } from "../form/sections.js";
-import { html, keyed, nothing, render } from "../lit.js";
-import { layerOf, session, state, update, watch } from "../state.js";
+import { canvasSections, SELDOM, sectionsOf } from "../form/sections.js";
+import { html, keyed, nothing, render, repeat } from "../lit.js";
+import { boxOf } from "../scene/commands.js";
+import { holderOf } from "../scene/tree.js";
+import { doc, layerOf, session, state, update, watch } from "../state.js";
 import { inTurn } from "../turns.js";
-import { element } from "../widgets.js";
+import { element, icon, iconButton } from "../widgets.js";
+import { showHistory } from "./history.js";
 
 const panel = element("properties");
 /** What the panel shows: a session, or a reference to a layer. @type {object | null} */
 let subject = null;
 
-/** @type {(owner: Owner, names: string[]) => unknown} */
-const fieldsView = (owner, names) =>
-  html`<div class="fields">${names.map((name) => fieldView(fieldOf(session(), owner, name)))}</div>`;
+/** @type {(owner: Owner, name: string) => unknown} */
+function controlView(owner, name) {
+  const field = fieldOf(session(), owner, name);
+  if (name === "layout") return layoutView(field);
+  return name === "pin" && owner !== null ? pinView(field, boxOf(owner).distances) : fieldView(field);
+}
+
+/** @type {(owner: Owner, sections: [title: string, names: string[]][]) => unknown} */
+const sectionsView = (owner, sections) => html`
+  <div class="scroller">
+    ${sections.map(
+      ([title, names]) => html`
+        <details ?open=${!SELDOM.has(title)} ?hidden=${!names.length}>
+          <summary>${title}</summary>
+          <div class="fields">${repeat(
+            names,
+            (name) => name,
+            (name) => controlView(owner, name),
+          )}</div>
+        </details>`,
+    )}
+  </div>`;
 
 /** @param {string} id */
 function layerView(id) {
@@ -26,27 +49,23 @@ function layerView(id) {
   return html`
     <header class="title">${CONTROLS.text(name, {})}</header>
     ${problemsView(name)}
-    <div class="scroller">
-      ${sectionsOf(layerOf(id), Object.keys(schemas.Layer.properties)).map(
-        ([title, names]) =>
-          html`<details ?open=${title !== "More"}><summary>${title}</summary>${fieldsView(id, names)}</details>`,
-      )}
-    </div>`;
+    ${sectionsView(id, sectionsOf(layerOf(id), holderOf(doc(), id)))}`;
 }
 
-const canvasView = () => html`
-  <header><h2>Canvas</h2></header>
-  <div class="scroller">
-    ${fieldsView(
-      null,
-      Object.keys(schemas.Scene.properties).filter((name) => name !== "layers"),
-    )}
-    <p class="empty">Click a layer to select it. Clicks pass through its clear parts.</p>
-  </div>`;
+/** @param {Session} open */
+const canvasView = (open) => html`
+  <header class="title">
+    <input id="field-name" aria-label="Scene name" placeholder="Untitled scene" maxlength="200" autocomplete="off"
+      .value=${held(open.name)}
+      @change=${(/** @type {{target: HTMLInputElement}} */ { target }) => open.rename(target.value.trim() || null)}>
+    ${iconButton("history", "History", () => showHistory(open))}
+  </header>
+  ${sectionsView(null, canvasSections())}`;
 
 const severalView = () => html`
   <header><h2>${state.selection.length} layers</h2></header>
-  <p class="empty">They move together. Group them to scale or turn them as one.</p>`;
+  <p class="empty">They move together. Group them to scale or turn them as one.</p>
+  <button class="lone" @click=${ACTIONS.flow.run}>${icon("columns-3")}${ACTIONS.flow.label}</button>`;
 
 function draw() {
   const { session, selection } = state;
@@ -61,20 +80,15 @@ function draw() {
   }
   if (!session) render(nothing, panel);
   else if (selection.length > 1) render(severalView(), panel);
-  else render(keyed(subject, id === undefined ? canvasView() : layerView(id)), panel);
+  else render(keyed(subject, id === undefined ? canvasView(session) : layerView(id)), panel);
 }
 
-/** @param {"id" | "text"} name */
-export function focusField(name) {
+/** Of the selected layer, or else of the scene. */
+export function focusName() {
   update({ tab: "properties" });
-  inTurn(() =>
-    /** @type {HTMLInputElement | null} */ (
-      panel.querySelector(`#field-${name === "id" ? "name" : name}`)
-    )?.select(),
-  );
+  inTurn(() => /** @type {HTMLInputElement | null} */ (panel.querySelector("#field-name"))?.select());
 }
 
 export function mountProperties() {
-  element("stage").addEventListener("dblclick", () => focusField("text"));
-  watch(["doc", "selection", "mistakes", "preview"], draw);
+  watch(["doc", "selection", "mistakes", "preview", "unsaved"], draw);
 }

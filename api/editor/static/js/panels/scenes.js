@@ -3,26 +3,32 @@
 import { chooseAndAdd } from "../files/add.js";
 import { html, nothing, render, repeat } from "../lit.js";
 import { create, createSample, leave, pageOf, visit } from "../navigation.js";
+import { sessionOf, settle } from "../scene/sessions.js";
 import { persist, request, requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { state, watch } from "../state.js";
 import { newestOnly } from "../tasks.js";
+import { awaited } from "../turns.js";
 import { ask, element, iconButton } from "../widgets.js";
 import { sceneThumbnail } from "./thumbnail.js";
 
+const UNTITLED = "Untitled";
 const PAGE = 30;
 const MOST_LISTED = 1000;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 /** @type {Map<string, SceneSummary>} */
 let scenes = new Map();
 /** @type {string | null} */
 let next = null;
 let pages = 1;
+let search = "";
 
 const load = newestOnly(async () => {
   const limit = Math.min(MOST_LISTED, pages * PAGE);
-  const page = await persist(() => requestJson("GET", "/v1/scenes", { query: { limit } }));
+  const page = await persist(() =>
+    requestJson("GET", "/v1/scenes", { query: { limit, search: search || null } }),
+  );
   scenes = new Map(page.scenes.map((/** @type {SceneSummary} */ scene) => [scene.id, scene]));
   next = limit < MOST_LISTED ? page.next : null;
   draw();
@@ -38,18 +44,38 @@ function noteOpenScene() {
   if (!state.session || state.session.outbox.isGone) return;
   const { id, revision, scene } = state.session.outbox.stored;
   const row = scenes.get(id);
-  if (row && row.revision >= revision) return;
+  if (search && !row) return;
+  const updated = row && (row.revision < revision ? new Date().toJSON() : row.updated);
+  const { width, height } = scene;
   scenes.set(id, {
     id,
-    revision,
-    width: scene.width,
-    height: scene.height,
-    updated: row && new Date().toJSON(),
+    name: state.session.name,
+    revision: Math.max(revision, row?.revision ?? 0),
+    width,
+    height,
+    updated,
   });
+}
+
+/** With any edits that the service does not have yet. @param {SceneSummary} scene */
+async function duplicate({ id }) {
+  const original = await awaited(sessionOf(id));
+  await settle(original);
+  await create({
+    json: original.doc.scene,
+    query: { name: `${original.name?.slice(0, 190) ?? UNTITLED} copy` },
+  });
+}
+
+/** @param {{target: HTMLInputElement}} event */
+function find({ target }) {
+  [search, pages] = [target.value.trim(), 1];
+  load();
 }
 
 async function createBlank() {
   const content = html`
+    <label>Name <input name="name" maxlength="200" placeholder=${UNTITLED} autocomplete="off"></label>
     <div class="pair">
       <label>Width <input name="width" type="number" min="1" required value="1200"></label>
       <label>Height <input name="height" type="number" min="1" required value="630"></label>
@@ -61,13 +87,14 @@ async function createBlank() {
     </select></label>`;
   const answer = await ask("New scene", content, { action: "Create" });
   if (!answer) return;
-  const { width, height, start } = Object.fromEntries(answer);
+  const { name, width, height, start } = Object.fromEntries(answer);
   const json = {
     width: Number(width),
     height: Number(height),
     background: start === "white" ? start : undefined,
   };
-  await (start === "sample" ? createSample() : create({ json }));
+  const query = { name: String(name).trim() || undefined };
+  await (start === "sample" ? createSample(undefined, query.name) : create({ json, query }));
 }
 
 /** @param {SceneSummary} scene */
@@ -89,10 +116,8 @@ async function discard(scene) {
 
 /** @param {SceneSummary} scene */
 function rowView(scene) {
-  const [size, when] = [
-    `${scene.width} × ${scene.height}`,
-    scene.updated ? WHEN.format(new Date(scene.updated)) : "",
-  ];
+  const name = scene.name ?? UNTITLED;
+  const details = [`${scene.width} × ${scene.height}`, scene.updated && WHEN.format(new Date(scene.updated))];
   /** @param {MouseEvent} event */
   const follow = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -104,9 +129,10 @@ function rowView(scene) {
       <a class="choose" href=${pageOf(scene.id)}
         aria-current=${scene.id === state.doc?.id ? "page" : nothing} @click=${follow}>
         <span class="thumbnail">${sceneThumbnail(scene)}</span>
-        <span class="name">${size} <small>${when}</small></span>
+        <span class="name">${name} <small>${details.filter(Boolean).join(" · ")}</small></span>
       </a>
-      ${iconButton("trash-2", `Delete the scene of ${when}`, () => discard(scene), { kind: "flag" })}
+      ${iconButton("copy", `Duplicate ${name}`, () => duplicate(scene), { kind: "flag" })}
+      ${iconButton("trash-2", `Delete ${name}`, () => discard(scene), { kind: "flag" })}
     </li>`;
 }
 
@@ -119,6 +145,8 @@ function draw() {
       ${iconButton("folder-open", "Open a PSD, OpenRaster, zip or JSON file", chooseAndAdd)}
       ${iconButton("plus", "New scene", createBlank)}
     </header>
+    <input type="search" aria-label="Search scenes" placeholder="Search" @input=${find}>
+    ${search && !scenes.size ? html`<p class="empty">No scene has those words in its name.</p>` : nothing}
     <ul>
       ${repeat(scenes.values(), ({ id }) => id, rowView)}
       ${next ? older : nothing}

@@ -1,6 +1,7 @@
 // Small pictures, drawn by the engine one at a time, and only when they scroll into view.
 
 import { html, nothing } from "../lit.js";
+import { isPercentage } from "../scene/flow.js";
 import { walk } from "../scene/tree.js";
 import { request, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
@@ -10,7 +11,10 @@ const SIDE = 72;
 const PATIENCE_MS = 10_000;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
-const SURROUNDINGS = "x y rotation corners depth state opacity visible blend clip shadow".split(" ");
+const SURROUNDINGS =
+  "x y rotation corners depth state opacity visible blend clip shadow pin grow shrink align_self min_width max_width min_height max_height".split(
+    " ",
+  );
 
 const oneAtATime = line();
 const onlooker = new IntersectionObserver((entries) => {
@@ -70,10 +74,10 @@ customElements.define("engine-thumbnail", Thumbnail);
 /** @param {unknown[]} call */
 const thumbnail = (...call) => html`<engine-thumbnail .call=${JSON.stringify(call)}></engine-thumbnail>`;
 
-/** @param {SceneSummary} scene */
-export function sceneThumbnail({ id, revision, width, height }) {
-  const scale = Math.max(SIDE / Math.max(width, height), 1 / Math.min(width, height));
-  return thumbnail("GET", scenePath(id, "image"), { query: { scale } }, revision);
+/** @param {Omit<SceneSummary, "name">} scene */
+export function sceneThumbnail({ id, revision, width, height }, side = SIDE) {
+  const scale = Math.max(side / Math.max(width, height), 1 / Math.min(width, height));
+  return thumbnail("GET", scenePath(id, "image"), { query: { scale, revision } });
 }
 
 /**
@@ -91,7 +95,8 @@ export function layerThumbnail(layer, placed, { width, height }) {
   }
   const side = Math.min(width, height);
   const scale = Math.min(MOST_SCALE, side / Math.max(placed.width, placed.height));
-  const size = layer.fill ? { width: placed.width, height: placed.height } : {};
+  const isSized = layer.fill || layer.pin || layer.layout || [layer.width, layer.height].some(isPercentage);
+  const size = isSized ? { width: placed.width, height: placed.height } : {};
   const layers = [{ ...alone, ...size, anchor: "center", x: side / 2, y: side / 2, scale }];
   const query = { region: [0, 0, side, side], scale: SIDE / side };
   return thumbnail("POST", "/v1/composite", { query, json: { width, height, layers } });

@@ -8,7 +8,12 @@ import { savingStatus } from "../status.js";
 import { element, icon, iconButton } from "../widgets.js";
 
 const THEME = "compositor-theme";
-const TABS = /** @type {const} */ ({ layers: "Layers", properties: "Properties", scenes: "Scenes" });
+const TABS = /** @type {const} */ ({
+  layers: "Layers",
+  properties: "Properties",
+  scenes: "Scenes",
+  data: "Data",
+});
 
 /** Switching back to the system's theme follows the system again. */
 function switchTheme() {
@@ -22,14 +27,21 @@ function switchTheme() {
 const savingView = (kind, words) =>
   html`<span class="saving ${kind}" title=${words}><span>${words}</span></span>`;
 
+/** @type {(name: "data", picture: IconName) => unknown} */
+const drawerButton = (name, picture) => html`
+  <button class="quiet" aria-pressed=${state.drawer === name} ?disabled=${!state.doc}
+    @click=${() => update({ drawer: state.drawer === name ? null : name })}>${icon(picture)}${TABS[name]}</button>`;
+
 const toolbarView = () => html`
   <h1><img src="/editor/logo.svg" alt=""><span>Compositor</span></h1>
   <div class="tools" role="group" aria-label="Add">
     ${[ACTIONS.image, ACTIONS.text, ACTIONS.rectangle, ACTIONS.ellipse].map((action) => actionButton(action))}
+    ${actionButton(ACTIONS.code, "spare")}
   </div>
   <div class="tools" role="group" aria-label="History">
     ${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}
   </div>
+  <div class="tools wide">${drawerButton("data", "table")}</div>
   ${savingView(...savingStatus())}
   <div class="tools wide">
     ${actionButton(ACTIONS.help)}
@@ -53,10 +65,14 @@ const tabsView = () =>
 
 export function mountToolbar() {
   document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
-  watch(["doc", "unsaved", "mistakes", "typing", "waiting", "preview"], () =>
+  watch(["doc", "unsaved", "mistakes", "typing", "waiting", "preview", "drawer"], () =>
     render(toolbarView(), element("toolbar")),
   );
-  watch(["tab"], () => {
+  watch(["session", "unsaved"], () => {
+    document.title = [state.session?.name, "Compositor"].filter(Boolean).join(" · ");
+  });
+  watch(["tab", "drawer"], () => {
+    document.body.dataset.drawer = state.drawer ?? "";
     document.body.dataset.tab = state.tab;
     render(tabsView(), element("tabs"));
   });

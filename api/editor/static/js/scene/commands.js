@@ -1,6 +1,6 @@
 // What the toolbar, the keys and the layer list do to layers.
 
-import { doc, layerOf, placeOf, selectedRoots, session, state, update } from "../state.js";
+import { doc, selectedRoots, session, state, update } from "../state.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
 import { assign, finder, freeId, holdersOf, nearestDepth, rename, setDepth, walk } from "./tree.js";
@@ -8,11 +8,11 @@ import { assign, finder, freeId, holdersOf, nearestDepth, rename, setDepth, walk
 const COPY_OFFSET = 16;
 
 /** @param {string} id */
-export const boxOf = (id) => new Box(layerOf(id), placeOf(id));
+export const boxOf = (id) => Box.of(doc(), id);
 
 /** @param {Change[]} changes */
 export const applyChanges = (changes) =>
-  session().edit((scene) => setFields(scene, changes), { moves: changes });
+  session().edit((scene) => setFields(scene, structuredClone(changes)), { moves: changes });
 
 /**
  * Adds a layer in front, and selects it if its scene is the open one.
@@ -59,6 +59,12 @@ export function addShape(shape) {
 export function addText(target = session(), fields = {}) {
   const size = Math.ceil(Math.min(target.doc.width, target.doc.height) / 10);
   add(target, "Text", { text: "Your words", size, ...centred(target.doc, size * 5, size), ...fields });
+}
+
+export function addCode() {
+  const side = Math.ceil(Math.min(doc().width, doc().height) / 4);
+  const box = { ...centred(doc(), side, side), width: side };
+  add(session(), "QR code", { qr: "https://example.com", background: "white", ...box });
 }
 
 /** Deletes the selection. What was clipped to it stays, unclipped. */

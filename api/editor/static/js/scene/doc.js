@@ -15,10 +15,12 @@ const UNPLACED = {
 /**
  * @param {string} id
  * @param {Scene} scene
+ * @param {View} view
  * @param {Placed[]} [known] Where its layers lie, as far as that is known.
  * @returns {Doc}
  */
-export function docOf(id, scene, known = []) {
+export function docOf(id, scene, view, known = []) {
+  const [width, height] = view.size?.split("x").map(Number) ?? [scene.width, scene.height];
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
   /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
   const place = (layers = [], groups) =>
@@ -29,8 +31,9 @@ export function docOf(id, scene, known = []) {
   return {
     id,
     scene,
-    width: scene.width,
-    height: scene.height,
+    view,
+    width,
+    height,
     layers: new Map(walk(scene.layers).map((layer) => [layer.id, layer])),
     placed: new Map(place(scene.layers, [])),
     isMeasured: false,

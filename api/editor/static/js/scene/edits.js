@@ -4,7 +4,7 @@
 import { assign, rename, walk } from "./tree.js";
 
 /** @param {Json} value */
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** @type {(...values: Json[]) => string[]} */
 const keysOf = (...values) => [...new Set(values.flatMap((value) => Object.keys(value ?? {})))];

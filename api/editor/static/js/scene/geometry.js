@@ -69,5 +69,13 @@ export function unproject([a, b, c, d, e, f, g, h, i], point) {
   return project([...top, ...middle, ...bottom], point);
 }
 
+/** The matrix that takes a box at the origin onto a quad. @type {(size: Point, quad: Quad) => Matrix} */
+export function boxOnto([width, height], [p0, p1, p2, p3]) {
+  const [across, down, warp] = [minus(p1, p2), minus(p3, p2), plus(minus(p0, p1), minus(p2, p3))];
+  const [g, h] = times([cross(warp, down), cross(across, warp)], 1 / cross(across, down));
+  const [[a, d], [b, e]] = [minus(times(p1, 1 + g), p0), minus(times(p3, 1 + h), p0)];
+  return [a / width, b / height, p0[0], d / width, e / height, p0[1], g / width, h / height, 1];
+}
+
 /** Keeps stored numbers readable. @param {number} value */
 export const tidy = (value, places = 2) => Number(value.toFixed(places));

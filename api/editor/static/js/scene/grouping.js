@@ -5,6 +5,7 @@ import { Problem } from "../service/problem.js";
 import { doc, layerOf, placeOf, selectedRoots, session, update } from "../state.js";
 import { boxOf } from "./commands.js";
 import { same } from "./edits.js";
+import { AXES, flows, isPercentage, paddingOf, startFlow } from "./flow.js";
 import { baseOf, lift, notePutBehind, putBeside } from "./ordering.js";
 import {
   assign,
@@ -20,9 +21,12 @@ import {
 
 /** The fields of a group that its children can do without, or take over. */
 const PLAIN =
-  "id layers x y width height anchor scale rotation corners flip snap order visible pickable".split(" ");
+  "id layers x y width height anchor scale rotation corners flip snap order visible pickable layout padding pin grow shrink align_self".split(
+    " ",
+  );
 
-export function group() {
+/** @param {boolean} [asFlow] As a row or a column, whichever is nearer to how they lie. */
+export function group(asFlow) {
   const ids = new Set(selectedRoots());
   const id = freeId("Group", doc().layers);
   session().edit((scene) => {
@@ -42,6 +46,8 @@ export function group() {
     );
     assign(made, { order: holder.order, blend: reachOut ? "pass-through" : null });
     setDepth(made, nearestDepth(front));
+    if (!holder.layout) for (const layer of layers) release(layer, holder);
+    if (asFlow || layers.some((layer) => flows(layer, holder))) startFlow(made, doc());
     holder.layers = holder.layers.flatMap((layer) =>
       layer === front ? made : ids.has(layer.id) ? [] : layer,
     );
@@ -79,7 +85,7 @@ function dissolve({ layer: group, holder }) {
   const [near, far] = [Math.max(0, ...depthsOf(before)), Math.min(1, ...depthsOf(behind))];
   const hasOwnDepths = group.order !== "listed" && children.some((child) => "depth" in child);
   for (const child of children) {
-    rehome(child, placeOf(group.id).origin, group);
+    rehome(child, placeOf(group.id).origin, group, holder);
     for (const name of ["visible", "pickable"]) if (group[name] === false) child[name] = false;
     if (holder.order === "listed" || child.clip || hasVaryingDepth(child)) continue;
     setDepth(child, hasOwnDepths ? Math.min(far, Math.max(near, nearestDepth(child))) : nearestDepth(group));
@@ -110,7 +116,9 @@ export function relocate(ids, where, targetId) {
         const from = find(layer.id).holder;
         if (!from.layers.includes(layer)) return [];
         if (layer.clip !== base?.id) delete layer.clip;
-        return lift(from, layer).map((member) => (from === holder ? member : rehome(member, origin, from)));
+        return lift(from, layer).map((member) =>
+          from === holder ? member : rehome(member, origin, from, holder),
+        );
       });
     const neighbour = base ?? backToFront(holder).findLast(({ clip }) => !clip);
     if (neighbour) putBeside(holder, lifted, where === "below" ? where : "above", neighbour);
@@ -121,14 +129,26 @@ export function relocate(ids, where, targetId) {
 
 /**
  * Gives a layer that leaves its holder the fields that keep it as it is, placed from another origin.
- * @type {(layer: Layer, origin: Matrix, from: Fields) => Layer}
+ * @type {(layer: Layer, origin: Matrix, from: Fields, to: Fields) => Layer}
  */
-function rehome(layer, origin, from) {
+function rehome(layer, origin, from, to) {
   if (!doc().isMeasured)
     throw new Problem("The service has not said where the layers lie. Try again when it is back.");
-  const { width, height, origin: own } = placeOf(layer.id);
-  // A fill with no size has that of its group.
-  if (layer.fill && (from.width || from.height) && from.id) assign(layer, { width, height });
-  if (String(origin) !== String(own)) assign(layer, boxOf(layer.id).rehomed(origin));
+  release(layer, from);
+  const box = boxOf(layer.id);
+  if (!box.isFree || String(origin) !== String(box.placed.origin)) assign(layer, box.rehomed(origin));
+  for (const [axis, { position }] of to.padding && !layer.corners ? AXES.entries() : []) {
+    layer[position] = (layer[position] ?? 0) - paddingOf(to, axis)[0];
+  }
   return layer;
+}
+
+/** Writes down in pixels all that a layer has from its holder. @type {(layer: Layer, from: Fields) => void} */
+function release(layer, from) {
+  const box = boxOf(layer.id);
+  if (!box.isFree) assign(layer, box.released());
+  for (const size of /** @type {const} */ (["width", "height"])) {
+    const fillsGroup = layer.fill && !layer[size] && from.id && from[size];
+    if (fillsGroup || isPercentage(layer[size])) layer[size] = box.placed[size];
+  }
 }

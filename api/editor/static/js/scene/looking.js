@@ -2,7 +2,8 @@
 // id, so that the engine draws only what has changed. Otherwise it is sent whole.
 
 import { request, scenePath } from "../service/http.js";
-import { assign, finder } from "./tree.js";
+import { isObject } from "./edits.js";
+import { assign, finder, walk } from "./tree.js";
 
 /** @type {(scene: Scene, changes: Change[]) => void} */
 export function setFields(scene, changes) {
@@ -17,12 +18,27 @@ export function setFields(scene, changes) {
  * @param {Change[]} [changes] Shown, and not made yet.
  */
 export async function look({ doc, isStored }, what, call, changes = []) {
-  if (isStored && what === "pick") return request("GET", scenePath(doc.id, what), call);
-  if (isStored && what === "image" && changes.every(({ id }) => id !== null)) {
-    const overrides = Object.fromEntries(changes.map(({ id, fields }) => [id, fields]));
-    return request("POST", scenePath(doc.id, what), { ...call, json: { overrides } });
+  const { overrides, ...framing } = doc.view;
+  const query = { ...framing, ...call.query };
+  const isAsStored = isStored && !Object.keys(overrides).length;
+  if (isAsStored && what === "pick") return request("GET", scenePath(doc.id, what), { ...call, query });
+  if (isAsStored && what === "image" && changes.every(({ id }) => id !== null)) {
+    const json = { overrides: Object.fromEntries(changes.map(({ id, fields }) => [id, fields])) };
+    return request("POST", scenePath(doc.id, what), { ...call, query, json });
   }
   const json = structuredClone(doc.scene);
-  setFields(json, changes);
-  return request("POST", `/v1/${what === "image" ? "composite" : what}`, { ...call, json });
+  setFields(json, structuredClone(changes));
+  for (const layer of walk(json.layers)) {
+    const isShownOtherwise = changes.some(({ id, fields }) => id === layer.id && "text" in fields);
+    if (Object.hasOwn(overrides, layer.id) && !isShownOtherwise) patch(layer, overrides[layer.id]);
+  }
+  return request("POST", `/v1/${what === "image" ? "composite" : what}`, { ...call, query, json });
+}
+
+/** A JSON merge patch. @type {(target: Fields, fields: Fields) => void} */
+function patch(target, fields) {
+  for (const [name, value] of Object.entries(fields)) {
+    if (isObject(value) && isObject(target[name])) patch(target[name], value);
+    else assign(target, { [name]: value });
+  }
 }

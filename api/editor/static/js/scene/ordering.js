@@ -3,8 +3,8 @@
 
 import { recall, remember } from "../preferences.js";
 import { Problem } from "../service/problem.js";
-import { doc, placeOf, selectedRoots, session, state } from "../state.js";
-import { backToFront, depthRange, finder, hasVaryingDepth, holdersOf, setDepth } from "./tree.js";
+import { doc, layerOf, placeOf, selectedRoots, session, state } from "../state.js";
+import { backToFront, depthRange, finder, hasVaryingDepth, holdersOf, kindOf, setDepth } from "./tree.js";
 
 /** @typedef {"front" | "back" | "forward" | "backward"} Move */
 
@@ -77,10 +77,10 @@ const putBehind = () => recall(`behind/${doc().id}`, []);
 export const isPlainStack = ({ order, layers, layout, lens, fog, camera }) =>
   order !== "listed" && !(layout || lens || fog || camera || layers.some(hasVaryingDepth));
 
-/** What a click does, where it does no harm. @param {string} id */
+/** What a click does, where it does no harm. A text that is behind something is nearly always meant to be. @param {string} id */
 export function raise(id) {
   const path = [...placeOf(id).groups, id];
   const find = finder(doc().scene);
   const isHarmless = path.every((one) => isPlainStack(find(one).holder) && !putBehind().includes(one));
-  if (state.raising && isHarmless) move([id], "front");
+  if (state.raising && isHarmless && kindOf(layerOf(id)) !== "text") move([id], "front");
 }

@@ -1,5 +1,6 @@
 // The edits to one scene that the service does not have yet. Each stays here until it is stored or refused.
 
+import { notify } from "../notices.js";
 import { requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { backoff, newestOnly, pause } from "../tasks.js";
@@ -15,6 +16,7 @@ const PATIENCE_MS = 5000;
  * @typedef {object} Kept
  * @property {Stored} stored The latest revision that is known here.
  * @property {Edit[]} edits
+ * @property {{name: string | null} | null} [naming] A new name for the scene, which is no part of its revisions.
  * @property {{scene: Scene, count: number, isRepeat?: boolean} | null} sent The first edits, sent and not answered yet.
  *
  * @typedef {object} Listener
@@ -34,11 +36,16 @@ export class Outbox {
    * @param {Kept} kept
    * @param {Listener} listener
    */
-  constructor({ stored, edits, sent }, listener) {
+  constructor({ stored, edits, sent, naming }, listener) {
     this.stored = withLayers(stored);
     this.edits = edits;
     this.sent = sent;
+    this.naming = naming;
     this.#listener = listener;
+  }
+
+  get isEmpty() {
+    return !this.edits.length && !this.naming;
   }
 
   /** As it will be when all is stored. */
@@ -48,7 +55,7 @@ export class Outbox {
 
   /** @returns {Kept} */
   toJSON() {
-    return { stored: this.stored, edits: this.edits, sent: this.sent };
+    return { stored: this.stored, edits: this.edits, sent: this.sent, naming: this.naming };
   }
 
   /** How many of the first edits are on their way, and can no longer be replaced. */
@@ -62,11 +69,12 @@ export class Outbox {
   }
 
   send = newestOnly(async () => {
-    for (let failures = 0; this.edits.length && !this.isGone; ) {
+    for (let failures = 0; !this.isEmpty && !this.isGone; ) {
       // What has piled up goes at once. If that is refused, single edits show which is at fault.
       this.#leaving = this.sent?.count ?? (this.trouble ? this.edits.length : 1);
       try {
-        await this.#store(PATIENCE_MS * 2 ** Math.min(failures, 4));
+        const patience = PATIENCE_MS * 2 ** Math.min(failures, 4);
+        await (this.edits.length ? this.#store(patience) : this.#storeName(patience));
         failures = 0;
         this.trouble = "";
       } catch (error) {
@@ -122,6 +130,19 @@ export class Outbox {
       return this.#rebase(latest);
     }
     this.#acknowledge(stored, count);
+  }
+
+  /** @param {number} patience */
+  async #storeName(patience) {
+    const json = this.naming;
+    try {
+      this.stored.name = (await requestJson("PATCH", scenePath(this.stored.id), { json, patience })).name;
+    } catch (error) {
+      const { isPassing, document, message } = Problem.caught(error);
+      if (isPassing || document.status === 404) throw error;
+      notify({ subject: "The name was refused.", text: message, failed: true });
+    }
+    if (this.naming === json) this.naming = null;
   }
 
   /** @type {(stored: Stored, count: number) => void} */

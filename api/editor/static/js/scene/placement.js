@@ -3,6 +3,7 @@
 // The engine says where a box lies, so nothing here places a layer from its fields: each change is
 // worked as a difference, in the space of the layer's group, about the point that the layer turns on.
 
+import { AXES, flows, isPercentage, longer, paddingOf, pinsOf } from "./flow.js";
 import {
   cross,
   distance,
@@ -17,12 +18,12 @@ import {
   unproject,
   within,
 } from "./geometry.js";
-import { kindOf } from "./tree.js";
+import { holderOf, kindOf } from "./tree.js";
 
 const DEFAULT_FONT_SIZE = 32;
 /** On a shorter side than this, rounding to whole pixels would change the proportions. */
 const SMALL = 32;
-const UNPLACED = { x: null, y: null, anchor: null, scale: null, rotation: null };
+const UNPLACED = { pin: null, x: null, y: null, anchor: null, scale: null, rotation: null };
 
 /** @param {Point} point */
 const position = ([x, y]) => ({ x: tidy(x), y: tidy(y) });
@@ -33,19 +34,77 @@ const byCorners = (quad) => ({
   corners: quad.map((point) => point.map((value) => tidy(value))),
 });
 
+/** As fractions of the box. @type {(anchor: Json) => Point} */
+function anchorPoint(anchor = "center") {
+  if (Array.isArray(anchor)) return [anchor[0], anchor[1]];
+  const side = (/** @type {string} */ first, /** @type {string} */ last) =>
+    anchor.includes(first) ? 0 : anchor.includes(last) ? 1 : 0.5;
+  return [side("left", "right"), side("top", "bottom")];
+}
+
 export class Box {
   /**
    * @param {Layer} layer
    * @param {Placed} placed
+   * @param {Fields} [holder] Its scene or group.
+   * @param {Point} [room] The size of that.
    */
-  constructor(layer, placed) {
+  constructor(layer, placed, holder = {}, room = [1, 1]) {
     this.layer = layer;
     this.placed = placed;
+    this.holder = holder;
+    this.room = room;
+    this.flows = flows(layer, holder);
+    /** Whether `x` and `y` alone say where it lies. */
+    this.isFree = !(
+      layer.pin ||
+      [layer.x, layer.y].some(isPercentage) ||
+      holder.layout ||
+      holder.padding ||
+      (holder.id && (holder.background || holder.pin))
+    );
     /** @type {Quad} */
     this.quad = layer.corners ?? placed.corners.map((corner) => this.local(corner));
-    /** @type {Point} */
-    this.position = [layer.x ?? 0, layer.y ?? 0];
-    this.pivot = layer.anchor ? this.position : within(this.quad, [0.5, 0.5]);
+    const pivot = within(this.quad, anchorPoint(layer.anchor));
+    const [width, height] = this.#sides().map((side) => (layer.anchor ? 0 : Math.hypot(...side)));
+    /** The `x` and `y` that would put a free layer here. @type {Point} */
+    this.position = this.isFree ? [layer.x ?? 0, layer.y ?? 0] : minus(pivot, [width / 2, height / 2]);
+    this.pivot = layer.anchor ? this.position : pivot;
+  }
+
+  /** @type {(doc: Doc, id: string) => Box} */
+  static of(doc, id) {
+    const [layer, placed, holder] = [doc.layers.get(id), doc.placed.get(id), holderOf(doc, id)];
+    const { width, height } = doc.placed.get(holder.id) ?? doc;
+    return new Box(/** @type {Layer} */ (layer), /** @type {Placed} */ (placed), holder, [width, height]);
+  }
+
+  /** How far the unturned box is from each of its parent's edges. @returns {Record<string, number>} */
+  get distances() {
+    const size = [this.placed.width, this.placed.height];
+    const [left, top] = anchorPoint(this.layer.anchor).map(
+      (share, axis) => this.pivot[axis] - share * size[axis],
+    );
+    const [right, bottom] = [this.room[0] - left - size[0], this.room[1] - top - size[1]];
+    return { left: tidy(left), top: tidy(top), right: tidy(right), bottom: tidy(bottom) };
+  }
+
+  /**
+   * The fields that keep the box where it is when its parent no longer places it.
+   * @param {Fields} [pin] The pins that it keeps.
+   */
+  released(pin) {
+    /** @type {Fields} */
+    const fields = { pin };
+    for (const [axis, { position, size }] of AXES.entries()) {
+      const [had, has] = [pinsOf(this.layer, axis).length, pinsOf({ pin }, axis).length];
+      if (!has && !this.layer.corners && (had || this.holder.layout || !pin))
+        fields[position] = tidy(this.position[axis] - paddingOf(this.holder, axis)[0]);
+      const wasGiven =
+        had === 2 || (this.flows && (this.layer.grow || (this.layer.fill && !this.layer[size])));
+      if (has < 2 && wasGiven) fields[size] = tidy(axis ? this.placed.height : this.placed.width);
+    }
+    return fields;
   }
 
   /** From the canvas to the space of the layer's group. @param {Point} point */
@@ -55,6 +114,7 @@ export class Box {
 
   /** @param {Point} shift On the canvas. */
   moved(shift) {
+    if (this.flows) return { id: this.layer.id, fields: {} };
     const from = within(this.placed.corners, [0.5, 0.5]);
     const by = minus(this.local(plus(from, shift)), this.local(from));
     return this.#change((point) => plus(point, by), position(plus(this.position, by)));
@@ -91,7 +151,7 @@ export class Box {
    */
   pulled(corner, point) {
     const quad = this.quad.with(corner, this.local(point));
-    if (!isConvex(quad)) return null;
+    if (!isConvex(quad) || this.flows) return null;
     return { id: this.layer.id, fields: byCorners(quad), corners: this.placed.corners.with(corner, point) };
   }
 
@@ -161,7 +221,39 @@ export class Box {
   #change(move, fields) {
     const quad = this.quad.map(move);
     const corners = quad.map((point) => project(this.placed.origin, point));
-    return { id: this.layer.id, fields: this.layer.corners ? byCorners(quad) : fields, corners };
+    return {
+      id: this.layer.id,
+      fields: this.layer.corners ? byCorners(quad) : this.#inOwnTerms(fields),
+      corners,
+    };
+  }
+
+  /** Takes pixels, as for a free layer, and gives the pins and percentages that this one has. @param {Fields} wanted */
+  #inOwnTerms(wanted) {
+    const { layer, placed, room } = this;
+    const fields = { ...wanted };
+    for (const [axis, { position, size, edges }] of AXES.entries()) {
+      const inner = room[axis] - (layer.pin ? 0 : paddingOf(this.holder, axis).reduce((a, b) => a + b));
+      const side = axis ? placed.height : placed.width;
+      const growth = size in wanted ? wanted[size] - side : 0;
+      if (size in wanted && isPercentage(layer[size])) fields[size] = longer(layer[size], growth, inner);
+      if (this.isFree || !(position in wanted)) continue;
+      const [shift, pins] = [wanted[position] - this.position[axis], pinsOf(layer, axis)];
+      if (!pins.length && !this.flows) fields[position] = longer(layer[position], shift, inner);
+      else delete fields[position];
+      if (pins.length === 2) delete fields[size];
+      // Pins hold the box as it is before its scale, which is about its middle.
+      const [was, is] = [layer, { ...layer, ...wanted }].map(
+        ({ scale }) => [scale ?? 1].flat().at(-axis) - 1,
+      );
+      const rescaled = ((side + growth) * is - side * was) / 2;
+      const start = layer.anchor ? shift - anchorPoint(layer.anchor)[axis] * growth : shift + rescaled;
+      for (const edge of pins) {
+        const by = edge === edges[0] ? start : -start - growth;
+        fields.pin = { ...(fields.pin ?? layer.pin), [edge]: longer(layer.pin[edge], by, room[axis]) };
+      }
+    }
+    return fields;
   }
 
   /**
@@ -193,17 +285,32 @@ export class Box {
   #sizing(factors) {
     const { layer, placed } = this;
     const kind = kindOf(layer);
-    if (layer.corners || kind === "layers" || Array.isArray(layer.shape)) {
+    const isFrame =
+      layer.layout ||
+      layer.background ||
+      layer.width ||
+      layer.height ||
+      pinsOf(layer, 0).length + pinsOf(layer, 1).length > 2;
+    if (layer.corners || (kind === "layers" && !isFrame) || Array.isArray(layer.shape)) {
       return { sizing: { scale: this.#scale(factors) }, exact: factors };
     }
     if (kind === "text" && factors[0] === factors[1]) {
-      const old = { ...layer, size: layer.size ?? DEFAULT_FONT_SIZE };
+      const given = {
+        ...(layer.width && { width: placed.width }),
+        ...(layer.height && { height: placed.height }),
+      };
+      const old = { ...layer, ...given, size: layer.size ?? DEFAULT_FONT_SIZE };
       const lengths = Object.entries(old).filter(([name]) =>
         /^(size|width|height|letter_spacing)$/.test(name),
       );
+      /** @type {Fields} */
       const sizing = Object.fromEntries(
         lengths.map(([name, value]) => [name, tidy(Number(value) * factors[0])]),
       );
+      if (Array.isArray(layer.text))
+        sizing.text = layer.text.map((span) =>
+          span.size ? { ...span, size: tidy(span.size * factors[0]) } : span,
+        );
       return { sizing, exact: factors };
     }
     const old = [placed.width, placed.height];
@@ -212,8 +319,8 @@ export class Box {
         ? side
         : Math.max(1, tidy(side * factors[axis], side * factors[axis] < SMALL ? 2 : 0)),
     );
-    // Text that is only made wider keeps finding its own height.
-    const sizing = kind === "text" && factors[1] === 1 ? { width } : { width, height };
+    // Text, a row or a column that is only made wider keeps finding its own height.
+    const sizing = (kind === "text" || layer.layout) && factors[1] === 1 ? { width } : { width, height };
     return { sizing, exact: [width / old[0], height / old[1]] };
   }
 }

@@ -7,6 +7,7 @@ import { Problem } from "../service/problem.js";
 import { backoff, newestOnly } from "../tasks.js";
 import { docOf } from "./doc.js";
 import { applied, difference, inverse, overlap, same } from "./edits.js";
+import { conform } from "./flow.js";
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
 import { finder, walk } from "./tree.js";
@@ -46,11 +47,31 @@ export class Session {
     this.id = kept.stored.id;
     this.#announce = announce;
     this.outbox = new Outbox(kept, {
-      changed: () => this.#show(this.outbox.scene),
+      changed: () => this.#adopt(this.outbox.scene),
       overtaken: (theirs, renames) => this.#overtaken(theirs, renames),
       refused: (edit, problem) => this.#refused(edit, problem),
     });
-    this.doc = docOf(this.id, this.outbox.scene);
+    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, size: null });
+  }
+
+  get name() {
+    const { naming, stored } = this.outbox;
+    return naming ? naming.name : stored.name;
+  }
+
+  /** @param {string | null} name */
+  rename(name) {
+    this.outbox.naming = { name };
+    this.outbox.send();
+    this.#announce(this);
+  }
+
+  /** Shows the scene with a row's values or at another size, which changes nothing in it. @param {Partial<View>} changes */
+  show(changes) {
+    const { scene, view, placed } = this.doc;
+    this.doc = docOf(this.id, scene, { ...view, ...changes }, [...placed.values()]);
+    this.measure();
+    this.#announce(this);
   }
 
   /** Whether the service has the scene just as it is shown. */
@@ -73,6 +94,7 @@ export class Session {
   edit(change, { run, moves, onRefusal } = {}) {
     const [before, after] = [this.doc.scene, structuredClone(this.doc.scene)];
     change(after);
+    conform(after);
     if (same(before, after)) return;
     const sinceBefore = (/** @type {Edit} */ last) => difference(applied(before, inverse(last)), after);
     const last = run && this.#run?.name === run ? this.#run.edit : null;
@@ -129,7 +151,7 @@ export class Session {
       const layout = jsonOf(await look(this, "layout", { patience }));
       this.#failedLayouts = 0;
       if (this.doc !== asked) return;
-      this.doc = { ...docOf(this.id, asked.scene, layout.layers), isMeasured: true };
+      this.doc = { ...docOf(this.id, asked.scene, asked.view, layout.layers), isMeasured: true };
       this.#announce(this);
     } catch (error) {
       // Any other fault is explained by the edit's refusal, or by the picture.
@@ -147,14 +169,14 @@ export class Session {
   #post(edit, scene, moves, run) {
     this.outbox.edits.push(edit);
     this.#run = run ? { name: run, edit } : null;
-    this.#show(scene, moves, edit.renamed && new Map([edit.renamed]));
+    this.#adopt(scene, moves, edit.renamed && new Map([edit.renamed]));
     clearTimeout(this.#timers.send);
     if (run) this.#timers.send = setTimeout(this.outbox.send, TYPING_MS);
     else this.outbox.send();
   }
 
   /** @type {(scene: Scene, moves?: Change[], renames?: Map<string, string>) => void} */
-  #show(scene, moves = [], renames = new Map()) {
+  #adopt(scene, moves = [], renames = new Map()) {
     if (!same(scene, this.doc.scene)) {
       const moved = new Map(moves.map(({ id, corners }) => [id, corners]));
       const known = [...this.doc.placed.values()].map((placed) => ({
@@ -162,7 +184,7 @@ export class Session {
         id: renames.get(placed.id) ?? placed.id,
         corners: moved.get(placed.id) ?? placed.corners,
       }));
-      this.doc = docOf(this.id, scene, known);
+      this.doc = docOf(this.id, scene, this.doc.view, known);
       this.measure();
     }
     for (const [old, id] of renames) {
@@ -174,7 +196,7 @@ export class Session {
   /** @type {(edit: Edit, problem: Problem) => void} */
   #refused(edit, problem) {
     this.steps.undo = this.steps.undo.filter((step) => step !== edit);
-    this.#show(this.outbox.scene, [], edit.renamed && new Map([[edit.renamed[1], edit.renamed[0]]]));
+    this.#adopt(this.outbox.scene, [], edit.renamed && new Map([[edit.renamed[1], edit.renamed[0]]]));
     const onRefusal = this.#onRefusal.get(edit);
     if (onRefusal) onRefusal(problem);
     else notify({ subject: "An edit was refused.", text: problem.message, failed: true });
@@ -186,7 +208,7 @@ export class Session {
     for (const steps of Object.values(this.steps))
       steps.splice(0, steps.findLastIndex((step) => overlap(step, theirs)) + 1);
     const old = this.doc.layers;
-    this.#show(this.outbox.scene, [], renames);
+    this.#adopt(this.outbox.scene, [], renames);
     const edited = new Set(this.outbox.edits.flatMap(({ changes }) => changes.map(({ owner }) => owner)));
     for (const [id, layer] of old) if (edited.has(id) && !this.doc.layers.has(id)) this.#offerBack(layer);
   }

@@ -4,7 +4,9 @@
 // to the browser's, and the next page to start takes them from there.
 
 import { requestJson, scenePath } from "../service/http.js";
+import { Problem } from "../service/problem.js";
 import { state, update } from "../state.js";
+import { pause } from "../tasks.js";
 import { Session } from "./session.js";
 
 const PREFIX = "compositor-unsaved/";
@@ -29,6 +31,19 @@ export async function sessionOf(id) {
   return sessions.get(id) ?? start({ stored, edits: [], sent: null });
 }
 
+/** Resolves when this page and the service have the same version of a scene, or cannot come to. @param {Session} session */
+export async function settle({ outbox }) {
+  outbox.send();
+  while (!outbox.isEmpty && !outbox.trouble && !outbox.isGone) await pause(50);
+  await outbox.refresh();
+}
+
+/** For what the service makes from its own copy of a scene. @param {Session} session */
+export async function requireStored(session) {
+  await settle(session);
+  if (!session.isStored) throw new Problem("The service does not have this version of the scene yet.");
+}
+
 /** Drops a deleted scene, with any edits to it. @param {string} id */
 export function forget(id) {
   sessions.delete(id);
@@ -47,14 +62,14 @@ function announce(session, renames) {
 
 function count() {
   const isUnsaved = (/** @type {Session} */ one) =>
-    one.uploads || one.outbox.edits.length || (one.outbox.isGone && one === state.session);
+    one.uploads || !one.outbox.isEmpty || (one.outbox.isGone && one === state.session);
   update({ unsaved: [...sessions.values()].filter(isUnsaved) });
   keepIn(sessionStorage);
 }
 
 /** @param {Storage} storage */
 function keepIn(storage) {
-  const outboxes = [...sessions.values()].map(({ outbox }) => outbox).filter(({ edits }) => edits.length);
+  const outboxes = [...sessions.values()].map(({ outbox }) => outbox).filter(({ isEmpty }) => !isEmpty);
   storage.removeItem(KEPT_AS);
   try {
     if (outboxes.length) storage.setItem(KEPT_AS, JSON.stringify(outboxes));

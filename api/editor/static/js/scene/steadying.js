@@ -3,16 +3,17 @@
 
 import { requestJson } from "../service/http.js";
 import { same } from "./edits.js";
+import { isPercentage } from "./flow.js";
 import { bounds, minus, plus, project, unproject } from "./geometry.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
-import { walk } from "./tree.js";
+import { kindOf, walk } from "./tree.js";
 
 /** @param {Layer} group */
 const turnsOnItsBox = (group) =>
   Boolean(group.rotation || group.scale || group.flip || group.anchor || group.corners) &&
   !(group.width && group.height) &&
-  !(group.layout || group.pin);
+  !(group.layout || group.pin || [group.x, group.y].some(isPercentage));
 
 /**
  * The changes to groups that leave their children's space as it was.
@@ -24,7 +25,7 @@ const turnsOnItsBox = (group) =>
 function holdStill(old, placed, groups, quadOf) {
   const at = (/** @type {string} */ id) => /** @type {Placed} */ (placed.get(id));
   const counted = (/** @type {Layer} */ { layers = [] }) =>
-    layers.filter((child) => ["image", "fill", "text", "layers", "qr"].some((name) => name in child));
+    layers.filter((child) => kindOf(child) !== "adjust" && !child.pin);
   /** @type {Map<Owner, Change>} */
   const changes = new Map();
   for (const group of groups.toReversed()) {

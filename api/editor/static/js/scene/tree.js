@@ -2,7 +2,7 @@
 
 import { Problem } from "../service/problem.js";
 
-const CONTENT = /** @type {Kind[]} */ (["image", "layers", "fill", "text"]);
+const CONTENT = /** @type {Kind[]} */ (["image", "layers", "fill", "text", "qr"]);
 const DEFAULT_DEPTH = 0.5;
 
 /** @param {Layer} layer */
@@ -14,6 +14,10 @@ export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? 
  * @returns {Layer[]}
  */
 export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...walk(layer.layers)]);
+
+/** The scene or group that a layer is in. @type {(doc: Doc, id: string) => Scene} */
+export const holderOf = ({ scene, layers, placed }, id) =>
+  /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? scene);
 
 /** A scene and its groups. @param {Scene} scene */
 export const holdersOf = (scene) =>

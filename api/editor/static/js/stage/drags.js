@@ -1,10 +1,13 @@
 // What each kind of drag makes of the pointer. Shift constrains or frees it, and Alt stops snapping.
 
 import { boxOf } from "../scene/commands.js";
+import { flows } from "../scene/flow.js";
 import { dot, heading, minus, plus, tidy, times, within } from "../scene/geometry.js";
 import { movable, placeOf } from "../state.js";
 import { hold, toCanvas } from "./camera.js";
 import { linesOf, snapper } from "./snapping.js";
+
+/** @typedef {import("../scene/placement.js").Box} Box */
 
 const LEAST_SIDE = 8;
 const TURN_STEP = 15;
@@ -31,6 +34,7 @@ export function panning(start) {
 export function moving(start) {
   const ids = movable();
   const [boxes, snap, travel] = [ids.map(boxOf), snapper(ids), travelFrom(start)];
+  if (boxes.length === 1 && boxes[0].flows) return reflowing(boxes[0], start);
   const lines = linesOf(ids.flatMap((id) => placeOf(id).corners));
   return {
     follow(pointer) {
@@ -42,6 +46,30 @@ export function moving(start) {
         wanted,
       );
       return { changes: boxes.map((box) => box.moved(shift)), guides };
+    },
+  };
+}
+
+/** In a row or a column, a drag changes the order. @type {(box: Box, start: Pointer) => Plan<Pointer>} */
+function reflowing(box, start) {
+  const [{ holder, layer, placed }, travel] = [box, travelFrom(start)];
+  /** @type {Layer[]} */
+  const others = holder.layers.filter((/** @type {Layer} */ other) => other !== layer);
+  const boxes = others
+    .filter((other) => flows(other, holder) && other.visible !== false)
+    .map(({ id }) => boxOf(id));
+  const axis = Number(holder.layout.direction === "column");
+  return {
+    follow(pointer) {
+      const point = box.local(toCanvas(pointer.at));
+      const offsets = boxes.map(({ quad }) => minus(point, within(quad, [0.5, 0.5])));
+      const lengths = offsets.map((offset) => Math.hypot(...offset));
+      const nearest = lengths.indexOf(Math.min(...lengths));
+      if (nearest < 0) return null;
+      const at = others.indexOf(boxes[nearest].layer) + Number(offsets[nearest][axis] > 0);
+      const corners = placed.corners.map((corner) => plus(corner, travel(pointer)));
+      const order = { id: holder.id ?? null, fields: { layers: others.toSpliced(at, 0, layer) } };
+      return { changes: [{ id: layer.id, fields: {}, corners }, order] };
     },
   };
 }

@@ -31,7 +31,7 @@ const REACH_OFFSET = 5;
 const LEAST_ROOM = 14;
 
 /** Handles stand at least this far apart, around a box that is smaller, so that its middle can be dragged. */
-const LEAST_SPAN = matchMedia("(pointer: coarse)").matches ? 56 : 24;
+const LEAST_SPAN = matchMedia("(pointer: coarse)").matches ? 56 : 30;
 
 /** The quad on the stage that the handles stand on. @type {(quad: Quad) => Quad} */
 function roomy(quad) {
@@ -122,7 +122,7 @@ function captionView(caption, quad) {
 }
 
 export function mountHandles() {
-  watch(["doc", "camera", "selection", "preview", "pulling"], () => {
+  watch(["doc", "camera", "selection", "preview", "pulling", "writing"], () => {
     const { changes = [], guides = [], caption } = state.preview ?? {};
     const moved = new Map(changes.map(({ id, corners }) => [id, corners]));
     const ids = selectedRoots().filter((id) => !placeOf(id).isGuess);
@@ -130,7 +130,7 @@ export function mountHandles() {
     const view = svg`
       ${guides.map(guideView)}
       ${quads.map((quad) => lineView([...quad, quad[0]]))}
-      ${ids.length === 1 && !isLocked(ids[0]) && isConvex(quads[0]) ? handlesView(ids[0], roomy(quads[0])) : nothing}
+      ${ids.length === 1 && !state.writing && !isLocked(ids[0]) && isConvex(quads[0]) ? handlesView(ids[0], roomy(quads[0])) : nothing}
       ${caption && quads.length ? captionView(caption, quads[0]) : nothing}`;
     render(view, element("handles"));
   });

@@ -9,6 +9,7 @@ import { element } from "../widgets.js";
 import { framing, layOver } from "./camera.js";
 import { falseColours, readIds } from "./ids.js";
 import { Screen } from "./screen.js";
+import { unwritten } from "./writing.js";
 
 /** Doubled after each failure, for a scene that is only slow to draw. */
 const PATIENCE_MS = 8000;
@@ -30,10 +31,10 @@ function encoding({ scene }) {
 }
 
 const draw = newestOnly(async () => {
-  const { session, doc, preview, output, camera } = state;
+  const { session, doc, preview, output, camera, writing } = state;
   const framed = framing(preview ? Math.min(1, devicePixelRatio) : devicePixelRatio);
   if (!session || !doc || !framed) return;
-  const inputs = [doc.scene, preview, output, camera, output === "ids" && doc.placed];
+  const inputs = [doc.scene, doc.view, writing, preview, output, camera, output === "ids" && doc.placed];
   if (inputs.every((input, at) => input === drawn[at])) return;
   const { isStored, outbox } = session;
   try {
@@ -41,7 +42,10 @@ const draw = newestOnly(async () => {
       query: { ...framed, output, ...encoding(doc) },
       patience: PATIENCE_MS * 2 ** Math.min(failures, 4),
     };
-    const { body, header } = await look(session, "image", call, preview?.changes);
+    const { body, header } = await look(session, "image", call, [
+      ...(preview?.changes ?? []),
+      ...unwritten(),
+    ]);
     const isNewer = Number(header("Compositor-Revision")) > outbox.stored.revision;
     if (isNewer && !preview) outbox.refresh();
     [drawn, failures] = [inputs, 0];
@@ -74,5 +78,5 @@ export function mountPicture() {
     element("sheet").hidden = !doc;
     if (doc) layOver(element("sheet"), [0, 0], [doc.width, doc.height]);
   });
-  watch(["doc", "camera", "preview", "output"], draw);
+  watch(["doc", "camera", "preview", "output", "writing"], draw);
 }

@@ -1,6 +1,6 @@
 // Turns the stage's mouse, pen and touch events into gestures.
 
-import { isForPage } from "../keys.js";
+import { isForPage, isInField } from "../keys.js";
 import { between, distance, minus } from "../scene/geometry.js";
 import { gesture } from "../scene/gesture.js";
 import { state } from "../state.js";
@@ -65,7 +65,7 @@ function pinching() {
 
 /** @param {PointerEvent} event */
 function press(event) {
-  if (event.button > 1) return;
+  if (event.button > 1 || isInField(event)) return;
   // A field that is being edited commits on losing the focus, and so takes its turn first.
   stage.focus({ preventScroll: true });
   stage.setPointerCapture(event.pointerId);

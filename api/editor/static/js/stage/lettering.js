@@ -1,0 +1,72 @@
+// A layer's text as the browser sets it: its styles as CSS, its fonts, and a selection as two offsets.
+
+import { request } from "../service/http.js";
+import { Problem } from "../service/problem.js";
+
+/** @type {Set<string>} */
+const asked = new Set();
+
+/** A font that the browser cannot read is passed over, as any missing one is. @param {string} asset */
+function familyOf(asset) {
+  const family = asset.replace(":", "-");
+  if (!asked.has(asset)) {
+    asked.add(asset);
+    request("GET", `/v1/assets/${asset}`)
+      .then(({ body }) => document.fonts.add(new FontFace(family, body)))
+      .catch((error) => Problem.caught(error) && asked.delete(asset));
+  }
+  return family;
+}
+
+/** @param {Json} font */
+export const familiesOf = (font) => [...[font ?? []].flat().map(familyOf), "Inter", "sans-serif"].join();
+
+/** A gradient is shown as its first colour. @param {Json} paint */
+const colourOf = (paint) => (paint?.stops ? [paint.stops[0]].flat().at(-1) : paint);
+
+/** @param {Fields} fields Those of a layer, with a span's over them. */
+export const styleOf = ({
+  font,
+  size,
+  weight,
+  italic,
+  underline,
+  strike,
+  color,
+  background,
+  letter_spacing,
+}) => ({
+  fontFamily: familiesOf(font),
+  fontSize: `calc(${size ?? 32}px * var(--shrink))`,
+  fontWeight: weight ?? 400,
+  fontStyle: italic ? "italic" : "normal",
+  letterSpacing: `calc(${letter_spacing ?? 0}px * var(--shrink))`,
+  textDecoration: `${underline ? "underline" : ""} ${strike ? "line-through" : ""}`.trim(),
+  color: colourOf(color) ?? "black",
+  backgroundColor: colourOf(background) ?? "transparent",
+});
+
+/** @type {(root: HTMLElement) => Point} */
+export function rangeIn(root) {
+  const selection = getSelection();
+  if (!selection?.rangeCount || !root.contains(selection.anchorNode)) return [0, 0];
+  const selected = selection.getRangeAt(0);
+  const before = new Range();
+  before.setStart(root, 0);
+  before.setEnd(selected.startContainer, selected.startOffset);
+  return [String(before).length, String(before).length + String(selected).length];
+}
+
+/** @type {(root: HTMLElement, range: Point) => void} */
+export function selectIn(root, [start, end]) {
+  /** @type {(offset: number) => [Node, number]} */
+  function place(offset) {
+    for (const { firstChild: text } of root.children) {
+      if (!(text instanceof Text)) continue;
+      if (offset <= text.length) return [text, offset];
+      offset -= text.length;
+    }
+    return [root, Math.max(0, root.childNodes.length - 1)];
+  }
+  getSelection()?.setBaseAndExtent(...place(start), ...place(end));
+}
