@@ -28,6 +28,10 @@ _FORWARDED = frozenset(
 _HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::[0-9]*)?")
 
 
+def is_open(method: str, path: str) -> bool:
+    return method in ("GET", "HEAD") and _OPEN.fullmatch(path) is not None
+
+
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -39,7 +43,7 @@ class Access:
         await (self._app if refusal is None else error_response(refusal))(scope, receive, send)
 
     def _without_key(self, scope: Scope) -> CompositorError | None:
-        if scope["method"] in ("GET", "HEAD") and _OPEN.fullmatch(scope["path"]):
+        if is_open(scope["method"], scope["path"]):
             return None
         scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":

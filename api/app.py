@@ -1,6 +1,7 @@
 """The ASGI application."""
 
 import warnings
+from functools import cache
 from importlib.metadata import version
 
 from compositor.api.access import Access
@@ -24,6 +25,7 @@ from compositor.api.routes import (
     variants,
 )
 from compositor.api.triage import Triage
+from compositor.api.typed import describe
 from fastapi import FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.cors import CORSMiddleware
@@ -46,6 +48,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.openapi = cache(lambda: describe(app))  # type: ignore[method-assign]
     app.state.service = service
     _guard(app, service, restarts)
     for routes in (

@@ -19,20 +19,28 @@ _SCENE = {
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/></svg>'
 
 
-def json_body(
-    schema: str | type[BaseModel] | dict[str, Any], example: object, part: str | None = None
-) -> dict[str, Any]:
-    """`schema` may be a component's name. With `part`, it may also come as that part, beside files."""
-    if isinstance(schema, str):
-        schema = {"$ref": f"#/components/schemas/{schema}"}
-    described = schema if isinstance(schema, dict) else schema.model_json_schema()
+BODIES: list[type[BaseModel]] = []
+"""The models that `json_body` has been given, which the document's components need."""
+
+
+def reference(name: str) -> dict[str, Any]:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def json_body(model: str | type[BaseModel], example: object, part: str | None = None) -> dict[str, Any]:
+    """`model` may be a component's name. With `part`, it may also come as that part, beside files."""
+    if not isinstance(model, str):
+        BODIES.append(model)
+    described = reference(model if isinstance(model, str) else model.__name__)
     content: dict[str, Any] = {"application/json": {"schema": described, "example": example}}
     if part is not None:
         properties = {
             part: {"type": "string", "description": "The JSON. It names files by their file names."},
             "files": {"type": "array", "items": _FILE},
         }
-        content["multipart/form-data"] = {"schema": {"type": "object", "properties": properties}}
+        content["multipart/form-data"] = {
+            "schema": {"type": "object", "properties": properties, "required": ["files"]}
+        }
     return {"requestBody": {"required": True, "content": content}}
 
 

@@ -22,10 +22,6 @@ class Order(Model):
     to: Move
 
 
-class LayerPatch(Model, extra="allow"):
-    """Any fields of a layer. Null restores a default, and objects are merged."""
-
-
 @router.post(
     "/layers", status_code=201, response_model=AddedLayer, openapi_extra=json_body("Layer", _BOAT, "layer")
 )
@@ -39,7 +35,7 @@ def add_layer(
 
 
 @router.patch(
-    "/layers/{layer_id}", response_model=SavedScene, openapi_extra=json_body(LayerPatch, {"y": 40}, "layer")
+    "/layers/{layer_id}", response_model=SavedScene, openapi_extra=json_body("LayerPatch", {"y": 40}, "layer")
 )
 def update_layer(
     service: TheService, scene_id: str, layer_id: LayerName, expected: IfMatch, body: JsonBody

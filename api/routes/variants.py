@@ -35,15 +35,7 @@ class Variants(Model):
     "/v1/scenes/{scene_id}/variants",
     response_class=Response,
     responses=_ZIP,
-    openapi_extra=json_body(
-        {
-            "type": "object",
-            "properties": {"variants": {"type": "array", "items": NamedVariant.model_json_schema()}},
-            "required": ["variants"],
-        },
-        _EXAMPLE,
-        "variants",
-    ),
+    openapi_extra=json_body(Variants, _EXAMPLE, "variants"),
 )
 def get_variants(
     service: TheService, scene_id: str, options: InQuery[StoredImageOptions], body: JsonBody

@@ -28,7 +28,7 @@ def _split_size(size: object) -> object:
 
 
 _Side = Annotated[int, Field(ge=1, le=10**7)]
-Size = Annotated[tuple[_Side, _Side], BeforeValidator(_split_size)]
+Size = Annotated[tuple[_Side, _Side], BeforeValidator(_split_size, tuple[_Side, _Side] | str)]
 
 
 class Canvas(Model):

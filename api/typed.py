@@ -1,0 +1,99 @@
+"""Makes `/openapi.json` exact enough that a client generated from it finds mistakes as it is compiled."""
+
+import json
+from typing import Any
+
+from compositor.api.access import is_open
+from compositor.api.openapi import BODIES, reference
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic.json_schema import models_json_schema
+
+from compositor.sdk.problems import Problem
+
+Schema = dict[str, Any]
+
+_KEY = {"type": "http", "scheme": "bearer", "description": "COMPOSITOR_API_KEY, if the service has one."}
+# Generators read a pattern as any string. An enum they know, and the second branch they read as a branded
+# string. It is true of every string, since `required` applies only to objects.
+_PERCENTAGE = {
+    "description": 'Such as "50%". In TypeScript, one that is not a whole number from -100 to 200 needs a cast.',
+    "anyOf": [
+        {"type": "string", "enum": [f"{number}%" for number in range(-100, 201)]},
+        {
+            "allOf": [
+                {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?%$"},
+                {"properties": {"percentage": {"const": True}}, "required": ["percentage"]},
+            ]
+        },
+    ],
+}
+
+
+def describe(app: FastAPI) -> Schema:
+    document = get_openapi(
+        title=app.title,
+        version=app.version,
+        summary=app.summary,
+        routes=app.routes,
+        separate_input_output_schemas=False,
+    )
+    models = [(model, "validation") for model in (*BODIES, Problem)]
+    more = models_json_schema(models, ref_template=reference("{model}")["$ref"])[1]["$defs"]  # type: ignore[arg-type]
+    schemas = {
+        name: _for_generators(schema) for name, schema in (more | document["components"]["schemas"]).items()
+    }
+    _add_patch(schemas, "Layer")
+    for schema in schemas.values():
+        if overrides := schema.get("properties", {}).get("overrides"):
+            overrides["additionalProperties"] = reference("LayerPatch")
+    document["components"] = {
+        "schemas": schemas | {"Percentage": _PERCENTAGE},
+        "securitySchemes": {"key": _KEY},
+    }
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            operation["security"] = [] if is_open(method.upper(), path) else [{"key": []}]
+    return document
+
+
+def _for_generators(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return list(map(_for_generators, schema))
+    if not isinstance(schema, dict):
+        return schema
+    if str(schema.get("pattern")).endswith("%$"):
+        return reference("Percentage")
+    schema = {key: _for_generators(value) for key, value in schema.items()}
+    for field in schema.get("properties", {}).values():
+        # Generators take a field that has a default to be always there, and so demand it in requests.
+        if (default := field.pop("default", None)) is not None:
+            field["description"] = (
+                f"{field.get('description', '')} By default `{json.dumps(default)}`.".lstrip()
+            )
+    return schema
+
+
+def _add_patch(schemas: dict[str, Schema], name: str) -> Schema:
+    """Describe a merge patch of that model: any of its fields, null, and a patch in the place of an object."""
+
+    def patchable(field: Schema) -> Schema:
+        notes = {key: field[key] for key in ("title", "description") if key in field}
+        branches = [
+            _add_patch(schemas, model)
+            if (model := branch.get("$ref", "").rpartition("/")[2]) in schemas
+            else branch
+            for branch in field.get("anyOf", [field])
+            if branch.get("type") != "null"
+        ]
+        return notes | {"anyOf": [*branches, {"type": "null"}]}
+
+    if (title := f"{name}Patch") not in schemas:
+        schemas[title] = {"type": "object", "title": title, "additionalProperties": False}
+        schemas[title]["description"] = (
+            "The fields to change. Null restores a default, and objects are merged."
+        )
+        schemas[title]["properties"] = {
+            key: patchable(field) for key, field in schemas[name]["properties"].items()
+        }
+    return reference(title)
