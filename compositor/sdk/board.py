@@ -1,6 +1,5 @@
 """A handle on a stored scene."""
 
-import math
 import os
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -193,7 +192,7 @@ class Board:
             "format": format,
             "quality": quality,
             "profile": profile,
-            "expires_in": None if expires_in == math.inf else expires_in,
+            "expires_in": expires_in,
         }
         path = self._scenes.link(self.id, validated(LinkRequest, fields | view))
         return (base or self._address).rstrip("/") + path

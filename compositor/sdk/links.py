@@ -7,9 +7,10 @@ Both are in base64url without padding.
 import base64
 import hmac
 import time
-from typing import Self
+from math import inf
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from compositor.encode import Format, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
@@ -42,7 +43,9 @@ class LinkRequest(_Picture, Encoding):
     """The one that it draws for good; by default that which is the latest now."""
     follow: bool = False
     """Draw whichever revision is the latest when the link is fetched."""
-    expires_in: float | None = None
+    expires_in: Annotated[
+        float | None, BeforeValidator(lambda seconds: None if seconds == inf else seconds)
+    ] = None
     """Seconds until it stops working. By default it never does."""
 
     @model_validator(mode="after")

@@ -139,7 +139,9 @@ def test_every_redirect_is_checked_and_no_cookie_is_sent(site, allowing, names):
     assert not any("Cookie" in headers or "Authorization" in headers for _, headers in site.asked)
 
 
-def test_a_certificate_is_checked_against_the_name(allowing, tmp_path, monkeypatch):
+@pytest.mark.parametrize("pools", [32, 0])
+def test_a_certificate_is_checked_against_the_name(allowing, tmp_path, monkeypatch, pools):
+    monkeypatch.setattr("compositor.service.urls.fetcher._MOST_POOLS", pools)
     key, certificate, tls = (
         tmp_path / "key",
         tmp_path / "certificate",

@@ -71,7 +71,7 @@ class Downloads:
 
     def close(self) -> None:
         with self._lock:
-            if self._fetcher:
+            if self._fetcher and self._fetcher.is_running:
                 self._fetcher.close()
                 self._fetcher = None
 
@@ -99,5 +99,6 @@ class Downloads:
         from compositor.service.urls.fetcher import Fetcher  # It loads httpx.
 
         with self._lock:
-            self._fetcher = self._fetcher or Fetcher(self._settings)
+            if not (self._fetcher and self._fetcher.is_running):
+                self._fetcher = Fetcher(self._settings)
             return self._fetcher

@@ -26,6 +26,7 @@ LookUp = Callable[[str, int], Awaitable[list[str]]]
 """From a host and a port to addresses."""
 
 _AT_ONCE = 32
+_MOST_POOLS = 32
 _MOST_REDIRECTS = 10
 _CONNECT_SECONDS = 5  # Then the host's next address is tried.
 _PORTS = {"http": 80, "https": 443}
@@ -53,10 +54,15 @@ class Fetcher:
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._tls = cache(httpx.create_ssl_context)
         # One for each host, since a connection's certificate has been checked for one name only.
-        self._transports: dict[tuple[str, str], httpx.AsyncHTTPTransport] = {}
+        self._transports: dict[str, httpx.AsyncHTTPTransport] = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="compositor-urls", daemon=True)
         self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        """It is not in a forked child."""
+        return self._thread.is_alive()
 
     def start(self, url: str) -> Future[Answer]:
         """Callers who ask for one URL at the same time share a download."""
@@ -146,9 +152,12 @@ class Fetcher:
         addresses = [each for each in dict.fromkeys(found) if self._allowed.allows_address(each, port)]
         if not addresses:
             raise MissingFile(f"{host} leads to a private address, which allowed_hosts must list too")
-        if (transport := self._transports.get((url.scheme, host))) is None:
-            transport = self._transports[url.scheme, host] = httpx.AsyncHTTPTransport(self._tls())
         headers = self._headers | conditions | {"host": url.netloc.decode()}
+        pool = f"{url.scheme}://{host}"
+        if pool not in self._transports and len(self._transports) >= _MOST_POOLS:
+            pool, headers["connection"] = "", "close"  # The other hosts share one, and keep no connection.
+        if (transport := self._transports.get(pool)) is None:
+            transport = self._transports[pool] = httpx.AsyncHTTPTransport(self._tls())
 
         async def send(address: str, seconds: float | None) -> httpx.Response:
             extensions = {"sni_hostname": host, "timeout": {"connect": seconds}}
