@@ -30,6 +30,7 @@ class Triangles(NamedTuple):
     tests: Tests | None = None
     """With none, every sample that they cover passes."""
     stencil_reference: int = 0
+    scissor: Rect | None = None
 
 
 class Clear(NamedTuple):

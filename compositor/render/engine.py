@@ -15,7 +15,7 @@ from compositor.frame import Frame
 from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
-from compositor.render.layout.flow import arrange
+from compositor.render.layout.flow import Memory, arrange
 from compositor.render.layout.report import layout_of
 from compositor.render.picking import picks
 from compositor.render.picking.hits import Rule, hit_map
@@ -60,7 +60,7 @@ class Engine:
     def render(
         self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None
     ) -> Frame:
-        view, (scene, found) = view or _WHOLE, self._opened(scene, files)
+        view, (scene, found) = view or _WHOLE, self._opened(scene, files, series)
         dpi = scene.dpi and scene.dpi * view.scale
         if view.output != "color":
             record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
@@ -77,7 +77,7 @@ class Engine:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
         key = "checked", series, view.scale, view.region
-        version, *_ = self._version(*self._opened(scene, files), view, self._recent.take(key))
+        version, *_ = self._version(*self._opened(scene, files, series), view, self._recent.take(key))
         if series is not None:
             self._recent.put(key, version)
 
@@ -127,10 +127,11 @@ class Engine:
         """Lets go of the textures, on the device too."""
         self._drawing = Drawing(self._settings)
 
-    def _opened(self, scene: Scene, files: Resolver) -> tuple[Scene, SceneFiles]:
+    def _opened(self, scene: Scene, files: Resolver, series: Hashable = None) -> tuple[Scene, SceneFiles]:
+        memory = None if series is None else self._recent.get(("arranged", series), Memory)
         found = SceneFiles(self._settings, self.library, files)
         with stage("plan"):
-            return arrange(scene, found), found
+            return arrange(scene, found, memory), found
 
     def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
         placed = self._place(scene, files, view)

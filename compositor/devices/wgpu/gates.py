@@ -104,15 +104,17 @@ class _Rasteriser:
             for at, layout in enumerate(_layouts(self._gpu, entry)):
                 entries = [{"binding": binding, "resource": resource} for binding, resource in resources[at]]
                 raster.set_bind_group(at, self._device.create_bind_group(layout=layout, entries=entries))
-            first = 0
-            for (tests, reference), run in groupby(draws, lambda each: each[2:]):
-                if count := sum(len(each.vertices) for each in run):
-                    raster.set_pipeline(
-                        _pipeline(self._gpu, entry, target.format, target.sample_count, tests)
-                    )
-                    raster.set_stencil_reference(reference)
-                    raster.draw(count, 1, first)
-                first += count
+            first, pipeline, (x, y, *_) = 0, None, self._gates.rect
+            for each in draws:
+                if pipeline is not (
+                    pipeline := _pipeline(self._gpu, entry, target.format, target.sample_count, each.tests)
+                ):
+                    raster.set_pipeline(pipeline)
+                if each.scissor:
+                    raster.set_scissor_rect(each.scissor[0] - x, each.scissor[1] - y, *size_of(each.scissor))
+                raster.set_stencil_reference(each.stencil_reference)
+                raster.draw(len(each.vertices), 1, first)
+                first += len(each.vertices)
         raster.end()
 
     def _depth_stencil(self, texture: wgpu.GPUTexture) -> dict[str, object]:

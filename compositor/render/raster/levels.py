@@ -25,9 +25,6 @@ class Levels:
 def quads(corners: Floats, levels: NDArray[np.int_], shift: tuple[int, int] = (0, 0)) -> NDArray[np.void]:
     """`corners` is quad × corner × (x, y)."""
     vertices = np.zeros((len(corners), len(_TWO_TRIANGLES)), VERTEX)
-    vertices["px"], vertices["bit"], vertices["shift"] = (
-        corners[:, _TWO_TRIANGLES],
-        1 << levels[:, None] % BITS,
-        shift,
-    )
+    vertices["px"], vertices["shift"] = corners[:, _TWO_TRIANGLES], shift
+    vertices["bit"] = 1 << levels[:, None] % BITS
     return vertices.ravel()

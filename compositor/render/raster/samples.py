@@ -12,21 +12,16 @@ _KINDS_OF_EDGE = WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TRIANGLE | WGSL.UNBOUNDED
 
 
 def multisampled(made: DisplayList) -> DisplayList:
-    rows, bounds = made.rows, made.rows["bounds"]
-    soft = (
-        (rows["flags"] & _KINDS_OF_EDGE == WGSL.BOUNDED) & (rows["gate"] == 0) & (rows["displacement"] == 0)
-    )
-    if not len(chosen := np.flatnonzero(soft & (bounds[:, :2] < bounds[:, 2:]).all(1))):
-        return made
-    rect = union(rects := bounds[chosen].tolist())
-    levels = np.array(list(map(Levels(rect).take, rects)))
-    corners = np.dstack([rows["corners_x"][chosen], rows["corners_y"][chosen]])
-    planes = (levels // BITS == plane for plane in range(levels.max() // BITS + 1))
-    gates = Gates(
-        rect,
-        WGSL.SAMPLES,
-        [Triangles(plane, quads(corners[own], levels[own])) for plane, own in enumerate(planes)],
-    )
+    """The nearest rows share the first gate, so the gates of hidden rows are never drawn."""
+    rows, bounds, textures = made.rows, made.rows["bounds"], list(made.textures)
+    soft = (rows["flags"] & _KINDS_OF_EDGE == WGSL.BOUNDED) & (rows["gate"] | rows["displacement"] == 0)
+    chosen = np.flatnonzero(soft & (bounds[:, :2] < bounds[:, 2:]).all(1))[::-1]
+    gates, bits = np.divmod(np.fromiter(map(Levels(made.rect).take, bounds[chosen].tolist()), int), BITS)
     rows["flags"][chosen] |= WGSL.SAMPLED_EDGES
-    rows["gate"][chosen], rows["gate_bit"][chosen] = len(made.textures) + 1, levels
-    return made._replace(textures=[*made.textures, Offscreen(rect, gates.planes, Rastered(gates, None))])
+    rows["gate"][chosen], rows["gate_bit"][chosen] = len(textures) + 1 + gates, bits
+    for gate in np.unique(gates):
+        own = rows[chosen[gates == gate]]
+        triangles = Triangles(0, quads(np.dstack([own["corners_x"], own["corners_y"]]), own["gate_bit"]))
+        rect = union(own["bounds"].tolist())
+        textures.append(Offscreen(rect, 1, Rastered(Gates(rect, WGSL.SAMPLES, [triangles]), None)))
+    return made._replace(textures=textures)

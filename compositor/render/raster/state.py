@@ -15,7 +15,7 @@ from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.draws import CLEAR, WHITE, Draw, Entry, premultiplied
 from compositor.render.display_list.lists import Offscreen, Rastered
-from compositor.render.layout.geometry import as_rect, nearest_whole
+from compositor.render.layout.geometry import Floats, as_matrix, as_rect, moved, nearest_whole
 from compositor.render.picking.atlas import LONGEST_SIDE, side_by_side
 from compositor.render.raster.levels import Levels, quads
 from compositor.scene.state import BlendComponent, BlendFunc, State, Stencil
@@ -56,11 +56,10 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
                 (level := levels.take(rect), Clear(level // BITS, state.clear.depth, state.clear.stencil))
             )
         if node in shown:
-            left, top, right, bottom = bounds = shown[node].bounds
+            bounds, (x, y, *_) = shown[node].bounds, shifts[node]
             bits[node] = level = levels.take(bounds)
-            corners = np.array([[(left, top), (right, top), (right, bottom), (left, bottom)]], float)
-            vertices = quads(corners, np.array([level]), (shifts[node][0] - left, shifts[node][1] - top))
-            commands.append((level, Triangles(level // BITS, vertices, *_tests(node, state))))
+            vertices = quads(_outline(shown[node])[None], np.array([level]), (x - bounds[0], y - bounds[1]))
+            commands.append((level, Triangles(level // BITS, vertices, *_tests(node, state), bounds)))
     gates = Gates(rect, 1, [command for _, command in sorted(commands, key=lambda each: each[0])])
     fragments = builder.offscreen_of(
         builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.BY_DEPTH)
@@ -100,6 +99,16 @@ def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
     # With no alpha test, even the clear parts of a layer are fragments.
     flags, cutoff = (WGSL.UNBOUNDED, -1) if state.alpha_cutoff is None else (0, state.alpha_cutoff)
     return draw.but(flags, bounds=bounds, mode=WGSL.NORMAL, number=1, cutoff=cutoff)
+
+
+def _outline(draw: Draw) -> Floats:
+    """The corners of a quad that holds all its fragments."""
+    row, (left, top, right, bottom) = draw.rows[0], draw.bounds
+    if row["flags"] & (WGSL.BOUNDED | WGSL.PROJECTIVE) != WGSL.BOUNDED or draw.links.get("displacement"):
+        return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+    to_unit = np.array([row["to_u"], row["to_v"], (0, 0, 1)], float)
+    pixel = np.hypot(to_unit[:2, 0], to_unit[:2, 1])
+    return moved(np.linalg.inv(to_unit) @ as_matrix((*1 + 2 * pixel, *-pixel))).T
 
 
 def _tests(node: Node, state: State) -> tuple[Tests, int]:
