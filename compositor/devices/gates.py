@@ -10,7 +10,7 @@ from compositor.util.rects import Rect
 
 BITS = 32
 """Layers to a plane."""
-VERTEX = np.dtype([("px", "2f4"), ("bit", "<u4"), ("shift", "2i4")])
+VERTEX = np.dtype([("px", "2f4"), ("bit", "<u4"), ("shift", "2i4"), ("depth", "f4")])
 
 
 class Tests(NamedTuple):

@@ -2,7 +2,7 @@
 // Each layer adds its own bit to the colour attachment, and the blend kernel then draws it where that bit is set.
 // uses: raster/quad
 
-// Fragments, as RECORD_FRAGMENT has them.
+// Fragments, as RECORD_FRAGMENT has them. Where every layer has one depth, only their signs.
 @group(1) @binding(0) var fragments: texture_2d<f32>;
 @group(1) @binding(1) var samples: texture_multisampled_2d<f32>;
 
@@ -10,6 +10,8 @@ struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat, either) bit: vec4f,
     @location(1) @interpolate(flat, either) shift: vec2i,
+    // Below zero if it varies.
+    @location(2) @interpolate(flat, either) depth: f32,
 }
 
 struct Written {
@@ -18,8 +20,8 @@ struct Written {
 }
 
 @vertex
-fn place(@location(0) px: vec2f, @location(1) bit: vec4f, @location(2) shift: vec2i) -> Fragment {
-    return Fragment(to_clip_space(px), bit, shift);
+fn place(@location(0) px: vec2f, @location(1) bit: vec4f, @location(2) shift: vec2i, @location(3) depth: f32) -> Fragment {
+    return Fragment(to_clip_space(px), bit, shift, depth);
 }
 
 @fragment
@@ -30,10 +32,10 @@ fn covered(fragment: Fragment) -> @location(0) vec4f {
 @fragment
 fn tested(fragment: Fragment) -> Written {
     let depth = textureLoad(fragments, fragment_px(fragment.position) + fragment.shift, 0).x;
-    if depth == NO_FRAGMENT {
+    if depth < 0.0 {
         discard;
     }
-    return Written(fragment.bit, depth);
+    return Written(fragment.bit, select(fragment.depth, depth, fragment.depth < 0.0));
 }
 
 // A multisampled texture cannot be copied, so each pixel's samples are written side by side.

@@ -15,7 +15,7 @@ from compositor.util.rects import size_of
 
 _BITS, _WORDS, _DEPTH_STENCIL = "rgba8unorm", "rgba32uint", "depth24plus-stencil8"
 _ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
-_VERTEX_FORMATS = "float32x2", "unorm8x4", "sint32x2"
+_VERTEX_FORMATS = "float32x2", "unorm8x4", "sint32x2", "float32"
 _USAGE = wgpu.TextureUsage
 _SCREEN = np.array([(0, 0), (2, 0), (0, 2)])
 
@@ -43,15 +43,20 @@ class _Rasteriser:
         )
         self._depths = self._texture(_DEPTH_STENCIL) if fragments else None
         self._clears: dict[str, float] = {"depth": 1, "stencil": 0}
-        self._read = self._bits
-        if fragments:
-            size = (*size_of(fragments.rect), 1)
-            self._read = self._device.create_texture(
-                size=size, format="r32float", usage="TEXTURE_BINDING|COPY_DST"
-            )
-            self._device.queue.write_texture(
-                {"texture": self._read}, fragments.words, {"bytes_per_row": 4 * size[0]}, size
-            )
+        self._read = self._upload(fragments) if fragments else self._bits
+
+    def _upload(self, fragments: Texels) -> wgpu.GPUTexture:
+        """A float's last byte has its sign, and is a quarter as much to move."""
+        varies = any(
+            isinstance(each, Triangles) and each.vertices["depth"][0] < 0 for each in self._gates.commands
+        )
+        data = fragments.words[0] if varies else fragments.words[0].view(np.int8)[:, 3::4].copy()
+        size, usage = (*size_of(fragments.rect), 1), _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST
+        texture = self._device.create_texture(
+            size=size, format="r32float" if varies else "r8snorm", usage=usage
+        )
+        self._device.queue.write_texture({"texture": texture}, data, {"bytes_per_row": data[0].nbytes}, size)
+        return texture
 
     def _texture(self, format: str, usage: int = 0, samples: int = 1) -> wgpu.GPUTexture:
         usage |= _USAGE.RENDER_ATTACHMENT

@@ -59,6 +59,7 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
             bounds, (x, y, *_) = shown[node].bounds, shifts[node]
             bits[node] = level = levels.take(bounds)
             vertices = quads(_outline(shown[node])[None], np.array([level]), (x - bounds[0], y - bounds[1]))
+            vertices["depth"] = -1 if node.varies else node.layer.depth
             commands.append((level, Triangles(level // BITS, vertices, *_tests(node, state), bounds)))
     gates = Gates(rect, 1, [command for _, command in sorted(commands, key=lambda each: each[0])])
     fragments = builder.offscreen_of(
