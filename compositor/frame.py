@@ -22,7 +22,7 @@ class Frame:
             raise InvalidInput(f"a {array.dtype} array of shape {array.shape} is not a frame")
         self.array = array
         self.dpi = dpi
-        """Pixels to an inch in print. Every format but npy records it."""
+        """Pixels to an inch in print. The formats for stills record it, except npy."""
 
     @property
     def width(self) -> int:

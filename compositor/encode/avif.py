@@ -6,6 +6,7 @@ time, and the cells are joined as a grid: the way in which phones save their pho
 
 import io
 import struct
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from math import ceil
@@ -15,7 +16,8 @@ import numpy as np
 from PIL import AvifImagePlugin, Image
 
 from compositor.encode.options import Options
-from compositor.util.heif import Box, Item, read_items, write_items
+from compositor.encode.timeline import Shot, in_ticks
+from compositor.util.heif import Box, Item, boxes, find, read_items, write_items
 from compositor.util.pixels import Pixels, as_image, is_opaque
 from compositor.util.watch import checkpoint
 
@@ -29,6 +31,38 @@ def encode_avif(pixels: Pixels, options: Options) -> bytes:
         return _grid(pixels, options)
     image = as_image(pixels, "RGBX" if is_opaque(pixels) else "RGBA")
     return _saved(image, options.quality, icc_profile=options.profile, exif=options.exif)
+
+
+def animate_avif(
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+) -> Iterator[bytes]:
+    reel = _Reel(in_ticks(shots, 1000, 1, 2**31 - 1), size)
+    data = bytearray(_saved(reel, quality, save_all=True, duration=reel.milliseconds))
+    if plays:  # Pillow always has it loop. A track that repeats plays for as long as its header says.
+        for kind, box in boxes(find(data, b"moov")):
+            header, at = (find(box, b"tkhd"), 28) if kind == b"trak" else (box, 24)
+            if kind in (b"trak", b"mvhd"):
+                struct.pack_into(">Q", header, at, plays * sum(reel.milliseconds))
+    yield bytes(data)
+
+
+class _Reel(Image.Image):
+    """An animated image that has only its current frame, and can only go forwards."""
+
+    is_animated = True
+
+    def __init__(self, frames: Iterator[tuple[Pixels, int]], size: tuple[int, int]) -> None:
+        super().__init__()
+        self._frames, self._mode, self._size = frames, "RGBA", size
+        self.milliseconds: list[int] = []
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        if frame == len(self.milliseconds):
+            if (shot := next(self._frames, None)) is None:
+                raise EOFError
+            self.im = as_image(shot[0]).im
+            self.milliseconds.append(shot[1])
 
 
 def _saved(image: Image.Image, quality: int | None, **more: Any) -> bytes:

@@ -14,7 +14,7 @@ from compositor.encode.options import Options
 from compositor.encode.profiles import check_profile, converted, is_cmyk
 from compositor.errors import InvalidInput
 
-Format = Literal["png", "jpeg", "webp", "avif", "tiff", "pdf", "npy"]
+Format = Literal["png", "jpeg", "webp", "avif", "tiff", "pdf", "gif", "mp4", "webm", "npy"]
 
 MEDIA_TYPES: dict[Format, str] = {
     "png": "image/png",
@@ -23,14 +23,21 @@ MEDIA_TYPES: dict[Format, str] = {
     "avif": "image/avif",
     "tiff": "image/tiff",
     "pdf": "application/pdf",
+    "gif": "image/gif",
+    "mp4": "video/mp4",
+    "webm": "video/webm",
     "npy": "application/x-npy",
 }
 SUFFIXES: dict[str, Format] = {f".{name}": name for name in MEDIA_TYPES} | {".jpg": "jpeg", ".tif": "tiff"}
+ANIMATIONS = ("gif", "webp", "avif", "mp4", "webm")
+ONLY_ANIMATIONS = ("gif", "mp4", "webm")
+"""A still in one of these is an animation of one frame."""
+_MODULES = {"mp4": "video", "webm": "video"}
 _FOR_NUMBERS = ("tiff", "png", "npy")
 _FOR_INKS = ("jpeg", "tiff", "pdf")
 _FOR_PROFILES = ("png", "webp", "avif", *_FOR_INKS)
 # AVIF itself holds more, but libavif, which browsers read it with, refuses it.
-_LONGEST_SIDE = {"jpeg": 65_500, "webp": 16_383, "avif": 32_768}
+_LONGEST_SIDE = {"jpeg": 65_500, "webp": 16_383, "avif": 32_768, "gif": 65_535, "mp4": 8192, "webm": 8192}
 _MOST_AVIF_PIXELS = 16_384**2
 _LARGEST_JPEG_PROFILE = 255 * 65_519
 
@@ -61,6 +68,8 @@ def check_encodable(
         raise InvalidInput(cause, field="format")
     if format == "avif" and math.prod(size) > _MOST_AVIF_PIXELS:
         raise InvalidInput(f"avif holds at most {_MOST_AVIF_PIXELS:,} pixels; use png", field="format")
+    if format in _MODULES:
+        encoder("animate", format)  # It may not be installed.
     if profile is None:
         return
     if not color:
@@ -98,9 +107,15 @@ def encode(
         array = converted(array, profile)
     elif format == "png" and not color:
         array = to_grey16(array)
-    encoder = getattr(import_module(f"compositor.encode.{format}"), f"encode_{format}")
-    data: bytes = encoder(array, Options(quality, dpi, profile, is_cmyk(profile)))
+    if format in ONLY_ANIMATIONS:
+        return b"".join(encoder("animate", format)([(array, 1)], array.shape[1::-1], quality, 1))
+    data: bytes = encoder("encode", format)(array, Options(quality, dpi, profile, is_cmyk(profile)))
     return data
+
+
+def encoder(verb: Literal["encode", "animate"], format: Format) -> Any:
+    """Its module is imported at first need."""
+    return getattr(import_module(f"compositor.encode.{_MODULES.get(format, format)}"), f"{verb}_{format}")
 
 
 def encode_npy(array: NDArray[Any]) -> bytes:

@@ -32,7 +32,7 @@ class Item:
         return [box.body for box in self.properties if box.kind == kind]
 
 
-def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
+def boxes(data: bytes | bytearray | memoryview) -> Iterator[tuple[bytes, memoryview]]:
     """Each box's kind and body. The last may be cut short."""
     view, start = memoryview(data), 0
     while start + 8 <= len(view):
@@ -45,7 +45,7 @@ def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
         start += size
 
 
-def find(data: bytes | memoryview, *path: bytes) -> memoryview:
+def find(data: bytes | bytearray | memoryview, *path: bytes) -> memoryview:
     """The body of the first box down that path, which is empty if there is none."""
     for name in path:
         data = next((body for kind, body in boxes(data) if kind == name), b"")

@@ -114,7 +114,7 @@ def test_save_goes_by_the_suffix_and_leaves_only_whole_files(tmp_path):
     flat(255).save(tmp_path / "a.JPG")
     assert Image.open(tmp_path / "a.JPG").format == "JPEG"
     with pytest.raises(InvalidInput, match=r"\.png"):
-        flat(255).save(tmp_path / "a.gif")
+        flat(255).save(tmp_path / "a.bmp")
     (tmp_path / "folder.png").mkdir()
     with pytest.raises(OSError, match=r"folder\.png"):
         flat(255).save(tmp_path / "folder.png")

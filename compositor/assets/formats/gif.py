@@ -1,5 +1,6 @@
 """GIF. Its blocks are read here, and giflib unpacks each frame's indices."""
 
+import re
 import struct
 from collections.abc import Iterator
 from functools import partial
@@ -19,6 +20,9 @@ _CONTROL, _APPLICATION = 0xF9, 0xFF
 _HAS_PALETTE, _INTERLACED = 0x80, 0x40
 _AFTERWARDS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
 _LOOPS = (b"\x0bNETSCAPE2.0\x03\x01", b"\x0bANIMEXTS1.0\x03\x01")
+_FULL_BLOCKS = re.compile(
+    rb"(?:\xff.{255}|\xfe.{254})++", re.DOTALL
+)  # Nearly all are, and this skips them quickly.
 _PROFILE = b"\x0bICCRGBG1012"
 
 
@@ -83,6 +87,8 @@ def _palette_at(data: bytes, start: int, flags: int) -> tuple[bytes, int]:
 
 def _end_of_blocks(data: bytes, at: int) -> int:
     """Just past the empty block that ends them, even if the file stops before it."""
+    if full := _FULL_BLOCKS.match(data, at):
+        at = full.end()
     while at < len(data) and (length := data[at]):
         at += length + 1
     return at + 1

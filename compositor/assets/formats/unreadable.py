@@ -30,10 +30,16 @@ _KINDS = {
     rb"version https://git-lfs": "a Git LFS pointer, whose file was not fetched",
     rb"data:[\w/+]*[;,]|iVBORw0KGg|/9j/": "an image in Base64, which must be decoded first",
     rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{"])': "JSON",
-    rb"[^\0-\x08\x0e-\x1f]+\Z": "text",
 }
 
 
 def kind_of(data: bytes) -> str | None:
     start = data[:512]
-    return next((kind for pattern, kind in _KINDS.items() if re.match(pattern, start, re.DOTALL)), None)
+    for pattern, kind in _KINDS.items():
+        if re.match(pattern, start, re.DOTALL):
+            return kind
+    if re.search(rb"[\0-\x08\x0e-\x1f]", start):
+        return None
+    # It is often a file's name, sent in place of the file.
+    words = re.match(rb"\s*([ -~]{1,40})", start)
+    return f"text (it begins {words[1].decode()!r})" if words else "text"

@@ -1,0 +1,55 @@
+"""What the animation encoders share: frames in a format's own ticks, and what has changed between two."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.util.pixels import Pixels
+
+Shot = tuple[Pixels, float]
+"""A frame, and the seconds for which it shows."""
+Window = tuple[slice, slice]
+"""Rows and columns."""
+
+
+def in_ticks(
+    shots: Iterable[Shot], per_second: int, shortest: int, longest: int
+) -> Iterator[tuple[Pixels, int]]:
+    """Rounding does not add up. A frame is held for longer in place of one like it, or if it is too short."""
+    held, start, now = None, 0, 0.0
+    for pixels, seconds in shots:
+        ticks = round(now * per_second) - start
+        if held is None:
+            held = pixels
+        elif ticks >= shortest and not _are_equal(held, pixels):
+            yield from _split(held, ticks, longest)
+            held, start = pixels, start + ticks
+        elif ticks < shortest:
+            held = pixels
+        now += seconds
+    if held is not None:
+        yield from _split(held, max(round(now * per_second) - start, shortest), longest)
+
+
+def changed_window(changed: NDArray[np.bool_]) -> Window | None:
+    if not len(rows := np.flatnonzero(changed.any(1))):
+        return None
+    down = slice(int(rows[0]), int(rows[-1]) + 1)
+    columns = np.flatnonzero(changed[down].any(0))
+    return down, slice(int(columns[0]), int(columns[-1]) + 1)
+
+
+def parts_of(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(1 << 20), b"")
+
+
+def _are_equal(one: Pixels, other: Pixels) -> bool:
+    return all(np.array_equal(one.view(np.uint32)[::step], other.view(np.uint32)[::step]) for step in (16, 1))
+
+
+def _split(pixels: Pixels, ticks: int, longest: int) -> Iterator[tuple[Pixels, int]]:
+    count = -(-ticks // longest)
+    return ((pixels, (ticks + part) // count) for part in range(count))
