@@ -25,7 +25,7 @@ def over(color, alpha, behind):
 
 
 def test_the_docs_show_todays_pictures(drawn):
-    assert len(drawn) == 12
+    assert len(drawn) == 14
     for name, picture in drawn.items():
         shown = np.asarray(Image.open(ROOT / "docs" / "images" / f"{name}.png"), int)
         assert (abs(picture - shown) > (257 if name == "depth" else 4)).mean() < 0.01, name
@@ -52,6 +52,14 @@ def test_crossing_sheets_change_places(drawn):
 def test_the_peak_hides_the_caption(drawn):
     white = (drawn["caption"] == 255).all(-1)
     assert white[110:230, 50:300].mean() > 0.3 and not white[170:230, 400:470].any()
+
+
+def test_styles_and_adjustments(drawn):
+    assert drawn["styles"][135, 450, 0] > 60 > drawn["styles"][170, 450, 0]  # The glow fades.
+    assert drawn["styles"][240, 378].min() > 245  # The diamond's middle.
+    panels = [drawn["adjustments"][10 + at // 5 * 135 :, 10 + at % 5 * 178 :][:100, :168] for at in range(10)]
+    assert set(np.unique(panels[1])) == {0, 255}
+    assert all(abs(panel - panels[0]).mean() > 4 for panel in panels[1:])
 
 
 def test_stencils(drawn):

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from compositor.scene.values import Color, Coordinate, Fraction, Model
+from compositor.scene.paint import ColorStops
+from compositor.scene.values import Color, Coordinate, FileRef, Fraction, Model
 
 Level = Annotated[float, Field(ge=0, le=255)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
@@ -89,6 +90,66 @@ Weight = Annotated[float, Field(ge=-100, le=100)]
 Mix = tuple[Weight, Weight, Weight, Weight]
 
 
+Balance = tuple[Shift, Shift, Shift]
+
+
+class ColorBalance(Model):
+    """Each range of tones moves towards red, green and blue, or below zero towards cyan, magenta and yellow."""
+
+    shadows: Balance = (0, 0, 0)
+    midtones: Balance = (0, 0, 0)
+    highlights: Balance = (0, 0, 0)
+    keep_luminosity: bool = True
+
+
+class Vibrance(Model):
+    amount: Shift = 0
+    """Acts most on the colours that are least saturated."""
+    saturation: Shift = 0
+    """Acts on all alike, in linear light."""
+
+
+Inks = tuple[Shift, Shift, Shift, Shift]
+
+
+class SelectiveColor(Model):
+    """How much cyan, magenta, yellow and black each range of colours gains."""
+
+    reds: Inks | None = None
+    yellows: Inks | None = None
+    greens: Inks | None = None
+    cyans: Inks | None = None
+    blues: Inks | None = None
+    magentas: Inks | None = None
+    whites: Inks | None = None
+    neutrals: Inks | None = None
+    blacks: Inks | None = None
+    absolute: bool = False
+    """Otherwise each gain is a share of the ink that is there."""
+
+
+class PhotoFilter(Model):
+    color: Color = "#ec8a00"
+    density: Fraction = 0.25
+    keep_luminosity: bool = True
+
+
+Lightness = Annotated[float, Field(ge=-2, le=3)]
+
+
+class BlackAndWhite(Model):
+    """The grey that each pure hue becomes."""
+
+    reds: Lightness = 0.4
+    yellows: Lightness = 0.6
+    greens: Lightness = 0.4
+    cyans: Lightness = 0.6
+    blues: Lightness = 0.2
+    magentas: Lightness = 0.8
+    tint: Color | None = None
+    """Gives the greys its hue and saturation."""
+
+
 class Adjustment(Model):
     """One step, with exactly one of these fields. The first five are the CSS filters."""
 
@@ -107,6 +168,17 @@ class Adjustment(Model):
     """Multiplies by this colour, as strongly as its alpha."""
     overlay: Color | None = None
     """Recolours with this colour, as strongly as its alpha."""
+    threshold: Level | None = None
+    """White from this luminosity up, and black below."""
+    gradient_map: ColorStops | None = None
+    """Each luminosity takes the colour at that place, as strongly as its alpha."""
+    color_balance: ColorBalance | None = None
+    vibrance: Vibrance | None = None
+    selective_color: SelectiveColor | None = None
+    photo_filter: PhotoFilter | None = None
+    black_and_white: BlackAndWhite | None = None
+    lookup: FileRef | None = None
+    """A `.cube` file."""
 
     @model_validator(mode="after")
     def _is_one_step(self) -> Self:

@@ -4,22 +4,20 @@ They run before every render, so a layer that sets only common fields passes on 
 """
 
 from collections.abc import Iterable
-from typing import get_args
 
 from compositor.errors import InvalidInput
 from compositor.scene.boxes import BOX_FIELDS, Hugs, check_box, has_percentages, hugs
 from compositor.scene.content import MAX_CHARACTERS
 from compositor.scene.document import Layer, Order, Scene
 from compositor.scene.links import Family, check_clips, check_knockout, check_receivers
+from compositor.scene.raster import TEXT_FIELDS
 from compositor.scene.tree import Parent, children
-from compositor.scene.values import Blend
+from compositor.scene.values import OPERATORS
 
 _CONTENT = ("image", "fill", "text", "qr", "layers")
 _IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
-_TEXT_FIELDS = (
-    *("font", "size", "weight", "italic", "underline", "strike", "align", "valign"),
-    *("line_height", "letter_spacing", "max_lines", "markup", "lang"),
-)
+_TEXT_FIELDS = (*TEXT_FIELDS, "raster")
+_BLENDING = ("styles", "blend_if", "channels", "edge_gamma", "clip_apart")
 _PLACEMENT = ("x", "y", "anchor", "scale", "rotation")
 _NEEDS_OWN_PICTURE = (
     "outline",
@@ -31,7 +29,6 @@ _NEEDS_OWN_PICTURE = (
     "fill_opacity",
     "knockout",
 )
-_OPERATORS = get_args(Blend)[get_args(Blend).index("source-in") :]
 _ONLY_FOR = (
     ((*_IMAGE_FIELDS, "trim", "key"), {"image"}, "image layers"),
     (("shape",), {"fill"}, "fill layers"),
@@ -137,16 +134,23 @@ def _check_fields(layer: Layer, parent_order: Order) -> None:
         _check_corners(layer, layer.corners)
 
     if layer.state is not None or not isinstance(layer.depth, float | int):
-        _refuse(layer, ("fill_opacity", "knockout"), "cannot be used beside state or a depth that varies")
-    if layer.blend in _OPERATORS:
-        _refuse(layer, ("knockout",), "cannot be used beside a canvas operator")
+        _refuse(
+            layer,
+            ("fill_opacity", "knockout", *_BLENDING),
+            "cannot be used beside state or a depth that varies",
+        )
+    if layer.blend in OPERATORS:
+        _refuse(layer, ("knockout", *_BLENDING), "cannot be used beside a canvas operator")
 
     passes_through = layer.blend == "pass-through"
     if passes_through and kind != "layers":
         raise InvalidInput("pass-through applies only to groups", layer.id, "blend")
     if passes_through or kind == "adjust":
         what = "a pass-through group" if passes_through else "an adjustment layer"
-        _refuse(layer, _NEEDS_OWN_PICTURE, f"does not apply to {what}, which has no picture of its own")
+        also = ("edge_gamma", "blend_if") if passes_through else ("edge_gamma", "styles", "clip_apart")
+        _refuse(
+            layer, (*_NEEDS_OWN_PICTURE, *also), f"does not apply to {what}, which has no picture of its own"
+        )
         if not isinstance(layer.depth, float | int):
             raise InvalidInput(f"must be one number on {what}", layer.id, "depth")
 

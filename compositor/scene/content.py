@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from compositor.scene.paint import Gradient
-from compositor.scene.values import Color, FileRef, Fraction, Model
+from compositor.scene.values import Color, Coordinate, Factor, FileRef, Fraction, Model
 
 MAX_CHARACTERS = 20_000
 
@@ -41,3 +41,17 @@ class Key(Model):
     """How far a colour may be from it and still go. By default as far as the border varies."""
     holes: bool = False
     """Also clears what does not connect to the border."""
+
+
+class Raster(Model):
+    """A text as another program drew it."""
+
+    image: FileRef
+    of: Annotated[str, Field(max_length=64)]
+    """The fingerprint of the text and settings that it shows. Once they differ, the text is set afresh."""
+    x: Coordinate = 0
+    y: Coordinate = 0
+    """From the layer's position to its top left."""
+    rotation: Coordinate = 0
+    scale: Factor | tuple[Factor, Factor] = 1
+    """The layer's, as the picture already has them."""

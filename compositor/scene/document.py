@@ -6,11 +6,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from compositor.scene.adjust import Adjustment
-from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, Key, LanguageTag, Span
-from compositor.scene.effects import Outline, Reflection, Shadow
+from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, Key, LanguageTag, Raster, Span
+from compositor.scene.effects import BlendIf, Channel, Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
-from compositor.scene.paint import DepthMap, Displacement, Gradient, Mask, Warp
+from compositor.scene.paint import DepthMap, Displacement, Gradient, Mask, Paint, Warp
 from compositor.scene.state import State
+from compositor.scene.styles import Style
 from compositor.scene.values import (
     AnchorName,
     Blend,
@@ -38,8 +39,8 @@ class Layer(Model):
 
     image: FileRef | None = None
     """A picture."""
-    fill: Color | Gradient | None = None
-    """A shape in this colour or gradient."""
+    fill: Paint | None = None
+    """A shape in this colour, gradient or pattern."""
     text: Characters | Annotated[list[Characters | Span], Field(max_length=2000)] | None = None
     """A string, or a list of strings and spans."""
     qr: Annotated[str, Field(max_length=5596)] | None = None
@@ -111,6 +112,10 @@ class Layer(Model):
 
     font: Fonts | None = None
     """A font, or a list to fall back along. The built-in fonts come last."""
+    font_name: Annotated[str, Field(max_length=256)] | None = None
+    """The font that the text was designed in. With it, `font` must be given."""
+    raster: Raster | None = None
+    """Drawn in the text's place until that is changed."""
     size: FontSize = 32
     """Pixels to the em, and the most that it will be when the text shrinks."""
     weight: FontWeight | None = None
@@ -121,6 +126,8 @@ class Layer(Model):
     """Draws a line under the text."""
     strike: bool = False
     """Draws a line through the text."""
+    case: Literal["upper", "lower"] | None = None
+    """Sets the text in capitals, or in small letters."""
     color: Color | Gradient = "black"
     """Of a text or a QR code."""
     align: Literal["start", "end", "left", "center", "right"] = "start"
@@ -157,13 +164,23 @@ class Layer(Model):
     """How it mixes with what is behind it."""
     knockout: bool | LayerId = False
     """Where it is, what was drawn since its group began is gone. An id names a group further out."""
+    blend_if: Annotated[list[BlendIf], Field(max_length=4)] | None = None
+    """It shows only where its own levels, and those behind it, are in range."""
+    channels: Annotated[list[Channel], Field(max_length=3)] | None = None
+    """It changes only these."""
+    edge_gamma: Annotated[float, Field(ge=1, le=3)] = 1
+    """Its soft edges are mixed in this power of the values, as Photoshop mixes those of text."""
     mask: Mask | None = None
     """An image that says how much of it shows."""
     clip: LayerId | None = None
     """A sibling. This layer is drawn directly above it, and only where it is."""
+    clip_apart: bool = False
+    """Layers that are clipped to it take its shape and opacity, but not its blend mode or fill opacity."""
     radius: Distance = 0
     """Rounds the corners."""
 
+    styles: Annotated[list[Style], Field(max_length=64)] | None = None
+    """Photoshop's layer styles, from the back to the front."""
     outline: Outline | None = None
     """A line along its shape."""
     shadow: Shadow | Annotated[list[Shadow], Field(max_length=16)] | None = None

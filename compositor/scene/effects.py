@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from compositor.scene.adjust import Level
 from compositor.scene.values import Color, Coordinate, Distance, Fraction, LayerId, Length, Model
 
 
@@ -43,3 +44,23 @@ class Reflection(Model):
     opacity: Fraction = 0.5
     fade: Fraction = 1
     """How much of its opacity it has lost at its far end."""
+
+
+Channel = Literal["red", "green", "blue"]
+
+
+def _in_order(levels: tuple[float, ...]) -> tuple[float, ...]:
+    if list(levels) != sorted(levels):
+        raise ValueError("the four levels must not decrease")
+    return levels
+
+
+LevelRange = Annotated[tuple[Level, Level, Level, Level], AfterValidator(_in_order)]
+
+
+class BlendIf(Model):
+    """A range is four levels: where the layer begins to show, shows in full, begins to fade, and last shows."""
+
+    channel: Literal["gray"] | Channel = "gray"
+    this: LevelRange = (0, 0, 255, 255)
+    behind: LevelRange = (0, 0, 255, 255)

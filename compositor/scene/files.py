@@ -14,14 +14,22 @@ from compositor.scene.values import FILE_TYPES, FileLike
 T = TypeVar("T")
 Change = Callable[[FileLike], FileLike]
 
-# A layer's field, and the field inside it where it is an object or a list of them.
-_FILE_FIELDS = (
-    ("image", None),
-    ("font", None),
-    ("text", "font"),
-    ("mask", "image"),
-    ("depth", "map"),
-    ("displace", "map"),
+# A layer's field, and the way from there to a file, through objects and lists of them.
+_FILE_FIELDS = tuple(
+    (path.partition(".")[0], tuple(path.split(".")[1:]))
+    for path in (
+        *(
+            "image",
+            "font",
+            "text.font",
+            "raster.image",
+            "fill.pattern",
+            "mask.image",
+            "depth.map",
+            "displace.map",
+        ),
+        *("adjust.lookup", "styles.overlay.color.pattern", "styles.stroke.color.pattern"),
+    )
 )
 
 
@@ -34,12 +42,12 @@ def map_files(node: T, change: Change, name: str | None = None) -> T:
     name = fields.get("id") or name
     updates: dict[str, Any] = {}
     for outer, inner in _FILE_FIELDS:
-        if (value := fields.get(outer)) is None or type(value) is float:
+        if (value := fields.get(outer)) is None or type(value) is float or (inner and type(value) is str):
             continue
         try:
-            changed = _change_each(value, inner, change)
+            changed = _change_each(value := updates.get(outer, value), inner, change)
         except CompositorError:  # `blaming` costs more than all the rest of a plain layer.
-            with blaming(name, f"{outer}.{inner}" if inner else outer):
+            with blaming(name, ".".join((outer, *inner))):
                 raise
         if changed is not value:
             updates[outer] = changed
@@ -54,14 +62,14 @@ def map_overrides(overrides: Overrides, change: Change) -> dict[str, Any]:
     return {layer_id: map_files(patch, change, layer_id) for layer_id, patch in overrides.items()}
 
 
-def _change_each(value: object, inner: str | None, change: Change) -> object:
+def _change_each(value: object, inner: tuple[str, ...], change: Change) -> object:
     if isinstance(value, list | tuple):
         return _unless_same(value, (_change_each(item, inner, change) for item in value))
-    if inner is None:
+    if not inner:
         return change(value) if isinstance(value, FILE_TYPES) else value
-    files = fields_of(value).get(inner)
-    changed = _change_each(files, None, change)
-    return value if changed is files else _updated(value, {inner: changed})
+    files = fields_of(value).get(inner[0])
+    changed = None if files is None else _change_each(files, inner[1:], change)
+    return value if changed is files else _updated(value, {inner[0]: changed})
 
 
 def _unless_same(old: Iterable[object], items: Iterable[object]) -> Iterable[object]:

@@ -3,19 +3,34 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from compositor.scene.values import Color, Coordinate, Factor, FileRef, Fraction, Model, Point
+
+Stops = list[Color | tuple[Fraction, Color]]
+
+
+def placed(stops: Stops) -> list[tuple[float, str]]:
+    return [(at / (len(stops) - 1), stop) if isinstance(stop, str) else stop for at, stop in enumerate(stops)]
+
+
+def _ascending(stops: Stops) -> Stops:
+    if any(later < earlier for (earlier, _), (later, _) in pairwise(placed(stops))):
+        raise ValueError("the stops' positions must not decrease")
+    return stops
+
+
+ColorStops = Annotated[Stops, Field(min_length=2, max_length=256), AfterValidator(_ascending)]
 
 
 class Gradient(Model):
     """As in CSS: colours are interpolated in premultiplied sRGB."""
 
-    type: Literal["linear", "radial"] = "linear"
-    stops: Annotated[list[Color | tuple[Fraction, Color]], Field(min_length=2, max_length=256)]
+    type: Literal["linear", "radial", "angular", "reflected", "diamond"] = "linear"
+    stops: ColorStops
     """Colours, evenly spread, or [position, colour] pairs."""
     angle: Coordinate = 180
-    """Linear: where it points, in degrees clockwise from up."""
+    """Where it points, or an angular one begins, in degrees clockwise from up."""
     center: Point = (0.5, 0.5)
     """Fractions of the box."""
     radius: Factor | tuple[Factor, Factor] | None = None
@@ -23,14 +38,21 @@ class Gradient(Model):
 
     @property
     def placed_stops(self) -> list[tuple[float, str]]:
-        last = len(self.stops) - 1
-        return [(at / last, stop) if isinstance(stop, str) else stop for at, stop in enumerate(self.stops)]
+        return placed(self.stops)
 
-    @model_validator(mode="after")
-    def _stops_ascend(self) -> Self:
-        if any(later < earlier for (earlier, _), (later, _) in pairwise(self.placed_stops)):
-            raise ValueError("the stops' positions must not decrease")
-        return self
+
+class Pattern(Model):
+    """An image, repeated without end."""
+
+    pattern: FileRef
+    scale: Factor = 1
+    rotation: Coordinate = 0
+    x: Coordinate = 0
+    y: Coordinate = 0
+    """Where one tile's top left lies in the box. It grows and turns about that."""
+
+
+Paint = Color | Gradient | Pattern
 
 
 class Stretched(Model):

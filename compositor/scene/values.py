@@ -90,14 +90,19 @@ def anchor_point(anchor: AnchorName | Point) -> tuple[float, float]:
     return across / 2, down / 2
 
 
-Blend = Literal[
+Mode = Literal[
     # CSS
     "normal", "multiply", "screen", "overlay", "darken", "lighten", "color-dodge", "color-burn",
     "hard-light", "soft-light", "difference", "exclusion", "hue", "saturation", "color", "luminosity",
     # Photoshop
     "dissolve", "linear-burn", "linear-dodge", "darker-color", "lighter-color", "vivid-light",
-    "linear-light", "pin-light", "hard-mix", "subtract", "divide", "pass-through",
+    "linear-light", "pin-light", "hard-mix", "subtract", "divide",
+]  # fmt: skip
+Blend = Literal[
+    Mode, "pass-through",
     # Canvas operators
     "source-in", "source-out", "source-atop", "destination-over", "destination-in", "destination-out",
     "destination-atop", "xor", "lighter", "copy",
 ]  # fmt: skip
+
+OPERATORS = get_args(Blend)[get_args(Blend).index("source-in") :]

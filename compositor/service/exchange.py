@@ -28,4 +28,4 @@ def export_scene(
     layout = engine.layout(scene, files)  # It also holds the scene to its limits.
     if query.format == "zip":
         return write_bundle(scene, files, media_type_of)
-    return write_openraster(scene, layout, draw, settings)
+    return write_openraster(engine.arranged(scene, files), layout, draw, settings)

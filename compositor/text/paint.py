@@ -1,12 +1,13 @@
 """Colours and gradients, laid on a shape's coverage."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from compositor.scene.gradients import gradient_plane
 from compositor.scene.paint import Gradient
 from compositor.scene.values import Rgba, parse_color
 from compositor.text.block import Rect
@@ -16,13 +17,19 @@ Coverage = NDArray[np.uint32]
 """From 0 to 255, with room for sums and to become RGBA where it lies."""
 
 _SHADES = 1024
+_PLACES: dict[str, Callable[..., Any]] = {
+    "radial": np.hypot,
+    "angular": lambda along, aside: np.arctan2(aside, along) / (2 * np.pi) % 1,
+    "reflected": lambda along, _: abs(along),
+    "diamond": lambda along, aside: abs(along) + abs(aside),
+}
 
 
 class Ramp(NamedTuple):
     """A gradient that can be part of a key."""
 
     stops: tuple[tuple[float, Rgba], ...]
-    radial: bool
+    type: str
     angle: float
     center: tuple[float, float]
     radius: float | tuple[float, float] | None
@@ -35,7 +42,7 @@ def paint_of(color: str | Gradient) -> Paint:
     if isinstance(color, str):
         return parse_color(color)
     stops = tuple((at, parse_color(stop)) for at, stop in color.placed_stops)
-    return Ramp(stops, color.type == "radial", color.angle, color.center, color.radius)
+    return Ramp(stops, color.type, color.angle, color.center, color.radius)
 
 
 def solid(paint: Paint) -> Rgba:
@@ -77,17 +84,11 @@ def _shades(ramp: Ramp) -> NDArray[np.uint32]:
 
 
 def _shade_numbers(ramp: Ramp, window: Rect, box: tuple[float, float]) -> NDArray[np.int16]:
-    x, y = (
-        ((np.arange(window[axis], window[axis + 2]) + 0.5) / max(box[axis], 1e-6) - ramp.center[axis])
-        for axis in (0, 1)
-    )
-    if ramp.radial:
-        radii = np.broadcast_to(ramp.radius or [max(at, 1 - at) * math.sqrt(2) for at in ramp.center], 2)
-        position = np.hypot(x / max(radii[0], 1e-9), y[:, None] / max(radii[1], 1e-9))
-    else:
-        angle = math.radians(ramp.angle)
-        towards = np.array([math.sin(angle), -math.cos(angle)]) * box
-        across, down = towards / max(2 * (abs(towards) * (ramp.radius or 0.5)).sum(), 1e-9)
-        position = (0.5 + x * across) + y[:, None] * down
+    x, y = ((np.arange(window[axis], window[axis + 2]) + 0.5) / max(box[axis], 1e-6) for axis in (0, 1))
+    to_along, to_aside = gradient_plane(ramp, np.maximum(box, 1e-6))
+    position = (x * to_along[0] + to_along[2]) + y[:, None] * to_along[1]
+    if ramp.type != "linear":
+        aside = (x * to_aside[0] + to_aside[2]) + y[:, None] * to_aside[1]
+        position = _PLACES[ramp.type](position, aside)
     numbers: NDArray[np.int16] = (position.clip(0, 1) * (_SHADES - 1) + 0.5).astype(np.int16)
     return numbers

@@ -81,7 +81,7 @@ def test_a_psd_that_cannot_be_drawn_exactly_opens_only_when_the_user_agrees(edit
     for answer in ("Cancel", "Open anyway"):
         assert editor.page.url == first
         hand_over(editor, "drop", "button.PSD", BEVELLED)
-        expect(editor.page.get_by_role("dialog")).to_contain_text("button bevel and emboss")
+        expect(editor.page.get_by_role("dialog")).to_contain_text("button stroke emboss")
         editor.button(answer).click()
     editor.lists("button", "Background")
     editor.shows(5, 5, RED)

@@ -1,11 +1,16 @@
+import numpy as np
 import pytest
 
+from compositor import InvalidInput, UnsupportedFile
 from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, assert_color, assert_same
 
 PHOTO = {"image": art.noise(0, 64, 48, opaque=False)}
 CURVE = [(10, 30), (90, 60), (160, 220), (240, 230)]
+CUBE = b'TITLE "Dice"\r\n# Made here\r\nLUT_3D_SIZE 3\r\n' + b"".join(
+    b"%f %f %f\r\n" % tuple(row) for row in np.random.default_rng(0).random((27, 3))
+)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +39,52 @@ CURVE = [(10, 30), (90, 60), (160, 220), (240, 230)]
         [{"matrix": [(0, 1, 0, 0), (0.5, 0, 0.5, 0.1), (-1, 0, 0, 1)]}],
         [{"tint": "#ff8040c0"}],
         [{"overlay": "#20408080"}],
+        [{"threshold": 131}],
+        [{"gradient_map": ["navy", (0.3, "#f008"), "gold"]}],
+        [
+            {
+                "color_balance": {
+                    "shadows": (0.3, -0.2, 0),
+                    "midtones": (-0.4, 0.1, 0.5),
+                    "highlights": (0, 0.2, -0.3),
+                }
+            }
+        ],
+        [
+            {
+                "color_balance": {
+                    "shadows": (0.3, -0.2, 0),
+                    "highlights": (0, 0.2, -0.3),
+                    "keep_luminosity": False,
+                }
+            }
+        ],
+        [{"vibrance": {"amount": 0.7, "saturation": -0.3}}],
+        [{"vibrance": {"amount": -0.8}}],
+        [
+            {
+                "selective_color": {
+                    "reds": (0.5, -0.3, 0.2, 0.1),
+                    "cyans": (0, 1, 0, -0.4),
+                    "whites": (0, 0, 0.6, 0.3),
+                }
+            }
+        ],
+        [
+            {
+                "selective_color": {
+                    "yellows": (0.4, 0, -1, 0),
+                    "neutrals": (-0.2, 0.1, 0, 0),
+                    "blacks": (0, 0, 0, -0.5),
+                    "absolute": True,
+                }
+            }
+        ],
+        [{"photo_filter": {"density": 0.6}}],
+        [{"photo_filter": {"color": "teal", "keep_luminosity": False}}],
+        [{"black_and_white": {"reds": 1.5, "blues": -0.5}}],
+        [{"black_and_white": {"tint": "wheat"}}],
+        pytest.param([{"lookup": CUBE}], id="lookup"),
         [{"brightness": 3}, {"brightness": 0.3}],
         [{"hue": 60}, {"curves": {"rgb": CURVE}}, {"saturation": 1.5}, {"invert": 1}],
     ],
@@ -54,6 +105,8 @@ def test_steps(compositor, steps):
         ({"exposure": -1}, (146, 71, 34)),
         ({"tint": "#ff8000"}, (200, 50, 0)),
         ({"overlay": "white"}, (255, 255, 255)),
+        ({"black_and_white": {}}, (120, 120, 120)),
+        ({"selective_color": {"reds": (1, 0, 0, 0), "absolute": True}}, (122, 100, 50)),
     ],
     ids=str,
 )
@@ -96,3 +149,18 @@ def test_a_clipped_adjustment_changes_only_its_base(compositor):
 )
 def test_an_adjustment_layer_can_be_limited(compositor, fields):
     assert_color(compositor, scene(PHOTO, {"adjust": [{"invert": 1}], **fields}))
+
+
+@pytest.mark.parametrize(
+    ("file", "error", "words"),
+    [
+        (CUBE[:-30], InvalidInput, "cut short"),
+        (b"LUT_1D_SIZE 2\n0 0 0\n1 1 1", UnsupportedFile, "1D"),
+        (b"DOMAIN_MAX 4 4 4\n" + CUBE, UnsupportedFile, "beyond 0 to 1"),
+        (art.noise(0, 4, 16), InvalidInput, "is a .cube file"),
+    ],
+    ids=["cut", "1D", "domain", "image"],
+)
+def test_a_lookup_table_that_cannot_be_used_says_why(compositor, file, error, words):
+    with pytest.raises(error, match=f"adjust.lookup.*{words}"):
+        compositor.render(scene(PHOTO | {"adjust": [{"lookup": file}]}))

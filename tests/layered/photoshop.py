@@ -40,6 +40,8 @@ def _value(value):
             return b"enum" + _key("null") + _key(value)
         case str():
             return b"TEXT" + _text(value + "\0")
+        case bytes():
+            return b"tdta" + _sized(value)
         case bool():
             return b"bool" + bytes([value])
         case int():
@@ -79,6 +81,50 @@ def smart_object(corners, file="art", **more):
     flat = [float(number) for number in np.ravel(corners)]
     placed = {"Idnt": file, "Trnf": flat, "nonAffineTransform": flat, **more}
     return {"SoLd": b"soLD" + struct.pack(">I", 4) + descriptor(placed)}
+
+
+def _engine(value):
+    match value:
+        case dict():
+            return (
+                b"<<\n"
+                + b"".join(b"/%s %s\n" % (key.encode(), _engine(item)) for key, item in value.items())
+                + b">>"
+            )
+        case list() | tuple():
+            return b"[ " + b" ".join(map(_engine, value)) + b" ]"
+        case str():
+            return b"(\xfe\xff" + value.encode("utf-16-be") + b")"
+    return str(value).lower().encode()
+
+
+def type_layer(text, at=(30, 50), matrix=(1, 0, 0, 1), box=None, **settings):
+    """Settings are those of both the characters and the paragraph."""
+    style = {
+        "Font": 0,
+        "FontSize": 20.0,
+        "FillColor": {"Type": 1, "Values": [1.0, 0.0, 0.502, 1.0]},
+        **settings,
+    }
+    shape = {"ShapeType": 1, "BoxBounds": box} if box else {"ShapeType": 0}
+    engine = {
+        "EngineDict": {
+            "StyleRun": {
+                "RunArray": [{"StyleSheet": {"StyleSheetData": style}}],
+                "RunLengthArray": [len(text) + 1],
+            },
+            "ParagraphRun": {"RunArray": [{"ParagraphSheet": {"Properties": settings}}]},
+            "Rendered": {"Shapes": {"Children": [{"Cookie": {"Photoshop": shape}}]}},
+        },
+        "ResourceDict": {
+            "FontSet": [{"Name": "Brand-Regular"}],
+            "StyleSheetSet": [{"StyleSheetData": {}}],
+            "ParagraphSheetSet": [{"Properties": {}}],
+        },
+    }
+    words = descriptor({"Txt": text, "EngineData": _engine(engine)})
+    flat = descriptor({"warpStyle": Enum("warpNone")})
+    return {"TySh": struct.pack(">H6dH", 1, *matrix, *at, 50) + words + b"\0\1" + flat + bytes(16)}
 
 
 @dataclass

@@ -31,6 +31,23 @@ def test_adjustments_match_their_previews(compositor, corpus):
     assert max(errors.values()) < 1, errors
 
 
+def test_styled_files_match_their_previews_or_say_why_not(compositor, corpus):
+    paths = sorted(corpus.glob("psd-styles/*.psd"))
+    lost = {path.name: lost for path in paths if (lost := read_layered(path, approximate=True).unsupported)}
+    assert len(paths) == 24
+    assert lost == {"effect-stroke-gradient.psd": [("Text 2", "noise gradient")]}
+    errors = {
+        path.name: error_of(compositor, path)[..., :3].mean() for path in paths if path.name not in lost
+    }
+    assert max(errors.values()) < 2, errors
+
+
+@pytest.mark.parametrize(("name", "gamma"), [("layer_effects", 1.53), ("text", 1)])
+def test_the_merged_picture_tells_whether_text_was_blended_with_a_gamma(corpus, name, gamma):
+    scene = Scene(**read_layered(corpus / "psd-styles" / f"{name}.psd").scene)
+    assert {layer.edge_gamma for layer in scene.layers if layer.text} == {gamma}
+
+
 def test_openraster_files_match_their_merged_images(compositor, corpus):
     shares = {}
     for path in corpus.glob("ora/*/*.ora"):

@@ -10,6 +10,8 @@ from PIL import Image
 
 from compositor import AsyncClient, Client, Compositor, InvalidInput, UnsupportedFeatures, read_layered
 from compositor.assets.fonts import BUILT_IN_FONT
+from tests.engine import art
+from tests.engine.test_adjust import CUBE
 from tests.layered.helpers import opened, ora, png, unzipped, zipped
 from tests.layered.photoshop import Layer, psd
 from tests.layered.test_psd import BACKGROUND, PHOTO, RED
@@ -29,7 +31,7 @@ FILES = {
     ),
 }
 BEVELLED = psd(BACKGROUND, Layer("button", RED, BEVEL))
-NOT_DRAWN = [{"layer": "button", "feature": "bevel and emboss"}]
+NOT_DRAWN = [{"layer": "button", "feature": "stroke emboss"}]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -113,8 +115,20 @@ def test_the_command_line(tmp_path):
     (tmp_path / "in.psd").write_bytes(BEVELLED)
     refused = run("render", "in.psd", "-o", "out.png")
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
-    assert "'button': bevel and emboss" in refused.stderr
+    assert "'button': stroke emboss" in refused.stderr
     approximated = run("export", "in.psd", "--approximate", "-o", "out.ora")
-    assert "not drawn: 'button': bevel and emboss" in approximated.stderr
+    assert "not drawn: 'button': stroke emboss" in approximated.stderr
     assert run("render", "out.ora", "-o", "out.png").returncode == 0
     assert Image.open(tmp_path / "out.png").getpixel((5, 5))[:3] == (255, 0, 0)
+
+
+def test_patterns_and_lookup_tables_are_stored_and_exported_with_their_scene(tmp_path):
+    paints = [{"pattern": art.noise(seed, 5, 4)} for seed in range(3)]
+    styles = [{"overlay": {"color": paints[0], "opacity": 0.5}}, {"stroke": {"width": 4, "color": paints[1]}}]
+    board = art.scene(art.rect(paints[2], 9, 9, 30, 20, styles=styles, adjust=[{"lookup": CUBE}]))
+    with Compositor(data_dir=tmp_path) as session:
+        stored = session.create_scene(board)
+        stored.export(tmp_path / "scene.zip")
+        assert len(unzipped((tmp_path / "scene.zip").read_bytes())) == 5
+        for again in stored.render(), session.render(tmp_path / "scene.zip"):
+            assert np.array_equal(again.array, session.render(board).array)

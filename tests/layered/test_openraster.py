@@ -77,6 +77,20 @@ def test_an_export_keeps_layers_groups_and_their_settings(compositor, exported):
 
 
 TOPS = {
+    "laid out": [
+        {
+            "layout": {"gap": 3},
+            "padding": 4,
+            "background": "gold",
+            "layers": [{"image": PATCH}, {"image": PATCH}],
+        }
+    ],
+    "styled": [
+        {"image": PATCH, "x": 9, "y": 9, "styles": [{"outer_glow": {"color": "red", "blend": "screen"}}]}
+    ],
+    "blend if": [
+        {"layers": [{"image": PATCH, "blend_if": [{"behind": (0, 0, 90, 160)}]}], "blend": "pass-through"}
+    ],
     "turned": [{"image": PATCH, "x": 20, "y": 9, "rotation": 30, "shadow": {"x": 4, "blur": 2}}],
     "off the canvas": [{"image": PATCH, "x": 200}, {"image": PATCH, "x": -20, "y": 40}],
     "text": [{"text": "Ag", "size": 40}],

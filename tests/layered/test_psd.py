@@ -245,6 +245,89 @@ def test_a_fill_or_a_clipped_layer_keeps_adjustments_in_their_group(compositor, 
     assert_shows(compositor, file, scene(BEHIND, rect("cyan", 0, 0, 24, 16)))
 
 
+GREYS = {"Clrs": [{"Lctn": at, "Mdpn": 50, "Clr": color(*[at // 17] * 3)} for at in (0, 4096)], "Intr": 0.0}
+GREYS["Trns"] = [{"Lctn": 0, "Mdpn": 50, "Opct": 100.0}]
+BLUE = {"Clr": color(0, 0, 255)}
+SOFT = {"blur": 6.0, "lagl": 90.0, "Dstn": 3.0, **BLUE}
+
+
+@pytest.mark.parametrize(
+    ("given", "styles"),
+    [
+        ({"IrSh": SOFT}, [{"inner_shadow": {"size": 6, "y": 3, "color": "blue"}}]),
+        (
+            {"IrGl": SOFT | {"glwS": Enum("SrcC"), "Inpr": 40.0}, "OrGl": SOFT | {"Md": Enum("Scrn")}},
+            [
+                {"outer_glow": {"size": 6, "color": "blue", "range": 1, "blend": "screen"}},
+                {"inner_glow": {"size": 6, "color": "blue", "range": 0.4, "source": "center"}},
+            ],
+        ),
+        (
+            {"ChFX": SOFT | {"Opct": 50.0}},
+            [{"satin": {"size": 6, "x": 0, "y": 3, "color": "blue", "opacity": 0.5}}],
+        ),
+        (
+            {
+                "ebbl": SOFT
+                | {
+                    "bvlS": Enum("Embs"),
+                    "bvlD": Enum("Out"),
+                    "hglC": color(255, 255, 255),
+                    "sdwC": color(0, 0, 0),
+                    "hglM": Enum("Scrn"),
+                    "sdwM": Enum("Mltp"),
+                }
+            },
+            [{"bevel": {"style": "emboss", "size": 3, "depth": -1, "angle": 0}}],
+        ),
+        (
+            {"GrFl": {"Grad": GREYS, "Angl": 0.0, "Type": Enum("Rflc")}},
+            [
+                {
+                    "overlay": {
+                        "color": {
+                            "type": "reflected",
+                            "stops": ["black", "#f0f0f0"],
+                            "angle": 90,
+                            "center": (12.5 / 24, 0.5),
+                        }
+                    }
+                }
+            ],
+        ),
+    ],
+    ids=lambda value: "+".join(value) if isinstance(value, dict) else "",
+)
+def test_effects_become_styles(compositor, given, styles):
+    file = psd(BACKGROUND, Layer("styled", RED, effects(**given), x=15, y=15))
+    assert_shows(compositor, file, scene(BEHIND, {"image": RED, "x": 15, "y": 15, "styles": styles}))
+
+
+def test_blend_if_and_channels(compositor):
+    layer = Layer(
+        "l",
+        art.smooth(9, 64, 48),
+        {"brst": struct.pack(">I", 1)},
+        blend_if=bytes([40, 90, 255, 255, 0, 0, 150, 220]),
+    )
+    ranges = [{"this": (40, 90, 255, 255), "behind": (0, 0, 150, 220)}]
+    expected = {"image": layer.pixels, "blend_if": ranges, "channels": ["red", "blue"]}
+    assert_shows(compositor, psd(BACKGROUND, layer), scene(BEHIND, expected))
+
+
+def test_a_mask_can_hide_effects_instead_of_shaping_them(compositor):
+    blocks = effects(FrFX={"Sz": 4.0, **BLUE}) | {"lmgm": b"\1"}
+    left = Mask(np.full((48, 30), 255, np.uint8))
+    row = compositor.render(psd(Layer("l", RED, blocks, x=15, y=15, mask=left))).array[22]
+    assert row[[12, 28, 31]].tolist() == [[0, 0, 255, 255], [255, 0, 0, 255], [0] * 4]
+
+
+def swapping_link():
+    """As much of an ICC device link as holds its table, which swaps red and blue."""
+    table = (np.indices((2, 2, 2)).reshape(3, -1).T[:, ::-1] * 65535).astype(">u2").tobytes()
+    return bytes(128) + b"mAB " + struct.pack(">20xI4x3B13xB3x", 32, 2, 2, 2, 2) + table
+
+
 def levels(*records):
     rows = [*records, *[(0, 255, 0, 255, 100)] * (29 - len(records))]
     return {"levl": struct.pack(">H", 2) + np.array(rows, ">u2").tobytes()}
@@ -263,6 +346,44 @@ def levels(*records):
         (
             {"curv": struct.pack(">BHI7H", 0, 1, 8, 3, 0, 0, 180, 100, 255, 255)},
             [{"curves": {"blue": [(0, 0), (100, 180), (255, 255)]}}],
+        ),
+        ({"thrs": struct.pack(">H2x", 120)}, [{"threshold": 120}]),
+        (
+            {"mixr": struct.pack(">2H20h", 1, 0, 0, 100, 0, 0, 10, 50, 0, 50, 0, 0, 100, *[0] * 9)},
+            [{"matrix": [(0, 1, 0, 0.1), (0.5, 0, 0.5, 0), (1, 0, 0, 0)]}],
+        ),
+        (
+            {"selc": struct.pack(">2H40h", 1, 1, *[0] * 8, 30, -20, 0, 10, *[0] * 20, 0, 0, 40, 0, *[0] * 4)},
+            [
+                {
+                    "selective_color": {
+                        "yellows": (0.3, -0.2, 0, 0.1),
+                        "neutrals": (0, 0, 0.4, 0),
+                        "absolute": True,
+                    }
+                }
+            ],
+        ),
+        (
+            {"phfl": struct.pack(">6HIB3x", 2, 0, 0, 32896, 65535, 0, 60, 0)},
+            [{"photo_filter": {"color": "#0080ff", "density": 0.6, "keep_luminosity": False}}],
+        ),
+        (
+            {
+                "grdm": struct.pack(">H2BIH", 1, 1, 0, 0, 2)
+                + struct.pack(">2I5H2x", 0, 50, 0, 65535, 0, 0, 0)
+                + struct.pack(">2I5H2x", 4096, 50, 0, 0, 0, 65535, 0)
+                + struct.pack(">5H32x", 0, 2, 0, 32, 0)
+            },
+            [{"gradient_map": ["blue", "red"]}],
+        ),
+        (
+            {"blwh": descriptor({"Rd": 90, "Yllw": 60, "Grn": -20, "Cyn": 60, "Bl": 20, "Mgnt": 80})},
+            [{"black_and_white": {"reds": 0.9, "greens": -0.2}}],
+        ),
+        (
+            {"clrL": b"\0\1" + descriptor({"lookupType": Enum("3DLUT"), "profile": swapping_link()})},
+            [{"matrix": [(0, 0, 1, 0), (0, 1, 0, 0), (1, 0, 0, 0)]}],
         ),
         ({"expA": struct.pack(">H3f", 1, -2.2, 0, 1)}, [{"brightness": 0.5}]),
         ({"brit": struct.pack(">3hxx", 0, -50, 127)}, [{"contrast": 0.5}]),

@@ -25,29 +25,22 @@ from tests.layered.photoshop import Enum, Layer, Mask, color, effects, path, psd
 from tests.layered.test_psd import BACKGROUND, PATCH, RED, levels
 from tests.layered.test_slots import QUAD, SQUARE, mockup
 
-BEVEL = effects(ebbl={})
+BEVEL = effects(ebbl={"bvlS": Enum("strokeEmboss")})
 SPIRAL = {"warpStyle": Enum("warpSpiral"), "warpValue": 30.0}
 
 
 @pytest.mark.parametrize(
     ("fields", "feature"),
     [
-        ({"blocks": BEVEL}, "bevel and emboss"),
-        ({"blocks": effects(OrGl={})}, "outer glow"),
-        ({"blocks": effects(FrFX={"PntT": Enum("GrFl")})}, "stroke with a gradient or pattern"),
-        (
-            {"blocks": effects(DrSh={"Clr": color(0, 0, 0), "blur": 9.0, "Ckmt": 50.0})},
-            "drop shadow with spread",
-        ),
-        ({"blocks": {"thrs": b"\0\x80"}}, "threshold adjustment"),
+        ({"blocks": BEVEL}, "stroke emboss"),
+        ({"blocks": effects(OrGl={"Clr": color(0, 0, 0), "Nose": 20.0})}, "outer glow with noise"),
+        ({"blocks": effects(FrFX={"PntT": Enum("GrFl"), "Grad": {"RndS": 1}})}, "noise gradient"),
         ({"blocks": smart_object(QUAD, filterFX={"filterFXList": [{"enab": True}]})}, "smart filter"),
         ({"blocks": smart_object(SQUARE, warp=SPIRAL)}, "spiral warp"),
         (
             {"blocks": smart_object(QUAD, file="elsewhere")},
             "distorted smart object whose original is linked or is not an image",
         ),
-        ({"blocks": {"brst": struct.pack(">I", 1)}}, "blending of only some channels"),
-        ({"blend_if": bytes([40, 40, 255, 255, 0, 0, 255, 255])}, "blend if"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

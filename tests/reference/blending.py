@@ -124,7 +124,7 @@ def blend(mode, backdrop, source):
 def blend_filled(mode, backdrop, source, fill):
     """Photoshop's fill opacity, which in eight modes fades the colour instead of the layer."""
     result = blend(mode, backdrop, source * fill)
-    if fill == 1 or mode not in (*NEUTRALS, "hard-mix"):
+    if np.all(fill == 1) or mode not in (*NEUTRALS, "hard-mix"):
         return result
     (b, backdrop_alpha), (s, source_alpha) = split(backdrop), split(source)
     if mode == "hard-mix":

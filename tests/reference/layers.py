@@ -91,8 +91,8 @@ def bare_picture(painter, node, fill=1):
 
 
 def with_clipped(painter, node, base, coverage):
-    clipped = [other for other in painter.nodes if other is not node and painter.base_of(other) is node]
-    if not clipped:
+    clipped = painter.clipped_to(node)
+    if not clipped or node.get("clip_apart"):
         return base
     rgb, alpha = split(base.rgba)
     opaque = Sheet(join(rgb, np.ones_like(alpha)), painter.stage.nowhere)

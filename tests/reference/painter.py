@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tests.reference import layers, pipeline
+from tests.reference import layers, pipeline, styles
 from tests.reference.blending import OPERATORS, blend, blend_filled, near_a_step
 from tests.reference.color import join, split
 from tests.reference.placement import image_frames, walk
@@ -32,6 +32,9 @@ class Painter:
 
     def base_of(self, node):
         return self.base_of(self.by_id[node.get("clip")]) if "clip" in node.layer else node
+
+    def clipped_to(self, node):
+        return [other for other in self.nodes if other is not node and self.base_of(other) is node]
 
     def stack(self, siblings, order, sheet):
         nodes = [node for node in siblings if "clip" not in node.layer and node.get("visible", True)]
@@ -88,6 +91,8 @@ class Painter:
         mode = node.get("blend", "normal")
         if not node.get("visible", True):
             return backdrop
+        if styles.OPTIONS & set(node.layer):
+            return styles.draw(self, node, backdrop)
         if mode == "pass-through":
             return self.mixed(node, backdrop, self.stack(node.children, node.get("order"), backdrop))
         if not {"image", "fill", "layers"} & set(node.layer):
@@ -116,7 +121,12 @@ class Painter:
 
     def owned(self, node, marks):
         """Hits as a layer passes them up: at its depth, and only if it can be picked."""
-        shows = node.get("fill_opacity", 1) or "outline" in node.layer or node.get("knockout")
+        shows = (
+            node.get("fill_opacity", 1)
+            or "outline" in node.layer
+            or node.get("knockout")
+            or node.get("styles")
+        )
         if node.get("opacity", 1) == 0 or not shows:
             return ()
         marks = (replace(mark, depth=self.depth(node)) for mark in marks)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.reference.color import parse, premultiply
+from tests.reference.sampling import as_rgba, bilinear
 
 
 def in_output_pixels(distance_at, points):
@@ -34,6 +35,20 @@ def polygon(points, vertices):
     return np.where(abs(angle) > np.pi, -distance, distance)
 
 
+def paint(given, box_px, size):
+    """A colour, a gradient or a pattern, premultiplied."""
+    if isinstance(given, str):
+        return premultiply(parse(given))
+    return pattern(given, box_px) if "pattern" in given else gradient(given, box_px, size)
+
+
+def pattern(given, box_px):
+    place = (box_px - (given.get("x", 0), given.get("y", 0))) @ [1, 1j]
+    place = place / given.get("scale", 1) / np.exp(1j * np.radians(given.get("rotation", 0)))
+    tile = premultiply(as_rgba(given["pattern"]))
+    return bilinear(tile, np.dstack([place.real, place.imag]), "grid-wrap")
+
+
 def gradient(given, box_px, size):
     center, radius = np.array(given.get("center", (0.5, 0.5))), given.get("radius")
     offset = box_px - center * size
@@ -43,8 +58,18 @@ def gradient(given, box_px, size):
     else:
         angle = np.radians(given.get("angle", 180))
         direction = np.array([np.sin(angle), -np.cos(angle)])
-        position = 0.5 + offset @ direction / (abs(direction) @ size)
-    stops = given["stops"]
+        half = abs(direction) @ (size * (0.5 if radius is None else np.array(radius)))
+        along, aside = offset @ direction / half, offset @ [-direction[1], direction[0]] / half
+        position = {
+            "linear": (along + 1) / 2,
+            "angular": np.arctan2(aside, along) / (2 * np.pi) % 1,
+            "reflected": abs(along),
+            "diamond": abs(along) + abs(aside),
+        }[given.get("type", "linear")]
+    return along_stops(given["stops"], position)
+
+
+def along_stops(stops, position):
     even = np.linspace(0, 1, len(stops))
     stops = [(at, stop) if isinstance(stop, str) else stop for at, stop in zip(even, stops, strict=True)]
     colors = np.array([premultiply(parse(color)) for _, color in stops])

@@ -94,8 +94,7 @@ class Stage:
             coverage, doubt = self.fill_shape(node, points)
             source_px, extent = self.within(node.matrix @ mirror(node.layer), points) * node.size, node.size
             fill = node.get("fill")
-            flat = isinstance(fill, str)
-            rgba = premultiply(parse(fill)) if flat else shapes.gradient(fill, source_px, node.size)
+            rgba = shapes.paint(fill, source_px, node.size)
         rgba = self.from_srgb(rgba) * coverage[..., None]
         return Sheet(rgba, doubt, (Mark(node, rgba[..., 3], source_px.clip(0, extent), doubt),)), coverage
 

@@ -186,7 +186,8 @@ def test_no_file_field_is_left_out_of_the_walk():
         if '"format": "asset"' in json.dumps(described)
     }
     maps = {("Mask", "image"), ("DepthMap", "map"), ("Displacement", "map")}
-    assert found == {("Layer", "image"), ("Layer", "font"), ("Span", "font"), *maps}
+    of_photoshop = {("Adjustment", "lookup"), ("Pattern", "pattern"), ("Raster", "image")}
+    assert found == {("Layer", "image"), ("Layer", "font"), ("Span", "font"), *maps, *of_photoshop}
 
 
 @pytest.mark.parametrize("mapping", [dict, UserDict])

@@ -49,6 +49,7 @@ fn jump(@builtin(global_invocation_id) invocation: vec3u) {
 
 // Texture 1 is the field and 2 the shape. The stroke reaches `params.x` pixels outwards and `params.y` inwards. With
 // `params.z`, each part goes on across the shape's soft edge, to be drawn under or onto it. Without, the two just meet.
+// With `params.w` too, each goes on without end.
 @compute @workgroup_size(TILE, TILE)
 fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
@@ -56,7 +57,7 @@ fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
         let shape = alpha_at(2, px);
         let outside = length(offset_at(1, px)) * select(1.0, -1.0, shape >= 0.5);
         let parts = saturate(job.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(job.params.xy > vec2f(0.0));
-        let across = saturate(SOFT_EDGE + vec2f(outside, -outside) + 0.5);
+        let across = saturate(select(SOFT_EDGE, NOWHERE, job.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
         write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, job.params.z)));
     }
 }

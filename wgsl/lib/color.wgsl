@@ -28,3 +28,7 @@ fn to_srgb(light: vec3f) -> vec3f {
     let curved = 1.055 * pow(max(light, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
     return select(curved, light * 12.92, light <= vec3f(0.0031308));
 }
+
+fn raised(rgb: vec3f, power: vec3f) -> vec3f {
+    return select(pow(clamp(rgb, vec3f(1e-30), vec3f(1.0)), power), vec3f(0.0), rgb <= vec3f(0.0));
+}

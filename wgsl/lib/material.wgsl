@@ -1,5 +1,5 @@
 // A row's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
-// uses: lib/geometry, lib/adjust
+// uses: lib/geometry, lib/adjust, lib/fade
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
 const INTERIOR = 0x80000000u;
@@ -18,11 +18,27 @@ struct Painted {
     unit: vec2f,
 }
 
-// The entry has two values for each stop: where the ramp to it starts with that ramp's slope, and its colour.
-fn gradient_at(entry: i32, along: f32) -> vec4f {
-    var color = table[entry + 2];
-    for (var at = entry + 3; at < entry_after(entry); at += 2) {
-        color = mix(color, table[at + 1], saturate((along - table[at].x) * table[at].y));
+// How far along a gradient a point of its own plane lies.
+fn gradient_place(kind: i32, point: vec2f) -> f32 {
+    switch kind {
+        case STEP_RADIAL_GRADIENT: { return length(point); }
+        case STEP_ANGULAR_GRADIENT: { return fract(atan2(point.y, point.x) * 0.15915494); }
+        case STEP_DIAMOND_GRADIENT: { return abs(point.x) + abs(point.y); }
+        default: { return point.x; }
+    }
+}
+
+// Bilinear, with each edge of the image meeting the opposite one.
+fn repeated_image(texture: i32, point: vec2f) -> vec4f {
+    let size = vec2f(textures[texture].size);
+    let corner = floor(point - 0.5 + 1e-3);
+    let along = saturate(point - 0.5 - corner);
+    var color = vec4f(0.0);
+    for (var n = 0; n < 4; n++) {
+        let step = vec2f(f32(n & 1), f32(n >> 1u));
+        let weights = mix(1.0 - along, along, step);
+        let at = corner + step;
+        color += weights.x * weights.y * nearest_image(texture, at - size * floor((at + 0.5) / size));
     }
     return color;
 }
@@ -31,10 +47,12 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
     var painted = given;
     for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         switch kind_of(entry) {
-            case STEP_LINEAR_GRADIENT, STEP_RADIAL_GRADIENT: {
-                let point = transformed(row.to_s, row.to_t, given.unit);
-                painted.color = gradient_at(entry, select(length(point), point.x, kind_of(entry) == STEP_LINEAR_GRADIENT));
+            case STEP_LINEAR_GRADIENT, STEP_RADIAL_GRADIENT, STEP_ANGULAR_GRADIENT, STEP_DIAMOND_GRADIENT: {
+                painted.color = gradient_at(entry, gradient_place(kind_of(entry), transformed(row.to_s, row.to_t, given.unit)));
             }
+            case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), transformed(row.to_s, row.to_t, given.unit)); }
+            case STEP_OPAQUE: { painted.color = opaque(painted.color); }
+            case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
             case STEP_TO_SRGB: { painted.color = premultiplied(vec4f(to_srgb(straight_rgb(painted.color)), painted.color.a)); }
             case STEP_SHAPE: { painted.coverage = min(painted.coverage, alpha_at(texture_of(entry), px)); }
             case STEP_BENT_SHAPE: {

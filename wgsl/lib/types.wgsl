@@ -112,7 +112,7 @@ struct Row {
     // How far a hit is moved in the output, so that many can lie apart.
     shift: vec2i,
     depth: f32,
-    // Photoshop's fill opacity, where it is more than a fade.
+    // Photoshop's fill opacity, where it is more than a fade. Below zero, the alpha at each pixel serves.
     fill: f32,
     // In the id map. To resolve, it is the number of pauses after which the fragments are blended.
     number: u32,
@@ -129,10 +129,12 @@ const OP_BLEND = 0u;
 const OP_PUSH_CLEAR = 1u;
 const OP_PUSH_COPY = 2u;
 const OP_PUSH_OPAQUE = 3u;
+// This one begins on the picture that the group around it saved.
+const OP_PUSH_OUTER = 4u;
 // Layers that cross are set aside as fragments, sorted at each pixel, and then blended in turn.
-const OP_DEFER = 4u;
-const OP_SORT = 5u;
-const OP_RESOLVE = 6u;
+const OP_DEFER = 5u;
+const OP_SORT = 6u;
+const OP_RESOLVE = 7u;
 const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
 
@@ -183,20 +185,34 @@ const STEP_LEVELS = 2;
 const STEP_EXPOSURE = 3;
 const STEP_CURVES = 4;
 const STEP_HUE = 5;
+const STEP_GRADIENT_MAP = 6;
+const STEP_VIBRANCE = 7;
+const STEP_SELECTIVE_COLOR = 8;
+const STEP_PHOTO_FILTER = 9;
+const STEP_BLACK_AND_WHITE = 10;
+const STEP_LOOKUP = 11;
 const LAST_COLOR_STEP = 63;
 const STEP_TO_SRGB = 64;
 const STEP_LINEAR_GRADIENT = 65;
 const STEP_RADIAL_GRADIENT = 66;
+const STEP_ANGULAR_GRADIENT = 67;
+const STEP_DIAMOND_GRADIENT = 68;
+const STEP_OPAQUE = 69;
 const LAST_OPAQUE_STEP = 127;
 // These can take coverage away.
 const STEP_SHAPE = 128;
 const STEP_MATTE = 129;
 const STEP_FADE = 130;
 const STEP_BENT_SHAPE = 131;
+const STEP_PATTERN = 132;
+const STEP_IF_IN_RANGE = 133;
 // These stand alone.
 const DEPTH_CORNERS = 192;
 const DEPTH_MAP = 193;
 const PARAMETERS = 194;
+// A pass-through row has one of these as its `blend_func`.
+const FADE_IN_GAMMA = 195;
+const FADE_IF_BEHIND = 196;
 
 // Blend modes, under their names in a scene.
 const NORMAL = 0u;
@@ -244,3 +260,5 @@ const LAST_FRAGMENT = 39u;
 
 // How far from its contour a shape may still be fading in or out.
 const SOFT_EDGE = 2.0;
+// The steps of the table that colours a style.
+const TINTS = 1024.0;

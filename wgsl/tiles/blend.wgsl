@@ -9,6 +9,9 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
         return over(source, behind);
     }
     if row.mode == PASS_THROUGH {
+        if row.blend_func != 0 {
+            return faded(row.blend_func, behind, painted.color, strength);
+        }
         return mix(behind, painted.color, strength);
     }
     if row.blend_func != 0 {
@@ -22,7 +25,7 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
     } else if has(row.flags, ATOP) {
         ground = opaque(behind);
     }
-    let result = composited(row.mode, source, ground, px, row.fill);
+    let result = composited(row.mode, source, ground, px, select(row.fill, source.a, row.fill < 0.0));
     if has(row.flags, KNOCKOUT) {
         return mix(behind, result, hole);
     }
@@ -87,6 +90,9 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
         } else {
             put_stacked_color(stack, row.slot, color);
             color = select(select(color, opaque(color), row.op == OP_PUSH_OPAQUE), vec4f(0.0), row.op == OP_PUSH_CLEAR);
+            if row.op == OP_PUSH_OUTER {
+                color = stacked_color(stack, row.slot - GROUP_PLANES);
+            }
         }
     }
     return color;

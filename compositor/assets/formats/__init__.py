@@ -32,6 +32,11 @@ _KINDS = [
     (rb"P[Ff]\s+\d", "arrays", "Pfm"),
     (rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe(?:\s\0)*<\0|\xfe\xff(?:\0\s)*\0<", "svg", "Svg"),
     (rb"\x1f\x8b\x08", "svg", "Svg"),
+    (
+        rb"(?:\xef\xbb\xbf)?(?:\s*+(?:#|TITLE|DOMAIN_|LUT_\dD_INPUT)[^\r\n]*+)*+\s*+LUT_\dD_SIZE",
+        "cube",
+        "Cube",
+    ),
 ]
 READABLE = "PNG, JPEG, WebP, AVIF, HEIC, JPEG XL, TIFF, GIF, BMP, SVG, OpenEXR, PFM, npy or npz"
 _RAW_BYTES = re.compile(r"""\bb['"]|\\x|[^ -~]""")

@@ -20,6 +20,7 @@ from compositor.layered.openraster.stacking import (
     is_stack,
     keeps_to_its_box,
     opened,
+    sees_behind,
     stackable,
 )
 from compositor.scene.document import Layer, Scene
@@ -66,7 +67,7 @@ class Sheets:
             base = family[0]
             name, own = base.name.removeprefix("/"), base.blend in OPERATIONS or is_self_contained(base)
             placed = around.model_copy(update={"id": f"{base.id}/", "layers": family})
-            if base.kind != "adjust" and (own or not base.visible):
+            if base.kind != "adjust" and ((own and not sees_behind(base)) or not base.visible):
                 blend = base.blend if base.blend in OPERATIONS else "normal"
                 sheet = self._alone(name, family, around)
                 sheets.append(replace(sheet, opacity=base.opacity, blend=blend, visible=base.visible))

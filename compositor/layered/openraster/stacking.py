@@ -62,9 +62,19 @@ def is_stack(layer: Layer) -> bool:
 
 def is_self_contained(group: Layer) -> bool:
     return group.blend == "pass-through" and all(
-        layer.blend in ("normal", "pass-through") and layer.kind != "adjust"
+        layer.blend in ("normal", "pass-through") and not sees_behind(layer)
         for layer in walk(children(group))
     )
+
+
+def sees_behind(layer: Layer) -> bool:
+    """Whether it takes more from what is behind it than its blend mode says."""
+    effects = (style.effect for style in layer.styles or ())
+    has_modes = any(getattr(effect, "blend", None) != "normal" for effect in effects)
+    options = _given(layer) & {"blend_if", "channels", "clip_apart"} or (
+        layer.styles and layer.blend != "normal"
+    )
+    return layer.kind == "adjust" or has_modes or bool(options)
 
 
 def keeps_to_its_box(layer: Layer) -> bool:

@@ -6,26 +6,17 @@ from typing import Any
 import numpy as np
 from psd_tools.constants import Tag
 
+from compositor.layered.psd import mixes
 from compositor.layered.psd.descriptors import block, plain
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.tones import LEVELS, Step, Values, curve, hermite
 
 _FINE = np.linspace(0, 1, 4096)
-_NOT_DRAWN = {
-    Tag.BLACK_AND_WHITE: "black and white", Tag.CHANNEL_MIXER: "channel mixer",
-    Tag.COLOR_BALANCE: "colour balance", Tag.COLOR_LOOKUP: "colour lookup", Tag.GRADIENT_MAP: "gradient map",
-    Tag.PHOTO_FILTER: "photo filter", Tag.SELECTIVE_COLOR: "selective colour", Tag.VIBRANCE: "vibrance",
-    Tag.THRESHOLD: "threshold",
-}  # fmt: skip
 
 
 def adjustment_steps(subject: Subject) -> list[Step] | None:
     """None if it is no adjustment layer."""
-    for tag, name in _NOT_DRAWN.items():
-        if tag in subject.layer.tagged_blocks:
-            subject.report(f"{name} adjustment")
-            return []
-    for tag, convert in _DRAWN.items():
+    for tag, convert in _STEPS.items():
         if tag in subject.layer.tagged_blocks:
             if subject.document.psd.depth == 32:
                 subject.report("adjustment in 32 bits")
@@ -112,7 +103,7 @@ def _posterize(_: Subject, count: int) -> list[Step]:
     return [curve(np.arange(256) * count // 256 / (count - 1))]
 
 
-_DRAWN: dict[Tag, Callable[[Subject, Any], list[Step]]] = {
+_STEPS: dict[Tag, Callable[[Subject, Any], list[Step]]] = {
     Tag.LEVELS: _levels,
     Tag.CURVES: _curves,
     Tag.EXPOSURE: _exposure,
@@ -121,4 +112,13 @@ _DRAWN: dict[Tag, Callable[[Subject, Any], list[Step]]] = {
     Tag.HUE_SATURATION_V4: _hue_and_saturation,
     Tag.INVERT: lambda *_: [{"invert": 1}],
     Tag.POSTERIZE: _posterize,
+    Tag.BLACK_AND_WHITE: mixes.black_and_white,
+    Tag.CHANNEL_MIXER: mixes.channel_mixer,
+    Tag.COLOR_BALANCE: mixes.color_balance,
+    Tag.COLOR_LOOKUP: mixes.color_lookup,
+    Tag.GRADIENT_MAP: mixes.gradient_map,
+    Tag.PHOTO_FILTER: mixes.photo_filter,
+    Tag.SELECTIVE_COLOR: mixes.selective_color,
+    Tag.THRESHOLD: mixes.threshold,
+    Tag.VIBRANCE: mixes.vibrance,
 }

@@ -65,6 +65,14 @@ class Colors:
             pixels[..., 3] = alpha
         return pixels
 
+    def of_pattern(self, samples: Pixels) -> Pixels:
+        """Grey or RGB, as the document's numbers."""
+        if self.channels == 1 and samples.shape[2] == 3:
+            samples = np.asarray(samples @ LUMA + 0.5, np.uint8)[..., None]
+        return to_srgb(
+            samples.repeat(3, 2) if self.channels > samples.shape[2] == 1 else samples, self.layer_profile
+        )
+
     def rgb(self, color: Descriptor) -> Pixels:
         """A colour from the picker, in whichever model it was picked, as the scene is to hold it."""
         if "Cyn" in color:

@@ -6,14 +6,15 @@ from psd_tools.constants import Tag
 
 from compositor.encode.png import encode_png
 from compositor.layered.draft import Fields, given
-from compositor.layered.psd.channels import Box, stored_box
+from compositor.layered.psd.bounds import shape_bounds
+from compositor.layered.psd.channels import stored_box
 from compositor.layered.psd.descriptors import Descriptor, block, plain
 from compositor.layered.psd.document import Subject
-from compositor.layered.psd.gradients import gradient_pixels
 from compositor.layered.psd.images import image_of
 from compositor.layered.psd.masks import has_soft_vector_mask, mask_of, vector_mask_of
-from compositor.layered.psd.paths import path_bounds
+from compositor.layered.psd.paints import paint_of
 from compositor.layered.psd.slots import slot_of
+from compositor.layered.psd.text import live_text
 
 _FILLS = (
     Tag.SOLID_COLOR_SHEET_SETTING, Tag.GRADIENT_FILL_SETTING, Tag.PATTERN_FILL_SETTING,
@@ -33,8 +34,11 @@ def content_of(subject: Subject) -> Fields:
     if not (box := stored_box(layer)).area:
         return {"image": encode_png(np.zeros((1, 1, 4), np.uint8))}
     # A shape's stored pixels are already cut to its path.
-    mask = mask_of(subject, box, with_vector=fill is None)
-    return {"image": image_of(subject, box), **given(x=box.left, y=box.top), **mask}
+    image = image_of(subject, box)
+    if (text := live_text(subject, image, box)) is not None:
+        mask = mask_of(subject, document.canvas)  # Other words have another box.
+        return {"layers": [text], **document.sized, **mask} if mask else text
+    return {"image": image, **given(x=box.left, y=box.top), **mask_of(subject, box, with_vector=fill is None)}
 
 
 def _fill(subject: Subject, fill: Descriptor) -> Fields | None:
@@ -50,23 +54,7 @@ def _fill(subject: Subject, fill: Descriptor) -> Fields | None:
             return None
     if not style.get("fillEnabled", True):
         return None
-    if "Clr" in fill:
-        content: Fields = {"fill": document.colors.css(fill["Clr"])}
-    elif "Clrs" in fill.get("Grad", ()):
-        document.draft.spend(document.canvas.area)
-        pixels = gradient_pixels(fill, document.colors, document.canvas, _gradient_frame(subject, fill))
-        content = {"image": encode_png(pixels)}
-    else:
-        subject.report("pattern or noise fill, where it is feathered, faded or stored without pixels")
-        return None
-    return content | mask_of(subject, document.canvas)
-
-
-def _gradient_frame(subject: Subject, fill: Descriptor) -> Box:
-    """A gradient that is aligned with its layer spans what the layer's mask shows."""
-    canvas, mask = subject.document.canvas, subject.layer.mask
-    if not fill.get("Algn", True):
-        return canvas
-    if (vector_mask := vector_mask_of(subject.layer)) is not None:
-        return path_bounds(vector_mask, canvas)
-    return Box(*mask.bbox) if mask and not mask.disabled and not mask.background_color else canvas
+    paint = paint_of(
+        subject, fill, document.canvas, shape_bounds(subject) if "Grad" in fill else document.canvas
+    )
+    return None if paint is None else {"fill": paint} | mask_of(subject, document.canvas)

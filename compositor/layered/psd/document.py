@@ -17,6 +17,7 @@ from compositor.errors import LimitExceeded, blaming
 from compositor.layered.draft import Draft
 from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, layer_plane, merged_planes
 from compositor.layered.psd.colors import Colors
+from compositor.layered.psd.gamma import text_gamma
 from compositor.util.pixels import Pixels
 
 _LINKS = (Tag.LINKED_LAYER1, Tag.LINKED_LAYER2, Tag.LINKED_LAYER3, Tag.LINKED_LAYER_EXTERNAL)
@@ -35,6 +36,8 @@ class Document:
         check_whole(self.psd)
         self.originals: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
         """The contents of smart objects, as image files with their sizes. Several layers may share one."""
+        self.tiles: dict[str, bytes | None] = {}
+        """The patterns that are used, as image files."""
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -42,7 +45,13 @@ class Document:
 
     @cached_property
     def colors(self) -> Colors:
-        return Colors(self.psd, any(mixes_colors(layer) for layer in self.layers if layer.visible))
+        return Colors(
+            self.psd, any(mixes_colors(each) or each.effects.active for each in self.layers if each.visible)
+        )
+
+    @cached_property
+    def text_gamma(self) -> float:
+        return text_gamma(self)
 
     @cached_property
     def embedded(self) -> dict[str, bytes]:

@@ -3,19 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from psd_tools.api.layers import Artboard, Layer
+from psd_tools.api.layers import AdjustmentLayer, Artboard, Layer, ShapeLayer
 from psd_tools.constants import Knockout, Tag
 
 from compositor.errors import blaming
 from compositor.layered.draft import Fields, given
 from compositor.layered.psd.adjustments import adjustment_steps
-from compositor.layered.psd.blending import blend_name, fraction, is_self_contained, report_options
+from compositor.layered.psd.blending import blend_name, blending_options, fraction, is_self_contained
+from compositor.layered.psd.channels import Box, stored_box
 from compositor.layered.psd.contents import content_of
 from compositor.layered.psd.descriptors import block, plain
 from compositor.layered.psd.document import Document, Subject, children_of
-from compositor.layered.psd.effects import Apart, active_effects, add_effects
+from compositor.layered.psd.effects import active_effects, effect_fields
 from compositor.layered.psd.inks import report_soft_inks
 from compositor.layered.psd.masks import mask_field, mask_of
+from compositor.layered.psd.styles import styles_of
 
 _ARTBOARD = (Tag.ARTBOARD_DATA3, Tag.ARTBOARD_DATA2, Tag.ARTBOARD_DATA1)
 
@@ -42,23 +44,18 @@ def convert_layers(document: Document, layers: list[Layer], place: Place) -> lis
 
 
 def _family(document: Document, base: Layer, clipped: list[Layer], place: Place) -> list[Fields]:
-    """A layer, its effects and the layers that are clipped to it."""
+    """A layer and those that are clipped to it."""
     subject = _subject(document, base, place)
     has_clipped = any(layer.visible and not _is_empty(layer) for layer in clipped)
-    fields, (shadows, overlays) = _layer(subject, place, has_clipped, keeps_adjustments=bool(clipped))
+    fields = _layer(subject, place, is_base=bool(clipped))
     place = replace(place, shown=subject.shown)
-    above = [_layer(_subject(document, layer, place), place, is_clipped=True)[0] for layer in clipped]
-    if fields.get("blend") == "pass-through":  # A visible layer on it, even an empty one, would isolate it.
-        above = [
-            each | {"visible": False} if _is_empty(layer) else each
-            for each, layer in zip(above, clipped, strict=True)
-        ]
-    if has_clipped and not block(base, Tag.BLEND_CLIPPING_ELEMENTS, default=1):
-        if {"blend", "fill_opacity"} & set(fields):
-            subject.report("clipped layers that do not blend as a group")
-        above, overlays = overlays, above
-    if not above or {"image", "fill", "layers"} & set(fields):
-        return [*shadows, fields, *({**layer, "clip": fields["id"]} for layer in (*above, *overlays))]
+    above = [_layer(_subject(document, layer, place), place) for layer in clipped]
+    if not above or "adjust" not in fields or fields.keys() & {"image", "fill", "text", "layers"}:
+        if above and (
+            fields.get("blend") == "pass-through" or not block(base, Tag.BLEND_CLIPPING_ELEMENTS, default=1)
+        ):
+            fields["clip_apart"] = True
+        return _hidden_by_mask(subject, [fields, *({**layer, "clip": fields["id"]} for layer in above)])
     # An adjustment has no shape to clip to. What is clipped to it shares its mask and opacity.
     if has_clipped and "blend" in fields:
         subject.report("layers clipped to an adjustment with a blend mode")
@@ -76,32 +73,34 @@ def _subject(document: Document, layer: Layer, place: Place) -> Subject:
     return Subject(document, layer, document.draft.new_id(layer.name.rstrip("\0")), shown)
 
 
-def _layer(
-    subject: Subject,
-    place: Place,
-    has_clipped: bool = False,
-    is_clipped: bool = False,
-    keeps_adjustments: bool = False,
-) -> tuple[Fields, Apart]:
+def _layer(subject: Subject, place: Place, is_base: bool = False) -> Fields:
     document, layer = subject.document, subject.layer
     with blaming(subject.id):
-        report_options(subject)
         report_soft_inks(subject)
+        options, is_clipped = blending_options(subject), bool(layer.low_level.clipping)
         effects, knockout = active_effects(subject), block(layer, Tag.KNOCKOUT_SETTING)
         blend, opacity, fill = blend_name(layer.blend_mode), layer.opacity, layer.fill_opacity
         fields: Fields = {"id": subject.id}
         has_picture = True
         if layer.is_group():
-            needs_picture = effects or knockout or has_clipped or is_clipped or isinstance(layer, Artboard)
             # With clipped layers, even empty ones, or a fill, a group keeps its adjustments to itself.
-            keeps_adjustments |= fill < 255
-            if (
-                blend == "pass-through"
-                and (needs_picture or keeps_adjustments)
-                and is_self_contained(layer, keeps_adjustments)
+            keeps_adjustments = is_base or fill < 255
+            needs_picture = (
+                effects or knockout or is_clipped or keeps_adjustments or isinstance(layer, Artboard)
+            )
+            if blend == "pass-through" and (
+                options or (needs_picture and is_self_contained(layer, keeps_adjustments))
             ):
                 blend = "normal"
             has_picture = blend != "pass-through"
+            if (
+                not has_picture
+                and keeps_adjustments
+                and any(isinstance(each, AdjustmentLayer) for each in children_of(layer))
+            ):
+                subject.report(
+                    "fill opacity or clipped layers on a pass-through group that both blends and adjusts"
+                )
             floor = subject.id if has_picture else place.floor
             fields |= _group(subject, Place(floor, subject.shown, place.depth + 1))
         elif (steps := adjustment_steps(subject)) is not None:
@@ -109,23 +108,31 @@ def _layer(
             has_picture = False
         else:
             fields |= content_of(subject)
-            if "layers" in fields:  # The slot keeps the name, so that it is the one to override.
+            if "layers" in fields:  # The slot or text keeps the name, so that it is the one to override.
                 fields["layers"] = [{"id": subject.id, **fields["layers"][0]}]
                 fields["id"] = document.draft.new_id(f"{subject.id} mask")
+            if layer.kind == "type":
+                options |= given(edge_gamma=document.text_gamma)
         if blend == "pass-through" and not layer.is_group():
             blend = "normal"
-        if blend == "pass-through" and fill < 255:
-            subject.report("fill opacity on a pass-through group that blends or adjusts")
         if not has_picture:
             opacity, fill = round(opacity * fill / 255), 255
         fields |= given(
             visible=layer.visible, blend=blend, opacity=fraction(opacity), fill_opacity=fraction(fill)
         )
+        fields |= options
 
-        if not has_picture and (effects or knockout or (has_clipped and layer.is_group())):
-            what = "effects" if effects else "knockout" if knockout else "clipped layers"
+        if effects and layer.is_group() and not has_picture:
+            fields |= {"styles": styles_of(subject, effects, document.canvas), **document.sized}
+        elif not has_picture and (effects or knockout):
+            what = "effects" if effects else "knockout"
             subject.report(f"{what} on an adjustment, or on a pass-through group that blends or adjusts")
-        apart = add_effects(subject, effects, fields, has_clipped) if has_picture else Apart([], [])
+        elif effects:
+            fields |= document.sized if "layers" in fields else {}
+            added = effect_fields(subject, effects, fields, _box_of(subject, fields), is_alone=not is_base)
+            fields |= added | (
+                {"adjust": fields.get("adjust", []) + added["adjust"]} if "adjust" in added else {}
+            )
         if knockout and has_picture and {"blend", "fill_opacity"} & set(fields):
             if is_clipped:
                 subject.report("knockout on a clipped layer")
@@ -133,7 +140,37 @@ def _layer(
                 fields["knockout"] = (knockout == Knockout.DEEP and place.floor) or True
         if (effects or "knockout" in fields) and not block(layer, Tag.TRANSPARENCY_SHAPES_LAYER, default=1):
             subject.report("transparency that does not shape the layer")
-    return fields, apart
+    return fields
+
+
+def _box_of(subject: Subject, fields: Fields) -> Box:
+    """The upright rectangle that the scene lays a style's paint over."""
+    if "corners" in fields:
+        corners = np.round(fields["corners"]).astype(int)
+        return Box(*corners.min(0).tolist(), *corners.max(0).tolist())
+    return subject.document.canvas if fields.keys() & {"layers", "fill"} else stored_box(subject.layer)
+
+
+def _hidden_by_mask(subject: Subject, family: list[Fields]) -> list[Fields]:
+    """Where the mask is to hide the effects instead of shaping them, it moves to a group around the layer."""
+    base, *clipped = family
+    hides = block(subject.layer, Tag.LAYER_MASK_AS_GLOBAL_MASK) or block(
+        subject.layer, Tag.VECTOR_MASK_AS_GLOBAL_MASK
+    )
+    if not (hides and "mask" in base and base.keys() & {"shadow", "outline", "styles"}):
+        return family
+    if "fill" in base or base.get("knockout"):
+        subject.report("mask that hides the effects of a fill or a knockout")
+        return family
+    document = subject.document
+    mask = mask_of(subject, document.canvas, with_vector=not isinstance(subject.layer, ShapeLayer))
+    group = {
+        "id": document.draft.new_id(f"{subject.id} group"),
+        "blend": "pass-through",
+        **document.sized,
+        **mask,
+    }
+    return [group | {"layers": [{name: value for name, value in base.items() if name != "mask"}, *clipped]}]
 
 
 def _group(subject: Subject, inside: Place) -> Fields:

@@ -103,7 +103,17 @@ class Node:
     @property
     def passes_through(self) -> bool:
         """A group that is adjusted, clipped to or cast onto needs a picture of its own after all."""
-        return self.layer.blend == "pass-through" and not (self.layer.adjust or self.casters or self.clipped)
+        layer = self.layer
+        return layer.blend == "pass-through" and not (
+            layer.adjust or self.casters or (self.clipped and not layer.clip_apart)
+        )
+
+    @cached_property
+    def forks(self) -> bool:
+        """Whether it is blended in parts: see effects/fork.py."""
+        layer = self.layer
+        has_options = layer.blend_if or layer.channels is not None or layer.edge_gamma != 1
+        return bool(layer.styles or has_options or (layer.clip_apart and self.clipped))
 
     @cached_property
     def has_picture(self) -> bool:
@@ -112,7 +122,7 @@ class Node:
     @property
     def is_single(self) -> bool:
         """Whether it is one picture with one way to blend, which can then be sorted and tested at each pixel."""
-        return self.has_picture and not self.layer.knockout
+        return self.has_picture and not (self.layer.knockout or self.forks)
 
     @property
     def varies(self) -> bool:

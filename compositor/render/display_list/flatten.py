@@ -13,7 +13,7 @@ from compositor.util.rects import EVERYWHERE, Rect, overlap
 
 _PUSHES = {
     op: record(ROW, op=op, bounds=EVERYWHERE).tobytes()
-    for op in range(WGSL.OP_PUSH_CLEAR, WGSL.OP_PUSH_OPAQUE + 1)
+    for op in range(WGSL.OP_PUSH_CLEAR, WGSL.OP_PUSH_OUTER + 1)
 }
 
 

@@ -13,6 +13,7 @@ from compositor.render.display_list.depth import at_depth
 from compositor.render.display_list.draws import CLEAR, UNBOUNDED, Draw, premultiplied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.pictures import Pictures, is_decorated
+from compositor.render.effects import fork
 from compositor.render.layout.geometry import Flags, Indices, as_rect, joined, overlapping
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gated, gates_of
@@ -124,8 +125,11 @@ class Painter:
         layer = node.layer
         if layer.opacity == 0 and layer.blend not in UNBOUNDED:
             return []
-        if not node.has_picture:
+        if node.forks:
+            draws = [self._knockout(node, rect) if layer.knockout else None, self._forked(node, rect)]
+        elif not node.has_picture:
             draws = [self._through(node, rect) if node.passes_through else self._adjustment(node, rect)]
+            draws = [draw and draw.faded(layer.opacity) for draw in draws]
         elif layer.knockout:
             draws = [self._knockout(node, rect), self.single(node, rect) if is_decorated(node) else None]
         else:
@@ -169,20 +173,28 @@ class Painter:
         """Whether it merely lies over what is behind it."""
         layer = self.tree.layers[at]
         return layer.blend == "normal" and not (
-            self.special[at] and (layer.knockout or layer.state or layer.kind == "adjust")
+            self.special[at] and (layer.state or not self.builder.node(at).is_single)
         )
 
     def _adjustment(self, node: Node, rect: Rect) -> Draw | None:
         draw = self.pictures.shaped(node, partial(paints.backdrop, node))(rect) if node.layer.adjust else None
-        return draw and draw.but(WGSL.ATOP).faded(node.layer.opacity).blended(node.layer.blend)
+        return draw and draw.but(WGSL.ATOP).blended(node.layer.blend)
 
     def _through(self, group: Node, rect: Rect) -> Draw | None:
-        """The children go onto a copy of the backdrop, and opacity and mask fade from the backdrop to that."""
+        """The children go onto a copy of the backdrop, and the mask fades from the backdrop to that."""
         layer, draws = group.layer, self.stack(group.at, rect)
         if layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground):
             return self.builder.sequence(draws) if draws else None
         draw = self.pictures.shaped(group, lambda _: group.group(draws, WGSL.OP_PUSH_COPY))(rect)
-        return draw and draw.faded(layer.opacity).blended("pass-through")
+        return draw and draw.blended("pass-through")
+
+    def _forked(self, node: Node, rect: Rect) -> Draw | None:
+        if node.layer.kind == "adjust":
+            return fork.finished(
+                node, [(draw := self._adjustment(node, rect)) and fork.conditional(node, draw)]
+            )
+        passed = self._through(node, rect) if node.passes_through else None
+        return fork.finished(node, [passed, self.pictures.forked(node, rect)])
 
     def _knockout(self, node: Node, rect: Rect) -> Draw | None:
         """A decorated layer only cuts its hole here, and is then blended as any other."""

@@ -1,7 +1,6 @@
 """An image, a text or a fill as a draw, before any effect."""
 
 from itertools import pairwise
-from math import sqrt
 
 import numpy as np
 
@@ -22,12 +21,21 @@ from compositor.render.layout.geometry import (
     turned,
 )
 from compositor.render.layout.warp import Mesh
-from compositor.scene.paint import Gradient
+from compositor.scene.gradients import gradient_plane
+from compositor.scene.paint import Gradient, Paint, Pattern
 from compositor.scene.values import parse_color
 from compositor.util.rects import Rect, area_of, overlap
 
 _LARGEST_TEXT_BYTES = 2**26
 _LONGEST_BENT_SHAPE = 4096
+_LARGEST_TILE = 8192
+_GRADIENTS = {
+    "linear": WGSL.STEP_LINEAR_GRADIENT,
+    "radial": WGSL.STEP_RADIAL_GRADIENT,
+    "angular": WGSL.STEP_ANGULAR_GRADIENT,
+    "reflected": WGSL.STEP_DIAMOND_GRADIENT,
+    "diamond": WGSL.STEP_DIAMOND_GRADIENT,
+}
 
 
 def content(node: Node, rect: Rect) -> Draw | None:
@@ -35,7 +43,7 @@ def content(node: Node, rect: Rect) -> Draw | None:
         return None
     fill = node.layer.fill
     if fill is not None:
-        return draw.but(color=premultiplied(fill)) if isinstance(fill, str) else gradient(draw, fill, node)
+        return filled(draw, fill, node, node.content.boxes.box[node.at, :2])
     if node.at in node.content.boxes.texts:
         return _text(node, draw)
     row = draw.rows[0]
@@ -66,27 +74,45 @@ def backdrop(node: Node, rect: Rect) -> Draw | None:
     return draw.but(0, WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP) if (draw := shape(node, rect)) else None
 
 
-def is_opaque(fill: str | Gradient) -> bool:
+def is_opaque(fill: Paint) -> bool:
+    if isinstance(fill, Pattern):
+        return False
     colors = [fill] if isinstance(fill, str) else [color for _, color in fill.placed_stops]
     return all(parse_color(color)[3] == 1 for color in colors)
 
 
-def gradient(draw: Draw, given: Gradient, node: Node) -> Draw:
-    center, radius = np.array(given.center), given.radius
-    if given.type == "radial":
-        radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)
-        kind, (to_s, to_t) = WGSL.STEP_RADIAL_GRADIENT, np.c_[np.diag(1 / radii), -center / radii]
-    else:
-        turn = turned(given.angle)
-        towards = np.array([turn.imag, -turn.real]) * node.content.boxes.box[node.at, :2]
-        slope = towards / (2 * (abs(towards) * (0.5 if radius is None else radius)).sum())
-        kind, to_s, to_t = WGSL.STEP_LINEAR_GRADIENT, (*slope, 0.5 - slope @ center), 0
-    stops = given.placed_stops
-    ramps = [
+def filled(draw: Draw, paint: Paint, node: Node, size: Floats) -> Draw:
+    """The draw's unit square is a box of this size."""
+    if isinstance(paint, str):
+        return draw.but(color=premultiplied(paint))
+    (to_s, to_t), step = _pattern(paint, node, size) if isinstance(paint, Pattern) else _gradient(paint, size)
+    return draw.but(to_s=to_s, to_t=to_t, color=WHITE if is_opaque(paint) else 0).then(step)
+
+
+def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:
+    """The values of a gradient's entry."""
+    return [
         (start, 1 / max(end - start, 1e-6), 0, 0, *premultiplied(css))
         for (start, _), (end, css) in pairwise([stops[0], *stops])
     ]
-    return draw.but(to_s=to_s, to_t=to_t, color=WHITE if is_opaque(given) else 0).then(Entry(kind, ramps))
+
+
+def _gradient(given: Gradient, size: Floats) -> tuple[Floats, Entry]:
+    return gradient_plane(given, size), Entry(_GRADIENTS[given.type], ramps_of(given.placed_stops))
+
+
+def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:
+    source, info = node.content.boxes.files.image(given.pattern, node.layer, "pattern")
+    zoom = given.scale * max(node.zoom)
+    texels = np.rint(np.multiply(info[:2], zoom if info.vector else min(zoom, 1))).clip(1, _LARGEST_TILE)
+    node.builder.spend(OFFSCREEN_WORK + texels.prod())
+    turn = turned(given.rotation)
+    axes = (
+        np.array([[turn.real, turn.imag], [-turn.imag, turn.real]])
+        * (texels / info[:2] / given.scale)[:, None]
+    )
+    bitmap = Bitmap("image", source.id, (int(texels[0]), int(texels[1])))
+    return np.c_[axes * size, -axes @ (given.x, given.y)], Entry(WGSL.STEP_PATTERN, (), bitmap)
 
 
 def _text(node: Node, draw: Draw) -> Draw | None:

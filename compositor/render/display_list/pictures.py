@@ -8,6 +8,7 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list import paints
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.effects import fork
 from compositor.render.effects.casting import reflection_of, shadows_of
 from compositor.render.effects.outline import framed, outlined
 from compositor.render.effects.shadow_cache import cached_shadow, can_cache
@@ -18,7 +19,7 @@ from compositor.util.rects import EVERYWHERE, Rect
 
 def is_decorated(node: Node) -> bool:
     """Whether it has parts that fill opacity spares."""
-    return bool(node.layer.outline) or any(not shadow.onto for shadow in node.layer.shadows)
+    return bool(node.layer.outline) or node.forks or any(not shadow.onto for shadow in node.layer.shadows)
 
 
 class Pictures:
@@ -57,7 +58,7 @@ class Pictures:
         picture = self.shaped(node)
         if node.layer.warp:
             picture = partial(_as_one, node, picture)
-        if node.clipped:
+        if node.clipped and not node.layer.clip_apart:
             picture = partial(self._with_clipped, node, picture)
         return self.with_outline(node, picture, fill)
 
@@ -78,6 +79,25 @@ class Pictures:
             [*under, whole and whole.blended("destination-out"), body and body.blended("lighter")]
         )
 
+    def forked(self, node: Node, rect: Rect) -> Draw | None:
+        """A layer with styles or blending options, as it goes onto the backdrop."""
+
+        def body(rect: Rect) -> Draw | None:
+            draw = self.bare(node)(rect)
+            return self._with_received(node, draw, rect) if draw and node.casters else draw
+
+        shadows = [shadow for shadow in node.layer.shadows if not shadow.onto]
+        under = self._shadows(node, shadows, rect)[0] if shadows else []
+        mode = "normal" if node.layer.blend == "pass-through" else node.layer.blend
+        clipped = self._clipped(node, rect) if node.layer.clip_apart else []
+        return fork.forked(node, body, rect, [draw and draw.blended(mode) for draw in under], clipped)
+
+    def _clipped(self, node: Node, rect: Rect) -> list[Draw]:
+        return [draw for at in node.clipped for draw in self._blended(node.builder.node(at), rect)]
+
+    def _styled(self, node: Node, rect: Rect) -> Draw | None:
+        return node.group([fork.forked(node, self.bare(node), rect)])
+
     def _shadows(
         self, node: Node, shadows: list[Shadow], rect: Rect
     ) -> tuple[list[Draw | None], Draw | None]:
@@ -92,8 +112,7 @@ class Pictures:
         """They blend onto the base made opaque, and its alpha is put back after them."""
         if (base := below(rect)) is None:
             return None
-        clipped = [draw for at in node.clipped for draw in self._blended(node.builder.node(at), base.bounds)]
-        on_top = node.group(clipped, WGSL.OP_PUSH_OPAQUE)
+        on_top = node.group(self._clipped(node, base.bounds), WGSL.OP_PUSH_OPAQUE)
         return node.group([base, on_top and on_top.blended("source-in").everywhere(base.bounds)])
 
     def _with_received(self, receiver: Node, body: Draw, rect: Rect) -> Draw | None:
@@ -113,7 +132,8 @@ class Pictures:
         self._casting.add(node)
         try:
             if (reflection := node.layer.reflection) and reflection.onto == name:
-                draws.append(reflection_of(node, reflection, self.bare(node), rect))
+                picture = partial(self._styled, node) if node.layer.styles else self.bare(node)
+                draws.append(reflection_of(node, reflection, picture, rect))
             if shadows := [shadow for shadow in node.layer.shadows if name in shadow.receivers]:
                 draws += self._shadows(node, shadows, rect)[0]
         finally:

@@ -5,10 +5,12 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.effects import mixes
 from compositor.render.layout.geometry import Floats, turned
 from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels
 from compositor.scene.values import parse_color
 from compositor.util.rects import Rect
+from compositor.util.spline import spline
 
 # From W3C Filter Effects.
 _TO_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
@@ -20,7 +22,12 @@ _KEEP = np.eye(3)
 def adjusted(node: Node, below: Picture, rect: Rect) -> Draw | None:
     if (draw := below(rect)) is None:
         return None
-    steps = list(map(_step, node.layer.adjust or ()))
+    return in_srgb(
+        node, draw, *(mixes.step_of(each, node) or _step(each) for each in node.layer.adjust or ())
+    )
+
+
+def in_srgb(node: Node, draw: Draw, *steps: Entry) -> Draw:
     if node.builder.linear and not draw.rows["flags"][0] & WGSL.TO_LINEAR:
         return draw.then(Entry(WGSL.STEP_TO_SRGB), *steps, set_flags=WGSL.TO_LINEAR)
     return draw.then(*steps)
@@ -89,22 +96,5 @@ def _curves(curves: Curves) -> Entry:
     levels = np.tile(np.arange(256.0)[:, None], 4)
     for name, channels in _CHANNELS.items():
         if points := getattr(curves, name):
-            levels[:, channels] = _spline(np.array(points), levels[:, channels]).clip(0, 255)
+            levels[:, channels] = spline(points, levels[:, channels]).clip(0, 255)
     return Entry(WGSL.STEP_CURVES, levels / 255)
-
-
-def _spline(points: Floats, at: Floats) -> Floats:
-    """The natural cubic spline, level beyond its ends."""
-    xs, ys = points.T
-    gaps = np.diff(xs)
-    bends = np.zeros(len(xs))
-    if len(xs) > 2:
-        system = np.diag(2 * (gaps[:-1] + gaps[1:])) + np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)
-        bends[1:-1] = np.linalg.solve(system, 6 * np.diff(np.diff(ys) / gaps))
-    at = at.clip(xs[0], xs[-1])
-    piece = (xs.searchsorted(at) - 1).clip(0, len(gaps) - 1)
-    after = (at - xs[piece]) / gaps[piece]
-    before = 1 - after
-    bow = ((before**3 - before) * bends[piece] + (after**3 - after) * bends[piece + 1]) * gaps[piece] ** 2 / 6
-    values: Floats = before * ys[piece] + after * ys[piece + 1] + bow
-    return values

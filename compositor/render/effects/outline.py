@@ -9,39 +9,63 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Picture, premultiplied
 from compositor.render.display_list.lists import Filter, Offscreen, filtered
+from compositor.scene import styles
 from compositor.scene.effects import Outline
 from compositor.util.rects import Rect, grown, overlap
 
 _OUTWARD_SHARE = {"outside": 1, "center": 0.5, "inside": 0}
+Reach = tuple[float, float, bool]
+"""The `params` of `stroke` in wgsl/filters/outline.wgsl."""
 
 
-class Stroke:
-    """An outline of `node`, around any shape."""
+class Contour:
+    """Finds a shape's contour from as far as `reach` pixels."""
 
-    def __init__(self, node: Node, given: Outline) -> None:
-        self._node, self._color = node, premultiplied(given.color)
-        width = node.check_reach(given.width * sqrt(node.zoom[0] * node.zoom[1]), "outline.width")
-        self.outward = width * _OUTWARD_SHARE[given.position]
-        self.inward = width - self.outward
-        farthest = ceil(max(self.outward, self.inward, WGSL.SOFT_EDGE) + 2)
+    def __init__(self, reach: float) -> None:
+        farthest = ceil(max(reach, WGSL.SOFT_EDGE) + 2)
         self._jumps = [*(1 << digit for digit in reversed(range(farthest.bit_length()))), 1]
         self.margin = sum(self._jumps) + 1
         """All that can bear on a pixel, so that any part of the picture agrees with the whole."""
 
-    def parts(self, shape: Offscreen, rect: Rect, *reaches: tuple[float, float, bool]) -> list[Draw | None]:
-        """One for each `params` of `stroke` in wgsl/filters/outline.wgsl."""
-        whole = grown(shape.rect, max(self.outward, WGSL.SOFT_EDGE) + 1)
-        flooded, shown = overlap(whole, grown(rect, self.margin)), overlap(whole, rect)
-        if not (flooded and shown):
-            return [None] * len(reaches)
+    def offsets(self, shape: Offscreen, whole: Rect, rect: Rect) -> Offscreen:
+        """From each pixel of `rect`, which is a part of `whole`."""
+        flooded = overlap(whole, grown(rect, self.margin)) or rect
         jumps = (Filter("jump", flooded, 2, (step, 0, 0, 0)) for step in self._jumps)
-        field = filtered([shape], [Filter("seed", flooded, 2), *jumps])
+        return filtered([shape], [Filter("seed", flooded, 2), *jumps])
 
-        def part(reach: tuple[float, float, bool]) -> Draw | None:
-            stroke = filtered([field, shape], [Filter("stroke", shown, 1, (*reach, 0))])
-            return self._node.showing(stroke, rect, tint=self._color)
 
-        return [part(reach) if any(reach[:2]) else None for reach in reaches]
+class Stroke(Contour):
+    """An outline of `node`, around any shape."""
+
+    def __init__(self, node: Node, given: Outline | styles.Stroke) -> None:
+        self._node, self._given = node, given
+        field = "outline.width" if isinstance(given, Outline) else "styles"
+        width = node.check_reach(given.width * sqrt(node.zoom[0] * node.zoom[1]), field)
+        self.outward = width * _OUTWARD_SHARE[given.position]
+        self.inward = width - self.outward
+        super().__init__(max(self.outward, self.inward))
+
+    def mattes(
+        self, shape: Offscreen, rect: Rect, *reaches: Reach, endless: bool = False
+    ) -> list[Offscreen | None]:
+        whole = grown(shape.rect, max(self.outward, WGSL.SOFT_EDGE) + 1)
+        if not (shown := overlap(whole, rect)):
+            return [None] * len(reaches)
+        field = self.offsets(shape, whole, shown)
+        return [
+            filtered([field, shape], [Filter("stroke", shown, 1, (*reach, endless))])
+            if any(reach[:2])
+            else None
+            for reach in reaches
+        ]
+
+    def parts(self, shape: Offscreen, rect: Rect, *reaches: Reach) -> list[Draw | None]:
+        assert isinstance(self._given, Outline)
+        color = premultiplied(self._given.color)
+        return [
+            self._node.showing(each, rect, tint=color) if each else None
+            for each in self.mattes(shape, rect, *reaches)
+        ]
 
     def around(self, picture: Picture, rect: Rect, inward: bool = False) -> Draw | None:
         """The outer part alone, to lie under the shape; or both parts, just meeting."""

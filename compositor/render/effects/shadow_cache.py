@@ -18,6 +18,7 @@ from compositor.render.effects.blur import block_of, blur, needed_for, sigma_of
 from compositor.render.effects.casting import shaded_part
 from compositor.render.layout.geometry import UNIT_SQUARE
 from compositor.scene.effects import Shadow
+from compositor.scene.paint import Pattern
 from compositor.util.rects import Rect, overlap, size_of
 
 # Under this sigma, in output pixels, reading it between its texels would blur it noticeably more.
@@ -35,7 +36,7 @@ def can_cache(node: Node, shadow: Shadow) -> bool:
     )
     return (
         all(getattr(layer, field) in (None, 0) for field in _RESHAPING)
-        and not (node.clipped or isinstance(layer.shape, list))
+        and not (node.clipped or isinstance(layer.shape, list) or isinstance(layer.fill, Pattern))
         and (shadow.skew, shadow.squash, g, h) == (0, 1, 0, 0)
         and sigma[0] == sigma[1] >= (1e-9 if stays_on_pixels else _LEAST_SIGMA)
         and abs(a * b + d * e) <= 1e-9 * size[0] * size[1]

@@ -149,7 +149,11 @@ class Hits:
         layer = node.layer
         if self._rule.labels and layer.blend not in ("normal", "pass-through"):
             return scope._replace(opacity=0)
-        opacity = layer.opacity if layer.outline or layer.knockout else layer.opacity * layer.fill_opacity
+        opacity = (
+            layer.opacity
+            if layer.outline or layer.knockout or layer.styles
+            else layer.opacity * layer.fill_opacity
+        )
         return scope if opacity == 1 else scope._replace(opacity=scope.opacity * opacity)
 
     def _own(self, node: Node, scope: Scope) -> list[Draw]:

@@ -12,7 +12,7 @@ from compositor.errors import LimitExceeded
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
 from compositor.render.display_list.draws import UNBOUNDED
 from compositor.render.display_list.lists import Bitmap
-from compositor.render.effects import outline
+from compositor.render.effects import fork, outline, styles
 from compositor.render.effects.blur import reach_of
 from compositor.render.effects.casting import shaded_part
 from compositor.render.effects.steps import STEPS
@@ -22,6 +22,7 @@ from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, area_of, grown, union
 
 _DECODE_WORK, _MODE_WORK, _OUTLINE_WORK, _SHADOW_WORK, _STATE_WORK = 0.5, 1, 12, 4, 10
+_FORK_WORK = 4
 _LAYER_WORK = OFFSCREEN_WORK / 3
 """Of a layer that is not plain, in Python."""
 WARP_WORK = 1_000_000
@@ -60,6 +61,9 @@ class Reaches:
             if value := getattr(layer, field):
                 margin += step.margin(node)
                 weight += step.work * (len(value) if isinstance(value, list) else 1)
+        if node.forks:
+            margin += fork.margin_of(node)
+            weight += _FORK_WORK + sum(styles.work_of(node, style.effect) for style in layer.styles or ())
         shadows, casts = layer.shadows, int(bool(layer.reflection))
         if bounds[0] < bounds[2]:
             bounds = grown(bounds, margin)
@@ -73,7 +77,7 @@ class Reaches:
         self._weights[node.at] = (
             weight + _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
         )
-        self._copies[node.at] = 1 + casts
+        self._copies[node.at] = 1 + casts + (node.forks and (node.passes_through or bool(shadows)))
         return EVERYWHERE if layer.blend in UNBOUNDED else _finite(bounds)
 
     def work(self, rect: Rect) -> Floats:

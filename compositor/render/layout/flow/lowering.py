@@ -13,10 +13,11 @@ from compositor.render.layout.flow.groups import FlexBox, GroupBox
 from compositor.render.layout.flow.leaves import PictureBox, TextBox
 from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
+from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
 from compositor.scene.document import Layer, Scene, walk
 
-_LOWERED = BOX_FIELDS | {"key", "trim", "warp"}
+_LOWERED = BOX_FIELDS | {"key", "trim", "warp"} | IMPORTED
 _DEFAULTS = {name: Layer.model_fields[name].default for name in _LOWERED}
 _CLEARED = {name: _DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
 _GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), itemgetter("layers")
@@ -53,6 +54,7 @@ def _asks(layer: Layer) -> bool:
 
 
 def lowered_scene(scene: Scene, files: Files, memory: Memory) -> Scene:
+    scene = scene.model_copy(update={"layers": with_plain_text(scene.layers, files)})
     fields = {name: getattr(scene, name) for name in ("layers", "layout", "padding", "width", "height")}
     canvas = _EMPTY.model_copy(update=fields)
     if scene.layout:

@@ -1,0 +1,102 @@
+"""Blends a layer that has styles or blending options, as Photoshop does.
+
+The backdrop is painted on twice: once as the outside of the layer, and once as its inside, where the layer is taken
+to be opaque. Its alpha then mixes the two. So each style can have a blend mode of its own, and edges leave no seam.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.effects import styles
+from compositor.render.effects.adjust import in_srgb
+from compositor.scene.styles import Interior
+from compositor.util.rects import Rect, grown, overlap
+
+_WEIGHTS = {"gray": (0.299, 0.59, 0.111, 0), "red": (1, 0, 0, 0), "green": (0, 1, 0, 0), "blue": (0, 0, 1, 0)}
+_ALL_LEVELS = (0, 0, 255, 255)
+
+
+def margin_of(node: Node) -> float:
+    return max((styles.margin_of(node, style.effect) for style in node.layer.styles or ()), default=0)
+
+
+def forked(
+    node: Node,
+    body: Picture,
+    rect: Rect,
+    under: Sequence[Draw | None] = (),
+    clipped: Sequence[Draw] = (),
+) -> Draw | None:
+    """All but opacity and `channels`. Of a pass-through group, `body` gives only the shape."""
+    layer, outside = node.layer, list(under)
+    if (draw := body(grown(rect, margin_of(node)))) is None:
+        return _on_backdrop(node, outside)
+    picture = node.builder.offscreen([draw], 1 if node.passes_through else 4)
+    shape = styles.Shape(node, picture, rect)
+    behind: list[Draw | None] = []
+    joined: list[Draw | None] = []
+    first: list[Draw | None] = []
+    last: list[Draw | None] = []
+    for effect in (style.effect for style in layer.styles or ()):
+        coat = styles.coat_of(effect, shape)
+        outside += coat.outside
+        if getattr(effect, "through", False):
+            behind += coat.inside
+        elif isinstance(effect, Interior) and effect.joined and not node.passes_through:
+            joined += coat.inside
+        else:
+            (first if isinstance(effect, Interior) and not last else last).extend(coat.inside)
+    if (within := overlap(picture.rect, rect)) is None:
+        return _on_backdrop(node, outside)
+
+    own = None if node.passes_through or not layer.fill_opacity else node.showing(picture, within)
+    if own := own and own.then(Entry(WGSL.STEP_OPAQUE)):
+        own = (node.group([own, *joined]) if joined else None) or own
+        mode = "normal" if layer.blend == "pass-through" else layer.blend
+        own = conditional(node, own.but(fill=layer.fill_opacity).faded(layer.fill_opacity).blended(mode))
+    painted = [each.cut_to(within) for each in (*behind, own, *first, *clipped, *last) if each]
+    # Even with nothing to paint, the inside hides what was painted on the outside.
+    inside = node.group([*painted, node.builder.solid(within)], WGSL.OP_PUSH_OUTER)
+    inside = inside and inside.blended("pass-through").within(picture)
+    if inside and layer.edge_gamma != 1:
+        inside = inside.but(blend_func=[Entry(WGSL.FADE_IN_GAMMA, (1, 1, 1, layer.edge_gamma))])
+    return _on_backdrop(node, [*outside, inside], name=picture)
+
+
+def conditional(node: Node, draw: Draw) -> Draw:
+    """Under the layer's `blend_if`."""
+    own, behind = (
+        [
+            (*_WEIGHTS[each.channel], *levels)
+            for each in node.layer.blend_if or ()
+            if (levels := getattr(each, side)) != _ALL_LEVELS
+        ]
+        for side in ("this", "behind")
+    )
+    if own:
+        draw = in_srgb(node, draw, Entry(WGSL.STEP_IF_IN_RANGE, own))
+    group = _on_backdrop(node, [draw]) if behind else None
+    return group.but(blend_func=[Entry(WGSL.FADE_IF_BEHIND, behind)]) if group else draw
+
+
+def finished(node: Node, draws: Sequence[Draw | None]) -> Draw | None:
+    """With the layer's opacity, and in its channels only."""
+    layer = node.layer
+    if layer.opacity == 1 and layer.channels is None:
+        return node.builder.sequence(shown) if (shown := [draw for draw in draws if draw]) else None
+    group = (group := _on_backdrop(node, draws)) and group.faded(layer.opacity)
+    if group is None or layer.channels is None:
+        return group
+    changes = np.isin(["red", "green", "blue"], layer.channels)
+    return group.but(blend_func=[Entry(WGSL.FADE_IN_GAMMA, (*changes, 1.0))])
+
+
+def _on_backdrop(node: Node, draws: Sequence[Draw | None], name: Hashable = None) -> Draw | None:
+    """`name` is what a knockout inside it goes by."""
+    group = node.group(draws, WGSL.OP_PUSH_COPY)
+    return group and replace(group.blended("pass-through"), name=name)

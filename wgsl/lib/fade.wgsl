@@ -1,0 +1,27 @@
+// Photoshop's blending options: how a group fades between the backdrop and its own result.
+// uses: lib/job, lib/color, lib/modes
+
+// Blend If. The entry has two values for each range: a channel's weights, and the four levels.
+fn share_in_range(entry: i32, rgb: vec3f) -> f32 {
+    var share = 1.0;
+    for (var at = entry + 1; at < entry_after(entry); at += 2) {
+        let level = 255.0 * dot(rgb, table[at].rgb);
+        let ends = table[at + 1];
+        share *= saturate((level - ends.x + 1.0) / (ends.y - ends.x + 1.0)) * saturate((ends.w - level + 1.0) / (ends.w - ends.z + 1.0));
+    }
+    return share;
+}
+
+fn faded(entry: i32, behind: vec4f, result: vec4f, strength: f32) -> vec4f {
+    let own = straight_rgb(behind);
+    let given = table[entry + 1];
+    if kind_of(entry) == FADE_IF_BEHIND {
+        let share = share_in_range(entry, select(own, to_srgb(own), has(job.flags, LINEAR_LIGHT_BLENDING)));
+        return mix(behind, result, strength * mix(1.0, share, behind.a));
+    }
+    // The entry has which channels change, and a gamma.
+    let alphas = vec2f(behind.a * (1.0 - strength), result.a * strength);
+    let alpha = alphas.x + alphas.y;
+    let mixture = raised(own, given.www) * alphas.x + raised(straight_rgb(result), given.www) * alphas.y;
+    return premultiplied(vec4f(mix(own, raised(mixture / max(alpha, 1e-12), 1.0 / given.www), given.rgb), alpha));
+}
