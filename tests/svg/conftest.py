@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.editor.driver import chromium
+from tests.editor.driver import launched
 
 _DRAW = """async url => {
     const image = new Image();
@@ -20,7 +20,7 @@ _DRAW = """async url => {
 @pytest.fixture(scope="package")
 def as_chromium():
     """Draws an SVG file as an `<img>`."""
-    with chromium() as browser:
+    with launched() as browser:
         page = browser.new_page()
 
         def draw(data):
