@@ -8,8 +8,9 @@ import imagecodecs
 import numpy as np
 
 from compositor.encode.palette import CLEAR, DEFAULT_QUALITY, Palette, Words
-from compositor.encode.timeline import Shot, Window, changed_window, in_ticks
+from compositor.encode.timeline import Shot, in_ticks
 from compositor.util.bands import CORES
+from compositor.util.morphology import Window, window_of
 from compositor.util.overlap import overlapped
 from compositor.util.pixels import Pixels
 
@@ -67,14 +68,12 @@ class _Screen:
     def show(self, shot: tuple[Pixels, int]) -> _Cel | None:
         """Gives the cel before. It was held back since only it can make a pixel clear again."""
         words, last = _words_of(shot[0]), self.held
-        if last and not words.all() and (vanished := changed_window((words == 0) & (self._asked != 0))):
+        if last and not words.all() and (vanished := window_of((words == 0) & (self._asked != 0))):
             last.widen(vanished)
             last.disposal, self._asked[last.window], self._shown[last.window] = _CLEAR_AFTERWARDS, 0, CLEAR
         changed = words != self._asked
         window = (
-            (changed_window(changed) or np.s_[0:1, 0:1])
-            if last
-            else np.s_[0 : len(words), 0 : words.shape[1]]
+            (window_of(changed) or np.s_[0:1, 0:1]) if last else np.s_[0 : len(words), 0 : words.shape[1]]
         )
         corner = window[1].start, window[0].start
         indices = self._palette.indices_of(words[window], changed[window], corner)

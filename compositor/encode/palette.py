@@ -6,11 +6,11 @@ Colours are words: red in the lowest byte, and the highest passed over.
 import numpy as np
 from numpy.typing import NDArray
 
+from compositor.util.morphology import Mask
 from compositor.util.pixels import Pixels
 
 Words = NDArray[np.uint32]
 Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
 
 CLEAR = 0
 """The index that no colour has."""

@@ -1,17 +1,14 @@
-"""What the animation encoders share: frames in a format's own ticks, and what has changed between two."""
+"""What the animation encoders share: frames in a format's own ticks."""
 
 from collections.abc import Iterable, Iterator
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compositor.util.pixels import Pixels
 
 Shot = tuple[Pixels, float]
 """A frame, and the seconds for which it shows."""
-Window = tuple[slice, slice]
-"""Rows and columns."""
 
 
 def in_ticks(
@@ -31,14 +28,6 @@ def in_ticks(
         now += seconds
     if held is not None:
         yield from _split(held, max(round(now * per_second) - start, shortest), longest)
-
-
-def changed_window(changed: NDArray[np.bool_]) -> Window | None:
-    if not len(rows := np.flatnonzero(changed.any(1))):
-        return None
-    down = slice(int(rows[0]), int(rows[-1]) + 1)
-    columns = np.flatnonzero(changed[down].any(0))
-    return down, slice(int(columns[0]), int(columns[-1]) + 1)
 
 
 def parts_of(file: IO[bytes]) -> Iterator[bytes]:

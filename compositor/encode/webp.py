@@ -10,9 +10,10 @@ from PIL import WebPImagePlugin
 
 from compositor.encode.options import Options
 from compositor.encode.profiles import srgb_profile
-from compositor.encode.timeline import Shot, Window, changed_window, in_ticks, parts_of
+from compositor.encode.timeline import Shot, in_ticks, parts_of
 from compositor.errors import LimitExceeded
 from compositor.util.bands import CORES
+from compositor.util.morphology import Window, window_of
 from compositor.util.overlap import overlapped
 from compositor.util.pixels import Pixels, as_image, is_opaque
 from compositor.util.riff import (
@@ -69,7 +70,7 @@ def _cels(shots: Iterable[Shot], size: tuple[int, int]) -> Iterator[tuple[Pixels
     for pixels, milliseconds in in_ticks(shots, 1000, _SHORTEST, _LONGEST):
         words, window = pixels.view(np.uint32)[..., 0], np.s_[0 : size[1], 0 : size[0]]
         if before is not None:
-            window = changed_window(words != before) or np.s_[0:1, 0:1]
+            window = window_of(words != before) or np.s_[0:1, 0:1]
         # On the grid of the codec's blocks, what stands still is coded alike in every frame, and does not shimmer.
         rows, columns = (
             slice(span.start // _BLOCK * _BLOCK, min(span.stop + -span.stop % _BLOCK, side))

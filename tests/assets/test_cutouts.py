@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 
-from compositor.assets.morphology import connected, grown
 from compositor.errors import InvalidInput
+from compositor.util.morphology import connected, grown
 from tests.assets.helpers import difference, noise, opened, saved
 
 WHITE, GREY, GREEN, RED = (255, 255, 255), (128, 128, 128), (0, 177, 64), (200, 30, 40)

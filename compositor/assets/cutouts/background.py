@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from compositor.util.morphology import Window
 from compositor.util.pixels import Pixels
 
 _ALIKE = 24  # Levels within which a border pixel is taken for the background, and not for the subject.
@@ -24,6 +25,12 @@ class Background(NamedTuple):
     @property
     def lightness(self) -> NDArray[np.uint8]:
         return np.asarray(Image.merge("RGB", [Image.fromarray(plane) for plane in self.colors]).convert("L"))
+
+    def within(self, window: Window) -> "Background":
+        rows, columns = window
+        return self._replace(
+            colors=self.colors[:, rows if self.colors.shape[1] > 1 else slice(None), columns]
+        )
 
     def distances(self, pixels: Pixels) -> NDArray[np.uint8]:
         """Of each pixel from it, in the channel that differs most."""
@@ -51,7 +58,7 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
     if color is None and solid.mean() < _LEAST_SHARE:
         return None
     plain = np.asarray(color or _commonest(border), np.float32)
-    errors = np.abs(border - plain).max(1)
+    errors = _farthest(border - plain)
     colors = plain.round().astype(np.uint8)[:, None, None].repeat(width, 2)
 
     if (errors < _ALIKE).sum() >= _LEAST_SHARE * len(solid) and np.quantile(
@@ -62,7 +69,7 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
         for _ in range(4):  # Each fit takes in more of a gradient, and leaves out more of the subject.
             fits = errors < _ALIKE
             weights = np.linalg.lstsq(terms[fits], border[fits], rcond=0.01)[0].astype(np.float32)
-            errors = np.abs(border - terms @ weights).max(1)
+            errors = _farthest(border - terms @ weights)
         colors = np.stack([
             np.add.outer(d * y + e * y * y, a + 0.5 + b * x + c * x * x).clip(0, 255).astype(np.uint8)
             for a, b, c, d, e in weights.T
@@ -74,7 +81,13 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
     return Background(colors, _LEAST_TOLERANCE + int(2 * np.quantile(alike, 0.75)))
 
 
+def _farthest(differences: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Of the three channels. NumPy's own `max` is slow along so short an axis."""
+    red, green, blue = np.moveaxis(abs(differences), -1, 0)
+    return np.asarray(np.maximum(np.maximum(red, green), blue))
+
+
 def _commonest(colors: NDArray[np.float32]) -> NDArray[np.float32]:
-    some = colors[:: 1 + len(colors) // 200]
-    alike = np.abs(some[:, None] - some).max(2) < _ALIKE / 2
+    some = colors[:: 1 + len(colors) // 100]
+    alike = _farthest(some[:, None] - some) < _ALIKE / 2
     return np.asarray(np.median(some[alike[alike.sum(1).argmax()]], 0))

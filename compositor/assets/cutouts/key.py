@@ -4,23 +4,22 @@ The outline is then unmixed from the background. All the rest stays as it is, ho
 """
 
 import numpy as np
-from PIL import Image
-from PIL.ImageFilter import BoxBlur
+from numpy.typing import NDArray
 
 from compositor.assets.cutouts.background import Background, background_of, border_of
 from compositor.assets.cutouts.outline import unmix_outline
-from compositor.assets.morphology import Mask, connected, grown
 from compositor.errors import InvalidInput
+from compositor.util.morphology import Mask, connected, grown, window_of
 from compositor.util.pixels import Pixels, as_image, is_opaque
 
 # Beside a strong edge, JPEG leaves ripples: this far from it, up to this part of its contrast, and this high.
 _RIPPLE_PIXELS, _RIPPLE_PART, _HIGHEST_RIPPLE = 12, 4, 32
+_MARGIN = 8  # Of background, left around the subject while it is worked on.
 
 
 def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float | None, holes: bool) -> Pixels:
-    border = border_of(pixels.shape)
     if (background := background_of(pixels, color)) is None:
-        if (pixels[*border, 3] < 128).any():  # It has been cut out already.
+        if (pixels[*border_of(pixels.shape), 3] < 128).any():  # It has been cut out already.
             return pixels
         raise InvalidInput(
             "the image's border is not of one colour, so its background is unknown; give key a color"
@@ -31,12 +30,20 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
     if not is_opaque(pixels):
         distances[pixels[..., 3] == 0] = 0
 
-    like = ~_subject(pixels, background, distances)
+    result = np.zeros_like(pixels)
+    if window := window_of(distances > background.tolerance, _MARGIN):
+        part, distances = np.ascontiguousarray(pixels[window]), np.ascontiguousarray(distances[window])
+        result[window] = _cut_out(part, background.within(window), distances, holes)
+    return result
+
+
+def _cut_out(pixels: Pixels, background: Background, distances: Pixels, holes: bool) -> Pixels:
+    subject = _subject(pixels, background, distances)
     # It must not seep through a crack in the outline, into a part of the subject that has its colour.
-    wide = ~grown(~like, 1)
+    wide, like = ~grown(subject, 1), ~subject
     if not holes:
         seeds = np.zeros_like(like)
-        seeds[border] = True
+        seeds[border_of(pixels.shape)] = True
         wide = connected(wide, seeds)
     clear = like & grown(wide, 2)
     result = (pixels.view(np.uint32) * ~clear[..., None]).view(np.uint8)
@@ -45,22 +52,24 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
 
 
 def _subject(pixels: Pixels, background: Background, distances: Pixels) -> Mask:
-    """What stands out from the ripples, or is even enough not to be one, as a white product is on white."""
+    """What stands out from the ripples, or is too even to be one, as a white product is on white."""
     contrast, tolerance = grown(distances, _RIPPLE_PIXELS), background.tolerance
-    ripples = (contrast // _RIPPLE_PART).clip(0, _HIGHEST_RIPPLE)
-    strong = (distances > ripples) & (distances > tolerance)
-
-    def even(lightness: Image.Image) -> Mask:
-        """All of the five pixels square around it are lighter than the background, or all are darker."""
-        lighter, least = (
-            np.subtract(np.asarray(lightness), background.lightness, dtype=np.int16),
-            max(tolerance, 1),
-        )
-        return np.asarray(~(grown(lighter < least, 2) & grown(lighter > -least, 2)))
-
-    lightness = as_image(pixels).convert("L")
-    plain, rippled = (
-        even(image) & (pixels[..., 3] > 0) for image in (lightness, lightness.filter(BoxBlur(2)))
+    strong = ((distances > contrast // _RIPPLE_PART) | (distances > _HIGHEST_RIPPLE)) & (
+        distances > tolerance
     )
-    sure = plain | ((distances > contrast // 2) & (distances > min(4 * tolerance, 128)))
-    return connected(strong | grown(plain, 2) | rippled, sure)
+    lighter = np.subtract(np.asarray(as_image(pixels).convert("L")), background.lightness, dtype=np.int16)
+    lighter *= distances > 0
+    # All of the 5×5 pixels around it differ in lightness: each by itself, or once ripples are averaged out.
+    least = max(tolerance, 1)
+    even, even_on_average = ~grown(abs(lighter) < least, 2), ~grown(abs(_summed(lighter)) < 25 * least, 2)
+    sure = even | ((distances > contrast // 2) & (distances > min(4 * tolerance, 128)))
+    return connected(strong | grown(even, 2) | even_on_average, sure)
+
+
+def _summed(values: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Over the 5×5 around each."""
+    values = np.pad(values, 2, "edge")
+    for _ in "down", "across":
+        pairs = values[1:] + values[:-1]
+        values = (pairs[:-3] + pairs[2:-1] + values[4:]).T
+    return values

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.cutouts.background import Background
-from compositor.assets.morphology import Mask, grown
+from compositor.util.morphology import Mask, grown
 from compositor.util.pixels import Pixels
 
 Places = NDArray[np.intp]
@@ -27,6 +27,8 @@ _LEAST_SATURATION_OF_A_SCREEN = 96
 _TO_OPPONENTS = np.array([[0.299, 0.587, 0.114], [-0.06, -0.115, 0.175], [0.175, -0.147, -0.028]], np.float32)
 _NEIGHBOURS = np.mgrid[-1:2, -1:2].reshape(2, -1, 1)
 _NEARBY = np.concatenate([_NEIGHBOURS, 2 * np.delete(_NEIGHBOURS, 4, 1)], 1)
+_ITSELF = 4
+_REMOTENESS = 1.5 * np.hypot(*_NEARBY, dtype=np.float32)
 
 
 class _Picture(NamedTuple):
@@ -69,7 +71,7 @@ def unmix_outline(
         goes_on |= like.take(onward) & like.take(
             leads
         )  # Into the gaps that are too narrow to have been cleared.
-        front = np.unique(onward[goes_on & ~seen.take(onward)])
+        front, _ = np.unique_counts(onward[goes_on & ~seen.take(onward)])
         seen.put(front, True)
     if not rings:
         return
@@ -99,13 +101,14 @@ def _remove_spill(picture: _Picture, places: Places, step: int, result: Pixels) 
 
 def _purer(picture: _Picture, places: Places, step: int) -> tuple[Places, Floats]:
     """For each, the pixel nearby that is farthest from the background and that it is a mix of; and its share."""
-    nearby, behind = picture.around(places, _NEARBY * step), picture.behind(places) @ _TO_OPPONENTS.T
-    own = picture.at(places)[:, :3] @ _TO_OPPONENTS.T - behind
-    others = picture.at(nearby)[..., :3] @ _TO_OPPONENTS.T - behind
-    squares, overlaps = np.einsum("knc,knc->kn", others, others) + 1e-3, np.einsum("knc,nc->kn", others, own)
+    nearby, behind = picture.around(places, _NEARBY * step), _TO_OPPONENTS @ picture.behind(places).T
+    planes = np.moveaxis(picture.at(nearby), 2, 1)[:, :3].astype(np.float32, order="C")
+    others = _TO_OPPONENTS @ planes - behind
+    own = others[_ITSELF]
+    squares, overlaps = np.einsum("kcn,kcn->kn", others, others) + 1e-3, np.einsum("kcn,cn->kn", others, own)
     shares = (overlaps / squares).clip(0, 1)
-    misses = np.sqrt(np.maximum((own**2).sum(1) - shares * (2 * overlaps - shares * squares), 0))
-    best = (np.sqrt(squares) - 2 * misses - 1.5 * np.hypot(*_NEARBY)).argmax(0), np.arange(len(places))
+    misses = np.sqrt(np.maximum(squares[_ITSELF] - shares * (2 * overlaps - shares * squares), 0))
+    best = (np.sqrt(squares) - 2 * misses - _REMOTENESS).argmax(0), np.arange(len(places))
     return nearby[best], shares[best]
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from compositor.assets.morphology import grown
 from compositor.util.bands import bands, in_parallel
+from compositor.util.morphology import grown
 from compositor.util.pixels import Pixels, as_image
 from compositor.util.watch import checkpoint
 

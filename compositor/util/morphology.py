@@ -6,20 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
+Window = tuple[slice, slice]
+"""Rows and columns."""
 Value = TypeVar("Value", np.bool_, np.uint8)
 
 
 def grown(values: NDArray[Value], radius: int) -> NDArray[Value]:
     """The greatest within that many pixels each way."""
-    result = values.copy()
-    for view in result, result.T:
-        reach = 0
-        while step := min(reach + 1, radius - reach):
-            before = view.copy(order="K")
-            np.maximum(view[step:], before[:-step], out=view[step:])
-            np.maximum(view[:-step], before[step:], out=view[:-step])
-            reach += step
+    result = np.zeros((values.shape[0] + 2 * radius, values.shape[1] + 2 * radius), values.dtype)
+    result[radius:, radius:][: values.shape[0], : values.shape[1]] = values
+    span = 1
+    while step := min(span, 2 * radius + 1 - span):
+        result = np.maximum(result[step:], result[:-step])
+        result = np.maximum(result[:, step:], result[:, :-step])
+        span += step
     return result
+
+
+def window_of(mask: Mask, margin: int = 0) -> Window | None:
+    """The rows and columns that hold all of it. None if it is empty."""
+    if not len(rows := np.flatnonzero(mask.any(1))):
+        return None
+    columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(0))
+    down, across = (
+        slice(max(int(held[0]) - margin, 0), min(int(held[-1]) + 1 + margin, side))
+        for held, side in zip((rows, columns), mask.shape, strict=True)
+    )
+    return down, across
 
 
 def connected(mask: Mask, seeds: Mask) -> Mask:
