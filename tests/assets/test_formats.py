@@ -13,8 +13,10 @@ from PIL import Image
 
 from compositor.assets.color import to_srgb
 from compositor.assets.color.spaces import LINEAR
+from compositor.assets.formats import open_image
 from compositor.assets.memory import to_file
 from compositor.errors import DamagedFile, LimitExceeded, UnsupportedFile
+from compositor.settings import Settings
 from tests.assets.helpers import (
     chunk,
     difference,
@@ -29,6 +31,11 @@ from tests.assets.helpers import (
     tiff,
 )
 
+WIDE = 0.66, 0.33, 0.25, 0.68, 0.15, 0.06
+ODD_CURVE = np.float32(np.linspace(0, 1, 256) ** 2 + np.linspace(0, 1, 256) ** 3) / 2
+ODD_PROFILE = imagecodecs.cms_profile(
+    "rgb", whitepoint=(0.31, 0.33), primaries=WIDE, transferfunction=ODD_CURVE
+)
 DEPTHS = np.float32([[1, 2, 3, 4, 5], [9, np.nan, np.inf, -2, 1e10]])
 
 
@@ -56,6 +63,19 @@ def test_jpeg_xl(bits, shape, container):
         picture(data, max_image_pixels=60)
     with pytest.raises(DamagedFile):
         picture(data[: len(data) * 3 // 4])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_jpeg_xl_s_profile_comes_back_to_the_byte(seed):
+    random = np.random.default_rng(seed)
+    curves = np.sort(random.random((3, random.integers(2, 2000)), np.float32))
+    profile = imagecodecs.cms_profile("rgb", whitepoint=(0.31, 0.33), primaries=WIDE, transferfunction=curves)
+    profile = bytes(profile) + random.bytes(seed) * 20 * seed
+    profile = len(profile).to_bytes(4) + profile[4:]
+    data = imagecodecs.jpegxl_encode_jpeg(
+        saved(noise(8, 8, 3), "JPEG", icc_profile=profile), usecontainer=False
+    )
+    assert open_image(bytes(data), Settings())._header.profile() == profile
 
 
 @pytest.mark.skipif(not shutil.which("cjxl"), reason="needs cjxl; on Debian: apt-get install libjxl-tools")
@@ -87,9 +107,10 @@ def test_jpeg_xl_with_colour_and_orientation_from_its_own_encoder(tmp_path):
     assert difference(picture(made("a.png", adobe, "--distance=0")), (200, 80, 60, 255)) <= 1
     turned = saved(noise(2, 3, 3).repeat(16, 0).repeat(16, 1), "JPEG", exif=exif(6), subsampling=0)
     assert difference(picture(made("a.jpg", turned)), picture(turned)) <= 3
-    odd = bytes(imagecodecs.cms_profile("gray", transferfunction=np.float32([0, 0.1, 0.7, 1])))
-    with pytest.raises(UnsupportedFile, match="ICC profile"):
-        picture(made("a.png", saved(noise(8, 8), "PNG", icc_profile=odd), "--distance=0"))
+    ramp = np.arange(256, dtype=np.uint8).repeat(8).reshape(-1, 8, 1).repeat(3, 2)
+    tagged = saved(ramp, "PNG", icc_profile=ODD_PROFILE)
+    assert np.array_equal(picture(made("a.png", tagged, "--distance=0")), picture(tagged))
+    assert difference(picture(made("a.png", tagged, "--distance=0.1")), picture(tagged)) <= 2
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4"])
