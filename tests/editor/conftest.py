@@ -18,7 +18,7 @@ def chromium():
 @pytest.fixture(scope="package")
 def browser():
     """Closed with the package, since Playwright keeps an event loop running on this thread."""
-    with launched() as running:
+    with launched(BROWSER) as running:
         yield running
 
 

@@ -37,14 +37,14 @@ _CATCH_FILE = """() => {
 
 
 @contextmanager
-def launched():
+def launched(name="chromium"):
     """The system's own browser, so that Playwright downloads none. It drives Firefox by WebDriver BiDi."""
-    package = {"chromium": "chromium", "firefox": "firefox-esr"}[BROWSER]
-    path = shutil.which(package) or shutil.which(BROWSER)
+    package = {"chromium": "chromium", "firefox": "firefox-esr"}[name]
+    path = shutil.which(package) or shutil.which(name)
     if not path:
-        pytest.skip(f"needs {BROWSER}; on Debian: apt-get install {package}")
+        pytest.skip(f"needs {name}; on Debian: apt-get install {package}")
     with sync_playwright() as playwright:
-        if BROWSER == "firefox":
+        if name == "firefox":
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
         else:
             yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])

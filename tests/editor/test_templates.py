@@ -132,6 +132,8 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.enter("Layout gap", 10)
     editor.upload("Add images", ("photo.png", product(RED)))
     editor.field("Fit").select_option("contain")
+    editor.field("Clear the background").check()
+    editor.field("Trim the margin").check()
     editor.enter("Grow", 1)
     for name, fields in [
         ("title", {"Size": 24, "Max lines": 2}),
@@ -159,6 +161,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     data = editor.page.locator("#data")
     expect(data).to_contain_text("No layer is named after these columns: sku.")
     editor.shows(200, 150, RED)
+    editor.shows(60, 150, (238, 238, 238, 255))
     editor.button("Next row").click()
     expect(editor.alert).to_contain_text("Row 3: It needs blue.png.")
     editor.upload("Add images", ("blue.png", product(BLUE)))

@@ -23,9 +23,15 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
   const shape = shapeOf(branch);
   const isCompound = shape === "object" || shape === "list" || shape === "tuple";
   const isAbsent = (isCompound || shape === "asset") && effective(field) == null && !field.required;
-  if (shape === "boolean" && branches.length === 1 && !remove) {
-    return html`<label class="field narrow check" data-field=${field.name} title=${field.schema.description ?? nothing}>
-      ${CONTROLS.boolean(field, branch)}${caption}</label>${problemsView(field)}`;
+  if (shape === "boolean" && !remove) {
+    const types =
+      branches.length > 1 ? html`<div class="caption">${typeSwitch(field, branches, branch)}</div>` : null;
+    return html`
+      <div class="field check ${types ? "" : "narrow"}" data-field=${field.name}>
+        <label title=${field.schema.description ?? nothing}>${CONTROLS.boolean(field, branch)}${caption}</label>
+        ${types}
+      </div>
+      ${problemsView(field)}`;
   }
   const isOptional = (isCompound || shape === "asset") && !field.required && field.schema.default == null;
   const isNarrow = ["number", "choice", "layer"].includes(shape) && !isSlid(branch) && !remove;

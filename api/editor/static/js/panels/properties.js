@@ -12,9 +12,12 @@ import { html, keyed, nothing, render, repeat } from "../lit.js";
 import { boxOf } from "../scene/commands.js";
 import { holderOf } from "../scene/tree.js";
 import { doc, layerOf, session, state, update, watch } from "../state.js";
+import { newestOnly, pause } from "../tasks.js";
 import { inTurn } from "../turns.js";
 import { element, icon, iconButton } from "../widgets.js";
 import { showHistory } from "./history.js";
+
+const FOLLOWING_MS = 250;
 
 const panel = element("properties");
 /** What the panel shows: a session, or a reference to a layer. @type {object | null} */
@@ -90,5 +93,8 @@ export function focusName() {
 }
 
 export function mountProperties() {
-  watch(["doc", "selection", "mistakes", "preview", "unsaved"], draw);
+  watch(["doc", "selection", "mistakes", "unsaved"], draw);
+  // The numbers follow a drag only a few times a second, which leaves the time to the picture.
+  const follow = newestOnly(() => pause(FOLLOWING_MS).then(draw));
+  watch(["preview"], () => (state.preview?.changes.some(({ corners }) => corners) ? follow() : draw()));
 }

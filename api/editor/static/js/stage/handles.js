@@ -9,6 +9,7 @@ import {
   isConvex,
   minus,
   plus,
+  tidy,
   times,
   within,
 } from "../scene/geometry.js";
@@ -106,10 +107,8 @@ function handlesView(id, quad) {
 /** @type {(guide: number | null, axis: number) => unknown} */
 function guideView(guide, axis) {
   if (guide === null) return nothing;
-  const at = Math.round(toStage([guide, guide])[axis]) + 0.5;
-  return axis === 0
-    ? svg`<line class="guide" x1=${at} x2=${at} y2="100%"></line>`
-    : svg`<line class="guide" y1=${at} y2=${at} x2="100%"></line>`;
+  const at = Math.round(toStage([guide, guide])[axis]);
+  return html`<div class="guide ${axis ? "across" : "down"}" .style=${`translate: ${axis ? 0 : at}px ${axis ? at : 0}px`}></div>`;
 }
 
 /** @type {(caption: string, quad: Quad) => unknown} */
@@ -126,9 +125,15 @@ export function mountHandles() {
     const { changes = [], guides = [], caption } = state.preview ?? {};
     const moved = new Map(changes.map(({ id, corners }) => [id, corners]));
     const ids = selectedRoots().filter((id) => !placeOf(id).isGuess);
-    const quads = ids.map((id) => (moved.get(id) ?? placeOf(id).corners).map(toStage));
+    const onStage = ids.map((id) => (moved.get(id) ?? placeOf(id).corners).map(toStage));
+    // They are drawn from their first corner, so that a move only shifts their sheet and repaints nothing.
+    const [x, y] = onStage[0]?.[0] ?? [0, 0];
+    const quads = onStage.map((quad) =>
+      quad.map(([u, v]) => /** @type {Point} */ ([tidy(u - x), tidy(v - y)])),
+    );
+    element("handles").style.translate = `${x}px ${y}px`;
+    render(guides.map(guideView), element("guides"));
     const view = svg`
-      ${guides.map(guideView)}
       ${quads.map((quad) => lineView([...quad, quad[0]]))}
       ${ids.length === 1 && !state.writing && !isLocked(ids[0]) && isConvex(quads[0]) ? handlesView(ids[0], roomy(quads[0])) : nothing}
       ${caption && quads.length ? captionView(caption, quads[0]) : nothing}`;
