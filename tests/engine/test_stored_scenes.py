@@ -124,3 +124,22 @@ def test_a_revision_is_laid_out_once_for_all_its_picks(stored, laid_out):
     assert len(laid_out) == 1
     board.add(id="lid", fill="red")
     assert board.pick(5, 5).layer == "lid"
+
+
+@pytest.mark.parametrize("edit", ["update", "move", "remove", "add"])
+def test_an_edit_lays_out_only_the_layers_near_it(stored, laid_out, edit):
+    dots = [art.rect("#f008", at % 30 * 20, at // 30 * 20, 30, 30, id=f"d{at}") for at in range(600)]
+    board = stored.create_scene(art.scene(*dots, size=(640, 480)))
+    board.update("d0", x=1)
+    board.render()
+    laid_out.clear()
+    arguments = {
+        "update": ("d99",),
+        "move": ("d99", "front"),
+        "remove": ("d99",),
+        "add": (dots[0] | {"id": "new"},),
+    }
+    getattr(board, edit)(*arguments[edit], **{"x": 170} if edit == "update" else {})
+    picture = board.render().array
+    assert 0 < sum(laid_out) < 40
+    assert np.array_equal(picture, stored.render(board.scene).array)

@@ -1,0 +1,158 @@
+"""What a scene costs, counted in rows, kernels and bytes, and never in seconds."""
+
+import pickle
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from compositor import Compositor, Settings
+from compositor.assets.local import LocalFiles
+from compositor.devices.cpu import kernels
+from compositor.devices.cpu.device import CpuDevice
+from compositor.errors import LimitExceeded
+from compositor.render import Engine
+from compositor.render.display_list.builder import Builder, Node
+from compositor.render.tiles.executor import Executor
+from compositor.scene.parse import parse_scene
+from compositor.util.rects import area_of
+from compositor.util.watch import Watch, watched
+from tests.engine import art
+from tests.engine.art import rect
+from tests.engine.dice import Dice
+from tests.engine.test_random_scenes import EVERYTHING
+
+SIZE = 640, 480
+PHOTO = {"image": art.smooth(0, *SIZE)}
+DISC = {"image": art.cut_out(art.smooth(1, 200, 200))}
+
+
+@pytest.fixture
+def cpu():
+    with Compositor(backend="CPU") as opened:
+        yield opened
+
+
+@pytest.fixture
+def dispatches(monkeypatch):
+    seen, run = [], CpuDevice.run
+    monkeypatch.setattr(
+        CpuDevice, "run", lambda device, dispatch: seen.append(dispatch) or run(device, dispatch)
+    )
+    return seen
+
+
+def calls_to(monkeypatch, owner, name):
+    calls, method = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given, **named: calls.append(given) or method(*given, **named))
+    return calls
+
+
+def scene(*layers, **fields):
+    return art.scene(*layers, size=SIZE, **fields)
+
+
+def scattered(layer, count):
+    poses = np.random.default_rng(count).uniform(0, (*SIZE, 360), (count, 3)).tolist()
+    return [layer | {"x": x, "y": y, "rotation": turn, "anchor": "center"} for x, y, turn in poses]
+
+
+def kinds(dispatches):
+    return Counter(each.kernel for each in dispatches if each.kernel != "occlude")
+
+
+@pytest.mark.parametrize(
+    "fields", [{}, {"radius": 5}, {"mask": {"image": art.grey(0, 9, 9)}}, {"blend": "hue"}]
+)
+def test_plain_layers_are_one_dispatch_and_take_no_python_of_their_own(cpu, dispatches, monkeypatch, fields):
+    nodes = calls_to(monkeypatch, Node, "__init__")
+    cpu.render(scene(PHOTO, *scattered(DISC | fields, 300)))
+    assert kinds(dispatches) == {"blend": 1} and not nodes
+
+
+@pytest.mark.parametrize("effect", [{}, {"blend": "overlay"}, {"blur": 9}, {"outline": {"width": 3}}])
+@pytest.mark.parametrize("lid", [PHOTO, {"fill": "red"}], ids=["image", "fill"])
+def test_what_an_opaque_layer_hides_is_neither_decoded_nor_drawn(cpu, dispatches, effect, lid):
+    cpu.render(scene(DISC | effect, lid))
+    assert kinds(dispatches) == {"blend": 1}
+    assert all(getattr(each.key, "size", None) != (200, 200) for each in dispatches[-1].textures)
+
+
+def test_a_wide_blur_costs_no_more_than_a_narrow_one(cpu, dispatches):
+    def taps(sigma):
+        dispatches.clear()
+        cpu.render(scene(PHOTO, DISC | {"blur": sigma, "x": 200, "y": 150}))
+        return sum(
+            area_of(each.rect) * each.fields["params"][2] for each in dispatches if each.kernel == "convolve"
+        )
+
+    assert taps(40) < taps(2) < 2 * 8 * 240 * 240
+
+
+@pytest.mark.parametrize("blur", [2, 3])
+def test_layers_of_one_shape_share_their_shadow(cpu, dispatches, blur):
+    cards = (
+        rect("white", 9 * at, 5 * at, 60, 40, radius=8, shadow={"y": 2, "blur": blur}) for at in range(50)
+    )
+    cpu.render(scene(*cards))
+    assert kinds(dispatches) == {"blend": 2, "convolve": 2}
+
+
+def test_nested_shadows_cost_in_proportion_to_their_depth(cpu, dispatches):
+    def rows(depth):
+        layer = {"fill": "red"}
+        for _ in range(depth):
+            layer = {"layers": [layer], "shadow": {"x": 2, "blur": 1}}
+        dispatches.clear()
+        cpu.render(art.scene(layer))
+        return sum(len(each.rows) for each in dispatches if each.kernel == "blend")
+
+    assert rows(24) <= 2.1 * rows(12)
+
+
+def test_a_polygon_is_one_pass_however_many_edges_it_has(cpu, dispatches):
+    turns = np.exp(2j * np.pi * np.arange(4096) / 4096) * 200 + (240 + 240j)
+    alpha = cpu.render(scene({"fill": "red", "shape": np.c_[turns.real, turns.imag].tolist()})).array[..., 3]
+    assert alpha.sum() / 255 == pytest.approx(np.pi * 200**2, abs=3)
+    assert kinds(dispatches) == {"polygon": 1, "blend": 1}
+
+
+@pytest.mark.parametrize("fields", [{"blend": "hue"}, {"blur": 50}, {"shadow": {"blur": 2}}])
+def test_too_much_work_is_refused_before_any_of_it_is_planned(cpu, monkeypatch, fields):
+    lists = calls_to(monkeypatch, Builder, "colors")
+    with pytest.raises(LimitExceeded, match="max_work"):
+        cpu.render(art.scene(*[{"fill": "#f008", **fields}] * 100, size=(10_000, 10_000)))
+    assert not lists
+
+
+def test_images_count_at_the_size_at_which_they_are_drawn():
+    with Compositor(max_decoded_bytes=100_000) as small:
+        assert small.render(scene(*({"image": art.noise(seed, 200, 200), "width": 20} for seed in range(9))))
+
+
+def test_a_long_render_can_be_stopped_between_bands(cpu, dispatches):
+    def check():
+        if kinds(dispatches):
+            raise TimeoutError
+
+    with watched(Watch(check)), pytest.raises(TimeoutError):
+        cpu.render(art.scene(*[{"fill": "#f001"}] * 100, size=(2000, 2000)))
+    assert 0 < area_of(dispatches[-1].rect) < 2000 * 2000 / 3
+
+
+def test_no_scene_compiles_anything(cpu):
+    cpu._backend.warm_up()
+    compiled = len(kernels._loaded)
+    for dice in map(Dice, range(10)):
+        cpu.render(dice.scene(dice.siblings(EVERYTHING.split(), 8)))
+    assert len(kernels._loaded) == compiled
+
+
+def test_a_display_list_is_plain_data(monkeypatch):
+    dice, settings, draws = Dice(3), Settings(backend="CPU"), calls_to(monkeypatch, Executor, "draw")
+    board = parse_scene(dice.scene(dice.siblings(EVERYTHING.split(), 12)), settings)
+    frame = Engine(settings).render(board, LocalFiles(settings.max_upload_bytes))
+    ((executor, made, out),) = draws
+    expected, out.words[:] = frame.array.copy(), 0
+    executor.draw(pickle.loads(pickle.dumps(made)), out)
+    assert expected.any() and np.array_equal(frame.array, expected)
