@@ -24,12 +24,12 @@ from .labels import Labels as Labels
 from .layered import Imported as Imported
 from .layered import read_layered as read_layered
 from .scene.adjust import Adjustment as Adjustment
+from .scene.depth import DepthMap as DepthMap
 from .scene.document import Layer as Layer
 from .scene.document import Scene as Scene
 from .scene.effects import Outline as Outline
 from .scene.effects import Reflection as Reflection
 from .scene.effects import Shadow as Shadow
-from .scene.paint import DepthMap as DepthMap
 from .scene.paint import Displacement as Displacement
 from .scene.paint import Gradient as Gradient
 from .scene.paint import Mask as Mask

@@ -15,14 +15,16 @@ from compositor.frame import Frame
 from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
-from compositor.render.layout.flow import Memory, arrange
+from compositor.render.layout.flow import Memory, arrange, is_plain
 from compositor.render.layout.report import layout_of
+from compositor.render.motion import Stills, Timeline, at_time, has_keyframes, timeline_of
 from compositor.render.picking import picks
 from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.tiles.cost import check_limits, decoded_bytes
 from compositor.render.tiles.damage import LAYER_BYTES, Version, edited, version_of
 from compositor.render.tiles.drawing import Drawing, Placed, Plan
+from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, View
 from compositor.settings import Settings
@@ -60,7 +62,8 @@ class Engine:
     def render(
         self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None
     ) -> Frame:
-        view, (scene, found) = view or _WHOLE, self._opened(scene, files, series)
+        view = view or _WHOLE
+        scene, found = self._opened(scene, files, view.time, series)
         dpi = scene.dpi and scene.dpi * view.scale
         if view.output != "color":
             record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
@@ -77,21 +80,23 @@ class Engine:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
         key = "checked", series, view.scale, view.region
-        version, *_ = self._version(*self._opened(scene, files, series), view, self._recent.take(key))
+        version, *_ = self._version(
+            *self._opened(scene, files, view.time, series), view, self._recent.take(key)
+        )
         if series is not None:
             self._recent.put(key, version)
 
     def pick(self, scene: Scene, files: Resolver, query: PickQuery, revision: Hashable = None) -> Pick:
         """A `revision` stands for one scene and its files for good, so its layout can be cached."""
-        (known,) = self._recent.found([("revision", revision)])
-        boxes = known.placed.boxes if known else Boxes(*self._opened(scene, files))
+        (known,) = self._recent.found([key := ("revision", revision, query.time)])
+        boxes = known.placed.boxes if known else Boxes(*self._opened(scene, files, query.time))
         if (rect := picks.around(query, boxes.size)) is None:
             return Pick(hit=None, stack=[] if query.all else None)
         if known:
             placed = known.placed
         elif revision is not None and max(boxes.size) <= _LONGEST_SHARED_VIEW:
             placed = Placed(boxes, _WHOLE)
-            self._recent.put(("revision", revision), _Revision(placed, LAYER_BYTES * len(boxes.tree)))
+            self._recent.put(key, _Revision(placed, LAYER_BYTES * len(boxes.tree)))
         else:
             placed = Placed(boxes, View(region=(*rect[:2], *size_of(rect))))
             rect = placed.rect
@@ -101,17 +106,22 @@ class Engine:
     def silhouettes(
         self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
     ) -> Silhouettes:
-        placed = self._place(*self._opened(scene, files), view or _WHOLE)
+        view = view or _WHOLE
+        placed = self._place(*self._opened(scene, files, view.time), view)
         placed.check(placed.rect)
         return silhouettes_of(self._drawing, placed, threshold)
 
-    def layout(self, scene: Scene, files: Resolver) -> Layout:
+    def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
-        return layout_of(Boxes(*self._opened(scene, files)))
+        return layout_of(Boxes(*self._opened(scene, files, time)))
 
-    def arranged(self, scene: Scene, files: Resolver) -> Scene:
+    def arranged(self, scene: Scene, files: Resolver, time: float = 0) -> Scene:
         """The same picture with every box in pixels, so that its layers can be drawn apart."""
-        return self._opened(scene, files)[0]
+        return self._opened(scene, files, time)[0]
+
+    def timeline(self, scene: Scene, files: Resolver, auto: bool) -> Timeline | None:
+        """None for a still. `auto` stands in for a `duration` that the scene lacks. It draws nothing."""
+        return timeline_of(scene, SceneFiles(self._settings, self.library, files), auto)
 
     def adapter(self) -> Adapter:
         return self._drawing.device.adapter
@@ -127,11 +137,20 @@ class Engine:
         """Lets go of the textures, on the device too."""
         self._drawing = Drawing(self._settings)
 
-    def _opened(self, scene: Scene, files: Resolver, series: Hashable = None) -> tuple[Scene, SceneFiles]:
-        memory = None if series is None else self._recent.get(("arranged", series), Memory)
+    def _opened(
+        self, scene: Scene, files: Resolver, time: float, series: Hashable = None
+    ) -> tuple[Scene, SceneFiles]:
+        """As a plain scene, at one moment."""
+        memory = Memory() if series is None else self._recent.get(("arranged", series), Memory)
         found = SceneFiles(self._settings, self.library, files)
         with stage("plan"):
-            return arrange(scene, found, memory), found
+            if not time and is_plain(scene, memory):
+                return scene, found
+            if time and not (scene.width and scene.height) and has_keyframes(scene):
+                # All frames have the canvas of the first.
+                scene = resized(scene, Boxes(arrange(at_time(scene, 0, found), found), found).size)
+            stills = None if series is None else self._recent.get(("stills", series), Stills)
+            return arrange(at_time(scene, time, found, stills), found, memory), found
 
     def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
         placed = self._place(scene, files, view)

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from compositor.errors import InvalidInput
 from compositor.scene.boxes import BOX_FIELDS, Hugs, check_box, has_percentages, hugs
 from compositor.scene.content import MAX_CHARACTERS
-from compositor.scene.document import Layer, Order, Scene
-from compositor.scene.links import Family, check_clips, check_knockout, check_receivers
+from compositor.scene.document import Layer, Scene
+from compositor.scene.links import Family, check_clips, check_focus, check_knockout, check_receivers
 from compositor.scene.raster import TEXT_FIELDS
+from compositor.scene.stills import samples
 from compositor.scene.tree import Parent, children
 from compositor.scene.values import OPERATORS
 
@@ -18,6 +19,7 @@ _CONTENT = ("image", "fill", "text", "qr", "layers")
 _IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
 _TEXT_FIELDS = (*TEXT_FIELDS, "raster")
 _BLENDING = ("styles", "blend_if", "channels", "edge_gamma", "clip_apart")
+_OPTICS = ("fog", "lens", "camera")
 _PLACEMENT = ("x", "y", "anchor", "scale", "rotation")
 _NEEDS_OWN_PICTURE = (
     "outline",
@@ -34,7 +36,7 @@ _ONLY_FOR = (
     (("shape",), {"fill"}, "fill layers"),
     (_TEXT_FIELDS, {"text"}, "text layers"),
     (("color",), {"text", "qr"}, "text and qr layers"),
-    (("order", "layout"), {"layers"}, "groups"),
+    (("order", "layout", *_OPTICS), {"layers"}, "groups"),
     (("padding", "background"), {"layers", "text", "qr"}, "groups, text and qr layers"),
     (("warp",), {"image", "fill", "text", "qr"}, "image, fill, text and qr layers"),
 )
@@ -69,7 +71,7 @@ def check_layers(scene: Scene) -> None:
     casters: list[Layer] = []
 
     def visit(parent: Parent, parent_hugs: Hugs, groups: tuple[str, ...]) -> None:
-        siblings, flex, order = children(parent), parent.layout, parent.order
+        siblings, flex = children(parent), parent.layout
         constrained = flex is not None or (any(parent_hugs) and has_percentages(siblings))
         any_clipped = False
         for layer in siblings:
@@ -84,13 +86,21 @@ def check_layers(scene: Scene) -> None:
                 check_box(layer, flex, parent_hugs)
             if fields["blend"] != "pass-through" and (
                 (fields["image"] is not None and given <= _PLAIN_IMAGE)
-                or (fields["fill"] is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
-                or (type(fields["text"]) is str and given <= _PLAIN_TEXT)
+                or (
+                    fields["depth"] != "embedded"
+                    and (
+                        (fields["fill"] is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
+                        or (type(fields["text"]) is str and given <= _PLAIN_TEXT)
+                    )
+                )
             ):
                 continue
-            _check_fields(layer, order)
-            if not (constrained or given.isdisjoint(BOX_FIELDS)):
-                check_box(layer, flex, parent_hugs)
+            for each in (layer, *samples(layer)) if layer.animate else (layer,):
+                _check_fields(each, parent)
+                if each is not layer or not (constrained or given.isdisjoint(BOX_FIELDS)):
+                    check_box(each, flex, parent_hugs)
+            if layer.lens:
+                check_focus(layer)
             any_clipped |= layer.clip is not None
             if layer.shadow or layer.reflection:
                 casters.append(layer)
@@ -103,11 +113,14 @@ def check_layers(scene: Scene) -> None:
 
     flows = scene.layout is not None
     visit(scene, (flows and scene.width is None, flows and scene.height is None), ())
+    if scene.animate:
+        samples(scene)
+    check_focus(scene)
     for layer in casters:
         check_receivers(layer, family)
 
 
-def _check_fields(layer: Layer, parent_order: Order) -> None:
+def _check_fields(layer: Layer, parent: Parent) -> None:
     fields, given = layer.__dict__, layer.__pydantic_fields_set__
     contents = [field for field in _CONTENT if fields[field] is not None]
     if len(contents) > 1:
@@ -123,8 +136,14 @@ def _check_fields(layer: Layer, parent_order: Order) -> None:
         raise InvalidInput(f"the spans have more than {MAX_CHARACTERS:,} characters in all", layer.id, "text")
     if layer.shape != "rect":
         _refuse(layer, ("radius",), "applies only to rectangles")
-    if layer.state is not None and parent_order != "listed":
+    if layer.state is not None and parent.order != "listed":
         _refuse(layer, ("state",), 'needs "order": "listed" on the scene or group that holds the layer')
+    if layer.state is not None:
+        _refuse(layer, _OPTICS, "cannot be used beside state")
+        if optics := [field for field in _OPTICS if getattr(parent, field)]:
+            raise InvalidInput(f"cannot be used under {optics[0]}, which works by depth", layer.id, "state")
+    if layer.depth == "embedded" and kind != "image":
+        raise InvalidInput("only an image can have its depth embedded", layer.id, "depth")
     if layer.clip is not None:
         _refuse(
             layer, ("state", "knockout"), "does not apply to a clipped layer, which is drawn with its base"
@@ -147,7 +166,9 @@ def _check_fields(layer: Layer, parent_order: Order) -> None:
         raise InvalidInput("pass-through applies only to groups", layer.id, "blend")
     if passes_through or kind == "adjust":
         what = "a pass-through group" if passes_through else "an adjustment layer"
-        also = ("edge_gamma", "blend_if") if passes_through else ("edge_gamma", "styles", "clip_apart")
+        also = (
+            ("edge_gamma", "blend_if", *_OPTICS) if passes_through else ("edge_gamma", "styles", "clip_apart")
+        )
         _refuse(
             layer, (*_NEEDS_OWN_PICTURE, *also), f"does not apply to {what}, which has no picture of its own"
         )

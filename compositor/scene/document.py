@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from compositor.scene.adjust import Adjustment
 from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, Key, LanguageTag, Raster, Span
+from compositor.scene.depth import Camera, DepthMap, Fog, Lens
 from compositor.scene.effects import BlendIf, Channel, Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
-from compositor.scene.paint import DepthMap, Displacement, Gradient, Mask, Paint, Warp
+from compositor.scene.keyframes import MAX_SECONDS, Tracks, check_tracks
+from compositor.scene.paint import Displacement, Gradient, Mask, Paint, Warp
 from compositor.scene.state import State
 from compositor.scene.styles import Style
 from compositor.scene.values import (
@@ -145,8 +147,14 @@ class Layer(Model):
     lang: LanguageTag | None = None
     """A BCP 47 tag, such as zh-Hans, for letterforms, line breaks and the face of a collection."""
 
-    depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap = 0.5
-    """Smaller is nearer. One number, one for each corner, or a map."""
+    depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap | Literal["embedded"] = 0.5
+    """Smaller is nearer. One number, one for each corner, a map, or the depth in the image's own file."""
+    fog: Fog | None = None
+    """On a group: its children fade to a colour with distance."""
+    lens: Lens | None = None
+    """On a group: its children blur away from the focus."""
+    camera: Camera | None = None
+    """On a group: its children move by their depth."""
     order: Order = "depth"
     """How a group orders its children."""
     state: State | None = None
@@ -196,6 +204,14 @@ class Layer(Model):
 
     label: Annotated[str, Field(min_length=1, max_length=256)] | None = None
     """A class name for label exports."""
+    animate: Tracks | None = None
+    """For any number or colour, by its dotted path: keyframes of [seconds, value] or [seconds, value, easing]."""
+
+    @field_validator("animate")
+    @classmethod
+    def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
+        check_tracks(tracks or {}, cls, ("layers", "animate", "raster"))
+        return tracks
 
     @property
     def name(self) -> str:
@@ -235,6 +251,8 @@ class Layer(Model):
         depth = self.depth
         if isinstance(depth, float | int):
             return depth, depth
+        if depth == "embedded":
+            return 0, 1
         return (depth.near, depth.far) if isinstance(depth, DepthMap) else (min(depth), max(depth))
 
 
@@ -261,6 +279,24 @@ class Scene(Model):
     """`srgb` matches CSS and Photoshop. `linear` blends in linear light."""
     order: Order = "depth"
     """`listed` draws in list order, and allows pipeline state."""
+    fog: Fog | None = None
+    """Layers fade to a colour with distance."""
+    lens: Lens | None = None
+    """Layers blur away from the focus."""
+    camera: Camera | None = None
+    """Layers move by their depth."""
+    duration: Annotated[float, Field(gt=0, le=MAX_SECONDS)] | Literal["auto"] | None = None
+    """Seconds. `auto` lasts until the last keyframe, or as long as the longest animated file."""
+    fps: Annotated[float, Field(ge=0.01, le=120)] | None = None
+    """Frames a second. By default 30, or a lone animated file's own timing."""
+    animate: Tracks | None = None
+    """As on a layer, for the scene's own fields."""
+
+    @field_validator("animate")
+    @classmethod
+    def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
+        check_tracks(tracks or {}, cls, ("layers", "animate", "width", "height", "dpi", "duration", "fps"))
+        return tracks
 
 
 def walk(layers: list[Layer]) -> Iterator[Layer]:

@@ -1,7 +1,7 @@
-"""Fields by which one layer names another: `clip`, `knockout` and `onto`."""
+"""Fields by which one layer names another: `clip`, `knockout`, `onto` and a lens's `focus`."""
 
 from compositor.errors import InvalidInput
-from compositor.scene.document import Layer
+from compositor.scene.document import Layer, Scene, walk
 
 # Each layer by id, with the ids of the groups around it.
 Family = dict[str, tuple[Layer, tuple[str, ...]]]
@@ -42,6 +42,15 @@ def check_knockout(layer: Layer, groups: list[Layer]) -> None:
             break
     cause = f"{layer.knockout!r} is not a group around this layer, with only pass-through groups between"
     raise InvalidInput(cause, layer.id, "knockout")
+
+
+def check_focus(parent: Scene | Layer) -> None:
+    focus = parent.lens and parent.lens.focus
+    if isinstance(focus, str) and not any(layer.id == focus for layer in walk(parent.layers or [])):
+        where = "this group" if isinstance(parent, Layer) else "the scene"
+        raise InvalidInput(
+            f"there is no layer {focus!r} in {where}", getattr(parent, "id", None), "lens.focus"
+        )
 
 
 def check_receivers(layer: Layer, family: Family) -> None:

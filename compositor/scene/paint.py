@@ -67,19 +67,6 @@ class Mask(Stretched):
     invert: bool = False
 
 
-class DepthMap(Stretched):
-    map: FileRef
-    white: Literal["near", "far"]
-    near: Fraction = 0
-    far: Fraction = 1
-
-    @model_validator(mode="after")
-    def _near_is_nearer(self) -> Self:
-        if self.near > self.far:
-            raise ValueError("near must not be greater than far: smaller is nearer")
-        return self
-
-
 class Displacement(Stretched):
     map: FileRef
     """Red is x and green is y; mid-grey is still."""

@@ -30,9 +30,18 @@ def as_patch(fields: Patch) -> Any:
     """A plain patch in which a model, such as a `Shadow`, replaces the old value where a dict would merge."""
     if not isinstance(fields, Mapping):
         return fields
+    return {name: _replacing(value) for name, value in fields.items()}
+
+
+def _replacing(value: Any) -> Any:
+    """What a model leaves out becomes null, so that it takes its default and still counts as not given."""
+    if not isinstance(value, BaseModel):
+        return plain(value)
     return {
-        name: value.model_dump() if isinstance(value, BaseModel) else plain(value)
-        for name, value in fields.items()
+        field.serialization_alias or name: (
+            _replacing(getattr(value, name)) if name in value.model_fields_set or name == _NULLABLE else None
+        )
+        for name, field in type(value).model_fields.items()
     }
 
 

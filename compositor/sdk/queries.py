@@ -41,7 +41,12 @@ class AtRevision(Model):
     """An earlier revision, in the place of the latest."""
 
 
-class _Window(Canvas):
+class Moment(Model):
+    time: Annotated[float, Field(ge=0, le=10**6)] = 0
+    """Seconds into the scene's keyframes and animated files."""
+
+
+class _Window(Moment, Canvas):
     scale: Annotated[float, Field(gt=0, le=1000)] = 1
     region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
     """x, y, width, height on the canvas, before `scale`."""
@@ -89,7 +94,7 @@ class LabelQuery(_Window):
     @property
     def view(self) -> View:
         """The picture that the labels describe."""
-        return View(size=self.size, scale=self.scale, region=self.region)
+        return View(size=self.size, time=self.time, scale=self.scale, region=self.region)
 
 
 class Point(Model):
@@ -103,7 +108,7 @@ class Point(Model):
     """Also look this far from the point, and take the closest pixel that has a hit."""
 
 
-class PickQuery(Point, Canvas):
+class PickQuery(Point, Moment, Canvas):
     pass
 
 

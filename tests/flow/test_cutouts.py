@@ -52,3 +52,8 @@ def test_picks_refer_to_the_whole_image_and_pass_through_what_is_keyed(composito
 def test_one_file_may_be_keyed_in_one_layer_and_not_in_another(compositor):
     pair = {"layout": {}, "layers": [{"image": PHOTO, "key": True}, {"image": PHOTO}]}
     assert compositor.render(pair).array[5, [5, 125], 3].tolist() == [0, 255]
+
+
+def test_an_image_with_no_depth_of_its_own_says_so(compositor):
+    with pytest.raises(InvalidInput, match="layer 'it', field 'depth': the file holds no depth"):
+        compositor.render(scene(depth="embedded"))

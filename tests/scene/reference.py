@@ -86,6 +86,8 @@ def kind(schema):
             return "percentage"
         case "string":
             return {"color": "colour", "asset": "file"}.get(schema.get("format"), "string")
+        case "object" if isinstance(values := schema.get("additionalProperties"), dict):
+            return f"object of {kind(values)}"
     return schema.get("type", "any")
 
 

@@ -12,7 +12,7 @@ def test_the_reference_is_that_of_the_schema():
     assert PAGE.read_text("utf-8") == page(), "write it anew: python -m tests.scene.reference"
 
 
-@pytest.mark.parametrize("name", ["scenes.md", "layout.md", "text.md"])
+@pytest.mark.parametrize("name", ["scenes.md", "layout.md", "text.md", "animation.md"])
 def test_the_examples_are_valid(name):
     blocks = re.findall("```json\n(.*?)```", PAGE.with_name(name).read_text("utf-8"), re.DOTALL)
     assert blocks

@@ -37,7 +37,7 @@ def parse(*layers, **fields):
         ({"fill": {"stops": ["red", "x"]}}, "fill.stops[1]", "not a CSS colour"),
         ({**FILL, "depth": 2}, "depth", "less than or equal to 1, not 2"),
         ({**FILL, "depth": "far"}, "depth", "a number or a list or an object"),
-        ({**FILL, "depth": {"map": "a"}}, "depth.white", "must be given"),
+        ({**FILL, "depth": {"white": "far"}}, "depth.map", "must be given"),
         ({**FILL, "x": float("nan")}, "x", "finite"),
         ({**FILL, "rotate": 1}, "rotate", "did you mean 'rotation'"),
         ({**FILL, "shadow": {"colour": "red"}}, "shadow.colour", "did you mean 'color'"),

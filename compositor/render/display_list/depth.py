@@ -7,7 +7,7 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Entry
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.display_list.windows import windowed
-from compositor.scene.paint import DepthMap
+from compositor.scene.depth import DepthMap
 
 
 def at_depth(node: Node, draw: Draw) -> Draw:

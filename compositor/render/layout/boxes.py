@@ -17,8 +17,8 @@ from compositor.render.layout.geometry import (
     turned,
 )
 from compositor.render.layout.tree import ROOT, Tree
+from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene
-from compositor.scene.paint import DepthMap
 from compositor.scene.values import AnchorName, anchor_point
 
 if TYPE_CHECKING:

@@ -9,13 +9,18 @@ from compositor.render.layout.flow.lowering import lowered_scene, needs_lowering
 from compositor.render.layout.flow.memory import Memory
 from compositor.scene.document import Scene
 
-__all__ = ["Memory", "arrange", "stands_for_group"]
+__all__ = ["Memory", "arrange", "is_plain", "stands_for_group"]
+
+
+def is_plain(scene: Scene, memory: Memory) -> bool:
+    """Whether it has only the fields that the engine knows."""
+    if scene.layout or scene.padding or scene.animate or needs_lowering(memory.unchecked(scene.layers)):
+        return False
+    memory.plain = scene.layers
+    return True
 
 
 def arrange(scene: Scene, files: Files, memory: Memory | None = None) -> Scene:
-    """The same picture in the fields that the engine knows. What needs no change stays the same object."""
+    """The same still picture as a plain scene. What needs no change stays the same object."""
     memory = memory or Memory()
-    if scene.layout is None and scene.padding is None and not needs_lowering(memory.unchecked(scene.layers)):
-        memory.plain = scene.layers
-        return scene
-    return lowered_scene(scene, files, memory)
+    return scene if is_plain(scene, memory) else lowered_scene(scene, files, memory)

@@ -1,4 +1,4 @@
-"""An image's `key` becomes another image, and its `trim` a crop."""
+"""An image's `key` becomes another image, its `trim` a crop, and its embedded depth a map."""
 
 import math
 from functools import partial
@@ -8,6 +8,7 @@ from compositor.assets.source import Source
 from compositor.errors import blaming
 from compositor.render.layout.flow.files import Files
 from compositor.scene.content import Key
+from compositor.scene.depth import DepthMap
 from compositor.scene.document import Layer
 from compositor.scene.values import parse_color
 
@@ -15,10 +16,15 @@ Crop = tuple[float, float, float, float]
 
 
 def cut_out(layer: Layer, files: Files) -> Layer:
-    if layer.image is None or not (layer.key or layer.trim):
+    if layer.image is None or not (layer.key or layer.trim or layer.depth == "embedded"):
         return layer
     library, (source, info) = files.library, files.image(layer.image, layer, "image")
     changes: dict[str, object] = {"key": False, "trim": False}
+    if layer.depth == "embedded":
+        changes["depth"] = DepthMap.model_construct(map=layer.image)
+        with blaming(layer.id, "depth"):
+            if not library.has_depth(source):
+                library.depth(source)  # It says which files have one.
     with blaming(layer.id, "image"):
         if layer.key:
             key = layer.key if isinstance(layer.key, Key) else Key()

@@ -17,10 +17,11 @@ from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
 from compositor.scene.document import Layer, Scene, walk
 
-_LOWERED = BOX_FIELDS | {"key", "trim", "warp"} | IMPORTED
+_LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
 _DEFAULTS = {name: Layer.model_fields[name].default for name in _LOWERED}
 _CLEARED = {name: _DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
 _GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), itemgetter("layers")
+_DEPTH = itemgetter("depth")
 _EMPTY = Layer.model_construct()
 _TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
@@ -29,7 +30,9 @@ def needs_lowering(layers: list[Layer]) -> bool:
     """It runs before every render, and makes no Python call for a plain layer."""
     while layers:
         given: set[str] = set().union(*map(_GIVEN, layers))
-        if has_percentages(layers) or (not given.isdisjoint(_LOWERED) and any(map(_asks, layers))):
+        if has_percentages(layers) or ("depth" in given and str in map(type, map(_DEPTH, map(vars, layers)))):
+            return True
+        if not given.isdisjoint(_LOWERED) and any(map(_asks, layers)):
             return True
         layers = (
             list(chain.from_iterable(filter(None, map(_CHILDREN, map(vars, layers)))))
@@ -50,7 +53,7 @@ def _asks(layer: Layer) -> bool:
         value = getattr(layer, name)
         if value != _DEFAULTS[name] and (name != "warp" or value.cylinder):
             return True
-    return False
+    return layer.depth == "embedded"
 
 
 def lowered_scene(scene: Scene, files: Files, memory: Memory) -> Scene:
