@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
-from compositor import InvalidInput, LimitExceeded
+from compositor import Compositor, InvalidInput, LimitExceeded
+from compositor.scene.document import Scene, walk
 from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, assert_color, assert_matches, picked, premultiplied
+from tests.engine.dice import Dice, seeds
+from tests.engine.test_random_scenes import EVERYTHING
 
 SIZE = (96, 80)
 BEHIND = {"image": art.smooth(1, *SIZE)}
@@ -186,3 +189,39 @@ def test_a_reflection_shows_styles(compositor):
 def test_refusals(compositor, fields, error, words):
     with pytest.raises(error, match=words):
         compositor.render(scene(BOX | fields))
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_styles_among_every_other_feature(compositor, seed):
+    """Whatever is around them, a part is that of the whole, and a style that paints nothing changes nothing."""
+    dice = Dice(f"styles {seed}")
+    board = Scene(**dice.scene(dice.siblings(EVERYTHING.split(), 5)))
+    before = compositor.render(board).array
+    able = [
+        layer
+        for layer in walk(board.layers)
+        if layer.kind != "adjust"
+        and layer.blend in ("normal", "multiply")
+        and isinstance(layer.depth, float | int)
+    ]
+    for layer in able:
+        layer.styles = [{"overlay": {"color": "transparent"}}]
+    assert_close(premultiplied(compositor.render(board).array), premultiplied(before))
+    for layer in able:
+        layer.styles = [dice.choice(STYLES + BY_DISTANCE) for _ in range(2)]
+    # A region has another origin, and so its places round differently.
+    whole, part = (
+        premultiplied(compositor.render(board, region=each).array) for each in (None, (21, 13, 30, 27))
+    )
+    assert_close(part, whole[13:40, 21:51], 1.5)
+
+
+def test_an_edit_beside_styles_gives_exactly_a_whole_render(compositor, tmp_path):
+    styled = RING | {"styles": STYLES + BY_DISTANCE, "edge_gamma": 1.5}
+    with Compositor(data_dir=tmp_path) as session:
+        board = session.create_scene(scene(BEHIND, rect("blue", 0, 0, 5, 5, id="dot"), styled, size=SIZE))
+        for x, y in (0, 0), (70, 30), (12, 66), (40, 40):
+            expected = scene(BEHIND, rect("blue", x, y, 5, 5), styled, size=SIZE)
+            assert np.array_equal(
+                board.render({"dot": {"x": x, "y": y}}).array, compositor.render(expected).array
+            )

@@ -167,7 +167,9 @@ def _flattened(layers):
 
 
 def _packed(plane, depth, packing, big):
-    samples = {8: plane, 16: plane.astype(np.uint16) * 257, 32: plane / 255}[depth]
+    samples = {8: plane, 16: plane.astype(np.uint16) * (257 if plane.itemsize == 1 else 1), 32: plane / 255}[
+        depth
+    ]
     if packing == PREDICTED:
         samples = np.diff(samples, prepend=0)
     rows = [row.tobytes() for row in samples.astype({8: "u1", 16: ">u2", 32: ">f4"}[depth])]

@@ -3,6 +3,7 @@
 import io
 import struct
 
+import imagecodecs
 import numpy as np
 import pytest
 import skia
@@ -18,6 +19,7 @@ from tests.engine.checks import assert_close, premultiplied
 from tests.layered import photoshop
 from tests.layered.helpers import assert_shows, drawn
 from tests.layered.photoshop import Enum, Layer, Mask, color, descriptor, effects, path, psd
+from tests.reference.color import to_linear
 
 PHOTO, PATCH = art.smooth(1, 64, 48), art.noise(2, 30, 20, opaque=False)
 BACKGROUND, BEHIND = Layer("Background", PHOTO[..., :3]), {"image": PHOTO}
@@ -416,6 +418,21 @@ def test_grey_cmyk_lab_indexed_and_32_bits(compositor):
     assert np.array_equal(indexed[..., :2], np.dstack([grey, ~grey]))
     light = psd(Layer("l", art.solid((55, 0, 255, 255), 64, 48)), depth=32, packing=photoshop.ZIP)
     assert_close(compositor.render(light).array, (128, 0, 255, 255), 1)
+
+
+def test_sixteen_bits_are_converted_before_they_are_rounded(compositor):
+    levels = np.arange(60).reshape(1, 60, 1).repeat(3, 2)
+    light = (to_linear(levels / 255) * 65535).round().astype(np.uint16)
+    linear = bytes(
+        imagecodecs.cms_profile(
+            "rgb",
+            whitepoint=[0.3127, 0.329, 1],
+            primaries=[0.64, 0.33, 1, 0.3, 0.6, 1, 0.15, 0.06, 1],
+            gamma=1.0,
+        )
+    )
+    got = compositor.render(psd(Layer("l", light), size=(60, 1), depth=16, profile=linear)).array
+    assert_close(got[..., :3], levels, 1)
 
 
 def test_a_flattened_file_is_its_picture_without_the_white_behind_it(compositor):

@@ -68,8 +68,8 @@ def seeded(seed):
     return document(pieces, dice.choice(ROOTS)), [*refused, "turned or mirrored"]
 
 
-def test_seeded_mixtures(as_chromium, long):
-    errors, count = {}, 200 if long else 40
+def test_seeded_mixtures(as_chromium):
+    errors, count = {}, 200
     for seed in range(count):
         data, reasons = seeded(seed)
         try:

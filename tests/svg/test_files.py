@@ -31,6 +31,7 @@ def embedded(data, kind="image/png"):
         ('viewBox="5,5 40 20" width="100%" height="100%"', (40, 20)),
         ('viewBox="0 0 40 20" height="1e2"', (200, 100)),
         ("", (300, 150)),
+        ('viewBox="0 0 51500 25750"', (4096, 2048)),
     ],
 )
 def test_its_size(attributes, size):
@@ -150,6 +151,20 @@ def test_what_multiplies_is_stopped(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0.2)
     with pytest.raises(LimitExceeded, match="seconds"):
         picture(svg(f"<style>a {'g ' * 30}{{fill:red}}</style>{'<g>' * 100}{'</g>' * 100}"))
+
+
+def test_what_lies_beside_the_canvas_is_no_reason_to_refuse():
+    notes = '<text y="99" font-family="Missing">Note</text><image x="30" width="9" height="9" href="a.png"/>'
+    assert (picture(svg(notes + LEFT_HALF)) == picture(svg(LEFT_HALF))).all()
+    for shift, name in ("0 -90", "Missing"), ("-25", "never loaded"):
+        with pytest.raises(InvalidInput, match=name):
+            picture(svg(f'<g transform="translate({shift})">{notes}</g>'))
+
+
+def test_emoji_are_in_colour():
+    pixels = picture(svg('<text y="30" font-size="30">🍋</text>', 'width="40" height="40"'))
+    red, green, blue, alpha = pixels[20, 18].tolist()
+    assert min(red, green, alpha) > 160 > blue
 
 
 def test_other_gzip_is_named():

@@ -1,4 +1,4 @@
-"""A file's compressed channels as planes of eight bits.
+"""A file's compressed channels as planes: of eight bits, or for colour of sixteen if the file has them.
 
 psd-tools' own readers paint a damaged channel black and go on, and hold every sample as a float.
 """
@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from imagecodecs import packbits_decode
+from numpy.typing import NDArray
 from psd_tools import PSDImage
 from psd_tools.api.layers import Layer
 from psd_tools.compression import decode_prediction
 from psd_tools.constants import Compression
 
-from compositor.layered.psd.tones import encode_srgb
+from compositor.assets.color.transfer import encode_srgb
 from compositor.util.pixels import Pixels
 
 ALPHA, MASK, PIXEL_MASK = -1, -2, -3
@@ -57,13 +58,13 @@ def stored_channel(layer: Layer, channel_id: int) -> Any:
 
 def layer_plane(psd: PSDImage, layer: Layer, channel_id: int, box: Box) -> Pixels:
     samples = _samples(psd, stored_channel(layer, channel_id), *box.size)
-    return _eight_bits(samples, is_color=channel_id >= 0)
+    return _plane(samples, is_color=channel_id >= 0)
 
 
 def merged_planes(psd: PSDImage, colors: int) -> list[Pixels]:
     """The picture that is stored after the layers. The first `colors` planes are its colour."""
     samples = _samples(psd, psd.low_level.image_data, psd.width, psd.height * psd.channels)
-    return [_eight_bits(plane, at < colors) for at, plane in enumerate(np.split(samples, psd.channels))]
+    return [_plane(plane, at < colors) for at, plane in enumerate(np.split(samples, psd.channels))]
 
 
 def check_whole(psd: PSDImage) -> None:
@@ -101,8 +102,10 @@ def _samples(psd: PSDImage, channel: Any, width: int, rows: int) -> Any:
     return packed.view({8: "u1", 16: ">u2", 32: ">f4"}[psd.depth])
 
 
-def _eight_bits(samples: Any, is_color: bool) -> Pixels:
+def _plane(samples: Any, is_color: bool) -> NDArray[Any]:
     if samples.dtype.kind == "f":
         samples = np.nan_to_num(samples).clip(0, 1)
         return np.asarray((encode_srgb(samples) if is_color else samples) * 255 + 0.5, np.uint8)
+    if is_color and samples.itemsize == 2:
+        return np.asarray(samples, np.uint16)
     return np.asarray(samples if samples.itemsize == 1 else (samples + np.uint32(128)) // 257, np.uint8)

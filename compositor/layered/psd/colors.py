@@ -10,14 +10,15 @@ import io
 from functools import cached_property
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import ImageCms
 from psd_tools import PSDImage
 from psd_tools.constants import ColorMode, Resource
 
-from compositor.assets.color import cmyk_to_srgb, to_srgb
+from compositor.assets.color import cmyk_to_srgb, lab_to_srgb, to_srgb
+from compositor.assets.color.transfer import decode_srgb, encode_srgb
 from compositor.errors import UnsupportedFile
 from compositor.layered.psd.descriptors import Descriptor
-from compositor.layered.psd.tones import LEVELS, Step, Values, curve, decode_srgb, encode_srgb
+from compositor.layered.psd.tones import LEVELS, Step, Values, curve
 from compositor.util.pixels import Pixels
 
 _CHANNELS = {
@@ -79,9 +80,7 @@ class Colors:
             inks = _bytes([color[ink] / 100 for ink in ("Cyn", "Mgnt", "Ylw", "Blck")])
             pixel = cmyk_to_srgb(inks, self._profile)
         elif "Lmnc" in color:
-            pixel = _lab_to_srgb(
-                _bytes([color["Lmnc"] / 100, (color["A"] + 128) / 255, (color["B"] + 128) / 255])
-            )
+            pixel = lab_to_srgb(np.array([[[color["Lmnc"], color["A"], color["B"]]]], np.float32))
         else:
             values = _picked_rgb(color)
             numbers = _bytes([np.dot(values, LUMA)] if self.channels == 1 else values)
@@ -154,5 +153,5 @@ def _matrix(rows: Values | None) -> Step:
 
 
 def _lab_to_srgb(samples: Pixels) -> Pixels:
-    lab = Image.merge("LAB", [Image.fromarray(plane.copy()) for plane in np.moveaxis(samples, 2, 0)])
-    return np.asarray(lab.convert("RGB").convert("RGBA"))
+    levels = samples / np.float32(np.iinfo(samples.dtype).max / 255)
+    return lab_to_srgb(np.dstack([levels[..., 0] / np.float32(2.55), levels[..., 1:] - 128]))

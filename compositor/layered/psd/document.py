@@ -142,5 +142,6 @@ def _stated_layers(data: bytes) -> int:
 
 def _without_white(plane: Pixels, alpha: Pixels) -> Pixels:
     """The merged picture is stored as it would look on white."""
-    darkness = (255 - plane) * np.float32(255) / np.maximum(alpha, 1)
-    return np.asarray(255.5 - np.minimum(darkness, 255), np.uint8)
+    white = np.iinfo(plane.dtype).max
+    darkness = (white - plane) * np.float32(255) / np.maximum(alpha, 1)
+    return np.asarray(white + 0.5 - np.minimum(darkness, white), plane.dtype)

@@ -1,6 +1,7 @@
 """Paint that lets what is behind it through, in a document whose colours a scene cannot mix."""
 
 from PIL import Image, ImageFilter
+from psd_tools.constants import BlendMode
 
 from compositor.layered.psd.channels import ALPHA, has_channel, layer_plane, stored_box
 from compositor.layered.psd.document import Subject
@@ -14,7 +15,14 @@ def report_soft_inks(subject: Subject) -> None:
     document, layer = subject.document, subject.layer
     if document.colors.foreign not in ("CMYK", "Lab") or layer is document.layers[0]:
         return
-    is_soft = bool(_IS_PARTIAL[layer.opacity * layer.fill_opacity // 255])
+    is_soft = bool(_IS_PARTIAL[layer.opacity * layer.fill_opacity // 255]) or any(
+        not (
+            effect.name.endswith(("Overlay", "Stroke"))
+            and effect.opacity == 100
+            and getattr(effect, "blend_mode", None) == BlendMode.NORMAL
+        )
+        for effect in layer.effects.active
+    )
     if not is_soft and (mask := mask_plane(subject, document.canvas)):
         is_soft = _has_soft_area(Image.fromarray(mask()))
     if not is_soft and (box := stored_box(layer)).area and has_channel(layer, ALPHA):

@@ -1,6 +1,7 @@
 """Photoshop's layers as a scene's: groups, clipping and knockout, around each layer's content and effects."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from psd_tools.api.layers import AdjustmentLayer, Artboard, Layer, ShapeLayer
@@ -17,7 +18,6 @@ from compositor.layered.psd.document import Document, Subject, children_of
 from compositor.layered.psd.effects import active_effects, effect_fields
 from compositor.layered.psd.inks import report_soft_inks
 from compositor.layered.psd.masks import mask_field, mask_of
-from compositor.layered.psd.styles import styles_of
 
 _ARTBOARD = (Tag.ARTBOARD_DATA3, Tag.ARTBOARD_DATA2, Tag.ARTBOARD_DATA1)
 
@@ -49,8 +49,8 @@ def _family(document: Document, base: Layer, clipped: list[Layer], place: Place)
     has_clipped = any(layer.visible and not _is_empty(layer) for layer in clipped)
     fields = _layer(subject, place, is_base=bool(clipped))
     place = replace(place, shown=subject.shown)
-    above = [_layer(_subject(document, layer, place), place) for layer in clipped]
-    if not above or "adjust" not in fields or fields.keys() & {"image", "fill", "text", "layers"}:
+    above = [_clipped(_subject(document, layer, place), place) for layer in clipped]
+    if not above or not _is_adjustment(fields):
         if above and (
             fields.get("blend") == "pass-through" or not block(base, Tag.BLEND_CLIPPING_ELEMENTS, default=1)
         ):
@@ -74,73 +74,89 @@ def _subject(document: Document, layer: Layer, place: Place) -> Subject:
 
 
 def _layer(subject: Subject, place: Place, is_base: bool = False) -> Fields:
-    document, layer = subject.document, subject.layer
+    layer = subject.layer
     with blaming(subject.id):
         report_soft_inks(subject)
-        options, is_clipped = blending_options(subject), bool(layer.low_level.clipping)
-        effects, knockout = active_effects(subject), block(layer, Tag.KNOCKOUT_SETTING)
-        blend, opacity, fill = blend_name(layer.blend_mode), layer.opacity, layer.fill_opacity
-        fields: Fields = {"id": subject.id}
-        has_picture = True
-        if layer.is_group():
-            # With clipped layers, even empty ones, or a fill, a group keeps its adjustments to itself.
-            keeps_adjustments = is_base or fill < 255
-            needs_picture = (
-                effects or knockout or is_clipped or keeps_adjustments or isinstance(layer, Artboard)
-            )
-            if blend == "pass-through" and (
-                options or (needs_picture and is_self_contained(layer, keeps_adjustments))
-            ):
-                blend = "normal"
-            has_picture = blend != "pass-through"
-            if (
-                not has_picture
-                and keeps_adjustments
-                and any(isinstance(each, AdjustmentLayer) for each in children_of(layer))
-            ):
-                subject.report(
-                    "fill opacity or clipped layers on a pass-through group that both blends and adjusts"
-                )
-            floor = subject.id if has_picture else place.floor
-            fields |= _group(subject, Place(floor, subject.shown, place.depth + 1))
-        elif (steps := adjustment_steps(subject)) is not None:
-            fields |= {"adjust": steps, **mask_of(subject, document.canvas)}
-            has_picture = False
-        else:
-            fields |= content_of(subject)
-            if "layers" in fields:  # The slot or text keeps the name, so that it is the one to override.
-                fields["layers"] = [{"id": subject.id, **fields["layers"][0]}]
-                fields["id"] = document.draft.new_id(f"{subject.id} mask")
-            if layer.kind == "type":
-                options |= given(edge_gamma=document.text_gamma)
-        if blend == "pass-through" and not layer.is_group():
+        effects, options = active_effects(subject), blending_options(subject)
+        blend = blend_name(layer.blend_mode)
+        if blend == "pass-through" and (
+            "blend_if" in options or not _passes_through(subject, effects, is_base)
+        ):
             blend = "normal"
+        floor = place.floor if blend == "pass-through" else subject.id
+        fields = _content(subject, Place(floor, subject.shown, place.depth + 1)) | options
+        has_picture = blend != "pass-through" and not _is_adjustment(fields)
+        opacity, fill = layer.opacity, layer.fill_opacity
         if not has_picture:
             opacity, fill = round(opacity * fill / 255), 255
         fields |= given(
             visible=layer.visible, blend=blend, opacity=fraction(opacity), fill_opacity=fraction(fill)
         )
-        fields |= options
-
-        if effects and layer.is_group() and not has_picture:
-            fields |= {"styles": styles_of(subject, effects, document.canvas), **document.sized}
-        elif not has_picture and (effects or knockout):
-            what = "effects" if effects else "knockout"
-            subject.report(f"{what} on an adjustment, or on a pass-through group that blends or adjusts")
+        fields |= _knockout(subject, fields, place, has_picture)
+        if effects and _is_adjustment(fields):
+            subject.report("effects on an adjustment")
         elif effects:
-            fields |= document.sized if "layers" in fields else {}
-            added = effect_fields(subject, effects, fields, _box_of(subject, fields), is_alone=not is_base)
-            fields |= added | (
-                {"adjust": fields.get("adjust", []) + added["adjust"]} if "adjust" in added else {}
-            )
-        if knockout and has_picture and {"blend", "fill_opacity"} & set(fields):
-            if is_clipped:
-                subject.report("knockout on a clipped layer")
-            else:
-                fields["knockout"] = (knockout == Knockout.DEEP and place.floor) or True
+            fields |= subject.document.sized if "layers" in fields else {}
+            fields |= effect_fields(subject, effects, fields, _box_of(subject, fields), is_alone=not is_base)
         if (effects or "knockout" in fields) and not block(layer, Tag.TRANSPARENCY_SHAPES_LAYER, default=1):
             subject.report("transparency that does not shape the layer")
     return fields
+
+
+def _is_adjustment(fields: Fields) -> bool:
+    return not fields.keys() & {"image", "fill", "text", "layers"}
+
+
+def _passes_through(subject: Subject, effects: list[Any], is_base: bool) -> bool:
+    """A group that needs a picture of its own is isolated, where that looks the same."""
+    group = subject.layer
+    # With clipped layers, even empty ones, or a fill, a group keeps its adjustments to itself.
+    keeps_adjustments = is_base or group.fill_opacity < 255
+    needs_picture = (
+        effects
+        or block(group, Tag.KNOCKOUT_SETTING)
+        or group.low_level.clipping
+        or isinstance(group, Artboard)
+    )
+    if not group.is_group() or (
+        (needs_picture or keeps_adjustments) and is_self_contained(group, keeps_adjustments)
+    ):
+        return False
+    if keeps_adjustments and any(
+        isinstance(each, AdjustmentLayer) and each.visible for each in children_of(group)
+    ):
+        subject.report("fill opacity or clipped layers on a pass-through group that both blends and adjusts")
+    return True
+
+
+def _content(subject: Subject, inside: Place) -> Fields:
+    document, fields = subject.document, {"id": subject.id}
+    if subject.layer.is_group():
+        return fields | _group(subject, inside)
+    if (steps := adjustment_steps(subject)) is not None:
+        return {**fields, "adjust": steps, **mask_of(subject, document.canvas)}
+    content = content_of(subject) | (
+        given(edge_gamma=document.text_gamma) if subject.layer.kind == "type" else {}
+    )
+    if "layers" not in content:
+        return fields | content
+    # The slot or text keeps the name, so that it is the one to override.
+    return {
+        "id": document.draft.new_id(f"{subject.id} mask"),
+        **content,
+        "layers": [fields | content["layers"][0]],
+    }
+
+
+def _knockout(subject: Subject, fields: Fields, place: Place, has_picture: bool) -> Fields:
+    depth = block(subject.layer, Tag.KNOCKOUT_SETTING)
+    if depth and not has_picture:
+        subject.report("knockout on an adjustment, or on a pass-through group that blends or adjusts")
+    elif depth and fields.keys() & {"blend", "fill_opacity"}:
+        if not subject.layer.low_level.clipping:
+            return {"knockout": (depth == Knockout.DEEP and place.floor) or True}
+        subject.report("knockout on a clipped layer")
+    return {}
 
 
 def _box_of(subject: Subject, fields: Fields) -> Box:
@@ -151,13 +167,24 @@ def _box_of(subject: Subject, fields: Fields) -> Box:
     return subject.document.canvas if fields.keys() & {"layers", "fill"} else stored_box(subject.layer)
 
 
+def _clipped(subject: Subject, place: Place) -> Fields:
+    fields = _layer(subject, place)
+    if _mask_hides_effects(subject, fields):
+        subject.report("mask that hides the effects of a clipped layer")
+    return fields
+
+
+def _mask_hides_effects(subject: Subject, fields: Fields) -> bool:
+    hides = any(
+        block(subject.layer, tag) for tag in (Tag.LAYER_MASK_AS_GLOBAL_MASK, Tag.VECTOR_MASK_AS_GLOBAL_MASK)
+    )
+    return hides and "mask" in fields and bool(fields.keys() & {"shadow", "outline", "styles"})
+
+
 def _hidden_by_mask(subject: Subject, family: list[Fields]) -> list[Fields]:
     """Where the mask is to hide the effects instead of shaping them, it moves to a group around the layer."""
     base, *clipped = family
-    hides = block(subject.layer, Tag.LAYER_MASK_AS_GLOBAL_MASK) or block(
-        subject.layer, Tag.VECTOR_MASK_AS_GLOBAL_MASK
-    )
-    if not (hides and "mask" in base and base.keys() & {"shadow", "outline", "styles"}):
+    if not _mask_hides_effects(subject, base):
         return family
     if "fill" in base or base.get("knockout"):
         subject.report("mask that hides the effects of a fill or a knockout")

@@ -17,14 +17,6 @@ def curve(outputs: Values, channel: str = "rgb") -> Step:
     return {"curves": {channel: points}}
 
 
-def decode_srgb(values: Values) -> Values:
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-
-
-def encode_srgb(light: Values) -> Values:
-    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
 def hermite(along: Values, start: Any, end: Any, start_slope: Any, end_slope: Any) -> Values:
     """The cubic with these ends, as `along` goes from 0 to 1."""
     rest = 1 - along

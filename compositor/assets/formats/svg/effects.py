@@ -5,6 +5,8 @@ from itertools import groupby
 from typing import Protocol
 from xml.etree.ElementTree import Element
 
+from fontTools.misc.transform import Transform
+
 from compositor.assets.formats.svg.clips import clip_path
 from compositor.assets.formats.svg.filters import filter_of
 from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
@@ -19,16 +21,15 @@ class Definitions(Protocol):
     def reference(self, link: str, kinds: tuple[str, ...]) -> str | None: ...
 
 
-def add_effects(node: Node, definitions: Definitions, is_root: bool = False) -> None:
+def matrix_for(node: Node, is_root: bool = False) -> Transform:
     """The root is a CSS box, which is all of the canvas, and turns about its centre."""
-    values, context = node.style.values, node.style.context
+    values = ({"transform-origin": "center"} if is_root else {}) | node.style.values
+    kind = "view-box" if is_root else values.get("transform-box", "view-box")
+    return matrix_of(values, node.style.context, lambda: node.box(kind, f"transform-box: {kind}"))
 
-    def box(name: str, feature: str) -> Box:
-        return node.box("view-box" if is_root else name, feature)
 
-    kind = values.get("transform-box", "view-box")
-    origin = {"transform-origin": "center"} if is_root else {}
-    node.matrix = matrix_of(origin | values, context, lambda: box(kind, f"transform-box: {kind}"))
+def add_effects(node: Node, definitions: Definitions, is_root: bool = False) -> None:
+    values, context, node.matrix = node.style.values, node.style.context, matrix_for(node, is_root)
     if node.matrix:
         node.written.set("transform", written(node.matrix))
     found: dict[str, str | None] = {}
@@ -37,8 +38,11 @@ def add_effects(node: Node, definitions: Definitions, is_root: bool = False) -> 
         if (link := url_of(tokens[0])) is not None:
             found["clip-path"] = definitions.reference(link, ("clipPath",))
         else:
-            shape = next(filter(function, tokens), None)
-            around = box(next(filter(None, map(word, tokens)), "stroke-box"), "a clip-path shape")
+            shape, named = (
+                next(filter(function, tokens), None),
+                next(filter(None, map(word, tokens)), "stroke-box"),
+            )
+            around = node.box("view-box" if is_root else named, "a clip-path shape")
             with suppress(ValueError):
                 found["clip-path"] = f"url(#{definitions.define(clip_path(shape, around, context))})"
     if (mask := values.get("mask-image", "none")) != "none":

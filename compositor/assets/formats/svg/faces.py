@@ -9,7 +9,7 @@ from typing import NamedTuple
 import platformdirs
 import uharfbuzz as hb
 
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.assets.fonts import BUILT_IN_EMOJI, BUILT_IN_FONT, BUILT_IN_ITALIC
 from compositor.assets.fonts.files import open_face
 from compositor.assets.formats.svg.properties import PROPERTIES
 from compositor.assets.formats.svg.tree import data_of
@@ -65,11 +65,14 @@ class Families:
         if found := self._embedded.get(family):
             return found
         if family in _BUILT_IN:
-            return [_built_in()]
+            return [_built_in(BUILT_IN_FONT), _built_in(BUILT_IN_ITALIC)]
         installed = _installed()
         return next(
             (installed[name] for name in (family, *_STAND_INS.get(family, ())) if name in installed), []
         )
+
+    def last_resort(self, weight: float, italic: bool, width: float) -> list[Face]:
+        return [*nearest(self.faces("sans-serif"), weight, italic, width), _built_in(BUILT_IN_EMOJI)]
 
 
 def nearest(faces: list[Face], weight: float, italic: bool, width: float) -> list[Face]:
@@ -111,8 +114,8 @@ def _of_file(path: Path, index: int) -> Face:
 
 
 @cache
-def _built_in() -> Face:
-    return _of_file(BUILT_IN_FONT, 0)
+def _built_in(path: Path) -> Face:
+    return _of_file(path, 0)
 
 
 @cache

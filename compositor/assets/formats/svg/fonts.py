@@ -63,7 +63,7 @@ class Fonts:
                 f"the SVG file's text needs the font {names[0][:100]!r}, which is neither embedded nor installed;"
                 f" add it, or {_TO_PATHS}"
             )
-        faces += families.faces("sans-serif")
+        faces += families.last_resort(*wanted)
         chosen = faces[0]
 
         def face_for(character: str) -> Face:

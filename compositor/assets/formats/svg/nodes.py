@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from fontTools.misc.transform import Identity, Transform
 
 from compositor.assets.formats.svg.cascade import Style
-from compositor.assets.formats.svg.limits import not_drawn
+from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
 from compositor.assets.formats.svg.transforms import Box
 from compositor.assets.formats.svg.tree import numbers_in, view_box
 
@@ -30,8 +30,10 @@ class Node:
     """From its children's space to its own."""
     count: int = 1
     """Of it and all that it shows."""
+    refusal: tuple[NotDrawn, Box] | None = None
+    """Why it is left out, and a box that would hold it."""
     is_tied_to_canvas: bool = False
-    """It, or something in it, has a filter or `non-scaling-stroke`, and so is written for one place only."""
+    """It, or something in it, has a filter, `non-scaling-stroke` or a refusal, and so is written for one place only."""
 
     def length(self, name: str, default: float = 0) -> float:
         value = self.written.get(name, "auto")

@@ -33,6 +33,7 @@ from compositor.assets.formats.svg.rewrite import Rewriter
 from compositor.assets.formats.svg.strokes import keep_from_scaling
 from compositor.assets.formats.svg.text import set_text
 from compositor.assets.formats.svg.tree import NAMESPACE, data_of, natural_size, parse_svg
+from compositor.assets.formats.svg.unseen import refuse_what_shows
 from compositor.assets.formats.svg.values import Context, length, only, tokens_of
 from compositor.assets.orientation import upright
 from compositor.encode.png import encode_png
@@ -50,7 +51,7 @@ class Svg(Reader):
     def __init__(self, data: bytes, settings: Settings) -> None:
         self.settings = settings
         root = parse_svg(data, settings)
-        self.exact_size = natural_size(root, _side(root, "width"), _side(root, "height"))
+        self.exact_size = natural_size(root, _side(root, "width"), _side(root, "height"), settings)
         self.size = max(1, round(self.exact_size[0])), max(1, round(self.exact_size[1]))
         self.fonts = Fonts()
         try:
@@ -60,6 +61,7 @@ class Svg(Reader):
             self._root = rewriter.node(root, cascade.initial) or Node(root, cascade.initial, Element("g"))
         except RecursionError:
             raise LimitExceeded("the SVG file's references or styles nest too deep") from None
+        refuse_what_shows(self._root, self.exact_size)
         keep_from_scaling(self._root)
         self._definitions, self._background = rewriter.definitions, _background(self._root.style)
         self.embedded = [(element, open_image(data_of(link), settings)) for element, link in rewriter.images]

@@ -16,6 +16,7 @@ from compositor.assets.formats.svg.cascade import Cascade, Style
 from compositor.assets.formats.svg.limits import NotDrawn, never_loaded, not_drawn
 from compositor.assets.formats.svg.nodes import SHAPES, Node, fitted, placed
 from compositor.assets.formats.svg.tree import link_of, view_box
+from compositor.assets.formats.svg.unseen import reach_of, refuse_what_shows
 from compositor.assets.formats.svg.values import tokens_of, url_of
 from compositor.errors import LimitExceeded
 
@@ -55,12 +56,19 @@ class Rewriter:
             return None
         self._open.add(element)
         try:
-            return self._displayed(element, style, use)
-        except NotDrawn:
+            node = self._displayed(element, style, use)
+            if node and style.values.get("opacity") == "0":
+                refuse_what_shows(node, None)
+            return node
+        except NotDrawn as error:
             is_hidden = style.values.get("visibility", "visible") != "visible" and not len(element)
             if is_hidden or style.values.get("opacity") == "0":
                 return None
-            raise
+            if (reach := reach_of(element, style)) is None:
+                raise
+            left_out = Node(element, style, Element("g"), refusal=(error, reach), is_tied_to_canvas=True)
+            left_out.matrix = effects.matrix_for(left_out)
+            return left_out
         finally:
             self._open.remove(element)
 
@@ -227,6 +235,7 @@ class Rewriter:
             primitives.mend(written)
         else:
             self._add_children(node, written, style)
+            refuse_what_shows(node, None)
             if element.tag != "clipPath" and any(
                 strokes.is_fixed(each) for each, _ in placed(node, Identity) if each is not node
             ):
@@ -247,4 +256,5 @@ class Rewriter:
                     if link.startswith("#") and (
                         shown := self._instance(self._target(link), own, Element("use"))
                     ):
+                        refuse_what_shows(shown[1], None)
                         part.set("href", f"#{shown[0]}")

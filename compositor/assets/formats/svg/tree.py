@@ -17,6 +17,7 @@ NAMESPACE = "http://www.w3.org/2000/svg"
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 _UNSIZED = 300.0, 150.0  # As in CSS.
+_LONGEST_SIDE = 4096
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _ENCODING = re.compile(rb"<\?xml[^>]{1,100}encoding=[\"']((?!utf-?16)[\w-]+)", re.IGNORECASE)
 
@@ -66,11 +67,17 @@ def view_box(element: Element) -> list[float] | None:
     return box if len(box) == 4 and min(box[2:]) > 0 else None
 
 
-def natural_size(root: Element, width: float | None, height: float | None) -> tuple[float, float]:
+def natural_size(
+    root: Element, width: float | None, height: float | None, settings: Settings
+) -> tuple[float, float]:
     """What its own `width` and `height` leave open comes from the view box."""
     if any(side is not None and side <= 0 for side in (width, height)):
         raise DamagedFile("the SVG file has no pixels")
     if box := view_box(root):
+        if (
+            not (width or height) and box[2] * box[3] > settings.max_image_pixels
+        ):  # Its units are not meant as pixels.
+            width = _LONGEST_SIDE * box[2] / max(box[2:])
         width = width or (height * box[2] / box[3] if height else box[2])
         return width, height or width * box[3] / box[2]
     return width or _UNSIZED[0], height or _UNSIZED[1]
