@@ -1,14 +1,18 @@
-"""JPEG by libjpeg-turbo, under a header of our own."""
+"""JPEG by libjpeg-turbo, in strips that are encoded side by side."""
 
 import struct
+from math import ceil
 
 import simplejpeg
 
 from compositor.encode.options import Options
 from compositor.encode.profiles import on_white, srgb_profile
+from compositor.util.bands import in_parallel
 from compositor.util.pixels import Pixels
 
 _START, _JFIF, _EXIF, _ICC = b"\xff\xd8", 0xE0, 0xE1, 0xE2
+_FRAME, _FIRST_RESTART, _SCAN, _RESTART_INTERVAL, _END = 0xC0, 0xD0, 0xDA, 0xDD, b"\xff\xd9"
+_STRIP_PIXELS = 1 << 17
 _PROFILE_PART = 65_519
 
 
@@ -33,10 +37,36 @@ def encode_jpeg(pixels: Pixels, options: Options) -> bytes:
 def bare_jpeg(pixels: Pixels, options: Options) -> bytes:
     """With no profile or resolution. Inks are inverted, as Photoshop has them and every reader expects."""
     quality = options.quality or 85
-    if options.cmyk:
-        return bytes(simplejpeg.encode_jpeg(~pixels, quality, "CMYK", "444"))
     # Halved chroma smears coloured text, which is not what someone who asks for high quality wants.
-    return bytes(simplejpeg.encode_jpeg(on_white(pixels), quality, "RGBX", "444" if quality > 90 else "420"))
+    chroma, unit = ("444", 8) if quality > 90 or options.cmyk else ("420", 16)
+    height, width, _ = pixels.shape
+    rows = unit * ceil(_STRIP_PIXELS / width / unit)
+
+    def strip_of(top: int) -> bytes:
+        part = pixels[top : top + rows]
+        samples, channels = (~part, "CMYK") if options.cmyk else (on_white(part), "RGBX")
+        return bytes(simplejpeg.encode_jpeg(samples, quality, channels, chroma))
+
+    strips = in_parallel(strip_of, range(0, height, rows))
+    return strips[0] if len(strips) == 1 else _joined(strips, height, rows // unit * ceil(width / unit))
+
+
+def _joined(strips: list[bytes], height: int, units_in_a_strip: int) -> bytes:
+    """Their headers differ only in height, so their data can follow one header, with restart marks between."""
+    header, at = bytearray(_START), len(_START)
+    while True:
+        marker, end = strips[0][at + 1], at + 2 + int.from_bytes(strips[0][at + 2 : at + 4])
+        segment, at = bytearray(strips[0][at:end]), end
+        if marker == _FRAME:
+            segment[5:7] = height.to_bytes(2)
+            segment += _segment(_RESTART_INTERVAL, units_in_a_strip.to_bytes(2))
+        header += segment
+        if marker == _SCAN:
+            break
+    parts: list[bytes | bytearray | memoryview] = [header]
+    for index, strip in enumerate(strips):
+        parts += [memoryview(strip)[at:-2], bytes([0xFF, _FIRST_RESTART + index % 8])]
+    return b"".join([*parts[:-1], _END])
 
 
 def _segment(marker: int, body: bytes) -> bytes:

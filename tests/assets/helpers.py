@@ -12,6 +12,8 @@ from compositor.assets.library import Library
 from compositor.assets.source import Source
 from compositor.settings import Settings
 
+DEFAULTS = Settings()  # It takes longer to make than most of these files take to read.
+
 
 def saved(image, format, **options):
     file = io.BytesIO()
@@ -55,7 +57,7 @@ def exr(channels, **header):
 
 
 def opened(data, **settings):
-    return Library(Settings(**settings)), Source.of(data)
+    return Library(Settings(**settings) if settings else DEFAULTS), Source.of(data)
 
 
 def picture(data, size=None, **settings):
@@ -64,7 +66,7 @@ def picture(data, size=None, **settings):
 
 
 def samples(data):
-    return Library(Settings()).samples(Source.of(data))
+    return Library(DEFAULTS).samples(Source.of(data))
 
 
 def difference(actual, expected):

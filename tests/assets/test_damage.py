@@ -3,12 +3,14 @@
 import re
 import struct
 
+import imagecodecs
 import numpy as np
 import pytest
+from PIL import Image
 
 from compositor.errors import CompositorError, DamagedFile, LimitExceeded, UnsupportedFile
 from compositor.util.heif import Item, read_items, write_items
-from tests.assets.helpers import chunk, exif, noise, picture, saved
+from tests.assets.helpers import chunk, exif, exr, noise, picture, saved, tiff
 
 PIXELS = noise(12, 12, 3).repeat(8, 0).repeat(8, 1)
 JPEGS = {
@@ -67,6 +69,13 @@ def test_a_jpeg_cut_anywhere_in_its_pixels_is_damaged(kind):
             picture(data[:-60] + data[-2:])
 
 
+def test_a_png_with_one_byte_changed_is_damaged():
+    data = bytearray(saved(PIXELS, "PNG", compress_level=0))
+    data[500] ^= 1
+    with pytest.raises(DamagedFile, match="checksum"):
+        picture(bytes(data))
+
+
 def test_a_jpeg_that_lost_whole_restart_intervals_is_damaged():
     data = JPEGS["restarts"]
     first, second = (found.start() for found in list(re.finditer(rb"\xff\xd0", data))[:2])
@@ -118,3 +127,30 @@ def test_changed_bytes_give_a_picture_or_an_error_with_no_raw_bytes(format):
             causes.append(str(error))
     assert causes
     assert not [cause for cause in causes if re.search(r"\\x|\bb'|[^ -~×]", cause)]
+
+
+def every_kind():
+    small = PIXELS[::4, ::4].copy()
+    image, deep = Image.fromarray(small), small * np.uint16(257)
+    packings = "raw", "tiff_lzw", "packbits", "tiff_adobe_deflate", "jpeg"
+    yield from {format: saved(small, format) for format in ("PNG", "WEBP", "AVIF", "GIF", "BMP")}.items()
+    yield from {
+        f"TIFF {name}": saved(small, "TIFF", compression=name, strip_size=800) for name in packings
+    }.items()
+    yield "TIFF palette", saved(image.convert("P"), "TIFF", compression="tiff_lzw")
+    yield "TIFF with alpha", saved(image.convert("RGBA"), "TIFF", compression="tiff_lzw")
+    yield "TIFF fax", saved(image.convert("1"), "TIFF", compression="group4")
+    yield "TIFF tiles", tiff(deep, photometric="rgb", tile=(16, 16), compression="lzw")
+    yield "JPEG XL", bytes(imagecodecs.jpegxl_encode(small, effort=1))
+    yield "OpenEXR", exr({"RGB": np.float16(small / 255)})
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("data", [pytest.param(data, id=name) for name, data in every_kind()])
+def test_a_file_cut_anywhere_is_right_or_damaged(data):
+    whole = picture(data)
+    for end in {*range(40, len(data), 1 + len(data) // 20), *range(max(len(data) - 200, 40), len(data), 3)}:
+        try:
+            assert np.array_equal(picture(data[:end]), whole), end
+        except DamagedFile:
+            continue

@@ -6,11 +6,12 @@ import zlib
 import imagecodecs
 import numpy as np
 import pytest
+import simplejpeg
 from PIL import Image
 
 from compositor.errors import InvalidInput
 from compositor.frame import Frame
-from tests.assets.helpers import difference, noise
+from tests.assets.helpers import difference, noise, picture
 
 
 def decoded(data):
@@ -67,6 +68,14 @@ def test_a_view_of_a_larger_array_is_encoded():
 )
 def test_jpeg_is_flattened_on_white(color, expected):
     assert difference(decoded(flat(color).encode("jpeg")), expected) <= 2
+
+
+@pytest.mark.parametrize(("quality", "subsampling"), [(85, "420"), (95, "444")])
+@pytest.mark.parametrize("shape", [(1401, 1003), (9, 40_000), (40_000, 9)])
+def test_a_jpeg_made_in_strips_shows_what_one_made_whole_does(shape, quality, subsampling):
+    pixels = noise(*shape, 4) | np.uint8([0, 0, 0, 255])
+    whole = simplejpeg.encode_jpeg(pixels, quality, "RGBX", subsampling)
+    assert np.array_equal(picture(Frame(pixels).encode("jpeg", quality)), picture(whole))
 
 
 @pytest.mark.parametrize("format", ["webp", "avif"])

@@ -1,14 +1,17 @@
-"""PNG by libpng, which keeps all 16 bits and turns any tRNS into alpha, with Pillow for the metadata."""
+"""PNG by libpng, which keeps all 16 bits and turns any tRNS into alpha."""
 
+import io
 import logging
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import imagecodecs
 import numpy as np
+from isal import igzip_lib, isal_zlib
 from numpy.typing import NDArray
 from PIL.PngImagePlugin import PngImageFile
 
@@ -16,7 +19,8 @@ from compositor.assets.animation import Cel, composed
 from compositor.assets.color import Profile, to_srgb
 from compositor.assets.color.spaces import PRIMARIES, TRANSFERS, ColorSpace, numbered, space_of
 from compositor.assets.color.transfer import decode_srgb, power
-from compositor.assets.formats.pillow import PillowReader
+from compositor.assets.formats.exif import orientation_of
+from compositor.assets.formats.reader import Reader
 from compositor.encode.png import SIGNATURE, chunk
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
@@ -29,6 +33,8 @@ _TEXT = (b"tEXt", b"zTXt", b"iTXt")
 _TEXT_WITH_ORIENTATION = (b"XML:com.adobe.xmp\0", b"Raw profile type exif\0")
 _NO_PIXELS = b"\0\0\0\0IDAT"
 _FIXED_POINT = 100_000
+_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
+_LONGEST_BLOCK, _LAST_BLOCK = 0xFFFF, b"\1\0\0\xff\xff"
 
 
 class _Chunk(NamedTuple):
@@ -42,21 +48,21 @@ class _Chunk(NamedTuple):
         return len(self.whole) < int.from_bytes(self.whole[:4]) + 12
 
 
-class Png(PillowReader):
-    name, media_type, plugin = "PNG", "image/png", PngImageFile
+class Png(Reader):
+    name, media_type = "PNG", "image/png"
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        self._data, self._chunks = data, list(_chunks(data))
+        self._chunks = list(_chunks(data))
         self._first = {part.kind: part.body for part in reversed(self._chunks) if not part.is_cut}
         if b"IHDR" not in self._first:
             raise EOFError("it has no header")
+        self.size = struct.unpack_from(">II", self._first[b"IHDR"])
+        _check_sum(self._chunks[0])
         # Orientation is often written after the pixels, where Pillow finds it only by decoding them.
-        header = SIGNATURE + self._chunks[0].whole
-        notes = [part.whole for part in self._chunks if _may_hold_orientation(part)]
-        try:
-            super().__init__(b"".join([header, *notes, _NO_PIXELS]), settings)
-        except (SyntaxError, ValueError):  # Broken metadata is no reason to refuse a picture.
-            super().__init__(header + _NO_PIXELS, settings)
+        if notes := [part.whole for part in self._chunks if _may_hold_orientation(part)]:
+            with suppress(SyntaxError, ValueError):  # Broken metadata is no reason to refuse a picture.
+                header = b"".join([SIGNATURE, self._chunks[0].whole, *notes, _NO_PIXELS])
+                self.orientation = orientation_of(PngImageFile(io.BytesIO(header)))
         self.profile = _profile_in(self._first)
 
     def samples(self) -> NDArray[Any]:
@@ -64,14 +70,7 @@ class Png(PillowReader):
         if b"acTL" in kinds and b"fcTL" in kinds and kinds.index(b"fcTL") > kinds.index(b"IDAT"):
             # Its plain image is not a frame, but a stand-in for programs that cannot play it.
             return next(composed(self._cels(), self.size))
-        pixels = [part for part in self._chunks if part.kind == b"IDAT"]
-        if b"IEND" in kinds:
-            return np.atleast_3d(imagecodecs.png_decode(self._data))
-        # The file is cut short, but perhaps only after its last row, in the checksums or beyond.
-        rows = zlib.decompressobj(-zlib.MAX_WBITS).decompress(
-            b"".join(part.body for part in pixels)[2:], (8 * self.size[0] + 7) * self.size[1]
-        )
-        return self._decode([zlib.compress(rows, 0)], self.size)
+        return self._decode([part for part in self._chunks if part.kind == b"IDAT"], self.size)
 
     def cels(self) -> tuple[list[Cel], int]:
         if b"acTL" not in self._first:
@@ -82,15 +81,15 @@ class Png(PillowReader):
         return cels, plays
 
     def _cels(self) -> list[Cel]:
-        frames: list[tuple[memoryview, list[bytes | memoryview]]] = []
+        frames: list[tuple[memoryview, list[_Chunk]]] = []
         for part in self._chunks:
             if part.kind == b"fcTL" and not part.is_cut:
                 frames.append((part.body, []))
             elif part.kind in (b"IDAT", b"fdAT") and frames:
-                frames[-1][1].append(part.body if part.kind == b"IDAT" else part.body[4:])
+                frames[-1][1].append(part)
         return [self._cel(control, stream) for control, stream in frames if stream]
 
-    def _cel(self, control: memoryview, stream: list[bytes | memoryview]) -> Cel:
+    def _cel(self, control: memoryview, stream: list[_Chunk]) -> Cel:
         width, height, left, top, delay, per_second, afterwards, blends = struct.unpack(">4x4I2H2B", control)
         if left + width > self.size[0] or top + height > self.size[1]:
             raise ValueError("a frame lies outside the canvas")
@@ -104,15 +103,42 @@ class Png(PillowReader):
             "restore" if afterwards == 2 else "clear" if afterwards else "keep",
         )
 
-    def _pixels(self, stream: list[bytes | memoryview], size: tuple[int, int]) -> Pixels:
+    def _pixels(self, stream: list[_Chunk], size: tuple[int, int]) -> Pixels:
         return to_srgb(self._decode(stream, size), None)
 
-    def _decode(self, stream: list[bytes | memoryview], size: tuple[int, int]) -> NDArray[Any]:
-        """As a file of its own."""
-        header = chunk(b"IHDR", struct.pack(">II", *size), self._first[b"IHDR"][8:])
+    def _decode(self, stream: list[_Chunk], size: tuple[int, int]) -> NDArray[Any]:
+        """libpng gets a file of their own, with the rows unpacked: ISA-L does that three times as fast as it would."""
+        fields = self._first[b"IHDR"][8:]
+        header = chunk(b"IHDR", struct.pack(">II", *size), fields)
         palette = [chunk(kind, self._first[kind]) for kind in (b"PLTE", b"tRNS") if kind in self._first]
-        file = b"".join([SIGNATURE, header, *palette, chunk(b"IDAT", *stream), chunk(b"IEND")])
+        # Interlacing gives a row up to four more bytes, each with a filter's.
+        most = (size[0] * _CHANNELS[fields[1]] * fields[0] // 8 + 8) * size[1]
+        file = b"".join([SIGNATURE, header, *palette, *_stored(_inflated(stream, most)), chunk(b"IEND")])
         return np.atleast_3d(imagecodecs.png_decode(file))
+
+
+def _check_sum(part: _Chunk) -> None:
+    if not part.is_cut and isal_zlib.crc32(part.whole[4:-4]) != int.from_bytes(part.whole[-4:]):
+        raise ValueError("a part of it does not match its checksum")
+
+
+def _inflated(stream: list[_Chunk], most: int) -> memoryview:
+    """As much as there is. A file that is cut short may have lost only checksums."""
+    for part in stream:
+        _check_sum(part)
+    packed = b"".join(part.body if part.kind == b"IDAT" else part.body[4:] for part in stream)
+    return memoryview(igzip_lib.IgzipDecompressor().decompress(memoryview(packed)[2:], most))
+
+
+def _stored(rows: memoryview) -> Iterator[bytes | memoryview]:
+    """Chunks that hold them as a zlib stream with no compression, in parts."""
+    yield chunk(b"IDAT", b"\x78\1")
+    for start in range(0, len(rows), _LONGEST_BLOCK):
+        block = rows[start : start + _LONGEST_BLOCK]
+        opening = b"IDAT" + struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF)
+        checksum = isal_zlib.crc32(block, isal_zlib.crc32(opening))
+        yield from ((len(block) + 5).to_bytes(4), opening, block, checksum.to_bytes(4))
+    yield chunk(b"IDAT", _LAST_BLOCK, isal_zlib.adler32(rows).to_bytes(4))
 
 
 def _chunks(data: bytes) -> Iterator[_Chunk]:

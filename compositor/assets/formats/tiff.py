@@ -3,12 +3,14 @@
 import io
 import logging
 import math
+import struct
 from typing import Any
 
 import imagecodecs
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
+from PIL.ExifTags import Base as Tag
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from compositor.assets.color import Profile, cmyk_to_srgb, lab_to_srgb, straight, to_srgb
@@ -33,6 +35,7 @@ _COLORS = {
     PHOTOMETRIC.SEPARATED: 4,
 }
 _LAB = (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
+_NEEDED_FOR_PIXELS = {Tag.BitsPerSample, Tag.SampleFormat, Tag.ExtraSamples, Tag.ColorMap, Tag.JPEGTables}
 _OVERSHOOT = 1.25  # What sharpening can make of floats that run from 0 to 1.
 _TOO_BRIGHT_FOR_LIGHT = 16
 
@@ -51,12 +54,8 @@ class Tiff(Reader):
         for size in self.size, (page.tilewidth, page.tilelength):
             check_pixels(size, settings)
         check_samples(max(math.prod(page.shaped), math.prod(page.chunks)), settings)
+        _check_whole(page, data)
         _check_readable(page)
-        if any(
-            start + count > len(data)
-            for start, count in zip(page.dataoffsets, page.databytecounts, strict=True)
-        ):
-            raise EOFError("some of its pixels are missing")
         self._colors = _COLORS[PHOTOMETRIC(page.photometric)]
         self.may_be_only_a_map = page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP
         self.profile = page.iccprofile or _space_in(page.tags)
@@ -129,6 +128,20 @@ def _check_readable(page: tifffile.TiffPage) -> None:
         or inks > 4
     ):
         raise UnsupportedFile("this TIFF's channels cannot be read; save it as RGB or PNG")
+
+
+def _check_whole(page: tifffile.TiffPage, data: bytes) -> None:
+    """tifffile makes up for lost strips and tags, and for a tile that is cut short."""
+    layout = page.parent.tiff
+    (count,) = struct.unpack_from(layout.tagnoformat, data, page.offset)
+    entries = (page.offset + layout.tagnosize + index * layout.tagsize for index in range(count))
+    listed = {struct.unpack_from(f"{layout.byteorder}H", data, entry)[0] for entry in entries}
+    ends = [start + length for start, length in zip(page.dataoffsets, page.databytecounts, strict=True)]
+    # Writers overstate the last of plain strips, and tifffile does notice when those are short.
+    is_plain = page.is_contiguous and page.photometric != PHOTOMETRIC.YCBCR
+    has_lost_tags = any(code not in page.tags for code in listed & _NEEDED_FOR_PIXELS)
+    if has_lost_tags or len(ends) < math.prod(page.chunked) or (max(ends) > len(data) and not is_plain):
+        raise EOFError("some of its pixels are missing")
 
 
 def _as_stored(pixels: Pixels, page: tifffile.TiffPage) -> Pixels:
