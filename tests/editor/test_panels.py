@@ -117,7 +117,16 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         captions |= set(
             later.page.locator("[data-field]").evaluate_all("(all) => all.map((one) => one.dataset.field)")
         )
-    assert captions >= set(Layer.model_fields) - {"id", "layers", "grow", "shrink", "align_self"}
+    assert captions >= set(Layer.model_fields) - {
+        "id",
+        "layers",
+        "raster",
+        "font_name",
+        "state",
+        "grow",
+        "shrink",
+        "align_self",
+    }
 
     later.page.get_by_text("More", exact=True).click()
     later.field("Sparkle").select_option("wild")

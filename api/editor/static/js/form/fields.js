@@ -1,6 +1,7 @@
 // A form for any value that a JSON Schema describes: objects, lists, tuples and unions, down to the controls.
 
 import { html, live, nothing } from "../lit.js";
+import { tidy } from "../scene/geometry.js";
 import { assign } from "../scene/tree.js";
 import { iconButton } from "../widgets.js";
 import { CONTROLS, effective, introduce, isSlid, json } from "./controls.js";
@@ -171,6 +172,9 @@ const COMPOUNDS = {
       (shapeOf(item) !== "asset" && values.at(-1)) || start(field, field.name, item);
     const rows = values.map((value, index) => {
       const part = partOf(field, index, items, true);
+      // A stop that is given a position starts where it is.
+      if (field.name === "stops")
+        part.presets = { [part.name]: [[tidy(index / (values.length - 1)), value]] };
       const remove =
         values.length > minItems ? () => introduce(field, null, (old) => old.toSpliced(index, 1)) : undefined;
       const step = isSparse(item) && Object.keys(value).find((name) => value[name] != null);

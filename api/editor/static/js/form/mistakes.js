@@ -26,9 +26,11 @@ export function mark(field, message, text) {
   );
 }
 
-/** Forgets those of a field and of its parts. @param {Field} field */
+/** Forgets those of a field and of its parts, and any that left nothing in a box. @param {Field} field */
 export function unmark(field) {
-  const kept = [...state.mistakes].filter(([id]) => !`${id}-`.startsWith(`${idOf(field)}-`));
+  const kept = [...state.mistakes].filter(
+    ([id, { text }]) => text !== undefined && !`${id}-`.startsWith(`${idOf(field)}-`),
+  );
   if (kept.length < state.mistakes.size) update({ mistakes: new Map(kept) });
 }
 

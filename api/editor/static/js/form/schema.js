@@ -8,6 +8,14 @@ export const schemas = {};
 
 export async function loadSchemas() {
   Object.assign(schemas, (await persist(() => requestJson("GET", "/schema.json"))).$defs);
+  // A warp is one thing or the other, which its schema does not say.
+  const { cylinder, ...grid } = schemas.Warp.properties;
+  schemas.Warp = {
+    anyOf: [
+      { title: "Cylinder", type: "object", properties: { cylinder }, required: ["cylinder"] },
+      { title: "Grid", type: "object", properties: grid, required: ["points"] },
+    ],
+  };
 }
 
 /** The types that a value can take, null apart. @type {(schema: Json) => Json[]} */
@@ -44,6 +52,9 @@ export const choicesOf = (branch) => branch.enum ?? [branch.const];
 export function fits(branch, value) {
   if (value == null) return false;
   if (shapeOf(branch) === "choice") return choicesOf(branch).includes(value);
+  if (shapeOf(branch) === "asset") return String(value).startsWith("sha256:") || value === FILE;
+  if (branch.required?.some((/** @type {string} */ name) => value[name] === undefined)) return false;
+  if (branch.properties && Object.keys(value).some((name) => !(name in branch.properties))) return false;
   if (branch.takesPercent && typeof value === "string") return true;
   if (branch.prefixItems && branch.prefixItems.length !== value.length) return false;
   return (Array.isArray(value) ? "array" : typeof value) === branch.type.replace("integer", "number");
@@ -79,6 +90,7 @@ export function initial(branch, presets = [], old = undefined) {
     case "tuple":
       return branch.prefixItems.map(part);
     case "list":
+      if (isSparse(branchesOf(branch.items)[0])) return [];
       return Array.from({ length: branch.minItems ?? 1 }, () => part(branch.items));
     case "object":
       return Object.fromEntries(

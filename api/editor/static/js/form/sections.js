@@ -4,7 +4,7 @@
 import { FLOW_FIELDS, overruled } from "../scene/flow.js";
 import { kindOf } from "../scene/tree.js";
 import { requestJson } from "../service/http.js";
-import { schemas } from "./schema.js";
+import { FILE, schemas } from "./schema.js";
 
 const PLACEMENT = ["x", "y", "anchor", "scale", "rotation", "pin"];
 const BOXED = ["background", "padding"];
@@ -13,7 +13,7 @@ const CONTENT = {
   fill: ["fill", "shape"],
   text: [
     ...["text", "size", "weight", "color", "italic", "underline", "strike", "markup", "align", "valign"],
-    ...["line_height", "letter_spacing", "max_lines", "font", ...BOXED, "lang"],
+    ...["line_height", "letter_spacing", "max_lines", "case", "font", ...BOXED, "lang"],
   ],
   qr: ["qr", "color", ...BOXED],
   layers: ["layout", ...BOXED, "order"],
@@ -23,11 +23,17 @@ const COMMON = {
   Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor", "flip", "corners"],
   Pins: ["pin"],
   Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
-  Effects: ["shadow", "outline", "adjust", "mask", "reflection", "displace"],
+  Effects: ["shadow", "outline", "styles", "adjust", "mask", "reflection", "displace"],
   Limits: ["min_width", "max_width", "min_height", "max_height"],
 };
-/** The list edits `layers`, and the panel's head `id`. */
-const ARRANGED = new Set(["id", "layers", ...Object.values(CONTENT).flat(), ...Object.values(COMMON).flat()]);
+/** The list edits `layers`, and the panel's head `id`. A `raster` is another program's work. */
+const UNLISTED = ["id", "layers", "raster"];
+const ARRANGED = new Set([
+  ...UNLISTED,
+  "font_name",
+  ...Object.values(CONTENT).flat(),
+  ...Object.values(COMMON).flat(),
+]);
 const CANVAS = { Canvas: ["width", "height", "background"], Layout: ["layout", "padding"] };
 
 /** These sections start closed. */
@@ -45,7 +51,8 @@ export function sectionsOf(layer, holder) {
     title,
     own.filter((name) => !idle.includes(name)),
   ]);
-  const more = names.filter((name) => !ARRANGED.has(name));
+  const more = names.filter((name) => !ARRANGED.has(name) && (name !== "state" || holder.order === "listed"));
+  if (layer.font_name) more.push("font_name");
   return /** @type {[string, string[]][]} */ ([
     ["Content", CONTENT[kind].filter((name) => names.includes(name))],
     ...common,
@@ -84,16 +91,17 @@ export const presetsFor = ({ width, height }, { image }) => ({
     const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
     return [[0, 0, whole.width, whole.height]];
   },
-  cylinder: [{}],
+  depth: [{ map: FILE, white: "near" }],
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],
   outline: [{ width: 4, color: "white" }],
-  adjust: [[]],
   brightness: [1.2],
   contrast: [1.2],
   saturation: [0.5],
   hue: [90],
   invert: [1],
   matrix: [[0, 1, 2].map((row) => [0, 1, 2, 3].map((column) => Number(row === column)))],
-  ...Object.fromEntries(["rgb", "red", "green", "blue"].map((channel) => [channel, STRAIGHT])),
+  ...Object.fromEntries(
+    ["rgb", "red", "green", "blue", "contour", "gloss"].map((curve) => [curve, STRAIGHT]),
+  ),
 });

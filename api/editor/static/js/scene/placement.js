@@ -291,7 +291,7 @@ export class Box {
       layer.width ||
       layer.height ||
       pinsOf(layer, 0).length + pinsOf(layer, 1).length > 2;
-    if (layer.corners || (kind === "layers" && !isFrame) || Array.isArray(layer.shape)) {
+    if (layer.corners || layer.raster || (kind === "layers" && !isFrame) || Array.isArray(layer.shape)) {
       return { sizing: { scale: this.#scale(factors) }, exact: factors };
     }
     if (kind === "text" && factors[0] === factors[1]) {

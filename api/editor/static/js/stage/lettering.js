@@ -35,9 +35,11 @@ export const styleOf = ({
   color,
   background,
   letter_spacing,
+  case: letters,
 }) => ({
   fontFamily: familiesOf(font),
   fontSize: `calc(${size ?? 32}px * var(--shrink))`,
+  textTransform: letters ? `${letters}case` : "none",
   fontWeight: weight ?? 400,
   fontStyle: italic ? "italic" : "normal",
   letterSpacing: `calc(${letter_spacing ?? 0}px * var(--shrink))`,

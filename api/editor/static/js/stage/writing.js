@@ -9,13 +9,12 @@ import { flows, paddingOf } from "../scene/flow.js";
 import { boxOnto } from "../scene/geometry.js";
 import { plainOf, restyled, reworded, sliced, spansOf } from "../scene/spans.js";
 import { finder, holderOf, kindOf } from "../scene/tree.js";
+import { Problem } from "../service/problem.js";
 import { layerOf, placeOf, state, update, watch } from "../state.js";
 import { inTurn } from "../turns.js";
 import { element, iconButton } from "../widgets.js";
 import { toStage } from "./camera.js";
 import { familiesOf, rangeIn, selectIn, styleOf } from "./lettering.js";
-
-/** @typedef {import("../service/problem.js").Problem} Problem */
 
 const BOLD = 700;
 const LEAST_BOLD = 600;
@@ -40,6 +39,9 @@ const layer = () => state.doc?.layers.get(state.writing?.id ?? "");
 export function startWriting() {
   const [id, other] = state.selection;
   if (!state.session || id === undefined || other !== undefined || kindOf(layerOf(id)) !== "text") return;
+  const { font, font_name } = layerOf(id);
+  if (font_name && !font)
+    throw new Problem(`To change this text, first add its font, ${font_name}, under Font.`);
   update({ writing: state.session.reference(id), hovered: null });
   filled = undefined;
   draw();
