@@ -28,6 +28,8 @@ from compositor.sdk.queries import Layout, View
 from compositor.util.pixels import Pixels
 
 Draw = Callable[[Scene, View], Pixels]
+_FLAT = {"blend_space": "srgb", "fog": None, "lens": None, "camera": None}
+"""Without what acts on all of a scene's layers together."""
 
 
 @dataclass
@@ -52,7 +54,7 @@ class Sheets:
 
     def of_scene(self, merged: Pixels) -> list[Sheet]:
         scene = self._scene
-        simple = scene.model_copy(update={"layers": stackable(scene.layers), "blend_space": "srgb"})
+        simple = scene.model_copy(update={"layers": stackable(scene.layers), **_FLAT})
         families = families_of(simple)
         if scene.background:  # No layer of the scene can have an id with a slash.
             families.insert(0, [Layer(fill=scene.background).model_copy(update={"id": "/Background"})])
@@ -93,7 +95,7 @@ class Sheets:
     def _picture(self, layers: list[Layer], region: tuple[int, int, int, int] | None = None) -> Pixels:
         region = region or self._canvas
         self._draft.spend(region[2] * region[3])
-        alone = {"layers": layers, "background": None, "order": "depth", "blend_space": "srgb"}
+        alone = {"layers": layers, "background": None, "order": "depth", **_FLAT}
         return self._draw(self._scene.model_copy(update=alone), View(region=region))
 
 

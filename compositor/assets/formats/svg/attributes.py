@@ -77,7 +77,7 @@ def attributes_of(element: Element, style: Style) -> dict[str, str]:
 
 def _geometry(element: Element, name: str, style: Style) -> str:
     text = element.get(name, "")
-    if name == "d" or text.replace(".", "", 1).isdecimal():
+    if name == "d" or text.removeprefix("-").replace(".", "", 1).isdecimal():
         return text
     with suppress(ValueError):
         return GEOMETRY[name.rstrip("12")](tokens_of(text), style.context) if text else "auto"

@@ -1,5 +1,6 @@
 """The CSS cascade: from attributes, rules and inline styles to each element's computed style."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from compositor.errors import LimitExceeded
 Declared = dict[str, list[Declaration]]
 """For each property, from the weakest to the strongest."""
 
+_HEX = re.compile("#[0-9a-fA-F]{6}")
 _FIRST = ("display", "font-size", "color")
 """The others may depend on these."""
 _RESETS = ("inherit", "initial", "unset", "revert", "revert-layer")
@@ -107,7 +109,13 @@ class Cascade:
         self, name: str, declared: list[Declaration], variables: dict[str, str], context: Context
     ) -> str:
         """The strongest valid value. One with a variable is found invalid too late for a weaker to take its place."""
-        for declared_as, text, _ in reversed(declared):
+        for declared_as, text, _, is_computed in reversed(declared):
+            if is_computed:
+                return text
+            if name in ("fill", "stroke") and _HEX.fullmatch(
+                text
+            ):  # A map or a chart can have one for each shape.
+                return text
             has_variables = "var(" in text.lower()
             try:
                 text = _substituted(text, variables).strip() if has_variables else text
@@ -125,7 +133,7 @@ class Cascade:
 def _hints(element: Element) -> Iterator[Declaration]:
     for name, value in element.attrib.items():
         if name == "transform":
-            yield Declaration(name, attribute_as_css(value))
+            yield Declaration(name, attribute_as_css(value), is_computed=True)
         elif name in ATTRIBUTES:
             yield Declaration(name, value.strip())
         elif name == XML_SPACE:

@@ -35,6 +35,7 @@ class Declaration(NamedTuple):
     name: str
     value: str
     important: bool = False
+    is_computed: bool = False
 
 
 def declarations_in(items: list[Token]) -> list[Declaration]:
@@ -155,7 +156,7 @@ class Sheet:
             r"^(min|max)-(\S+) :", lambda m: m[2] + (">=" if m[1] == "min" else "<="), text_of(query)
         )
         parts = re.split(r"([<>]\s*=|[<>=])", text.replace(":", "="))
-        units = self._context.units | {"dppx": 1, "x": 1, "dpi": 1 / 96}
+        units = {**self._context.units, "dppx": 1, "x": 1, "dpi": 1 / 96}
         values = [evaluate(tokens_of(f"calc({part})")[0], units, measured) for part in parts[::2]]
         signs = [_COMPARISONS["".join(sign.split())] for sign in parts[1::2]]
         return all(holds(left, right) for holds, left, right in zip(signs, values, values[1:], strict=False))

@@ -30,21 +30,30 @@ Box = tuple[float, float, float, float]
 PROPERTIES = ("translate", "rotate", "scale", "transform")
 """In the order in which they are multiplied."""
 _CALL = re.compile(r"[\s,]*(matrix|translate|scale|rotate|skewX|skewY)\s*\(([-+.,\deE\s]*)\)\s*")
+_ONE_MATRIX = re.compile(r"matrix\([-+.,\de]*\)")
 _TILTS = ("rotatex", "rotatey")
 
 
 def attribute_as_css(text: str) -> str:
-    """The attribute has a syntax of its own."""
-    calls, at = [], 0
+    """The attribute has a syntax of its own. It comes back as one computed `matrix()`."""
+    matrix, at = Identity, 0
     while call := _CALL.match(text, at):
-        at, name, values = call.end(), call[1], numbers_in(call[2])
-        if name == "rotate" and len(values) == 3:
-            turn, x, y = values
-            calls.append(f"translate({x}px,{y}px) rotate({turn}deg) translate({-x}px,{-y}px)")
-        else:
-            unit = {"translate": "px", "matrix": "", "scale": ""}.get(name, "deg")
-            calls.append(f"{name}({','.join(f'{value}{unit}' for value in values)})")
-    return " ".join(calls) if at == len(text) else "none"
+        at = call.end()
+        match call[1], numbers_in(call[2]):
+            case "matrix", [_, _, _, _, _, _] as values:
+                matrix = matrix.transform(values)
+            case "translate", ([_] | [_, _]) as values:
+                matrix = matrix.translate(*values)
+            case "scale", ([_] | [_, _]) as values:
+                matrix = matrix.scale(*values)
+            case "rotate", [turn, *centre] if len(centre) in (0, 2):
+                x, y = centre or (0, 0)
+                matrix = matrix.translate(x, y).rotate(math.radians(turn)).translate(-x, -y)
+            case "skewX" | "skewY" as name, [angle]:
+                matrix = matrix.skew(*(math.radians(angle) * (name[-1] == axis) for axis in "XY"))
+            case _:
+                return ""
+    return written(matrix) if at == len(text) else ""
 
 
 def as_functions(name: str, tokens: list[Token], context: Context) -> str:
@@ -64,9 +73,12 @@ def as_functions(name: str, tokens: list[Token], context: Context) -> str:
 
 def matrix_of(style: Mapping[str, str], context: Context, reference: Callable[[], Box]) -> Transform:
     """`reference` gives the box that percentages and the origin are measured in."""
-    tokens = tokens_of(" ".join(style.get(name, "") for name in PROPERTIES))
-    if not tokens:
+    text = " ".join(filter(None, map(style.get, PROPERTIES)))
+    if not text:
         return Identity
+    if _ONE_MATRIX.fullmatch(text) and not ("transform-origin" in style or "transform-box" in style):
+        return Transform(*numbers_in(text))
+    tokens = tokens_of(text)
     left, top, *size = reference()
     x, y = position(tokens_of(style.get("transform-origin", "0 0")), context, (size[0], size[1]))
     about_origin = Identity.translate(left + x, top + y).transform(
@@ -132,4 +144,4 @@ def _radians(token: Token) -> float:
 
 
 def written(matrix: Transform) -> str:
-    return f"matrix({' '.join(f'{value:.9g}' for value in matrix)})"
+    return f"matrix({','.join(f'{value:.9g}' for value in matrix)})"

@@ -5,6 +5,7 @@ Throughout, `ValueError` means that a value is not valid CSS, so that a browser 
 
 import math
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tinycss2
@@ -55,12 +56,16 @@ class Context(NamedTuple):
         return math.hypot(*self.viewport) / math.sqrt(2)
 
     @property
-    def units(self) -> dict[str, float]:
-        width, height = (side / 100 for side in self.canvas)
-        view = {"vw": width, "vh": height, "vmin": min(width, height), "vmax": max(width, height)}
-        font = {"em": self.font_size, "ex": self.font_size / 2, "ch": self.font_size / 2}
-        views = {kind + unit: size for kind in ("", "d", "s", "l") for unit, size in view.items()}
-        return _PIXELS | font | views | {"rem": self.root_font_size}
+    def units(self) -> Mapping[str, float]:
+        return _units(self.canvas, self.font_size, self.root_font_size)
+
+
+@lru_cache(256)
+def _units(canvas: tuple[float, float], font_size: float, root_font_size: float) -> Mapping[str, float]:
+    width, height = (side / 100 for side in canvas)
+    view = {"vw": width, "vh": height, "vmin": min(width, height), "vmax": max(width, height)}
+    font = {"em": font_size, "ex": font_size / 2, "ch": font_size / 2, "rem": root_font_size}
+    return _PIXELS | font | {kind + unit: size for kind in ("", "d", "s", "l") for unit, size in view.items()}
 
 
 def significant(tokens: list[Token]) -> list[Token]:
@@ -106,7 +111,7 @@ def url_of(token: Token) -> str | None:
 
 def length(token: Token, context: Context, whole: float | None = None) -> float:
     """In user units. A percentage is of `whole`."""
-    return evaluate(token, context.units | ({} if whole is None else {"%": whole / 100}))
+    return evaluate(token, context.units if whole is None else {**context.units, "%": whole / 100})
 
 
 def degrees(token: Token) -> float:
