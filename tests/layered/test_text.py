@@ -10,6 +10,7 @@ from psd_tools import PSDImage
 
 from compositor import Compositor, InvalidInput, read_layered
 from compositor.assets.fonts import BUILT_IN_FONT
+from tests.engine import art
 from tests.layered.helpers import png
 from tests.layered.photoshop import Layer, psd, smart_object, type_layer
 from tests.layered.test_psd import RED
@@ -86,6 +87,12 @@ def test_its_own_words_land_where_photoshop_had_them(compositor, corpus, name):
         bare = {name: value for name, value in layer.items() if name not in ("styles", "outline")}
         got = ink(compositor.render(scene | {"layers": [bare | {"font": font}]}).array)
         assert abs(got - ink(np.asarray(original.topil())) - original.offset * 2).max() <= 2
+
+
+def test_the_edges_of_text_on_white_are_photoshops(compositor):
+    edge = Layer("Title", art.solid((0, 0, 0, 170), 8, 8), type_layer("I"))
+    file = psd(Layer("Background", art.solid((255,) * 4, 8, 8)), edge, size=(8, 8))
+    assert compositor.render(file).array[4, 4, 0] == pytest.approx(125, abs=1)
 
 
 def test_a_batch_fills_text_and_images_alike(tmp_path):

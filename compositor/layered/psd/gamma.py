@@ -40,4 +40,4 @@ def text_gamma(document: "Document") -> float:
             for at, power in enumerate((1, _GAMMA)):
                 mixed = (ends[0] ** power * (1 - share) + ends[1] ** power * share) ** (1 / power)
                 misfits[at] += abs(np.median(seen[edges] - mixed, axis=0)).sum()
-    return 1 if misfits[0] < misfits[1] else _GAMMA
+    return 1 if misfits[0] + 1 < misfits[1] else _GAMMA  # The default, unless it is a level worse.
