@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from compositor.assets.cache import ByteCache
 from compositor.errors import LimitExceeded
@@ -71,15 +70,14 @@ class Lettering(TextBlock):
     def draw(self, scale: Scale, window: Rect) -> Pixels:
         left, top, right, bottom = window
         brush = _Brush(self._cache, scale, (self.width * scale[0], self.height * scale[1]), window)
-        if len(self.coats) == 1:
-            return brush.draw(self.coats[0], window)
-        image = Image.new("RGBA", (right - left, bottom - top))
-        for coat in self.coats:
+        if not self.coats:
+            return np.zeros((bottom - top, right - left, 4), np.uint8)
+        pixels = brush.draw(self.coats[0], window)
+        for coat in self.coats[1:]:
             if part := brush.under(coat.ink, window):
-                image.alpha_composite(
-                    Image.fromarray(brush.draw(coat, part)), (part[0] - left, part[1] - top)
-                )
-        return np.array(image)
+                where = np.s_[part[1] - top : part[3] - top, part[0] - left : part[2] - left]
+                pixels[where] = over(brush.draw(coat, part), pixels[where])
+        return pixels
 
 
 class _Sprite(NamedTuple):

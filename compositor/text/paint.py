@@ -11,7 +11,7 @@ from compositor.scene.gradients import gradient_plane
 from compositor.scene.paint import Gradient
 from compositor.scene.values import Rgba, parse_color
 from compositor.text.block import Rect
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, as_image
 
 Coverage = NDArray[np.uint32]
 """From 0 to 255, with room for sums and to become RGBA where it lies."""
@@ -71,7 +71,9 @@ def painted(coverage: Coverage, paint: Paint, window: Rect, box: tuple[float, fl
 
 
 def over(front: Pixels, back: Pixels) -> Pixels:
-    return np.array(Image.alpha_composite(Image.fromarray(back), Image.fromarray(front)))
+    return np.asarray(
+        Image.alpha_composite(as_image(np.ascontiguousarray(back)), as_image(np.ascontiguousarray(front)))
+    )
 
 
 def _shades(ramp: Ramp) -> NDArray[np.uint32]:

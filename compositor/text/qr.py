@@ -1,6 +1,5 @@
 """QR codes. They are drawn afresh at each scale as text is, so that a module is a whole number of pixels."""
 
-import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -50,21 +49,27 @@ class QrCode(TextBlock):
             side - self._padding[axis] - self._padding[axis + 2]
             for axis, side in enumerate((self.width, self.height))
         ]
-        weights, inside = [], []
+        levels, inside = self._modules * 255.0, []
         for axis, by in enumerate(scale):
             module = max(min(rooms), 1e-6) * by / self._across
-            module = math.floor(module + 1e-6) or module
-            middle = (self._padding[axis] + rooms[axis] / 2) * by
-            pixels = np.arange(window[axis], window[axis + 2])
-            start = math.floor(middle - module * len(self._modules) / 2 + 0.5)
-            edges = start + module * np.arange(len(self._modules) + 1)
-            weights.append(np.diff((edges - pixels[:, None]).clip(0, 1)).astype(np.float32))
-            inside.append((pixels >= 0) & (pixels + 0.5 <= box[axis]))
-        coverage: Coverage = (weights[1] @ (self._modules * np.float32(255)) @ weights[0].T + 0.5).astype(
-            "<u4"
-        )
+            module = (module + 1e-6) // 1 or module
+            start = (
+                (self._padding[axis] + rooms[axis] / 2) * by - module * len(self._modules) / 2 + 0.5
+            ) // 1
+            edges = np.arange(window[axis], window[axis + 2] + 1, dtype=float)
+            levels = _sums(levels.T, (edges - start) / module) * module
+            inside.append((edges[:-1] >= 0) & (edges[:-1] + 0.5 <= box[axis]))
+        coverage: Coverage = (levels.clip(0, 255) + 0.5).astype("<u4", "C")
         code = painted(coverage, self._color, window, box)
         if not self._background:
             return code
         ground = painted(np.outer(inside[1], inside[0]) * np.uint32(255), self._background, window, box)
         return over(code, ground)
+
+
+def _sums(rows: NDArray[np.float64], edges: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of the rows between each two edges, which may cut through them."""
+    edges = edges.clip(0, len(rows))
+    cut = np.minimum(edges.astype(int), len(rows) - 1)
+    sums: NDArray[np.float64] = np.diff(rows.cumsum(0)[cut] - rows[cut] * (cut + 1 - edges)[:, None], axis=0)
+    return sums
