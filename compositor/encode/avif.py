@@ -37,7 +37,8 @@ def animate_avif(
     shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
 ) -> Iterator[bytes]:
     reel = _Reel(in_ticks(shots, 1000, 1, 2**31 - 1), size)
-    data = bytearray(_saved(reel, quality, save_all=True, duration=reel.milliseconds))
+    # Chromium shows these sequences as of limited range, whatever they state.
+    data = bytearray(_saved(reel, quality, range="limited", save_all=True, duration=reel.milliseconds))
     if plays:  # Pillow always has it loop. A track that repeats plays for as long as its header says.
         for kind, box in boxes(find(data, b"moov")):
             header, at = (find(box, b"tkhd"), 28) if kind == b"trak" else (box, 24)

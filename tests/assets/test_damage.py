@@ -129,6 +129,12 @@ def test_changed_bytes_give_a_picture_or_an_error_with_no_raw_bytes(format):
     assert not [cause for cause in causes if re.search(r"\\x|\bb'|[^ -~×]", cause)]
 
 
+def test_a_flood_of_empty_chunks_is_past_a_limit():
+    data = saved(PIXELS, "PNG")
+    with pytest.raises(LimitExceeded, match="chunks"):
+        picture(data[:33] + chunk(b"IDAT") * 300_000 + data[33:])
+
+
 def every_kind():
     small = PIXELS[::4, ::4].copy()
     image, deep = Image.fromarray(small), small * np.uint16(257)

@@ -94,6 +94,10 @@ def test_translucency_that_begins_later_is_kept(format):
     assert difference(frames[:, 9, 9, 3], [255, 100]) <= 2
 
 
+def test_an_avif_animation_has_the_range_that_chromium_assumes():
+    assert b"nclx\0\1\0\x0d\0\6\0" in encoded([flat(color) for color in COLORS], "avif")
+
+
 def test_what_stands_still_in_a_gif_never_changes():
     frames = np.repeat(GRADIENT[None], 20, 0)
     for index, frame in enumerate(frames):  # New colours all the time, so that the palette is renewed.

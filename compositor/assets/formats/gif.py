@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Cel, Disposal, composed
-from compositor.assets.formats.reader import Reader, check_pixels
+from compositor.assets.formats.reader import Reader, check_pixels, listed
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
@@ -41,7 +41,7 @@ class Gif(Reader):
         return next(composed([self._first], self.size))
 
     def cels(self) -> tuple[list[Cel], int]:
-        return list(self._read()), self._plays
+        return listed(self._read()), self._plays
 
     def _read(self) -> Iterator[Cel]:
         data, control = self._data, bytes(4)

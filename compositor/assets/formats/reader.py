@@ -1,8 +1,9 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from compositor.assets.color import Profile, to_srgb
 from compositor.errors import LimitExceeded
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
+
+Part = TypeVar("Part")
+_MOST_PARTS = 200_000
 
 
 class Reader(ABC):
@@ -69,6 +73,14 @@ def check_samples(count: int, settings: Settings) -> None:
     """For the formats that may hold any number of channels, which are all decoded."""
     if count > (limit := 5 * settings.max_image_pixels):
         raise LimitExceeded(f"the file's channels hold {count:,} samples; the limit is {limit:,}")
+
+
+def listed(parts: Iterable[Part]) -> list[Part]:
+    """A file's chunks or frames. A few bytes make one, and each takes far more than that to keep."""
+    some = list(islice(parts, _MOST_PARTS + 1))
+    if len(some) > _MOST_PARTS:
+        raise LimitExceeded(f"the file has more than {_MOST_PARTS:,} frames or chunks")
+    return some
 
 
 def widened(samples: NDArray[Any], bits: int) -> NDArray[Any]:
