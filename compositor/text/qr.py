@@ -49,7 +49,7 @@ class QrCode(TextBlock):
             side - self._padding[axis] - self._padding[axis + 2]
             for axis, side in enumerate((self.width, self.height))
         ]
-        levels, inside = self._modules * 255.0, []
+        levels, inside = self._modules.astype(np.float64) * 255, []
         for axis, by in enumerate(scale):
             module = max(min(rooms), 1e-6) * by / self._across
             module = (module + 1e-6) // 1 or module
