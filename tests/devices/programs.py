@@ -22,7 +22,10 @@ class Program(random.Random):
         helpers = [self.function() for _ in range(3)]
         names = {"u32": ["id", "group.x", "group.y", "local.y"], "i32": [], "f32": []}
         variables = {"u32": ["a", "b"], "i32": ["c"], "f32": ["d.x", "d.y"]}
-        body = self.block({kind: names[kind] + variables[kind] for kind in names}, variables, 3, False, None)
+        names = {kind: names[kind] + variables[kind] for kind in names}
+        body = "".join(f"{{ {self.block(names, variables, 2, False, None)} }}" for _ in range(4))
+        for name, _ in self.functions:
+            body += f"c += i32({name}({self.choice(names['u32'])}, {self.choice(names['u32'])}));"
         return f"""{_HEAD}{"".join(helpers)}
 @compute @workgroup_size(16, 2)
 fn main(@builtin(global_invocation_id) at: vec3u, @builtin(workgroup_id) group: vec3u,
