@@ -22,7 +22,11 @@ class CanvasOptions(Model):
     """`WIDTHxHEIGHT`: lay the scene out again on such a canvas."""
 
     def query(self, kind: type[M]) -> M:
-        fields = {name: value for name, value in vars(self).items() if name in kind.model_fields}
+        fields = {
+            name: value
+            for name, value in vars(self).items()
+            if name in kind.model_fields and value is not None
+        }
         if isinstance(region := fields.get("region"), str):
             if region.count(",") != 3:
                 raise InvalidInput("should be four numbers: x,y,width,height", field="region")
@@ -30,10 +34,19 @@ class CanvasOptions(Model):
         return validated(kind, fields)
 
 
-class WindowOptions(CanvasOptions):
+class LayoutOptions(CanvasOptions):
+    time: float | None = None
+    """The moment of an animation, in seconds (0). With it, every format gives a still."""
+
+
+class FrameOptions(CanvasOptions):
     scale: float = 1
     region: str | None = None
     """`x,y,width,height` on the canvas, before `scale`."""
+
+
+class WindowOptions(FrameOptions, LayoutOptions):
+    pass
 
 
 class ImageOptions(WindowOptions, Encoding):
@@ -51,11 +64,15 @@ class ImageOptions(WindowOptions, Encoding):
         return self.query(View)
 
 
-class PickOptions(CanvasOptions, Point):
+class PickOptions(LayoutOptions, Point):
     pass
 
 
-class StoredCanvasOptions(CanvasOptions, AtRevision):
+class StoredFrameOptions(FrameOptions, AtRevision):
+    pass
+
+
+class StoredLayoutOptions(LayoutOptions, AtRevision):
     pass
 
 

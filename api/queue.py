@@ -9,9 +9,9 @@ from compositor.settings import Settings
 
 # Picks, layouts, edits and reads.
 _QUICK = re.compile(
-    r"POST /v1/(?:pick|layout)"
+    r"POST /v1/(?:pick|layout|timeline)"
     r"|(?:GET|HEAD|PATCH|DELETE) /v1/(?:scenes|assets)(?:/[^/]*)?"
-    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|revisions|links|layers(?:/.*)?)"
+    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|timeline|revisions|links|layers(?:/.*)?)"
 )
 
 

@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from itertools import chain
+from time import monotonic
 
 from compositor.api.parameters import entity_tags
 from fastapi import Response
@@ -12,13 +14,14 @@ from starlette.types import Receive, Scope, Send
 
 from compositor.encode import MEDIA_TYPES
 from compositor.errors import CompositorError
-from compositor.frame import Frame
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Encoding
-from compositor.sdk.records import Saved
-from compositor.util.watch import stage
+from compositor.sdk.records import Progress, Saved
+from compositor.service.pictures import Picture
+from compositor.util.turns import off_turn
 
 REVISION = "Compositor-Revision"
+_TURN_SECONDS = 0.25
 
 
 class SavedScene(BaseModel):
@@ -61,13 +64,29 @@ def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **
 
 
 def image_reply(
-    frame: Frame, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
+    picture: Picture, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    with stage("encode"):
-        data = frame.encode(options.format, options.quality, profile)
-    if frame.dpi:  # For the formats that cannot hold it exactly.
-        headers = {**(headers or {}), "Compositor-DPI": str(frame.dpi)}
-    return Response(data, 200, headers, MEDIA_TYPES[options.format])
+    """An animation is sent while it is drawn."""
+    content, dpi = picture.output(options.format, options.quality, profile, _taking_turns())
+    if dpi:  # For the formats that cannot hold it exactly.
+        headers = {**(headers or {}), "Compositor-DPI": str(dpi)}
+    if isinstance(content, bytes):
+        return Response(content, 200, headers, MEDIA_TYPES[options.format])
+    return Stream(chain([next(content)], content), 200, headers, MEDIA_TYPES[options.format])
+
+
+def _taking_turns() -> Progress:
+    """Some encoders give nothing until the end. A new turn lets other requests in, and has a deadline of its own."""
+    since = monotonic()
+
+    def after_frame(_done: int, _total: int) -> None:
+        nonlocal since
+        if monotonic() > since + _TURN_SECONDS:
+            with off_turn():
+                pass
+            since = monotonic()
+
+    return after_frame
 
 
 def revision_headers(revision: int) -> dict[str, str]:

@@ -81,6 +81,8 @@ class Settings(BaseSettings):
     max_request_bytes: PositiveInt = 256 * MIB
     max_output_pixels: PositiveInt = 160_000_000
     """An A0 poster at 300 dpi, with a bleed."""
+    max_animation_pixels: PositiveInt = 10_000_000_000
+    """All the frames of one animation together."""
     max_output_side: PositiveInt = 32_768
     max_layers: int = Field(20_000, ge=1, le=65_535)
     """An id map has 16 bits for a layer's number."""

@@ -6,15 +6,16 @@ from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
 from compositor.api.parameters import (
     InQuery,
-    StoredCanvasOptions,
+    StoredFrameOptions,
     StoredImageOptions,
+    StoredLayoutOptions,
     TheService,
 )
 from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.scene.explain import validated
-from compositor.sdk.queries import Canvas, Layout, Variant
+from compositor.sdk.queries import Layout, LayoutQuery, Timeline, Variant, View
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 
@@ -35,7 +36,7 @@ def get_image(
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
     profile = options.read_profile(service)
-    return image_reply(service.scenes.draw(stored, view), options, profile, headers)
+    return image_reply(service.scenes.picture(stored, view), options, profile, headers)
 
 
 @router.post(
@@ -51,11 +52,18 @@ def get_variant(
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variant")
     profile = options.read_profile(service, parts)
-    frame = service.scenes.draw(stored, view, validated(Variant, fields).overrides, parts)
-    return image_reply(frame, options, profile, {REVISION: str(stored.revision)})
+    picture = service.scenes.picture(stored, view, validated(Variant, fields).overrides, parts)
+    return image_reply(picture, options, profile, {REVISION: str(stored.revision)})
 
 
 @router.get("/layout", response_model=Layout)
-def get_layout(service: TheService, scene_id: str, options: InQuery[StoredCanvasOptions]) -> Response:
+def get_layout(service: TheService, scene_id: str, options: InQuery[StoredLayoutOptions]) -> Response:
     """Give each layer's corners on the canvas, and its number in the id map."""
-    return json_reply(service.scenes.layout(scene_id, options.revision, options.query(Canvas)))
+    return json_reply(service.scenes.layout(scene_id, options.revision, options.query(LayoutQuery)))
+
+
+@router.get("/timeline", response_model=Timeline)
+def get_timeline(service: TheService, scene_id: str, options: InQuery[StoredFrameOptions]) -> Response:
+    """Give the moments of its animation's frames."""
+    stored = service.scenes.get(scene_id, options.revision)
+    return json_reply(service.scenes.picture(stored, options.query(View)).timeline())

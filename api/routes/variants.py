@@ -86,7 +86,7 @@ def follow_link(
         return Response(status_code=304, headers=headers)
     encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
     profile = service.assets.profile(encoding, link.output == "color")
-    return image_reply(service.scenes.draw(stored, link, link.overrides), encoding, profile, headers)
+    return image_reply(service.scenes.picture(stored, link, link.overrides), encoding, profile, headers)
 
 
 @router.get("/v1/link-secret", response_model=Secret)

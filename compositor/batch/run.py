@@ -25,8 +25,9 @@ from compositor.scene.files import map_files
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.scene.values import FileLike, FileRef
 from compositor.sdk.backend import Backend
-from compositor.sdk.queries import FormatName, LabelQuery, Quality, Size
+from compositor.sdk.queries import FormatName, LabelQuery, Quality, Size, View
 from compositor.settings import Settings
+from compositor.util.disk import sized_name
 
 
 @dataclass
@@ -55,6 +56,7 @@ class BatchOptions(TypedDict, total=False):
     quality: int | None
     profile: bytes | str | os.PathLike[str] | None
     size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
+    time: float
     scale: float
     region: tuple[float, float, float, float] | None
     labels: str | Sequence[LabelFormat]
@@ -131,11 +133,12 @@ def _recipe(backend: Backend, scene: Scene, out: Path, settings: Settings, optio
         raise InvalidInput("choose yolo or yolo-seg, whose polygons serve for boxes too", field="labels")
     query = LabelQuery(**{name: getattr(options, name) for name in LabelQuery.model_fields})
     scene = map_files(scene, absolute)
+    view = View(**query.model_dump(include={"time", "scale", "region"} & options.model_fields_set))
     return Recipe(
         scene,
         out.absolute(),
         settings,
-        query.view,
+        view,
         options.quality,
         profile,
         options.labels,
@@ -198,9 +201,3 @@ class _Run:
                 self._report.kept += 1
         if self._progress:
             self._progress(self._report)
-
-
-def sized_name(name: str, size: tuple[int, int] | None, sizes: int) -> str:
-    """`lamp-1080x1350.png`, if it is one of several sizes."""
-    stem, suffix = os.path.splitext(name)  # noqa: PTH122 (it may begin with a folder, which stays as it is)
-    return f"{stem}-{size[0]}x{size[1]}{suffix}" if size and sizes > 1 else name

@@ -15,7 +15,7 @@ from xxhash import xxh3_128_hexdigest
 from compositor.assets.local import LocalFiles, is_asset_id, is_url
 from compositor.batch.jobs import Drawn, Failure, Job, Kept, Outcome, Receipt, Recipe
 from compositor.encode import format_of
-from compositor.errors import INPUT_ERRORS
+from compositor.errors import INPUT_ERRORS, InvalidInput
 from compositor.labels.formats import numbered, to_sheet
 from compositor.scene.document import Layer, Scene
 from compositor.scene.edits import apply_overrides
@@ -23,6 +23,7 @@ from compositor.scene.files import map_files, map_overrides
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
+from compositor.sdk.queries import Encoding
 from compositor.sdk.records import Checked
 from compositor.util.bands import CORES
 from compositor.util.disk import write_whole
@@ -47,8 +48,9 @@ class Worker:
         """What `_settled` has made of the template's own layers, by their identity."""
         labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
         canvas = recipe.scene.model_dump(exclude={"layers"})
+        view = recipe.view.model_dump(exclude_unset=True)
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
-        self._shared = to_json([version("compositor"), canvas, recipe.view, recipe.quality, profile, labels])
+        self._shared = to_json([version("compositor"), canvas, view, recipe.quality, profile, labels])
 
     def __call__(self, job: Job) -> Outcome:
         try:
@@ -94,6 +96,14 @@ class Worker:
 
     def _draw(self, scene: Scene, job: Job) -> tuple[bytes, bytes | None]:
         recipe, sheet, canvas = self._recipe, None, {"size": job.size}
+        view, format = recipe.view.model_copy(update=canvas), format_of(job.file_name)
+        if view.animates(scene, format):
+            if recipe.labels or recipe.profile:
+                raise InvalidInput(
+                    "an animation has no labels or profile: give a `time` for a still", field="format"
+                )
+            encoding = Encoding(format=format, quality=recipe.quality)
+            return b"".join(self._backend.output(Checked(scene), view, encoding)), None
         if recipe.labels:
             frame, labels = self._backend.render_labelled(
                 Checked(scene), recipe.label_query.model_copy(update=canvas)
@@ -101,9 +111,8 @@ class Worker:
             numbered(recipe.classes, labels.names)
             sheet = to_json(to_sheet(labels, recipe.labels))
         else:
-            view = recipe.view.model_copy(update=canvas) if job.size else recipe.view
             frame = self._backend.render(Checked(scene), view, series=self._series_of(scene))
-        return frame.encode(format_of(job.file_name), recipe.quality, recipe.profile), sheet
+        return frame.encode(format, recipe.quality, recipe.profile), sheet
 
     def _series_of(self, scene: Scene) -> Hashable:
         """Pictures on the same backdrop are likely to differ only in parts."""

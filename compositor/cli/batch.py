@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from compositor.batch.run import Report
 
 _OPTIONS = ("layer", "fit", "name", "encoding", "sheet", "locale", "overwrite")
-_OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "scale", "region")
+_OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "time", "scale", "region")
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
 _LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
 

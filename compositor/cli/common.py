@@ -52,9 +52,11 @@ def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def declare_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--format", type=_picture_format, help="png (the default), jpeg, webp, avif, tiff, pdf or npy"
+        "--format",
+        type=_picture_format,
+        help="png (the default), jpeg, webp, avif, tiff, pdf, gif, mp4, webm or npy",
     )
-    parser.add_argument("--quality", type=int, help="1 to 100, for JPEG, WebP and AVIF")
+    parser.add_argument("--quality", type=int, help="1 to 100, for the formats that lose detail")
     parser.add_argument("--profile", metavar="ICC", help="convert to this RGB or CMYK profile, and embed it")
     parser.add_argument(
         "--size",
@@ -62,8 +64,15 @@ def declare_output(parser: argparse.ArgumentParser) -> None:
         metavar="WxH",
         help="lay the scene out on this canvas; repeat it for several",
     )
+    declare_time(parser)
     parser.add_argument("--scale", type=float, help="magnify the canvas")
     parser.add_argument("--region", type=_region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+
+
+def declare_time(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--time", type=float, metavar="SECONDS", help="take a still at this moment of an animation"
+    )
 
 
 def declare_size(parser: argparse.ArgumentParser) -> None:

@@ -1,8 +1,12 @@
-"""Draw a scene, or a stack of images, to a file."""
+"""Draw a scene, or a stack of images, to a picture or an animation."""
 
 import argparse
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from compositor.cli.common import declare_inputs, declare_output, given, scene_from
 from compositor.errors import InvalidInput
@@ -19,11 +23,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from compositor.batch.run import sized_name
+    from compositor.assets.local import LocalFiles
     from compositor.encode import check_encodable, format_of
     from compositor.scene.explain import validated
-    from compositor.sdk.embedded import Compositor
-    from compositor.sdk.queries import Canvas
+    from compositor.scene.parse import parse_scene
+    from compositor.sdk.inputs import load_scene
+    from compositor.sdk.queries import Canvas, View
+    from compositor.sdk.records import Checked
+    from compositor.service import Service
+    from compositor.settings import load_settings
+    from compositor.util.disk import sized_name, write_whole
 
     format = (options.format or "png") if options.out == "-" else format_of(options.out)
     if options.format not in (None, format):
@@ -33,14 +42,29 @@ def run(options: argparse.Namespace) -> None:
         raise InvalidInput("several sizes need a file's name, not -o -")
     profile = Path(options.profile).read_bytes() if options.profile else None
     check_encodable(format, (1, 1), options.output in (None, "color"), profile)
-    with Compositor() as compositor:
-        scene, view = (
-            scene_from(options.inputs, options.approximate),
-            given(options, "output", "scale", "region", "threshold"),
-        )
+    settings = load_settings()
+    scene = Checked(
+        parse_scene(load_scene(scene_from(options.inputs, options.approximate), settings), settings)
+    )
+    asked = given(options, "time", "output", "scale", "region", "threshold")
+    with closing(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads=False)) as service:
         for size in sizes:
-            frame = compositor.render(scene, size=size, **view)
-            if options.out == "-":
-                sys.stdout.buffer.write(frame.encode(format, options.quality, profile))
-            else:
-                frame.save(sized_name(options.out, size, len(sizes)), options.quality, profile)
+            with ExitStack() as showing:
+                picture = service.picture(scene, validated(View, asked | {"size": size}))
+                parts = picture.output(format, options.quality, profile, _progress_bar(showing)).parts()
+                if options.out == "-":
+                    sys.stdout.buffer.writelines(parts)
+                else:
+                    write_whole(Path(sized_name(options.out, size, len(sizes))).resolve(), parts)
+
+
+def _progress_bar(showing: ExitStack) -> Callable[[int, int], object]:
+    """It appears with an animation's first frame, on a terminal."""
+
+    @cache
+    def bar(total: int) -> Any:
+        from tqdm import tqdm
+
+        return showing.enter_context(tqdm(total=total, unit=" frames", disable=None, leave=False))
+
+    return lambda _, total: bar(total).update()

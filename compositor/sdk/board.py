@@ -2,7 +2,7 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,16 +10,20 @@ from compositor.encode import Format
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.scene.document import Layer, Scene
+from compositor.scene.edits import apply_overrides
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_patch, plain
 from compositor.scene.values import FileLike
-from compositor.sdk.backend import SceneBackend
+from compositor.sdk.animation import draw_frames, write_animation
+from compositor.sdk.backend import Backend
 from compositor.sdk.inputs import SceneInput, load_scene
 from compositor.sdk.links import LinkRequest
 from compositor.sdk.options import (
     CanvasOptions,
+    FrameOptions,
     LabelOptions,
+    LayoutOptions,
     PickOptions,
     ViewOptions,
     to_export_query,
@@ -28,8 +32,8 @@ from compositor.sdk.options import (
     to_view,
 )
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
-from compositor.sdk.queries import Canvas, Encoding, Hit, LabelQuery, Layout, NamedVariant
-from compositor.sdk.records import Expected, Raised, Restore, Revision, Saved
+from compositor.sdk.queries import Encoding, Hit, LabelQuery, Layout, LayoutQuery, NamedVariant
+from compositor.sdk.records import Expected, Progress, Raised, Restore, Revision, Saved
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 
@@ -43,13 +47,14 @@ class Board:
 
     def __init__(
         self,
-        scenes: SceneBackend,
+        backend: Backend,
         saved: Saved,
         settings: Settings,
         address: str,
         opened_at: int | None = None,
     ) -> None:
-        self._scenes = scenes
+        self._backend = backend
+        self._scenes = backend.scenes
         self._saved = saved
         self._settings = settings
         self._address = address
@@ -133,6 +138,25 @@ class Board:
     ) -> Frame:
         """Draw it. `overrides` change fields by layer id, for this picture only."""
         return self._scenes.render(self.id, self._at(revision), to_view(view), _patches(overrides))
+
+    def animate(
+        self,
+        path: str | os.PathLike[str],
+        overrides: Overrides | None = None,
+        *,
+        revision: int | None = None,
+        quality: int | None = None,
+        progress: Progress | None = None,
+        **view: Unpack[FrameOptions],
+    ) -> None:
+        """Write it as a GIF, WebP, AVIF, MP4 or WebM."""
+        write_animation(self._backend, self._variant(revision, overrides), path, quality, progress, view)
+
+    def frames(
+        self, overrides: Overrides | None = None, *, revision: int | None = None, **view: Unpack[FrameOptions]
+    ) -> Iterator[Frame]:
+        """The frames of its animation, all of one revision."""
+        return draw_frames(self._backend, self._variant(revision, overrides), view)
 
     def save_variants(
         self,
@@ -223,12 +247,16 @@ class Board:
             self.refresh()
         return raised
 
-    def layout(self, *, revision: int | None = None, **canvas: Unpack[CanvasOptions]) -> Layout:
+    def layout(self, *, revision: int | None = None, **options: Unpack[LayoutOptions]) -> Layout:
         """Each layer's corners on the canvas, and its number in the id map."""
-        return self._scenes.layout(self.id, self._at(revision), validated(Canvas, canvas))
+        return self._scenes.layout(self.id, self._at(revision), validated(LayoutQuery, options))
 
     def __repr__(self) -> str:
         return f"<Board {self.id} at revision {self.revision}>"
+
+    def _variant(self, revision: int | None, overrides: Overrides | None) -> Scene:
+        scene = Scene.model_validate_json(self._scenes.get(self.id, self._at(revision)).document)
+        return apply_overrides(scene, _patches(overrides), self._settings)
 
     def _at(self, revision: int | None) -> int | None:
         return to_revision(revision) or self._opened_at

@@ -11,6 +11,7 @@ from math import inf
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
+from pydantic_core import to_json
 
 from compositor.encode import Format, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
@@ -55,7 +56,7 @@ class LinkRequest(_Picture, Encoding):
         return self
 
     def to_link(self, saved: Saved, overrides: Overrides, profile: str | None) -> Link:
-        fields = {name: getattr(self, name) for name in _Picture.model_fields}
+        fields = {name: getattr(self, name) for name in _Picture.model_fields.keys() & self.model_fields_set}
         expires = None if self.expires_in is None else round(time.time() + self.expires_in)
         revision = None if self.follow else saved.revision
         fields |= {
@@ -78,8 +79,10 @@ class SignedLink(Record):
 
 def sign(link: Link, format: Format, secret: str) -> str:
     """Its path. Its overrides must name files by asset id."""
-    document = link.model_dump_json(exclude_defaults=True, fallback=lambda array: array.tolist())
-    variant = f"{_base64(document.encode())}.{format}"
+    # A `time` of 0 is kept, since it asks for a still.
+    fields = link.model_dump(exclude_defaults=True) | link.model_dump(include={"time"}, exclude_unset=True)
+    document = to_json(fields, fallback=lambda array: array.tolist())
+    variant = f"{_base64(document)}.{format}"
     path = f"{PREFIX}/{_signature(variant, secret)}/{variant}"
     if len(path) > _LONGEST_PATH:
         raise LimitExceeded(f"the link would be longer than {_LONGEST_PATH:,} characters", field="overrides")

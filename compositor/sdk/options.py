@@ -12,21 +12,29 @@ class CanvasOptions(TypedDict, total=False):
     size: tuple[int, int] | str | None
 
 
-class ViewOptions(CanvasOptions, total=False):
+class LayoutOptions(CanvasOptions, total=False):
+    time: float
+
+
+class FrameOptions(CanvasOptions, total=False):
     output: Literal["color", "ids", "depth"]
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
 
 
-class LabelOptions(CanvasOptions, total=False):
+class ViewOptions(FrameOptions, LayoutOptions):
+    pass
+
+
+class LabelOptions(LayoutOptions, total=False):
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
     min_area: int
 
 
-class PickOptions(CanvasOptions, total=False):
+class PickOptions(LayoutOptions, total=False):
     threshold: float
     radius: float
 

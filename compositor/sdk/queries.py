@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from compositor.encode import SUFFIXES, Format
+from compositor.encode import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format
+from compositor.scene.document import Scene
 from compositor.scene.values import Coordinate, FileRef, Model
 
 Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
@@ -46,6 +47,10 @@ class Moment(Model):
     """Seconds into the scene's keyframes and animated files."""
 
 
+class LayoutQuery(Moment, Canvas):
+    pass
+
+
 class _Window(Moment, Canvas):
     scale: Annotated[float, Field(gt=0, le=1000)] = 1
     region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
@@ -63,6 +68,11 @@ class View(_Window):
     output: Literal["color", "ids", "depth"] = "color"
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
+
+    def animates(self, scene: Scene, format: Format) -> bool:
+        """Whether that file of it is an animation. Giving a `time`, even 0, asks for a still."""
+        lasts = format in ONLY_ANIMATIONS or (format in ANIMATIONS and scene.duration is not None)
+        return lasts and "time" not in self.model_fields_set
 
 
 class Encoding(Model):
@@ -154,6 +164,15 @@ class Layout(BaseModel):
     height: int
     layers: list[PlacedLayer]
     """In document order."""
+
+
+class Timeline(BaseModel):
+    times: list[float]
+    """Each frame's moment, in seconds."""
+    lengths: list[float]
+    """The seconds for which each shows."""
+    plays: int
+    """0 is for ever."""
 
 
 class Adapter(BaseModel):

@@ -1,7 +1,7 @@
 """What the service says about stored things. Shared by the store, the routes and the clients."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, NamedTuple
@@ -14,6 +14,9 @@ from compositor.sdk.queries import Hit, RevisionNumber
 
 Expected = Collection[int] | None
 """The revisions that a change may be made to. None stands for any."""
+
+Progress = Callable[[int, int], object]
+"""Is told how many frames are done, and how many there are."""
 
 # SQLite drops the time zone.
 _Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC))]
@@ -53,6 +56,8 @@ class Asset(Record):
     height: int | None
     """The upright size. A font has none."""
     media_type: str
+    depth: bool = False
+    """Whether the file holds a depth map, for `"depth": "embedded"`."""
 
 
 class Upload(NamedTuple):

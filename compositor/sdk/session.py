@@ -1,7 +1,7 @@
 """The methods that `Compositor` and the clients share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self, Unpack
 
@@ -11,14 +11,19 @@ from compositor.batch.run import BatchOptions, Report, run_batch
 from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.labels import Labels
+from compositor.scene.document import Scene
 from compositor.scene.explain import validated
+from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
+from compositor.sdk.animation import draw_frames, write_animation
 from compositor.sdk.backend import Backend
 from compositor.sdk.board import Board
 from compositor.sdk.inputs import SceneInput, load_scene
 from compositor.sdk.options import (
     CanvasOptions,
+    FrameOptions,
     LabelOptions,
+    LayoutOptions,
     PickOptions,
     ViewOptions,
     to_export_query,
@@ -26,8 +31,8 @@ from compositor.sdk.options import (
     to_revision,
     to_view,
 )
-from compositor.sdk.queries import Canvas, Hit, LabelQuery, Layout
-from compositor.sdk.records import Asset, SceneSummary
+from compositor.sdk.queries import Hit, LabelQuery, Layout, LayoutQuery
+from compositor.sdk.records import Asset, Progress, SceneSummary
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 
@@ -49,6 +54,22 @@ class Session:
         """Draw a scene, and store nothing."""
         return self._backend.render(load_scene(scene, self._settings), to_view(view))
 
+    def animate(
+        self,
+        scene: SceneInput,
+        path: str | os.PathLike[str],
+        *,
+        quality: int | None = None,
+        progress: Progress | None = None,
+        **view: Unpack[FrameOptions],
+    ) -> None:
+        """Write a GIF, WebP, AVIF, MP4 or WebM. `progress` is told how many frames are done, and of how many."""
+        write_animation(self._backend, self._parsed(scene), path, quality, progress, view)
+
+    def frames(self, scene: SceneInput, **view: Unpack[FrameOptions]) -> Iterator[Frame]:
+        """The frames of its animation, each drawn as it is taken."""
+        return draw_frames(self._backend, self._parsed(scene), view)
+
     def pick(self, scene: SceneInput, x: float, y: float, **options: Unpack[PickOptions]) -> Hit | None:
         """The layer that is seen at a point."""
         return self._backend.pick(load_scene(scene, self._settings), to_query(x, y, options)).hit
@@ -58,9 +79,9 @@ class Session:
         query = to_query(x, y, options, every_hit=True)
         return self._backend.pick(load_scene(scene, self._settings), query).stack or []
 
-    def layout(self, scene: SceneInput, **canvas: Unpack[CanvasOptions]) -> Layout:
+    def layout(self, scene: SceneInput, **options: Unpack[LayoutOptions]) -> Layout:
         """Each layer's corners on the canvas, and its number in the id map."""
-        return self._backend.layout(load_scene(scene, self._settings), validated(Canvas, canvas))
+        return self._backend.layout(load_scene(scene, self._settings), validated(LayoutQuery, options))
 
     def labels(self, scene: SceneInput, **options: Unpack[LabelOptions]) -> Labels:
         """The masks and boxes of the layers that have a `label`."""
@@ -104,14 +125,13 @@ class Session:
 
     def create_scene(self, scene: SceneInput, name: str | None = None) -> Board:
         """Store a scene with its files."""
-        scenes = self._backend.scenes
-        saved = scenes.create(load_scene(scene, self._settings), name)
-        return Board(scenes, saved, self._settings, self._address)
+        saved = self._backend.scenes.create(load_scene(scene, self._settings), name)
+        return Board(self._backend, saved, self._settings, self._address)
 
     def get_scene(self, scene_id: str, revision: int | None = None) -> Board:
         """Open a stored scene. With `revision`, the board draws that one until its first edit or `refresh`."""
         saved = self._backend.scenes.get(scene_id, to_revision(revision))
-        return Board(self._backend.scenes, saved, self._settings, self._address, revision)
+        return Board(self._backend, saved, self._settings, self._address, revision)
 
     def list_scenes(self, search: str | None = None) -> list[SceneSummary]:
         """The stored scenes, the newest first. With `search`, those whose name holds all its words."""
@@ -128,6 +148,9 @@ class Session:
 
     def close(self) -> None:
         self._backend.close()
+
+    def _parsed(self, scene: SceneInput) -> Scene:
+        return parse_scene(load_scene(scene, self._settings), self._settings)
 
     def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Outcome]:
         return on_threads(self._backend, recipe, jobs)

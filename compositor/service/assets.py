@@ -11,7 +11,7 @@ from compositor.assets.local import is_asset_id, is_data_url, is_url, read_data_
 from compositor.assets.source import Resolver, Source
 from compositor.encode import check_encodable
 from compositor.encode.profiles import check_profile, is_profile
-from compositor.errors import InvalidInput, MissingFile, blaming
+from compositor.errors import CompositorError, InvalidInput, MissingFile, blaming
 from compositor.scene.files import Change
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
@@ -22,6 +22,7 @@ from compositor.service.urls.downloads import Downloads
 from compositor.settings import Settings
 from compositor.store.blobs import missing
 from compositor.store.scratch import Scratch
+from compositor.util.bands import in_parallel
 from compositor.util.watch import stage
 
 Parts = Mapping[str, Source | None]
@@ -85,19 +86,27 @@ class Assets:
 
         `visit` goes through the fields that name them, so that a damaged one is blamed on its layer.
         """
-        at_hand = {key: source for key, source in sources.items() if not isinstance(source, _Stored)}
-        uploads = []
+        at_hand = [source for source in sources.values() if not isinstance(source, _Stored)]
+        wanted = [source for source in at_hand if not self._storage.open().assets.is_intact(source.id)]
+        failures: dict[str, CompositorError] = {}
 
-        def check(file: FileLike) -> FileLike:
-            if (source := at_hand.pop(str(file), None)) and not self._storage.open().assets.is_intact(
-                source.id
-            ):
-                uploads.append(self.checked(source))
+        def attempt(source: Source) -> Upload | None:
+            try:
+                return None if failures else self.checked(source)
+            except CompositorError as error:
+                failures[source.id] = error
+                return None
+
+        def blame(file: FileLike) -> FileLike:
+            if file in failures:
+                raise failures[str(file)]
             return file
 
-        if at_hand:
-            visit(check)
-        return uploads
+        uploads = in_parallel(attempt, wanted, "check")
+        for failure in failures.values():
+            visit(blame)
+            raise failure
+        return list(filter(None, uploads))
 
     def describe(self, asset_id: str) -> tuple[Asset, int]:
         """A stored asset and its size in bytes. Whoever asks may be about to use it."""
@@ -148,7 +157,10 @@ class Assets:
             return Upload(Asset(id=source.id, width=None, height=None, media_type=media_type), data)
         with stage("decode"):
             width, height, _, media_type = self._library.check(source)
-        return Upload(Asset(id=source.id, width=width, height=height, media_type=media_type), data)
+        depth = self._library.has_depth(source)
+        return Upload(
+            Asset(id=source.id, width=width, height=height, media_type=media_type, depth=depth), data
+        )
 
     def close(self) -> None:
         self._downloads.close()

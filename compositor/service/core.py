@@ -1,6 +1,6 @@
 """The engine, the assets and the stored scenes, put together. Every method blocks and is thread-safe."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,22 @@ from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
-from compositor.sdk.queries import Adapter, Canvas, ExportQuery, LabelQuery, Layout, Pick, PickQuery, View
-from compositor.sdk.records import Checked
+from compositor.sdk.queries import (
+    Adapter,
+    Encoding,
+    ExportQuery,
+    LabelQuery,
+    Layout,
+    LayoutQuery,
+    Pick,
+    PickQuery,
+    View,
+)
+from compositor.sdk.records import Checked, Progress
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label
-from compositor.service.pictures import draw
+from compositor.service.pictures import Picture
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 
@@ -47,15 +57,29 @@ class Service:
         *,
         series: Hashable = None,
     ) -> Frame:
-        return draw(self.engine, *self._ready(scene, parts), view, series)
+        return self.picture(scene, view, parts, series).still()
+
+    def picture(
+        self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS, series: Hashable = None
+    ) -> Picture:
+        return Picture(self.engine, self.settings, *self._ready(scene, parts), view, series)
+
+    def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
+        picture = self.picture(scene, view)
+        return picture.frames(picture.timeline())
+
+    def output(
+        self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
+    ) -> Iterator[bytes]:
+        return self.picture(scene, view).output(encoding.format, encoding.quality, None, progress).parts()
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
         parsed, files = self._ready(scene, parts)
         return self.engine.pick(resized(parsed, query.size), files, query)
 
-    def layout(self, scene: SceneLike, canvas: Canvas, parts: Parts = NO_PARTS) -> Layout:
+    def layout(self, scene: SceneLike, query: LayoutQuery, parts: Parts = NO_PARTS) -> Layout:
         parsed, files = self._ready(scene, parts)
-        return self.engine.layout(resized(parsed, canvas.size), files)
+        return self.engine.layout(resized(parsed, query.size), files, query.time)
 
     def export(self, scene: SceneLike, query: ExportQuery, parts: Parts = NO_PARTS) -> bytes:
         return export_scene(self.engine, self.settings, *self._ready(scene, parts), query)
@@ -65,7 +89,8 @@ class Service:
 
     def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
         parsed, files = self._ready(scene, NO_PARTS)
-        return draw(self.engine, parsed, files, query.view), label(self.engine, parsed, files, query)
+        frame = Picture(self.engine, self.settings, parsed, files, query.view).still()
+        return frame, label(self.engine, parsed, files, query)
 
     def warm_up(self) -> None:
         """Do now what would slow the first requests, or fail them."""

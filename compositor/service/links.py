@@ -7,15 +7,15 @@ from cachetools import LRUCache
 
 from compositor.assets.local import is_asset_id
 from compositor.assets.source import Source
-from compositor.encode import Format, check_encodable
+from compositor.encode import Format
 from compositor.errors import Unavailable
 from compositor.render import Engine
-from compositor.scene.canvas import resized
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_overrides
 from compositor.scene.values import FileLike
 from compositor.sdk.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.pictures import Picture
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import StoredScene, count_assets
@@ -35,12 +35,11 @@ class Links:
         """A variant that could not be drawn fails here, and not on somebody's page."""
         store = self._storage.open()
         stored = store.scenes.get(scene_id, request.revision)
-        scene = resized(apply_overrides(stored.scene, request.overrides, self._settings), request.size)
+        scene = apply_overrides(stored.scene, request.overrides, self._settings)
         parts = self._assets.with_urls(parts, None, request.overrides)
-        files, color = self._assets.resolver(parts, stored.assets), request.output == "color"
-        self._engine.check(scene, files, request)
-        assert scene.width and scene.height
-        check_encodable(request.format, request.output_size(scene.width, scene.height), color)
+        files = self._assets.resolver(parts, stored.assets)
+        profile = self._assets.profile(request, request.output == "color", parts)
+        Picture(self._engine, self._settings, scene, files, request).check(request.format, profile)
         needed: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> str:
@@ -48,7 +47,6 @@ class Links:
             needed[source.id] = source
             return source.id
 
-        profile = self._assets.profile(request, color, parts)
         link = request.to_link(
             stored, map_overrides(request.overrides, to_asset_id), to_asset_id(profile) if profile else None
         )

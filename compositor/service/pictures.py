@@ -1,16 +1,113 @@
-"""From a scene to the picture that was asked for."""
+"""From a scene to the picture, or the animation, that was asked for."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from compositor.assets.source import Resolver
+from compositor.encode import Format, check_encodable, encode_animation
+from compositor.encode.timeline import Shot
+from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
 from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import View
+from compositor.sdk.queries import Timeline, View
+from compositor.sdk.records import Progress
+from compositor.settings import Settings
+from compositor.util.watch import stage
+
+_WHOLE = View()
+_CHECKED_FRAMES = 50
 
 
-def draw(engine: Engine, scene: Scene, files: Resolver, view: View | None, series: Hashable = None) -> Frame:
-    if view and view.size:
-        scene, series = resized(scene, view.size), series and (series, view.size)
-    return engine.render(scene, files, view, series)
+class Output(NamedTuple):
+    content: bytes | Iterator[bytes]
+    """A still's file; or an animation's, whose frames are drawn as its parts are taken."""
+    dpi: float | None = None
+
+    def parts(self) -> Iterator[bytes]:
+        return iter([self.content]) if isinstance(self.content, bytes) else self.content
+
+
+class Picture:
+    """A view of a parsed scene. Scenes of one `series` are drawn only where they differ from the last."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        settings: Settings,
+        scene: Scene,
+        files: Resolver,
+        view: View | None,
+        series: Hashable = None,
+    ) -> None:
+        self._engine, self._settings, self._files = engine, settings, files
+        self._view = view = view or _WHOLE
+        self._scene = resized(scene, view.size)
+        self._series = series and (series, view.size)
+
+    def still(self) -> Frame:
+        return self._engine.render(self._scene, self._files, self._view, self._series)
+
+    def timeline(self) -> Timeline:
+        """Of the scene as an animation. It draws nothing, and holds the animation to its limit."""
+        found = self._engine.timeline(self._scene, self._files, auto=True)
+        assert found is not None
+        (width, height), limit = self._size(), self._settings.max_animation_pixels
+        if len(found.times) * width * height > limit:
+            frames = f"{len(found.times):,} frames of {width:,} × {height:,}"
+            raise LimitExceeded(
+                f"{frames} are more than {limit:,} pixels (max_animation_pixels)", field="duration"
+            )
+        return Timeline(**found._asdict())
+
+    def frames(self, timeline: Timeline) -> Iterator[Frame]:
+        series = object()
+        for time in timeline.times:
+            yield self._engine.render(self._scene, self._files, self._at(time), series)
+
+    def output(
+        self, format: Format, quality: int | None, profile: bytes | None, progress: Progress | None = None
+    ) -> Output:
+        if not self._view.animates(self._scene, format):
+            frame = self.still()
+            with stage("encode"):
+                return Output(frame.encode(format, quality, profile), frame.dpi)
+        timeline = self._timeline_for(format, profile)
+
+        def shots() -> Iterator[Shot]:
+            for done, (frame, seconds) in enumerate(
+                zip(self.frames(timeline), timeline.lengths, strict=True), 1
+            ):
+                yield frame.array, seconds
+                if progress:
+                    progress(done, len(timeline.times))
+
+        return Output(encode_animation(shots(), format, quality, timeline.plays))
+
+    def check(self, format: Format, profile: bytes | None) -> None:
+        """Raise what `output` would, as far as that shows without drawing."""
+        if self._view.animates(self._scene, format):
+            times = self._timeline_for(format, profile).times
+            views = [self._at(time) for time in times[:: -(len(times) // _CHECKED_FRAMES + 1)]]
+        else:
+            check_encodable(format, self._size(), self._view.output == "color")
+            views = [self._view]
+        for view in views:
+            self._engine.check(self._scene, self._files, view, self._series)
+
+    def _timeline_for(self, format: Format, profile: bytes | None) -> Timeline:
+        if profile is not None:
+            raise InvalidInput("an animation is always in sRGB: give a `time` for a still", field="profile")
+        check_encodable(format, self._size(), self._view.output == "color")
+        return self.timeline()
+
+    def _size(self) -> tuple[int, int]:
+        width, height = self._scene.width, self._scene.height
+        if width is None or height is None:
+            layout = self._engine.layout(self._scene, self._files)
+            width, height = layout.width, layout.height
+        return self._view.output_size(width, height)
+
+    def _at(self, time: float) -> View:
+        return self._view.model_copy(update={"time": time})

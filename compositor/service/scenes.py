@@ -17,11 +17,11 @@ from compositor.scene.patch import Overrides, Patch, plain
 from compositor.scene.tree import children, lineage
 from compositor.sdk.links import LinkRequest
 from compositor.sdk.queries import (
-    Canvas,
     Encoding,
     ExportQuery,
     LabelQuery,
     Layout,
+    LayoutQuery,
     NamedVariant,
     Pick,
     PickQuery,
@@ -32,7 +32,7 @@ from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label
 from compositor.service.links import Links
-from compositor.service.pictures import draw
+from compositor.service.pictures import Picture
 from compositor.service.revisions import Revisions
 from compositor.service.storage import Storage
 from compositor.service.variants import zip_variants
@@ -134,32 +134,32 @@ class Scenes:
     def render(
         self, scene_id: str, revision: int | None, view: View | None, overrides: Overrides | None = None
     ) -> Frame:
-        return self.draw(self.get(scene_id, revision), view, overrides)
+        return self.picture(self.get(scene_id, revision), view, overrides).still()
 
-    def draw(
+    def picture(
         self,
         stored: StoredScene,
         view: View | None,
         overrides: Overrides | None = None,
         parts: Parts = NO_PARTS,
-    ) -> Frame:
-        """Render a revision that the caller already holds."""
+    ) -> Picture:
+        """Of a revision that the caller already holds."""
         scene = stored.scene
         if overrides:
             scene = edits.apply_overrides(scene, overrides, self._settings)
             parts = self._assets.with_urls(parts, None, overrides)
         files = self._assets.resolver(parts, stored.assets)
         # What is kept of a picture would keep the request's files alive.
-        return draw(self._engine, scene, files, view, None if parts else stored.id)
+        return Picture(self._engine, self._settings, scene, files, view, None if parts else stored.id)
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
         stored = self.get(scene_id, revision)
         scene, key = resized(stored.scene, query.size), (stored.id, stored.revision, query.size)
         return self._engine.pick(scene, self._assets.stored, query, key)
 
-    def layout(self, scene_id: str, revision: int | None, canvas: Canvas) -> Layout:
+    def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
         return self._engine.layout(
-            resized(self.get(scene_id, revision).scene, canvas.size), self._assets.stored
+            resized(self.get(scene_id, revision).scene, query.size), self._assets.stored, query.time
         )
 
     def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:

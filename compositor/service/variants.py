@@ -6,20 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from compositor.assets.source import Resolver
-from compositor.encode import format_of
 from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, CompositorError
 from compositor.render import Engine
-from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
 from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
 from compositor.sdk.queries import Encoding, NamedVariant, View
-from compositor.service.pictures import draw
+from compositor.service.pictures import Picture
 from compositor.settings import Settings
 from compositor.util.bands import CORES
 from compositor.util.overlap import overlapped
-from compositor.util.watch import checkpoint, stage
+from compositor.util.watch import checkpoint
 
 _THREADS = max(2, CORES)  # One picture is encoded while the next is drawn.
 
@@ -39,22 +37,30 @@ def zip_variants(
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
     file_names, names = FileNames(encoding.format, "variant"), []
-    shared, series = view or View(), object()
+    shared, checking = view or View(), object()
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
-    for number, variant in enumerate(variants, 1):
+
+    def picture(at: int, series: object = None) -> Picture:
+        return Picture(
+            engine,
+            settings,
+            apply_overrides(scene, variants[at].overrides, settings),
+            files,
+            views[at],
+            series,
+        )
+
+    for at, variant in enumerate(variants):
         checkpoint()
         try:
-            names.append(file_names.take(variant.name or f"{number:05}", number))
-            changed = apply_overrides(scene, variant.overrides, settings)
-            engine.check(resized(changed, variant.size or shared.size), files, shared, series)
+            names.append(file_names.take(variant.name or f"{at + 1:05}", at + 1))
+            picture(at, checking).check(encoding.format, profile)
         except CompositorError as error:
-            error.cause += f" (variant {number})"
+            error.cause += f" (variant {at + 1})"
             raise
 
     def member(at: int) -> tuple[str, bytes]:
-        frame = draw(engine, apply_overrides(scene, variants[at].overrides, settings), files, views[at])
-        with stage("encode"):
-            return names[at], frame.encode(format_of(names[at]), encoding.quality, profile)
+        return names[at], b"".join(picture(at).output(encoding.format, encoding.quality, profile).parts())
 
     def member_or_problem(at: int) -> tuple[str, bytes]:
         try:

@@ -139,7 +139,9 @@ class AssetStore:
     def _adopt(self, connection: Connection, name: str, upload: Upload) -> list[str]:
         """Make the blob the asset's, unless that has a sound one. Returns the blobs that it has replaced."""
         asset, size, now = upload.asset, len(upload.data), datetime.now(UTC)
-        new = self._database.insert(assets).values(**asset.model_dump(), bytes=size, last_used=now, blob=name)
+        new = self._database.insert(assets).values(
+            **asset.model_dump(exclude={"depth"}), bytes=size, last_used=now, blob=name
+        )
         upsert = new.on_conflict_do_update(index_elements=["id"], set_={"last_used": now})
         blob, damaged = connection.execute(upsert.returning(assets.c.blob, assets.c.damaged)).one()
         if damaged:

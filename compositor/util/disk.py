@@ -19,3 +19,9 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sized_name(name: str, size: tuple[int, int] | None, sizes: int) -> str:
+    """`lamp-1080x1350.png`, if it is one of several sizes."""
+    stem, suffix = os.path.splitext(name)  # noqa: PTH122 (it may begin with a folder, which stays as it is)
+    return f"{stem}-{size[0]}x{size[1]}{suffix}" if size and sizes > 1 else name

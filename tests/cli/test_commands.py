@@ -66,7 +66,7 @@ def test_pick(capsys):
         ("render nothing.json -o out.png", "cannot open 'nothing.json'"),
         ("render scenes -o out.png", "directory"),
         ("render broken.json back.png -o out.png", "one scene"),
-        ("render back.png -o out.gif", "must end in"),
+        ("render back.png -o out.bmp", "must end in"),
         ("render back.png -o out.png --format jpeg", "does not match"),
         ("render back.png -o out.png --scale 0", "field 'scale'"),
         ("render back.png -o nowhere/out.png", "nowhere/out.png"),

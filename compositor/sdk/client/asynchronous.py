@@ -5,11 +5,12 @@ one of the client's threads, and there is one implementation.
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
+from compositor.frame import Frame
 from compositor.scene.document import Scene
 from compositor.sdk.board import Board
 from compositor.sdk.client.blocking import Client
@@ -38,6 +39,18 @@ def _awaitable(
     @wraps(method)
     async def call(self: _Threaded[T], /, *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._run(method, *args, **kwargs)
+
+    return call
+
+
+def _iterated(
+    method: Callable[Concatenate[T, P], Iterator[Frame]],
+) -> Callable[Concatenate[_Threaded[T], P], AsyncIterator[Frame]]:
+    @wraps(method)
+    async def call(self: _Threaded[T], /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[Frame]:
+        frames = await self._run(method, *args, **kwargs)
+        while frame := await self._run(lambda _: next(frames, None)):
+            yield frame
 
     return call
 
@@ -72,6 +85,8 @@ class AsyncBoard(_Threaded[Board]):
     revisions = _awaitable(Board.revisions)
     restore = _awaitable(Board.restore)
     render = _awaitable(Board.render)
+    animate = _awaitable(Board.animate)
+    frames = _iterated(Board.frames)
     pick = _awaitable(Board.pick)
     pick_all = _awaitable(Board.pick_all)
     pick_to_front = _awaitable(Board.pick_to_front)
@@ -89,6 +104,8 @@ class AsyncClient(_Threaded[Any]):
         super().__init__(Client(url, **options), ThreadPoolExecutor(_CALLS_AT_ONCE, "compositor-client"))
 
     render = _awaitable(Client.render)
+    animate = _awaitable(Client.animate)
+    frames = _iterated(Client.frames)
     pick = _awaitable(Client.pick)
     pick_all = _awaitable(Client.pick_all)
     layout = _awaitable(Client.layout)

@@ -88,7 +88,7 @@ class Connection:
     def frame(self, method: str, path: str, body: object, view: View | None, **more: object) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
-        as_png = self._compress and "output" not in query
+        as_png = self._compress and query.get("output", "color") == "color"
         response = self.send(method, path, body, query | {"format": "png" if as_png else "npy"})
         file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
         array = np.array(PngImageFile(file).convert("RGBA")) if as_png else np.load(file)
@@ -134,7 +134,7 @@ def parse_url(url: str) -> httpx.URL:
 
 
 def to_params(options: BaseModel | None) -> dict[str, Any]:
-    params = options.model_dump(exclude_defaults=True) if options else {}
+    params = options.model_dump(exclude_unset=True, exclude_none=True) if options else {}
     if "region" in params:
         params["region"] = ",".join(map(str, params["region"]))
     if "size" in params:

@@ -20,17 +20,27 @@ from compositor.sdk.client.assets import RemoteAssets
 from compositor.sdk.client.connection import Connection, segment, to_params
 from compositor.sdk.links import LinkRequest, SignedLink
 from compositor.sdk.queries import (
-    Canvas,
     Encoding,
     ExportQuery,
     LabelQuery,
     Layout,
+    LayoutQuery,
     NamedVariant,
     Pick,
     PickQuery,
+    Timeline,
     View,
 )
-from compositor.sdk.records import Checked, Expected, Raised, Revision, RevisionList, Saved, ScenePage
+from compositor.sdk.records import (
+    Checked,
+    Expected,
+    Progress,
+    Raised,
+    Revision,
+    RevisionList,
+    Saved,
+    ScenePage,
+)
 from compositor.settings import Settings
 
 
@@ -46,14 +56,34 @@ class Remote:
             lambda send: self.connection.frame("POST", "/v1/composite", self._body(scene, send), view)
         )
 
+    def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
+        times = self._timeline(scene, view).times
+        return (self.render(scene, view.model_copy(update={"time": time})) for time in times)
+
+    def output(
+        self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
+    ) -> Iterator[bytes]:
+        """The service does not say how far it is, so `progress` hears only of the start and the end."""
+        query, count = (
+            to_params(view) | to_params(encoding),
+            len(self._timeline(scene, view).times) if progress else 0,
+        )
+        if progress:
+            progress(0, count)
+        yield from self.assets.sending_files(
+            lambda send: self.connection.chunks("POST", "/v1/composite", self._body(scene, send), query)
+        )
+        if progress:
+            progress(count, count)
+
     def pick(self, scene: SceneLike, query: PickQuery) -> Pick:
         return Pick.model_validate_json(
             self.submit("POST", "/v1/pick", scene, query=to_params(query)).content
         )
 
-    def layout(self, scene: SceneLike, canvas: Canvas) -> Layout:
+    def layout(self, scene: SceneLike, query: LayoutQuery) -> Layout:
         return Layout.model_validate_json(
-            self.submit("POST", "/v1/layout", scene, query=to_params(canvas)).content
+            self.submit("POST", "/v1/layout", scene, query=to_params(query)).content
         )
 
     def export(self, scene: SceneLike, query: ExportQuery) -> bytes:
@@ -75,6 +105,12 @@ class Remote:
 
     def close(self) -> None:
         self.connection.close()
+
+    def _timeline(self, scene: Checked, view: View) -> Timeline:
+        query = {
+            name: value for name, value in to_params(view).items() if name in ("size", "scale", "region")
+        }
+        return Timeline.model_validate_json(self.submit("POST", "/v1/timeline", scene, query=query).content)
 
     def _body(self, node: object, send: Change, name: str | None = None) -> object:
         node = node.scene if isinstance(node, Checked) else node
@@ -156,8 +192,8 @@ class RemoteScenes:
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
         return Pick.model_validate_json(self._read(scene_id, revision, query, "pick").content)
 
-    def layout(self, scene_id: str, revision: int | None, canvas: Canvas) -> Layout:
-        return Layout.model_validate_json(self._read(scene_id, revision, canvas, "layout").content)
+    def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
+        return Layout.model_validate_json(self._read(scene_id, revision, query, "layout").content)
 
     def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:
         return self._read(scene_id, revision, query, "export").content
@@ -203,7 +239,8 @@ def _path(*names: str) -> str:
 
 
 def _with_profile(encoding: Encoding, send: Change) -> dict[str, Any]:
-    return dict(encoding) | {"profile": None if encoding.profile is None else send(encoding.profile)}
+    given = {name: getattr(encoding, name) for name in encoding.model_fields_set}
+    return given | {"profile": None if encoding.profile is None else send(encoding.profile)}
 
 
 def _saved(response: httpx.Response) -> Saved:
