@@ -23,7 +23,9 @@ from compositor.scene.values import Model
 RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 _MAX_TABLE_BYTES = 2**30
-_IMAGE_NAME = re.compile(r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svgz?|npy)", re.IGNORECASE)
+_IMAGE_NAME = re.compile(
+    r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svgz?|jxl|exr|pfm|np[yz])", re.IGNORECASE
+)
 _CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 

@@ -55,7 +55,7 @@ def test_the_service_opens_no_path_and_no_url(server, stored, tmp_path):
 @pytest.mark.parametrize(
     ("query", "field"),
     [
-        ("format=gif", "format"),
+        ("format=bmp", "format"),
         ("format=jpeg&output=ids", "format"),
         ("scale=0", "scale"),
         ("scale=nan", "scale"),
