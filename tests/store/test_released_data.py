@@ -29,6 +29,8 @@ def assert_close(drawn, kept):
 
 def load_into_shared_storage(folder, place):
     """`postgresql.sql` is what `pg_dump --inserts` made of the same rows, in that release's schema."""
+    if not (folder / "postgresql.sql").exists():
+        pytest.skip("this release has no dump of PostgreSQL")
     with psycopg.connect(place["database_url"]) as connection:
         connection.execute((folder / "postgresql.sql").read_text())
     for file in folder.glob("data/assets/*/*"):
