@@ -49,14 +49,7 @@ def check_tracks(tracks: Tracks, model: type[BaseModel], fixed: tuple[str, ...])
         if any(later < earlier for earlier, later in pairwise(map(_TIME, track))):
             raise ValueError(f"the times of {path!r} must not decrease")
         kinds = {_kind(keyframe[1], target, path) for keyframe in track}
-        if (
-            len(
-                kinds - {"zero"}
-                if "percentage" in kinds
-                else {"number" if each == "zero" else each for each in kinds}
-            )
-            > 1
-        ):
+        if len(kinds - {"zero"}) > 1:  # Zero is also 0%.
             raise ValueError(f"the values of {path!r} must all be numbers, all percentages or all colours")
 
 
