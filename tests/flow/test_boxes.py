@@ -84,6 +84,12 @@ def test_what_shows_nothing_takes_no_room_and_no_gap(compositor, absent):
     assert_same(compositor, with_it, scene(TILE, TILE, layout=layout))
 
 
+@pytest.mark.parametrize("fields", [{}, ROW])
+def test_an_adjustment_layer_reaches_over_the_padding(compositor, fields):
+    inverted = scene({"adjust": [{"invert": 1}]}, background="white", padding=9, **fields)
+    assert (compositor.render(inverted).array == (0, 0, 0, 255)).all()
+
+
 def test_a_clipped_layer_lies_in_the_box_of_its_base(compositor):
     layers = TILE, it(BLUE, clip="base", width="50%"), TILE | {"id": "base"}
     assert box(compositor, scene(*layers, **ROW)) == (20, 0, 30, 10)

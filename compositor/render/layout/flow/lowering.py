@@ -134,6 +134,8 @@ def _passed(layer: Layer, files: Files, frame: Frame) -> Layer:
 
 def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
     layer = box.layer
+    if layer.kind == "adjust" and not (layer.width or layer.height or layer.corners or _needs_frame(layer)):
+        return layer  # It has no edges.
     on_canvas = Frame(parent.left + frame.left, parent.top + frame.top, *frame[2:])
     width, height = max(frame.width, _TINY), max(frame.height, _TINY)
     changes: dict[str, Any] = {**_CLEARED, "width": width, "height": height}
