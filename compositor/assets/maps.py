@@ -9,6 +9,9 @@ from compositor.util.pixels import Pixels
 
 Samples = NDArray[Any]
 
+# The greatest value is sky if it is at least this, and so many times the next.
+_LEAST_SKY, _SKY_GAP = 1000, 50
+_LARGEST_HALF, _SURELY_SKY = 65_504, 1e9
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
@@ -25,16 +28,29 @@ def mask_texels(samples: Samples, channel: str | None, invert: bool) -> Pixels:
     return texels
 
 
-def depth_texels(samples: Samples, white_is_near: bool) -> Pixels:
-    """Each texel is the bytes of one f32, from 0 at the near end to 1 at the far end."""
+def depth_texels(samples: Samples, near: float, far: float) -> Pixels:
+    """Each texel is the bytes of one f32, from 0 at the value `near` to 1 at the value `far`."""
     values = _grey(samples.astype(np.float64))
-    known = np.isfinite(values)
-    if samples.dtype.kind == "f":
-        low, high = (values[known].min(), values[known].max()) if known.any() else (0, 1)
-    else:
-        low, high = 0, np.iinfo(samples.dtype).max
-    farness = (high - values if white_is_near else values - low) / (high - low or 1)
-    return np.where(known, farness.clip(0, 1), 1).astype("<f4", order="C")[..., None].view(np.uint8)
+    farness = ((values - near) / (far - near)).clip(0, 1)
+    return np.where(_is_known(values, samples), farness, 1).astype("<f4", order="C")[..., None].view(np.uint8)
+
+
+def depth_extent(samples: Samples) -> tuple[float, float]:
+    """The least and the greatest value: of its type, or for floats of those that are not sky."""
+    if samples.dtype.kind != "f":
+        return 0, float(np.iinfo(samples.dtype).max)
+    values = _grey(samples.astype(np.float64))
+    known = values[_is_known(values, samples)]
+    return (float(known.min()), float(known.max())) if known.size else (np.inf, -np.inf)
+
+
+def _is_known(values: Samples, samples: Samples) -> NDArray[np.bool_]:
+    """A renderer writes infinity for the sky, or its far plane, or else the largest number that it has."""
+    known: NDArray[np.bool_] = abs(values) < _SURELY_SKY
+    if samples.dtype.kind == "f" and (top := values.max(initial=0, where=known)) >= _LEAST_SKY:
+        below = values.max(initial=0, where=known & (values < top))
+        known &= (values < top) | (top != _LARGEST_HALF and top < _SKY_GAP * below) | (below <= 0)
+    return known
 
 
 def displacement_texels(samples: Samples) -> Pixels:

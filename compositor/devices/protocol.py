@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
+from compositor.devices.shaders import goes_by_columns
 from compositor.sdk.queries import Adapter
 from compositor.util.rects import Rect, in_blocks, size_of
 
@@ -102,7 +103,8 @@ class Dispatch(NamedTuple):
         across, bands = size_of(in_blocks(self.rect, WGSL.TILE, WGSL.TILE))
         job = record(JOB, rect=self.rect, output=self.output.header, **self.fields)
         if self.rows is None:
-            return Launch(job, [(self.kernel, across)], 1 if self.kernel == "polygon" else bands, 2)
+            across, bands = (1, across) if goes_by_columns(self.kernel) else (across, bands)
+            return Launch(job, [(self.kernel, across)], bands, 2)
         count, shares = len(self.rows), bands if at_once else 1
         words, bins = -(-count // 32), -(-across // WGSL.TILE)
         job["rows"] = count

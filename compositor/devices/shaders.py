@@ -25,6 +25,11 @@ def files_of(*names: str) -> list[File]:
 
 
 @cache
+def goes_by_columns(kernel: str) -> bool:
+    return f"@workgroup_size(TILE, 1)\nfn {kernel}(" in _read(kernels()[kernel]).text
+
+
+@cache
 def kernels() -> dict[str, str]:
     """Each compute entry point, with its file."""
     names = (

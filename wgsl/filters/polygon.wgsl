@@ -38,8 +38,8 @@ fn add_edge(column: i32, edge: vec4f) {
 
 @compute @workgroup_size(TILE, 1)
 fn polygon(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
-    let column = px_of(invocation).x;
-    let left = f32(first_px().x + i32(group.x) * TILE);
+    let column = column_of(invocation);
+    let left = f32(first_px().x + i32(group.y) * TILE);
     if column >= job.rect.x && column < job.rect.z {
         for (var y = job.rect.y; y < job.rect.w; y++) {
             write_output(index_in(job.output, vec2i(column, y)), 0u);

@@ -1,4 +1,4 @@
-// Photoshop's blending options: how a group fades between the backdrop and its own result.
+// How a group fades between the backdrop and its own result.
 // uses: lib/job, lib/color, lib/modes
 
 // Blend If. The entry has two values for each range: a channel's weights, and the four levels.
@@ -19,9 +19,13 @@ fn faded(entry: i32, behind: vec4f, result: vec4f, strength: f32) -> vec4f {
         let share = share_in_range(entry, select(own, to_srgb(own), has(job.flags, LINEAR_LIGHT_BLENDING)));
         return mix(behind, result, strength * mix(1.0, share, behind.a));
     }
-    // The entry has which channels change, and a gamma.
     let alphas = vec2f(behind.a * (1.0 - strength), result.a * strength);
     let alpha = alphas.x + alphas.y;
+    if kind_of(entry) == FADE_IN_LIGHT {
+        let light = to_linear(own) * alphas.x + to_linear(straight_rgb(result)) * alphas.y;
+        return premultiplied(vec4f(to_srgb(light / max(alpha, 1e-12)), alpha));
+    }
+    // The entry has which channels change, and a gamma.
     let mixture = raised(own, given.www) * alphas.x + raised(straight_rgb(result), given.www) * alphas.y;
     return premultiplied(vec4f(mix(own, raised(mixture / max(alpha, 1e-12), 1.0 / given.www), given.rgb), alpha));
 }

@@ -32,9 +32,12 @@ fn extent_at(row: Row, px: vec2f, unit: vec2f) -> vec2f {
     return 1.0 / vec2f(length(row.to_u.xy), length(row.to_v.xy));
 }
 
-// The point whose paint shows at `px`. The entry has the map's span, and how far white reaches along each axis.
-fn displaced(row: Row, px: vec2f) -> vec2f {
-    let entry = row.displacement;
+// The point whose paint shows at `px`. A map's entry has its span, and how far white reaches along each axis.
+fn displaced(row: Row, entry: i32, px: vec2f) -> vec2f {
+    if kind_of(entry) == PARALLAX {
+        let at = vec2i(floor(px));
+        return px + vec2f(plane_at(texture_of(entry), 0, at), plane_at(texture_of(entry), 1, at));
+    }
     let unit = unit_at(row, px);
     let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));
     let words = words_of(texture_of(entry), quad.at);
@@ -79,19 +82,4 @@ fn in_triangle(row: Row, px: vec2f) -> bool {
     let y = row.corners_y;
     let crossings = x.xyx + (px.y - y.xyx) * ((x.yzz - x.xyx) / max(y.yzz - y.xyx, vec3f(1e-20)));
     return px.y >= y.x && px.y < y.z && (px.x >= crossings.z) != (px.x >= select(crossings.y, crossings.x, px.y < y.y));
-}
-
-fn depth_at(row: Row, px: vec2i) -> f32 {
-    let entry = row.depths;
-    if entry == 0 {
-        return row.depth;
-    }
-    let point = mapped(unit_at(row, vec2f(px) + 0.5), table[entry + 1]);
-    let depths = table[entry + 2];
-    if kind_of(entry) == DEPTH_CORNERS {
-        return lerp_quad(depths, saturate(point));
-    }
-    let quad = map_quad(texture_of(entry), point);
-    let far = lerp_quad(bitcast<vec4f>(words_of(texture_of(entry), quad.at)), quad.along);
-    return select(lerp(depths.x, depths.y, far), depths.y, far == 1.0);
 }

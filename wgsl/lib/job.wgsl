@@ -26,6 +26,11 @@ fn px_of(invocation: vec3u) -> vec2i {
     return first_px() + vec2i(invocation.xy);
 }
 
+// For a kernel whose workgroups are one line high: each has a strip of columns, all the way down.
+fn column_of(invocation: vec3u) -> i32 {
+    return first_px().x + i32(invocation.y) * TILE + i32(invocation.x);
+}
+
 fn index_in(texture: Texture, px: vec2i) -> i32 {
     return (px.y - texture.corner.y) * texture.stride + (px.x - texture.corner.x);
 }

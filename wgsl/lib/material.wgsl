@@ -1,5 +1,5 @@
 // A row's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
-// uses: lib/geometry, lib/adjust, lib/fade
+// uses: lib/depth, lib/adjust, lib/fade
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
 const INTERIOR = 0x80000000u;
@@ -51,6 +51,10 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
                 painted.color = gradient_at(entry, gradient_place(kind_of(entry), transformed(row.to_s, row.to_t, given.unit)));
             }
             case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), transformed(row.to_s, row.to_t, given.unit)); }
+            case STEP_FOG: {
+                let thickness = table[entry + 1].a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(row, px));
+                painted.color = vec4f(mix(painted.color.rgb, table[entry + 1].rgb * painted.color.a, thickness), painted.color.a);
+            }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
             case STEP_TO_SRGB: { painted.color = premultiplied(vec4f(to_srgb(straight_rgb(painted.color)), painted.color.a)); }
@@ -126,7 +130,7 @@ fn painted_at(row: Row, px: vec2i, known: u32, given: vec4f) -> Painted {
     var point = center;
     var unit = own_unit;
     if row.displacement != 0 {
-        point = displaced(row, center);
+        point = displaced(row, row.displacement, center);
         unit = unit_at(row, point);
     }
     var painted = Painted(paint_at(row, px, point, unit, known, given), 1.0, true, point, unit);

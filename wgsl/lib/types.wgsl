@@ -31,6 +31,8 @@ struct Job {
 const LINEAR_LIGHT_BLENDING = 1u;
 // Draws nothing, and marks in `output` the textures that would be read.
 const SURVEY = 2u;
+// Where layers cross, a pixel's centre decides which is in front.
+const HARD_CROSSINGS = 16u;
 // Hits are ordered by their depth, and not by their place in the list.
 const BY_DEPTH = 4u;
 // Opacity counts towards the threshold.
@@ -198,6 +200,7 @@ const STEP_RADIAL_GRADIENT = 66;
 const STEP_ANGULAR_GRADIENT = 67;
 const STEP_DIAMOND_GRADIENT = 68;
 const STEP_OPAQUE = 69;
+const STEP_FOG = 70;
 const LAST_OPAQUE_STEP = 127;
 // These can take coverage away.
 const STEP_SHAPE = 128;
@@ -213,6 +216,9 @@ const PARAMETERS = 194;
 // A pass-through row has one of these as its `blend_func`.
 const FADE_IN_GAMMA = 195;
 const FADE_IF_BEHIND = 196;
+const FADE_IN_LIGHT = 197;
+// An offscreen whose planes say, for each pixel, how far off its paint is read, and what its depth is.
+const PARALLAX = 198;
 
 // Blend modes, under their names in a scene.
 const NORMAL = 0u;

@@ -32,31 +32,42 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
     return result * select(1.0, behind.a, has(row.flags, ATOP));
 }
 
+struct Sample {
+    color: vec4f,
+    // Whether two layers may change places within the pixel.
+    crosses: bool,
+}
+
 // Blends the sorted fragments that come after so many pauses, up to the next.
-fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> vec4f {
-    var color = behind;
+fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
+    var result = Sample(behind, false);
     var pauses = 0u;
+    var nearest = 2.0;
     for (var place = 0; ; place++) {
-        let tag = key_at(stack, row.ground, place).tag;
-        let mode = tag & 255u;
+        let key = key_at(stack, row.ground, place);
+        let mode = mode_of(key);
         if mode == LAST_FRAGMENT {
             break;
         }
         pauses += u32(mode == PAUSE);
         if pauses == row.number && mode != PAUSE {
-            let source = stacked_color(stack, row.ground + i32(tag >> 8u) * FRAGMENT_PLANES);
+            let source = stacked_color(stack, row.ground + place_of(key) * FRAGMENT_PLANES);
             if mode == NORMAL {
-                color = over(source, color);
+                result.color = over(source, result.color);
             } else {
-                color = composited(mode, source, color, px, 1.0);
+                result.color = composited(mode, source, result.color, px, 1.0);
             }
+            result.crosses = result.crosses || (source.a > 0.0 && key.depth + spread_of(key) > nearest);
+            nearest = select(nearest, min(nearest, key.depth - spread_of(key)), source.a > 0.0);
         }
     }
-    return color;
+    return result;
 }
 
-fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> vec4f {
+// A `sample` below zero is the pixel's centre.
+fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> Sample {
     var color = job.params;
+    var crosses = false;
     var fragments = 0;
     for (var n = count; n > 0; n--) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
@@ -71,14 +82,15 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             let painted = painted_at(row, px, entry, given);
             var passes = true;
             if row.gate != 0 && !(has(row.flags, SAMPLED_EDGES) && has(entry, INTERIOR)) {
-                passes = passes_gate(row, px, sample);
+                passes = passes_gate(row, px, sample & (SAMPLES - 1));
             }
             if row.op == OP_BLEND {
                 color = select(color, blended(row, painted, color, px, stack), passes);
             } else {
                 let strength = painted.coverage * row.opacity * f32(passes);
                 put_stacked_color(stack, row.ground + fragments * FRAGMENT_PLANES, painted.color * strength);
-                put_key(stack, row.ground, fragments, Key(depth_at(row, px), (u32(fragments) << 8u) | row.mode));
+                let depth = sampled_depth(row, px, sample);
+                put_key(stack, row.ground, fragments, key_of(depth.x, fragments, depth.y, row.mode));
                 fragments++;
             }
         } else if row.op == OP_SORT {
@@ -86,7 +98,9 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             put_key(stack, row.ground, fragments, Key(0.0, LAST_FRAGMENT));
             fragments = 0;
         } else if row.op == OP_RESOLVE {
-            color = resolved(row, color, px, stack);
+            let result = resolved(row, color, px, stack);
+            color = result.color;
+            crosses = crosses || result.crosses;
         } else {
             put_stacked_color(stack, row.slot, color);
             color = select(select(color, opaque(color), row.op == OP_PUSH_OPAQUE), vec4f(0.0), row.op == OP_PUSH_CLEAR);
@@ -95,7 +109,7 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             }
         }
     }
-    return color;
+    return Sample(color, crosses);
 }
 
 @compute @workgroup_size(TILE, TILE)
@@ -113,10 +127,15 @@ fn blend(
     prefetch_after(tile, vec2i(local.xy));
     let share = share_of(tile.y * tiles_across() + tile.x);
     let stack = job.stacks + share * job.stack_words + i32(local.y) * TILE + i32(local.x);
-    let samples = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
+
+    // The centre comes first, or each of the rasteriser's samples at it. Only if layers cross are the others taken.
+    let centres = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
+    var crosses = false;
     var color = vec4f(0.0);
-    for (var sample = 0; sample < samples; sample++) {
-        color += sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
+    for (var sample = -centres; sample < 0 || (crosses && sample < DEPTH_SAMPLES); sample++) {
+        let own = sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
+        color = select(color, vec4f(0.0), sample == 0) + own.color * (1.0 / f32(select(DEPTH_SAMPLES, centres, sample < 0)));
+        crosses = (crosses || own.crosses) && !has(job.flags, HARD_CROSSINGS);
     }
-    write_color(px, color * select(1.0, 1.0 / f32(SAMPLES), samples > 1));
+    write_color(px, color);
 }

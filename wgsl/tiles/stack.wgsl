@@ -21,12 +21,21 @@ fn put_stacked_color(stack: i32, slot: i32, color: vec4f) {
     put_stack_word(stack, slot + 3, words.a);
 }
 
-// A fragment is a colour, which stays in its place, and a key, which is sorted. The key's tag has that place above a
-// byte for the mode, so it rises in list order, which settles ties.
+// A fragment is a colour, which stays in its place, and a key, which is sorted. The key's tag begins with that place, so
+// it rises in list order, which settles ties. Then come the top ten bits of how far its depth strays within the pixel,
+// and its mode.
 struct Key {
     depth: f32,
     tag: u32,
 }
+
+fn key_of(depth: f32, place: i32, spread: f32, mode: u32) -> Key {
+    return Key(depth, (u32(place) << 16u) | (((bitcast<u32>(spread) + 0x1fffffu) >> 21u) << 6u) | mode);
+}
+
+fn place_of(key: Key) -> i32 { return i32(key.tag >> 16u); }
+fn spread_of(key: Key) -> f32 { return bitcast<f32>(((key.tag >> 6u) & 1023u) << 21u); }
+fn mode_of(key: Key) -> u32 { return key.tag & 63u; }
 
 fn key_at(stack: i32, ground: i32, place: i32) -> Key {
     let slot = ground + place * FRAGMENT_PLANES + GROUP_PLANES;

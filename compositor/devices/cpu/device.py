@@ -10,10 +10,11 @@ import numpy as np
 
 from compositor.devices import shaders
 from compositor.devices.cpu.kernels import address_of, run_bands, target
+from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import NO_ROWS, Dispatch, Texels, Texture
 from compositor.sdk.queries import Adapter
 from compositor.util.bands import CORES, in_parallel
-from compositor.util.rects import FAR, Rect
+from compositor.util.rects import FAR, Rect, area_of
 
 # Waking a thread takes about as long as this many tiles do.
 _TILES_FOR_A_THREAD = 200
@@ -63,9 +64,8 @@ class CpuDevice:
                 bands,
             )
 
-        in_parallel(
-            work, range(max(1, min(CORES, bands, bands * stages[-1][1] // _TILES_FOR_A_THREAD))), "draw"
-        )
+        tiles = area_of(dispatch.rect) // WGSL.TILE_PIXELS
+        in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw")
 
     def warm_up(self) -> None:
         for kernel in shaders.kernels():

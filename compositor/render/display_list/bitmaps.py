@@ -67,10 +67,12 @@ def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
 def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
     library, source = files.library, files.sources[bitmap.source]
     match bitmap.kind, bitmap.options:
-        case "depth", [white_is_near]:
-            return maps.depth_texels(library.samples(source), white_is_near)
+        case "depth", [near, far]:
+            return maps.depth_texels(library.depth_map(source), near, far)
         case "displacement", _:
-            return maps.displacement_texels(library.samples(source))
+            return maps.displacement_texels(
+                library.depth(source) if library.has_depth(source) else library.samples(source)
+            )
         case "mask", [channel, invert] if library.describe(source).vector:
             return maps.mask_texels(library.picture(source, bitmap.size), channel, invert)
         case "mask", [channel, invert]:

@@ -11,9 +11,10 @@ from compositor.devices.declarations import ROW, WGSL
 from compositor.devices.protocol import record
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.content import Content
-from compositor.render.display_list.draws import CLEAR, Draw
+from compositor.render.display_list.draws import CLEAR, WHITE, Draw
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList, Offscreen
+from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import Floats, Point, as_rect, reach
 from compositor.render.raster.samples import multisampled
 from compositor.scene.values import Rgba
@@ -50,7 +51,9 @@ class Builder:
     def colors(
         self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
     ) -> DisplayList:
-        flags = WGSL.LINEAR_LIGHT_BLENDING * self.linear
+        flags = WGSL.LINEAR_LIGHT_BLENDING * self.linear | WGSL.HARD_CROSSINGS * (
+            self.tree.scene.antialias == "none"
+        )
         job = {"record": record, "flags": flags, "origin": self.content.placed.origin, "params": background}
         made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", job)
         return multisampled(made) if self.tree.scene.antialias == "msaa" else made
@@ -90,6 +93,18 @@ class Node:
         self.zoom: Point = tuple(self.placed.zoom[at].tolist())
         self.children = builder.tree.children.get(at, range(0))
         self.clipped, self.casters = builder.tree.clipped.get(at, ()), builder.tree.casters.get(at, ())
+        self.motion = self.placed.motions.get(at)
+        self.parent = int(builder.tree.parents[at])
+        # A clipped layer is part of its base's picture, and a background is part of its group's box.
+        owner = (
+            None if self.layer.clip or stands_for_group(self.layer) else builder.tree.fields_of(self.parent)
+        )
+        self.fog, self.lens = (owner.fog, owner.lens) if owner else (None, None)
+
+    @property
+    def is_isolated(self) -> bool:
+        """Fog and a lens need its picture by itself."""
+        return bool(self.fog or self.lens) and self.layer.kind != "adjust"
 
     @property
     def frame(self) -> Floats:
@@ -105,7 +120,7 @@ class Node:
         """A group that is adjusted, clipped to or cast onto needs a picture of its own after all."""
         layer = self.layer
         return layer.blend == "pass-through" and not (
-            layer.adjust or self.casters or (self.clipped and not layer.clip_apart)
+            layer.adjust or self.casters or self.is_isolated or (self.clipped and not layer.clip_apart)
         )
 
     @cached_property
@@ -122,7 +137,7 @@ class Node:
     @property
     def is_single(self) -> bool:
         """Whether it is one picture with one way to blend, which can then be sorted and tested at each pixel."""
-        return self.has_picture and not (self.layer.knockout or self.forks)
+        return self.has_picture and (self.is_isolated or not (self.layer.knockout or self.forks))
 
     @property
     def varies(self) -> bool:
@@ -174,6 +189,14 @@ class Node:
         """An offscreen with its alpha, and the draw again. A group is drawn only once, or nesting would double it."""
         offscreen = self.builder.offscreen([draw], 4 if self.children else 1)
         return offscreen, self.showing(offscreen, rect) if self.children else draw
+
+    def as_row(self, draw: Draw) -> Draw:
+        """Its alpha and its depth, for the hits kernel, which has no groups."""
+        if not draw.inside:
+            return draw.but(mode=WGSL.NORMAL)
+        alpha = self.builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
+        row = self.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
+        return row.but(depth=draw.rows["depth"], depths=draw.links.get("depths", ()))
 
     def check_reach(self, px: float, field: str) -> float:
         if px > (limit := self.builder.settings.max_blur):

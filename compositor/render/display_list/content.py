@@ -7,12 +7,13 @@ start from their rows too, and are then taken one at a time.
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from compositor.devices.declarations import ROW, WGSL
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
+from compositor.render.display_list.depth_scales import DepthScales, white_is_near
 from compositor.render.display_list.draws import MODES, UNBOUNDED, premultiplied
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.layout.boxes import sizes_of
@@ -20,6 +21,8 @@ from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
 from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined
 from compositor.render.layout.placement import Placement
+from compositor.scene.depth import DepthMap
+from compositor.util.rects import EVERYWHERE
 
 _PLAIN_FIELDS = {
     *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
@@ -39,6 +42,14 @@ class Content:
         rows["bounds"], rows["to_box"], rows["fill"] = prints.bounds, placed.to_box, 1
         rows["opacity"] = tree.column("opacity") if "opacity" in tree.given else 1
         self._flag()
+        if placed.fillers:
+            rows["bounds"][placed.fillers] = EVERYWHERE
+            rows["flags"][placed.fillers] &= 0xFFFFFFFF ^ WGSL.BOUNDED
+        self.focus = dict.fromkeys(tree.owners("lens"), 0.5)
+        """The depth that each lens is focused on, which picking/focus.py finds."""
+        self.depth_scales = DepthScales(placed.boxes)
+        for layer in placed.boxes.mapped:
+            white_is_near(placed.boxes, layer, cast(DepthMap, layer.depth))
         self.varying: list[int] = []
         """The layers whose depth varies. In `depth` they have their greatest."""
         self.depth = rows["depth"] = self._depths()
@@ -56,6 +67,7 @@ class Content:
         found.update(at for at in tree.having("blend") if tree.layers[at].blend in UNBOUNDED)
         found.update(at for at in tree.having("fill") if type(tree.layers[at].fill) is not str)
         found.update(at for at in tree.having("shape") if tree.layers[at].shape != "ellipse")
+        found.update(at for group in (*tree.owners("fog"), *self.focus) for at in tree.children[group])
         return sorted(found.union(self.varying, tree.clipped, tree.casters))
 
     @cached_property

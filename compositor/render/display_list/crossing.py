@@ -12,8 +12,8 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.depth import at_depth
 from compositor.render.display_list.draws import CLEAR, Draw
+from compositor.render.effects.parallax import at_depth
 from compositor.render.layout.geometry import Indices
 from compositor.util.rects import Rect, in_blocks, overlap, size_of, union
 

@@ -1,27 +1,38 @@
-"""Gives a draw its layer's depth, for the passes that need more than its place in the list."""
+"""A layer's own depth at each pixel, where it varies."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Entry
-from compositor.render.display_list.lists import Bitmap
+from compositor.render.display_list.draws import WHITE, Entry
+from compositor.render.display_list.lists import Bitmap, Offscreen
 from compositor.render.display_list.windows import windowed
+from compositor.render.effects.displace import displacement_of, margin_of
 from compositor.scene.depth import DepthMap
+from compositor.util.rects import Rect, grown
 
 
-def at_depth(node: Node, draw: Draw) -> Draw:
-    """Where the depth varies, the draw must have the layer's frame."""
+def depths_of(node: Node, rect: Rect) -> list[Entry]:
+    """Of a depth that varies, before any camera. They need a draw that has the layer's frame."""
     depth = node.layer.depth
     if isinstance(depth, DepthMap):
         source, info = node.content.boxes.files.image(depth.map, node.layer, "depth.map")
         (to_texel,) = node.content.stretched([node.at], "depth", np.array([info[:2]], float))
-        bitmap, to_texel = windowed(
-            node, Bitmap("depth", source.id, info[:2], (depth.white == "near",)), to_texel, draw.bounds
-        )
-        return draw.but(depths=[Entry(WGSL.DEPTH_MAP, (*to_texel, depth.near, depth.far, 0, 0), bitmap)])
-    if isinstance(depth, tuple):
-        top_left, top_right, bottom_right, bottom_left = depth
-        values = *node.placed.to_box[node.at], top_left, top_right, bottom_left, bottom_right
-        return draw.but(depths=[Entry(WGSL.DEPTH_CORNERS, values)])
-    return draw.but(depth=depth, depths=())
+        whole = Bitmap("depth", source.id, info[:2], node.content.depth_scales.ends(node.layer, depth))
+        bitmap, to_texel = windowed(node, whole, to_texel, grown(rect, margin_of(node) + 1))
+        own = Entry(WGSL.DEPTH_MAP, (*to_texel, depth.near, depth.far, 0, 0), bitmap)
+    else:
+        assert isinstance(depth, tuple)
+        own = Entry(WGSL.DEPTH_CORNERS, (*node.placed.to_box[node.at], *depth[:2], depth[3], depth[2]))
+    return [own, *displacement_of(node, rect)]
+
+
+def depth_plane(node: Node, rect: Rect, depths: list[Entry]) -> Offscreen:
+    """They go on beyond the layer. Unless they come from another offscreen, it is cached."""
+    draw = node.edgeless(rect, WGSL.PAINT_SOLID, color=WHITE, number=1, depths=depths)
+    plane = node.builder.offscreen_of(node.builder.hits([draw], rect, WGSL.RECORD_DEPTH))
+    if any(isinstance(entry.texture, Offscreen) for entry in depths):
+        return plane
+    return replace(plane, key=("depths", rect, node.content.footprints.to_unit[node.at].tobytes(), *depths))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from compositor.devices.gates import Gates
 from compositor.devices.protocol import NO_TABLE, Record
@@ -84,6 +84,11 @@ class Offscreen:
 
 
 Texture = Bitmap | Offscreen
+
+
+def table_of(*values: ArrayLike) -> NDArray[np.float32]:
+    """For a filter, which reads its values from the second on."""
+    return np.vstack([NO_TABLE, *values], dtype=np.float32)
 
 
 def filtered(inputs: Sequence[Offscreen], filters: Sequence[Filter]) -> Offscreen:

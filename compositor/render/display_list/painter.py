@@ -7,13 +7,14 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Record
-from compositor.render.display_list import crossing, paints
+from compositor.render.display_list import crossing, lens, paints
 from compositor.render.display_list.builder import Builder, Node
-from compositor.render.display_list.depth import at_depth
 from compositor.render.display_list.draws import CLEAR, UNBOUNDED, Draw, premultiplied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.pictures import Pictures, is_decorated
-from compositor.render.effects import fork
+from compositor.render.effects import fork, parallax
+from compositor.render.effects.fog import fogged
+from compositor.render.effects.parallax import at_depth
 from compositor.render.layout.geometry import Flags, Indices, as_rect, joined, overlapping
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gated, gates_of
@@ -52,7 +53,7 @@ class Painter:
         return self.builder.solid(rect, premultiplied(self.tree.scene.background or "transparent"))
 
     def is_listed(self, group: int) -> bool:
-        return (self.tree.scene if group == ROOT else self.tree.layers[group]).order == "listed"
+        return self.tree.fields_of(group).order == "listed"
 
     def has_state(self, group: int) -> bool:
         return "state" in self.tree.given and any(
@@ -108,12 +109,17 @@ class Painter:
         if self.has_state(group):
             return self._with_state(group, rect, behind)
         layers = self.stacked(group, rect)
+        if group in self.content.focus and behind is None:
+            return lens.through_lens(self, group, layers, rect)
         if self.crosses(group):
             return crossing.interleaved(self, layers, rect, behind)
         if behind:
             layers = self.ordered(group, np.union1d(layers, behind.at))
             return self.in_order(layers[: layers.tolist().index(behind.at)], rect)
         return self.in_order(self.ordered(group, layers), rect)
+
+    def crossed(self, layers: Indices, rect: Rect) -> list[Draw]:
+        return crossing.interleaved(self, layers, rect, None)
 
     def in_order(self, layers: Indices, rect: Rect) -> list[Draw]:
         return [
@@ -125,7 +131,9 @@ class Painter:
         layer = node.layer
         if layer.opacity == 0 and layer.blend not in UNBOUNDED:
             return []
-        if node.forks:
+        if node.is_isolated:
+            draws = [self.single(node, rect)]
+        elif node.forks:
             draws = [self._knockout(node, rect) if layer.knockout else None, self._forked(node, rect)]
         elif not node.has_picture:
             draws = [self._through(node, rect) if node.passes_through else self._adjustment(node, rect)]
@@ -138,7 +146,10 @@ class Painter:
 
     def single(self, node: Node, rect: Rect, bounded: bool = False) -> Draw | None:
         """A layer that has a picture, with its opacity and its mode. The draw has the layer's frame."""
-        layer, draw = node.layer, self.pictures.finished(node, rect)
+        picture = self.pictures.isolated if node.forks else self.pictures.finished
+        layer, draw = node.layer, parallax.seen(node, partial(picture, node), rect)
+        if draw and node.fog:
+            draw = fogged(node, node.fog, draw)
         if layer.blend in UNBOUNDED and not bounded:
             draw = (draw or node.edgeless(rect, WGSL.PAINT_SOLID, color=CLEAR)).everywhere(rect)
         if draw and layer.fill_opacity < 1 and not is_decorated(node):
@@ -167,7 +178,10 @@ class Painter:
         return draws
 
     def _children(self, group: Node, rect: Rect) -> Draw | None:
-        return group.group(self.stack(group.at, rect), inlined=all(map(self._is_over, group.children)))
+        return group.group(
+            self.stack(group.at, rect),
+            inlined=not group.layer.lens and all(map(self._is_over, group.children)),
+        )
 
     def _is_over(self, at: int) -> bool:
         """Whether it merely lies over what is behind it."""

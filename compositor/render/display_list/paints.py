@@ -5,10 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NO_TABLE
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
 from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
-from compositor.render.display_list.lists import Bitmap, Filter, filtered
+from compositor.render.display_list.lists import Bitmap, Filter, filtered, table_of
 from compositor.render.display_list.windows import windowed
 from compositor.render.layout.geometry import (
     HAIR,
@@ -153,11 +152,7 @@ def _polygon(node: Node, unit: Floats, bounds: Rect) -> Entry:
     hard = node.builder.tree.scene.antialias == "none"
     coverage = filtered(
         [],
-        [
-            Filter(
-                "polygon", bounds, 1, (len(edges), hard, 0, 0), np.vstack([NO_TABLE, edges], dtype=np.float32)
-            )
-        ],
+        [Filter("polygon", bounds, 1, (len(edges), hard, 0, 0), table_of(edges))],
     )
     return (
         Entry(WGSL.STEP_BENT_SHAPE, (*bounds[2:], 0, 0), coverage)

@@ -92,6 +92,10 @@ class Pictures:
         clipped = self._clipped(node, rect) if node.layer.clip_apart else []
         return fork.forked(node, body, rect, [draw and draw.blended(mode) for draw in under], clipped)
 
+    def isolated(self, node: Node, rect: Rect) -> Draw | None:
+        """The same on nothing, so that it is one picture."""
+        return node.group([self.forked(node, rect)])
+
     def _clipped(self, node: Node, rect: Rect) -> list[Draw]:
         return [draw for at in node.clipped for draw in self._blended(node.builder.node(at), rect)]
 

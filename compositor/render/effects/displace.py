@@ -26,15 +26,18 @@ def margin_of(node: Node) -> float:
 
 
 def pushed(node: Node, draw: Draw, rect: Rect) -> Draw | None:
-    given = node.layer.displace
-    if not (given and (bounds := overlap(grown(draw.bounds, margin_of(node)), rect))):
+    if (bounds := overlap(grown(draw.bounds, margin_of(node)), rect)) is None:
         return None
+    soft = 0 if node.builder.tree.scene.antialias == "none" else WGSL.HARD_EDGES
+    return draw.but(0, soft, bounds=bounds, displacement=displacement_of(node, bounds))
+
+
+def displacement_of(node: Node, rect: Rect) -> list[Entry]:
+    if (given := node.layer.displace) is None:
+        return []
     source, info = node.content.boxes.files.image(given.map, node.layer, "displace.map")
     (to_texel,) = node.content.stretched([node.at], "displace", np.array([info[:2]], float))
-    bitmap, to_texel = windowed(node, Bitmap("displacement", source.id, info[:2]), to_texel, bounds)
+    bitmap, to_texel = windowed(node, Bitmap("displacement", source.id, info[:2]), to_texel, rect)
     # The push is along the box's axes, which a flip does not turn.
     reach = given.amount * np.sign(node.placed.to_box[node.at, :2]) * node.zoom
-    soft = 0 if node.builder.tree.scene.antialias == "none" else WGSL.HARD_EDGES
-    return draw.but(
-        0, soft, bounds=bounds, displacement=[Entry(WGSL.PARAMETERS, (*to_texel, *reach, 0, 0), bitmap)]
-    )
+    return [Entry(WGSL.PARAMETERS, (*to_texel, *reach, 0, 0), bitmap)]

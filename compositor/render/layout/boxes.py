@@ -40,6 +40,7 @@ class Boxes:
         }
         self.masks = self.assets_for(tree.having("mask"), "mask.image")
         mapped = [at for at in tree.having("depth") if isinstance(tree.layers[at].depth, DepthMap)]
+        self.mapped = [tree.layers[at] for at in mapped]
         self.maps = [
             *self.assets_for(mapped, "depth.map")[0],
             *self.assets_for(tree.having("displace"), "displace.map")[0],

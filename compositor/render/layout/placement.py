@@ -3,18 +3,21 @@
 Output pixels count from the top left of the view, so that f32 holds them on any canvas.
 """
 
+from functools import cached_property
 from math import floor
 
 import numpy as np
 
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.camera import Motion, move_by_cameras
 from compositor.render.layout.geometry import (
     HAIR,
     SAME,
     UNIT_SQUARE,
     Floats,
     as_matrix,
+    as_rect,
     chained,
     is_upright,
     joined,
@@ -61,6 +64,24 @@ class Placement:
             self._fit_images(fitted)
         if boxes.texts:
             self._fit_ink(list(boxes.texts))
+        self.motions: dict[int, Motion] = {}
+        """Of the layers that a camera moves pixel by pixel."""
+        self.fillers: list[int] = []
+        """The layers that filled the canvas before a camera moved them. Their edge pixels go on."""
+        move_by_cameras(self)
+
+    @cached_property
+    def canvas(self) -> Rect:
+        width, height = self.boxes.size
+        return as_rect(
+            nearest_whole(self.to_output[:2] @ [[0, width], [0, height], [1, 1]]).T.ravel().astype(int)
+        )
+
+    def space_of(self, group: int) -> Floats:
+        return self.to_output if group == ROOT else np.asarray(self.inside(np.array([group]))[0])
+
+    def zoom_in(self, group: int) -> Floats:
+        return self.to_output.diagonal()[:2] if group == ROOT else np.asarray(self.zoom[group])
 
     def inside(self, groups: np.ndarray) -> Floats:
         """From the pixels in which each group's children are placed."""

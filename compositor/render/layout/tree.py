@@ -128,6 +128,13 @@ class Tree:
                 found.setdefault(self.by_id[name], []).append(at)
         return found
 
+    def fields_of(self, group: int) -> Scene | Layer:
+        return self.scene if group == ROOT else self.layers[group]
+
+    def owners(self, field: str) -> list[int]:
+        """The scene and the groups that set a field for their children, from the outermost."""
+        return [ROOT, *self.having(field)] if getattr(self.scene, field) else self.having(field)
+
     def ground_of(self, at: int) -> int:
         """The group that a layer's knockout cuts down to."""
         knockout = self.layers[at].knockout

@@ -12,12 +12,13 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.depth import at_depth
 from compositor.render.display_list.draws import OPERATORS, WHITE, Draw
 from compositor.render.display_list.lists import DisplayList, Offscreen
 from compositor.render.display_list.painter import Painter
+from compositor.render.effects import parallax
 from compositor.render.effects.displace import margin_of, pushed
 from compositor.render.effects.outline import Stroke
+from compositor.render.effects.parallax import at_depth
 from compositor.render.effects.steps import UNSEEN_BY_HITS
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gates_of
@@ -63,8 +64,10 @@ class Hits:
             self._hittable[self._tree.having("pickable")], rows["opacity"] = False, 1
         rows["mode"] = WGSL.NORMAL
 
-    def map(self, record: int, rect: Rect) -> DisplayList:
-        return self.listed(self._children(ROOT, self._root(rect)), rect, record, self._painter.crosses(ROOT))
+    def map(self, record: int, rect: Rect, group: int = ROOT) -> DisplayList:
+        return self.listed(
+            self._children(group, self._root(rect)), rect, record, self._painter.crosses(group)
+        )
 
     def listed(self, draws: Sequence[Draw], rect: Rect, record: int, by_depth: bool = False) -> DisplayList:
         flags = WGSL.BY_DEPTH * by_depth | WGSL.OPACITY_COUNTS * self._rule.labels
@@ -72,14 +75,19 @@ class Hits:
 
     def alone(self, node: Node, rect: Rect) -> list[Draw]:
         """One layer's, as if it had no siblings, nor its groups any."""
-        scope = self._root(rect)
+        chain = (self._builder.node(self._tree.bases.get(each.at, each.at)) for each in (*node.groups, node))
+        moving = [each for each in chain if each.motion]
+        scope = self._root(wider := grown(rect, sum(map(parallax.margin_of, moving))))
         for each in (*node.groups, node):
             if each.at in self._tree.bases:
                 base = self._builder.node(self._tree.bases[each.at])
                 scope = self._on(base, self._entered(base, scope))
             if each is not node:
                 scope = self._inside(each, self._entered(each, scope))
-        return self._confined(node, self._own(node, self._entered(node, scope)))
+        draws = self._confined(node, self._own(node, self._entered(node, scope)))
+        for each in reversed(moving):
+            draws = self._seen(each, draws, rect if each is moving[0] else wider)
+        return draws
 
     def _root(self, rect: Rect) -> Scope:
         return Scope(rect, lambda rect: [self._painter.background(rect)])
@@ -132,18 +140,31 @@ class Hits:
             )
         if mode in OPERATORS and node.has_picture:
             if mode not in _NEVER_ERASE and (eraser := self._painter.single(node, scope.rect, bounded)):
-                erasers = [self._as_row(node, eraser).but(WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
+                erasers = [node.as_row(eraser).but(WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
             scope = self._operated(node, scope)
-        draws = self._own(node, scope)
-        if node.clipped:
-            on_base = self._on(node, scope)
-            draws += self._confined(
-                node,
-                [draw for at in node.clipped for draw in self._layer(self._builder.node(at), None, on_base)],
-            )
-        if node.varies and (node.children or node.clipped or node.layer.warp):
-            draws = self._nested(node, draws)
+        if node.motion:
+            wider = scope._replace(rect=grown(scope.rect, parallax.margin_of(node)), matte=None)
+            draws = [
+                draw.within(scope.matte) for draw in self._seen(node, self._family(node, wider), scope.rect)
+            ]
+        else:
+            draws = self._family(node, scope)
+            if node.varies and (node.children or node.clipped or node.layer.warp):
+                draws = self._nested(node, draws)
         return [at_depth(node, draw) for draw in erasers + draws]
+
+    def _family(self, node: Node, scope: Scope) -> list[Draw]:
+        if not node.clipped:
+            return self._own(node, scope)
+        on_base = self._on(node, scope)
+        clipped = [draw for at in node.clipped for draw in self._layer(self._builder.node(at), None, on_base)]
+        return self._own(node, scope) + self._confined(node, clipped)
+
+    def _seen(self, node: Node, draws: list[Draw], rect: Rect) -> list[Draw]:
+        """Through the camera that moves it pixel by pixel."""
+        if not (len(draws) == 1 and parallax.follows_a_point(draws[0])):
+            draws = self._nested(node, draws)
+        return [moved for draw in draws if (moved := parallax.moved(node, draw, rect))]
 
     def _entered(self, node: Node, scope: Scope) -> Scope:
         layer = node.layer
@@ -178,20 +199,13 @@ class Hits:
 
     def _numbered(self, leaf: Node, draw: Draw | None, scope: Scope) -> list[Draw]:
         return (
-            [self._in_scope(self._as_row(leaf, draw).but(number=self._rows["number"][leaf.at]), scope)]
+            [self._in_scope(leaf.as_row(draw).but(number=self._rows["number"][leaf.at]), scope)]
             if draw
             else []
         )
 
     def _in_scope(self, draw: Draw, scope: Scope) -> Draw:
         return draw.faded(scope.opacity if self._rule.labels else 1).within(scope.matte)
-
-    def _as_row(self, node: Node, draw: Draw) -> Draw:
-        """A hit cannot be a group."""
-        if not draw.inside:
-            return draw
-        alpha = self._builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
-        return node.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
 
     def _group(self, group: Node, scope: Scope) -> list[Draw]:
         inside, crosses = self._inside(group, scope), self._painter.crosses(group.at)

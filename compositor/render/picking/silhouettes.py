@@ -13,7 +13,7 @@ from compositor.render.layout.geometry import as_rect
 from compositor.render.picking.atlas import side_by_side
 from compositor.render.picking.hits import Hits, Rule, hit_map
 from compositor.render.tiles.drawing import Drawing, Placed
-from compositor.util.rects import Rect, area_of, overlap, union, window
+from compositor.util.rects import EVERYWHERE, Rect, area_of, overlap, union, window
 
 Mask = tuple[Rect, NDArray[np.bool_]]
 
@@ -53,7 +53,9 @@ def _whole(drawing: Drawing, placed: Placed, rule: Rule) -> Iterator[Silhouette]
     numbers = {at: number for number, at in enumerate(tree.leaves, 1)}
     labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(placed, at)]
     for at in labelled:
-        together[at] = bounds = overlap(as_rect(placed.reaches.bounds[at]), placed.rect)
+        together[at] = bounds = overlap(
+            EVERYWHERE if placed.content.placed.motions else as_rect(placed.reaches.bounds[at]), placed.rect
+        )
         pixels += area_of(bounds) if bounds else 0
         if pixels < _PIXELS_AT_ONCE and at != labelled[-1]:
             continue

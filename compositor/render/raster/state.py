@@ -13,7 +13,7 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.gates import BITS, Clear, Gates, Tests, Triangles
 from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Builder, Node
-from compositor.render.display_list.draws import CLEAR, WHITE, Draw, Entry, premultiplied
+from compositor.render.display_list.draws import CLEAR, Draw, Entry, premultiplied
 from compositor.render.display_list.lists import Offscreen, Rastered
 from compositor.render.layout.geometry import Floats, as_matrix, as_rect, moved, nearest_whole
 from compositor.render.picking.atlas import LONGEST_SIDE, side_by_side
@@ -93,13 +93,9 @@ def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
         bounds = overlap(bounds, as_rect(nearest_whole(corners.T.ravel()).astype(np.int64)))
     if bounds is None:
         return None
-    if draw.inside:
-        alpha = node.builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
-        depth = {"depth": draw.rows["depth"], "depths": draw.links["depths"]}
-        draw = node.edgeless(bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE, **depth)
     # With no alpha test, even the clear parts of a layer are fragments.
     flags, cutoff = (WGSL.UNBOUNDED, -1) if state.alpha_cutoff is None else (0, state.alpha_cutoff)
-    return draw.but(flags, bounds=bounds, mode=WGSL.NORMAL, number=1, cutoff=cutoff)
+    return node.as_row(draw).but(flags, bounds=bounds, number=1, cutoff=cutoff)
 
 
 def _outline(draw: Draw) -> Floats:

@@ -8,11 +8,12 @@ from math import log2
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.errors import LimitExceeded
+from compositor.errors import InvalidInput, LimitExceeded
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
 from compositor.render.display_list.draws import UNBOUNDED
+from compositor.render.display_list.lens import blur_of
 from compositor.render.display_list.lists import Bitmap
-from compositor.render.effects import fork, outline, styles
+from compositor.render.effects import defocus, fork, outline, parallax, styles
 from compositor.render.effects.blur import reach_of
 from compositor.render.effects.casting import shaded_part
 from compositor.render.effects.steps import STEPS
@@ -31,7 +32,7 @@ WARP_WORK = 1_000_000
 class Reaches:
     def __init__(self, builder: Builder) -> None:
         self._builder, tree = builder, builder.tree
-        self.bounds = builder.content.footprints.bounds.copy()
+        self.bounds = builder.content.rows["bounds"].copy()
         """All that each layer can change, with its effects."""
         self._margins, self._weights, self._copies = (
             np.zeros(len(tree)),
@@ -68,6 +69,10 @@ class Reaches:
         if bounds[0] < bounds[2]:
             bounds = grown(bounds, margin)
             bounds = union([bounds, *(shaded_part(node, each, bounds) for each in shadows if not each.onto)])
+        if node.motion or node.is_isolated:
+            further, more = _optics(node)
+            bounds = grown(bounds, further) if bounds[0] < bounds[2] else bounds
+            margin, weight = margin + further, weight + more
         for each in shadows:
             casts += len(each.receivers)
             node.check_reach(each.blur * max(node.zoom), "shadow.blur")
@@ -113,6 +118,20 @@ class Reaches:
         content, settings = self._builder.content, self._builder.settings
         most = 8 * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
         return not content.special and most < settings.max_work
+
+
+def _optics(node: Node) -> tuple[float, float]:
+    """What a camera and a lens add to a layer's margin, and to its work."""
+    for field in ("knockout", "blend_if", "channels") if node.is_isolated else ():
+        if getattr(node.layer, field) not in (None, False, []):
+            raise InvalidInput(
+                "it depends on what is behind, so it cannot be under fog or a lens", node.layer.id, field
+            )
+    margin, radius = parallax.margin_of(node), node.check_reach(blur_of(node), "lens.blur")
+    slices = 2 * log2(radius + 1) + 2 if node.varies else 1
+    return margin + defocus.reach_of(radius) * bool(radius), margin / 16 + defocus.SLICE_WORK * slices * bool(
+        radius
+    )
 
 
 def _finite(bounds: Rect) -> Rect:

@@ -59,7 +59,10 @@ def version_of(scene: Scene, placed: Placed) -> Version:
     for at in (*tree.casters, *(each for casters in tree.casters.values() for each in casters)):
         linked[[*tree.groups_of(at), at][0]] = True
     linked[[at for pair in tree.bases.items() for at in pair if at < count]] = True
+    # Float maps share one scale, wherever they are.
+    linked[[[*tree.groups_of(at), at][0] for at in placed.content.varying]] = True
     linked |= any(at in tree.children[ROOT] for at in (*placed.content.varying, *tree.having("state")))
+    linked |= bool(placed.content.focus or placed.content.placed.motions)
     reach, work = placed.reaches.bounds[:count], placed.reaches.work(placed.rect)
     return Version(
         scene,
@@ -114,8 +117,11 @@ def _places_before(now: NDArray[np.int64], before: NDArray[np.int64]) -> NDArray
     """For each layer its place in the last scene, or -1 if it is new or has passed others."""
     if len(now) == len(before) and (same := now == before).sum() + 2 > len(now):
         return np.where(same, np.arange(len(now)), -1)
-    places = dict(zip(before.tolist(), range(len(before)), strict=True))
-    was = np.array([places.get(each, -1) for each in now.tolist()], int)
+    if not len(before):
+        return np.full(len(now), -1)
+    order = before.argsort()
+    nearest = order[before.searchsorted(now, sorter=order).clip(max=len(before) - 1)]
+    was = np.where(before[nearest] == now, nearest, -1)
     # Of two ways to keep an ascending run, one suits a layer that moved forward and the other one that moved back.
     forward = was >= np.maximum.accumulate(was)
     backward = was <= np.minimum.accumulate(np.where(was < 0, len(before), was)[::-1])[::-1]

@@ -15,6 +15,7 @@ from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.placement import Placement, output_rect
+from compositor.render.picking.focus import focus_of
 from compositor.render.tiles.cost import WARP_WORK, Reaches, check_limits
 from compositor.render.tiles.executor import Executor
 from compositor.render.tiles.textures import Textures
@@ -40,6 +41,7 @@ class Placed:
         self.rect: Rect = (0, 0, *size_of(on_canvas))
         self.boxes, self.content = boxes, Content(Placement(boxes, view.scale, on_canvas[:2]))
         self.reaches = Reaches(Builder(self.content))
+        self.is_focused = not self.content.focus
 
     def check(self, rect: Rect) -> None:
         work = 0 if self.reaches.is_light(rect) else self.reaches.work(rect).sum()
@@ -67,6 +69,7 @@ class Drawing:
 
     def draw(self, placed: Placed, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
         """All of `out`, unless some rectangles are given."""
+        self._focus(placed)
         side = min(
             self._settings.max_texture_side,
             _SIDE_WITH_EFFECTS
@@ -92,6 +95,18 @@ class Drawing:
                 smaller = largest if largest == inf else max(largest / 4, 2**18)
                 pending += ((part, smaller) for part in parts_of(rect, side, side))
         return out
+
+    def _focus(self, placed: Placed) -> None:
+        """Inner lenses first, since what they show can be what an outer one is focused on."""
+        if placed.is_focused:
+            return
+        for group in reversed(placed.content.focus):
+            focus = focus_of(placed.painter(self.largest_bitmap), group)
+            if isinstance(focus, DisplayList):
+                self.run(placed, focus, pixel := Texels.empty(focus.rect))
+                focus = pixel.words.view("f4").item()
+            placed.content.focus[group] = focus
+        placed.is_focused = True
 
     def run(self, placed: Placed, made: DisplayList, out: Texels, room: float = inf) -> None:
         textures = Textures(self.textures, placed.boxes)

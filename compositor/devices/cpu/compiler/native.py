@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from llvmlite import binding as llvm
 
-
 _libraries = count()
 
 

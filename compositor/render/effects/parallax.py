@@ -1,0 +1,83 @@
+"""A layer's depth and picture as its camera sees them. Where the depth varies, each pixel moves by its own."""
+
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.builder import Node
+from compositor.render.display_list.depth import depth_plane, depths_of
+from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
+from compositor.render.layout.camera import Motion
+from compositor.render.layout.geometry import IDENTITY, as_rect
+from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, overlap
+
+# The depths that a ray can meet are taken on a grid, so that they serve again in the next frame.
+_GRID = 64
+_MOST_BLOCKS_AWAY = 4
+
+
+def at_depth(node: Node, draw: Draw) -> Draw:
+    """For the passes that need more than its place in the list."""
+    if node.varies:
+        return draw.but(depths=depths_seen(node, draw.bounds))
+    return draw.but(depth=node.layer.depth, depths=())
+
+
+def depths_seen(node: Node, rect: Rect) -> list[Entry]:
+    if node.motion is None:
+        return depths_of(node, rect)
+    field = _field(node, node.motion, rect)
+    return [Entry(WGSL.PARALLAX, (1, 1, -field.rect[0], -field.rect[1], 0, 1, 0, 0), field)]
+
+
+def margin_of(node: Node) -> float:
+    """A gap is filled from as far beyond its edge again."""
+    return 2 * node.motion.travel(node.placed.canvas) + 8 if node.motion else 0
+
+
+def seen(node: Node, below: Picture, rect: Rect) -> Draw | None:
+    if node.motion is None:
+        return below(rect)
+    wider = grown(rect, margin_of(node))
+    if (draw := below(wider)) and not follows_a_point(draw):
+        draw = node.showing(node.builder.offscreen([draw]), wider, IDENTITY)
+    return draw and moved(node, draw, rect)
+
+
+def moved(node: Node, draw: Draw, rect: Rect) -> Draw | None:
+    if not (node.motion and (bounds := overlap(grown(draw.bounds, margin_of(node) / 2), rect))):
+        return None
+    return draw.but(bounds=bounds, displacement=[Entry(WGSL.PARALLAX, (), _field(node, node.motion, bounds))])
+
+
+def follows_a_point(draw: Draw) -> bool:
+    """Whether all of it is read where a displacement says."""
+    fixed = draw.links.get("mask") or draw.links.get("displacement") or draw.links.get("steps")
+    return (
+        len(draw.rows) == 1 and not (draw.inside or fixed) and draw.rows["paint"][0] <= WGSL.PAINT_FOOTPRINT
+    )
+
+
+def _field(node: Node, motion: Motion, rect: Rect) -> Offscreen:
+    """See wgsl/filters/parallax.wgsl. The picture, its depth and its hits share one."""
+    known = node.builder.cached.get(key := ("parallax", node.at))
+    if known and overlap(known.rect, rect) == rect:
+        return known
+    rect, travel = grown(rect, 1), motion.travel(node.placed.canvas)
+    region = of_blocks(in_blocks(grown(rect, margin_of(node)), _GRID, _GRID), _GRID, _GRID)
+    if not node.children:
+        region = overlap(region, grown(as_rect(node.content.footprints.bounds[node.at]), 2)) or region
+    surface = depth_plane(node, region, depths_of(node, region))
+
+    side = WGSL.TILE * ceil(travel / (WGSL.TILE * _MOST_BLOCKS_AWAY))
+    blocks = Filter("nearest_in_blocks", in_blocks(region, side, side), 1, (side, 0, 0, 0))
+    nearest = replace(filtered([surface], [blocks]), key=(surface.key, side))
+    around = Filter("nearest_around", in_blocks(rect, side, side), 1, (np.ceil((travel + 2) / side), 0, 0, 0))
+    table = table_of((motion.pivot, motion.log_zoom, side, 0))
+    rays = Filter("parallax", rect, 3, (*motion.shift, *motion.center), table)
+    node.builder.spend(area_of(rect) * (1 + travel / 8))
+    node.builder.cached[key] = field = filtered([surface, filtered([nearest], [around])], [rays])
+    return field

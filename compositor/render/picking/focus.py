@@ -1,0 +1,40 @@
+"""The depth that a lens is focused on, where that takes a look at the scene."""
+
+from math import floor
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.depth import depth_plane
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.display_list.painter import Painter
+from compositor.render.effects.parallax import depths_seen
+from compositor.render.layout.geometry import Floats, moved
+from compositor.render.picking.hits import Hits, Rule
+from compositor.sdk.queries import View
+from compositor.util.rects import Rect
+
+
+def focus_of(painter: Painter, group: int) -> float | DisplayList:
+    """It, or a list that draws it on one pixel. Of a layer it is the depth at its middle, as its group has it."""
+    tree, placed, lens = painter.tree, painter.content.placed, painter.tree.fields_of(group).lens
+    assert lens
+    if isinstance(lens.focus, tuple):
+        pixel = _pixel(placed.space_of(group), lens.focus)
+        return Hits(painter, Rule(View().threshold)).map(WGSL.RECORD_DEPTH, pixel, group)
+    if not isinstance(lens.focus, str):
+        return lens.focus
+    at = tree.by_id[lens.focus]
+    at = next(each for each in (*tree.groups_of(at), at) if each in tree.children[group])
+    node = painter.builder.node(tree.bases.get(at, at))
+    if not node.varies:
+        return node.layer.depth_range[0]
+    pixel = _pixel(placed.matrix[node.at], (0.5, 0.5))
+    recipe = depth_plane(node, pixel, depths_seen(node, pixel)).recipe
+    assert isinstance(recipe, DisplayList)
+    return recipe
+
+
+def _pixel(to_output: Floats, point: tuple[float, float]) -> Rect:
+    x, y = (floor(each) for each in moved(to_output, np.c_[[*point, 1]]).clip(-1e8, 1e8).flat)
+    return x, y, x + 1, y + 1

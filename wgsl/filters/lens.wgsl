@@ -1,0 +1,155 @@
+// A round blur whose radius follows depth. The picture is cut into slices of depth, each is blurred by its own disc, and
+// they are laid on each other from far to near. A slice is divided by how much of its disc is not hidden by nearer ones.
+// So it goes on behind them, and takes none of their colour.
+//
+// The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it, and
+// the share that is behind it. Then the depth beyond which all is left out, and the rectangle in which anything is known.
+// uses: lib/sampling
+
+// The planes of a slice. The first five are also those of the result so far.
+const SQUARED_ALPHA = 4;
+const IN_SLICE = 5;
+const NOT_HIDDEN = 6;
+const SLICE_PLANES = 7;
+// Sums are whole numbers that wrap around, so the difference of two is exact however long the column is.
+const ONE = 1048576.0;
+
+// The share of a pixel that lies beyond a depth. A step between pixels stays a step, as in `sampled_depth`.
+fn beyond(depths: i32, px: vec2i, cut: f32) -> f32 {
+    let own = alpha_at(depths, px);
+    let before = own - vec2f(alpha_at(depths, px - vec2i(1, 0)), alpha_at(depths, px - vec2i(0, 1)));
+    let after = vec2f(alpha_at(depths, px + vec2i(1, 0)), alpha_at(depths, px + vec2i(0, 1))) - own;
+    let slopes = clamp(after, min(before, vec2f(0.0)), max(before, vec2f(0.0)));
+    return saturate(0.5 + (own - cut + 1e-7) / max(length(slopes), 1e-9));
+}
+
+// Of a pixel: the share in the slice, and that in it or behind it.
+fn shares_at(depths: i32, px: vec2i) -> vec2f {
+    var ramps = saturate(table[1].xz + table[1].yw * alpha_at(depths, px));
+    if table[2].x <= 1.0 {
+        ramps = max(ramps, vec2f(beyond(depths, px, table[2].x)));
+    }
+    return vec2f(ramps.x - ramps.y, ramps.x) * f32(in_rect(px, vec4i(table[3])));
+}
+
+// Textures 1 and 2 are the picture in linear light and its depths. The slice is shrunk by blocks of `params.x` pixels a
+// side, and summed down each column.
+@compute @workgroup_size(TILE, 1)
+fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
+    let column = column_of(invocation);
+    let side = i32(job.params.x);
+    var colors = vec4u(0u);
+    var shares = vec3u(0u);
+    for (var y = job.rect.y; y < job.rect.w; y++) {
+        var color = vec4f(0.0);
+        var share = vec3f(0.0);
+        for (var n = 0; n < side * side; n++) {
+            let px = vec2i(column, y) * side + vec2i(n % side, n / side);
+            let own = shares_at(2, px);
+            if own.x > 0.0 {
+                let light = offscreen_at(1, px, false);
+                color += light * own.x;
+                share.x += light.a * light.a * own.x;
+            }
+            share += vec3f(0.0, own);
+        }
+        let scale = ONE / f32(side * side);
+        colors += vec4u(vec4i(color * scale + 0.5));
+        shares += vec3u(vec3i(share * scale + 0.5));
+        if column >= job.rect.x && column < job.rect.z {
+            write_planes(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
+        }
+    }
+}
+
+fn write_planes(px: vec2i, color: vec4f, shares: vec3f) {
+    write_plane(px, 0, color.r);
+    write_plane(px, 1, color.g);
+    write_plane(px, 2, color.b);
+    write_plane(px, 3, color.a);
+    write_plane(px, SQUARED_ALPHA, shares.x);
+    if job.output.planes == SLICE_PLANES {
+        write_plane(px, IN_SLICE, shares.y);
+        write_plane(px, NOT_HIDDEN, shares.z);
+    }
+}
+
+// The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table has each column
+// of the disc: its offset, its whole rows above the middle, and the weights of that span and of the next longer one.
+fn over_disc(plane: i32, px: vec2i) -> f32 {
+    let stride = textures[1].stride;
+    let middle = index_in(textures[1], px) + plane * textures[1].plane;
+    var sum = 0.0;
+    for (var n = 1; n <= i32(job.params.x); n++) {
+        let at = middle + i32(table[n].x);
+        let half = i32(table[n].y) * stride;
+        sum += table[n].z * f32(i32(texel(1, at + half) - texel(1, at - half - stride)));
+        sum += table[n].w * f32(i32(texel(1, at + half + stride) - texel(1, at - half - 2 * stride)));
+    }
+    return sum * (1.0 / ONE);
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn disc(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        let share = over_disc(IN_SLICE, px);
+        for (var plane = 0; plane < SLICE_PLANES; plane++) {
+            var mean = share;
+            if plane != IN_SLICE && (share > 0.0 || plane == NOT_HIDDEN) {
+                mean = over_disc(plane, px);
+            }
+            write_plane(px, plane, mean);
+        }
+    }
+}
+
+fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
+    if job.params.x == 1.0 {
+        return plane_at(2, plane, px);
+    }
+    return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
+}
+
+// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is the result so far, or at
+// first the sharp picture. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
+// With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the share
+// of the pixel that has it.
+@compute @workgroup_size(TILE, TILE)
+fn lay_slice(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if !in_rect(px, job.rect) {
+        return;
+    }
+    var color = offscreen_at(1, px, false);
+    var squared = alpha_at(1, px);
+    if textures[1].planes == 4 {
+        let own = select(1.0, 1.0 - beyond(3, px, table[2].x), table[2].x <= 1.0);
+        squared *= squared * own;
+        color *= own;
+    }
+    let quad = quad_around(2, (vec2f(px) + 0.5) / job.params.x - vec2f(textures[2].corner));
+    let share = blurred_at(IN_SLICE, px, quad);
+    if share > 0.0 || job.params.y > 0.0 {
+        let seen = blurred_at(NOT_HIDDEN, px, quad);
+        var gain = 1.0 / max(seen, 0.01);
+        var covers = share * gain;
+        if job.params.y > 0.0 {
+            covers = (1.0 - shares_at(3, px).y) * seen * gain;
+            gain *= 1.0 - shares_at(3, px).y;
+        }
+        var slice = vec4f(0.0);
+        for (var plane = 0; plane < 4; plane++) {
+            slice = vec4f(slice.gba, blurred_at(plane, px, quad));
+        }
+        color = color * (1.0 - covers) + slice * gain;
+        squared = squared * (1.0 - covers) + blurred_at(SQUARED_ALPHA, px, quad) * gain;
+    }
+    if job.params.z > 0.0 {
+        let alpha = clamp(squared / max(color.a, 1e-9), color.a, 1.0);
+        let light = straight_rgb(color);
+        squared = color.a / max(alpha, 1e-9);
+        color = premultiplied(vec4f(select(to_srgb(light), light, job.params.w > 0.0), alpha));
+    }
+    write_planes(px, color, vec3f(squared));
+}

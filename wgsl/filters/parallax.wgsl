@@ -1,0 +1,111 @@
+// What a moved camera sees of a layer whose depth varies. Each pixel's ray is followed from near to far, until it meets
+// the surface that texture 1 describes. A ray that runs into the side of something has found a gap, which is filled from
+// the far side by a mirror image of what lies beside it.
+// uses: lib/sampling
+
+// A step along the ray, in pixels; and how far from an edge the colours and depths of its two sides no longer mix.
+const STRIDE = 1.0;
+const FRINGE = 2.0;
+// A surface that the ray would have met so many pixels earlier is the side of something.
+const SIDE = 3.0;
+
+// Each pixel is the least depth in a block of `params.x` pixels a side.
+@compute @workgroup_size(TILE, TILE)
+fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    let side = i32(job.params.x);
+    if in_rect(px, job.rect) {
+        var nearest = 1.0;
+        for (var n = 0; n < side * side; n++) {
+            nearest = min(nearest, depth_near(1, px * side + vec2i(n % side, n / side)));
+        }
+        write_plane(px, 0, nearest);
+    }
+}
+
+// Each pixel is the least of those within `params.x` of it.
+@compute @workgroup_size(TILE, TILE)
+fn nearest_around(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    let reach = i32(job.params.x);
+    let side = 2 * reach + 1;
+    if in_rect(px, job.rect) {
+        var nearest = 1.0;
+        for (var n = 0; n < side * side; n++) {
+            nearest = min(nearest, depth_near(1, px + vec2i(n % side, n / side) - reach));
+        }
+        write_plane(px, 0, nearest);
+    }
+}
+
+// Beyond a texture, its edge goes on.
+fn depth_near(texture: i32, px: vec2i) -> f32 {
+    let own = textures[texture];
+    return bitcast<f32>(texel(texture, index_in(own, clamp(px, own.corner, own.corner + own.size - 1))));
+}
+
+fn surface_at(point: vec2f) -> f32 {
+    return depth_near(1, vec2i(floor(point)));
+}
+
+// The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table has
+// the pivot, the zoom's logarithm, and the side of a block of texture 2.
+fn source_of(px: vec2f, depth: f32) -> vec2f {
+    let shifted = px - job.params.xy * (table[1].x - depth);
+    if table[1].y != 0.0 {
+        return job.params.zw + (shifted - job.params.zw) * exp2(table[1].y * (depth - 1.0));
+    }
+    return shifted;
+}
+
+fn write_source(px: vec2i, source: vec2f, depth: f32) {
+    let offset = source - (vec2f(px) + 0.5);
+    write_plane(px, 0, offset.x);
+    write_plane(px, 1, offset.y);
+    write_plane(px, 2, depth);
+}
+
+// Texture 2 has the least depth that can reach each block of pixels, which is where a ray begins.
+@compute @workgroup_size(TILE, TILE)
+fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if px.y < job.rect.y || px.y >= job.rect.w {
+        return;
+    }
+    let center = vec2f(px) + 0.5;
+    let course = source_of(center, 1.0) - source_of(center, 0.0);
+    let travel = max(length(course), 1e-3);
+    var depth = depth_near(2, vec2i(floor((vec2f(px_of(group * u32(TILE))) + 0.5) / table[1].z)));
+    var surface = 1.0;
+    // Where the ray was last in the open, and the depth of what lay behind that.
+    var open = vec3f(source_of(center, depth), 1.0);
+    var in_gap = false;
+    loop {
+        let point = source_of(center, depth);
+        surface = surface_at(point);
+        let ahead = (surface - depth) * travel;
+        in_gap = ahead < -SIDE;
+        if !in_gap {
+            open = vec3f(point, surface);
+        }
+        if select(ahead <= 0.5 * STRIDE, depth >= open.z, in_gap) {
+            break;
+        }
+        depth += STRIDE / travel;
+    }
+
+    // Between its texels the surface is smooth, so that the picture moves by less than a pixel too.
+    let quad = quad_around(1, source_of(center, surface) - vec2f(textures[1].corner));
+    let exact = lerp_quad(bitcast<vec4f>(words_of(1, quad.at)), quad.along);
+    depth = select(surface, exact, abs(exact - surface) * travel < STRIDE);
+    var source = source_of(center, depth);
+    if in_gap {
+        let edge = open.xy - course * (FRINGE / travel);
+        depth = max(open.z, surface_at(edge));
+        let mirrored = edge - (source_of(center, depth) - open.xy);
+        source = select(edge, mirrored, (depth - surface_at(mirrored)) * travel < SIDE);
+    }
+    if px.x >= job.rect.x && px.x < job.rect.z {
+        write_source(px, source, depth);
+    }
+}

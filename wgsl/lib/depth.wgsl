@@ -1,0 +1,72 @@
+// A row's depth. Its first entry has a span and the depths at its corners or its map's ends. A second one displaces it.
+// uses: lib/geometry
+
+const DEPTH_SAMPLES = 16;
+// With no more texels to a pixel than this, a map is not taken to be reduced.
+const WHOLE_MAP = 1.2;
+
+fn depth_point(row: Row, px: vec2i) -> vec2f {
+    let displacement = entry_after(row.depths);
+    if kind_of(displacement) != 0 {
+        return displaced(row, displacement, vec2f(px) + 0.5);
+    }
+    return vec2f(px) + 0.5;
+}
+
+// The depth at a point, and by how much it differs across the texels or the corners around that.
+fn depth_around(row: Row, point: vec2f) -> vec2f {
+    let entry = row.depths;
+    let ends = table[entry + 2];
+    let spot = mapped(select(unit_at(row, point), point, kind_of(entry) == PARALLAX), table[entry + 1]);
+    var values = ends;
+    var depth = lerp_quad(ends, saturate(spot));
+    if kind_of(entry) != DEPTH_CORNERS {
+        let map = texture_of(entry);
+        let quad = map_quad(map, spot);
+        let farness = bitcast<vec4f>(words_of(map, quad.at + (textures[map].planes - 1) * textures[map].plane));
+        let far = lerp_quad(farness, quad.along);
+        values = farness * (ends.y - ends.x);
+        depth = select(lerp(ends.x, ends.y, far), ends.y, far == 1.0);
+    }
+    return vec2f(depth, max(most(values.xyz), values.w) - min(least(values.xyz), values.w));
+}
+
+fn depth_at(row: Row, px: vec2i) -> f32 {
+    if row.depths == 0 {
+        return row.depth;
+    }
+    return depth_around(row, depth_point(row, px)).x;
+}
+
+// Each has a column and a row of the pixel to itself.
+fn sample_offset(sample: i32) -> vec2f {
+    return (vec2f(vec2i(sample, sample * 7 + 3) & vec2i(DEPTH_SAMPLES - 1)) + 0.5) / f32(DEPTH_SAMPLES) - 0.5;
+}
+
+// The depth at one of the pixel's samples. For a sample below zero: that at its centre, and how far it may stray from it.
+// Unless a map is reduced, a sample takes the gentler of the slopes on either side. So a step between two pixels stays
+// a step, and a ramp a ramp.
+fn sampled_depth(row: Row, px: vec2i, sample: i32) -> vec2f {
+    if row.depths == 0 {
+        return vec2f(row.depth, 0.0);
+    }
+    let point = depth_point(row, px);
+    let texels = abs(table[row.depths + 1].xy) / extent_at(row, point, unit_at(row, point));
+    let footprint = select(max(texels.x, texels.y), 1.0, kind_of(row.depths) == PARALLAX);
+    let is_reduced = footprint > WHOLE_MAP;
+    var changes = vec4f(0.0);
+    var middle = vec2f(0.0);
+    for (var n = 0; n < select(3, select(1, 5, is_reduced), sample < 0); n++) {
+        let corner = vec2f(vec2i(n, n >> 1u) & vec2i(1)) - 0.5;
+        let offset = select(sample_offset(sample) * select(1.0, -1.0, n == 2), corner, sample < 0);
+        let depth = depth_around(row, point + offset * f32(n > 0));
+        middle = select(middle, depth, n == 0);
+        changes = vec4f(depth.x - middle.x, changes.xyz);
+    }
+    if sample < 0 {
+        let seen = max(most(abs(changes.xyz)), abs(changes.w));
+        return vec2f(middle.x, max(seen, middle.y * min(footprint, 1.0)));
+    }
+    let gentler = clamp(changes.y, min(-changes.x, 0.0), max(-changes.x, 0.0));
+    return vec2f(middle.x + select(gentler, changes.y, is_reduced), 0.0);
+}
