@@ -29,7 +29,8 @@ def run(text, buffers, across=1, down=1, lanes=None):
 
 
 def kernel(body, more=""):
-    return f"{BUFFERS}{more}@compute @workgroup_size(16)\nfn main(@builtin(global_invocation_id) at: vec3u) {{\n{body} }}"
+    head = "@compute @workgroup_size(16)\nfn main(@builtin(global_invocation_id) at: vec3u)"
+    return f"{BUFFERS}{more}{head} {{\n{body} }}"
 
 
 @pytest.mark.parametrize("seed", seeds(12))

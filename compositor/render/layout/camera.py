@@ -1,6 +1,6 @@
 """Moves layers by their depth. A flat layer moves as a whole, here; one whose depth varies, in effects/parallax.py."""
 
-from math import hypot, log2
+from math import exp2, hypot, log2
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ class Motion(NamedTuple):
         """The farthest that a point of a rectangle can be from where it came from, or from where it goes."""
         x, y = self.center
         radius = hypot(max(x - rect[0], rect[2] - x), max(y - rect[1], rect[3] - y)) + hypot(*self.shift)
-        return hypot(*self.shift) + radius * (2.0 ** abs(self.log_zoom) - 1)
+        return hypot(*self.shift) + radius * (exp2(abs(self.log_zoom)) - 1)
 
 
 def move_by_cameras(placed: "Placement") -> None:

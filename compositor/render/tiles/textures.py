@@ -16,19 +16,21 @@ class Textures:
         self.cache, self._boxes = cache, boxes
 
     def found(self, textures: Sequence[Texture]) -> list[Texels | None]:
-        found = self.cache.found([each if type(each) is Bitmap else each.key for each in textures])  # type: ignore[union-attr]
-        if self._boxes.texts:
-            return [
-                texels or text
-                for texels, text in zip(found, self._boxes.files.library.passing.found(textures), strict=True)
-            ]
-        return found
+        keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
+        found = self.cache.found(keys)
+        if None not in found:
+            return found
+        passing = self._boxes.files.library.passing.found(keys)
+        return [texels or other for texels, other in zip(found, passing, strict=True)]
 
     def load(self, bitmap: Bitmap) -> Texels:
-        """The picture of a text is quick to make and seldom wanted twice, so it does not push images out."""
-        cache = self._boxes.files.library.passing if bitmap.kind == "text" else self.cache
+        """A text's picture and an animation's frame are seldom wanted twice, so they do not push images out."""
+        files = self._boxes.files
+        library = files.library
+        is_passing = bitmap.kind == "text" or library.cache_for(files.sources[bitmap.source]) is library.passing
+        cache = library.passing if is_passing else self.cache
         try:
-            return cache.get(bitmap, lambda: texels_of(bitmap, self._boxes.files))
+            return cache.get(bitmap, lambda: texels_of(bitmap, files))
         except CompositorError:
             with blaming(self._user_of(bitmap), FIELDS[bitmap.kind]):
                 raise
