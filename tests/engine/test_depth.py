@@ -70,7 +70,7 @@ def test_300_translucent_layers_cross_in_true_order(compositor):
     expected = np.zeros((height, width, 4))
     for turn in np.argsort(-depths, axis=0):
         expected += (np.insert(colors[turn], 3, 255, axis=2) - expected) * alphas[turn, None]
-    board = scene(*layers, size=(width, height))
+    board = scene(*layers, size=(width, height), antialias="none")
     assert_close(premultiplied(compositor.render(board).array), expected)
     assert_close(compositor.render(board, output="ids").array, depths.argmin(0) + 1, 0)
     stack = compositor.pick_all(board, 5, 7)
@@ -126,7 +126,7 @@ def test_a_layer_in_a_real_photo_is_hidden_by_exactly_what_is_nearer(compositor,
         "image": folder / "motorcycle_left.png",
         "depth": {"map": tmp_path / "disparity.npy", "white": "near"},
     }
-    board = {"layers": [photo, {"fill": "magenta", "depth": 0.5}]}
+    board = {"layers": [photo, {"fill": "magenta", "depth": 0.5}], "antialias": "none"}
 
     known = disparity[np.isfinite(disparity)]
     nearness = np.where(np.isfinite(disparity), (disparity.astype(float) - known.min()) / np.ptp(known), 0)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -17,6 +17,7 @@ NEEDS_NOTHING_BEHIND = ("source-out", "xor", "destination-over", "destination-at
 ERASERS = ("destination-in", "destination-out")
 # Two varying depths this close are where the layers cross, which is a geometric edge.
 CROSSING = 1e-3
+WITHIN_A_PIXEL = list(product((-0.5, 0, 0.5), repeat=2))
 NEAR_THRESHOLD = 2 / 255
 
 
@@ -52,8 +53,15 @@ class Painter:
         for a, b in combinations(nodes, 2):
             if varying & {a, b}:
                 close = abs(self.depth(a) - self.depth(b)) < CROSSING
-                sheet = sheet.doubting(close & self.reach(a) & self.reach(b))
+                both = self.reach(a) & self.reach(b)
+                sheet = sheet.doubting(close & both)
+                sheet = replace(sheet, doubt=sheet.doubt | (self.on_crossing(a, b) & both))
         return sheet
+
+    def on_crossing(self, a, b):
+        """The pixels that are antialiased. Hits still go by their centres."""
+        orders = [self.depth(a, offset) < self.depth(b, offset) for offset in WITHIN_A_PIXEL]
+        return np.any(orders, 0) & ~np.all(orders, 0) & (not self.stage.hard)
 
     def reach(self, node):
         has_picture = {"image", "fill", "layers"} & set(node.layer) and node.get("blend") != "pass-through"

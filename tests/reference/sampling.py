@@ -98,12 +98,24 @@ def mask_values(mask):
     return 1 - values if mask.get("invert") else values
 
 
-def depth_values(given):
+def has_own_scale(given):
+    return given["map"].dtype.kind != "f" or bool({"near", "far", "range"} & set(given))
+
+
+def shared_range(maps):
+    """Of the float maps that have none of their own. Values within 0 and 1 are depths already."""
+    values = np.concatenate([[], *(given["map"].ravel() for given in maps if not has_own_scale(given))])
+    values = values[np.isfinite(values)]
+    return (0, 1) if ((values >= 0) & (values <= 1)).all() else (values.min(), values.max())
+
+
+def depth_values(given, shared):
     pixels, near, far = given["map"], given.get("near", 0), given.get("far", 1)
     finite = np.isfinite(pixels)
-    if pixels.dtype.kind == "f":
-        white = (np.where(finite, pixels, 0).astype(float) - pixels[finite].min()) / np.ptp(pixels[finite])
+    if pixels.dtype.kind != "f":
+        ends = 0, np.iinfo(pixels.dtype).max
     else:
-        white = pixels / np.iinfo(pixels.dtype).max
-    farness = white if given["white"] == "far" else 1 - white
-    return np.where(finite, near + (far - near) * farness, far)
+        ends = (pixels[finite].min(), pixels[finite].max()) if has_own_scale(given) else shared
+    first, last = np.array(given.get("range") or (ends if given["white"] == "far" else ends[::-1]), float)
+    farness = ((np.where(finite, pixels, last) - first) / (last - first)).clip(0, 1)
+    return near + (far - near) * farness

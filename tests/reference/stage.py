@@ -15,7 +15,7 @@ EDGE = 0.71
 class Stage:
     """Pixel centres of the output, and of a margin from which effects can reach it."""
 
-    def __init__(self, scene, size, margin, exact_edges):
+    def __init__(self, scene, nodes, size, margin, exact_edges):
         x, y = (np.arange(-margin, side + margin) + 0.5 for side in size)
         self.points = np.stack(np.meshgrid(x, y), axis=-1)
         self.margin = margin
@@ -23,6 +23,8 @@ class Stage:
         self.linear = scene.get("blend_space") == "linear"
         self.hard = scene.get("antialias") == "none"
         self.exact_edges = exact_edges
+        depths = (node.get("depth") for node in nodes)
+        self.shared_range = sampling.shared_range(given for given in depths if isinstance(given, dict))
 
     def from_srgb(self, rgba):
         return recolor(rgba, to_linear) if self.linear else rgba
@@ -98,7 +100,7 @@ class Stage:
         rgba = self.from_srgb(rgba) * coverage[..., None]
         return Sheet(rgba, doubt, (Mark(node, rgba[..., 3], source_px.clip(0, extent), doubt),)), coverage
 
-    def stretched(self, node, given, values, reduce=False):
+    def stretched(self, node, given, values, reduce=False, points=None):
         """A mask or a map at every pixel."""
         matrix = node.matrix
         if "image" in node.layer and given.get("over") != "box":
@@ -106,7 +108,7 @@ class Stage:
         if reduce:
             level = sampling.level_size(size_of(values), matrix @ stretch(*1 / size_of(values)))
             values = sampling.resized(values, level).clip(0, 1)
-        return bilinear(values, self.within(matrix) * size_of(values))
+        return bilinear(values, self.within(matrix, points) * size_of(values))
 
     def mask(self, node):
         mask = node.get("mask")
@@ -125,13 +127,14 @@ class Stage:
         )
         return self.points + shift[..., :1] * across + shift[..., 1:] * down
 
-    def depth(self, node):
+    def depth(self, node, offset=(0, 0)):
         given = node.get("depth", 0.5)
-        if isinstance(given, dict):
-            return self.stretched(node, given, sampling.depth_values(given))
         if np.isscalar(given):
             return np.full(self.nowhere.shape, float(given))
-        u, v = np.moveaxis(self.within(node.matrix).clip(0, 1), -1, 0)
+        points = self.displaced_points(node) + offset
+        if isinstance(given, dict):
+            return self.stretched(node, given, sampling.depth_values(given, self.shared_range), points=points)
+        u, v = np.moveaxis(self.within(node.matrix, points).clip(0, 1), -1, 0)
         top_left, top_right, bottom_right, bottom_left = given
         top, bottom = top_left + (top_right - top_left) * u, bottom_left + (bottom_right - bottom_left) * u
         return top + (bottom - top) * v

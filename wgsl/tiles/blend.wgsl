@@ -50,16 +50,18 @@ fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
             break;
         }
         pauses += u32(mode == PAUSE);
+        let source = stacked_color(stack, row.ground + place_of(key) * FRAGMENT_PLANES);
         if pauses == row.number && mode != PAUSE {
-            let source = stacked_color(stack, row.ground + place_of(key) * FRAGMENT_PLANES);
             if mode == NORMAL {
                 result.color = over(source, result.color);
             } else {
                 result.color = composited(mode, source, result.color, px, 1.0);
             }
-            result.crosses = result.crosses || (source.a > 0.0 && key.depth + spread_of(key) > nearest);
-            nearest = select(nearest, min(nearest, key.depth - spread_of(key)), source.a > 0.0);
         }
+        // A pause or an operator can change a pixel at which it is clear.
+        let counts = source.a > 0.0 || mode != NORMAL;
+        result.crosses = result.crosses || (counts && key.depth + spread_of(key) > nearest);
+        nearest = select(nearest, min(nearest, key.depth - spread_of(key)), counts);
     }
     return result;
 }
