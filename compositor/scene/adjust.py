@@ -23,10 +23,13 @@ class Exposure(Model):
 
 
 class Levels(Model):
+    """Maps the levels from `black` to `white` onto those from `out_black` to `out_white`."""
+
     channel: Literal["rgb", "red", "green", "blue"] = "rgb"
     black: Level = 0
     white: Level = 255
     gamma: Gamma = 1
+    """Above 1 it lightens the midtones."""
     out_black: Level = 0
     out_white: Level = 255
 
@@ -68,7 +71,7 @@ class HueShift(Model):
 
 class HueRange(HueShift):
     hues: tuple[Hue, Hue, Hue, Hue]
-    """Where it begins to act, is at full strength, begins to fade, and ends."""
+    """Four angles: where it begins to act, is at full strength, begins to fade, and ends."""
 
 
 class HueSaturation(HueShift):
@@ -154,11 +157,16 @@ class Adjustment(Model):
     """One step, with exactly one of these fields. The first five are the CSS filters."""
 
     brightness: Amount | None = None
+    """A factor: 1 changes nothing."""
     contrast: Amount | None = None
+    """A factor: 1 changes nothing."""
     saturation: Amount | None = None
+    """A factor: 0 is grey, and 1 changes nothing."""
     hue: Coordinate | None = None
+    """Degrees, as CSS `hue-rotate`."""
     invert: Fraction | None = None
     exposure: Stops | Exposure | None = None
+    """A number is stops."""
     levels: Levels | None = None
     curves: Curves | None = None
     hue_saturation: HueSaturation | None = None
@@ -178,7 +186,7 @@ class Adjustment(Model):
     photo_filter: PhotoFilter | None = None
     black_and_white: BlackAndWhite | None = None
     lookup: FileRef | None = None
-    """A `.cube` file."""
+    """A 3D `.cube` file for values from 0 to 1, of up to 129 points a side."""
 
     @model_validator(mode="after")
     def _is_one_step(self) -> Self:

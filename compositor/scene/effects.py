@@ -20,7 +20,9 @@ class Shadow(Model):
     """As CSS `drop-shadow`, except that the light does not turn with the layer."""
 
     x: Coordinate = 0
+    """The offset to the right."""
     y: Coordinate = 0
+    """The offset downwards."""
     blur: Distance = 0
     """Gaussian sigma."""
     color: Color = "black"
@@ -40,8 +42,11 @@ class Reflection(Model):
     """The layer mirrored below itself, seen only in its floor."""
 
     onto: LayerId
+    """The floor's id."""
     gap: Coordinate = 0
+    """Pixels between the layer's foot and the reflection."""
     opacity: Fraction = 0.5
+    """At its near end."""
     fade: Fraction = 1
     """How much of its opacity it has lost at its far end."""
 
@@ -63,4 +68,6 @@ class BlendIf(Model):
 
     channel: Literal["gray"] | Channel = "gray"
     this: LevelRange = (0, 0, 255, 255)
+    """The range of the layer's own levels."""
     behind: LevelRange = (0, 0, 255, 255)
+    """The range of the levels behind it."""

@@ -47,9 +47,11 @@ class Pattern(Model):
     pattern: FileRef
     scale: Factor = 1
     rotation: Coordinate = 0
+    """Degrees clockwise."""
     x: Coordinate = 0
+    """Where one tile's top left lies in the box. The pattern grows and turns about that point."""
     y: Coordinate = 0
-    """Where one tile's top left lies in the box. It grows and turns about that."""
+    """See `x`."""
 
 
 Paint = Color | Gradient | Pattern
@@ -80,11 +82,11 @@ class Cylinder(Model):
     angle: Annotated[float, Field(ge=1, le=360)] = 140
     """The degrees that it wraps."""
     tilt: Annotated[float, Field(ge=-80, le=80)] = 0
-    """The degrees from which it is seen above."""
+    """How many degrees from above it is seen."""
 
 
 class Warp(Model):
-    """Bends the box before it is placed: by a quilt of bicubic Bézier patches, or around a cylinder."""
+    """Bends the box before it is placed: by a grid of bicubic Bézier patches, or around a cylinder."""
 
     cylinder: Cylinder | None = None
     points: Annotated[list[Annotated[list[Point], Field(max_length=97)]], Field(max_length=97)] = Field(
@@ -97,7 +99,7 @@ class Warp(Model):
     """The same, from top to bottom."""
 
     @model_validator(mode="after")
-    def _is_a_quilt(self) -> Self:
+    def _is_a_grid(self) -> Self:
         if self.cylinder:
             if self.points or self.columns or self.rows:
                 raise ValueError("a cylinder cannot be used beside points, columns or rows")

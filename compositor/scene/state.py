@@ -24,12 +24,17 @@ BlendOperation = Literal["add", "subtract", "reverse-subtract", "min", "max"]
 
 class Stencil(Model):
     compare: Comparison = "always"
+    """Compares `ref` with the buffer, both under `read_mask`."""
     ref: Byte = 0
     read_mask: Byte = 255
     write_mask: Byte = 255
+    """The bits that may change."""
     fail: StencilOperation = "keep"
+    """What happens to the buffer when the stencil test fails."""
     depth_fail: StencilOperation = "keep"
+    """The same, when only the depth test fails."""
     pass_: StencilOperation = Field(default="keep", validation_alias="pass", serialization_alias="pass")
+    """The same, when both pass."""
 
 
 class BlendComponent(Model):
@@ -56,6 +61,7 @@ class State(Model):
     """Applied in this order: clear, scissor, alpha test, stencil test, depth test, blend."""
 
     depth_test: Comparison = "always"
+    """Compares the layer's depth with the buffer's."""
     depth_write: bool = True
     alpha_cutoff: Fraction | None = 0
     """A fragment whose alpha is at or below this is dropped; null drops none."""
@@ -66,4 +72,6 @@ class State(Model):
     stencil_back: Stencil | None = None
     """Takes the place of `stencil` when the layer is mirrored."""
     blend_func: BlendFunc | Literal["off"] | None = None
+    """Takes the place of the layer's `blend`. `off` replaces the pixel."""
     clear: Clear | None = None
+    """Values to reset either buffer to, before the layer is drawn."""

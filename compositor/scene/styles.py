@@ -36,7 +36,7 @@ class InnerShadow(Soft, Blended):
 
 class DropShadow(InnerShadow):
     through: bool = False
-    """It also lies behind the layer, and shows where that is faded."""
+    """It also lies behind the layer itself, and shows where that is faded."""
 
 
 class OuterGlow(Soft, Blended):
@@ -50,6 +50,7 @@ class OuterGlow(Soft, Blended):
 
 class InnerGlow(OuterGlow, Interior):
     source: Literal["edge", "center"] = "edge"
+    """Where it is brightest."""
 
 
 class Overlay(Interior):
@@ -63,6 +64,7 @@ class Satin(Interior):
     x: Coordinate = 10
     y: Coordinate = 4
     size: Distance = 14
+    """How far the blur reaches, in pixels."""
     invert: bool = False
     contour: Curve | None = None
 
@@ -77,15 +79,19 @@ class Stroke(Blended):
 
 class Bevel(Model):
     style: Literal["inner", "outer", "emboss", "pillow"] = "inner"
+    """Which side of the edge slopes. `emboss` is both, and `pillow` is both with the outside sunken."""
     size: Length = 5
+    """How far the slope reaches from the edge, in pixels."""
     depth: Annotated[float, Field(ge=-10, le=10)] = 1
     """How steep it is. Below zero it is sunken."""
     chisel: bool = False
     """Flat slopes with sharp ridges, in place of a rounded edge."""
     soften: Distance = 0
+    """A further blur, in pixels."""
     angle: Coordinate = 330
     """Where the light comes from, in degrees clockwise from up."""
     altitude: Annotated[float, Field(ge=0, le=90)] = 30
+    """How high the light stands, in degrees."""
     highlight: Color = "#ffffffbf"
     highlight_blend: Mode = "screen"
     shadow: Color = "#000000bf"

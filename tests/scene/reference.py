@@ -3,8 +3,10 @@
 import json
 import re
 from pathlib import Path
+from typing import get_args
 
 from compositor import Scene
+from compositor.scene.values import Mode
 
 PAGE = Path(__file__).parents[2] / "docs" / "fields.md"
 OPENING = """# Fields
@@ -67,6 +69,8 @@ def kind(schema):
         return " or ".join(
             dict.fromkeys(kind(each) for each in schema["anyOf"] if each.get("type") != "null")
         )
+    if set(schema.get("enum", ())) >= set(get_args(Mode)):
+        return "[blend mode](effects.md#blend-modes)" + " of CSS or Photoshop" * ("xor" not in schema["enum"])
     if "enum" in schema or "const" in schema:
         return ", ".join(f"`{value}`" for value in schema.get("enum") or [schema["const"]])
     if "prefixItems" in schema:
