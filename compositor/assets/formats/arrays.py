@@ -13,6 +13,7 @@ from compositor.assets.color.spaces import LINEAR
 from compositor.assets.formats.reader import Reader
 from compositor.errors import InvalidInput, UnsupportedFile
 from compositor.settings import Settings
+from compositor.util.npy import read_header
 
 _PFM_HEADER = re.compile(rb"P([Ff])\s+(\d+)\s+(\d+)\s+([-+.\deE]+)\r?\s")
 
@@ -48,9 +49,7 @@ class Npy(Reader):
         return self._data
 
     def _read_header(self, file: IO[bytes], length: int) -> None:
-        npy = np.lib.format
-        read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        shape, fortran, self._dtype = read(file)
+        shape, fortran, self._dtype = read_header(file)
         self._shape, self._start = image_shape(shape, self._dtype), file.tell()
         self._order: Any = "F" if fortran else "C"
         if length - self._start != math.prod(shape) * self._dtype.itemsize:

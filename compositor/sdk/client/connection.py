@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import httpx
 import numpy as np
+from numpy.typing import NDArray
 from PIL.PngImagePlugin import PngImageFile
 from pydantic import BaseModel, ValidationError
 
@@ -30,6 +31,7 @@ from compositor.sdk.problems import Problem
 from compositor.sdk.queries import View
 from compositor.sdk.records import Expected
 from compositor.settings import is_loopback
+from compositor.util.npy import read_header
 
 # For answers with no problem document: those to HEAD, and those of a proxy in between.
 _BY_STATUS: dict[int, type[CompositorError]] = {
@@ -91,7 +93,7 @@ class Connection:
         as_png = self._compress and query.get("output", "color") == "color"
         response = self.send(method, path, body, query | {"format": "png" if as_png else "npy"})
         file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
-        array = np.array(PngImageFile(file).convert("RGBA")) if as_png else np.load(file)
+        array = np.array(PngImageFile(file).convert("RGBA")) if as_png else _load_npy(file)
         return Frame(array, float(dpi) if dpi else None)
 
     def close(self) -> None:
@@ -147,6 +149,11 @@ def segment(name: str) -> str:
     if not name or "/" in name:
         raise NotFound(f"nothing has the id {name!r}")
     return quote(name, safe=":").replace(".", "%2E")
+
+
+def _load_npy(file: io.BytesIO) -> NDArray[Any]:
+    shape, _, dtype = read_header(file)
+    return np.frombuffer(file.getvalue(), dtype, offset=file.tell()).reshape(shape).copy()
 
 
 def _from_numpy(value: object) -> object:
