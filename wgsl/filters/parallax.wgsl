@@ -1,6 +1,9 @@
 // What a moved camera sees of a layer whose depth varies. Each pixel's ray is followed from near to far, until it meets
 // the surface that texture 1 describes. A ray that runs into the side of something has found a gap, which is filled from
 // the far side by a mirror image of what lies beside it.
+//
+// Near things are a little wider on that surface than in the true depths of texture 3. So the fringe in which their colour
+// is mixed with the background goes with them, and leaves no ghost behind.
 // uses: lib/sampling
 
 // A step along the ray, in pixels; and how far from an edge the colours and depths of its two sides no longer mix.
@@ -8,6 +11,8 @@ const STRIDE = 1.0;
 const FRINGE = 2.0;
 // A surface that the ray would have met so many pixels earlier is the side of something.
 const SIDE = 3.0;
+// Rays often pass exactly between two pixels. This decides for one, however their places are rounded.
+const NUDGE = 0.003;
 
 // Each pixel is the least depth in a block of `params.x` pixels a side.
 @compute @workgroup_size(TILE, TILE)
@@ -23,16 +28,17 @@ fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
     }
 }
 
-// Each pixel is the least of those within `params.x` of it.
+// Each pixel is the least of those within `params.xy` of it.
 @compute @workgroup_size(TILE, TILE)
 fn nearest_around(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    let reach = i32(job.params.x);
-    let side = 2 * reach + 1;
+    let reach = vec2i(job.params.xy);
     if in_rect(px, job.rect) {
         var nearest = 1.0;
-        for (var n = 0; n < side * side; n++) {
-            nearest = min(nearest, depth_near(1, px + vec2i(n % side, n / side) - reach));
+        for (var y = -reach.y; y <= reach.y; y++) {
+            for (var x = -reach.x; x <= reach.x; x++) {
+                nearest = min(nearest, depth_near(1, px + vec2i(x, y)));
+            }
         }
         write_plane(px, 0, nearest);
     }
@@ -45,7 +51,12 @@ fn depth_near(texture: i32, px: vec2i) -> f32 {
 }
 
 fn surface_at(point: vec2f) -> f32 {
-    return depth_near(1, vec2i(floor(point)));
+    return depth_near(1, vec2i(floor(point + NUDGE)));
+}
+
+fn true_depth_at(point: vec2f) -> f32 {
+    let quad = quad_around(3, point - vec2f(textures[3].corner));
+    return lerp_quad(bitcast<vec4f>(words_of(3, quad.at)), quad.along);
 }
 
 // The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table has
@@ -75,7 +86,11 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
     let center = vec2f(px) + 0.5;
     let course = source_of(center, 1.0) - source_of(center, 0.0);
     let travel = max(length(course), 1e-3);
-    var depth = depth_near(2, vec2i(floor((vec2f(px_of(group * u32(TILE))) + 0.5) / table[1].z)));
+    let nearest = depth_near(2, vec2i(floor((vec2f(px_of(group * u32(TILE))) + 0.5) / table[1].z)));
+    // Wherever it begins, it takes the same steps.
+    let stride = STRIDE / travel;
+    var steps = floor(nearest / stride);
+    var depth = steps * stride;
     var surface = 1.0;
     // Where the ray was last in the open, and the depth of what lay behind that.
     var open = vec3f(source_of(center, depth), 1.0);
@@ -91,14 +106,13 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
         if select(ahead <= 0.5 * STRIDE, depth >= open.z, in_gap) {
             break;
         }
-        depth += STRIDE / travel;
+        steps += 1.0;
+        depth = steps * stride;
     }
 
-    // Between its texels the surface is smooth, so that the picture moves by less than a pixel too.
-    let quad = quad_around(1, source_of(center, surface) - vec2f(textures[1].corner));
-    let exact = lerp_quad(bitcast<vec4f>(words_of(1, quad.at)), quad.along);
-    depth = select(surface, exact, abs(exact - surface) * travel < STRIDE);
-    var source = source_of(center, depth);
+    // Away from edges the true depth counts. It is smooth, so the picture moves by less than a pixel too.
+    depth = true_depth_at(source_of(center, surface));
+    var source = source_of(center, mix(depth, surface, saturate(abs(depth - surface) * travel / STRIDE - 1.0)));
     if in_gap {
         let edge = open.xy - course * (FRINGE / travel);
         depth = max(open.z, surface_at(edge));

@@ -10,6 +10,7 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.depth import depth_plane, depths_of
 from compositor.render.display_list.draws import Draw, Entry, Picture
 from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
+from compositor.render.layout import geometry
 from compositor.render.layout.camera import Motion
 from compositor.render.layout.geometry import IDENTITY, as_rect
 from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, overlap
@@ -17,6 +18,8 @@ from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, ov
 # The depths that a ray can meet are taken on a grid, so that they serve again in the next frame.
 _GRID = 64
 _MOST_BLOCKS_AWAY = 4
+# How far a near thing's colour reaches past its depth: as a share of the layer's diagonal, and at least and most in pixels.
+_FRINGE, _LEAST_FRINGE, _MOST_FRINGE = 1 / 600, 2, 16
 
 
 def at_depth(node: Node, draw: Draw) -> Draw:
@@ -67,17 +70,22 @@ def _field(node: Node, motion: Motion, rect: Rect) -> Offscreen:
     if known and overlap(known.rect, rect) == rect:
         return known
     rect, travel = grown(rect, 1), motion.travel(node.placed.canvas)
-    region = of_blocks(in_blocks(grown(rect, margin_of(node)), _GRID, _GRID), _GRID, _GRID)
+    diagonal = np.linalg.norm(np.ptp(geometry.moved(node.frame), axis=1))
+    fringe = round(min(max(diagonal * _FRINGE, _LEAST_FRINGE), _MOST_FRINGE))
+    region = of_blocks(in_blocks(grown(rect, margin_of(node) + fringe), _GRID, _GRID), _GRID, _GRID)
     if not node.children:
         region = overlap(region, grown(as_rect(node.content.footprints.bounds[node.at]), 2)) or region
-    surface = depth_plane(node, region, depths_of(node, region))
+    depths = depth_plane(node, region, depths_of(node, region))
+    widen = [Filter("nearest_around", region, 1, (x, y, 0, 0)) for x, y in ((fringe, 0), (0, fringe))]
+    surface = replace(filtered([depths], widen), key=(depths.key, "widened", fringe))
 
     side = WGSL.TILE * ceil(travel / (WGSL.TILE * _MOST_BLOCKS_AWAY))
     blocks = Filter("nearest_in_blocks", in_blocks(region, side, side), 1, (side, 0, 0, 0))
     nearest = replace(filtered([surface], [blocks]), key=(surface.key, side))
-    around = Filter("nearest_around", in_blocks(rect, side, side), 1, (np.ceil((travel + 2) / side), 0, 0, 0))
+    away = ceil((travel + 2) / side)
+    around = Filter("nearest_around", in_blocks(rect, side, side), 1, (away, away, 0, 0))
     table = table_of((motion.pivot, motion.log_zoom, side, 0))
     rays = Filter("parallax", rect, 3, (*motion.shift, *motion.center), table)
     node.builder.spend(area_of(rect) * (1 + travel / 8))
-    node.builder.cached[key] = field = filtered([surface, filtered([nearest], [around])], [rays])
+    node.builder.cached[key] = field = filtered([surface, filtered([nearest], [around]), depths], [rays])
     return field
