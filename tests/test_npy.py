@@ -1,5 +1,6 @@
 import gc
 import io
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,18 +11,25 @@ from compositor.util.npy import read_header
 
 
 def test_threads_may_read_headers_at_once():
-    """Each collection of garbage switches threads here, and many fall in the middle of a parse."""
-    data = encode_npy(np.zeros((4, 5), np.uint8))
+    """Another thread reads one at each collection of garbage, and many of those fall in the middle of a parse."""
+    data, others = encode_npy(np.zeros((4, 5), np.uint8)), []
 
-    def read(depth):
-        return read(depth - 1) if depth else read_header(io.BytesIO(data))[0]
+    def read():
+        return read_header(io.BytesIO(data))[0]
+
+    def cut_in(phase, _):
+        if phase == "start" and threading.current_thread() is threading.main_thread() and len(others) < 200:
+            others.append(pool.submit(read))
+            time.sleep(0.002)
 
     thresholds = gc.get_threshold()
-    gc.callbacks.append(lambda *_: time.sleep(1e-4))
-    gc.set_threshold(3, 10**6)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            assert set(pool.map(read, [0, 1, 2, 3, 4] * 10)) == {(4, 5)}
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.callbacks.pop()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(read).result()
+        gc.callbacks.append(cut_in)
+        gc.set_threshold(1, 10**6)
+        try:
+            shapes = {read() for _ in range(10)}
+        finally:
+            gc.set_threshold(*thresholds)
+            gc.callbacks.pop()
+    assert shapes == {each.result() for each in others} == {(4, 5)}
