@@ -1,14 +1,20 @@
 """What the engine sees of a text or a QR code."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
+import numpy as np
+from numpy.typing import NDArray
+
+from compositor.scene.paint import Gradient
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect
 
-Rect = tuple[int, int, int, int]
 Bounds = tuple[float, float, float, float]
 """Like a `Rect`, it is left, top, right and bottom."""
 Scale = tuple[float, float]
+Shader = Callable[[Gradient, Scale, Rect], NDArray[np.uint32]]
+"""The engine draws gradients: for a box of some size, a word of straight RGBA8 for each pixel of a window."""
 
 
 class TextBlock(ABC):
@@ -23,5 +29,5 @@ class TextBlock(ABC):
     """Of all that it paints, which may overflow the box. All 0 for blank text."""
 
     @abstractmethod
-    def draw(self, scale: Scale, window: Rect) -> Pixels:
+    def draw(self, scale: Scale, window: Rect, shader: Shader) -> Pixels:
         """Straight RGBA8 of the box magnified by `scale`, cut to a window in magnified pixels."""

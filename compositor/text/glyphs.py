@@ -9,9 +9,9 @@ import uharfbuzz as hb
 from PIL import Image, PngImagePlugin
 
 from compositor.errors import DamagedFile
-from compositor.text.block import Rect
 from compositor.text.font import Font
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect
 
 Rgb = tuple[int, int, int]
 

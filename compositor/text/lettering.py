@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from compositor.assets.cache import ByteCache
 from compositor.errors import LimitExceeded
-from compositor.text.block import Bounds, Rect, Scale, TextBlock
+from compositor.text.block import Bounds, Scale, Shader, TextBlock
 from compositor.text.font import EM, Font
 from compositor.text.glyphs import Pose, Rgb, pixel_box, rasterize
 from compositor.text.paint import Coverage, Paint, over, painted, solid
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect
 
 _PHASES = 4  # A glyph is placed to this fraction of a pixel, and has a picture for each.
 _LARGEST_KEPT = 512 * 512  # Of a larger glyph only the part in the window is drawn.
@@ -67,9 +68,9 @@ class Lettering(TextBlock):
         self.nbytes = 1000 + sum(500 + 100 * len(run.numbers) for coat in coats for run in coat.glyphs)
         self._cache = cache
 
-    def draw(self, scale: Scale, window: Rect) -> Pixels:
+    def draw(self, scale: Scale, window: Rect, shader: Shader) -> Pixels:
         left, top, right, bottom = window
-        brush = _Brush(self._cache, scale, (self.width * scale[0], self.height * scale[1]), window)
+        brush = _Brush(self._cache, scale, (self.width * scale[0], self.height * scale[1]), window, shader)
         if not self.coats:
             return np.zeros((bottom - top, right - left, 4), np.uint8)
         pixels = brush.draw(self.coats[0], window)
@@ -87,8 +88,8 @@ class _Sprite(NamedTuple):
 
 
 class _Brush:
-    def __init__(self, cache: ByteCache, scale: Scale, box: Scale, window: Rect) -> None:
-        self._cache, self._scale, self._box = cache, scale, box
+    def __init__(self, cache: ByteCache, scale: Scale, box: Scale, window: Rect, shader: Shader) -> None:
+        self._cache, self._scale, self._box, self._shader = cache, scale, box, shader
         self._allowance = _FREE_PIXELS + _MAX_OVERDRAW * (window[2] - window[0]) * (window[3] - window[1])
 
     def under(self, bounds: Bounds, window: Rect) -> Rect | None:
@@ -111,7 +112,7 @@ class _Brush:
             for where, part in self._parts(run, window, None):
                 under = coverage[where]
                 under += part
-        return painted(np.minimum(coverage, 255, out=coverage), coat.paint, window, self._box)
+        return painted(np.minimum(coverage, 255, out=coverage), coat.paint, window, self._box, self._shader)
 
     def _pictures(self, coat: Coat, window: Rect, pixels: Pixels) -> Pixels:
         red, green, blue, alpha = solid(coat.paint)

@@ -11,11 +11,13 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from compositor.assets.cache import ByteCache
 from compositor.assets.source import Source
+from compositor.render.tiles.drawing import Drawing
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text import Typesetter
 
 TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
+SHADER = Drawing(Settings()).shade
 
 
 def typeset(text, fonts=(), **fields):
@@ -42,7 +44,9 @@ def glyphs(block):
 
 
 def drawn(block, scale=1):
-    return block.draw((scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)))
+    return block.draw(
+        (scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)), SHADER
+    )
 
 
 @cache

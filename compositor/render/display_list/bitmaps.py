@@ -14,6 +14,7 @@ from compositor.devices.protocol import Texels
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import Floats, nearest_whole
+from compositor.text import Shader
 from compositor.util.pixels import Pixels
 from compositor.util.rects import window
 
@@ -42,12 +43,12 @@ def drawn_anew(size: Floats, to_texel: Floats, length: Floats) -> Floats:
     return nearest_whole(size * length / abs(to_texel[:, :2])).clip(1, _LARGEST_VECTOR)
 
 
-def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
+def texels_of(bitmap: Bitmap, files: SceneFiles, shader: Shader) -> Texels:
     if bitmap.kind == "text":
         scale, (left, top) = bitmap.options
         part = bitmap.window or (0, 0, *bitmap.size)
         pixels = files.texts[bitmap.source].draw(
-            scale, (left + part[0], top + part[1], left + part[2], top + part[3])
+            scale, (left + part[0], top + part[1], left + part[2], top + part[3]), shader
         )
     else:
         pixels = _pixels(bitmap, files)[window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))]

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from compositor.devices.declarations import ROW, WGSL
-from compositor.devices.protocol import record
+from compositor.devices.declarations import WGSL
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.content import Content
-from compositor.render.display_list.draws import CLEAR, WHITE, Draw
+from compositor.render.display_list.draws import BLANK, CLEAR, WHITE, Draw
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList, Offscreen
 from compositor.render.layout.flow import stands_for_group
@@ -23,9 +22,6 @@ from compositor.util.watch import checkpoint
 
 OFFSCREEN_WORK = 60_000
 """Work is counted in pixels of a plain image. Making an offscreen costs as much as so many, beside its own."""
-_BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, fill=1, bounds=EVERYWHERE)[
-    None
-]
 _EDGES = WGSL.BOUNDED | WGSL.ROUNDED
 
 
@@ -77,11 +73,11 @@ class Builder:
         return Offscreen(made.rect, made.planes, made)
 
     def solid(self, rect: Rect, color: Rgba = CLEAR, **fields: Any) -> Draw:
-        return Draw(_BLANK, rect).but(WGSL.TO_LINEAR * self.linear, color=color, **fields)
+        return Draw(BLANK, rect).but(WGSL.TO_LINEAR * self.linear, color=color, **fields)
 
     def sequence(self, draws: Sequence[Draw], **fields: Any) -> Draw:
         """They go straight onto the backdrop, one after the other."""
-        return Draw(_BLANK, union(draw.bounds for draw in draws), inside=draws, inlined=True, **fields)
+        return Draw(BLANK, union(draw.bounds for draw in draws), inside=draws, inlined=True, **fields)
 
 
 class Node:

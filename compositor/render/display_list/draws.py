@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
-from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Record
+from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.protocol import Record, record
 from compositor.render.display_list.lists import Texture
 from compositor.scene.values import Blend, Rgba, parse_color
-from compositor.util.rects import NOWHERE, Rect, overlap
+from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, overlap
 
 MODES: dict[str, int] = {name: getattr(WGSL, name.upper().replace("-", "_")) for name in get_args(Blend)}
 OPERATORS = frozenset(name for name, mode in MODES.items() if WGSL.SOURCE_IN <= mode <= WGSL.COPY)
@@ -18,6 +18,10 @@ UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination
 """These change the backdrop even where the layer is clear."""
 CLEAR: Rgba = (0, 0, 0, 0)
 WHITE: Rgba = (1, 1, 1, 1)
+BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, fill=1, bounds=EVERYWHERE)[
+    None
+]
+"""A row that has no edges, and whose unit is a pixel."""
 
 
 class Entry(NamedTuple):

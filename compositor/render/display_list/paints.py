@@ -1,12 +1,11 @@
 """An image, a text or a fill as a draw, before any effect."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
 from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
+from compositor.render.display_list.gradients import gradient_step
 from compositor.render.display_list.lists import Bitmap, Filter, filtered, table_of
 from compositor.render.display_list.windows import windowed
 from compositor.render.layout.geometry import (
@@ -20,21 +19,13 @@ from compositor.render.layout.geometry import (
     turned,
 )
 from compositor.render.layout.warp import Mesh
-from compositor.scene.gradients import gradient_plane
-from compositor.scene.paint import Gradient, Paint, Pattern
+from compositor.scene.paint import Paint, Pattern
 from compositor.scene.values import parse_color
 from compositor.util.rects import Rect, area_of, overlap
 
 _LARGEST_TEXT_BYTES = 2**26
 _LONGEST_BENT_SHAPE = 4096
 _LARGEST_TILE = 8192
-_GRADIENTS = {
-    "linear": WGSL.STEP_LINEAR_GRADIENT,
-    "radial": WGSL.STEP_RADIAL_GRADIENT,
-    "angular": WGSL.STEP_ANGULAR_GRADIENT,
-    "reflected": WGSL.STEP_DIAMOND_GRADIENT,
-    "diamond": WGSL.STEP_DIAMOND_GRADIENT,
-}
 
 
 def content(node: Node, rect: Rect) -> Draw | None:
@@ -84,20 +75,10 @@ def filled(draw: Draw, paint: Paint, node: Node, size: Floats) -> Draw:
     """The draw's unit square is a box of this size."""
     if isinstance(paint, str):
         return draw.but(color=premultiplied(paint))
-    (to_s, to_t), step = _pattern(paint, node, size) if isinstance(paint, Pattern) else _gradient(paint, size)
+    (to_s, to_t), step = (
+        _pattern(paint, node, size) if isinstance(paint, Pattern) else gradient_step(paint, size)
+    )
     return draw.but(to_s=to_s, to_t=to_t, color=WHITE if is_opaque(paint) else 0).then(step)
-
-
-def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:
-    """The values of a gradient's entry."""
-    return [
-        (start, 1 / max(end - start, 1e-6), 0, 0, *premultiplied(css))
-        for (start, _), (end, css) in pairwise([stops[0], *stops])
-    ]
-
-
-def _gradient(given: Gradient, size: Floats) -> tuple[Floats, Entry]:
-    return gradient_plane(given, size), Entry(_GRADIENTS[given.type], ramps_of(given.placed_stops))
 
 
 def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:

@@ -7,7 +7,7 @@ from compositor.devices.declarations import WGSL
 from compositor.errors import InvalidInput, blaming
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Entry
-from compositor.render.display_list.paints import ramps_of
+from compositor.render.display_list.gradients import ramps_of
 from compositor.scene.adjust import Adjustment, ColorBalance, PhotoFilter, SelectiveColor
 from compositor.scene.paint import placed
 from compositor.scene.values import FileLike, parse_color

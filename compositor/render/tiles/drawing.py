@@ -7,18 +7,21 @@ from math import inf
 from compositor.assets.cache import ByteCache
 from compositor.devices.choice import open_device, rasterise
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Device, OutOfRoom, Texels
+from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, Words, placeholder
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.builder import Builder
 from compositor.render.display_list.content import Content
+from compositor.render.display_list.gradients import gradient_alone
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.geometry import Point
 from compositor.render.layout.placement import Placement, output_rect
 from compositor.render.picking.focus import focus_of
 from compositor.render.tiles.cost import WARP_WORK, Reaches, check_limits
 from compositor.render.tiles.executor import Executor
 from compositor.render.tiles.textures import Textures
+from compositor.scene.paint import Gradient
 from compositor.sdk.queries import View
 from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, parts_of, size_of
@@ -96,6 +99,14 @@ class Drawing:
                 pending += ((part, smaller) for part in parts_of(rect, side, side))
         return out
 
+    def shade(self, gradient: Gradient, box: Point, window: Rect) -> Words:
+        made, device = gradient_alone(gradient, box, window), self.device
+        out, textures = Texels.empty(made.rect), [device.upload(placeholder(0))]
+        with device.writing(out, made.rect) as output:
+            device.run(Dispatch(made.kernel, made.rect, output, textures, made.job, made.table, made.rows))
+        words: Words = out.words[0]
+        return words
+
     def _focus(self, placed: Placed) -> None:
         """Inner lenses first, since what they show can be what an outer one is focused on."""
         if placed.is_focused:
@@ -109,7 +120,7 @@ class Drawing:
         placed.is_focused = True
 
     def run(self, placed: Placed, made: DisplayList, out: Texels, room: float = inf) -> None:
-        textures = Textures(self.textures, placed.boxes)
+        textures = Textures(self.textures, placed.boxes, self.shade)
         Executor(self.device, textures, lambda *given: rasterise(self._settings, *given), room).draw(
             made, out
         )

@@ -9,11 +9,12 @@ from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import FIELDS, texels_of
 from compositor.render.display_list.lists import Bitmap, Texture
 from compositor.render.layout.boxes import Boxes
+from compositor.text import Shader
 
 
 class Textures:
-    def __init__(self, cache: ByteCache, boxes: Boxes) -> None:
-        self.cache, self._boxes = cache, boxes
+    def __init__(self, cache: ByteCache, boxes: Boxes, shader: Shader) -> None:
+        self.cache, self._boxes, self._shader = cache, boxes, shader
 
     def found(self, textures: Sequence[Texture]) -> list[Texels | None]:
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
@@ -27,10 +28,12 @@ class Textures:
         """A text's picture and an animation's frame are seldom wanted twice, so they do not push images out."""
         files = self._boxes.files
         library = files.library
-        is_passing = bitmap.kind == "text" or library.cache_for(files.sources[bitmap.source]) is library.passing
+        is_passing = (
+            bitmap.kind == "text" or library.cache_for(files.sources[bitmap.source]) is library.passing
+        )
         cache = library.passing if is_passing else self.cache
         try:
-            return cache.get(bitmap, lambda: texels_of(bitmap, files))
+            return cache.get(bitmap, lambda: texels_of(bitmap, files, self._shader))
         except CompositorError:
             with blaming(self._user_of(bitmap), FIELDS[bitmap.kind]):
                 raise

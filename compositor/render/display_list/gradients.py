@@ -1,0 +1,59 @@
+"""Gradients as the kernels read them: where one lies in its box, and its stops."""
+
+from itertools import pairwise
+from math import cos, radians, sin, sqrt
+
+import numpy as np
+
+from compositor.devices.declarations import WGSL
+from compositor.render.display_list.draws import BLANK, CLEAR, Draw, Entry, premultiplied
+from compositor.render.display_list.flatten import Flattener
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.layout.geometry import Floats, Point, as_matrix
+from compositor.scene.paint import Gradient
+from compositor.util.rects import Rect, size_of
+
+_STEPS = {
+    "linear": WGSL.STEP_LINEAR_GRADIENT,
+    "radial": WGSL.STEP_RADIAL_GRADIENT,
+    "angular": WGSL.STEP_ANGULAR_GRADIENT,
+    "reflected": WGSL.STEP_DIAMOND_GRADIENT,
+    "diamond": WGSL.STEP_DIAMOND_GRADIENT,
+}
+
+
+def gradient_step(given: Gradient, size: Floats) -> tuple[Floats, Entry]:
+    """With two rows that map the box's unit square to how far along the gradient a point is, and how far aside."""
+    return _plane(given, size), Entry(_STEPS[given.type], ramps_of(given.placed_stops))
+
+
+def gradient_alone(given: Gradient, box: Point, window: Rect) -> DisplayList:
+    """Its straight colours in a window on its box, for a text to be painted with."""
+    size, rect = np.maximum(box, 1e-6), (0, 0, *size_of(window))
+    plane, step = gradient_step(given, size)
+    to_s, to_t = plane @ as_matrix((*1 / size, *window[:2] / size))
+    draw = Draw(BLANK, rect).but(to_s=to_s, to_t=to_t).then(step)
+    job = {"record": WGSL.RECORD_BYTES, "flags": 0, "params": CLEAR}
+    return Flattener([]).flatten([draw], rect, "blend", job)
+
+
+def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:
+    """The values of a gradient's entry."""
+    return [
+        (start, 1 / max(end - start, 1e-6), 0, 0, *premultiplied(css))
+        for (start, _), (end, css) in pairwise([stops[0], *stops])
+    ]
+
+
+def _plane(given: Gradient, size: Floats) -> Floats:
+    center, radius = np.array(given.center), given.radius
+    if given.type == "radial":
+        radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)
+        axes = np.diag(1 / radii)
+    else:
+        across, up = sin(radians(given.angle)), cos(radians(given.angle))
+        axes = np.array([[across, -up], [up, across]]) * size
+        half = (abs(axes[0]) * (0.5 if radius is None else radius)).sum()
+        axes /= 2 * half if given.type == "linear" else half
+        axes[1] *= given.type != "reflected"
+    return np.column_stack([axes, 0.5 * (given.type == "linear") - axes @ center])
