@@ -120,6 +120,7 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
     assert captions >= set(Layer.model_fields) - {
         "id",
         "layers",
+        "animate",
         "raster",
         "font_name",
         "state",

@@ -9,7 +9,8 @@ from compositor.scene.patch import merge_patch
 
 _CHANGES = """async (cases) => {
     const { Box } = await import("/editor/js/scene/placement.js");
-    return cases.map(([layer, placed, method, values]) => new Box(layer, placed)[method](...values));
+    return cases.map(([layer, placed, group, method, values]) =>
+        new Box(layer, placed, group, [200, 200])[method](...values));
 }"""
 
 
@@ -26,6 +27,15 @@ def random_placement(dice):
         "flip": dice.choice(["x", "y", "both"]),
     }
     return {name: value for name, value in choices.items() if dice.random() < 0.6}
+
+
+def held_otherwise(dice, layer):
+    """By percentages, or by pins."""
+    if dice.random() < 0.3:
+        return layer | {"x": "10%", **({"width": "30%"} if "fill" in layer else {})}
+    pin = dice.choice([{"left": 20}, {"right": "10%"}, {"left": 10, "right": 110}]) | {"bottom": 30}
+    given = {"x", "y"} | ({"width"} if len(pin) == 3 else set())
+    return {name: value for name, value in layer.items() if name not in given} | {"pin": pin}
 
 
 def random_gesture(dice):
@@ -54,10 +64,23 @@ def test_handles_land_where_the_engine_puts_the_layer(editor):
         }
         content = dice.choice([fill, {"layers": [fill | {"x": 15, "y": -25}]}])
         layer = {"id": f"case {number}", **content, **random_placement(dice)}
-        groups.append({"layers": [layer], "width": 200, "height": 200, **random_placement(dice)})
+        if "corners" not in layer and number % 2:
+            layer = held_otherwise(dice, layer)
+        groups.append(
+            {
+                "padding": dice.choice([None, 12]),
+                "layers": [layer],
+                "width": 200,
+                "height": 200,
+                **random_placement(dice),
+            }
+        )
     before = layout(groups)
     layers = [group["layers"][0] for group in groups]
-    cases = [[layer, before[layer["id"]], *random_gesture(dice)] for layer in layers]
+    cases = [
+        [layer, before[layer["id"]], group, *random_gesture(dice)]
+        for layer, group in zip(layers, groups, strict=True)
+    ]
     changes = editor.page.evaluate(_CHANGES, cases)
 
     changed = copy.deepcopy(groups)
@@ -65,4 +88,4 @@ def test_handles_land_where_the_engine_puts_the_layer(editor):
         group["layers"] = [merge_patch(group["layers"][0], change["fields"])]
     after = layout(changed)
     for case, change in zip(cases, changes, strict=True):
-        assert np.allclose(change["corners"], after[change["id"]]["corners"], rtol=0, atol=0.05), case
+        assert np.allclose(change["corners"], after[change["id"]]["corners"], rtol=0, atol=0.05), str(case)

@@ -78,7 +78,8 @@ def test_text_is_typed_and_styled_on_the_canvas(edit):
     assert editor.layers()["note"]["text"] == ["gto ", styled]
     editor.settles()
 
-    editor.field("Text").fill("to ready\n!")
+    editor.field("Text").press("Control+Home")
+    keyboard.press("Delete")
     assert editor.layers()["note"]["text"] == ["to ", styled]
 
 

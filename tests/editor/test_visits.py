@@ -59,7 +59,7 @@ def test_a_service_with_a_key_asks_for_it_once(tab, tmp_path, chromium):
         expect(editor.button("Balloon")).to_be_visible()
 
         editor.page.reload()
-        editor.click(660, 520)
+        editor.click(630, 555)
         assert list(editor.layers(revision=2))[-1] == "Sun"
         editor.export("Copy as curl")
         expect(editor.page.get_by_text("Copied as curl.")).to_be_visible()

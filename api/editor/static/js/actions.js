@@ -8,6 +8,7 @@ import { addCode, addShape, addText, duplicate, remove } from "./scene/commands.
 import { group, ungroup } from "./scene/grouping.js";
 import { reorder } from "./scene/ordering.js";
 import { actualSize, fit, zoomBy } from "./stage/camera.js";
+import { togglePlaying } from "./stage/playing.js";
 import { cancelDrag } from "./stage/pointer.js";
 import { startWriting } from "./stage/writing.js";
 import { layerOf, session, state, update } from "./state.js";
@@ -67,7 +68,8 @@ export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   write: { label: "Type in a text", keys: ["Enter"], ...editing(hasSelection, measured(startWriting)) },
   rename: { label: "Rename", keys: ["F2"], run: focusName },
   selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
-  deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update({ selection: [] }) },
+  deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update(state.focusing ? { focusing: false } : { selection: [] }) },
+  play: { label: "Play or pause", keys: ["P"], run: () => hasScene() && togglePlaying() },
   zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], run: () => zoomBy(ZOOM_STEP) },
   zoomOut: { label: "Zoom out", icon: "minus", keys: ["-"], run: () => zoomBy(1 / ZOOM_STEP) },
   fit: { label: "Fit the canvas", icon: "scan", keys: ["0"], run: fit },

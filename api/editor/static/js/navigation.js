@@ -26,6 +26,7 @@ function show(session) {
     doc: session?.doc ?? null,
     selection: [],
     hovered: null,
+    focusing: false,
     preview: null,
     pictureProblem: "",
   });

@@ -27,13 +27,21 @@ export const state = {
   raising: /** @type {boolean} */ (recall("raising", true)),
   /** Whether the corner handles pull, where they would otherwise scale. */
   pulling: false,
+  /** Whether a click sets the lens's focus. */
+  focusing: false,
+  /** How long the timeline is, in seconds. */
+  duration: 3,
+  /** The time while it plays or is scrubbed. */
+  playhead: /** @type {number | null} */ (null),
+  /** Another object for each run. */
+  playing: /** @type {object | false} */ (false),
   notices: /** @type {Notice[]} */ ([]),
   /** Why the picture cannot be drawn. */
   pictureProblem: "",
   /** The one panel that a narrow screen shows. */
-  tab: /** @type {"layers" | "properties" | "scenes" | "data"} */ ("layers"),
+  tab: /** @type {"layers" | "properties" | "scenes" | "data" | "timeline"} */ ("layers"),
   /** The one that a wide screen shows under the stage. */
-  drawer: /** @type {"data" | null} */ (null),
+  drawer: /** @type {"data" | "timeline" | null} */ (null),
   tables: /** @type {Map<Session, Table>} */ (new Map()),
   /** The text layer that is being typed in on the canvas. */
   writing: /** @type {{id: string} | null} */ (null),

@@ -5,7 +5,11 @@ import { state } from "./state.js";
 
 const KEPT = "Your edits are kept in this browser, and will be stored when it is back.";
 
-/** "Saved" only when the service has everything, from every scene. @returns {[kind: string, words: string]} */
+/**
+ * "Saved" only when the service has everything, from every scene.
+ *
+ * @returns {[kind: string, words: string]}
+ */
 export function savingStatus() {
   const { unsaved, mistakes, typing, waiting, preview, doc } = state;
   if (unsaved.some(({ outbox }) => outbox.trouble || outbox.isGone)) return ["failed", "Not saved yet"];

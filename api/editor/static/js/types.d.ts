@@ -19,6 +19,11 @@ type Session = import("./scene/session.js").Session;
 /** A layer's id, or null for the scene itself. */
 type Owner = string | null;
 
+/** An event of a control. */
+interface Input {
+  target: HTMLInputElement;
+}
+
 interface Reply {
   status: number;
   body: ArrayBuffer;
@@ -53,6 +58,7 @@ interface Layout {
 }
 
 interface Hit {
+  depth: number;
   layer: string;
   groups: string[];
 }
@@ -61,6 +67,8 @@ interface Hit {
 interface Doc {
   id: string;
   scene: Scene;
+  /** The scene with its animated fields as they are at the time of the view. `layers` are those of this. */
+  pose: Scene;
   view: View;
   width: number;
   height: number;
@@ -76,6 +84,8 @@ interface View {
   overrides: Fields;
   /** Such as 1080x1350. */
   size: string | null;
+  /** In seconds. */
+  time: number;
 }
 
 /** One edit as plain data: the fields that it changes, or a layer's old and new id. */
@@ -196,24 +206,31 @@ type IconName =
   | "columns-3"
   | "copy"
   | "corner-left-down"
+  | "diamond"
   | "download"
   | "eye"
   | "eye-off"
+  | "film"
+  | "focus"
   | "folder"
   | "folder-open"
   | "group"
   | "history"
   | "image"
   | "image-plus"
+  | "images"
   | "italic"
   | "keyboard"
+  | "layers"
   | "link"
   | "loader"
   | "lock"
   | "lock-open"
   | "minus"
   | "move"
+  | "pause"
   | "pin"
+  | "play"
   | "plus"
   | "qr-code"
   | "redo-2"

@@ -26,7 +26,11 @@ const formatView = () => html`
 /** @param {Session} session */
 export const ownSizeOf = ({ doc: { scene } }) => `${scene.width}x${scene.height}`;
 
-/** The canvas's own, and then those that were added in this browser. @type {(session: Session) => string[]} */
+/**
+ * The canvas's own, and then those that were added in this browser.
+ *
+ * @type {(session: Session) => string[]}
+ */
 export const sizesOf = (session) => [...new Set([ownSizeOf(session), ...recall(`sizes/${session.id}`, [])])];
 
 /** @type {(session: Session, size: string) => void} */
@@ -89,7 +93,11 @@ export async function downloadAll(session) {
   const notice = notify({ text: "Drawing…", lasting: true });
   try {
     await requireStored(session);
-    const call = { query: Object.fromEntries(answer), json: { variants }, patience: Infinity };
+    const call = {
+      query: { ...Object.fromEntries(answer), time: session.doc.view.time },
+      json: { variants },
+      patience: Infinity,
+    };
     const { body } = await request("POST", scenePath(session.id, "variants"), call);
     save(session, body, "zip");
   } finally {
@@ -114,8 +122,8 @@ export async function copyLink(session) {
   const answer = await ask("Copy a signed link", content, { action: "Copy" });
   if (!answer) return;
   await requireStored(session);
-  const { overrides, size } = session.doc.view;
-  const json = { overrides, size, format: answer.get("format"), follow: Boolean(answer.get("follow")) };
+  const { overrides, size, time } = session.doc.view;
+  const json = { overrides, size, time, format: answer.get("format"), follow: Boolean(answer.get("follow")) };
   const { path } = await requestJson("POST", scenePath(session.id, "links"), { json });
   await copy(location.origin + path, "the link");
 }

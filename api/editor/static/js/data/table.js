@@ -1,4 +1,4 @@
-// A table whose rows fill the open scene. The service reads it, as it would for a batch; nothing of it is stored.
+// A table whose rows fill the open scene. The service reads it as for a batch, and does not store it.
 
 import { upload } from "../files/upload.js";
 import { settle } from "../scene/sessions.js";
@@ -62,7 +62,11 @@ export class Table {
     update({ tables: new Map(state.tables) });
   }
 
-  /** A row with assets in place of its files' names. Files that have not been given are left out, and listed. @param {Row} row */
+  /**
+   * A row with assets in place of its files' names. Files that have not been given are left out, and listed.
+   *
+   * @param {Row} row
+   */
   variant({ overrides, problem }) {
     /** @type {string[]} */
     const missing = [];

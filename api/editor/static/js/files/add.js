@@ -45,9 +45,15 @@ async function addFiles(target, files, point) {
 
 export const chooseAndAdd = async () => addFiles(state.session, await chooseFiles({ multiple: true }));
 
-/** With no scene, it starts one. @type {(target: Session | null, file: File, point?: Point) => Promise<Session>} */
+/**
+ * With no scene, it starts one.
+ *
+ * @type {(target: Session | null, file: File, point?: Point) => Promise<Session>}
+ */
 async function addLayer(target, file, point) {
   const asset = await upload(file);
+  if (!asset.width && !asset.media_type.startsWith("font/"))
+    throw new Problem("It is not an image or a font.");
   target ??= await create({
     json: { width: asset.width ?? 1200, height: asset.height ?? 630 },
     query: { name: stemOf(file) },

@@ -12,7 +12,8 @@ import { copy, save } from "./saving.js";
 import { asCurl, asPython } from "./snippets.js";
 
 const FORMATS = { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF", tiff: "TIFF", pdf: "PDF" };
-const SCALES = [0.5, 1, 2, 3];
+const ANIMATIONS = { gif: "GIF", mp4: "MP4", webm: "WebM", webp: "WebP", avif: "AVIF" };
+const SCALES = [0.25, 0.5, 1, 2, 3];
 
 /** The open scene, after the commands before this one and with what others have stored. */
 async function latest() {
@@ -43,21 +44,26 @@ const downloadLayers = (format) =>
     return request("GET", scenePath(open.id, "export"), { query: { format }, patience: Infinity });
   });
 
-async function exportImage() {
+/** @type {(title: string, formats: Record<string, string>, time: number | null) => Promise<void>} */
+async function exportPicture(title, formats, time) {
   const sizeAt = (/** @type {number} */ scale) =>
     `${Math.round(doc().width * scale)} × ${Math.round(doc().height * scale)}`;
   const content = html`
     <div class="pair">
       <label>Format <select name="format">
-        ${Object.entries(FORMATS).map(([value, name]) => html`<option value=${value}>${name}</option>`)}
+        ${Object.entries(formats).map(([value, name]) => html`<option value=${value}>${name}</option>`)}
       </select></label>
       <label>Size <select name="scale">
         ${SCALES.map((by) => html`<option value=${by} ?selected=${by === 1}>${by}×, ${sizeAt(by)}</option>`)}
       </select></label>
     </div>`;
-  const answer = await ask("Export an image", content, { action: "Download" });
-  if (answer) await downloadPicture(Object.fromEntries(answer));
+  const answer = await ask(title, content, { action: "Download" });
+  if (answer) await downloadPicture({ ...Object.fromEntries(answer), time });
 }
+
+const exportImage = () => exportPicture("Export an image", FORMATS, doc().view.time);
+
+export const exportAnimation = () => exportPicture("Export an animation", ANIMATIONS, null);
 
 async function exportJson() {
   const open = await latest();
@@ -70,6 +76,7 @@ const copyAs = async (language, write) => copy(write((await latest()).doc.scene)
 /** @type {[label: string, detail: string, run: () => Promise<void>][]} */
 export const EXPORTS = [
   ["Image…", "PNG, JPEG, WebP, AVIF, TIFF or PDF", exportImage],
+  ["Animation…", "GIF, MP4, WebM, WebP or AVIF", exportAnimation],
   ["Scene JSON", "Names its files by asset id", exportJson],
   ["Scene zip", "The JSON with its files", () => downloadLayers("zip")],
   ["OpenRaster", "Layers for Krita and GIMP", () => downloadLayers("ora")],

@@ -7,7 +7,11 @@ import { ask } from "../widgets.js";
 /** A browser reads the file some time after the click. */
 const KEEP_MS = 60_000;
 
-/** Scenes may share a name, and their ids differ most at the end. @type {(scene: Session, file: BlobPart, suffix: string) => void} */
+/**
+ * Scenes may share a name, and their ids differ most at the end.
+ *
+ * @type {(scene: Session, file: BlobPart, suffix: string) => void}
+ */
 export function save({ id, name }, file, suffix) {
   const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
   const download = `${name?.slice(0, 80) ?? "scene"}-${id.slice(-6)}.${suffix}`;

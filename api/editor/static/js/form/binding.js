@@ -4,6 +4,7 @@
 import { flows, startFlow } from "../scene/flow.js";
 import { tidy } from "../scene/geometry.js";
 import { notePutBehind } from "../scene/ordering.js";
+import { released } from "../scene/pins.js";
 import { Box } from "../scene/placement.js";
 import { assign, finder, kindOf } from "../scene/tree.js";
 import { Problem } from "../service/problem.js";
@@ -23,19 +24,23 @@ function set(doc, target, name, value) {
   const comesOrGoes = !value !== !target[name];
   if (name === "corners" && comesOrGoes)
     assign(target, Box.of(doc, target.id)[value ? "asCorners" : "withoutCorners"]());
-  else if (name === "pin") assign(target, Box.of(doc, target.id).released(value));
+  else if (name === "pin") assign(target, released(Box.of(doc, target.id), value));
   else if (name === "layout" && comesOrGoes && value) startFlow(target, doc, value.direction);
   else {
-    const released =
+    const freed =
       name === "layout" && !value
         ? target.layers.filter((/** @type {Layer} */ child) => flows(child, target))
         : [];
-    for (const child of released) assign(child, Box.of(doc, child.id).released());
+    for (const child of freed) assign(child, released(Box.of(doc, child.id)));
     assign(target, { [name]: value });
   }
 }
 
-/** The service names the layer and the field, which the place of the message already does. @type {(problem: Problem, owner: Owner, name: string) => string} */
+/**
+ * The service names the layer and the field, which the place of the message already does.
+ *
+ * @type {(problem: Problem, owner: Owner, name: string) => string}
+ */
 function reasonOf({ message, document: { layer = null, field = "", cause } }, owner, name) {
   const isOwn = cause && layer === owner && field?.split(/[.[]/)[0] === name;
   return isOwn ? cause[0].toUpperCase() + cause.slice(1) : message;
@@ -45,7 +50,7 @@ function reasonOf({ message, document: { layer = null, field = "", cause } }, ow
 export function fieldOf(session, id, name) {
   const { doc } = session;
   const reference = id === null ? { id } : session.reference(id);
-  const fields = id === null ? doc.scene : /** @type {Layer} */ (doc.layers.get(id));
+  const fields = id === null ? doc.pose : /** @type {Layer} */ (doc.layers.get(id));
   const box = (id !== null && doc.placed.get(id)) || doc;
   const previewed = state.preview?.changes.find((change) => change.id === id)?.fields ?? {};
 

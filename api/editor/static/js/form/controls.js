@@ -14,7 +14,6 @@ import { choicesOf, FILE, otherLayers } from "./schema.js";
 import { captionOf, idOf, labelOf } from "./words.js";
 
 /** @typedef {(field: Field, branch: Json) => unknown} Control */
-/** @typedef {{target: HTMLInputElement}} Input */
 
 /** A wider range than this is too coarse for a slider. */
 const MOST_SLID = 255;
@@ -24,11 +23,14 @@ const LEAST_MULTILINE = 1000;
 export const effective = ({ value, fallback, schema }) => value ?? fallback ?? schema.default;
 
 /** @param {Json} branch */
-export const isSlid = ({ minimum, maximum }) => maximum - minimum <= MOST_SLID;
+export const isSlid = ({ minimum, maximum }) => maximum - minimum <= MOST_SLID && Number.isInteger(minimum);
 
 /**
  * Handles a control's event. What `read` refuses stays in the box.
- * @type {(field: Field, read: (input: HTMLInputElement) => Json, manner?: Applying["manner"]) => (event: Input) => void}
+ * @param {Field} field
+ * @param {(input: HTMLInputElement) => Json} read
+ * @param {Applying["manner"]} [manner]
+ * @returns {(event: Input) => void}
  */
 const setter =
   (field, read, manner) =>
@@ -109,16 +111,21 @@ function number(field, branch) {
   const inputmode = (minimum ?? branch.exclusiveMinimum) >= 0 && !takesPercent ? "decimal" : undefined;
   const typed = box(field, parse, { placeholder: effective(field) ?? "Auto", inputmode, step });
   if (!isSlid(branch) || field.isPart) return typed;
-  const shown = effective(field) ?? minimum;
+  return html`${slider(field, [minimum, maximum, unit])}${typed}`;
+}
+
+/** @type {(field: Field, range: [least: number, most: number, step: number], label?: string) => unknown} */
+export function slider(field, [least, most, step], label = `${labelOf(field)} slider`) {
+  const shown = effective(field) ?? least;
   const read = (/** @type {HTMLInputElement} */ input) => input.valueAsNumber;
   // A slide that ends where it began sends no `change`, and its preview must still end.
   /** @param {Input} event */
   const release = (event) => field.isSliding && setter(field, read)(event);
   return html`
-    <input type="range" .style=${`--share: ${(shown - minimum) / (maximum - minimum)}`}
-      aria-label="${labelOf(field)} slider" min=${minimum} max=${maximum} step=${unit} .value=${held(shown)}
-      @input=${setter(field, read, "sliding")} @change=${setter(field, read)} @pointerup=${release} @blur=${release}>
-    ${typed}`;
+    <input type="range" .style=${`--share: ${(shown - least) / (most - least)}`}
+      aria-label=${label} min=${least} max=${most} step=${step} .value=${held(shown)}
+      @input=${setter(field, read, "sliding")} @change=${setter(field, read)}
+      @pointerup=${release} @blur=${release}>`;
 }
 
 /** @type {(field: Field, options: [value: string, caption: string][]) => unknown} */
@@ -163,9 +170,11 @@ function text(field, { maxLength = 0 }) {
   if (maxLength < LEAST_MULTILINE)
     return box(field, (value) => value, { placeholder: effective(field) ?? "None" });
   const mistake = mistakeOf(field);
+  /** @param {HTMLInputElement} input */
+  const read = ({ value, selectionEnd }) => reworded(field.value ?? "", value, selectionEnd ?? 0);
   return html`<textarea id=${idOf(field)} aria-label=${labelOf(field)} dir="auto"
     aria-invalid=${mistake ? "true" : nothing} .value=${held(mistake?.text ?? plainOf(field.value ?? ""))}
-    @input=${setter(field, ({ value, selectionEnd }) => reworded(field.value ?? "", value, selectionEnd ?? 0), "typing")} @blur=${() => field.session.endRun()}></textarea>`;
+    @input=${setter(field, read, "typing")} @blur=${() => field.session.endRun()}></textarea>`;
 }
 
 /** The browser's picker has no alpha, so the colour keeps the one that it has. @type {Control} */
@@ -184,7 +193,8 @@ function color(field, branch) {
 /** @type {Control} */
 function asset(field) {
   const action = field.value ? "Replace…" : "Choose a file…";
-  return html`<button id=${idOf(field)} class="file" aria-label="${labelOf(field)}: ${action}" @click=${() => introduce(field, FILE)}>
+  return html`<button id=${idOf(field)} class="file" aria-label="${labelOf(field)}: ${action}"
+    @click=${() => introduce(field, FILE)}>
     ${action}<code>${field.value?.slice(7, 15)}</code></button>`;
 }
 
@@ -200,7 +210,8 @@ export function json(field) {
   }
   const text = mistakeOf(field)?.text ?? JSON.stringify(effective(field)).replaceAll("],", "], ");
   return html`<textarea id=${idOf(field)} class="json" aria-label=${labelOf(field)} spellcheck="false"
-    aria-invalid=${mistakeOf(field) ? "true" : nothing} .value=${held(text)} @change=${setter(field, read)}></textarea>`;
+    aria-invalid=${mistakeOf(field) ? "true" : nothing} .value=${held(text)}
+    @change=${setter(field, read)}></textarea>`;
 }
 
 export const CONTROLS = { number, choice, layer, boolean, text, color, asset };

@@ -61,7 +61,11 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
     ${problemsView(field, shape === "tuple")}`;
 }
 
-/** A first value for a field or one of its parts. @type {(field: Field, name: string, branch: Json, old?: Json) => Promise<Json>} */
+/**
+ * A first value for a field or one of its parts.
+ *
+ * @type {(field: Field, name: string, branch: Json, old?: Json) => Promise<Json>}
+ */
 async function start(field, name, branch, old) {
   const presets = field.presets[name];
   return initial(branch, typeof presets === "function" ? await presets() : presets, old);
@@ -78,7 +82,10 @@ function typeSwitch(field, branches, current) {
   }
   return html`
     <select class="type" aria-label="${labelOf(field)} given as" @change=${change}>
-      ${branches.map((one) => html`<option .selected=${live(one === current)}>${formOf(field, shapeOf(one), one)}</option>`)}
+      ${branches.map(
+        (one) =>
+          html`<option .selected=${live(one === current)}>${formOf(field, shapeOf(one), one)}</option>`,
+      )}
     </select>`;
 }
 

@@ -16,7 +16,11 @@ const report = ({ label, text, message }) =>
     failed: true,
   });
 
-/** One whose box is no longer on show becomes a notice. @type {(field: Field, message: string, text?: string) => void} */
+/**
+ * One whose box is no longer on show becomes a notice.
+ *
+ * @type {(field: Field, message: string, text?: string) => void}
+ */
 export function mark(field, message, text) {
   const mistake = { label: labelOf(field), text, message };
   if (!field.isShown()) return void report(mistake);

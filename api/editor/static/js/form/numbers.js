@@ -2,7 +2,9 @@
 
 import { Problem } from "../service/problem.js";
 
-/** Limits beyond this only keep the engine's arithmetic finite, and are mentioned only when they are passed. */
+/**
+ * Limits beyond this only keep the engine's arithmetic finite, and are mentioned only when they are passed.
+ */
 const ROOMY = 10_000;
 
 /** @type {(branch: Json, value?: number) => string} */
@@ -25,7 +27,8 @@ export const isAllowed = ({ type, minimum, exclusiveMinimum, maximum, exclusiveM
   (type !== "integer" || Number.isInteger(value));
 
 /**
- * A decimal comma, a true minus sign and a unit are understood. A percentage stays one where the field takes it.
+ * A decimal comma, a true minus sign and a unit are understood.
+ * A percentage stays one where the field takes it.
  * @type {(text: string, branch: Json, takesPercent?: boolean) => number | string}
  */
 export function readNumber(text, branch, takesPercent) {

@@ -33,6 +33,18 @@ export function branchesOf(schema) {
   return schema.type === "null" ? [] : [schema];
 }
 
+/**
+ * What applies at a dotted path where a layer or a scene gives nothing.
+ *
+ * @type {(owner: Fields, path: string) => Json}
+ */
+export function defaultOf(owner, path) {
+  let schema = schemas[owner.id ? "Layer" : "Scene"];
+  for (const step of path.split("."))
+    schema = branchesOf(schema).find(({ properties }) => properties?.[step])?.properties[step] ?? {};
+  return schema.default;
+}
+
 /** Which control a branch gets. @param {Json} branch */
 export function shapeOf(branch) {
   if (branch.enum || "const" in branch) return "choice";

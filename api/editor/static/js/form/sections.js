@@ -7,6 +7,7 @@ import { requestJson } from "../service/http.js";
 import { FILE, schemas } from "./schema.js";
 
 const PLACEMENT = ["x", "y", "anchor", "scale", "rotation", "pin"];
+const OPTICS = ["lens", "fog", "camera"];
 const BOXED = ["background", "padding"];
 const CONTENT = {
   image: ["image", "fit", "sampling", "trim", "key", "focus", "crop"],
@@ -16,7 +17,7 @@ const CONTENT = {
     ...["line_height", "letter_spacing", "max_lines", "case", "font", ...BOXED, "lang"],
   ],
   qr: ["qr", "color", ...BOXED],
-  layers: ["layout", ...BOXED, "order"],
+  layers: ["layout", ...BOXED, "order", ...OPTICS],
   adjust: ["adjust"],
 };
 const COMMON = {
@@ -26,15 +27,23 @@ const COMMON = {
   Effects: ["shadow", "outline", "styles", "adjust", "mask", "reflection", "displace"],
   Limits: ["min_width", "max_width", "min_height", "max_height"],
 };
-/** The list edits `layers`, and the panel's head `id`. A `raster` is another program's work. */
-const UNLISTED = ["id", "layers", "raster"];
+/**
+ * The panel's head edits `id`, the list `layers` and the timeline `animate`. A `raster` is another program's
+ * work.
+ */
+const UNLISTED = ["id", "layers", "animate", "raster"];
 const ARRANGED = new Set([
   ...UNLISTED,
   "font_name",
   ...Object.values(CONTENT).flat(),
   ...Object.values(COMMON).flat(),
 ]);
-const CANVAS = { Canvas: ["width", "height", "background"], Layout: ["layout", "padding"] };
+const CANVAS = {
+  Canvas: ["width", "height", "background"],
+  Layout: ["layout", "padding"],
+  Depth: OPTICS,
+  Motion: ["duration", "fps"],
+};
 
 /** These sections start closed. */
 export const SELDOM = new Set(["Limits", "More"]);
@@ -62,7 +71,7 @@ export function sectionsOf(layer, holder) {
 
 /** @returns {[title: string, names: string[]][]} */
 export function canvasSections() {
-  const arranged = ["layers", ...Object.values(CANVAS).flat()];
+  const arranged = [...UNLISTED, ...Object.values(CANVAS).flat()];
   const more = Object.keys(schemas.Scene.properties).filter((name) => !arranged.includes(name));
   return [...Object.entries(CANVAS), ["More", more]];
 }
@@ -91,6 +100,9 @@ export const presetsFor = ({ width, height }, { image }) => ({
     const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
     return [[0, 0, whole.width, whole.height]];
   },
+  duration: [3],
+  lens: [{ blur: Math.ceil(Math.max(width, height) / 50) }],
+  fog: [{ color: "#dfe6f2", start: 0.4 }],
   depth: [{ map: FILE, white: "near" }],
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],

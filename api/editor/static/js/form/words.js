@@ -49,6 +49,8 @@ const FORMS = {
   "padding tuple 4": "Each side",
   "gap tuple": "Two ways",
   "key object": "In detail",
+  "duration number": "Seconds",
+  "duration choice": "Automatic",
   number: "Number",
   tuple: "X and Y",
   list: "Several",

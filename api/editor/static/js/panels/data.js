@@ -17,7 +17,7 @@ function stepperView(table) {
     <div class="tools" role="group" aria-label="Rows">
       ${iconButton("chevron-left", "Previous row", () => table.show(index - 1), { disabled: index < 0 })}
       <output>${rows[index] ? `${index + 1} of ${rows.length}` : "Template"}</output>
-      ${iconButton("chevron-right", "Next row", () => table.show(index + 1), { disabled: index >= rows.length - 1 })}
+      ${iconButton("chevron-right", "Next row", () => table.show(index + 1), { disabled: !rows[index + 1] })}
     </div>`;
 }
 
@@ -35,9 +35,10 @@ function remarkView(table) {
 /** @param {Session} session */
 function dataView(session) {
   const [table, { size }] = [state.tables.get(session), session.doc.view];
+  const chooser = html`<button @click=${chooseAndAdd}>${icon("table")}Choose a table…</button>`;
   return html`
     <div class="line">
-      ${table ? stepperView(table) : html`<button @click=${chooseAndAdd}>${icon("table")}Choose a table…</button>`}
+      ${table ? stepperView(table) : chooser}
       <div class="tools last">
         <button @click=${() => copyLink(session)}>${icon("link")}Copy link</button>
         <button @click=${() => downloadAll(session)}>${icon("download")}Download all</button>

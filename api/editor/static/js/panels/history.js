@@ -24,20 +24,25 @@ export async function showHistory(session) {
   const rows = revisions.map(
     ({ revision, created, linked }, at) => html`
       <label>
-        <input type="radio" name="revision" value=${revision} ?checked=${!at} ?autofocus=${!at} @change=${() => show(revision)}>
+        <input type="radio" name="revision" value=${revision} ?checked=${!at} ?autofocus=${!at}
+          @change=${() => show(revision)}>
         <span>${at ? `Revision ${revision}` : "As it is now"}${linked ? ", in a link" : nothing}
           <small>${WHEN.format(new Date(created))}</small></span>
       </label>`,
   );
-  const content = html`<div class="history">${preview}<div role="radiogroup" aria-label="Revisions">${rows}</div></div>`;
+  const content = html`
+    <div class="history">${preview}<div role="radiogroup" aria-label="Revisions">${rows}</div></div>`;
   const revision = (await ask("History", content, { action: "Restore", cancel: "Close" }))?.get("revision");
   if (!revision) return;
   /** @type {Stored} */
   const old = await awaited(requestJson("GET", scenePath(id), { query: { revision } }));
   // As an edit of its own, so that it too can be undone.
-  session.edit((now) => {
-    for (const name of Object.keys(now)) delete now[name];
-    Object.assign(now, { layers: [] }, old.scene);
-  });
+  session.edit(
+    (now) => {
+      for (const name of Object.keys(now)) delete now[name];
+      Object.assign(now, { layers: [] }, old.scene);
+    },
+    { isUnposed: true },
+  );
   notify({ text: `Revision ${revision} is restored.` });
 }

@@ -29,14 +29,18 @@ function fold(id) {
 
 /** @type {(id: string, event: MouseEvent | KeyboardEvent) => void} */
 function choose(id, { shiftKey, ctrlKey, metaKey }) {
-  const ids = listed(doc().scene).map((layer) => layer.id);
+  const ids = listed(doc().pose).map((layer) => layer.id);
   const [from, to] = [ids.indexOf(state.selection[0]), ids.indexOf(id)];
   if (ctrlKey || metaKey) toggleSelected(id);
   else if (!shiftKey || from < 0) update({ selection: [id] });
   else update({ selection: from < to ? ids.slice(from, to + 1) : ids.slice(to, from + 1).reverse() });
 }
 
-/** After a pointer's click the arrow keys move the layer; after a key's they go on through the list. @type {(id: string, event: MouseEvent) => void} */
+/**
+ * After a pointer's click the arrow keys move the layer; after a key's they go on through the list.
+ *
+ * @type {(id: string, event: MouseEvent) => void}
+ */
 function click(id, event) {
   choose(id, event);
   if (event.detail) element("stage").focus({ preventScroll: true });
@@ -47,7 +51,7 @@ function click(id, event) {
  * @type {(id: string, event: KeyboardEvent) => void}
  */
 function step(id, event) {
-  const ids = listed(doc().scene).map((layer) => layer.id);
+  const ids = listed(doc().pose).map((layer) => layer.id);
   const next = { ArrowUp: ids.indexOf(id) - 1, ArrowDown: ids.indexOf(id) + 1, Home: 0, End: ids.length - 1 }[
     event.key
   ];
@@ -66,7 +70,9 @@ function rowView(layer, selected, tabStop) {
   const [placed, tabindex] = [placeOf(id), id === tabStop ? 0 : -1];
   const picture =
     kindOf(layer) === "adjust" ? icon("sliders-horizontal") : layerThumbnail(layer, placed, doc());
-  /** @type {(pressed: boolean, icons: IconName[], verb: string, act: () => unknown, kind?: string) => unknown} */
+  /**
+   * @type {(pressed: boolean, icons: IconName[], verb: string, act: () => unknown, kind?: string) => unknown}
+   */
   const flag = (pressed, icons, verb, act, kind = "flag") =>
     iconButton(icons[Number(pressed)], `${verb} ${id}`, act, { kind, pressed, tabindex });
   const flip = (/** @type {"visible" | "pickable"} */ name) => () => inTurn(() => toggle(id, name));
@@ -89,7 +95,7 @@ function rowView(layer, selected, tabStop) {
 }
 
 function draw() {
-  const [rows, selected] = [state.doc ? listed(state.doc.scene) : [], new Set(state.selection)];
+  const [rows, selected] = [state.doc ? listed(state.doc.pose) : [], new Set(state.selection)];
   const tabStop = (rows.findLast(({ id }) => selected.has(id)) ?? rows[0])?.id;
   const { forward, backward, group, ungroup, duplicate, remove } = ACTIONS;
   const focused = /** @type {HTMLElement | null} */ (panel.querySelector(":focus"));

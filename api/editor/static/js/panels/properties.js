@@ -10,6 +10,7 @@ import { abandonMistakes, problemsView } from "../form/mistakes.js";
 import { canvasSections, SELDOM, sectionsOf } from "../form/sections.js";
 import { html, keyed, nothing, render, repeat } from "../lit.js";
 import { boxOf } from "../scene/commands.js";
+import { distancesOf } from "../scene/pins.js";
 import { holderOf } from "../scene/tree.js";
 import { doc, layerOf, session, state, update, watch } from "../state.js";
 import { newestOnly, pause } from "../tasks.js";
@@ -27,7 +28,7 @@ let subject = null;
 function controlView(owner, name) {
   const field = fieldOf(session(), owner, name);
   if (name === "layout") return layoutView(field);
-  return name === "pin" && owner !== null ? pinView(field, boxOf(owner).distances) : fieldView(field);
+  return name === "pin" && owner !== null ? pinView(field, distancesOf(boxOf(owner))) : fieldView(field);
 }
 
 /** @type {(owner: Owner, sections: [title: string, names: string[]][]) => unknown} */
@@ -58,9 +59,9 @@ function layerView(id) {
 /** @param {Session} open */
 const canvasView = (open) => html`
   <header class="title">
-    <input id="field-name" aria-label="Scene name" placeholder="Untitled scene" maxlength="200" autocomplete="off"
-      .value=${held(open.name)}
-      @change=${(/** @type {{target: HTMLInputElement}} */ { target }) => open.rename(target.value.trim() || null)}>
+    <input id="field-name" aria-label="Scene name" placeholder="Untitled scene" maxlength="200"
+      autocomplete="off" .value=${held(open.name)}
+      @change=${(/** @type {Input} */ { target }) => open.rename(target.value.trim() || null)}>
     ${iconButton("history", "History", () => showHistory(open))}
   </header>
   ${sectionsView(null, canvasSections())}`;

@@ -11,10 +11,10 @@ const SIDE = 72;
 const PATIENCE_MS = 10_000;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
-const SURROUNDINGS =
-  "x y rotation corners depth state opacity visible blend clip shadow pin grow shrink align_self min_width max_width min_height max_height".split(
-    " ",
-  );
+const SURROUNDINGS = [
+  ..."x y rotation corners depth state opacity visible blend clip shadow animate pin".split(" "),
+  ..."grow shrink align_self min_width max_width min_height max_height".split(" "),
+];
 
 const oneAtATime = line();
 const onlooker = new IntersectionObserver((entries) => {

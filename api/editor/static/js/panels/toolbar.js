@@ -8,12 +8,14 @@ import { savingStatus } from "../status.js";
 import { element, icon, iconButton } from "../widgets.js";
 
 const THEME = "compositor-theme";
-const TABS = /** @type {const} */ ({
-  layers: "Layers",
-  properties: "Properties",
-  scenes: "Scenes",
-  data: "Data",
-});
+/** @type {Record<typeof state.tab, [label: string, IconName]>} */
+const TABS = {
+  layers: ["Layers", "layers"],
+  properties: ["Properties", "sliders-horizontal"],
+  scenes: ["Scenes", "images"],
+  data: ["Data", "table"],
+  timeline: ["Timeline", "film"],
+};
 
 /** Switching back to the system's theme follows the system again. */
 function switchTheme() {
@@ -27,10 +29,12 @@ function switchTheme() {
 const savingView = (kind, words) =>
   html`<span class="saving ${kind}" title=${words}><span>${words}</span></span>`;
 
-/** @type {(name: "data", picture: IconName) => unknown} */
-const drawerButton = (name, picture) => html`
+/** @type {(name: "data" | "timeline") => unknown} */
+const drawerButton = (name) => html`
   <button class="quiet" aria-pressed=${state.drawer === name} ?disabled=${!state.doc}
-    @click=${() => update({ drawer: state.drawer === name ? null : name })}>${icon(picture)}${TABS[name]}</button>`;
+    @click=${() => update({ drawer: state.drawer === name ? null : name })}>
+    ${icon(TABS[name][1])}${TABS[name][0]}
+  </button>`;
 
 const toolbarView = () => html`
   <h1><img src="/editor/logo.svg" alt=""><span>Compositor</span></h1>
@@ -41,7 +45,7 @@ const toolbarView = () => html`
   <div class="tools" role="group" aria-label="History">
     ${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}
   </div>
-  <div class="tools wide">${drawerButton("data", "table")}</div>
+  <div class="tools wide">${drawerButton("data")}${drawerButton("timeline")}</div>
   ${savingView(...savingStatus())}
   <div class="tools wide">
     ${actionButton(ACTIONS.help)}
@@ -59,8 +63,10 @@ const toolbarView = () => html`
 
 const tabsView = () =>
   Object.entries(TABS).map(
-    ([tab, label]) => html`<button aria-pressed=${state.tab === tab}
-      @click=${() => update({ tab: /** @type {keyof typeof TABS} */ (tab) })}>${label}</button>`,
+    ([tab, [label, picture]]) => html`<button title=${label} aria-pressed=${state.tab === tab}
+      @click=${() => update({ tab: /** @type {keyof typeof TABS} */ (tab) })}>
+      ${icon(picture)}<span>${label}</span>
+    </button>`,
   );
 
 export function mountToolbar() {

@@ -14,7 +14,9 @@ const VIEWS = [
   ["depth", "Depth", "Darker is nearer"],
 ];
 
-/** @type {(name: IconName, label: string, key: "raising" | "pulling", obstacle?: string) => unknown} */
+/**
+ * @type {(name: IconName, label: string, key: "raising" | "pulling" | "focusing", obstacle?: string) => unknown}
+ */
 const switchView = (name, label, key, obstacle) => html`
   <button class="quiet" title=${obstacle ?? label} aria-label=${label} aria-pressed=${state[key] && !obstacle}
     ?disabled=${obstacle} @click=${() => update({ [key]: !state[key] })}>
@@ -35,6 +37,7 @@ const viewbarView = () => html`
   <div class="tools">
     ${switchView("bring-to-front", "Raise on click", "raising", whyNotRaise())}
     ${switchView("vector-square", "Pull corners", "pulling")}
+    ${switchView("focus", "Click to focus", "focusing")}
   </div>
   <div class="tools" role="group" aria-label="Zoom">
     ${actionButton(ACTIONS.zoomOut, "wide")}
@@ -51,7 +54,9 @@ function hint() {
 
 export function mountViewbar() {
   watch(["raising"], () => remember("raising", state.raising));
-  watch(["doc", "camera", "output", "raising", "pulling"], () => render(viewbarView(), element("viewbar")));
+  watch(["doc", "camera", "output", "raising", "pulling", "focusing"], () =>
+    render(viewbarView(), element("viewbar")),
+  );
   watch(["doc", "started"], () => {
     element("hint").textContent = hint();
   });

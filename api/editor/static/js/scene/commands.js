@@ -1,11 +1,14 @@
 // What the toolbar, the keys and the layer list do to layers.
 
 import { doc, selectedRoots, session, state, update } from "../state.js";
+import { tidy } from "./geometry.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
 import { assign, finder, freeId, holdersOf, nearestDepth, rename, setDepth, walk } from "./tree.js";
 
 const COPY_OFFSET = 16;
+/** As a share of the canvas's longer side. */
+const FIRST_BLUR = 0.02;
 
 /** @param {string} id */
 export const boxOf = (id) => Box.of(doc(), id);
@@ -28,7 +31,11 @@ function add(target, name, fields) {
   if (target === state.session) update({ selection: [layer.id] });
 }
 
-/** The top left of a box around a point. @type {(doc: Doc, width: number, height: number, point?: Point) => Fields} */
+/**
+ * The top left of a box around a point.
+ *
+ * @type {(doc: Doc, width: number, height: number, point?: Point) => Fields}
+ */
 const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) => ({
   x: Math.round(x - width / 2),
   y: Math.round(y - height / 2),
@@ -38,13 +45,18 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
  * Adds an image at its own size, or at the largest that the canvas holds.
  * @param {Session} target
  * @param {string} name
- * @param {{id: string, width: number, height: number}} asset
+ * @param {{id: string, width: number, height: number, depth?: boolean}} asset
  * @param {Point} [point]
  */
-export function addImage(target, name, { id, width, height }, point) {
+export function addImage(target, name, { id, width, height, depth }, point) {
   const factor = Math.min(1, target.doc.width / width, target.doc.height / height);
   const fitted = factor < 1 ? { width: Math.max(1, Math.round(width * factor)) } : {};
-  add(target, name, { image: id, ...centred(target.doc, width * factor, height * factor, point), ...fitted });
+  add(target, name, {
+    image: id,
+    ...centred(target.doc, width * factor, height * factor, point),
+    ...fitted,
+    ...(depth && { depth: "embedded" }),
+  });
 }
 
 /** @param {"rect" | "ellipse"} shape */
@@ -67,11 +79,19 @@ export function addCode() {
   add(session(), "QR code", { qr: "https://example.com", background: "white", ...box });
 }
 
+/** Makes one depth sharp, with a lens if there is none. @param {number} depth */
+export const focusOn = (depth) =>
+  session().edit((scene) => {
+    const blur = Math.ceil(Math.max(scene.width, scene.height) * FIRST_BLUR);
+    scene.lens = { ...(scene.lens ?? { blur }), focus: tidy(depth, 3) };
+  });
+
 /** Deletes the selection. What was clipped to it stays, unclipped. */
 export const remove = () =>
   session().edit((scene) => {
     const gone = new Set(state.selection);
     for (const holder of holdersOf(scene)) holder.layers = holder.layers.filter(({ id }) => !gone.has(id));
+    for (const { lens } of holdersOf(scene)) if (gone.has(lens?.focus)) delete lens.focus;
     for (const layer of walk(scene.layers)) if (gone.has(layer.clip)) delete layer.clip;
   });
 

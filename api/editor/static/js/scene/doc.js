@@ -1,5 +1,6 @@
 // A scene indexed for the page.
 
+import { posed } from "./keyframes.js";
 import { walk } from "./tree.js";
 
 /** @type {Omit<Placed, "id" | "groups">} */
@@ -21,6 +22,7 @@ const UNPLACED = {
  */
 export function docOf(id, scene, view, known = []) {
   const [width, height] = view.size?.split("x").map(Number) ?? [scene.width, scene.height];
+  const pose = posed(scene, view.time);
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
   /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
   const place = (layers = [], groups) =>
@@ -31,10 +33,11 @@ export function docOf(id, scene, view, known = []) {
   return {
     id,
     scene,
+    pose,
     view,
     width,
     height,
-    layers: new Map(walk(scene.layers).map((layer) => [layer.id, layer])),
+    layers: new Map(walk(pose.layers).map((layer) => [layer.id, layer])),
     placed: new Map(place(scene.layers, [])),
     isMeasured: false,
   };

@@ -50,7 +50,11 @@ export const inverse = ({ changes, renamed }) => ({
 /** The ids of the layers that an edit makes. @param {Edit} edit */
 export const made = ({ changes }) => changes.flatMap(({ name, to }) => (name === "id" && to ? [to] : []));
 
-/** Whether two edits set the same field. Lists of layers merge, so they do not count. @type {(a: Edit, b: Edit) => boolean} */
+/**
+ * Whether two edits set the same field. Lists of layers merge, so they do not count.
+ *
+ * @type {(a: Edit, b: Edit) => boolean}
+ */
 export const overlap = (a, b) =>
   a.changes.some(
     ({ owner, name }) =>
@@ -60,7 +64,11 @@ export const overlap = (a, b) =>
       ),
   );
 
-/** A new scene. What the edit does to a layer that is gone is left out. @type {(scene: Scene, edit: Edit) => Scene} */
+/**
+ * A new scene. What the edit does to a layer that is gone is left out.
+ *
+ * @type {(scene: Scene, edit: Edit) => Scene}
+ */
 export function applied(scene, edit) {
   if (edit.renamed) {
     const copy = structuredClone(scene);
@@ -76,7 +84,11 @@ export function applied(scene, edit) {
     if (value === undefined) delete fields[name];
     else fields[name] = value;
   }
-  /** A layer that both sides have moved stays in the first place that names it. @type {(owner: Owner) => Json[]} */
+  /**
+   * A layer that both sides have moved stays in the first place that names it.
+   *
+   * @type {(owner: Owner) => Json[]}
+   */
   function build(owner) {
     const fields = table.get(owner);
     if (!table.delete(owner) || !fields || (owner !== null && !fields.id)) return [];
@@ -86,7 +98,11 @@ export function applied(scene, edit) {
   return build(null)[0];
 }
 
-/** Changes only the parts of `now` that differ between `from` and `to`. @type {(from: Json, to: Json, now: Json) => Json} */
+/**
+ * Changes only the parts of `now` that differ between `from` and `to`.
+ *
+ * @type {(from: Json, to: Json, now: Json) => Json}
+ */
 function merge(from, to, now) {
   if (same(from, to)) return now;
   if (same(from, now)) return to;

@@ -29,8 +29,12 @@ export function overruled(layer, holder) {
 /** Drops them from every layer, so that no edit has to mind where it puts one. @param {Scene} scene */
 export function conform(scene) {
   for (const holder of holdersOf(scene)) {
-    for (const layer of holder.layers)
-      for (const name of overruled(layer, holder)) if (layer[name]) delete layer[name];
+    for (const layer of holder.layers) {
+      for (const name of overruled(layer, holder)) {
+        if (layer[name]) delete layer[name];
+        delete layer.animate?.[name];
+      }
+    }
   }
 }
 
@@ -43,13 +47,21 @@ export function paddingOf({ padding }, axis) {
 /** @param {Json} length */
 export const isPercentage = (length) => typeof length === "string";
 
-/** A length in the same unit, some pixels longer. @type {(length: Json, pixels: number, whole: number) => Json} */
+/**
+ * A length in the same unit, some pixels longer.
+ *
+ * @type {(length: Json, pixels: number, whole: number) => Json}
+ */
 export const longer = (length, pixels, whole) =>
   isPercentage(length)
     ? `${tidy(Number.parseFloat(length) + (100 * pixels) / whole)}%`
     : tidy((length ?? 0) + pixels);
 
-/** The least and the greatest corner of a box before it is turned, in the space that it is placed in. @param {Placed} placed */
+/**
+ * The least and the greatest corner of a box before it is turned, in the space that it is placed in.
+ *
+ * @param {Placed} placed
+ */
 function localBounds({ origin, corners, width, height }) {
   const [middle, half] = [unproject(origin, within(corners, [0.5, 0.5])), times([width, height], 0.5)];
   return [minus(middle, half), plus(middle, half)];

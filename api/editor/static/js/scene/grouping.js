@@ -5,8 +5,10 @@ import { Problem } from "../service/problem.js";
 import { doc, layerOf, placeOf, selectedRoots, session, update } from "../state.js";
 import { boxOf } from "./commands.js";
 import { same } from "./edits.js";
-import { AXES, flows, isPercentage, paddingOf, startFlow } from "./flow.js";
+import { FLOW_FIELDS, flows, isPercentage, paddingOf, startFlow } from "./flow.js";
+import { minus } from "./geometry.js";
 import { baseOf, lift, notePutBehind, putBeside } from "./ordering.js";
+import { released } from "./pins.js";
 import {
   assign,
   backToFront,
@@ -20,10 +22,10 @@ import {
 } from "./tree.js";
 
 /** The fields of a group that its children can do without, or take over. */
-const PLAIN =
-  "id layers x y width height anchor scale rotation corners flip snap order visible pickable layout padding pin grow shrink align_self".split(
-    " ",
-  );
+const PLAIN = [
+  ..."id layers x y width height anchor scale rotation corners flip snap order visible pickable".split(" "),
+  ...["layout", "padding", "pin", ...FLOW_FIELDS],
+];
 
 /** @param {boolean} [asFlow] As a row or a column, whichever is nearer to how they lie. */
 export function group(asFlow) {
@@ -100,7 +102,7 @@ function dissolve({ layer: group, holder }) {
  * @param {string} targetId
  */
 export function relocate(ids, where, targetId) {
-  const rank = () => drawingOrder(doc().scene).findIndex(({ id }) => ids.includes(id));
+  const rank = () => drawingOrder(doc().pose).findIndex(({ id }) => ids.includes(id));
   const was = rank();
   session().edit((scene) => {
     const find = finder(scene);
@@ -137,16 +139,21 @@ function rehome(layer, origin, from, to) {
   release(layer, from);
   const box = boxOf(layer.id);
   if (!box.isFree || String(origin) !== String(box.placed.origin)) assign(layer, box.rehomed(origin));
-  for (const [axis, { position }] of to.padding && !layer.corners ? AXES.entries() : []) {
-    layer[position] = (layer[position] ?? 0) - paddingOf(to, axis)[0];
-  }
+  const inset = /** @type {Point} */ ([paddingOf(to, 0)[0], paddingOf(to, 1)[0]]);
+  if (to.padding && layer.corners)
+    layer.corners = layer.corners.map((/** @type {Point} */ corner) => minus(corner, inset));
+  else if (to.padding) [layer.x, layer.y] = minus([layer.x ?? 0, layer.y ?? 0], inset);
   return layer;
 }
 
-/** Writes down in pixels all that a layer has from its holder. @type {(layer: Layer, from: Fields) => void} */
+/**
+ * Writes down in pixels all that a layer has from its holder.
+ *
+ * @type {(layer: Layer, from: Fields) => void}
+ */
 function release(layer, from) {
   const box = boxOf(layer.id);
-  if (!box.isFree) assign(layer, box.released());
+  if (!box.isFree) assign(layer, released(box));
   for (const size of /** @type {const} */ (["width", "height"])) {
     const fillsGroup = layer.fill && !layer[size] && from.id && from[size];
     if (fillsGroup || isPercentage(layer[size])) layer[size] = box.placed[size];

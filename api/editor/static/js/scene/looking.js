@@ -3,6 +3,7 @@
 
 import { request, scenePath } from "../service/http.js";
 import { isObject } from "./edits.js";
+import { heldStill } from "./keyframes.js";
 import { assign, finder, walk } from "./tree.js";
 
 /** @type {(scene: Scene, changes: Change[]) => void} */
@@ -18,8 +19,9 @@ export function setFields(scene, changes) {
  * @param {Change[]} [changes] Shown, and not made yet.
  */
 export async function look({ doc, isStored }, what, call, changes = []) {
-  const { overrides, ...framing } = doc.view;
-  const query = { ...framing, ...call.query };
+  const { overrides, size, time } = doc.view;
+  const query = { size, time: time || null, ...call.query };
+  changes = changes.map((change) => heldStill(doc, change));
   const isAsStored = isStored && !Object.keys(overrides).length;
   if (isAsStored && what === "pick") return request("GET", scenePath(doc.id, what), { ...call, query });
   if (isAsStored && what === "image" && changes.every(({ id }) => id !== null)) {

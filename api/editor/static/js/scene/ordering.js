@@ -1,10 +1,19 @@
-// Which layer is in front. A layer that moves takes the depth of the one that it passes and the place beside it,
-// so the others stay put. A base and the layers clipped to it move as one.
+// Which layer is in front. A layer that moves takes the depth of the one that it passes and the place beside
+// it, so the others stay put. A base and the layers clipped to it move as one.
 
 import { recall, remember } from "../preferences.js";
 import { Problem } from "../service/problem.js";
 import { doc, layerOf, placeOf, selectedRoots, session, state } from "../state.js";
-import { backToFront, depthRange, finder, hasVaryingDepth, holdersOf, kindOf, setDepth } from "./tree.js";
+import {
+  backToFront,
+  depthRange,
+  finder,
+  hasVaryingDepth,
+  holdersOf,
+  kindOf,
+  setDepth,
+  usesDepth,
+} from "./tree.js";
 
 /** @typedef {"front" | "back" | "forward" | "backward"} Move */
 
@@ -14,7 +23,11 @@ export function baseOf(holder, layer) {
   return base ? baseOf(holder, base) : layer;
 }
 
-/** Takes a layer out of its holder, with those that are clipped to it. @type {(holder: Scene, layer: Layer) => Layer[]} */
+/**
+ * Takes a layer out of its holder, with those that are clipped to it.
+ *
+ * @type {(holder: Scene, layer: Layer) => Layer[]}
+ */
 export function lift(holder, layer) {
   const ids = new Set([layer.id]);
   for (const other of backToFront(holder)) if (ids.has(other.clip)) ids.add(other.id);
@@ -33,7 +46,11 @@ export function putBeside(holder, lifted, where, neighbour) {
   holder.layers.splice(holder.layers.indexOf(neighbour) + (where === "above" ? 1 : 0), 0, ...lifted);
 }
 
-/** The layers keep their order among themselves. @type {(holder: Scene, ids: Set<string>, to: Move) => void} */
+/**
+ * The layers keep their order among themselves.
+ *
+ * @type {(holder: Scene, ids: Set<string>, to: Move) => void}
+ */
 function moveAmong(holder, ids, to) {
   const where = to === "front" || to === "forward" ? "above" : "below";
   const isAllTheWay = to === "front" || to === "back";
@@ -63,7 +80,11 @@ export function reorder(to) {
   notePutBehind(selectedRoots(), to === "back" || to === "backward");
 }
 
-/** A click does not undo a layer's being put behind another on purpose. @type {(ids: string[], isBehind: boolean) => void} */
+/**
+ * A click does not undo a layer's being put behind another on purpose.
+ *
+ * @type {(ids: string[], isBehind: boolean) => void}
+ */
 export function notePutBehind(ids, isBehind) {
   const others = putBehind().filter((id) => !ids.includes(id) && doc().layers.has(id));
   const behind = isBehind ? [...others, ...ids] : others;
@@ -73,14 +94,21 @@ export function notePutBehind(ids, isBehind) {
 /** @returns {string[]} */
 const putBehind = () => recall(`behind/${doc().id}`, []);
 
-/** Whether the order of a scene's or group's children is no more than what covers what. @param {Fields} holder */
-export const isPlainStack = ({ order, layers, layout, lens, fog, camera }) =>
-  order !== "listed" && !(layout || lens || fog || camera || layers.some(hasVaryingDepth));
+/**
+ * Whether the order of a scene's or group's children is no more than what covers what.
+ *
+ * @param {Fields} holder
+ */
+export const isPlainStack = (holder) => holder.order !== "listed" && !holder.layout && !usesDepth(holder);
 
-/** What a click does, where it does no harm. A text that is behind something is nearly always meant to be. @param {string} id */
+/**
+ * What a click does, where it does no harm. A text that is behind something is nearly always meant to be.
+ *
+ * @param {string} id
+ */
 export function raise(id) {
   const path = [...placeOf(id).groups, id];
-  const find = finder(doc().scene);
+  const find = finder(doc().pose);
   const isHarmless = path.every((one) => isPlainStack(find(one).holder) && !putBehind().includes(one));
   if (state.raising && isHarmless && kindOf(layerOf(id)) !== "text") move([id], "front");
 }

@@ -16,8 +16,9 @@ const PATIENCE_MS = 5000;
  * @typedef {object} Kept
  * @property {Stored} stored The latest revision that is known here.
  * @property {Edit[]} edits
- * @property {{name: string | null} | null} [naming] A new name for the scene, which is no part of its revisions.
- * @property {{scene: Scene, count: number, isRepeat?: boolean} | null} sent The first edits, sent and not answered yet.
+ * @property {{name: string | null} | null} [naming] A new name, which is no part of a revision.
+ * @property {{scene: Scene, count: number, isRepeat?: boolean} | null} sent
+ *   The first edits, sent and not answered yet.
  *
  * @typedef {object} Listener
  * @property {() => void} changed
@@ -168,7 +169,8 @@ export class Outbox {
   #fail(problem) {
     const { status } = problem.document;
     this.trouble = problem.isPassing ? problem.message : "";
-    // The service's own answer to a first try shows that nothing was stored, and a later edit may remove the cause.
+    // The service's own answer to a first try shows that nothing was stored.
+    // A later edit may remove the cause, so the next try takes those along.
     if (!problem.isPassing || (problem.document.type && !this.sent?.isRepeat)) this.sent = null;
     if (status === 404) this.isGone = true;
     else if (!problem.isPassing && this.#leaving === 1)

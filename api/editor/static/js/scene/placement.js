@@ -3,7 +3,7 @@
 // The engine says where a box lies, so nothing here places a layer from its fields: each change is
 // worked as a difference, in the space of the layer's group, about the point that the layer turns on.
 
-import { AXES, flows, isPercentage, longer, paddingOf, pinsOf } from "./flow.js";
+import { flows, isPercentage, paddingOf, pinsOf } from "./flow.js";
 import {
   cross,
   distance,
@@ -18,6 +18,7 @@ import {
   unproject,
   within,
 } from "./geometry.js";
+import { anchorPoint, inOwnTerms, positionInPixels } from "./pins.js";
 import { holderOf, kindOf } from "./tree.js";
 
 const DEFAULT_FONT_SIZE = 32;
@@ -28,19 +29,11 @@ const UNPLACED = { pin: null, x: null, y: null, anchor: null, scale: null, rotat
 /** @param {Point} point */
 const position = ([x, y]) => ({ x: tidy(x), y: tidy(y) });
 
-/** @param {Quad} quad */
-const byCorners = (quad) => ({
+/** @type {(quad: Quad, inset?: Point) => Fields} */
+const byCorners = (quad, inset = [0, 0]) => ({
   ...UNPLACED,
-  corners: quad.map((point) => point.map((value) => tidy(value))),
+  corners: quad.map((point) => minus(point, inset).map((value) => tidy(value))),
 });
-
-/** As fractions of the box. @type {(anchor: Json) => Point} */
-function anchorPoint(anchor = "center") {
-  if (Array.isArray(anchor)) return [anchor[0], anchor[1]];
-  const side = (/** @type {string} */ first, /** @type {string} */ last) =>
-    anchor.includes(first) ? 0 : anchor.includes(last) ? 1 : 0.5;
-  return [side("left", "right"), side("top", "bottom")];
-}
 
 export class Box {
   /**
@@ -63,12 +56,20 @@ export class Box {
       holder.padding ||
       (holder.id && (holder.background || holder.pin))
     );
+    /** `corners` count from inside the padding. @type {Point} */
+    this.inset = [paddingOf(holder, 0)[0], paddingOf(holder, 1)[0]];
     /** @type {Quad} */
-    this.quad = layer.corners ?? placed.corners.map((corner) => this.local(corner));
+    this.quad =
+      layer.corners?.map((/** @type {Point} */ corner) => plus(corner, this.inset)) ??
+      placed.corners.map((corner) => this.local(corner));
     const pivot = within(this.quad, anchorPoint(layer.anchor));
     const [width, height] = this.#sides().map((side) => (layer.anchor ? 0 : Math.hypot(...side)));
     /** The `x` and `y` that would put a free layer here. @type {Point} */
     this.position = this.isFree ? [layer.x ?? 0, layer.y ?? 0] : minus(pivot, [width / 2, height / 2]);
+    // A group's children need not start at its origin, so its box does not show where that is.
+    for (const axis of layer.layers && !layer.anchor && !this.isFree && !holder.layout ? [0, 1] : []) {
+      if (!pinsOf(layer, axis).length) this.position[axis] = this.inset[axis] + positionInPixels(this, axis);
+    }
     this.pivot = layer.anchor ? this.position : pivot;
   }
 
@@ -77,34 +78,6 @@ export class Box {
     const [layer, placed, holder] = [doc.layers.get(id), doc.placed.get(id), holderOf(doc, id)];
     const { width, height } = doc.placed.get(holder.id) ?? doc;
     return new Box(/** @type {Layer} */ (layer), /** @type {Placed} */ (placed), holder, [width, height]);
-  }
-
-  /** How far the unturned box is from each of its parent's edges. @returns {Record<string, number>} */
-  get distances() {
-    const size = [this.placed.width, this.placed.height];
-    const [left, top] = anchorPoint(this.layer.anchor).map(
-      (share, axis) => this.pivot[axis] - share * size[axis],
-    );
-    const [right, bottom] = [this.room[0] - left - size[0], this.room[1] - top - size[1]];
-    return { left: tidy(left), top: tidy(top), right: tidy(right), bottom: tidy(bottom) };
-  }
-
-  /**
-   * The fields that keep the box where it is when its parent no longer places it.
-   * @param {Fields} [pin] The pins that it keeps.
-   */
-  released(pin) {
-    /** @type {Fields} */
-    const fields = { pin };
-    for (const [axis, { position, size }] of AXES.entries()) {
-      const [had, has] = [pinsOf(this.layer, axis).length, pinsOf({ pin }, axis).length];
-      if (!has && !this.layer.corners && (had || this.holder.layout || !pin))
-        fields[position] = tidy(this.position[axis] - paddingOf(this.holder, axis)[0]);
-      const wasGiven =
-        had === 2 || (this.flows && (this.layer.grow || (this.layer.fill && !this.layer[size])));
-      if (has < 2 && wasGiven) fields[size] = tidy(axis ? this.placed.height : this.placed.width);
-    }
-    return fields;
   }
 
   /** From the canvas to the space of the layer's group. @param {Point} point */
@@ -152,7 +125,11 @@ export class Box {
   pulled(corner, point) {
     const quad = this.quad.with(corner, this.local(point));
     if (!isConvex(quad) || this.flows) return null;
-    return { id: this.layer.id, fields: byCorners(quad), corners: this.placed.corners.with(corner, point) };
+    return {
+      id: this.layer.id,
+      fields: byCorners(quad, this.inset),
+      corners: this.placed.corners.with(corner, point),
+    };
   }
 
   /**
@@ -164,7 +141,7 @@ export class Box {
   refitted(corners, shifts) {
     const { id, anchor, scale = 1 } = this.layer;
     const quad = corners.map((corner) => this.local(corner));
-    if (this.layer.corners) return { id, fields: byCorners(quad), corners };
+    if (this.layer.corners) return { id, fields: byCorners(quad, this.inset), corners };
     if (anchor)
       return {
         id,
@@ -179,13 +156,13 @@ export class Box {
 
   /** The same placement, as `corners`. */
   asCorners() {
-    return byCorners(this.quad);
+    return byCorners(this.quad, this.inset);
   }
 
   /** An upright box in the middle of its `corners`. */
   withoutCorners() {
     const half = times([this.placed.width, this.placed.height], 0.5);
-    return { corners: null, ...position(minus(this.pivot, half)) };
+    return { corners: null, ...position(minus(this.pivot, plus(half, this.inset))) };
   }
 
   /**
@@ -223,37 +200,9 @@ export class Box {
     const corners = quad.map((point) => project(this.placed.origin, point));
     return {
       id: this.layer.id,
-      fields: this.layer.corners ? byCorners(quad) : this.#inOwnTerms(fields),
+      fields: this.layer.corners ? byCorners(quad, this.inset) : inOwnTerms(this, fields),
       corners,
     };
-  }
-
-  /** Takes pixels, as for a free layer, and gives the pins and percentages that this one has. @param {Fields} wanted */
-  #inOwnTerms(wanted) {
-    const { layer, placed, room } = this;
-    const fields = { ...wanted };
-    for (const [axis, { position, size, edges }] of AXES.entries()) {
-      const inner = room[axis] - (layer.pin ? 0 : paddingOf(this.holder, axis).reduce((a, b) => a + b));
-      const side = axis ? placed.height : placed.width;
-      const growth = size in wanted ? wanted[size] - side : 0;
-      if (size in wanted && isPercentage(layer[size])) fields[size] = longer(layer[size], growth, inner);
-      if (this.isFree || !(position in wanted)) continue;
-      const [shift, pins] = [wanted[position] - this.position[axis], pinsOf(layer, axis)];
-      if (!pins.length && !this.flows) fields[position] = longer(layer[position], shift, inner);
-      else delete fields[position];
-      if (pins.length === 2) delete fields[size];
-      // Pins hold the box as it is before its scale, which is about its middle.
-      const [was, is] = [layer, { ...layer, ...wanted }].map(
-        ({ scale }) => [scale ?? 1].flat().at(-axis) - 1,
-      );
-      const rescaled = ((side + growth) * is - side * was) / 2;
-      const start = layer.anchor ? shift - anchorPoint(layer.anchor)[axis] * growth : shift + rescaled;
-      for (const edge of pins) {
-        const by = edge === edges[0] ? start : -start - growth;
-        fields.pin = { ...(fields.pin ?? layer.pin), [edge]: longer(layer.pin[edge], by, room[axis]) };
-      }
-    }
-    return fields;
   }
 
   /**

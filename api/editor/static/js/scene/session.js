@@ -8,6 +8,7 @@ import { backoff, newestOnly } from "../tasks.js";
 import { docOf } from "./doc.js";
 import { applied, difference, inverse, overlap, same } from "./edits.js";
 import { conform } from "./flow.js";
+import { unpose } from "./keyframes.js";
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
 import { finder, walk } from "./tree.js";
@@ -21,6 +22,7 @@ const LAYOUT_PATIENCE_MS = 4000;
  * @typedef {object} Manner
  * @property {string} [run] Edits in a row that give the same word here are one edit, as typing is.
  * @property {Change[]} [moves] Where boxes now lie, until the engine says.
+ * @property {boolean} [isUnposed] The result is the scene itself, and sets no keyframes.
  * @property {(problem: Problem) => void} [onRefusal] In place of a notice.
  */
 
@@ -51,7 +53,7 @@ export class Session {
       overtaken: (theirs, renames) => this.#overtaken(theirs, renames),
       refused: (edit, problem) => this.#refused(edit, problem),
     });
-    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, size: null });
+    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, size: null, time: 0 });
   }
 
   get name() {
@@ -66,7 +68,11 @@ export class Session {
     this.#announce(this);
   }
 
-  /** Shows the scene with a row's values or at another size, which changes nothing in it. @param {Partial<View>} changes */
+  /**
+   * Shows the scene with a row's values, at another size or at another time, which changes nothing in it.
+   *
+   * @param {Partial<View>} changes
+   */
   show(changes) {
     const { scene, view, placed } = this.doc;
     this.doc = docOf(this.id, scene, { ...view, ...changes }, [...placed.values()]);
@@ -87,14 +93,15 @@ export class Session {
   }
 
   /**
-   * Makes one edit: `change` gets a copy of the scene.
+   * Makes one edit: `change` gets a copy of the scene as it is posed.
    * @param {(scene: Scene) => void} change
    * @param {Manner} [manner]
    */
-  edit(change, { run, moves, onRefusal } = {}) {
-    const [before, after] = [this.doc.scene, structuredClone(this.doc.scene)];
+  edit(change, { run, moves, isUnposed, onRefusal } = {}) {
+    const [before, after] = [this.doc.scene, structuredClone(this.doc.pose)];
     change(after);
     conform(after);
+    if (!isUnposed) unpose(after, this.doc);
     if (same(before, after)) return;
     const sinceBefore = (/** @type {Edit} */ last) => difference(applied(before, inverse(last)), after);
     const last = run && this.#run?.name === run ? this.#run.edit : null;

@@ -31,7 +31,11 @@ export async function sessionOf(id) {
   return sessions.get(id) ?? start({ stored, edits: [], sent: null });
 }
 
-/** Resolves when this page and the service have the same version of a scene, or cannot come to. @param {Session} session */
+/**
+ * Resolves when this page and the service have the same version of a scene, or cannot come to.
+ *
+ * @param {Session} session
+ */
 export async function settle({ outbox }) {
   outbox.send();
   while (!outbox.isEmpty && !outbox.trouble && !outbox.isGone) await pause(50);

@@ -62,7 +62,11 @@ export function reworded(text, words, caret = 0) {
   return joined([...before, { ...style, text: words.slice(head, words.length - tail) }, ...after]);
 }
 
-/** Sets fields on a part of the text; null removes one. @type {(text: Json, range: Point, fields: Fields) => Json} */
+/**
+ * Sets fields on a part of the text; null removes one.
+ *
+ * @type {(text: Json, range: Point, fields: Fields) => Json}
+ */
 export function restyled(text, [start, end], fields) {
   const part = sliced(text, start, end);
   for (const span of part) assign(span, fields);

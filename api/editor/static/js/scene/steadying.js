@@ -1,5 +1,5 @@
-// A group with no size takes its box from its children, and is turned, scaled and pulled by that box. So a change
-// to one child would shift or squash the others. The group's own placement is changed to make up for it.
+// A group with no size takes its box from its children, and is turned, scaled and pulled by that box. So a
+// change to one child would shift or squash the others. The group's own placement makes up for it.
 
 import { requestJson } from "../service/http.js";
 import { same } from "./edits.js";

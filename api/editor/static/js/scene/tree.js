@@ -16,8 +16,8 @@ export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? 
 export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...walk(layer.layers)]);
 
 /** The scene or group that a layer is in. @type {(doc: Doc, id: string) => Scene} */
-export const holderOf = ({ scene, layers, placed }, id) =>
-  /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? scene);
+export const holderOf = ({ pose, layers, placed }, id) =>
+  /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? pose);
 
 /** A scene and its groups. @param {Scene} scene */
 export const holdersOf = (scene) =>
@@ -40,6 +40,14 @@ export function finder(scene) {
 
 /** @param {Layer} layer */
 export const hasVaryingDepth = (layer) => typeof (layer.depth ?? 0) !== "number";
+
+/**
+ * Whether the depths of a scene's or group's children say more than what covers what.
+ *
+ * @param {Fields} holder
+ */
+export const usesDepth = ({ order, layers, lens, fog, camera }) =>
+  Boolean(lens || fog || camera) || (order !== "listed" && layers.some(hasVaryingDepth));
 
 /** The least and the greatest depth that a layer reaches. @type {(layer: Layer) => Point} */
 export function depthRange({ depth = DEFAULT_DEPTH }) {
@@ -110,6 +118,9 @@ export function freeId(wanted, taken) {
 export function rename(holder, names) {
   /** @type {(old: Json) => Json} */
   const renamed = (old) => (Array.isArray(old) ? old.map(renamed) : (names.get(old) ?? old));
+  for (const { lens } of /** @type {Fields[]} */ ([holder, ...walk(holder.layers)])) {
+    if (typeof lens?.focus === "string") lens.focus = renamed(lens.focus);
+  }
   for (const layer of walk(holder.layers)) {
     for (const name of ["id", "clip", "knockout"]) if (layer[name]) layer[name] = renamed(layer[name]);
     for (const effect of [layer.shadow, layer.reflection].flat()) {

@@ -42,7 +42,11 @@ function roomy(quad) {
   return HANDLES.slice(0, 4).map(([u, v]) => within(quad, [u ? 1 + across : -across, v ? 1 + down : -down]));
 }
 
-/** A finger covers a small layer whole, and a browser takes it to mean the nearest handle. @param {Point} at */
+/**
+ * A finger covers a small layer whole, and a browser takes it to mean the nearest handle.
+ *
+ * @param {Point} at
+ */
 export function isOnSmallSelection(at) {
   const [id, other] = movable();
   if (id === undefined || other !== undefined) return false;
@@ -108,7 +112,8 @@ function handlesView(id, quad) {
 function guideView(guide, axis) {
   if (guide === null) return nothing;
   const at = Math.round(toStage([guide, guide])[axis]);
-  return html`<div class="guide ${axis ? "across" : "down"}" .style=${`translate: ${axis ? 0 : at}px ${axis ? at : 0}px`}></div>`;
+  const [kind, shift] = axis ? ["across", `0 ${at}px`] : ["down", `${at}px`];
+  return html`<div class="guide ${kind}" .style=${`translate: ${shift}`}></div>`;
 }
 
 /** @type {(caption: string, quad: Quad) => unknown} */
@@ -121,10 +126,11 @@ function captionView(caption, quad) {
 }
 
 export function mountHandles() {
-  watch(["doc", "camera", "selection", "preview", "pulling", "writing"], () => {
+  watch(["doc", "camera", "selection", "preview", "pulling", "writing", "focusing", "playhead"], () => {
     const { changes = [], guides = [], caption } = state.preview ?? {};
     const moved = new Map(changes.map(({ id, corners }) => [id, corners]));
-    const ids = selectedRoots().filter((id) => !placeOf(id).isGuess);
+    const ids =
+      state.focusing || state.playhead !== null ? [] : selectedRoots().filter((id) => !placeOf(id).isGuess);
     const onStage = ids.map((id) => (moved.get(id) ?? placeOf(id).corners).map(toStage));
     // They are drawn from their first corner, so that a move only shifts their sheet and repaints nothing.
     const [x, y] = onStage[0]?.[0] ?? [0, 0];
@@ -133,9 +139,10 @@ export function mountHandles() {
     );
     element("handles").style.translate = `${x}px ${y}px`;
     render(guides.map(guideView), element("guides"));
+    const hasHandles = ids.length === 1 && !state.writing && !isLocked(ids[0]) && isConvex(quads[0]);
     const view = svg`
       ${quads.map((quad) => lineView([...quad, quad[0]]))}
-      ${ids.length === 1 && !state.writing && !isLocked(ids[0]) && isConvex(quads[0]) ? handlesView(ids[0], roomy(quads[0])) : nothing}
+      ${hasHandles ? handlesView(ids[0], roomy(quads[0])) : nothing}
       ${caption && quads.length ? captionView(caption, quads[0]) : nothing}`;
     render(view, element("handles"));
   });

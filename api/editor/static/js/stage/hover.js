@@ -40,7 +40,7 @@ export function seenAt(at) {
 }
 
 function layerUnderPointer() {
-  if (!pointer || !map || !state.doc) return null;
+  if (!pointer || !map || !state.doc || state.focusing || state.playing) return null;
   return targetOf(pathAt(seenAt(pointer.at) ?? null, toCanvas(pointer.at)), pointer);
 }
 

@@ -20,6 +20,8 @@ const inOrder = line();
 let drawn = [];
 let failures = 0;
 
+const isMoving = () => state.preview !== null || state.playhead !== null;
+
 /**
  * JPEG is much the quickest to write and to read, but has no alpha. At rest the picture is exact.
  * @param {Doc} doc
@@ -27,19 +29,28 @@ let failures = 0;
 function encoding({ scene }) {
   if (state.output === "ids") return { format: "npy" };
   const isOpaque = channelsOf(scene.background ?? "transparent")[3] === 255;
-  return state.preview && state.output === "color" && isOpaque ? { format: "jpeg", quality: 90 } : {};
+  return isMoving() && state.output === "color" && isOpaque ? { format: "jpeg", quality: 90 } : {};
 }
 
 const draw = newestOnly(async () => {
-  const { session, doc, preview, output, camera, writing } = state;
-  const framed = framing(preview ? Math.min(1, devicePixelRatio) : devicePixelRatio);
+  const { session, doc, preview, output, camera, writing, playhead } = state;
+  const framed = framing(isMoving() ? Math.min(1, devicePixelRatio) : devicePixelRatio);
   if (!session || !doc || !framed) return;
-  const inputs = [doc.scene, doc.view, writing, preview, output, camera, output === "ids" && doc.placed];
+  const inputs = [
+    doc.scene,
+    doc.view,
+    writing,
+    preview,
+    playhead,
+    output,
+    camera,
+    output === "ids" && doc.placed,
+  ];
   if (inputs.every((input, at) => input === drawn[at])) return;
   const { isStored, outbox } = session;
   try {
     const call = {
-      query: { ...framed, output, ...encoding(doc) },
+      query: { ...framed, output, ...encoding(doc), ...(playhead === null ? {} : { time: playhead }) },
       patience: PATIENCE_MS * 2 ** Math.min(failures, 4),
     };
     const { body, header } = await look(session, "image", call, [
@@ -59,6 +70,7 @@ const draw = newestOnly(async () => {
     update({ pictureProblem: "" });
   } catch (error) {
     const problem = Problem.caught(error);
+    drawn = [];
     if (problem.isPassing) setTimeout(draw, backoff(++failures));
     else if (isStored) await outbox.refresh();
     // An edit that cannot be drawn is about to be refused, which says why.
@@ -78,5 +90,5 @@ export function mountPicture() {
     element("sheet").hidden = !doc;
     if (doc) layOver(element("sheet"), [0, 0], [doc.width, doc.height]);
   });
-  watch(["doc", "camera", "preview", "output", "writing"], draw);
+  watch(["doc", "camera", "preview", "output", "writing", "playhead"], draw);
 }

@@ -4,15 +4,18 @@ import { isForPage, isInField } from "../keys.js";
 import { between, distance, minus } from "../scene/geometry.js";
 import { gesture } from "../scene/gesture.js";
 import { state } from "../state.js";
+import { inTurn } from "../turns.js";
 import { element } from "../widgets.js";
 import { hold, stagePoint, toCanvas, zoomBy } from "./camera.js";
 import { moving, panning } from "./drags.js";
 import { dragOf, isOnSmallSelection } from "./handles.js";
 import { hoverAt, seenAt } from "./hover.js";
-import { pressing } from "./select.js";
+import { focusing, pressing } from "./select.js";
+import { startWriting } from "./writing.js";
 
 /** A press that strays less than this is a click. */
 const SLACK = { mouse: 3, touch: 8 };
+const DOUBLE_MS = 500;
 const PIXELS_TO_DOUBLE = 150;
 
 const stage = element("stage");
@@ -20,6 +23,8 @@ const stage = element("stage");
 const pressed = new Map();
 /** @type {{move(pointer: Pointer): unknown, finish?(): void, cancel?(): void} | null} */
 let drag = null;
+/** @type {{at: Point, time: number} | null} */
+let lastClick = null;
 
 /** @type {(event: MouseEvent) => Pointer} */
 const pointerOf = (event) => ({
@@ -36,6 +41,7 @@ function editing(event) {
   // The id map is what the outline was drawn from, and holds for as long as the scene stays as it is.
   const [seen, scene] = [byFinger ? undefined : seenAt(start.at), state.doc?.scene];
   const edit = gesture(() => {
+    if (state.focusing) return focusing(start);
     if (byFinger && isOnSmallSelection(start.at)) return moving(start);
     return handle
       ? dragOf(handle, start)
@@ -94,6 +100,17 @@ function release(event) {
   drag = null;
 }
 
+/**
+ * A second click in the same place starts typing. Not every phone sends `dblclick` for it.
+ * @param {MouseEvent} event
+ */
+function click(event) {
+  const [at, last] = [stagePoint(event), lastClick];
+  lastClick = { at, time: event.timeStamp };
+  const isSecond = last && event.timeStamp - last.time < DOUBLE_MS && distance(at, last.at) < SLACK.touch;
+  if (isSecond && !isInField(event) && !state.focusing) inTurn(startWriting);
+}
+
 /** Browsers send a pinch on a touchpad as the wheel with Ctrl. @param {WheelEvent} event */
 function wheel(event) {
   event.preventDefault();
@@ -113,6 +130,7 @@ export function mountPointer() {
   stage.addEventListener("pointermove", move);
   stage.addEventListener("pointerup", release);
   stage.addEventListener("lostpointercapture", release);
+  stage.addEventListener("click", click);
   stage.addEventListener("pointerleave", () => hoverAt(null));
   stage.addEventListener("wheel", wheel, { passive: false });
   addEventListener("keydown", (event) => {

@@ -1,5 +1,6 @@
 // Which layer a pointer is on, and what a press there does. The engine says what is seen at a point.
 
+import { focusOn } from "../scene/commands.js";
 import { contains } from "../scene/geometry.js";
 import { look } from "../scene/looking.js";
 import { raise } from "../scene/ordering.js";
@@ -39,7 +40,7 @@ const isInBox = (id, point) =>
  * @type {(seen: string | null, point: Point) => string[]}
  */
 export function pathAt(seen, point) {
-  const order = drawingOrder(doc().scene);
+  const order = drawingOrder(doc().pose);
   const at = order.findIndex(({ id }) => id === seen);
   // A layer whose depth varies may lie behind a text here, and before it elsewhere.
   const inFront = at < 0 || hasVaryingDepth(order[at]) ? order : order.slice(at + 1);
@@ -61,9 +62,15 @@ export function targetOf(path, { command }) {
 }
 
 /** @type {(point: Point, radius?: number) => Promise<Hit | null>} */
-export async function pick([x, y], radius = 0) {
+async function pick([x, y], radius = 0) {
   return jsonOf(await awaited(look(session(), "pick", { query: { x, y, radius }, patience: PICK_MS }))).hit;
 }
+
+/** A click sets the lens's focus, and a drag pans. @type {(pointer: Pointer) => Plan<Pointer>} */
+export const focusing = (pointer) => ({
+  ...panning(pointer),
+  click: async () => focusOn((await pick(toCanvas(pointer.at)))?.depth ?? 1),
+});
 
 /**
  * @param {Pointer} pointer

@@ -11,7 +11,6 @@ import { plainOf, restyled, reworded, sliced, spansOf } from "../scene/spans.js"
 import { finder, holderOf, kindOf } from "../scene/tree.js";
 import { Problem } from "../service/problem.js";
 import { layerOf, placeOf, state, update, watch } from "../state.js";
-import { inTurn } from "../turns.js";
 import { element, iconButton } from "../widgets.js";
 import { toStage } from "./camera.js";
 import { familiesOf, rangeIn, selectIn, styleOf } from "./lettering.js";
@@ -197,10 +196,6 @@ export function unwritten() {
 }
 
 export function mountWriting() {
-  element("stage").addEventListener(
-    "dblclick",
-    ({ target }) => letters.contains(/** @type {Node} */ (target)) || inTurn(startWriting),
-  );
   letters.addEventListener("keydown", keydown);
   letters.addEventListener("beforeinput", (event) => {
     if (!/^insert(Paragraph|LineBreak)$/.test(event.inputType)) return;
