@@ -20,11 +20,11 @@ from compositor.scene.values import (
     Color,
     Coordinate,
     Distance,
+    Divisor,
     Factor,
     FileRef,
     Fraction,
     LayerId,
-    Length,
     Model,
     Point,
 )
@@ -100,7 +100,7 @@ class Layer(Model):
     """For an image: `fill` stretches it, `contain` leaves a margin, `cover` cuts off the excess."""
     focus: tuple[Fraction, Fraction] = (0.5, 0.5)
     """As CSS `object-position`: this fraction of the image lies at this fraction of the box."""
-    crop: tuple[Distance, Distance, Length, Length] | None = None
+    crop: tuple[Distance, Distance, Divisor, Divisor] | None = None
     """[x, y, width, height], which must lie inside the upright image."""
     sampling: Literal["smooth", "nearest"] = "smooth"
     """`nearest` shows an image's pixels as squares."""

@@ -67,9 +67,12 @@ Color = Annotated[
     str, Field(max_length=200, json_schema_extra={"format": "color"}), AfterValidator(_checked_color)
 ]
 
+LEAST = 1e-9
+"""A smaller size or scale counts as this, so that quotients stay within f32."""
 # Far beyond any canvas, and small enough that products of them stay finite.
 Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 Length = Annotated[float, Field(gt=0, le=1e7)]
+Divisor = Annotated[Length, AfterValidator(lambda length: max(length, LEAST))]
 Distance = Annotated[float, Field(ge=0, le=1e7)]
 Factor = Annotated[float, Field(gt=0, le=1e4)]
 Fraction = Annotated[float, Field(ge=0, le=1)]

@@ -52,7 +52,7 @@ class QrCode(TextBlock):
         ]
         levels, inside = self._modules.astype(np.float64) * 255, []
         for axis, by in enumerate(scale):
-            module = max(min(rooms), 1e-6) * by / self._across
+            module = max(min(rooms) * by / self._across, 1e-6)
             module = (module + 1e-6) // 1 or module
             start = (
                 (self._padding[axis] + rooms[axis] / 2) * by - module * len(self._modules) / 2 + 0.5

@@ -9,11 +9,11 @@ import pytest
 from compositor import InvalidInput
 
 PHOTO = np.pad(np.full((3, 9, 3), 90, np.uint8), ((2, 2), (2, 2), (0, 0)), constant_values=255)
-SIZES = [1e-9, 1e-5, 0.4, 7, 30, 1e7, "0%", "50%", "99999%"]
+SIZES = [1e-300, 1e-9, 1e-5, 0.4, 7, 30, 1e7, "0%", "50%", "99999%"]
 PAINTS = [
     "red",
     "transparent",
-    {"stops": ["red", "#00f0"], "radius": 1e-9},
+    {"stops": ["red", "#00f0"], "radius": 1e-300},
     {"stops": ["red", "blue"], "type": "radial"},
 ]
 BOXED = {"padding": [0, 3, 1e7, [0, 1e-9]], "background": PAINTS}
@@ -23,7 +23,7 @@ ANY = {
     "min_height": [0, *SIZES],
     "radius": [4, 1e7],
     "visible": [False],
-    "scale": [1e-9, 0.5, 1e4],
+    "scale": [1e-300, 1e-9, 0.5, 1e4],
     "rotation": [30, 90],
     "anchor": ["center", [1e7, 0]],
     "flip": ["x"],
@@ -31,7 +31,8 @@ ANY = {
     "animate": [{"scale": [[0, 0], [1, 1]]}, {"max_width": [[0, 0], [1, 50, "cubic-bezier(0, 9, 1, -9)"]]}],
 }
 IN_A_FLOW = {"grow": [1e-9, 1, 1e4], "shrink": [0, 1e-9], "align_self": ["baseline", "end"]}
-WARP = {"warp": [{"cylinder": {"angle": 1}}, {"cylinder": {"angle": 360, "tilt": 80}}]}
+FLAT = [[[x / 3, y * 1e-9] for x in range(4)] for y in range(4)]
+WARP = {"warp": [{"points": FLAT}, {"cylinder": {"angle": 1}}, {"cylinder": {"angle": 360, "tilt": 80}}]}
 TEXTS = [
     "",
     "\n",
@@ -47,7 +48,7 @@ OWN = {
         "key": [True],
         "trim": [True],
         "fit": ["cover"],
-        "crop": [[0.5, 0.5, 1e-9, 2]],
+        "crop": [[0.5, 0.5, 1e-300, 2]],
         **WARP,
     },
     "qr": {"qr": ["", "a", "\0"], "color": PAINTS, **BOXED, **WARP},
@@ -91,6 +92,7 @@ def group(dice, depth):
     }
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(4))
 def test_odd_scenes_are_drawn_or_refused(compositor, seed, long):
     dice, drawn, count = random.Random(seed), 0, 2500 if long else 100

@@ -11,6 +11,7 @@ from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.layout.geometry import Floats, Point, as_matrix
 from compositor.scene.paint import Gradient
+from compositor.scene.values import LEAST
 from compositor.util.rects import Rect, size_of
 
 _STEPS = {
@@ -29,7 +30,7 @@ def gradient_step(given: Gradient, size: Floats) -> tuple[Floats, Entry]:
 
 def gradient_alone(given: Gradient, box: Point, window: Rect) -> DisplayList:
     """Its straight colours in a window on its box, for a text to be painted with."""
-    size, rect = np.maximum(box, 1e-6), (0, 0, *size_of(window))
+    size, rect = np.maximum(box, LEAST), (0, 0, *size_of(window))
     plane, step = gradient_step(given, size)
     to_s, to_t = plane @ as_matrix((*1 / size, *window[:2] / size))
     draw = Draw(BLANK, rect).but(to_s=to_s, to_t=to_t).then(step)
@@ -46,7 +47,7 @@ def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:
 
 
 def _plane(given: Gradient, size: Floats) -> Floats:
-    center, radius = np.array(given.center), given.radius
+    center, radius = np.array(given.center), None if given.radius is None else np.maximum(given.radius, LEAST)
     if given.type == "radial":
         radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)
         axes = np.diag(1 / radii)

@@ -20,7 +20,7 @@ from compositor.render.layout.geometry import (
 )
 from compositor.render.layout.warp import Mesh
 from compositor.scene.paint import Paint, Pattern
-from compositor.scene.values import parse_color
+from compositor.scene.values import LEAST, parse_color
 from compositor.util.rects import Rect, area_of, overlap
 
 _LARGEST_TEXT_BYTES = 2**26
@@ -89,7 +89,7 @@ def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:
     turn = turned(given.rotation)
     axes = (
         np.array([[turn.real, turn.imag], [-turn.imag, turn.real]])
-        * (texels / info[:2] / given.scale)[:, None]
+        * (texels / info[:2] / max(given.scale, LEAST))[:, None]
     )
     bitmap = Bitmap("image", source.id, (int(texels[0]), int(texels[1])))
     return np.c_[axes * size, -axes @ (given.x, given.y)], Entry(WGSL.STEP_PATTERN, (), bitmap)

@@ -19,7 +19,7 @@ from compositor.render.layout.geometry import (
 from compositor.render.layout.tree import ROOT, Tree
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene
-from compositor.scene.values import AnchorName, anchor_point
+from compositor.scene.values import LEAST, AnchorName, anchor_point
 
 if TYPE_CHECKING:
     from compositor.text import TextBlock
@@ -97,6 +97,7 @@ class Boxes:
             size[:] = room
         for at, text in self.texts.items():
             size[at] = text.width, text.height
+        np.maximum(size, LEAST, out=size)
         return canvas
 
     def _canvas(self, images: list[int]) -> tuple[int, int]:
@@ -112,7 +113,8 @@ class Boxes:
 
     def _scales(self) -> Floats:
         scales = [each if type(each) is tuple else (each, each) for each in self.tree.column("scale")]
-        return np.array([complex(*each) for each in scales], complex).view(float).reshape(-1, 2)
+        pairs = np.array([complex(*each) for each in scales], complex).view(float).reshape(-1, 2)
+        return np.maximum(pairs, LEAST)
 
     def _place(self) -> None:
         tree = self.tree

@@ -8,6 +8,7 @@ import numpy as np
 
 from compositor.render.layout.geometry import Floats
 from compositor.scene.paint import Warp
+from compositor.scene.values import LEAST
 
 _TOLERANCE_PX = 0.03
 _MOST_STEPS = 128
@@ -25,7 +26,7 @@ class Mesh(NamedTuple):
     @property
     def extents(self) -> Floats:
         """The size in pixels that the unit square has, going by each triangle."""
-        extents: Floats = 1 / np.linalg.norm(self.to_unit[:, :2, :2], axis=2)
+        extents: Floats = 1 / np.maximum(np.linalg.norm(self.to_unit[:, :2, :2], axis=2), LEAST)
         return extents
 
 
