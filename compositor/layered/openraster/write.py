@@ -8,9 +8,9 @@ from compositor.assets.resize import resize
 from compositor.encode.png import encode_png
 from compositor.layered.archive import write_zip
 from compositor.layered.draft import Draft
+from compositor.layered.openraster.items import Draw, Item, Items
 from compositor.layered.openraster.modes import OPERATIONS
 from compositor.layered.openraster.read import STACK
-from compositor.layered.openraster.sheets import Draw, Sheet, Sheets
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Layout, View
 from compositor.settings import Settings
@@ -23,23 +23,23 @@ def write_openraster(scene: Scene, layout: Layout, draw: Draw, settings: Setting
     merged = draw(scene, View())
     pictures: dict[str, bytes] = {}
 
-    def add(stack: Element, sheets: list[Sheet]) -> None:
-        for sheet in reversed(sheets):
+    def add(stack: Element, items: list[Item]) -> None:
+        for item in reversed(items):
             shared = {
-                "name": _NOT_IN_XML.sub("_", sheet.name),
-                "opacity": f"{sheet.opacity:.5f}",
-                "visibility": "visible" if sheet.visible else "hidden",
-                "composite-op": OPERATIONS[sheet.blend],
+                "name": _NOT_IN_XML.sub("_", item.name),
+                "opacity": f"{item.opacity:.5f}",
+                "visibility": "visible" if item.visible else "hidden",
+                "composite-op": OPERATIONS[item.blend],
             }
-            if isinstance(sheet.content, list):
-                add(SubElement(stack, "stack", shared, isolation="isolate"), sheet.content)
+            if isinstance(item.content, list):
+                add(SubElement(stack, "stack", shared, isolation="isolate"), item.content)
             else:
-                pictures[name := f"data/{len(pictures)}.png"] = sheet.content
-                SubElement(stack, "layer", shared, src=name, x=str(sheet.x), y=str(sheet.y))
+                pictures[name := f"data/{len(pictures)}.png"] = item.content
+                SubElement(stack, "layer", shared, src=name, x=str(item.x), y=str(item.y))
 
     image = Element("image", version="0.0.5", w=str(layout.width), h=str(layout.height))
-    sheets = Sheets(scene, layout, draw, Draft(settings)).of_scene(merged)
-    add(SubElement(image, "stack"), sheets or [Sheet("Background", encode_png(merged))])
+    items = Items(scene, layout, draw, Draft(settings)).of_scene(merged)
+    add(SubElement(image, "stack"), items or [Item("Background", encode_png(merged))])
     shrink = min(1, _THUMBNAIL_SIDE / max(layout.width, layout.height))
     thumbnail = resize(merged, (max(1, round(layout.width * shrink)), max(1, round(layout.height * shrink))))
     return write_zip(

@@ -21,7 +21,7 @@ def fraction(level: int) -> float:
 
 
 def is_self_contained(group: Layer, keeps_adjustments: bool = False) -> bool:
-    """Whether its children look the same on a clear sheet as straight on what is behind the group."""
+    """Whether its children look the same by themselves as straight on what is behind the group."""
     return all(
         child.low_level.clipping
         or (

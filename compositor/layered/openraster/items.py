@@ -1,7 +1,7 @@
 """A scene as what any editor can show: pictures in nested stacks, each with an opacity and a blend mode.
 
 A layer's placement, mask, effects and clipped layers are drawn into its pixels. What acts on the layers
-behind it in a way that editors lack, such as an adjustment, becomes a sheet of the pixels that it changed.
+behind it in a way that editors lack, such as an adjustment, becomes a layer of the pixels that it changed.
 """
 
 from collections.abc import Callable
@@ -33,9 +33,11 @@ _FLAT = {"blend_space": "srgb", "fog": None, "lens": None, "camera": None}
 
 
 @dataclass
-class Sheet:
+class Item:
+    """A layer or a stack of the file."""
+
     name: str
-    content: "bytes | list[Sheet]"
+    content: "bytes | list[Item]"
     """A PNG, or a stack from the back to the front."""
     x: int = 0
     y: int = 0
@@ -44,7 +46,7 @@ class Sheet:
     visible: bool = True
 
 
-class Sheets:
+class Items:
     def __init__(self, scene: Scene, layout: Layout, draw: Draw, draft: Draft) -> None:
         self._scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
         self._canvas = 0, 0, layout.width, layout.height
@@ -52,18 +54,20 @@ class Sheets:
         self._draw = draw
         self._draft = draft
 
-    def of_scene(self, merged: Pixels) -> list[Sheet]:
+    def of_scene(self, merged: Pixels) -> list[Item]:
         scene = self._scene
         simple = scene.model_copy(update={"layers": stackable(scene.layers), **_FLAT})
         families = families_of(simple)
         if scene.background:  # No layer of the scene can have an id with a slash.
             families.insert(0, [Layer(fill=scene.background).model_copy(update={"id": "/Background"})])
-        sheets = self._stack(families, Layer(layers=[], blend="pass-through"))
+        items = self._stack(families, Layer(layers=[], blend="pass-through"))
         apart = self._draw(simple, View())
-        return sheets if np.array_equal(apart, merged) else _patched(sheets, "Across layers", apart, merged)
+        return (
+            items if np.array_equal(apart, merged) else _with_changes(items, "Across layers", apart, merged)
+        )
 
-    def _stack(self, families: list[list[Layer]], frame: Layer) -> list[Sheet]:
-        sheets: list[Sheet] = []
+    def _stack(self, families: list[list[Layer]], frame: Layer) -> list[Item]:
+        items: list[Item] = []
         so_far: list[Layer] = []
         for family, around in opened(families, frame):
             base = family[0]
@@ -71,17 +75,17 @@ class Sheets:
             placed = around.model_copy(update={"id": f"{base.id}/", "layers": family})
             if base.kind != "adjust" and ((own and not sees_behind(base)) or not base.visible):
                 blend = base.blend if base.blend in OPERATIONS else "normal"
-                sheet = self._alone(name, family, around)
-                sheets.append(replace(sheet, opacity=base.opacity, blend=blend, visible=base.visible))
+                item = self._alone(name, family, around)
+                items.append(replace(item, opacity=base.opacity, blend=blend, visible=base.visible))
             elif base.visible:
-                sheets = _patched(sheets, name, self._picture(so_far), self._picture([*so_far, placed]))
+                items = _with_changes(items, name, self._picture(so_far), self._picture([*so_far, placed]))
             so_far.append(placed)
-        return sheets
+        return items
 
-    def _alone(self, name: str, family: list[Layer], around: Layer) -> Sheet:
+    def _alone(self, name: str, family: list[Layer], around: Layer) -> Item:
         base, *clipped = family
         if not clipped and is_stack(base):
-            return Sheet(name, self._stack(families_of(base), inside(base, around)))
+            return Item(name, self._stack(families_of(base), inside(base, around)))
         region = self._canvas
         if keeps_to_its_box(base) and base.id in self._corners:
             corners = self._corners[base.name]
@@ -99,15 +103,15 @@ class Sheets:
         return self._draw(self._scene.model_copy(update=alone), View(region=region))
 
 
-def _patched(sheets: list[Sheet], name: str, before: Pixels, after: Pixels) -> list[Sheet]:
-    """Only opaque pixels can cover others. Where that will not do, one merged sheet stands for them all."""
+def _with_changes(items: list[Item], name: str, before: Pixels, after: Pixels) -> list[Item]:
+    """Only opaque pixels can cover others. Where that will not do, one merged picture stands for them all."""
     changed = (before.view(np.uint32) != after.view(np.uint32))[..., 0]
     if (after[..., 3][changed] == 255).all():
-        return [*sheets, _trimmed(name, after * changed[..., None])]
-    return [*(replace(sheet, visible=False) for sheet in sheets), _trimmed(name, after)]
+        return [*items, _trimmed(name, after * changed[..., None])]
+    return [*(replace(item, visible=False) for item in items), _trimmed(name, after)]
 
 
-def _trimmed(name: str, pixels: Pixels, x: int = 0, y: int = 0) -> Sheet:
+def _trimmed(name: str, pixels: Pixels, x: int = 0, y: int = 0) -> Item:
     rows, columns = (np.flatnonzero(pixels[..., 3].any(axis)).tolist() or [0] for axis in (1, 0))
     kept = np.ascontiguousarray(pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
-    return Sheet(name, encode_png(kept), x + columns[0], y + rows[0])
+    return Item(name, encode_png(kept), x + columns[0], y + rows[0])
