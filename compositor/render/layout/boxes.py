@@ -114,7 +114,7 @@ class Boxes:
     def _scales(self) -> Floats:
         scales = [each if type(each) is tuple else (each, each) for each in self.tree.column("scale")]
         pairs = np.array([complex(*each) for each in scales], complex).view(float).reshape(-1, 2)
-        return np.maximum(pairs, LEAST)
+        return np.asarray(np.maximum(pairs, LEAST))
 
     def _place(self) -> None:
         tree = self.tree
