@@ -104,7 +104,9 @@ class Dispatch(NamedTuple):
         job = record(JOB, rect=self.rect, output=self.output.header, **self.fields)
         if self.rows is None:
             across, bands = (1, across) if goes_by_columns(self.kernel) else (across, bands)
-            return Launch(job, [(self.kernel, across)], bands, 2)
+            job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
+            scratch = stack_words * (bands * across if at_once else 1)
+            return Launch(job, [(self.kernel, across)], bands, max(scratch, 2))
         count, shares = len(self.rows), bands if at_once else 1
         words, bins = -(-count // 32), -(-across // WGSL.TILE)
         job["rows"] = count

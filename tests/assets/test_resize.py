@@ -75,3 +75,13 @@ def test_extreme_shapes(shape, size):
     result = resize(np.full((*shape, 4), (9, 8, 7, 60), np.uint8), size)
     assert result.shape == (size[1], size[0], 4)
     assert (result == (9, 8, 7, 60)).all()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_small_images_and_their_parts_agree_with_float64(seed):
+    random = np.random.default_rng(seed)
+    height, width, *size = random.integers(1, random.choice([6, 40]), 4).tolist()
+    left, top, right, bottom = random.integers(0, 3, 4).tolist()
+    pixels = noise(top + height + bottom, left + width + right, 4, seed=seed) // 2 + 64
+    actual = resize(pixels, tuple(size), (left, top, left + width, top + height))
+    assert difference(actual, reference(pixels[top:, left:][:height, :width], size)) <= 0.51

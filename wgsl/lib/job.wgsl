@@ -9,6 +9,9 @@
 @group(0) @binding(4) var<storage> textures: array<Texture>;
 @group(0) @binding(5) var<storage, read_write> scratch: array<u32>;
 
+// Of a line in the CPU's cache.
+const LINE_WORDS = 16;
+
 fn has(flags: u32, flag: u32) -> bool {
     return (flags & flag) != 0u;
 }

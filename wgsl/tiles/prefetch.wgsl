@@ -1,7 +1,6 @@
 // On the CPU, cache misses would take half the time. So while one tile is drawn, the texels of the next are asked for.
 // uses: tiles/lists, lib/material
 
-const LINE_WORDS = 16;
 // A smaller image is likely to be in the cache already.
 const LEAST_TEXELS = 128 * 128;
 const MOST_TEXELS_AHEAD = 48.0;

@@ -83,7 +83,7 @@ def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
                 bitmap.size,
             )
         case _, [full, crop]:
-            return resize(library.picture(source, full)[window(crop, (0, 0, 0, 0))], bitmap.size)
+            return resize(library.picture(source, full), bitmap.size, crop)
     return library.picture(source, bitmap.size)
 
 

@@ -1,0 +1,70 @@
+// Texture 1 at another size, by a separable filter on premultiplied values. Both are straight RGBA8.
+//
+// Textures 2 and 3 are the filters across and down. Each has a column for every output: its first input, then its
+// weights. An invocation goes down one column, and keeps the last rows that it has filtered in a ring.
+// uses: lib/job
+
+const SOURCE = 1;
+const ACROSS = 2;
+const DOWN = 3;
+
+@compute @workgroup_size(TILE, 1)
+fn resample(@builtin(global_invocation_id) invocation: vec3u) {
+    let x = column_of(invocation);
+    if x >= job.rect.z {
+        return;
+    }
+    let ring = share_of(i32(invocation.y)) * job.stack_words + i32(invocation.x);
+    let left = first_input(ACROSS, x);
+    let next_strip = min(column_of(vec3u(0u, invocation.y + 1u, 0u)) + vec2i(0, TILE), vec2i(job.rect.z - 1));
+    let ahead = vec2i(first_input(ACROSS, next_strip.x), first_input(ACROSS, next_strip.y)) + taps_of(ACROSS);
+    var unread = 0;
+    for (var y = job.rect.y; y < job.rect.w; y++) {
+        let top = first_input(DOWN, y);
+        for (unread = max(unread, top); unread < top + taps_of(DOWN); unread++) {
+            let line = unread * textures[SOURCE].stride;
+            // The next strip will want these, and the processor does not foresee reads down a column.
+            for (var at = ahead.x; at < ahead.y; at += LINE_WORDS) {
+                prefetch(SOURCE, line + at);
+            }
+            let filtered = bitcast<vec4u>(filtered_across(x, line + left));
+            let at = ring + slot_of(unread);
+            scratch[at] = filtered.r;
+            scratch[at + TILE] = filtered.g;
+            scratch[at + 2 * TILE] = filtered.b;
+            scratch[at + 3 * TILE] = filtered.a;
+        }
+        var sum = vec4f();
+        for (var tap = 0; tap < taps_of(DOWN); tap++) {
+            let at = ring + slot_of(top + tap);
+            let filtered = vec4u(scratch[at], scratch[at + TILE], scratch[at + 2 * TILE], scratch[at + 3 * TILE]);
+            sum += bitcast<vec4f>(filtered) * weight_of(DOWN, y, tap);
+        }
+        let straight = vec4f(sum.rgb * select(0.0, 1.0 / sum.a, sum.a >= 0.5), sum.a);
+        write_output(index_in(job.output, vec2i(x, y)), pack4x8unorm(straight * (1.0 / 255.0)));
+    }
+}
+
+// The taps come in pairs, which take one read.
+fn filtered_across(x: i32, start: i32) -> vec4f {
+    var sum = vec4f();
+    for (var tap = 0; tap < taps_of(ACROSS); tap += 2) {
+        let pair = two_texels(SOURCE, start + tap);
+        sum += weighted(pair.x, weight_of(ACROSS, x, tap));
+        sum += weighted(pair.y, weight_of(ACROSS, x, tap + 1));
+    }
+    return sum;
+}
+
+// Premultiplied, with each channel counted in levels.
+fn weighted(word: u32, weight: f32) -> vec4f {
+    let levels = vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)));
+    return vec4f(levels.rgb, 1.0) * (levels.a * weight);
+}
+
+// The ring holds a power of two of rows.
+fn slot_of(row: i32) -> i32 { return (row * 4 * TILE) & (job.stack_words - 1); }
+
+fn taps_of(axis: i32) -> i32 { return textures[axis].size.y - 1; }
+fn first_input(axis: i32, at: i32) -> i32 { return i32(texel(axis, at)); }
+fn weight_of(axis: i32, at: i32, tap: i32) -> f32 { return bitcast<f32>(texel(axis, (tap + 1) * textures[axis].stride + at)); }
