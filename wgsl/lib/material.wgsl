@@ -21,9 +21,9 @@ struct Painted {
 // How far along a gradient a point of its own plane lies.
 fn gradient_place(kind: i32, point: vec2f) -> f32 {
     switch kind {
-        case STEP_RADIAL_GRADIENT: { return length(point); }
-        case STEP_ANGULAR_GRADIENT: { return fract(atan2(point.y, point.x) * 0.15915494); }
-        case STEP_DIAMOND_GRADIENT: { return abs(point.x) + abs(point.y); }
+        case RADIAL_GRADIENT: { return length(point); }
+        case ANGULAR_GRADIENT: { return fract(atan2(point.y, point.x) * 0.15915494); }
+        case DIAMOND_GRADIENT: { return abs(point.x) + abs(point.y); }
         default: { return point.x; }
     }
 }
@@ -47,9 +47,6 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
     var painted = given;
     for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         switch kind_of(entry) {
-            case STEP_LINEAR_GRADIENT, STEP_RADIAL_GRADIENT, STEP_ANGULAR_GRADIENT, STEP_DIAMOND_GRADIENT: {
-                painted.color = gradient_at(entry, gradient_place(kind_of(entry), transformed(row.to_s, row.to_t, given.unit)));
-            }
             case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), transformed(row.to_s, row.to_t, given.unit)); }
             case STEP_FOG: {
                 let thickness = table[entry + 1].a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(row, px));
@@ -60,8 +57,7 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
             case STEP_TO_SRGB: { painted.color = premultiplied(vec4f(to_srgb(straight_rgb(painted.color)), painted.color.a)); }
             case STEP_SHAPE: { painted.coverage = min(painted.coverage, alpha_at(texture_of(entry), px)); }
             case STEP_BENT_SHAPE: {
-                let shape = bilinear_offscreen(texture_of(entry), mapped(given.unit, table[entry + 1]), true);
-                painted.coverage = min(painted.coverage, shape.a);
+                painted.coverage = min(painted.coverage, bilinear_alpha(texture_of(entry), mapped(given.unit, table[entry + 1])));
             }
             case STEP_MATTE: { painted.coverage *= alpha_at(texture_of(entry), px); }
             case STEP_FADE: { painted.coverage *= saturate(table[entry + 1].x * given.point.y + table[entry + 1].y); }
@@ -79,7 +75,13 @@ fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: v
     let offset = vec2f(row.to_s.z, row.to_t.z);
     var color = given;
     switch row.paint {
-        case PAINT_SOLID: { color = row.color; }
+        case PAINT_SOLID: {
+            color = row.color;
+            if row.gradient != 0 {
+                color = gradient_at(row.gradient, gradient_place(kind_of(row.gradient), transformed(row.to_s, row.to_t, unit)));
+            }
+        }
+        case PAINT_SHADOW: { color = row.color * bilinear_alpha(row.texture, transformed(row.to_s, row.to_t, point)); }
         case PAINT_BILINEAR: { color = bilinear_image(row.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
         case PAINT_ALIGNED: { color = image_texel(row.texture, px + vec2i(offset)); }
         case PAINT_NEAREST: {
@@ -91,9 +93,7 @@ fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: v
             color = over_footprint(row.texture, unit * scale + offset, abs(scale) / extent_at(row, point, unit), false);
         }
         case PAINT_OFFSCREEN: { color = offscreen_at(row.texture, px, has(row.flags, TINTED)); }
-        case PAINT_MOVED: {
-            color = bilinear_offscreen(row.texture, transformed(row.to_s, row.to_t, point), has(row.flags, TINTED));
-        }
+        case PAINT_MOVED: { color = bilinear_offscreen(row.texture, transformed(row.to_s, row.to_t, point)); }
         default: {}
     }
     if has(row.flags, TINTED) {

@@ -113,14 +113,22 @@ fn offscreen_at(texture: i32, px: vec2i, alpha_only: bool) -> vec4f {
     return vec4f(plane_at(texture, 0, px), plane_at(texture, 1, px), plane_at(texture, 2, px), plane_at(texture, 3, px));
 }
 
-fn bilinear_offscreen(texture: i32, point_px: vec2f, alpha_only: bool) -> vec4f {
+fn bilinear_plane(texture: i32, plane: i32, point_px: vec2f) -> f32 {
     let own = textures[texture];
     let point = point_px - vec2f(own.corner);
     let quad = quad_around(texture, point);
     let share = saturate(min(point, vec2f(own.size) - point) + 0.5);
+    return lerp_quad(bitcast<vec4f>(words_of(texture, quad.at + plane * own.plane)), quad.along) * (share.x * share.y);
+}
+
+fn bilinear_alpha(texture: i32, point_px: vec2f) -> f32 {
+    return bilinear_plane(texture, textures[texture].planes - 1, point_px);
+}
+
+fn bilinear_offscreen(texture: i32, point_px: vec2f) -> vec4f {
     var color = vec4f(0.0);
-    for (var plane = select(0, own.planes - 1, alpha_only); plane < own.planes; plane++) {
-        color = vec4f(color.gba, lerp_quad(bitcast<vec4f>(words_of(texture, quad.at + plane * own.plane)), quad.along));
+    for (var plane = 0; plane < textures[texture].planes; plane++) {
+        color = vec4f(color.gba, bilinear_plane(texture, plane, point_px));
     }
-    return color * (share.x * share.y);
+    return color;
 }

@@ -124,6 +124,8 @@ struct Row {
     gate_bit: u32,
     // The slot of what a knockout cuts down to, or of the fragments that are to be sorted.
     ground: i32,
+    // A place in the table, or 0. It replaces the colour of PAINT_SOLID.
+    gradient: i32,
 }
 
 const OP_BLEND = 0u;
@@ -141,20 +143,22 @@ const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
 
 const PAINT_SOLID = 0u;
-const PAINT_BILINEAR = 1u;
+// The row's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
+const PAINT_SHADOW = 1u;
+const PAINT_BILINEAR = 2u;
 // Its texels lie on the pixels. The offsets of `to_s` and `to_t` lead from a pixel to its texel.
-const PAINT_ALIGNED = 2u;
-const PAINT_NEAREST = 3u;
+const PAINT_ALIGNED = 3u;
+const PAINT_NEAREST = 4u;
 // The mean of as many bilinear reads as a pixel spans texels, up to MOST_TAPS each way.
-const PAINT_FOOTPRINT = 4u;
-const PAINT_OFFSCREEN = 5u;
+const PAINT_FOOTPRINT = 5u;
+const PAINT_OFFSCREEN = 6u;
 // Read bilinearly. `to_s` and `to_t` begin from pixels, not from the unit square.
-const PAINT_MOVED = 6u;
+const PAINT_MOVED = 7u;
 // The group that ends here.
-const PAINT_GROUP = 7u;
-const PAINT_BACKDROP = 8u;
+const PAINT_GROUP = 8u;
+const PAINT_BACKDROP = 9u;
 // An offscreen of RECORD_HIT.
-const PAINT_HITS = 9u;
+const PAINT_HITS = 10u;
 const MOST_TAPS = 16.0;
 const SAMPLES = 4;
 
@@ -195,12 +199,8 @@ const STEP_BLACK_AND_WHITE = 10;
 const STEP_LOOKUP = 11;
 const LAST_COLOR_STEP = 63;
 const STEP_TO_SRGB = 64;
-const STEP_LINEAR_GRADIENT = 65;
-const STEP_RADIAL_GRADIENT = 66;
-const STEP_ANGULAR_GRADIENT = 67;
-const STEP_DIAMOND_GRADIENT = 68;
-const STEP_OPAQUE = 69;
-const STEP_FOG = 70;
+const STEP_OPAQUE = 65;
+const STEP_FOG = 66;
 const LAST_OPAQUE_STEP = 127;
 // These can take coverage away.
 const STEP_SHAPE = 128;
@@ -219,6 +219,10 @@ const FADE_IF_BEHIND = 196;
 const FADE_IN_LIGHT = 197;
 // An offscreen whose planes say, for each pixel, how far off its paint is read, and what its depth is.
 const PARALLAX = 198;
+const LINEAR_GRADIENT = 199;
+const RADIAL_GRADIENT = 200;
+const ANGULAR_GRADIENT = 201;
+const DIAMOND_GRADIENT = 202;
 
 // Blend modes, under their names in a scene.
 const NORMAL = 0u;

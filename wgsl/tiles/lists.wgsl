@@ -11,7 +11,8 @@ const INDEX_BITS = 0xffffffu;
 const HAS_SAMPLED_EDGE = 0x80000000u;
 const HAS_SPECIAL_ROW = 0x40000000u;
 
-// Most tiles have only plain rows: an image or a colour laid over the rest, with at most a mask and round corners.
+// Most tiles have only plain rows: an image, a colour, a gradient or a shadow laid over the rest, with at most a mask
+// and round corners.
 const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED;
 
 fn is_plain(row: Row) -> bool {

@@ -175,10 +175,12 @@ class Node:
         """An offscreen where it lies, or under an affine map and read bilinearly. `tint` colours its alpha."""
         fields: dict[str, Any] = {"texture": offscreen, "color": tint or CLEAR}
         paint, whole = WGSL.PAINT_OFFSCREEN, offscreen.rect
-        if to_output is not None:
-            paint, whole = WGSL.PAINT_MOVED, reach(to_output, grown(whole, 1))
+        flags = WGSL.TO_LINEAR * self.builder.linear if tint else 0
+        if to_output is None:
+            flags |= WGSL.TINTED * bool(tint)
+        else:
+            paint, whole = WGSL.PAINT_SHADOW if tint else WGSL.PAINT_MOVED, reach(to_output, grown(whole, 1))
             fields["to_s"], fields["to_t"], _ = np.linalg.inv(to_output)
-        flags = WGSL.TINTED | WGSL.TO_LINEAR * self.builder.linear if tint else 0
         return self.edgeless(bounds, paint, flags, **fields) if (bounds := overlap(whole, rect)) else None
 
     def with_alpha(self, draw: Draw, rect: Rect) -> tuple[Offscreen, Draw | None]:

@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 
 
 TEXTURE_FIELDS = "texture", "mask", "gate"
-TABLE_FIELDS = "steps", "displacement", "depths", "blend_func"
+TABLE_FIELDS = "steps", "displacement", "depths", "blend_func", "gradient"
 _LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, "ground"})
 
 

@@ -9,31 +9,30 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.draws import BLANK, CLEAR, Draw, Entry, premultiplied
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.layout.geometry import Floats, Point, as_matrix
+from compositor.render.layout.geometry import IDENTITY, Floats, Point, as_matrix
 from compositor.scene.paint import Gradient
 from compositor.scene.values import LEAST
 from compositor.util.rects import Rect, size_of
 
-_STEPS = {
-    "linear": WGSL.STEP_LINEAR_GRADIENT,
-    "radial": WGSL.STEP_RADIAL_GRADIENT,
-    "angular": WGSL.STEP_ANGULAR_GRADIENT,
-    "reflected": WGSL.STEP_DIAMOND_GRADIENT,
-    "diamond": WGSL.STEP_DIAMOND_GRADIENT,
+_KINDS = {
+    "linear": WGSL.LINEAR_GRADIENT,
+    "radial": WGSL.RADIAL_GRADIENT,
+    "angular": WGSL.ANGULAR_GRADIENT,
+    "reflected": WGSL.DIAMOND_GRADIENT,
+    "diamond": WGSL.DIAMOND_GRADIENT,
 }
 
 
-def gradient_step(given: Gradient, size: Floats) -> tuple[Floats, Entry]:
-    """With two rows that map the box's unit square to how far along the gradient a point is, and how far aside."""
-    return _plane(given, size), Entry(_STEPS[given.type], ramps_of(given.placed_stops))
+def with_gradient(draw: Draw, given: Gradient, size: Floats, to_box: Floats = IDENTITY) -> Draw:
+    """`to_box` leads from the draw's unit square to that of a box of this size."""
+    to_s, to_t = _plane(given, size) @ to_box
+    return draw.but(to_s=to_s, to_t=to_t, gradient=[Entry(_KINDS[given.type], ramps_of(given.placed_stops))])
 
 
 def gradient_alone(given: Gradient, box: Point, window: Rect) -> DisplayList:
     """Its straight colours in a window on its box, for a text to be painted with."""
     size, rect = np.maximum(box, LEAST), (0, 0, *size_of(window))
-    plane, step = gradient_step(given, size)
-    to_s, to_t = plane @ as_matrix((*1 / size, *window[:2] / size))
-    draw = Draw(BLANK, rect).but(to_s=to_s, to_t=to_t).then(step)
+    draw = with_gradient(Draw(BLANK, rect), given, size, as_matrix((*1 / size, *window[:2] / size)))
     job = {"record": WGSL.RECORD_BYTES, "flags": 0, "params": CLEAR}
     return Flattener([]).flatten([draw], rect, "blend", job)
 
@@ -47,6 +46,7 @@ def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:
 
 
 def _plane(given: Gradient, size: Floats) -> Floats:
+    """Two rows that map the box's unit square to how far along the gradient a point is, and how far aside."""
     center, radius = np.array(given.center), None if given.radius is None else np.maximum(given.radius, LEAST)
     if given.type == "radial":
         radii = np.maximum(center, 1 - center) * sqrt(2) if radius is None else np.broadcast_to(radius, 2)

@@ -5,7 +5,7 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
 from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
-from compositor.render.display_list.gradients import gradient_step
+from compositor.render.display_list.gradients import with_gradient
 from compositor.render.display_list.lists import Bitmap, Filter, filtered, table_of
 from compositor.render.display_list.windows import windowed
 from compositor.render.layout.geometry import (
@@ -75,10 +75,10 @@ def filled(draw: Draw, paint: Paint, node: Node, size: Floats) -> Draw:
     """The draw's unit square is a box of this size."""
     if isinstance(paint, str):
         return draw.but(color=premultiplied(paint))
-    (to_s, to_t), step = (
-        _pattern(paint, node, size) if isinstance(paint, Pattern) else gradient_step(paint, size)
-    )
-    return draw.but(to_s=to_s, to_t=to_t, color=WHITE if is_opaque(paint) else 0).then(step)
+    if isinstance(paint, Pattern):
+        (to_s, to_t), step = _pattern(paint, node, size)
+        return draw.but(to_s=to_s, to_t=to_t, color=0).then(step)
+    return with_gradient(draw.but(color=WHITE if is_opaque(paint) else 0), paint, size)
 
 
 def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:

@@ -68,9 +68,9 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
         "to_s": to_s,
         "to_t": to_t,
     }
-    flags = WGSL.TINTED | WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TO_LINEAR * node.builder.linear
+    flags = WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TO_LINEAR * node.builder.linear
     return node.edgeless(
-        bounds, WGSL.PAINT_MOVED, flags, texture=offscreen, color=premultiplied(shadow.color), **frame
+        bounds, WGSL.PAINT_SHADOW, flags, texture=offscreen, color=premultiplied(shadow.color), **frame
     )
 
 
