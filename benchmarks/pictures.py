@@ -23,10 +23,12 @@ PEERS = Blend2D, Skia, OpenCV, Vips, Sharp, Pillow, NumpySort
 # These two take minutes and gigabytes for thousands of layers.
 _NOT_FOR = {"swarm": (Vips, Sharp), "8k": (Sharp,)}
 TARGETS = {
-    "collage": {"raw": 2, "jpeg": 2, "png": 4},
-    "pile": {"raw": 8},
+    "collage": {"raw": 4, "jpeg": 3, "png": 4},
     "stack": {"raw": 1, "png": 4},
-    **{name: {"raw": 2} for name in ("modes", "masks", "shadows", "perspective")},
+    **{name: {"raw": 4} for name in ("perspective", "shadows", "8k")},
+    **{name: {"raw": 3} for name in ("masks", "modes")},
+    **{name: {"raw": 1} for name in ("swarm", "tiny")},
+    "pile": {"raw": 20},
 }
 
 

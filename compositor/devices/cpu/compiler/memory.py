@@ -83,13 +83,34 @@ class Memory:
         return v.bitcast(Value(name, "u32", varying), word.kind)
 
     def load_pair(self, word: Word) -> list[Value]:
-        """A word and the next, in one gather of 64 bits."""
+        """A word and the next. Lanes that lie close together, as in an upright image, need no gather."""
+        v, (start, length, index, _, _) = self._v, word.address
+        first, window = v.lane(index, 0), constant(2 * v.lanes, "u32")
+        apart = v.apply("-", index, first)
+        room = v.apply("-", length, v.apply("min", first, length))
+        far = v.apply("|", v.any(v.apply(">=", apart, window)), v.apply("<=", room, window))
+        pair = [v.slot(constant(0, "u32"), True) for _ in range(2)]
+        with v.only_if(far):
+            for slot, half in zip(pair, self._gather_pair(word), strict=True):
+                v.put(slot, half)
+        with v.only_if(v.apply("!", far)):
+            for n, slot in enumerate(pair):
+                pointer = v.emit(f"getelementptr i32, ptr {start}, i32 {first.name}")
+                low, high = (v.permuted(self._vector_at(pointer, n + at), apart) for at in (0, v.lanes))
+                v.put(slot, v.apply("select", low, high, v.apply(">=", apart, constant(v.lanes, "u32"))))
+        return [v.bitcast(v.get(slot), word.kind) for slot in pair]
+
+    def _vector_at(self, pointer: str, offset: int) -> Value:
+        pointer = self._v.emit(f"getelementptr i32, ptr {pointer}, i32 {offset}")
+        return Value(self._v.emit(f"load {self._words}, ptr {pointer}, align 4"), "u32", True)
+
+    def _gather_pair(self, word: Word) -> list[Value]:
         v, wide, both = self._v, f"<{self._v.lanes} x i64>", f"<{2 * self._v.lanes} x i32>"
         words = v.emit(f"bitcast {wide} {self._gather(wide, self._pointer(word, 2))} to {both}")
         halves = (
             v.emit(f"shufflevector {both} {words}, {both} poison, {v.lane_numbers(2, n)}") for n in (0, 1)
         )
-        return [v.bitcast(Value(half, "u32", True), word.kind) for half in halves]
+        return [Value(half, "u32", True) for half in halves]
 
     def _gather(self, type: str, pointers: str) -> str:
         every = self._v.typed(self._v.spread(constant(True, "bool")))

@@ -90,6 +90,17 @@ class Vectors:
         sum = self.emit(f"add {self.lane_numbers()}, {self.spread(first).name}")
         return Value(sum, first.kind, True, first)
 
+    def lane(self, value: Value, number: int | str) -> Value:
+        return Value(self.emit(f"extractelement {self.typed(value)}, i32 {number}"), value.kind)
+
+    def permuted(self, value: Value, numbers: Value) -> Value:
+        """Each lane takes the one that it numbers, modulo their count. LLVM makes one instruction of this."""
+        numbers, result = self.apply("&", numbers, constant(self.lanes - 1, "u32")), value
+        for n in range(self.lanes):
+            taken = self.typed(self.lane(value, self.lane(numbers, n).name))
+            result = Value(self.emit(f"insertelement {self.typed(result)}, {taken}, i32 {n}"), value.kind, True)
+        return result
+
     def any(self, tests: Value) -> Value:
         bits = self.emit(f"bitcast {self.typed(tests)} to i{self.lanes}")
         return Value(self.emit(f"icmp ne i{self.lanes} {bits}, 0"), "bool")
