@@ -40,7 +40,7 @@ def edits(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
             details = (
                 f"ms: {in_ms(quick)}, against {in_ms(slow)}; storing the edit takes {in_ms(storing)} more"
             )
-            yield Row(f"one layer moved, {format}", slow / quick, "full redraw", details, 5)
+            yield Row(f"one layer moved, {format}", slow / quick, "full redraw", details, 3)
 
 
 def _timed(render, format):

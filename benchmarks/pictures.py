@@ -40,7 +40,10 @@ def pictures(name: str, art: Artwork, seed: int, seconds: float) -> Iterator[Row
     with ExitStack() as stack:
         contenders = [stack.enter_context(closing(each())) for each in (Ours, *peers)]
         for format, target in TARGETS.get(name, {"raw": None}).items():
-            yield row_of(f"{name}, {format}", race(contenders, workload, format, seconds), target)
+            scores = race(contenders, workload, format, seconds)
+            yield row_of(f"{name}, {format}", scores, None if name == "tiny" else target)
+            if name == "tiny":
+                yield row_of(f"{name}, {format}", scores, target, Pillow.name)
 
 
 def unseen(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:

@@ -52,10 +52,10 @@ def _score(runs: list[dict[str, float]]) -> Score:
     return Score(ms.pop("total"), median(run["bytes"] for run in runs[:_LEAST_FRAMES]) / 1000, ms)
 
 
-def row_of(title: str, scores: dict[str, Score], target: float | None = None) -> Row:
-    """How many times as fast as the fastest peer the first contender is."""
+def row_of(title: str, scores: dict[str, Score], target: float | None = None, peer: str | None = None) -> Row:
+    """How many times as fast as the fastest peer, or a named one, the first contender is."""
     (_, ours), *peers = scores.items()
-    fastest, best = min(peers, key=lambda peer: peer[1].ms)
+    fastest, best = (peer, scores[peer]) if peer else min(peers, key=lambda each: each[1].ms)
     details = "ms: " + ", ".join(f"{name} {in_ms(score.ms)}" for name, score in scores.items())
     if ours.kilobytes:
         details += f"; {ours.kilobytes:.0f} kB, {ours.kilobytes / best.kilobytes:.2f}× the peer's"

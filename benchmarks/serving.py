@@ -70,7 +70,7 @@ def throughput(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
         details = "a second: " + ", ".join(
             f"{name} {rate:.1f}" for name, rate in {"Compositor": ours, **rates}.items()
         )
-        yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 2)
+        yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 3)
 
 
 def client(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
@@ -97,9 +97,17 @@ def picks(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
             return 1000 * (perf_counter() - start)
 
         times = [(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"), timed("/healthz")) for x, y in points]
+        firsts = []
+        for x, y in points[:20]:
+            board.update("piece-1", x=x)
+            firsts.append(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"))
     pick, health = map(median, zip(*times, strict=True))
-    details = f"ms: {in_ms(pick)}, against {in_ms(health)}; the second pick of a revision takes {in_ms(times[1][0])}"
-    yield Row("pick among 1,000 layers", pick / health, "/healthz", details, 2, at_most=True)
+    for title, ms, target in (
+        ("pick among 1,000 layers", pick, 2),
+        ("first pick of a revision", median(firsts), 5),
+    ):
+        details = f"ms: {in_ms(ms)}, against {in_ms(health)}"
+        yield Row(title, ms / health, "/healthz", details, target, at_most=True)
 
 
 def _rate(url: str, path: str, jobs: list[object], seconds: float) -> float:

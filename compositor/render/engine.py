@@ -22,7 +22,7 @@ from compositor.render.picking import picks
 from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.tiles.cost import check_limits, decoded_bytes
-from compositor.render.tiles.damage import LAYER_BYTES, Version, edited, version_of
+from compositor.render.tiles.damage import LAYER_BYTES, Version, damage_between, edited, version_of
 from compositor.render.tiles.drawing import Drawing, Placed, Plan
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
@@ -170,7 +170,7 @@ class Engine:
             (version, rects), placed = edit, None
         else:
             version = version_of(scene, placed := self._place(scene, files, view))
-            rects = [version.rect]
+            rects = damage_between(last, version)
         check_limits(self._settings, version.work.sum(), version.bitmaps)
         return version, rects, placed
 
@@ -179,7 +179,7 @@ class Engine:
         key = "picture", series, view.scale, view.region
         last: _LastPicture | None = self._recent.take(key)
         version, rects, placed = self._version(scene, files, view, last and last.version)
-        pixels = last.pixels if last and not placed else Texels.empty(version.rect)
+        pixels = last.pixels if last and last.pixels.rect == version.rect else Texels.empty(version.rect)
         if sum(map(area_of, rects)):
             self._drawing.draw(
                 placed or self._place(version.within(rects), files, view), Painter.picture, pixels, rects

@@ -5,6 +5,7 @@ import pytest
 
 from compositor import Compositor
 from compositor.render.layout.tree import Tree
+from compositor.render.tiles import damage
 from compositor.render.tiles.executor import Executor
 from compositor.scene.document import walk
 from compositor.util.rects import area_of
@@ -59,7 +60,9 @@ def spread_out(dice, layers):
 
 @pytest.mark.parametrize("seed", seeds(2))
 @pytest.mark.parametrize("features", ["", "masks modes effects outlines", EVERYTHING])
-def test_every_edit_gives_the_pixels_of_a_whole_picture(stored, features, seed):
+@pytest.mark.parametrize("few_layers", [0, 1000], ids=["laid out in parts", "laid out whole"])
+def test_every_edit_gives_the_pixels_of_a_whole_picture(stored, monkeypatch, features, seed, few_layers):
+    monkeypatch.setattr(damage, "_FEW_LAYERS", few_layers)
     dice = Dice(f"edits {features} {seed}")
     layers = spread_out(dice, [dice.siblings(features.split(), 1)[0] for _ in range(12)])
     board = stored.create_scene(

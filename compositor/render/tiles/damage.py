@@ -23,6 +23,8 @@ from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, 
 # What a layer weighs in a cache, with its part of the scene.
 LAYER_BYTES = 3000
 _MOST_RECTS = 4
+# So few are laid out sooner all at once than in two parts.
+_FEW_LAYERS = 16
 
 
 class Version(NamedTuple):
@@ -77,19 +79,29 @@ def version_of(scene: Scene, placed: Placed) -> Version:
     )
 
 
+def damage_between(last: Version | None, version: Version) -> list[Rect]:
+    """The rectangles that differ."""
+    if last is None or last.size != version.size or not _has_same_fields(last.scene, version.scene):
+        return [version.rect]
+    was = _places_before(version.identities, last.identities)
+    new, gone = was < 0, _gone(was, last)
+    if last.linked[gone].any() or version.linked[new].any():
+        return [version.rect]
+    return _tiles([*last.reach[gone].tolist(), *version.reach[new].tolist()], version.rect)
+
+
 def edited(
     last: Version, scene: Scene, place: Callable[[Scene], Placed]
 ) -> tuple[Version, list[Rect]] | None:
-    """The next version, and the rectangles that differ. None if it must be taken whole."""
-    if {**vars(scene), "layers": None} != {**vars(last.scene), "layers": None}:
+    """The next version and its damage, from the layers that changed. None if all must be laid out."""
+    if last.layers <= _FEW_LAYERS or not _has_same_fields(last.scene, scene):
         return None
     identities = _identities(scene)
     was = _places_before(identities, last.identities)
-    stays, gone = was >= 0, np.ones(len(last.identities), bool)
-    gone[was[stays]] = False
+    stays, gone = was >= 0, _gone(was, last)
     changed = list(compress(scene.layers, (~stays).tolist()))
     removed = list(compress(last.scene.layers, gone.tolist()))
-    if last.linked[gone].any() or 2 * len(changed) > len(was) + 8 or any(map(_names_another, changed)):
+    if last.linked[gone].any() or 2 * len(changed) > len(was) or any(map(_names_another, changed)):
         return None
     if not (scene.width and scene.height) and _first_image(scene) is not _first_image(last.scene):
         return None
@@ -107,6 +119,16 @@ def edited(
         layers=last.layers + new.layers - sum(1 for _ in walk(removed)),
     )
     return version, _tiles([*last.reach[gone].tolist(), *new.reach.tolist()], last.rect)
+
+
+def _has_same_fields(one: Scene, other: Scene) -> bool:
+    return {**vars(one), "layers": None} == {**vars(other), "layers": None}
+
+
+def _gone(was: NDArray[np.intp], last: Version) -> Flags:
+    gone = np.ones(len(last.identities), bool)
+    gone[was[was >= 0]] = False
+    return gone
 
 
 def _identities(scene: Scene) -> NDArray[np.int64]:

@@ -98,7 +98,9 @@ class Vectors:
         numbers, result = self.apply("&", numbers, constant(self.lanes - 1, "u32")), value
         for n in range(self.lanes):
             taken = self.typed(self.lane(value, self.lane(numbers, n).name))
-            result = Value(self.emit(f"insertelement {self.typed(result)}, {taken}, i32 {n}"), value.kind, True)
+            result = Value(
+                self.emit(f"insertelement {self.typed(result)}, {taken}, i32 {n}"), value.kind, True
+            )
         return result
 
     def any(self, tests: Value) -> Value:
