@@ -56,6 +56,9 @@ def move_by_cameras(placed: "Placement") -> None:
         if flat:
             chosen, depths = map(np.array, zip(*flat, strict=True))
             spans = motion.at(depths)
+            placed.by_camera |= {
+                at: span for (at, _), span in zip(flat, spans, strict=True) if at in tree.children[owner]
+            }
             for matrices in (placed.matrix, placed.frame):
                 matrices[chosen] = as_matrix(spans) @ matrices[chosen]
             placed.zoom[chosen] *= spans[:, :2]

@@ -66,6 +66,8 @@ class Placement:
             self._fit_ink(list(boxes.texts))
         self.motions: dict[int, Motion] = {}
         """Of the layers that a camera moves pixel by pixel."""
+        self.by_camera: dict[int, Floats] = {}
+        """The span by which a camera moves each of the others, as a whole."""
         self.fillers: list[int] = []
         """The layers that filled the canvas before a camera moved them. Their edge pixels go on."""
         move_by_cameras(self)

@@ -4,7 +4,7 @@ import numpy as np
 
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
-from compositor.render.layout.geometry import IDENTITY, moved
+from compositor.render.layout.geometry import IDENTITY, as_matrix, moved
 from compositor.render.layout.placement import Placement
 from compositor.sdk.queries import Layout, PlacedLayer
 
@@ -14,10 +14,10 @@ def layout_of(boxes: Boxes) -> Layout:
     origins = np.tile(IDENTITY, (len(tree), 1, 1))
     for level in tree.levels[1:]:
         origins[level] = placed.inside(tree.parents[level])
-    corners, numbers = (
-        moved(placed.matrix).swapaxes(1, 2).tolist(),
-        {at: n for n, at in enumerate(tree.leaves, 1)},
-    )
+    for at, span in placed.by_camera.items():
+        origins[at] = as_matrix(span) @ origins[at]
+    corners = moved(placed.matrix).swapaxes(1, 2).tolist()
+    numbers = {at: n for n, at in enumerate(tree.leaves, 1)}
     backgrounds = {at for at in tree.having("fill") if stands_for_group(tree.layers[at])}
     numbers |= {int(tree.parents[at]): numbers[at] for at in backgrounds}
     layers = [
