@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from base64 import b64encode
 from functools import cache
 
 import numpy as np
@@ -89,6 +90,7 @@ def layered():
 def scenes(image):
     """Between them they use nearly every field."""
     box = {"x": 8, "y": 6, "width": 60, "height": 40}
+    greys = "data:;base64," + b64encode(saved(picture().convert("L"), "PNG")).decode()
     stencil = {"compare": "equal", "ref": 0, "pass": "increment-clamp"}
     layer_lists = [
         [
@@ -123,7 +125,7 @@ def scenes(image):
             {"adjust": [{"saturation": 0.5}, {"hue": 40}]},
         ],
         [
-            {"image": image, **box, "depth": {"map": image, "white": "near"}, "sampling": "nearest"},
+            {"image": image, **box, "depth": {"map": greys, "white": "near"}, "sampling": "nearest"},
             {"fill": "#f008", **box, "depth": [0, 1, 1, 0]},
             {"fill": "#00f8", "depth": 0.4, "blend": "screen"},
         ],
