@@ -17,9 +17,12 @@ from compositor.store.blobs import make_folder, storing
 class Space:
     def __init__(self, folder: Path) -> None:
         self._folder, self._ballast = folder, folder / "reserve"
-        with storing():
+        try:
             make_folder(folder)
             self.reserve = min(32 * MIB, shutil.disk_usage(folder).total // 8)
+        except OSError as error:
+            cause = f"the data directory {os.fspath(folder)!r} cannot be used: {error.strerror}"
+            raise Unavailable(f"{cause}; set COMPOSITOR_DATA_DIR to another") from error
 
     def claim(self, size: int) -> None:
         """Raise `Unavailable` unless so many more bytes may be stored."""
