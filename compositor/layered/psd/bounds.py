@@ -3,7 +3,7 @@
 from PIL import Image, ImageChops
 from psd_tools.api.layers import FillLayer, ShapeLayer
 
-from compositor.layered.psd.channels import ALPHA, Box, has_channel, layer_plane, stored_box
+from compositor.layered.psd.channels import ALPHA, Box, has_channel, stored_box
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.masks import mask_plane, vector_mask_of
 from compositor.layered.psd.paths import path_bounds
@@ -21,7 +21,7 @@ def shape_bounds(subject: Subject) -> Box:
     document.draft.spend(box.area)
     shown = Image.new("L", box.size, 255)
     if is_stored and has_channel(layer, ALPHA):
-        shown = Image.fromarray(layer_plane(document.psd, layer, ALPHA, box))
+        shown = Image.fromarray(document.plane(layer, ALPHA, box))
     if mask := mask_plane(subject, box):
         shown = ImageChops.darker(shown, Image.fromarray(mask()))
     left, top, right, bottom = shown.getbbox() or (0, 0, *box.size)

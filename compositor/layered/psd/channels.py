@@ -49,16 +49,8 @@ def has_channel(layer: Layer, channel_id: int) -> bool:
     return any(info.id == channel_id for info in layer.low_level.channel_info)
 
 
-def stored_channel(layer: Layer, channel_id: int) -> Any:
-    ids = [int(info.id) for info in layer.low_level.channel_info]
-    if channel_id not in ids:
-        raise ValueError(f"{layer.name!r} lacks a channel")
-    return layer._channels[ids.index(channel_id)]
-
-
-def layer_plane(psd: PSDImage, layer: Layer, channel_id: int, box: Box) -> Pixels:
-    samples = _samples(psd, stored_channel(layer, channel_id), *box.size)
-    return _plane(samples, is_color=channel_id >= 0)
+def plane_of(psd: PSDImage, channel: Any, box: Box, is_color: bool) -> Pixels:
+    return _plane(_samples(psd, channel, *box.size), is_color)
 
 
 def merged_planes(psd: PSDImage, colors: int) -> list[Pixels]:

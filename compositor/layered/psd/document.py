@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from psd_tools import PSDImage
@@ -15,7 +16,7 @@ from psd_tools.psd.parse_limits import ParseLimitError
 from compositor.assets.formats import check_pixels
 from compositor.errors import LimitExceeded, blaming
 from compositor.layered.draft import Draft
-from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, layer_plane, merged_planes
+from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, merged_planes, plane_of
 from compositor.layered.psd.colors import Colors
 from compositor.layered.psd.gamma import text_gamma
 from compositor.util.pixels import Pixels
@@ -60,6 +61,29 @@ class Document:
         files = [file for block in blocks if isinstance(block, LinkedLayers) for file in block]
         return {file.uuid: file.data for file in files if file.data}
 
+    @cached_property
+    def _layer_info(self) -> Any:
+        """Past eight bits, the layers are in a block of their own."""
+        section = self.psd.low_level.layer_and_mask_information
+        blocks: Any = section.tagged_blocks or {}
+        deep = (blocks[tag].data for tag in (Tag.LAYER_16, Tag.LAYER_32) if tag in blocks)
+        return next(deep, section.layer_info)
+
+    @cached_property
+    def _channels(self) -> dict[int, Any]:
+        """By the identity of each layer's record."""
+        info = self._layer_info
+        return dict(zip(map(id, info.layer_records), info.channel_image_data, strict=True))
+
+    def stored_channel(self, layer: Layer, channel_id: int) -> Any:
+        ids = [int(info.id) for info in layer.low_level.channel_info]
+        if channel_id not in ids:
+            raise ValueError(f"{layer.name!r} lacks a channel")
+        return self._channels[id(layer.low_level)][ids.index(channel_id)]
+
+    def plane(self, layer: Layer, channel_id: int, box: Box) -> Pixels:
+        return plane_of(self.psd, self.stored_channel(layer, channel_id), box, is_color=channel_id >= 0)
+
     def check_limits(self) -> None:
         self.draft.check_canvas(*self.psd.size)
         for layer in self.layers:
@@ -69,8 +93,8 @@ class Document:
             self.draft.spend(sum(width * height for width, height in sizes))
 
     def pixels_of(self, layer: Layer, box: Box) -> Pixels:
-        planes = [layer_plane(self.psd, layer, channel, box) for channel in range(self.colors.channels)]
-        alpha = layer_plane(self.psd, layer, ALPHA, box) if has_channel(layer, ALPHA) else None
+        planes = [self.plane(layer, channel, box) for channel in range(self.colors.channels)]
+        alpha = self.plane(layer, ALPHA, box) if has_channel(layer, ALPHA) else None
         return self.colors.picture(planes, alpha)
 
     def merged(self) -> Pixels:
@@ -91,9 +115,9 @@ class Document:
 
     def _merged_has_alpha(self) -> bool:
         """A further channel may as well be a saved selection."""
-        info = self.psd.low_level._get_layer_info()
+        info = self._layer_info
         if info is not None and info.layer_count:
-            return info.layer_count < 0
+            return bool(info.layer_count < 0)
         return not any(self.psd.image_resources.get_data(Resource.ALPHA_IDENTIFIERS, [])[:1])
 
 

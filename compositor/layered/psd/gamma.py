@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from psd_tools.constants import ColorMode
 
-from compositor.layered.psd.channels import ALPHA, has_channel, layer_plane, merged_planes, stored_box
+from compositor.layered.psd.channels import ALPHA, has_channel, merged_planes, stored_box
 
 if TYPE_CHECKING:
     from compositor.layered.psd.document import Document
@@ -33,7 +33,7 @@ def text_gamma(document: "Document") -> float:
         seen = merged[max(box.top, 0) : box.bottom, max(box.left, 0) : box.right]
         if not box.area or seen.shape[1::-1] != box.size:
             continue
-        alpha = layer_plane(psd, layer, ALPHA, box)
+        alpha = document.plane(layer, ALPHA, box)
         edges, paper, ink = (alpha > 64) & (alpha < 192), alpha == 0, alpha >= max(alpha.max() - 4, 192)
         if edges.any() and paper.any() and ink.any():
             ends, share = [np.median(seen[where], axis=0) for where in (paper, ink)], alpha[edges, None] / 255

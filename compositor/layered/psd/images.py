@@ -14,7 +14,7 @@ from psd_tools.constants import ColorMode, Compression
 from compositor.encode.png import encode_png
 from compositor.errors import blaming
 from compositor.layered.draft import Fields
-from compositor.layered.psd.channels import ALPHA, Box, check_length, has_channel, stored_channel
+from compositor.layered.psd.channels import ALPHA, Box, check_length, has_channel
 from compositor.layered.psd.document import Subject
 from compositor.util.bands import in_parallel
 
@@ -62,7 +62,9 @@ def _wrapped(subject: Subject, box: Box) -> bytes | None:
     document, layer, psd = subject.document, subject.layer, subject.document.psd
     if psd.depth != 8 or psd.color_mode != ColorMode.RGB:
         return None
-    channels = [stored_channel(layer, each) for each in (0, 1, 2, *[ALPHA] * has_channel(layer, ALPHA))]
+    channels = [
+        document.stored_channel(layer, each) for each in (0, 1, 2, *[ALPHA] * has_channel(layer, ALPHA))
+    ]
     packing = channels[0].compression
     # Only decoding tells whether a zipped channel is whole, and a damaged file is best refused at once.
     is_checked = packing == Compression.RLE or not subject.shown

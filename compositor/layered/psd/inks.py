@@ -3,7 +3,7 @@
 from PIL import Image, ImageFilter
 from psd_tools.constants import BlendMode
 
-from compositor.layered.psd.channels import ALPHA, has_channel, layer_plane, stored_box
+from compositor.layered.psd.channels import ALPHA, has_channel, stored_box
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.masks import mask_plane
 
@@ -26,7 +26,7 @@ def report_soft_inks(subject: Subject) -> None:
     if not is_soft and (mask := mask_plane(subject, document.canvas)):
         is_soft = _has_soft_area(Image.fromarray(mask()))
     if not is_soft and (box := stored_box(layer)).area and has_channel(layer, ALPHA):
-        is_soft = _has_soft_area(Image.fromarray(layer_plane(document.psd, layer, ALPHA, box)))
+        is_soft = _has_soft_area(Image.fromarray(document.plane(layer, ALPHA, box)))
     if is_soft:
         subject.report(f"soft or translucent paint in {document.colors.foreign}")
 

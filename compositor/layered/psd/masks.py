@@ -14,7 +14,7 @@ from psd_tools.psd.layer_and_mask import MaskParameters
 
 from compositor.assets.formats import check_pixels
 from compositor.layered.draft import Fields
-from compositor.layered.psd.channels import MASK, PIXEL_MASK, Box, has_channel, layer_plane
+from compositor.layered.psd.channels import MASK, PIXEL_MASK, Box, has_channel
 from compositor.layered.psd.descriptors import block
 from compositor.layered.psd.document import Document, Subject
 from compositor.layered.psd.images import later
@@ -113,7 +113,7 @@ def _working_area(document: Document, box: Box, feather: float | None) -> Box:
 def _pasted(document: Document, layer: Layer, channel: int, box: Box, beyond: int, area: Box) -> Image.Image:
     image = Image.new("L", area.size, beyond)
     if box.area:
-        stored = Image.fromarray(layer_plane(document.psd, layer, channel, box))
+        stored = Image.fromarray(document.plane(layer, channel, box))
         image.paste(stored, (box.left - area.left, box.top - area.top))
     return image
 
