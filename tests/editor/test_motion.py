@@ -40,6 +40,14 @@ def test_a_title_goes_behind_a_portraits_subject_and_a_click_focuses(edit):
     assert editor.stored()["scene"]["lens"]["focus"] > 0.9
 
 
+def test_a_layer_follows_the_pointer_under_a_camera(edit):
+    layers = [box("near", 100, 100, 50, 50) | {"depth": 0}]
+    editor = edit({"width": 400, "height": 300, "camera": {"x": 100, "zoom": 2}, "layers": layers})
+    editor.drag((100, 100), (120, 130))
+    editor.drag("bottom-right", (190, 200))
+    assert editor.layers(revision=3)["near"] == box("near", 110, 115, 60, 60) | {"depth": 0}
+
+
 def test_the_samples_layers_lie_at_many_depths(tab):
     editor = tab().visit("/")
     editor.button("Depth").click()

@@ -88,7 +88,7 @@ const STRAIGHT = [
  * First values that show what a field does.
  * @type {(box: {width: number, height: number}, fields: Fields) => Field["presets"]}
  */
-export const presetsFor = ({ width, height }, { image }) => ({
+export const presetsFor = ({ width, height }, { image, depth, layers }) => ({
   shape: [
     [
       [width / 2, 0],
@@ -100,6 +100,10 @@ export const presetsFor = ({ width, height }, { image }) => ({
     const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
     return [[0, 0, whole.width, whole.height]];
   },
+  range: [depth?.white === "near" ? [1, 0] : [0, 1]],
+  focus: [layers?.[0]?.id],
+  columns: [[]],
+  rows: [[]],
   duration: [3],
   lens: [{ blur: Math.ceil(Math.max(width, height) / 50) }],
   fog: [{ color: "#dfe6f2", start: 0.4 }],
