@@ -1,7 +1,6 @@
 // A row's depth. Its first entry has a span and the depths at its corners or its map's ends. A second one displaces it.
 // uses: lib/geometry
 
-const DEPTH_SAMPLES = 16;
 // With no more texels to a pixel than this, a map is not taken to be reduced.
 const WHOLE_MAP = 1.2;
 
@@ -40,7 +39,8 @@ fn depth_at(row: Row, px: vec2i) -> f32 {
 
 // Each has a column and a row of the pixel to itself.
 fn sample_offset(sample: i32) -> vec2f {
-    return (vec2f(vec2i(sample, sample * 7 + 3) & vec2i(DEPTH_SAMPLES - 1)) + 0.5) / f32(DEPTH_SAMPLES) - 0.5;
+    let column = (2 * sample + 1) * MOST_DEPTH_SAMPLES / (2 * job.depth_samples);
+    return (vec2f(vec2i(column, column * 7 + 3) & vec2i(MOST_DEPTH_SAMPLES - 1)) + 0.5) / f32(MOST_DEPTH_SAMPLES) - 0.5;
 }
 
 // The depth at one of the pixel's samples. For a sample below zero: that at its centre, and how far it may stray from it.
@@ -65,7 +65,7 @@ fn sampled_depth(row: Row, px: vec2i, sample: i32) -> vec2f {
     }
     if sample < 0 {
         let seen = max(most(abs(changes.xyz)), abs(changes.w));
-        return vec2f(middle.x, max(seen, middle.y * min(footprint, 1.0)));
+        return vec2f(middle.x, max(seen, 0.5 * middle.y * min(footprint, 1.0)));
     }
     let gentler = clamp(changes.y, min(-changes.x, 0.0), max(-changes.x, 0.0));
     return vec2f(middle.x + select(gentler, changes.y, is_reduced), 0.0);

@@ -25,14 +25,14 @@ struct Job {
     lists: i32,
     stacks: i32,
     stack_words: i32,
+    // How many samples of a pixel decide which layer is in front, where layers cross in it. With none, its centre does.
+    depth_samples: i32,
 }
 
 // Offscreens and stacks hold linear light. Paints and colour steps are always in sRGB.
 const LINEAR_LIGHT_BLENDING = 1u;
 // Draws nothing, and marks in `output` the textures that would be read.
 const SURVEY = 2u;
-// Where layers cross, a pixel's centre decides which is in front.
-const HARD_CROSSINGS = 16u;
 // Hits are ordered by their depth, and not by their place in the list.
 const BY_DEPTH = 4u;
 // Opacity counts towards the threshold.
@@ -161,6 +161,7 @@ const PAINT_BACKDROP = 9u;
 const PAINT_HITS = 10u;
 const MOST_TAPS = 16.0;
 const SAMPLES = 4;
+const MOST_DEPTH_SAMPLES = 16;
 
 // It ends at the edges of its unit square.
 const BOUNDED = 1u;

@@ -34,13 +34,15 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
 
 struct Sample {
     color: vec4f,
-    // Whether two layers may change places within the pixel.
-    crosses: bool,
+    // How much of it could change if layers change places within the pixel.
+    doubt: f32,
 }
+
+const LEAST_DOUBT = 1.0 / 255.0;
 
 // Blends the sorted fragments that come after so many pauses, up to the next.
 fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
-    var result = Sample(behind, false);
+    var result = Sample(behind, 0.0);
     var pauses = 0u;
     var nearest = 2.0;
     for (var place = 0; ; place++) {
@@ -60,7 +62,10 @@ fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
         }
         // A pause or an operator can change a pixel at which it is clear.
         let counts = source.a > 0.0 || mode != NORMAL;
-        result.crosses = result.crosses || (counts && key.depth + spread_of(key) > nearest);
+        result.doubt *= select(1.0, 1.0 - source.a, mode == NORMAL);
+        if key.depth + spread_of(key) > nearest {
+            result.doubt += select(1.0, source.a, mode == NORMAL);
+        }
         nearest = select(nearest, min(nearest, key.depth - spread_of(key)), counts);
     }
     return result;
@@ -69,7 +74,7 @@ fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
 // A `sample` below zero is the pixel's centre.
 fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> Sample {
     var color = job.params;
-    var crosses = false;
+    var doubt = 0.0;
     var fragments = 0;
     for (var n = count; n > 0; n--) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
@@ -102,7 +107,7 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
         } else if row.op == OP_RESOLVE {
             let result = resolved(row, color, px, stack);
             color = result.color;
-            crosses = crosses || result.crosses;
+            doubt += result.doubt;
         } else {
             put_stacked_color(stack, row.slot, color);
             color = select(select(color, opaque(color), row.op == OP_PUSH_OPAQUE), vec4f(0.0), row.op == OP_PUSH_CLEAR);
@@ -111,7 +116,7 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             }
         }
     }
-    return Sample(color, crosses);
+    return Sample(color, doubt);
 }
 
 @compute @workgroup_size(TILE, TILE)
@@ -134,10 +139,10 @@ fn blend(
     let centres = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
     var crosses = false;
     var color = vec4f(0.0);
-    for (var sample = -centres; sample < 0 || (crosses && sample < DEPTH_SAMPLES); sample++) {
+    for (var sample = -centres; sample < 0 || (crosses && sample < job.depth_samples); sample++) {
         let own = sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
-        color = select(color, vec4f(0.0), sample == 0) + own.color * (1.0 / f32(select(DEPTH_SAMPLES, centres, sample < 0)));
-        crosses = (crosses || own.crosses) && !has(job.flags, HARD_CROSSINGS);
+        color = select(color, vec4f(0.0), sample == 0) + own.color * (1.0 / f32(select(job.depth_samples, centres, sample < 0)));
+        crosses = crosses || own.doubt > LEAST_DOUBT;
     }
     write_color(px, color);
 }

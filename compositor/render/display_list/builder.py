@@ -47,12 +47,21 @@ class Builder:
     def colors(
         self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
     ) -> DisplayList:
-        flags = WGSL.LINEAR_LIGHT_BLENDING * self.linear | WGSL.HARD_CROSSINGS * (
-            self.tree.scene.antialias == "none"
-        )
-        job = {"record": record, "flags": flags, "origin": self.content.placed.origin, "params": background}
+        job = {
+            "record": record,
+            "flags": WGSL.LINEAR_LIGHT_BLENDING if self.linear else 0,
+            "origin": self.content.placed.origin,
+            "params": background,
+            "depth_samples": self._depth_samples(),
+        }
         made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", job)
         return multisampled(made) if self.tree.scene.antialias == "msaa" else made
+
+    def _depth_samples(self) -> int:
+        """Many layers that cross do so nearly everywhere, and each sample draws them all again."""
+        if self.tree.scene.antialias == "none":
+            return 0
+        return int(WGSL.MOST_DEPTH_SAMPLES if len(self.content.varying) <= 2 else WGSL.SAMPLES)
 
     def hits(
         self, draws: Sequence[Draw], rect: Rect, record: int, flags: int = 0, threshold: float = 0
