@@ -178,13 +178,13 @@ class Library:
         right, bottom = np.ceil(scale * derived.window[2:]).astype(int)
         return self.cache.get(("depth", source.id), lambda: _frozen(values[top:bottom, left:right].copy()))
 
-    def depth_map(self, source: Source) -> NDArray[Any]:
+    def depth_map(self, source: Source, by_brightness: bool = False) -> NDArray[Any]:
         """The samples of a file that is used as a depth map: its own depth if it has any, and else its greys."""
         from compositor.assets.depth.false_color import in_order
 
         if self.has_depth(source):
             return self.depth(source)
-        if (samples := self.samples(source)).shape[2] < 3:
+        if (samples := self.samples(source)).shape[2] < 3 or by_brightness:
             return samples
         return self.cache_for(source).get(("greys", source.id), lambda: _frozen(in_order(samples)))
 

@@ -19,6 +19,8 @@ class DepthMap(Stretched):
     """The greatest."""
     range: tuple[float, float] | None = None
     """The two values, in the map's own units, that lie at `near` and `far`."""
+    channel: Literal["luminance"] | None = None
+    """Reads a colour image by its brightness. Otherwise one that is not grey or in a known palette is refused."""
 
     @property
     def has_own_scale(self) -> bool:

@@ -42,5 +42,6 @@ def in_order(samples: NDArray[Any]) -> NDArray[Any]:
             places = np.interp(samples[..., :3] @ _LUMINANCE / full, palette @ _LUMINANCE, levels)
             return np.asarray(np.nan_to_num(places) + 0.5, np.uint16)[..., None]
     raise InvalidInput(
-        "the depth map is not grey, so the order of its colours is unknown; save it as grey or as numbers"
+        "the depth map is not grey, so the order of its colours is unknown; save it as grey or as numbers, "
+        'or give "channel": "luminance" to go by its brightness'
     )

@@ -20,7 +20,8 @@ def depths_of(node: Node, rect: Rect) -> list[Entry]:
     if isinstance(depth, DepthMap):
         source, info = node.content.boxes.files.image(depth.map, node.layer, "depth.map")
         (to_texel,) = node.content.stretched([node.at], "depth", np.array([info[:2]], float))
-        whole = Bitmap("depth", source.id, info[:2], node.content.depth_scales.ends(node.layer, depth))
+        options = *node.content.depth_scales.ends(node.layer, depth), depth.channel is not None
+        whole = Bitmap("depth", source.id, info[:2], options)
         bitmap, to_texel = windowed(node, whole, to_texel, grown(rect, margin_of(node) + 1))
         own = Entry(WGSL.DEPTH_MAP, (*to_texel, depth.near, depth.far, 0, 0), bitmap)
     else:

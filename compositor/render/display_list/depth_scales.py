@@ -37,11 +37,11 @@ class DepthScales:
         source = self._boxes.files.image(depth.map, layer, "depth.map").source
 
         def measure() -> tuple[bool, float, float]:
-            samples = self._library.depth_map(source)
+            samples = self._library.depth_map(source, depth.channel is not None)
             return samples.dtype.kind == "f", *maps.depth_extent(samples)
 
         with blaming(layer.id, "depth.map"):
-            return self._library.cache.get(("depth extent", source.id), measure)
+            return self._library.cache.get(("depth extent", source.id, depth.channel), measure)
 
 
 def white_is_near(boxes: Boxes, layer: Layer, depth: DepthMap) -> bool:

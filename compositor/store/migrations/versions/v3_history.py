@@ -1,7 +1,10 @@
 """Scenes' names and revisions, what links need, and which blobs are this database's."""
 
+import json
+from typing import Any
+
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, String, Text, false
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, String, Text, false, text
 
 revision = "3"
 down_revision = "2"
@@ -31,6 +34,7 @@ def upgrade() -> None:
         "INSERT INTO revisions (scene_id, revision, created, base, text) "
         "SELECT id, revision, updated, revision, document FROM scenes"
     )
+    _keep_depth_maps_readable()
     op.drop_column("scenes", "document")
     op.add_column("scenes", Column("name", Text))
     op.add_column("scenes", Column("folded_name", Text))
@@ -42,3 +46,19 @@ def upgrade() -> None:
         Column("asset_id", String(71), ForeignKey("assets.id"), primary_key=True, index=True),
         Column("until", BigInteger, nullable=False),
     )
+
+
+def _keep_depth_maps_readable() -> None:
+    """They were all read by their brightness, which a map in colour now has to ask for."""
+
+    def mark(fields: dict[str, Any]) -> dict[str, Any]:
+        return fields | {"channel": "luminance"} if {"map", "white"} <= fields.keys() else fields
+
+    connection = op.get_bind()
+    rows = connection.execute(text("""SELECT id FROM scenes WHERE document LIKE '%"map"%'"""))
+    for (scene_id,) in rows.all():
+        old = connection.scalar(text("SELECT document FROM scenes WHERE id = :id"), {"id": scene_id})
+        new = json.dumps(json.loads(old, object_hook=mark), ensure_ascii=False, separators=(",", ":"))
+        connection.execute(
+            text("UPDATE revisions SET text = :new WHERE scene_id = :id"), {"new": new, "id": scene_id}
+        )
