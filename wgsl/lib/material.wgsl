@@ -6,6 +6,12 @@ const INTERIOR = 0x80000000u;
 const OPAQUE_PAINT = 0x40000000u;
 const OPAQUE_MASK = 0x20000000u;
 
+// Whether its shape, its paint and its mask are opaque all over the tile.
+fn is_solid(row: Row, known: u32) -> bool {
+    let needed = INTERIOR | OPAQUE_PAINT | select(0u, OPAQUE_MASK, row.mask != 0);
+    return (known & needed) == needed;
+}
+
 struct Painted {
     // Premultiplied, in the blend space.
     color: vec4f,

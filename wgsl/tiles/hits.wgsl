@@ -1,29 +1,62 @@
-// The id map without a rasteriser. An invocation is a pixel, and keeps the nearest hit of its tile's list.
+// The id map without a rasteriser. An invocation is a column of a tile, and keeps each pixel's nearest hit.
 // uses: tiles/lists, lib/hit
 
-@compute @workgroup_size(TILE, TILE)
-fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
-    let tile = vec2i(group.xy);
-    let px = px_of(invocation);
-    if px.y < job.rect.y || px.y >= job.rect.w {
-        return;
-    }
+fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u {
     var nearest = vec4u(0u, bitcast<u32>(1.0), 0u, 0u);
-    for (var n = i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS); n > 0; n--) {
+    for (var n = count; n > 0; n--) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
-        let hit = hit_at(rows[entry & INDEX_BITS], px, entry);
+        var hit = Hit();
+        if is_plain_tile {
+            var row = plain_row(entry);
+            // Only alpha counts, so an opaque paint is not read.
+            row.paint = select(row.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
+            row.color.a = select(row.color.a, 1.0, has(entry, OPAQUE_PAINT));
+            hit = hit_at(row, px, entry);
+        } else {
+            hit = hit_at(rows[entry & INDEX_BITS], px, entry);
+        }
         let passes = !has(job.flags, BY_DEPTH) || bitcast<f32>(hit.words.y) <= bitcast<f32>(nearest.y);
         nearest = select(nearest, hit.words, hit.counts && passes);
     }
-    if px.x >= job.rect.x && px.x < job.rect.z {
-        if job.record == RECORD_HIT {
-            let first = wide_index_in(job.output, px);
-            write_output(first, nearest.x);
-            write_output(first + 1, nearest.y);
-            write_output(first + 2, nearest.z);
-            write_output(first + 3, nearest.w);
-        } else {
-            write_output(index_in(job.output, px), recorded(nearest));
+    return nearest;
+}
+
+// Whether all the lines of a plain tile have the same hits: no row has an edge in it, or a depth that varies.
+fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
+    var even = job.record != RECORD_HIT;
+    for (var n = count; n > 0; n--) {
+        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let row = rows[entry & INDEX_BITS];
+        even = even && is_solid(row, entry) && row.depths == 0 && row.bounds.y <= lines.x && row.bounds.w >= lines.y;
+    }
+    return even;
+}
+
+@compute @workgroup_size(TILE, 1)
+fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
+    let tile = vec2i(group.xy);
+    let x = first_px().x + i32(invocation.x);
+    let lines = clamp(first_px().y + (tile.y + vec2i(0, 1)) * TILE, job.rect.yy, job.rect.ww);
+    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    let count = i32(head & INDEX_BITS);
+    let is_plain_tile = !has(head, HAS_SPECIAL_ROW);
+    let even = is_plain_tile && is_even(tile, count, lines);
+    var nearest = vec4u();
+    for (var y = lines.x; y < lines.y; y++) {
+        let px = vec2i(x, y);
+        if y == lines.x || !even {
+            nearest = nearest_hit(tile, count, px, is_plain_tile);
+        }
+        if px.x >= job.rect.x && px.x < job.rect.z {
+            if job.record == RECORD_HIT {
+                let first = wide_index_in(job.output, px);
+                write_output(first, nearest.x);
+                write_output(first + 1, nearest.y);
+                write_output(first + 2, nearest.z);
+                write_output(first + 3, nearest.w);
+            } else {
+                write_output(index_in(job.output, px), recorded(nearest));
+            }
         }
     }
 }

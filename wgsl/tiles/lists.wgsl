@@ -20,6 +20,18 @@ fn is_plain(row: Row) -> bool {
     return extras == 0u && row.paint <= PAINT_ALIGNED;
 }
 
+// Saying what a plain row lacks lets the compiler leave all that out.
+fn plain_row(entry: u32) -> Row {
+    var row = rows[entry & INDEX_BITS];
+    row.flags &= PLAIN_FLAGS;
+    row.paint = min(row.paint, PAINT_ALIGNED);
+    row.steps = 0;
+    row.displacement = 0;
+    row.mode = NORMAL;
+    row.gate = 0;
+    return row;
+}
+
 fn tiles_across() -> i32 { return (job.rect.z - first_px().x + TILE - 1) / TILE; }
 fn bins_across() -> i32 { return (tiles_across() + TILE - 1) / TILE; }
 fn bin_words() -> i32 { return (job.rows + 31) / 32; }

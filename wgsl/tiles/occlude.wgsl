@@ -86,11 +86,6 @@ fn may_hide(row: Row) -> bool {
     return is_over && is_whole && row.cutoff < 1.0 && !has(job.flags, BY_DEPTH);
 }
 
-fn hides(row: Row, known: u32) -> bool {
-    let needed = INTERIOR | OPAQUE_PAINT | select(0u, OPAQUE_MASK, row.mask != 0);
-    return may_hide(row) && (known & needed) == needed;
-}
-
 // Marks a row's textures, and counts those that may yet turn out to hide something.
 fn survey(row: Row) -> i32 {
     write_output(row.texture, 1u);
@@ -132,7 +127,7 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                     if has(job.flags, SURVEY) {
                         patience -= survey(row);
                     }
-                    hidden = select(NOTHING_HIDDEN, row.slot, hides(row, known) || patience <= 0);
+                    hidden = select(NOTHING_HIDDEN, row.slot, (may_hide(row) && is_solid(row, known)) || patience <= 0);
                 }
             }
         }

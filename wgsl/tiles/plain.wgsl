@@ -2,16 +2,6 @@
 // from near to far, and stop once it is opaque. As a kernel of its own it also needs far fewer registers.
 // uses: tiles/prefetch, tiles/output, lib/material
 
-// Saying what a plain row lacks lets the compiler leave all that out.
-fn plain_row(entry: u32) -> Row {
-    var row = rows[entry & INDEX_BITS];
-    row.flags &= PLAIN_FLAGS;
-    row.paint = min(row.paint, PAINT_ALIGNED);
-    row.steps = 0;
-    row.displacement = 0;
-    return row;
-}
-
 @compute @workgroup_size(TILE, TILE)
 fn blend_plain(
     @builtin(workgroup_id) group: vec3u,

@@ -20,6 +20,7 @@ from compositor.render.effects.displace import margin_of, pushed
 from compositor.render.effects.outline import Stroke
 from compositor.render.effects.parallax import at_depth
 from compositor.render.effects.steps import UNSEEN_BY_HITS
+from compositor.render.layout.geometry import as_rect
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gates_of
 from compositor.scene.effects import Outline
@@ -75,6 +76,10 @@ class Hits:
 
     def alone(self, node: Node, rect: Rect) -> list[Draw]:
         """One layer's, as if it had no siblings, nor its groups any."""
+        if node.parent == ROOT and not (self._special[node.at] or node.motion):
+            row = self._rows[node.at : node.at + 1]
+            bounds = overlap(as_rect(row["bounds"][0]), rect)
+            return [Draw(row, bounds)] if bounds and self._hittable[node.at] else []
         chain = (self._builder.node(self._tree.bases.get(each.at, each.at)) for each in (*node.groups, node))
         moving = [each for each in chain if each.motion]
         scope = self._root(wider := grown(rect, sum(map(parallax.margin_of, moving))))
