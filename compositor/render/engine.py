@@ -69,20 +69,18 @@ class Engine:
             record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
             (words,) = self._draw(scene, found, view, partial(hit_map, Rule(view.threshold), record))
             return Frame(words if view.output == "ids" else words.view(np.float32), dpi)
-        words = (
-            self._draw(scene, found, view, Painter.picture)
-            if series is None
-            else self._redraw(scene, found, view, series)
-        )
+        if series is None:
+            words = self._draw(scene, found, view, Painter.picture)
+        else:
+            words = self._redraw(scene, found, view, series)
         return Frame(words.view(np.uint8).reshape(*words.shape[1:], 4), dpi)
 
     def check(self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
         key = "checked", series, view.scale, view.region
-        version, *_ = self._version(
-            *self._opened(scene, files, view.time, series), view, self._recent.take(key)
-        )
+        scene, found = self._opened(scene, files, view.time, series)
+        version, *_ = self._version(scene, found, view, self._recent.take(key))
         if series is not None:
             self._recent.put(key, version)
 
@@ -181,9 +179,8 @@ class Engine:
         version, rects, placed = self._version(scene, files, view, last and last.version)
         pixels = last.pixels if last and last.pixels.rect == version.rect else Texels.empty(version.rect)
         if sum(map(area_of, rects)):
-            self._drawing.draw(
-                placed or self._place(version.within(rects), files, view), Painter.picture, pixels, rects
-            )
+            placed = placed or self._place(version.within(rects), files, view)
+            self._drawing.draw(placed, Painter.picture, pixels, rects)
         words = pixels.words.copy()
         self._recent.put(key, _LastPicture(version, pixels))
         return words

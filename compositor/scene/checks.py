@@ -132,6 +132,9 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
     if not _FOREIGN[kind].keys().isdisjoint(given):
         for field, takers in _FOREIGN[kind].items():
             _refuse(layer, (field,), f"applies only to {takers}")
+    if (parent.fog or parent.lens) and kind != "adjust" and layer.clip is None:
+        cause = "it depends on what is behind, so it cannot be under fog or a lens"
+        _refuse(layer, ("knockout", "blend_if", "channels"), cause)
     if kind == "text" and len(layer.characters) > MAX_CHARACTERS:
         raise InvalidInput(f"the spans have more than {MAX_CHARACTERS:,} characters in all", layer.id, "text")
     if layer.shape != "rect":

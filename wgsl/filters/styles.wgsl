@@ -26,7 +26,8 @@ fn slope(@builtin(global_invocation_id) invocation: vec3u) {
         let shape = alpha_at(2, px);
         let outside = length(offset_at(1, px)) * select(1.0, -1.0, shape >= 0.5);
         let height = saturate(0.5 + (job.params.x - outside) * job.params.y);
-        write_plane(px, 0, select(select(height, max(height, shape), job.params.x > 0.0), min(height, shape), job.params.x < 0.0));
+        let raised = select(height, max(height, shape), job.params.x > 0.0);
+        write_plane(px, 0, select(raised, min(height, shape), job.params.x < 0.0));
     }
 }
 

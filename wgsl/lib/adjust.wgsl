@@ -108,7 +108,8 @@ fn adjusted(entry: i32, rgb: vec3f) -> vec3f {
         case STEP_SELECTIVE_COLOR: { return with_inks_changed(rgb, at, entry_after(entry)); }
         case STEP_PHOTO_FILTER: {
             let light = to_linear(rgb);
-            let filtered = to_srgb(saturate(vec3f(dot(light, table[at].rgb), dot(light, table[at + 1].rgb), dot(light, table[at + 2].rgb))));
+            let passed = vec3f(dot(light, table[at].rgb), dot(light, table[at + 1].rgb), dot(light, table[at + 2].rgb));
+            let filtered = to_srgb(saturate(passed));
             return mix(filtered, with_luminosity(filtered, luminosity(rgb)), table[at].w);
         }
         case STEP_BLACK_AND_WHITE: {

@@ -7,7 +7,8 @@ fn share_in_range(entry: i32, rgb: vec3f) -> f32 {
     for (var at = entry + 1; at < entry_after(entry); at += 2) {
         let level = 255.0 * dot(rgb, table[at].rgb);
         let ends = table[at + 1];
-        share *= saturate((level - ends.x + 1.0) / (ends.y - ends.x + 1.0)) * saturate((ends.w - level + 1.0) / (ends.w - ends.z + 1.0));
+        share *= saturate((level - ends.x + 1.0) / (ends.y - ends.x + 1.0));
+        share *= saturate((ends.w - level + 1.0) / (ends.w - ends.z + 1.0));
     }
     return share;
 }

@@ -24,6 +24,14 @@ struct Painted {
     unit: vec2f,
 }
 
+fn in_paint(row: Row, point: vec2f) -> vec2f {
+    return transformed(row.to_s, row.to_t, point);
+}
+
+fn recolored(color: vec4f, rgb: vec3f) -> vec4f {
+    return premultiplied(vec4f(rgb, color.a));
+}
+
 // How far along a gradient a point of its own plane lies.
 fn gradient_place(kind: i32, point: vec2f) -> f32 {
     switch kind {
@@ -53,22 +61,24 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
     var painted = given;
     for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         switch kind_of(entry) {
-            case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), transformed(row.to_s, row.to_t, given.unit)); }
+            case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), in_paint(row, given.unit)); }
             case STEP_FOG: {
-                let thickness = table[entry + 1].a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(row, px));
-                painted.color = vec4f(mix(painted.color.rgb, table[entry + 1].rgb * painted.color.a, thickness), painted.color.a);
+                let fog = table[entry + 1];
+                let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(row, px));
+                painted.color = mix(painted.color, vec4f(fog.rgb, 1.0) * painted.color.a, thickness);
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
-            case STEP_TO_SRGB: { painted.color = premultiplied(vec4f(to_srgb(straight_rgb(painted.color)), painted.color.a)); }
+            case STEP_TO_SRGB: { painted.color = recolored(painted.color, to_srgb(straight_rgb(painted.color))); }
             case STEP_SHAPE: { painted.coverage = min(painted.coverage, alpha_at(texture_of(entry), px)); }
             case STEP_BENT_SHAPE: {
-                painted.coverage = min(painted.coverage, bilinear_alpha(texture_of(entry), mapped(given.unit, table[entry + 1])));
+                let shape = bilinear_alpha(texture_of(entry), mapped(given.unit, table[entry + 1]));
+                painted.coverage = min(painted.coverage, shape);
             }
             case STEP_MATTE: { painted.coverage *= alpha_at(texture_of(entry), px); }
             case STEP_FADE: { painted.coverage *= saturate(table[entry + 1].x * given.point.y + table[entry + 1].y); }
             default: {
-                painted.color = premultiplied(vec4f(saturate(adjusted(entry, straight_rgb(painted.color))), painted.color.a));
+                painted.color = recolored(painted.color, saturate(adjusted(entry, straight_rgb(painted.color))));
             }
         }
     }
@@ -84,10 +94,10 @@ fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: v
         case PAINT_SOLID: {
             color = row.color;
             if row.gradient != 0 {
-                color = gradient_at(row.gradient, gradient_place(kind_of(row.gradient), transformed(row.to_s, row.to_t, unit)));
+                color = gradient_at(row.gradient, gradient_place(kind_of(row.gradient), in_paint(row, unit)));
             }
         }
-        case PAINT_SHADOW: { color = row.color * bilinear_alpha(row.texture, transformed(row.to_s, row.to_t, point)); }
+        case PAINT_SHADOW: { color = row.color * bilinear_alpha(row.texture, in_paint(row, point)); }
         case PAINT_BILINEAR: { color = bilinear_image(row.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
         case PAINT_ALIGNED: { color = image_texel(row.texture, px + vec2i(offset)); }
         case PAINT_NEAREST: {
@@ -99,7 +109,7 @@ fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: v
             color = over_footprint(row.texture, unit * scale + offset, abs(scale) / extent_at(row, point, unit), false);
         }
         case PAINT_OFFSCREEN: { color = offscreen_at(row.texture, px, has(row.flags, TINTED)); }
-        case PAINT_MOVED: { color = bilinear_offscreen(row.texture, transformed(row.to_s, row.to_t, point)); }
+        case PAINT_MOVED: { color = bilinear_offscreen(row.texture, in_paint(row, point)); }
         default: {}
     }
     if has(row.flags, TINTED) {
@@ -125,7 +135,8 @@ fn edge_coverage(row: Row, point: vec2f, unit: vec2f) -> f32 {
 
 fn mask_at(row: Row, point: vec2f, unit: vec2f) -> f32 {
     if has(row.flags, UNEVEN) {
-        return over_footprint(row.mask, mapped(unit, row.to_mask), abs(row.to_mask.xy) / extent_at(row, point, unit), true).a;
+        let footprint = abs(row.to_mask.xy) / extent_at(row, point, unit);
+        return over_footprint(row.mask, mapped(unit, row.to_mask), footprint, true).a;
     }
     return bilinear_mask(row.mask, mapped(unit, row.to_mask));
 }
@@ -148,7 +159,7 @@ fn painted_at(row: Row, px: vec2i, known: u32, given: vec4f) -> Painted {
         painted = stepped(row, px, painted);
     }
     if has(row.flags, TO_LINEAR) {
-        painted.color = premultiplied(vec4f(to_linear(straight_rgb(painted.color)), painted.color.a));
+        painted.color = recolored(painted.color, to_linear(straight_rgb(painted.color)));
     }
     if row.mask != 0 && !has(known, OPAQUE_MASK) {
         painted.coverage *= mask_at(row, center, own_unit);

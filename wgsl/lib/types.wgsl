@@ -8,7 +8,9 @@ const TILE_PIXELS = TILE * TILE;
 struct Job {
     // The pixels to write: left, top, right, bottom. Tiles lie on multiples of TILE, whatever this is.
     rect: vec4i,
-    // The background, or what a filter says.
+    // Premultiplied, under all the rows.
+    background: vec4f,
+    // Each filter says what it takes.
     params: vec4f,
     output: Texture,
     // Where pixel (0, 0) lies on the scaled canvas.
@@ -116,14 +118,17 @@ struct Row {
     depth: f32,
     // Photoshop's fill opacity, where it is more than a fade. Below zero, the alpha at each pixel serves.
     fill: f32,
-    // In the id map. To resolve, it is the number of pauses after which the fragments are blended.
+    // In the id map.
     number: u32,
     // A hit needs more alpha than this.
     cutoff: f32,
     // Each plane of the gate has 32.
     gate_bit: u32,
-    // The slot of what a knockout cuts down to, or of the fragments that are to be sorted.
+    // The slots of what a knockout cuts down to, and of the fragments that are to be sorted.
     ground: i32,
+    fragments: i32,
+    // OP_RESOLVE blends those that come after so many pauses.
+    pauses: u32,
     // A place in the table, or 0. It replaces the colour of PAINT_SOLID.
     gradient: i32,
 }

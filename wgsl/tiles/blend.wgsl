@@ -46,14 +46,14 @@ fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
     var pauses = 0u;
     var nearest = 2.0;
     for (var place = 0; ; place++) {
-        let key = key_at(stack, row.ground, place);
+        let key = key_at(stack, row.fragments, place);
         let mode = mode_of(key);
         if mode == LAST_FRAGMENT {
             break;
         }
         pauses += u32(mode == PAUSE);
-        let source = stacked_color(stack, row.ground + place_of(key) * FRAGMENT_PLANES);
-        if pauses == row.number && mode != PAUSE {
+        let source = stacked_color(stack, row.fragments + place_of(key) * FRAGMENT_PLANES);
+        if pauses == row.pauses && mode != PAUSE {
             if mode == NORMAL {
                 result.color = over(source, result.color);
             } else {
@@ -73,9 +73,9 @@ fn resolved(row: Row, behind: vec4f, px: vec2i, stack: i32) -> Sample {
 
 // A `sample` below zero is the pixel's centre.
 fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> Sample {
-    var color = job.params;
+    var color = job.background;
     var doubt = 0.0;
-    var fragments = 0;
+    var deferred = 0;
     for (var n = count; n > 0; n--) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         let row = rows[entry & INDEX_BITS];
@@ -95,15 +95,15 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
                 color = select(color, blended(row, painted, color, px, stack), passes);
             } else {
                 let strength = painted.coverage * row.opacity * f32(passes);
-                put_stacked_color(stack, row.ground + fragments * FRAGMENT_PLANES, painted.color * strength);
+                put_stacked_color(stack, row.fragments + deferred * FRAGMENT_PLANES, painted.color * strength);
                 let depth = sampled_depth(row, px, sample);
-                put_key(stack, row.ground, fragments, key_of(depth.x, fragments, depth.y, row.mode));
-                fragments++;
+                put_key(stack, row.fragments, deferred, key_of(depth.x, deferred, depth.y, row.mode));
+                deferred++;
             }
         } else if row.op == OP_SORT {
-            sort_fragments(stack, row.ground, fragments);
-            put_key(stack, row.ground, fragments, Key(0.0, LAST_FRAGMENT));
-            fragments = 0;
+            sort_fragments(stack, row.fragments, deferred);
+            put_key(stack, row.fragments, deferred, Key(0.0, LAST_FRAGMENT));
+            deferred = 0;
         } else if row.op == OP_RESOLVE {
             let result = resolved(row, color, px, stack);
             color = result.color;
@@ -141,7 +141,8 @@ fn blend(
     var color = vec4f(0.0);
     for (var sample = -centres; sample < 0 || (crosses && sample < job.depth_samples); sample++) {
         let own = sample_color(tile, i32(head & INDEX_BITS), px, sample, stack);
-        color = select(color, vec4f(0.0), sample == 0) + own.color * (1.0 / f32(select(job.depth_samples, centres, sample < 0)));
+        let weight = 1.0 / f32(select(job.depth_samples, centres, sample < 0));
+        color = select(color, vec4f(0.0), sample == 0) + own.color * weight;
         crosses = crosses || own.doubt > LEAST_DOUBT;
     }
     write_color(px, color);

@@ -16,8 +16,8 @@ const HAS_SPECIAL_ROW = 0x40000000u;
 const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED;
 
 fn is_plain(row: Row) -> bool {
-    let extras = (row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(row.steps | row.displacement | row.blend_func | row.gate);
-    return extras == 0u && row.paint <= PAINT_ALIGNED;
+    let links = row.steps | row.displacement | row.blend_func | row.gate;
+    return ((row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(links)) == 0u && row.paint <= PAINT_ALIGNED;
 }
 
 // Saying what a plain row lacks lets the compiler leave all that out.

@@ -53,7 +53,7 @@ fn classify(row: Row, corner: vec2i) -> u32 {
         inside = inside && length(into_corner(row, max(abs(one), abs(other)))) <= 1.0;
     }
     if row.paint >= PAINT_BILINEAR && row.paint <= PAINT_FOOTPRINT {
-        var texels = vec4f(transformed(row.to_s, row.to_t, low), transformed(row.to_s, row.to_t, high));
+        var texels = vec4f(in_paint(row, low), in_paint(row, high));
         var reach = select(0.501, MOST_TAPS / 2.0 + 0.501, row.paint == PAINT_FOOTPRINT);
         if row.paint == PAINT_ALIGNED {
             texels = vec4f(start + 0.5, end - 0.5) + vec2f(row.to_s.z, row.to_t.z).xyxy;
@@ -69,8 +69,8 @@ fn classify(row: Row, corner: vec2i) -> u32 {
 
     // Nothing is known of a tile that reaches the horizon, or whose paint comes from elsewhere.
     if has(row.flags, PROJECTIVE) {
-        let weight = min(min(weight_at(row, start), weight_at(row, end)), min(weight_at(row, right), weight_at(row, below)));
-        known = select(0u, known, weight > 1e-9);
+        let weights = vec4f(weight_at(row, start), weight_at(row, right), weight_at(row, below), weight_at(row, end));
+        known = select(0u, known, all(weights > vec4f(1e-9)));
     }
     return select(0u, known, row.displacement == 0);
 }
@@ -82,7 +82,8 @@ fn may_hide(row: Row) -> bool {
         last_step = max(last_step, kind_of(entry));
     }
     let is_over = row.op == OP_BLEND && row.mode == NORMAL && row.blend_func == 0 && !has(row.flags, ATOP | KNOCKOUT);
-    let is_whole = row.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && (row.gate == 0 || has(row.flags, SAMPLED_EDGES));
+    let is_gated = row.gate != 0 && !has(row.flags, SAMPLED_EDGES);
+    let is_whole = row.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated;
     return is_over && is_whole && row.cutoff < 1.0 && !has(job.flags, BY_DEPTH);
 }
 
@@ -121,7 +122,8 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                 hidden = NOTHING_HIDDEN;
                 let known = classify(row, corner);
                 if !has(known, CLEAR) || has(row.flags, UNBOUNDED) || row.paint == PAINT_GROUP {
-                    head = (head + 1u) | select(0u, HAS_SAMPLED_EDGE, has(row.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
+                    head++;
+                    head |= select(0u, HAS_SAMPLED_EDGE, has(row.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
                     head |= select(HAS_SPECIAL_ROW, 0u, is_plain(row));
                     scratch[list_entry_at(band, i32(head & INDEX_BITS), tile)] = u32(index) | known;
                     if has(job.flags, SURVEY) {

@@ -22,5 +22,5 @@ fn blend_plain(
         let painted = painted_at(row, px, entry, vec4f(0.0));
         color += painted.color * (painted.coverage * row.opacity * (1.0 - color.a));
     }
-    write_color(px, color + job.params * (1.0 - color.a));
+    write_color(px, color + job.background * (1.0 - color.a));
 }

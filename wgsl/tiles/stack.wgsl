@@ -10,7 +10,8 @@ fn put_stack_word(stack: i32, plane: i32, word: u32) {
 }
 
 fn stacked_color(stack: i32, slot: i32) -> vec4f {
-    return bitcast<vec4f>(vec4u(stack_word(stack, slot), stack_word(stack, slot + 1), stack_word(stack, slot + 2), stack_word(stack, slot + 3)));
+    let rgb = vec3u(stack_word(stack, slot), stack_word(stack, slot + 1), stack_word(stack, slot + 2));
+    return bitcast<vec4f>(vec4u(rgb, stack_word(stack, slot + 3)));
 }
 
 fn put_stacked_color(stack: i32, slot: i32, color: vec4f) {
@@ -37,13 +38,13 @@ fn place_of(key: Key) -> i32 { return i32(key.tag >> 16u); }
 fn spread_of(key: Key) -> f32 { return bitcast<f32>(((key.tag >> 6u) & 1023u) << 21u); }
 fn mode_of(key: Key) -> u32 { return key.tag & 63u; }
 
-fn key_at(stack: i32, ground: i32, place: i32) -> Key {
-    let slot = ground + place * FRAGMENT_PLANES + GROUP_PLANES;
+fn key_at(stack: i32, fragments: i32, place: i32) -> Key {
+    let slot = fragments + place * FRAGMENT_PLANES + GROUP_PLANES;
     return Key(bitcast<f32>(stack_word(stack, slot)), stack_word(stack, slot + 1));
 }
 
-fn put_key(stack: i32, ground: i32, place: i32, key: Key) {
-    let slot = ground + place * FRAGMENT_PLANES + GROUP_PLANES;
+fn put_key(stack: i32, fragments: i32, place: i32, key: Key) {
+    let slot = fragments + place * FRAGMENT_PLANES + GROUP_PLANES;
     put_stack_word(stack, slot, bitcast<u32>(key.depth));
     put_stack_word(stack, slot + 1, key.tag);
 }
@@ -52,17 +53,17 @@ fn is_behind(one: Key, other: Key) -> bool {
     return one.depth > other.depth || (one.depth == other.depth && one.tag < other.tag);
 }
 
-fn order_pair(stack: i32, ground: i32, first: i32, second: i32) {
-    let one = key_at(stack, ground, first);
-    let other = key_at(stack, ground, second);
+fn order_pair(stack: i32, fragments: i32, first: i32, second: i32) {
+    let one = key_at(stack, fragments, first);
+    let other = key_at(stack, fragments, second);
     if is_behind(other, one) {
-        put_key(stack, ground, first, other);
-        put_key(stack, ground, second, one);
+        put_key(stack, fragments, first, other);
+        put_key(stack, fragments, second, one);
     }
 }
 
 // From far to near, by Batcher's merge exchange: n log² n comparisons, which are the same ones at every pixel.
-fn sort_fragments(stack: i32, ground: i32, count: i32) {
+fn sort_fragments(stack: i32, fragments: i32, count: i32) {
     let top = i32(0x80000000u >> countLeadingZeros(u32(max(count - 1, 1))));
     for (var bit = top; bit > 0; bit /= 2) {
         for (var span = 2 * top; span > bit; span /= 2) {
@@ -70,7 +71,7 @@ fn sort_fragments(stack: i32, ground: i32, count: i32) {
             let distance = select(span - bit, bit, opens);
             for (var place = 0; place + distance < count; place++) {
                 if ((place & bit) == 0) == opens {
-                    order_pair(stack, ground, place, place + distance);
+                    order_pair(stack, fragments, place, place + distance);
                 }
             }
         }

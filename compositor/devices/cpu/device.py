@@ -38,31 +38,23 @@ class CpuDevice:
 
     def run(self, dispatch: Dispatch) -> None:
         job, stages, bands, scratch_words = dispatch.launch(at_once=False)
-        textures, rows = (
-            cast(list[Texels], dispatch.textures),
-            NO_ROWS if dispatch.rows is None else dispatch.rows,
-        )
+        textures, output = cast(list[Texels], dispatch.textures), cast(Texels, dispatch.output)
+        rows = NO_ROWS if dispatch.rows is None else dispatch.rows
         headers = np.frombuffer(b"".join([each.header.tobytes() for each in textures]), np.uint8)
+        buffers = job, rows, np.ascontiguousarray(rows["bounds"]), dispatch.table, headers
         texels = array("Q", [word for each in textures for word in each.addresses[:2]])
         cells = array("Q", [word for each in textures for word in each.addresses[2:]])
-        buffers = job, rows, np.ascontiguousarray(rows["bounds"]), dispatch.table, headers
+        # The bindings before and after the scratch, which is each thread's own.
         before = [word for each in buffers for word in _binding(each)]
-        after = texels.buffer_info()[0], len(textures), cells.buffer_info()[0], len(textures)
-        after += cast(Texels, dispatch.output).addresses[:2]  # type: ignore[assignment]
-        kernels = array(
-            "Q", [word for name, across in stages for word in (address_of(name), across)]
-        ).tobytes()
+        after = [texels.buffer_info()[0], len(textures), cells.buffer_info()[0], len(textures)]
+        after += output.addresses[:2]
+        kernels = array("Q", [word for name, across in stages for word in (address_of(name), across)])
         counter = ctypes.byref(ctypes.c_uint32())
 
         def work(_: int) -> None:
             scratch = np.empty(scratch_words, np.uint32)
-            run_bands()(
-                array("Q", (*before, *_binding(scratch), *after)).tobytes(),
-                kernels,
-                len(stages),
-                counter,
-                bands,
-            )
+            bindings = array("Q", (*before, *_binding(scratch), *after))
+            run_bands()(bindings.tobytes(), kernels.tobytes(), len(stages), counter, bands)
 
         tiles = area_of(dispatch.rect) // WGSL.TILE_PIXELS
         in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw")

@@ -53,8 +53,6 @@ class Bindings:
             self._device.queue.write_buffer(buffer, 0, content.tobytes())
         if buffers != self._bound[0]:
             entries = [{"binding": at, "resource": {"buffer": buffer}} for at, buffer in enumerate(buffers)]
-            self._bound = (
-                buffers,
-                self._device.create_bind_group(layout=layout_of(self._device), entries=entries),
-            )
+            group = self._device.create_bind_group(layout=layout_of(self._device), entries=entries)
+            self._bound = buffers, group
         return self._bound[1]

@@ -57,26 +57,20 @@ class WgpuDevice:
         planes, pixel_words = len(texels.words), texels.words.shape[2] // size_of(texels.rect)[0]
         block = cast(Block, self.upload(texels)) if keep else self.allocate(rect, planes, pixel_words)
         yield block
-        out = texels.words[
-            :, *window(of_blocks(rect, pixel_words, 1), of_blocks(texels.rect, pixel_words, 1))
-        ]
+        rows, columns = window(of_blocks(rect, pixel_words, 1), of_blocks(texels.rect, pixel_words, 1))
+        out = texels.words[:, rows, columns]
         size = 4 * planes * int(block.header["plane"])
         with self._gpu.turn() as device:
-            staging, encoder = (
-                self._bindings.buffer("read", size, "MAP_READ|COPY_DST"),
-                device.create_command_encoder(),
-            )
+            staging = self._bindings.buffer("read", size, "MAP_READ|COPY_DST")
+            encoder = device.create_command_encoder()
             encoder.copy_buffer_to_buffer(self._heap.buffer, 4 * block.start, staging, 0, size)
             self._gpu.read(encoder, staging, out, int(block.header["stride"]))
 
     def run(self, dispatch: Dispatch) -> None:
         launch = dispatch.launch(at_once=True)
         rastered = dispatch.kernel == "hits"
-        if (
-            max(size_of(dispatch.rect)) > _LONGEST_ATTACHMENT
-            if rastered
-            else launch.scratch_words > _MOST_SCRATCH
-        ):
+        is_too_long = max(size_of(dispatch.rect)) > _LONGEST_ATTACHMENT
+        if is_too_long if rastered else launch.scratch_words > _MOST_SCRATCH:
             for half in _halves(dispatch.rect):
                 self.run(dispatch._replace(rect=half))
             return
@@ -121,10 +115,8 @@ def _halves(rect: Rect) -> list[Rect]:
     if (right - left, bottom - top) == (1, 1):
         raise OutOfRoom
     x, y = (left + right) // 2, (top + bottom) // 2
-    across = right - left > bottom - top
-    halves = (
-        ((left, top, x, bottom), (x, top, right, bottom))
-        if across
-        else ((left, top, right, y), (left, y, right, bottom))
-    )
+    if right - left > bottom - top:
+        halves = (left, top, x, bottom), (x, top, right, bottom)
+    else:
+        halves = (left, top, right, y), (left, y, right, bottom)
     return [part for half in halves if (part := overlap(of_blocks(half, WGSL.TILE, WGSL.TILE), rect))]

@@ -65,10 +65,8 @@ class Heap:
         return None
 
     def _grow(self, size: int, larger: int) -> None:
-        buffer, encoder = (
-            self._device.create_buffer(size=4 * larger, usage=_USAGE),
-            self._device.create_command_encoder(),
-        )
+        buffer = self._device.create_buffer(size=4 * larger, usage=_USAGE)
+        encoder = self._device.create_command_encoder()
         encoder.copy_buffer_to_buffer(self.buffer, 0, buffer, 0, 4 * size)
         self._device.queue.submit([encoder.finish()])
         self.buffer = buffer

@@ -17,12 +17,18 @@ from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import Floats, Point, as_rect, reach
 from compositor.render.raster.samples import multisampled
 from compositor.scene.values import Rgba
+from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, union
 from compositor.util.watch import checkpoint
 
 OFFSCREEN_WORK = 60_000
 """Work is counted in pixels of a plain image. Making an offscreen costs as much as so many, beside its own."""
 _EDGES = WGSL.BOUNDED | WGSL.ROUNDED
+
+
+def check_work(settings: Settings, work: float) -> None:
+    if work > (limit := settings.max_work):
+        raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
 
 
 class Builder:
@@ -41,8 +47,7 @@ class Builder:
     def spend(self, work: float) -> None:
         """Most scenes past the limit are refused before they get here: see tiles/cost.py."""
         self._work += work
-        if self._work > (limit := self.settings.max_work):
-            raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
+        check_work(self.settings, self._work)
 
     def colors(
         self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
@@ -51,7 +56,7 @@ class Builder:
             "record": record,
             "flags": WGSL.LINEAR_LIGHT_BLENDING if self.linear else 0,
             "origin": self.content.placed.origin,
-            "params": background,
+            "background": background,
             "depth_samples": self._depth_samples(),
         }
         made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", job)
@@ -101,9 +106,8 @@ class Node:
         self.motion = self.placed.motions.get(at)
         self.parent = int(builder.tree.parents[at])
         # A clipped layer is part of its base's picture, and a background is part of its group's box.
-        owner = (
-            None if self.layer.clip or stands_for_group(self.layer) else builder.tree.fields_of(self.parent)
-        )
+        is_part = self.layer.clip or stands_for_group(self.layer)
+        owner = None if is_part else builder.tree.fields_of(self.parent)
         self.fog, self.lens = (owner.fog, owner.lens) if owner else (None, None)
 
     @property

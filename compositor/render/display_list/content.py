@@ -44,7 +44,7 @@ class Content:
         self._flag()
         if placed.fillers:
             rows["bounds"][placed.fillers] = EVERYWHERE
-            rows["flags"][placed.fillers] &= 0xFFFFFFFF ^ WGSL.BOUNDED
+            rows["flags"][placed.fillers] &= ~np.uint32(WGSL.BOUNDED)
         self.focus = dict.fromkeys(tree.owners("lens"), 0.5)
         """The depth that each lens is focused on, which picking/focus.py finds."""
         self.depth_scales = DepthScales(placed.boxes)
@@ -99,11 +99,8 @@ class Content:
         tree, boxes, chosen = self.tree, self.boxes, self.boxes.images
         if not boxes.assets:
             return
-        size, to_texel, length = (
-            boxes.image_size,
-            self.placed.to_source[chosen],
-            self.footprints.length[chosen],
-        )
+        size, to_texel = boxes.image_size, self.placed.to_source[chosen]
+        length = self.footprints.length[chosen]
         crop, as_it_is = boxes.crop, self._among_images(tree.having("sampling"))
         if any(asset.info.vector for asset in boxes.assets):
             vector = self._is_vector(boxes.assets, boxes.asset_of)
@@ -131,10 +128,8 @@ class Content:
 
     def read_texels(self, chosen: Any, to_texel: Floats) -> None:
         """Sets how some rows read their bitmaps. One whose texels lie on the pixels needs no filter."""
-        frame, paint = (
-            self.placed.frame[chosen],
-            np.where(self.footprints.uneven[chosen], WGSL.PAINT_FOOTPRINT, WGSL.PAINT_BILINEAR),
-        )
+        frame = self.placed.frame[chosen]
+        paint = np.where(self.footprints.uneven[chosen], WGSL.PAINT_FOOTPRINT, WGSL.PAINT_BILINEAR)
         misfit = abs(to_texel - joined(self.footprints.length[chosen], np.rint(to_texel[:, 2:])))
         exact = self.placed.on_pixels[chosen] & (np.maximum.reduce(misfit, 1) < HAIR)
         if "displace" in self.tree.given:
@@ -180,13 +175,11 @@ class Content:
         """From the content's unit square to the texels of masks or maps of these sizes."""
         image_size = np.full((len(self.tree), 2), np.nan)
         image_size[self.boxes.images] = self.boxes.image_size
-        over_source = (np.array(self.tree.of(layers, f"{field}.over")) == "source") & ~np.isnan(
-            image_size[layers, 0]
-        )
+        over_source = np.array(self.tree.of(layers, f"{field}.over")) == "source"
+        over_source &= ~np.isnan(image_size[layers, 0])
         on_source = self.placed.to_source[layers] / np.tile(image_size[layers], 2)
-        return chained(
-            np.where(over_source[:, None], on_source, self.placed.to_box[layers]), joined(size, 0 * size)
-        )
+        to_unit = np.where(over_source[:, None], on_source, self.placed.to_box[layers])
+        return chained(to_unit, joined(size, 0 * size))
 
     def _among_images(self, layers: list[int]) -> Flags | bool:
         return np.isin(self.tree.having("image"), layers) if layers else False

@@ -73,22 +73,22 @@ def _cluster(painter: "Painter", layers: Indices, rect: Rect, behind: Node | Non
     special = painter.special.copy()
     special[[behind.at] if behind else []] = True
     fragments = [
-        draw.but(op=WGSL.OP_DEFER, ground=name)
+        draw.but(op=WGSL.OP_DEFER, fragments=name)
         for draw in painter.runs(layers, painter.content.rows, special, fragment)
     ]
     if (bounds := overlap(union(draw.bounds for draw in fragments), rect)) is None:
         return []
     draws = [
         *fragments,
-        builder.solid(bounds, op=WGSL.OP_SORT, ground=name),
-        builder.solid(bounds, op=WGSL.OP_RESOLVE, ground=name),
+        builder.solid(bounds, op=WGSL.OP_SORT, fragments=name),
+        builder.solid(bounds, op=WGSL.OP_RESOLVE, fragments=name),
     ]
     for number, node in enumerate(sorted(pauses, key=lambda node: -node.layer.depth_range[0]), 1):
         if behind and (-node.layer.depth_range[0], node.at) > (-behind.layer.depth_range[0], behind.at):
             break
         # A slot further in, it hides nothing that is still to be resolved.
         draws += [builder.sequence(own, reserved=1)] if (own := painter.blended(node, rect)) else []
-        draws.append(builder.solid(bounds, op=WGSL.OP_RESOLVE, ground=name, number=number))
+        draws.append(builder.solid(bounds, op=WGSL.OP_RESOLVE, fragments=name, pauses=number))
     planes = WGSL.FRAGMENT_PLANES * (_most_in_a_tile(fragments, bounds) + 1)
     return [builder.sequence(draws, reserved=planes, name=name)]
 

@@ -34,7 +34,8 @@ class Entry(NamedTuple):
 
 TEXTURE_FIELDS = "texture", "mask", "gate"
 TABLE_FIELDS = "steps", "displacement", "depths", "blend_func", "gradient"
-_LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, "ground"})
+SLOT_FIELDS = "ground", "fragments"
+_LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, *SLOT_FIELDS})
 
 
 @dataclass(slots=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from compositor.devices.declarations import ROW, WGSL
 from compositor.devices.protocol import NO_ROWS, NO_TABLE, Record, record
-from compositor.render.display_list.draws import TABLE_FIELDS, Draw, Entry
+from compositor.render.display_list.draws import SLOT_FIELDS, TABLE_FIELDS, Draw, Entry
 from compositor.render.display_list.lists import Bitmap, DisplayList, Texture
 from compositor.util.rects import EVERYWHERE, Rect, overlap
 
@@ -85,12 +85,12 @@ class Flattener:
             rows[field] = list(map(numbers.__getitem__, column))
         for span, links in self._links:
             for field, target in links.items():
-                if field == "ground":
+                if field in SLOT_FIELDS:
                     rows[field][span] = self._slots.get(target, -1)
+                elif field in TABLE_FIELDS:
+                    rows[field][span] = self._entries(target)
                 else:
-                    rows[field][span] = (
-                        self._entries(target) if field in TABLE_FIELDS else self._number(target)
-                    )
+                    rows[field][span] = self._number(target)
 
     def _number(self, texture: Texture | None) -> int:
         return self._textures.setdefault(texture, len(self._textures))

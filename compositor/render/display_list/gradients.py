@@ -6,7 +6,7 @@ from math import cos, radians, sin, sqrt
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.render.display_list.draws import BLANK, CLEAR, Draw, Entry, premultiplied
+from compositor.render.display_list.draws import BLANK, Draw, Entry, premultiplied
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.layout.geometry import IDENTITY, Floats, Point, as_matrix
@@ -33,7 +33,7 @@ def gradient_alone(given: Gradient, box: Point, window: Rect) -> DisplayList:
     """Its straight colours in a window on its box, for a text to be painted with."""
     size, rect = np.maximum(box, LEAST), (0, 0, *size_of(window))
     draw = with_gradient(Draw(BLANK, rect), given, size, as_matrix((*1 / size, *window[:2] / size)))
-    job = {"record": WGSL.RECORD_BYTES, "flags": 0, "params": CLEAR}
+    job = {"record": WGSL.RECORD_BYTES, "flags": 0}
     return Flattener([]).flatten([draw], rect, "blend", job)
 
 

@@ -29,14 +29,10 @@ class Painter:
         self.pictures = Pictures(self._children, self.blended)
         self.special = np.zeros(len(self.tree), bool)
         self.special[self.content.special] = True
-        if oversized := [
-            n
-            for n, bitmap in enumerate(self.content.bitmaps, 1)
-            if 4 * bitmap.size[0] * bitmap.size[1] > builder.largest_bitmap
-        ]:
-            self.special |= np.isin(self.content.rows["texture"], oversized) | np.isin(
-                self.content.rows["mask"], oversized
-            )
+        sizes = (4 * bitmap.size[0] * bitmap.size[1] for bitmap in self.content.bitmaps)
+        if oversized := [n for n, size in enumerate(sizes, 1) if size > builder.largest_bitmap]:
+            for field in ("texture", "mask"):
+                self.special |= np.isin(self.content.rows[field], oversized)
 
     def picture(self, rect: Rect) -> DisplayList:
         """The scene in straight sRGB, in eight bits."""
@@ -73,10 +69,8 @@ class Painter:
     def stacked(self, group: int, rect: Rect) -> Indices:
         """The children that take a place of their own and can reach a rectangle, in list order."""
         children = self.tree.children[group]
-        return (
-            overlapping(self.reaches.stacked[children.start : children.stop], rect).nonzero()[0]
-            + children.start
-        )
+        reaches = self.reaches.stacked[children.start : children.stop]
+        return overlapping(reaches, rect).nonzero()[0] + children.start
 
     def ordered(self, group: int, layers: Indices) -> Indices:
         if self.is_listed(group) or "depth" not in self.tree.given:
@@ -91,13 +85,8 @@ class Painter:
         for end in (*special[layers].nonzero()[0].tolist(), len(layers)):
             if start < end:
                 run = rows.take(layers[start:end])
-                bounds = run["bounds"]
-                draws.append(
-                    Draw(
-                        run,
-                        as_rect(joined(np.minimum.reduce(bounds[:, :2]), np.maximum.reduce(bounds[:, 2:]))),
-                    )
-                )
+                low, high = np.minimum.reduce(run["bounds"][:, :2]), np.maximum.reduce(run["bounds"][:, 2:])
+                draws.append(Draw(run, as_rect(joined(low, high))))
             if end < len(layers):
                 checkpoint()
                 draws += one(self.builder.node(int(layers[end])))
@@ -122,10 +111,8 @@ class Painter:
         return crossing.interleaved(self, layers, rect, None)
 
     def in_order(self, layers: Indices, rect: Rect) -> list[Draw]:
-        return [
-            draw.cut_to(rect)
-            for draw in self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
-        ]
+        draws = self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
+        return [draw.cut_to(rect) for draw in draws]
 
     def blended(self, node: Node, rect: Rect) -> list[Draw]:
         layer = node.layer
@@ -154,9 +141,8 @@ class Painter:
             draw = (draw or node.edgeless(rect, WGSL.PAINT_SOLID, color=CLEAR)).everywhere(rect)
         if draw and layer.fill_opacity < 1 and not is_decorated(node):
             draw = draw.but(fill=layer.fill_opacity)
-        return draw and draw.faded(layer.opacity).blended(
-            "normal" if layer.blend == "pass-through" else layer.blend
-        )
+        mode = "normal" if layer.blend == "pass-through" else layer.blend
+        return draw and draw.faded(layer.opacity).blended(mode)
 
     def tested(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
         """Under pipeline state: each child, with the fragments that it has if it is a single picture."""
@@ -204,9 +190,8 @@ class Painter:
 
     def _forked(self, node: Node, rect: Rect) -> Draw | None:
         if node.layer.kind == "adjust":
-            return fork.finished(
-                node, [(draw := self._adjustment(node, rect)) and fork.conditional(node, draw)]
-            )
+            draw = self._adjustment(node, rect)
+            return fork.finished(node, [draw and fork.conditional(node, draw)])
         passed = self._through(node, rect) if node.passes_through else None
         return fork.finished(node, [passed, self.pictures.forked(node, rect)])
 

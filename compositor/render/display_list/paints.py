@@ -122,24 +122,18 @@ def _polygon(node: Node, unit: Floats, bounds: Rect) -> Entry:
     """Its coverage is worked out in output pixels; or flat, and then read, if something bends it."""
     points = np.c_[unit, np.ones(len(unit))] @ node.frame.T
     if bent := bool(node.layer.warp or node.layer.displace or points[:, 2].min() < 1e-3):
-        width, height = (
-            np.ceil(node.content.footprints.length[node.at]).clip(2, _LONGEST_BENT_SHAPE).astype(int).tolist()
-        )
+        length = np.ceil(node.content.footprints.length[node.at])
+        width, height = length.clip(2, _LONGEST_BENT_SHAPE).astype(int).tolist()
         px, bounds = unit * (width, height), (0, 0, width, height)
     else:
         px = points[:, :2] / points[:, 2:]
     edges = np.hstack([px, np.roll(px, -1, 0)])
     node.builder.spend(OFFSCREEN_WORK + area_of(bounds))
     hard = node.builder.tree.scene.antialias == "none"
-    coverage = filtered(
-        [],
-        [Filter("polygon", bounds, 1, (len(edges), hard, 0, 0), table_of(edges))],
-    )
-    return (
-        Entry(WGSL.STEP_BENT_SHAPE, (*bounds[2:], 0, 0), coverage)
-        if bent
-        else Entry(WGSL.STEP_SHAPE, (), coverage)
-    )
+    coverage = filtered([], [Filter("polygon", bounds, 1, (len(edges), hard, 0, 0), table_of(edges))])
+    if bent:
+        return Entry(WGSL.STEP_BENT_SHAPE, (*bounds[2:], 0, 0), coverage)
+    return Entry(WGSL.STEP_SHAPE, (), coverage)
 
 
 def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:
@@ -150,9 +144,6 @@ def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:
     corners = np.take_along_axis(px, px[..., 1:].argsort(1), 1)
     rows = draw.but(WGSL.TRIANGLE, WGSL.PROJECTIVE).rows.repeat(len(px))
     rows["to_u"], rows["to_v"], rows["to_w"] = mesh.to_unit[shown].swapaxes(0, 1)
-    rows["corners_x"][:, :3], rows["corners_y"][:, :3], rows["bounds"] = (
-        corners[..., 0],
-        corners[..., 1],
-        bounds[shown],
-    )
+    rows["corners_x"][:, :3], rows["corners_y"][:, :3] = corners[..., 0], corners[..., 1]
+    rows["bounds"] = bounds[shown]
     return Draw(rows, draw.bounds, draw.links)

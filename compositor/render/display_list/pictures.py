@@ -108,9 +108,8 @@ class Pictures:
         if not all(can_cache(node, shadow) for shadow in shadows):
             return shadows_of(node, shadows, self.bare(node), rect)
         shape = partial(self.shaped(node, without=("adjust",)), EVERYWHERE)
-        return [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)], self.bare(node)(
-            rect
-        )
+        draws = [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)]
+        return draws, self.bare(node)(rect)
 
     def _with_clipped(self, node: Node, below: Picture, rect: Rect) -> Draw | None:
         """They blend onto the base made opaque, and its alpha is put back after them."""

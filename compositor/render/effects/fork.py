@@ -70,18 +70,16 @@ def forked(
 
 def conditional(node: Node, draw: Draw) -> Draw:
     """Under the layer's `blend_if`."""
-    own, behind = (
-        [
-            (*_WEIGHTS[each.channel], *levels)
-            for each in node.layer.blend_if or ()
-            if (levels := getattr(each, side)) != _ALL_LEVELS
-        ]
-        for side in ("this", "behind")
-    )
+    own, behind = _ranges(node, "this"), _ranges(node, "behind")
     if own:
         draw = in_srgb(node, draw, Entry(WGSL.STEP_IF_IN_RANGE, own))
     group = _on_backdrop(node, [draw]) if behind else None
     return group.but(blend_func=[Entry(WGSL.FADE_IF_BEHIND, behind)]) if group else draw
+
+
+def _ranges(node: Node, side: str) -> list[tuple[float, ...]]:
+    tests = ((each.channel, getattr(each, side)) for each in node.layer.blend_if or ())
+    return [(*_WEIGHTS[channel], *levels) for channel, levels in tests if levels != _ALL_LEVELS]
 
 
 def finished(node: Node, draws: Sequence[Draw | None]) -> Draw | None:

@@ -93,12 +93,6 @@ def _shape_of(node: Node) -> Hashable:
     text = content.boxes.texts.get(node.at)
     bitmaps = tuple(content.bitmaps[number - 1] for number in (row["texture"], row["mask"]) if number)
     spans = (*content.placed.to_source[node.at].tolist(), *content.placed.to_box[node.at].tolist())
-    fill = (
-        layer.fill
-        if layer.fill is None
-        else row["color"][3].item()
-        if isinstance(layer.fill, str)
-        else repr(layer.fill)
-    )
+    fill = row["color"][3].item() if isinstance(layer.fill, str) else repr(layer.fill)
     cuts = row["radii"].tobytes(), row["to_mask"].tobytes(), bool(content.placed.on_pixels[node.at])
     return bitmaps, text and text.key, spans, fill, cuts, layer.sampling, layer.crop

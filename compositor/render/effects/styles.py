@@ -148,14 +148,12 @@ def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
         table = _table(np.outer(heights, (-1 if is_outer and effect.style == "pillow" else 1, 0, 0, 0)))
         relief = filtered([height], [Filter("relief", rect, 1, lamp, table)])
         tones = (lit, effect.highlight, effect.highlight_blend), (-lit, effect.shadow, effect.shadow_blend)
-        draws = (
-            (
-                _tinted(relief, np.outer(share.clip(0, 1), premultiplied(color)), shape, is_outer, least=-1),
-                mode,
-            )
-            for share, color, mode in tones
-        )
-        return [draw and draw.but(fill=-1).blended(mode) for draw, mode in draws]
+        draws = list[Draw | None]()
+        for share, color, mode in tones:
+            colors = np.outer(share.clip(0, 1), premultiplied(color))
+            draw = _tinted(relief, colors, shape, is_outer, least=-1)
+            draws.append(draw and draw.but(fill=-1).blended(mode))
+        return draws
 
     return Coat(side(True) if effect.style != "inner" else [], side(False) if effect.style != "outer" else [])
 
@@ -208,15 +206,10 @@ def _sloped(shape: Shape, middle: float, reach: float, wanted: Rect) -> Offscree
 def _tent(source: Offscreen, size: float, wanted: Rect) -> Offscreen:
     if size <= 1 or not (rect := overlap(grown(source.rect, size), wanted)):
         return source
-    across = (
-        rect[0],
-        max(rect[1] - ceil(size), source.rect[1]),
-        rect[2],
-        min(rect[3] + ceil(size), source.rect[3]),
-    )
-    return filtered(
-        [source], [Filter("tent", across, 1, (1, 0, size, 0)), Filter("tent", rect, 1, (0, 1, size, 0))]
-    )
+    left, top, right, bottom = rect
+    across = left, max(top - ceil(size), source.rect[1]), right, min(bottom + ceil(size), source.rect[3])
+    passes = [Filter("tent", across, 1, (1, 0, size, 0)), Filter("tent", rect, 1, (0, 1, size, 0))]
+    return filtered([source], passes)
 
 
 def _tinted(
@@ -230,11 +223,8 @@ def _tinted(
 ) -> Draw | None:
     """`colors` are those of the field's values from `least` to 1. Outside the shape, a field of 0 is always clear."""
     (left, top, right, bottom), (x, y), node = field.rect, map(round, offset), shape.node
-    rect = (
-        overlap(grown((left + x, top + y, right + x, bottom + y), 1), shape.rect)
-        if is_outer
-        else shape.inside
-    )
+    moved = grown((left + x, top + y, right + x, bottom + y), 1)
+    rect = overlap(moved, shape.rect) if is_outer else shape.inside
     if rect is None:
         return None
     colors[len(colors) // 2 if least else 0] *= not is_outer

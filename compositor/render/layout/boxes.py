@@ -31,9 +31,8 @@ _POINTS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name 
 class Boxes:
     def __init__(self, scene: Scene, files: SceneFiles) -> None:
         self.files, self.tree = files, (tree := Tree(scene))
-        self.images: Indices | slice = (
-            slice(None) if len(images := tree.having("image")) == len(tree) else np.array(images, int)
-        )
+        images = tree.having("image")
+        self.images: Indices | slice = slice(None) if len(images) == len(tree) else np.array(images, int)
         self.assets, self.asset_of = self.assets_for(images, "image")
         self.texts: dict[int, TextBlock] = {
             at: files.text(tree.layers[at]) for at in (*tree.having("text"), *tree.having("qr"))
@@ -139,10 +138,8 @@ class Boxes:
             return
         below = np.arange(tree.children[groups[0]].start, tree.children[groups[-1]].stop)
         below = np.setdiff1d(below, [at for at in tree.having("adjust") if tree.layers[at].kind == "adjust"])
-        extents, owners = (
-            extent_of(moved(self.to_parent[below])),
-            np.searchsorted(groups, tree.parents[below]),
-        )
+        extents = extent_of(moved(self.to_parent[below]))
+        owners = np.searchsorted(groups, tree.parents[below])
         low, high = np.full((len(groups), 2), np.inf), np.full((len(groups), 2), -np.inf)
         np.minimum.at(low, owners, extents[:, :2])
         np.maximum.at(high, owners, extents[:, 2:])

@@ -30,6 +30,10 @@ def as_matrix(span: ArrayLike) -> Floats:
     return matrix.reshape(*span.shape[:-1], 3, 3)
 
 
+def as_span(matrix: Floats) -> Floats:
+    return matrix[..., (0, 1, 0, 1), (0, 1, 2, 2)]
+
+
 def joined(scale: ArrayLike, offset: ArrayLike) -> Floats:
     return np.concatenate((scale, offset), -1)
 
@@ -74,9 +78,8 @@ def as_rect(edges: NDArray[Any]) -> Rect:
 
 
 def overlapping(rects: NDArray[np.int32], rect: Rect) -> Flags:
-    return (
-        (rects[:, 0] < rect[2]) & (rects[:, 1] < rect[3]) & (rects[:, 2] > rect[0]) & (rects[:, 3] > rect[1])
-    )
+    left, top, right, bottom = rect
+    return (rects[:, 0] < right) & (rects[:, 1] < bottom) & (rects[:, 2] > left) & (rects[:, 3] > top)
 
 
 def nearest_whole(values: ArrayLike) -> Floats:

@@ -18,6 +18,7 @@ from compositor.render.layout.geometry import (
     Floats,
     as_matrix,
     as_rect,
+    as_span,
     chained,
     is_upright,
     joined,
@@ -38,9 +39,8 @@ class Placement:
         self.boxes, self.tree = boxes, (tree := boxes.tree)
         self.origin = origin
         self.to_output = np.array([[scale, 0, -origin[0]], [0, scale, -origin[1]], [0, 0, 1.0]])
-        self.matrix = (
-            boxes.to_parent.copy() if (scale, origin) == (1, (0, 0)) else self.to_output @ boxes.to_parent
-        )
+        is_canvas = scale == 1 and origin == (0, 0)
+        self.matrix = boxes.to_parent.copy() if is_canvas else self.to_output @ boxes.to_parent
         """From the box's unit square to output pixels."""
         self.zoom = boxes.scale * scale
         """Output pixels to one pixel of an effect."""
@@ -118,19 +118,15 @@ class Placement:
         if len(contained):
             self._narrow(contained, image_in_box[contains])
             snaps = contained[self.on_pixels[contained]]
-            self.to_box[snaps] = (np.linalg.inv(self.matrix[snaps]) @ self.frame[snaps]).reshape(-1, 9)[
-                :, (0, 4, 2, 5)
-            ]
+            self.to_box[snaps] = as_span(np.linalg.inv(self.matrix[snaps]) @ self.frame[snaps])
 
     def _fit_ink(self, texts: list[int]) -> None:
         """Text may overflow its box. Its frame is its ink, out to the next clear output pixel."""
         frame, box = self.frame[texts], self.boxes.box[texts]
         length = np.maximum(np.hypot(frame[:, 0, :2], frame[:, 1, :2]) / frame[:, 2, 2:], 1e-6)
         ink = np.array([self.boxes.texts[at].ink for at in texts])
-        low, high = (
-            np.floor(ink[:, :2] / box[:, :2] * length) - 1,
-            np.ceil(ink[:, 2:] / box[:, :2] * length) + 1,
-        )
+        low = np.floor(ink[:, :2] / box[:, :2] * length) - 1
+        high = np.ceil(ink[:, 2:] / box[:, :2] * length) + 1
         part = joined((high - low) / length, low / length)
         self._narrow(np.array(texts), part)
         self.to_source[texts] = chained(part, box)

@@ -42,12 +42,10 @@ def mesh_of(warp: Warp, matrix: Floats, to_box: Floats) -> Mesh | None:
     unit = _triangles(np.dstack(np.meshgrid(columns, rows)))
     from_corners = np.stack([px[..., 0], px[..., 1], np.ones(px.shape[:2])], 1)
     whole = abs(np.linalg.det(from_corners)) > 1e-9
+    if not whole.any():
+        return None
     to_corners = np.stack([unit[..., 0], unit[..., 1], np.ones(px.shape[:2])], 1)
-    return (
-        Mesh(px[whole], unit[whole], to_corners[whole] @ np.linalg.inv(from_corners[whole]))
-        if whole.any()
-        else None
-    )
+    return Mesh(px[whole], unit[whole], to_corners[whole] @ np.linalg.inv(from_corners[whole]))
 
 
 def _projected(matrix: Floats, in_box: Floats) -> Floats:

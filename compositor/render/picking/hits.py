@@ -111,12 +111,8 @@ class Hits:
             own.extend(draws := self._layer(node, group, scope))
             return draws
 
-        draws = painter.runs(
-            layers if painter.crosses(group) else painter.ordered(group, layers),
-            self._rows,
-            self._special,
-            one,
-        )
+        in_turn = layers if painter.crosses(group) else painter.ordered(group, layers)
+        draws = painter.runs(in_turn, self._rows, self._special, one)
         finished = set(own)
         return [
             draw if draw in finished else self._in_scope(draw, scope).cut_to(scope.rect) for draw in draws
@@ -175,11 +171,8 @@ class Hits:
         layer = node.layer
         if self._rule.labels and layer.blend not in ("normal", "pass-through"):
             return scope._replace(opacity=0)
-        opacity = (
-            layer.opacity
-            if layer.outline or layer.knockout or layer.styles
-            else layer.opacity * layer.fill_opacity
-        )
+        spares_parts = layer.outline or layer.knockout or layer.styles
+        opacity = layer.opacity * (1 if spares_parts else layer.fill_opacity)
         return scope if opacity == 1 else scope._replace(opacity=scope.opacity * opacity)
 
     def _own(self, node: Node, scope: Scope) -> list[Draw]:
@@ -188,11 +181,8 @@ class Hits:
         if not self._can_hit(node, scope):
             return []
         pictures = self._painter.pictures
-        return self._numbered(
-            node,
-            pictures.with_outline(node, pictures.shaped(node, without=UNSEEN_BY_HITS))(scope.rect),
-            scope,
-        )
+        picture = pictures.with_outline(node, pictures.shaped(node, without=UNSEEN_BY_HITS))
+        return self._numbered(node, picture(scope.rect), scope)
 
     def _can_hit(self, leaf: Node, scope: Scope) -> bool:
         return (
@@ -203,11 +193,8 @@ class Hits:
         )
 
     def _numbered(self, leaf: Node, draw: Draw | None, scope: Scope) -> list[Draw]:
-        return (
-            [self._in_scope(leaf.as_row(draw).but(number=self._rows["number"][leaf.at]), scope)]
-            if draw
-            else []
-        )
+        number = self._rows["number"][leaf.at]
+        return [self._in_scope(leaf.as_row(draw).but(number=number), scope)] if draw else []
 
     def _in_scope(self, draw: Draw, scope: Scope) -> Draw:
         return draw.faded(scope.opacity if self._rule.labels else 1).within(scope.matte)
@@ -226,10 +213,9 @@ class Hits:
         else:
             draws = self._children(group.at, inside)
             draws = draws if group.passes_through else self._confined(group, draws)
-        given = group.layer.outline
-        return (
-            self._outline(group, given, scope._replace(pickable=inside.pickable)) if given else []
-        ) + draws
+        if outline := group.layer.outline:
+            return self._outline(group, outline, scope._replace(pickable=inside.pickable)) + draws
+        return draws
 
     def _outline(self, group: Node, given: Outline, scope: Scope) -> list[Draw]:
         """Each child is hit on the part of its group's outline that it would have by itself."""
@@ -254,9 +240,8 @@ class Hits:
         if not (group.layer.mask or group.layer.radius):
             return scope
         white = partial(group.edgeless, paint=WGSL.PAINT_SOLID, color=WHITE)
-        return self._narrowed(
-            scope, [self._painter.pictures.shaped(group, white, ("displace", *UNSEEN_BY_HITS))(scope.rect)]
-        )
+        cut = self._painter.pictures.shaped(group, white, without=("displace", *UNSEEN_BY_HITS))
+        return self._narrowed(scope, [cut(scope.rect)])
 
     def _on(self, base: Node, scope: Scope) -> Scope:
         """For the layers clipped to a base."""
@@ -288,9 +273,8 @@ class Hits:
 
     def _confined(self, node: Node, draws: list[Draw]) -> list[Draw]:
         """Keeps operators from wiping out more than their siblings."""
-        return (
-            self._nested(node, draws) if any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws) else draws
-        )
+        erases = any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws)
+        return self._nested(node, draws) if erases else draws
 
     def _nested(self, node: Node, draws: list[Draw], by_depth: bool = False) -> list[Draw]:
         if not draws:

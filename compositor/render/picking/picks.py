@@ -30,53 +30,41 @@ def pick(drawing: Drawing, placed: Placed, query: PickQuery, rect: Rect) -> Pick
     """`rect` is in the pixels of `placed`."""
     rule, (left, top) = Rule(query.threshold), placed.content.placed.origin
     words = _hits(drawing, placed, rule, rect)
-    if (
-        found := _closest(
-            words, floor(query.x) - left - rect[0], floor(query.y) - top - rect[1], query.radius
-        )
-    ) is None:
+    found = _closest(words, floor(query.x) - left - rect[0], floor(query.y) - top - rect[1], query.radius)
+    if found is None:
         return Pick(hit=None, stack=[] if query.all else None)
-    x, y = rect[0] + found[0], rect[1] + found[1]
-    stack = (
-        [_read(placed, each) for each in _stack(drawing, placed, rule, (x, y, x + 1, y + 1))]
-        if query.all
-        else None
-    )
+    stack = None
+    if query.all:
+        x, y = rect[0] + found[0], rect[1] + found[1]
+        stack = [_read(placed, each) for each in _stack(drawing, placed, rule, (x, y, x + 1, y + 1))]
     return Pick(hit=_read(placed, words[found[::-1]]), stack=stack)
 
 
 def _hits(drawing: Drawing, placed: Placed, rule: Rule, rect: Rect, left_out: tuple[int, ...] = ()) -> Words:
-    out = drawing.draw(
-        placed,
-        partial(hit_map, rule, WGSL.RECORD_HIT, left_out=left_out),
-        Texels.empty(rect, 1, 4),
-    )
-    return out.words.reshape(*size_of(rect)[::-1], 4)
+    plan = partial(hit_map, rule, WGSL.RECORD_HIT, left_out=left_out)
+    return drawing.draw(placed, plan, Texels.empty(rect, 1, 4)).words.reshape(*size_of(rect)[::-1], 4)
 
 
 def _stack(drawing: Drawing, placed: Placed, rule: Rule, pixel: Rect) -> list[Words]:
     """Every hit at a pixel, nearest first: in one pass if none bears on another, else peeled off one by one."""
-    made, found = (
-        hit_map(rule, WGSL.RECORD_HIT, placed.painter(drawing.largest_bitmap), pixel),
-        dict[int, Words](),
-    )
+    made = hit_map(rule, WGSL.RECORD_HIT, placed.painter(drawing.largest_bitmap), pixel)
+    found: dict[int, Words] = {}
     if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
-        while (
-            number := int((words := _hits(drawing, placed, rule, pixel, tuple(found))[0, 0])[0])
-            & _NUMBER_BITS
-        ):
-            found[number] = words
+        while _number(words := _hits(drawing, placed, rule, pixel, tuple(found))[0, 0]):
+            found[_number(words)] = words
         return list(found.values())
     apart = _apart(made)
     drawing.run(placed, apart, out := Texels.empty(apart.rect, 1, 4))
-    each = out.words.reshape(-1, 4)[len(made.rows) - 1 :: -1]
-    for words in (
-        each[each[:, 1].view(np.float32).argsort(kind="stable")]
-        if made.job["flags"] & WGSL.BY_DEPTH
-        else each
-    ):
-        found.setdefault(int(words[0]) & _NUMBER_BITS, words)
+    hits = out.words.reshape(-1, 4)[len(made.rows) - 1 :: -1]
+    if made.job["flags"] & WGSL.BY_DEPTH:
+        hits = hits[hits[:, 1].view(np.float32).argsort(kind="stable")]
+    for words in hits:
+        found.setdefault(_number(words), words)
     return [words for number, words in found.items() if number]
+
+
+def _number(words: Words) -> int:
+    return int(words[0]) & _NUMBER_BITS
 
 
 def _apart(made: DisplayList) -> DisplayList:
@@ -103,13 +91,11 @@ def _closest(words: Words, x: int, y: int, radius: float) -> tuple[int, int] | N
 def _read(placed: Placed, words: Words) -> Hit:
     """See RECORD_HIT in wgsl/lib/types.wgsl."""
     boxes, tree = placed.boxes, placed.boxes.tree
-    at, (_, depth, *unit) = tree.leaves[(int(words[0]) & _NUMBER_BITS) - 1], words.view(np.float32).tolist()
+    at, (_, depth, *unit) = tree.leaves[_number(words) - 1], words.view(np.float32).tolist()
     layer, to_source = tree.layers[at], placed.content.placed.to_source[at].tolist()
-    size = (
-        boxes.box[at, :2].tolist()
-        if layer.image is None
-        else boxes.files.image(layer.image, layer, "image").info[:2]
-    )
+    size = boxes.box[at, :2].tolist()
+    if layer.image is not None:
+        size = boxes.files.image(layer.image, layer, "image").info[:2]
     u, v = (min(max(unit[axis] * to_source[axis] + to_source[2 + axis], 0), size[axis]) for axis in (0, 1))
     *groups, name = tree.of(tree.groups_of(at) + [at] * (not stands_for_group(layer)), "id")
     return Hit(

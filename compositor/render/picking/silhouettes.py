@@ -40,11 +40,7 @@ class Silhouettes(NamedTuple):
 
 def silhouettes_of(drawing: Drawing, placed: Placed, threshold: float) -> Silhouettes:
     rule = Rule(threshold, labels=True)
-    ids = drawing.draw(
-        placed,
-        partial(hit_map, rule, WGSL.RECORD_NUMBER),
-        Texels.empty(placed.rect),
-    )
+    ids = drawing.draw(placed, partial(hit_map, rule, WGSL.RECORD_NUMBER), Texels.empty(placed.rect))
     return Silhouettes(ids.words[0], _whole(drawing, placed, rule))
 
 
@@ -53,27 +49,16 @@ def _whole(drawing: Drawing, placed: Placed, rule: Rule) -> Iterator[Silhouette]
     numbers = {at: number for number, at in enumerate(tree.leaves, 1)}
     labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(placed, at)]
     for at in labelled:
-        together[at] = bounds = overlap(
-            EVERYWHERE if placed.content.placed.motions else as_rect(placed.reaches.bounds[at]), placed.rect
-        )
+        reach = EVERYWHERE if placed.content.placed.motions else as_rect(placed.reaches.bounds[at])
+        together[at] = bounds = overlap(reach, placed.rect)
         pixels += area_of(bounds) if bounds else 0
         if pixels < _PIXELS_AT_ONCE and at != labelled[-1]:
             continue
         for each, (rect, mask) in zip(together, _masks(drawing, placed, rule, together), strict=True):
-            own = [
-                numbers[leaf]
-                for leaf in (tree.inside(each) if each in tree.children else [each])
-                if leaf in numbers
-            ]
-            layer = tree.layers[each]
-            yield Silhouette(
-                layer.name,
-                layer.label or "",
-                range(own[0], own[-1] + 1) if own else range(0),
-                rect[0],
-                rect[1],
-                mask,
-            )
+            leaves = tree.inside(each) if each in tree.children else [each]
+            layer, own = tree.layers[each], [numbers[leaf] for leaf in leaves if leaf in numbers]
+            span = range(own[0], own[-1] + 1) if own else range(0)
+            yield Silhouette(layer.name, layer.label or "", span, rect[0], rect[1], mask)
         together, pixels = {}, 0
 
 
@@ -88,18 +73,14 @@ def _masks(drawing: Drawing, placed: Placed, rule: Rule, layers: dict[int, Rect 
     places: dict[int, Rect] = {}
     if parts:
         atlas, rects = side_by_side(list(parts.values()))
-        drawing.run(
-            placed,
-            hits.listed(atlas.draws, atlas.rect, WGSL.RECORD_NUMBER, by_depth=True),
-            out := Texels.empty(atlas.rect),
-        )
+        out = Texels.empty(atlas.rect)
+        drawing.run(placed, hits.listed(atlas.draws, atlas.rect, WGSL.RECORD_NUMBER, by_depth=True), out)
         places = dict(zip(parts, rects, strict=True))
     for at in layers:
-        yield (
-            (union(draw.bounds for draw in parts[at]), out.words[0][window(places[at], out.rect)] != 0)
-            if at in parts
-            else _NO_MASK
-        )
+        if at in parts:
+            yield union(draw.bounds for draw in parts[at]), out.words[0][window(places[at], out.rect)] != 0
+        else:
+            yield _NO_MASK
 
 
 def _is_shown(placed: Placed, at: int) -> bool:

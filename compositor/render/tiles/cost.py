@@ -8,8 +8,8 @@ from math import log2
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.errors import InvalidInput, LimitExceeded
-from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
+from compositor.errors import LimitExceeded
+from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node, check_work
 from compositor.render.display_list.draws import UNBOUNDED
 from compositor.render.display_list.lens import blur_of
 from compositor.render.display_list.lists import Bitmap
@@ -24,6 +24,10 @@ from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, area_of, grown, uni
 
 _DECODE_WORK, _MODE_WORK, _OUTLINE_WORK, _SHADOW_WORK, _STATE_WORK = 0.5, 1, 12, 4, 10
 _FORK_WORK = 4
+# For each pixel that a camera's ray may travel, and for each round of sorting fragments.
+_RAY_WORK, _SORT_WORK = 1 / 16, 1 / 8
+# No plain layer weighs more, even under multisampling.
+_MOST_PLAIN_WORK = (1 + _MODE_WORK) * WGSL.SAMPLES
 _LAYER_WORK = OFFSCREEN_WORK / 3
 """Of a layer that is not plain, in Python."""
 WARP_WORK = 1_000_000
@@ -34,11 +38,8 @@ class Reaches:
         self._builder, tree = builder, builder.tree
         self.bounds = builder.content.rows["bounds"].copy()
         """All that each layer can change, with its effects."""
-        self._margins, self._weights, self._copies = (
-            np.zeros(len(tree)),
-            np.ones(len(tree)),
-            np.ones(len(tree)),
-        )
+        self._margins = np.zeros(len(tree))
+        self._weights, self._copies = np.ones((2, len(tree)))
         if hidden := tree.having("visible"):
             self.bounds[hidden] = NOWHERE
         for at in reversed(builder.content.special):
@@ -76,12 +77,10 @@ class Reaches:
         for each in shadows:
             casts += len(each.receivers)
             node.check_reach(each.blur * max(node.zoom), "shadow.blur")
-        self._margins[node.at] = margin + (
-            reach_of(max(each.blur for each in shadows) * max(node.zoom)) if shadows else 0
-        )
-        self._weights[node.at] = (
-            weight + _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
-        )
+        if shadows:
+            margin += reach_of(max(each.blur for each in shadows) * max(node.zoom))
+        weight += _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
+        self._margins[node.at], self._weights[node.at] = margin, weight
         self._copies[node.at] = 1 + casts + (node.forks and (node.passes_through or bool(shadows)))
         return EVERYWHERE if layer.blend in UNBOUNDED else _finite(bounds)
 
@@ -92,23 +91,19 @@ class Reaches:
         for level in tree.levels[1:]:
             margins[level] += margins[tree.parents[level]]
             copies[level] *= copies[tree.parents[level]]
-        sides = np.minimum(self.bounds[:, 2:], margins[:, None] + rect[2:]) - np.maximum(
-            self.bounds[:, :2], rect[:2] - margins[:, None]
-        )
+        low = np.maximum(self.bounds[:, :2], rect[:2] - margins[:, None])
+        high = np.minimum(self.bounds[:, 2:], rect[2:] + margins[:, None])
         weights = self._weights + _MODE_WORK * (content.rows["mode"] != WGSL.NORMAL)
         if content.varying:
-            weights += log2(len(tree)) ** 2 / 8
-        work: Floats = (
-            np.maximum(sides, 0).prod(1) * weights * (WGSL.SAMPLES if tree.scene.antialias == "msaa" else 1)
-        )
+            weights += _SORT_WORK * log2(len(tree)) ** 2
+        if tree.scene.antialias == "msaa":
+            weights *= WGSL.SAMPLES
+        work: Floats = np.maximum(high - low, 0).prod(1) * weights
         work[content.special] += _LAYER_WORK
         work *= copies
-        boxes = content.boxes  # The layers that share a file share the decoding of it.
-        work[boxes.images] += (
-            _DECODE_WORK
-            * boxes.image_size.prod(1)
-            / np.bincount(np.array(boxes.asset_of, int))[boxes.asset_of]
-        )
+        boxes = content.boxes
+        sharing_a_file = np.bincount(np.array(boxes.asset_of, int))[boxes.asset_of]
+        work[boxes.images] += _DECODE_WORK * boxes.image_size.prod(1) / sharing_a_file
         for level in reversed(tree.levels[1:]):
             np.add.at(work, tree.parents[level], work[level])
         return work[: len(tree.children[ROOT])]
@@ -116,22 +111,18 @@ class Reaches:
     def is_light(self, rect: Rect) -> bool:
         """Whether it is sure to be within the limit, without counting."""
         content, settings = self._builder.content, self._builder.settings
-        most = 8 * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
+        most = _MOST_PLAIN_WORK * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
         return not content.special and most < settings.max_work
 
 
 def _optics(node: Node) -> tuple[float, float]:
     """What a camera and a lens add to a layer's margin, and to its work."""
-    for field in ("knockout", "blend_if", "channels") if node.is_isolated else ():
-        if getattr(node.layer, field) not in (None, False, []):
-            raise InvalidInput(
-                "it depends on what is behind, so it cannot be under fog or a lens", node.layer.id, field
-            )
-    margin, radius = parallax.margin_of(node), node.check_reach(blur_of(node), "lens.blur")
-    slices = 2 * log2(radius + 1) + 2 if node.varies else 1
-    return margin + defocus.reach_of(radius) * bool(radius), margin / 16 + defocus.SLICE_WORK * slices * bool(
-        radius
-    )
+    margin = parallax.margin_of(node)
+    work = margin * _RAY_WORK
+    if radius := node.check_reach(blur_of(node), "lens.blur"):
+        slices = 2 * log2(radius + 1) + 2 if node.varies else 1
+        return margin + defocus.reach_of(radius), work + defocus.SLICE_WORK * slices
+    return margin, work
 
 
 def _finite(bounds: Rect) -> Rect:
@@ -147,5 +138,4 @@ def decoded_bytes(bitmaps: set[Bitmap]) -> int:
 def check_limits(settings: Settings, work: float, bitmaps: set[Bitmap]) -> None:
     if decoded_bytes(bitmaps) > (limit := settings.max_decoded_bytes):
         raise LimitExceeded(f"the scene's images decode to more than {limit:,} bytes (max_decoded_bytes)")
-    if work > (limit := settings.max_work):
-        raise LimitExceeded(f"drawing the scene takes more work than {limit:,} pixels do (max_work)")
+    check_work(settings, work)

@@ -166,8 +166,5 @@ def _tiles(reaches: list[Rect], view: Rect) -> list[Rect]:
         if overlap(each, view) and (part := overlap(of_blocks(in_blocks(each, *tile), *tile), view))
     ]
     whole = union(rects)
-    return (
-        [whole]
-        if rects and (len(rects) > _MOST_RECTS or area_of(whole) <= sum(map(area_of, rects)))
-        else rects
-    )
+    is_better_whole = len(rects) > _MOST_RECTS or area_of(whole) <= sum(map(area_of, rects))
+    return [whole] if rects and is_better_whole else rects

@@ -1,7 +1,7 @@
 """Draws any part of a view, in slices that fit the device."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 
 from compositor.assets.cache import ByteCache
@@ -73,16 +73,12 @@ class Drawing:
     def draw(self, placed: Placed, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
         """All of `out`, unless some rectangles are given."""
         self._focus(placed)
-        side = min(
-            self._settings.max_texture_side,
-            _SIDE_WITH_EFFECTS
-            if placed.content.special or placed.boxes.tree.scene.antialias == "msaa"
-            else 2**30,
-        )
+        side = self._settings.max_texture_side
+        if placed.content.special or placed.boxes.tree.scene.antialias == "msaa":
+            side = min(side, _SIDE_WITH_EFFECTS)
         side -= side % WGSL.TILE
-        pending = [
-            (part, self.largest_bitmap) for rect in rects or [out.rect] for part in parts_of(rect, side, side)
-        ]
+        parts = (part for rect in rects or [out.rect] for part in parts_of(rect, side, side))
+        pending = [(part, self.largest_bitmap) for part in parts]
         while pending:
             rect, largest = pending.pop()
             try:
@@ -91,9 +87,8 @@ class Drawing:
                 self.run(placed, made, out, _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf)
             except OutOfRoom:
                 if area_of(rect) == 1:
-                    raise LimitExceeded(
-                        "one pixel of the scene needs more memory than the device has"
-                    ) from None
+                    cause = "one pixel of the scene needs more memory than the device has"
+                    raise LimitExceeded(cause) from None
                 side = 1 << (max(size_of(rect)) - 1).bit_length() - 1
                 smaller = largest if largest == inf else max(largest / 4, 2**18)
                 pending += ((part, smaller) for part in parts_of(rect, side, side))
@@ -121,6 +116,4 @@ class Drawing:
 
     def run(self, placed: Placed, made: DisplayList, out: Texels, room: float = inf) -> None:
         textures = Textures(self.textures, placed.boxes, self.shade)
-        Executor(self.device, textures, lambda *given: rasterise(self._settings, *given), room).draw(
-            made, out
-        )
+        Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out)

@@ -42,11 +42,8 @@ def lower(entry: p.Function, name: str, lanes: int) -> str:
     if width % lanes or len(entry.workgroup) not in (1, 2):
         raise ValueError(f"the workgroups of {name} must be flat, and a multiple of {lanes} wide")
     v = Vectors(lanes)
-    size, zero, row = (
-        [constant(side, "u32") for side in (width, height)],
-        constant(0, "u32"),
-        Value("%row", "u32"),
-    )
+    size = [constant(side, "u32") for side in (width, height)]
+    zero, row = constant(0, "u32"), Value("%row", "u32")
     with (
         v.counting(Value("%across", "u32")) as column,
         v.counting(size[1]) as y,

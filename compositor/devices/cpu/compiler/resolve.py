@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from importlib.resources import files
 from typing import Any
 
@@ -130,9 +130,8 @@ class _Resolver:
 
     def _initial(self, type: Syntax | None, value: Syntax | None) -> p.Expression:
         if value is not None:
-            return (
-                typed.as_type(self._expression(value), self._type(type)) if type else self._expression(value)
-            )
+            initial = self._expression(value)
+            return typed.as_type(initial, self._type(type)) if type else initial
         if type is None:
             raise Mistake("it needs a type or a value")
         return typed.construct(self._type(type), [])
@@ -207,9 +206,7 @@ class _Resolver:
             with self._scope("switch"):
                 block = self._statements(body)
             tests = [typed.apply("==", selector, self._expression(label)) for label in labels]
-            chain = (
-                [p.If(reduce(lambda a, b: typed.apply("|", a, b), tests), block, chain)] if tests else block
-            )
+            chain = [p.If(reduce(partial(typed.apply, "|"), tests), block, chain)] if tests else block
         return [p.Declare(selector, value), *chain]
 
     def _expression(self, syntax: Syntax) -> p.Expression:

@@ -98,9 +98,8 @@ class Vectors:
         numbers, result = self.apply("&", numbers, constant(self.lanes - 1, "u32")), value
         for n in range(self.lanes):
             taken = self.typed(self.lane(value, self.lane(numbers, n).name))
-            result = Value(
-                self.emit(f"insertelement {self.typed(result)}, {taken}, i32 {n}"), value.kind, True
-            )
+            name = self.emit(f"insertelement {self.typed(result)}, {taken}, i32 {n}")
+            result = Value(name, value.kind, True)
         return result
 
     def any(self, tests: Value) -> Value:
@@ -137,11 +136,9 @@ class Vectors:
         zero = self.apply("==", divisor, constant(0, divisor.kind))
         if divisor.kind == "u32":
             return zero
-        ends = (
-            self.apply("==", dividend, constant(-(2**31), "i32")),
-            self.apply("==", divisor, constant(-1, "i32")),
-        )
-        return self.apply("|", zero, self.apply("&", *ends))
+        least = self.apply("==", dividend, constant(-(2**31), "i32"))
+        overflows = self.apply("&", least, self.apply("==", divisor, constant(-1, "i32")))
+        return self.apply("|", zero, overflows)
 
     def _instruction(self, operation: str, operands: tuple[Value, ...]) -> Value:
         if varying := any(each.varying for each in operands):
