@@ -28,7 +28,7 @@ fn in_paint(row: Row, point: vec2f) -> vec2f {
     return transformed(row.to_s, row.to_t, point);
 }
 
-fn recolored(color: vec4f, rgb: vec3f) -> vec4f {
+fn with_rgb(color: vec4f, rgb: vec3f) -> vec4f {
     return premultiplied(vec4f(rgb, color.a));
 }
 
@@ -69,7 +69,7 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
-            case STEP_TO_SRGB: { painted.color = recolored(painted.color, to_srgb(straight_rgb(painted.color))); }
+            case STEP_TO_SRGB: { painted.color = with_rgb(painted.color, to_srgb(straight_rgb(painted.color))); }
             case STEP_SHAPE: { painted.coverage = min(painted.coverage, alpha_at(texture_of(entry), px)); }
             case STEP_BENT_SHAPE: {
                 let shape = bilinear_alpha(texture_of(entry), mapped(given.unit, table[entry + 1]));
@@ -78,7 +78,7 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
             case STEP_MATTE: { painted.coverage *= alpha_at(texture_of(entry), px); }
             case STEP_FADE: { painted.coverage *= saturate(table[entry + 1].x * given.point.y + table[entry + 1].y); }
             default: {
-                painted.color = recolored(painted.color, saturate(adjusted(entry, straight_rgb(painted.color))));
+                painted.color = with_rgb(painted.color, saturate(adjusted(entry, straight_rgb(painted.color))));
             }
         }
     }
@@ -159,7 +159,7 @@ fn painted_at(row: Row, px: vec2i, known: u32, given: vec4f) -> Painted {
         painted = stepped(row, px, painted);
     }
     if has(row.flags, TO_LINEAR) {
-        painted.color = recolored(painted.color, to_linear(straight_rgb(painted.color)));
+        painted.color = with_rgb(painted.color, to_linear(straight_rgb(painted.color)));
     }
     if row.mask != 0 && !has(known, OPAQUE_MASK) {
         painted.coverage *= mask_at(row, center, own_unit);
