@@ -20,9 +20,9 @@ def premultiplied(straight):
 
 
 def _viewable(values, top):
-    if values.ndim == 3:
+    if values.shape[2:] == (4,):
         return values[..., :3] + (255 - values[..., 3:]) * 0.8
-    return np.dstack([values * 255.0 / top] * 3)
+    return np.atleast_3d(values * 255.0 / top) * np.ones(3)
 
 
 def assert_close(got, expected, tolerance=LEVELS, excused=None, least_compared=0.6):

@@ -1,9 +1,17 @@
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from scipy.ndimage import maximum_filter, minimum_filter
 
+from compositor import InvalidInput
+from tests.assets.test_depth import DISC, heic
 from tests.engine import art
 from tests.engine.art import rect, scene, solid
 from tests.engine.checks import assert_close, assert_matches, assert_same, picked, premultiplied
+from tests.reference.color import recolor, to_srgb
 
 
 def test_a_near_layer_listed_first_punches_no_hole(compositor):
@@ -135,3 +143,90 @@ def test_a_layer_in_a_real_photo_is_hidden_by_exactly_what_is_nearer(compositor,
     expected = np.where(in_front[..., None], compositor.render({"layers": [photo]}).array, (255, 0, 255, 255))
     assert_close(compositor.render(board).array, expected, 0, level, least_compared=0.999)
     assert_close(compositor.render(board, output="ids").array, 2 - in_front, 0, level)
+
+
+def floats(*values):
+    return np.array([values], np.float32)
+
+
+def depths_of(compositor, values, **fields):
+    layer = {"fill": "red", "depth": {"map": values, "white": "far", **fields}}
+    return compositor.render(scene(layer, size=values.shape[::-1]), output="depth").array
+
+
+def test_float_maps_share_one_scale(compositor):
+    red = {"fill": "red", "depth": {"map": floats(1, 2), "white": "far"}}
+    blue = {"fill": "blue", "depth": {"map": floats(10, 20), "white": "far"}}
+    assert_close(compositor.render(scene(red, blue, size=(2, 1))).array, (255, 0, 0, 255), 0)
+    assert_close(compositor.render(scene(red, blue, size=(2, 1)), output="depth").array, [[0, 1 / 19]], 1e-6)
+    blue["depth"]["range"] = 15, 20
+    assert compositor.render(scene(red, blue, size=(2, 1)), output="ids").array.tolist() == [[2, 2]]
+
+
+def test_our_own_depth_comes_back_as_it_was(compositor):
+    board = scene(rect("red", 0, 0, 1, 1, depth=0.3), rect("red", 1, 0, 1, 1, depth=0.6), size=(2, 1))
+    assert_close(depths_of(compositor, compositor.render(board, output="depth").array), [[0.3, 0.6]], 1e-6)
+
+
+@pytest.mark.parametrize("sky", [np.inf, 65504, 1e10])
+def test_a_huge_value_is_the_sky(compositor, sky):
+    assert_close(depths_of(compositor, floats(2, 4, 10, sky)), [[0, 0.25, 1, 1]], 1e-6)
+
+
+def test_a_map_in_false_colour_is_refused(compositor):
+    colors = np.uint8([[(0, 0, 255), (255, 255, 0), (255, 0, 0)]])
+    with pytest.raises(InvalidInput, match=r"depth\.map.*not grey"):
+        compositor.render(scene({"fill": "red", "depth": {"map": colors, "white": "near"}}), output="depth")
+
+
+def test_a_portrait_as_a_map_gives_its_depth(compositor):
+    board = scene({"fill": "red", "depth": {"map": heic(1)}}, size=DISC.shape[::-1])
+    depths = compositor.render(board, output="depth").array
+    assert np.median(depths[DISC]) < 0.2 and np.median(depths[~DISC]) > 0.8
+
+
+def test_depth_follows_displace(compositor):
+    image = np.tile(np.uint8(255) * (np.arange(20) >= 10), (4, 1))
+    push = {"map": solid((255, 128, 0, 255), 1, 1), "amount": 4}
+    board = {"layers": [{"image": image, "depth": {"map": image, "white": "near"}, "displace": push}]}
+    assert [compositor.pick(board, x, 1).depth for x in (5, 7)] == [1, 0]
+
+
+@pytest.mark.parametrize("depth", [[0, 1, 0.8, 0.1], {"map": art.grey(1, 20, 16), "white": "near"}], ids=type)
+def test_displaced_layers_cross_where_their_depth_went(compositor, depth):
+    layer = {"fill": "red", "depth": depth, "displace": {"map": art.smooth(2, 9, 9), "amount": 6}}
+    assert_matches(compositor, scene(layer, {"fill": "#00f8"}))
+
+
+@pytest.mark.parametrize("kind", ["reduced map", "corners"])
+def test_the_line_where_layers_cross_is_smooth(compositor, kind):
+    """Each pixel is within two of sixteen samples of its true area."""
+    y, x = (np.mgrid[:768, :1024] + 0.5) / 4
+    nearer = x + 0.3 * y < 150
+    depth = {"map": nearer[2::4, 2::4] * np.uint8(255), "white": "near"}
+    if kind == "corners":
+        depth = [0.5 + (x + 0.3 * y - 150) / 400 for x, y in ((0, 0), (256, 0), (256, 192), (0, 192))]
+    board = scene({"fill": "white", "depth": depth}, {"fill": "black"}, size=(256, 192))
+    got, areas = (
+        compositor.render(board, scale=0.25).array[..., 0],
+        nearer.reshape(48, 16, 64, 16).mean((1, 3)),
+    )
+    assert_close(got, 255 * areas, 32)
+    assert set(compositor.render(board | {"antialias": "none"}, scale=0.25).array.flat) == {0, 255}
+
+
+@pytest.mark.parametrize("near_first", [False, True])
+def test_two_passes_of_a_render_merge_to_the_render_of_both(compositor, tmp_path, near_first):
+    tracer = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "samples/depth/tracer.py")))
+    passes = tracer.BALLS[::2], [*tracer.BALLS[1::2], tracer.FLOOR]
+    first, second = (tracer.trace(things, (240, 135)) for things in passes)
+    tracer.save(tmp_path / "first.exr", *first)
+    tracer.save(tmp_path / "second.exr", *second)
+    layers = [{"image": tmp_path / f"{name}.exr", "depth": "embedded"} for name in ("first", "second")]
+    light, _ = tracer.trace([*tracer.BALLS, tracer.FLOOR], (240, 135))
+    winner = (first[1] < second[1]) + 2 * np.isfinite(first[1]) + 4 * np.isfinite(second[1])
+    assert (winner == 6).sum() > 50 < (winner == 7).sum()
+    edges = maximum_filter(winner, 3) != minimum_filter(winner, 3)
+    got = compositor.render({"layers": layers if near_first else layers[::-1]}).array
+    expected = 255 * recolor(light, to_srgb)
+    assert_close(premultiplied(got), expected, excused=edges, least_compared=0.85)

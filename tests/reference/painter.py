@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from tests.reference import layers, pipeline, styles
+from tests.reference import layers, optics, pipeline, styles
 from tests.reference.blending import OPERATORS, blend, blend_filled, near_a_step
 from tests.reference.color import join, split
 from tests.reference.placement import image_frames, walk
@@ -101,14 +101,23 @@ class Painter:
             return backdrop
         if styles.OPTIONS & set(node.layer):
             return styles.draw(self, node, backdrop)
+        fog, radius = self.stage.optics(node)
+        if mode == "pass-through" and (fog or radius is not None):
+            mode = "normal"
         if mode == "pass-through":
             return self.mixed(node, backdrop, self.stack(node.children, node.get("order"), backdrop))
         if not {"image", "fill", "layers"} & set(node.layer):
             return self.mixed(node, backdrop, self.adjusted(node, backdrop, mode))
         source = self.finished(node)
+        if fog:
+            source = optics.fogged(self.stage, source, fog, self.depth(node))
         behind, own = backdrop.marks, self.owned(node, source.marks)
         if mode in OPERATORS:
             behind, own = self.operated(mode, backdrop, source, own)
+        if radius and radius > 0.5:
+            return replace(
+                optics.out_of_focus(self.stage, mode, backdrop, source, radius), marks=behind + own
+            )
         hidden = (source.alpha >= 1) & (mode == "normal")
         doubt = (backdrop.doubt & ~hidden) | source.doubt | near_a_step(mode, backdrop.rgba, source.rgba)
         if node.get("knockout") or (0 < node.get("fill_opacity", 1) < 1 and not layers.has_decoration(node)):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tests.reference.optics import move_flat_layers
 from tests.reference.painter import NEAR_THRESHOLD, Painter
 from tests.reference.placement import box, move, place, stretch, walk, whole
 from tests.reference.stage import Stage
 
-SPREADING = {"blur", "shadow", "outline", "reflection", "styles"}
+SPREADING = {"blur", "shadow", "outline", "reflection", "styles", "lens"}
 MARGIN = 32
 
 
@@ -52,12 +53,14 @@ def render(scene, scale=1, region=None, threshold=0.1, exact_edges=False):
     origin = whole(low * scale)
     size = (whole((low + size) * scale) - origin).astype(int)
 
-    roots = place(scene["layers"], move(*-origin) @ stretch(scale, scale), canvas, np.full(2, float(scale)))
+    to_output = move(*-origin) @ stretch(scale, scale)
+    roots = place(scene["layers"], to_output, canvas, np.full(2, float(scale)))
+    move_flat_layers(scene, roots, to_output, canvas / 2)
     nodes = list(walk(roots))
     for number, node in enumerate(nodes, 1):
         node.layer = {"id": f"layer-{number}"} | node.layer
-    margin = int(MARGIN * scale) * any(SPREADING & set(node.layer) for node in nodes)
-    stage = Stage(scene, nodes, size, margin, exact_edges)
+    margin = int(MARGIN * scale) * any(SPREADING & {*scene, *node.layer} for node in nodes)
+    stage = Stage(scene, nodes, scale, size, margin, exact_edges)
     painter = Painter(stage, roots, threshold, lambda points: (points + origin) / scale)
     sheet = painter.stack(roots, scene.get("order"), stage.blank(scene.get("background", "transparent")))
 

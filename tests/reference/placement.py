@@ -112,6 +112,10 @@ class Placed:
     magnification: np.ndarray
     """Output pixels to a pixel of an effect."""
     children: list["Placed"] = field(default_factory=list)
+    low: np.ndarray | tuple = (0, 0)
+    """The box's top left in the layer's own pixels."""
+    motion: np.ndarray = field(default_factory=lambda: np.eye(3))
+    """What cameras did to `matrix`, after it was snapped."""
 
     def get(self, name, default=None):
         return self.layer.get(name, default)
@@ -119,6 +123,11 @@ class Placed:
     @property
     def corners(self):
         return project(self.matrix, UNIT_SQUARE)
+
+    @property
+    def inside(self):
+        """From its children's pixels to output pixels."""
+        return self.matrix @ mirror(self.layer) @ np.linalg.inv(onto_rectangle(self.low, self.size))
 
     @property
     def mirrored(self):
@@ -132,11 +141,12 @@ def place(layers, to_output, room, magnification, groups=()):
         matrix = to_output @ to_parent(layer, room)
         if "layers" not in layer and layer.get("snap", True):
             matrix = snapped(matrix)
-        node = Placed(layer, groups, size, matrix, magnification * layer.get("scale", 1))
+        node = Placed(layer, groups, size, matrix, magnification * layer.get("scale", 1), low=low)
         if "layers" in layer:
-            inside = matrix @ mirror(layer) @ np.linalg.inv(onto_rectangle(low, size))
             inner_room = size if "width" in layer else room
-            node.children = place(layer["layers"], inside, inner_room, node.magnification, (*groups, node))
+            node.children = place(
+                layer["layers"], node.inside, inner_room, node.magnification, (*groups, node)
+            )
         placed.append(node)
     return placed
 
@@ -156,5 +166,7 @@ def image_frames(node):
     share = {"fill": ratio, "contain": ratio.min(), "cover": ratio.max()}[fit] / ratio
     window = content @ onto_rectangle((1 - share) * focus, share)
     if fit == "contain":
-        content = window = snapped(window) if node.get("snap", True) else window
+        if node.get("snap", True):
+            window = node.motion @ snapped(np.linalg.inv(node.motion) @ window)
+        content = window
     return content, window @ np.linalg.inv(onto_rectangle(low, size))

@@ -10,21 +10,30 @@ from tests.reference.sheet import Mark, Sheet
 
 # A pixel that an edge crosses has its centre at most half a diagonal from it.
 EDGE = 0.71
+SAMPLES = (np.arange(233)[:, None] * [1, 144] % 233 + 0.5) / 233 - 0.5
 
 
 class Stage:
     """Pixel centres of the output, and of a margin from which effects can reach it."""
 
-    def __init__(self, scene, nodes, size, margin, exact_edges):
+    def __init__(self, scene, nodes, scale, size, margin, exact_edges):
         x, y = (np.arange(-margin, side + margin) + 0.5 for side in size)
         self.points = np.stack(np.meshgrid(x, y), axis=-1)
-        self.margin = margin
+        self.scene, self.scale, self.margin = scene, scale, margin
         self.nowhere = np.zeros(self.points.shape[:2], bool)
         self.linear = scene.get("blend_space") == "linear"
         self.hard = scene.get("antialias") == "none"
         self.exact_edges = exact_edges
         depths = (node.get("depth") for node in nodes)
         self.shared_range = sampling.shared_range(given for given in depths if isinstance(given, dict))
+
+    def optics(self, node):
+        """The fog that it is in, and the radius of its blur; each None without. The focus must be a number."""
+        owner = {} if "clip" in node.layer else node.groups[-1].layer if node.groups else self.scene
+        if not (lens := owner.get("lens")):
+            return owner.get("fog"), None
+        scale = np.sqrt(node.groups[-1].magnification.prod()) if node.groups else self.scale
+        return owner.get("fog"), lens["blur"] * scale * abs(node.get("depth", 0.5) - lens["focus"])
 
     def from_srgb(self, rgba):
         return recolor(rgba, to_linear) if self.linear else rgba
@@ -82,6 +91,8 @@ class Stage:
             return coverage, doubt
         vertices = project(node.matrix @ mirror(node.layer), np.array(shape) / node.size)
         inside, rim = self.inside(shapes.polygon(points, vertices))
+        if not self.hard:  # A blur sums these pixels, so they need their true areas.
+            inside[rim] = (shapes.polygon(points[rim][:, None] + SAMPLES, vertices) <= 0).mean(1)
         return coverage * inside, (doubt & (inside > 0)) | (rim & ((coverage > 0) | doubt))
 
     def content(self, node, points):

@@ -3,7 +3,10 @@
 // So it goes on behind them, and takes none of their colour.
 //
 // The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it, and
-// the share that is behind it. Then the depth beyond which all is left out, and the rectangle in which anything is known.
+// the share that is behind it. Then the depth beyond which all is left out, the slice's first and last bin of depth, and the
+// side of a cell. Then the rectangle in which anything is known, and where the blocks of a shrunk slice begin.
+// Most slices are in few places, so each kernel skips the cells that have none of those bins around them: see
+// filters/lens_depths.
 // uses: lib/sampling
 
 // The planes of a slice. The first five are also those of the result so far.
@@ -13,6 +16,15 @@ const NOT_HIDDEN = 6;
 const SLICE_PLANES = 7;
 // Sums are whole numbers that wrap around, so the difference of two is exact however long the column is.
 const ONE = 1048576.0;
+
+fn corner_of(block: vec2i) -> vec2i {
+    return block * i32(job.params.x) + vec2i(table[4].xy);
+}
+
+fn is_near_slice(bins: i32, px: vec2i) -> bool {
+    let own = (0xffffffffu << u32(table[2].y)) & (0xffffffffu >> (31u - u32(table[2].z)));
+    return has(word_at(bins, 0, vec2i(floor((vec2f(px) + 0.5) / table[2].w))), own);
+}
 
 // The share of a pixel that lies beyond a depth. A step between pixels stays a step, as in `sampled_depth`.
 fn beyond(depths: i32, px: vec2i, cut: f32) -> f32 {
@@ -25,7 +37,7 @@ fn beyond(depths: i32, px: vec2i, cut: f32) -> f32 {
 
 // Of a pixel: the share in the slice, and that in it or behind it.
 fn shares_at(depths: i32, px: vec2i) -> vec2f {
-    var ramps = saturate(table[1].xz + table[1].yw * alpha_at(depths, px));
+    var ramps = saturate(table[1].xz + table[1].yw * plane_at(depths, 0, px));
     if table[2].x <= 1.0 {
         ramps = max(ramps, vec2f(beyond(depths, px, table[2].x)));
     }
@@ -41,22 +53,22 @@ fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
     var colors = vec4u(0u);
     var shares = vec3u(0u);
     for (var y = job.rect.y; y < job.rect.w; y++) {
-        var color = vec4f(0.0);
-        var share = vec3f(0.0);
-        for (var n = 0; n < side * side; n++) {
-            let px = vec2i(column, y) * side + vec2i(n % side, n / side);
-            let own = shares_at(2, px);
-            if own.x > 0.0 {
-                let light = offscreen_at(1, px, false);
-                color += light * own.x;
-                share.x += light.a * light.a * own.x;
+        if column >= job.rect.x && column < job.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
+            var color = vec4f(0.0);
+            var share = vec3f(0.0);
+            for (var n = 0; n < side * side; n++) {
+                let px = corner_of(vec2i(column, y)) + vec2i(n % side, n / side);
+                let own = shares_at(2, px);
+                if own.x > 0.0 {
+                    let light = offscreen_at(1, px, false);
+                    color += light * own.x;
+                    share.x += light.a * light.a * own.x;
+                }
+                share += vec3f(0.0, own);
             }
-            share += vec3f(0.0, own);
-        }
-        let scale = ONE / f32(side * side);
-        colors += vec4u(vec4i(color * scale + 0.5));
-        shares += vec3u(vec3i(share * scale + 0.5));
-        if column >= job.rect.x && column < job.rect.z {
+            let scale = ONE / f32(side * side);
+            colors += vec4u(vec4i(color * scale + 0.5));
+            shares += vec3u(vec3i(share * scale + 0.5));
             write_planes(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
         }
     }
@@ -74,33 +86,28 @@ fn write_planes(px: vec2i, color: vec4f, shares: vec3f) {
     }
 }
 
-// The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table has each column
-// of the disc: its offset, its whole rows above the middle, and the weights of that span and of the next longer one.
-fn over_disc(plane: i32, px: vec2i) -> f32 {
-    let stride = textures[1].stride;
-    let middle = index_in(textures[1], px) + plane * textures[1].plane;
-    var sum = 0.0;
-    for (var n = 1; n <= i32(job.params.x); n++) {
-        let at = middle + i32(table[n].x);
-        let half = i32(table[n].y) * stride;
-        sum += table[n].z * f32(i32(texel(1, at + half) - texel(1, at - half - stride)));
-        sum += table[n].w * f32(i32(texel(1, at + half + stride) - texel(1, at - half - 2 * stride)));
-    }
-    return sum * (1.0 / ONE);
+fn span_sum(top: i32, bottom: i32, plane: i32) -> f32 {
+    let start = plane * textures[1].plane;
+    return f32(i32(texel(1, bottom + start) - texel(1, top + start)));
 }
 
+// The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table goes on with
+// `params.y` spans that add up to the disc: each one's column, its rows above the middle, and its weight.
 @compute @workgroup_size(TILE, TILE)
 fn disc(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
-        let share = over_disc(IN_SLICE, px);
-        for (var plane = 0; plane < SLICE_PLANES; plane++) {
-            var mean = share;
-            if plane != IN_SLICE && (share > 0.0 || plane == NOT_HIDDEN) {
-                mean = over_disc(plane, px);
-            }
-            write_plane(px, plane, mean);
+    if in_rect(px, job.rect) && is_near_slice(4, corner_of(px)) {
+        let stride = textures[1].stride;
+        let middle = index_in(textures[1], px);
+        var color = vec4f(0.0);
+        var shares = vec3f(0.0);
+        for (var n = 5; n < 5 + i32(job.params.y); n++) {
+            let top = middle + (i32(table[n].x) - (i32(table[n].y) + 1) * stride);
+            let bottom = middle + (i32(table[n].x) + i32(table[n].y) * stride);
+            color += table[n].z * vec4f(span_sum(top, bottom, 0), span_sum(top, bottom, 1), span_sum(top, bottom, 2), span_sum(top, bottom, 3));
+            shares += table[n].z * vec3f(span_sum(top, bottom, SQUARED_ALPHA), span_sum(top, bottom, IN_SLICE), span_sum(top, bottom, NOT_HIDDEN));
         }
+        write_planes(px, color * (1.0 / ONE), shares * (1.0 / ONE));
     }
 }
 
@@ -111,29 +118,30 @@ fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
     return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
 }
 
-// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is the result so far, or at
-// first the sharp picture. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
+// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is at first the sharp
+// picture, and then the output itself. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
 // With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the share
 // of the pixel that has it.
 @compute @workgroup_size(TILE, TILE)
 fn lay_slice(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if !in_rect(px, job.rect) {
+    let is_first = textures[1].planes == 4;
+    let is_near = is_near_slice(4, px);
+    if !in_rect(px, job.rect) || !(is_near || is_first || job.params.z > 0.0) {
         return;
     }
     var color = offscreen_at(1, px, false);
     var squared = alpha_at(1, px);
-    if textures[1].planes == 4 {
+    if is_first {
         let own = select(1.0, 1.0 - beyond(3, px, table[2].x), table[2].x <= 1.0);
         squared *= squared * own;
         color *= own;
     }
-    let quad = quad_around(2, (vec2f(px) + 0.5) / job.params.x - vec2f(textures[2].corner));
-    let share = blurred_at(IN_SLICE, px, quad);
-    if share > 0.0 || job.params.y > 0.0 {
+    if is_near {
+        let quad = quad_around(2, (vec2f(px) + 0.5 - table[4].xy) / job.params.x - vec2f(textures[2].corner));
         let seen = blurred_at(NOT_HIDDEN, px, quad);
-        var gain = 1.0 / max(seen, 0.01);
-        var covers = share * gain;
+        var gain = 1.0 / max(seen, 1e-4);
+        var covers = blurred_at(IN_SLICE, px, quad) * gain;
         if job.params.y > 0.0 {
             covers = (1.0 - shares_at(3, px).y) * seen * gain;
             gain *= 1.0 - shares_at(3, px).y;

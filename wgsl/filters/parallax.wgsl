@@ -11,6 +11,8 @@ const STRIDE = 1.0;
 const FRINGE = 2.0;
 // A surface that the ray would have met so many pixels earlier is the side of something.
 const SIDE = 3.0;
+// A point that moved by no more than this is not looked at again.
+const SETTLED = 0.2;
 // Rays often pass exactly between two pixels. This decides for one, however their places are rounded.
 const NUDGE = 0.003;
 
@@ -111,13 +113,19 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
     }
 
     // Away from edges the true depth counts. It is smooth, so the picture moves by less than a pixel too.
-    depth = true_depth_at(source_of(center, surface));
-    var source = source_of(center, mix(depth, surface, saturate(abs(depth - surface) * travel / STRIDE - 1.0)));
+    var source = source_of(center, surface);
+    var apart = STRIDE;
+    for (var n = 0; n < 2 && apart > SETTLED; n++) {
+        depth = true_depth_at(source);
+        apart = abs(depth - surface) * travel;
+        source = source_of(center, mix(depth, surface, saturate(2.0 * apart / SIDE - 1.0)));
+    }
     if in_gap {
         let edge = open.xy - course * (FRINGE / travel);
         depth = max(open.z, surface_at(edge));
         let mirrored = edge - (source_of(center, depth) - open.xy);
         source = select(edge, mirrored, (depth - surface_at(mirrored)) * travel < SIDE);
+        depth = max(depth, true_depth_at(edge));
     }
     if px.x >= job.rect.x && px.x < job.rect.z {
         write_source(px, source, depth);

@@ -97,9 +97,13 @@ fn is_on(texture: i32, px: vec2i) -> bool {
     return all(vec2u(px - textures[texture].corner) < vec2u(textures[texture].size));
 }
 
-fn plane_at(texture: i32, plane: i32, px: vec2i) -> f32 {
+fn word_at(texture: i32, plane: i32, px: vec2i) -> u32 {
     let word = texel(texture, index_in(textures[texture], px) + plane * textures[texture].plane);
-    return select(0.0, bitcast<f32>(word), is_on(texture, px));
+    return select(0u, word, is_on(texture, px));
+}
+
+fn plane_at(texture: i32, plane: i32, px: vec2i) -> f32 {
+    return bitcast<f32>(word_at(texture, plane, px));
 }
 
 fn alpha_at(texture: i32, px: vec2i) -> f32 {

@@ -165,6 +165,8 @@ const PAINT_BACKDROP = 9u;
 // An offscreen of RECORD_HIT.
 const PAINT_HITS = 10u;
 const MOST_TAPS = 16.0;
+// A lens notes which depths are in a cell, with a bit for each of so many bins.
+const DEPTH_BINS = 32;
 const SAMPLES = 4;
 const MOST_DEPTH_SAMPLES = 16;
 

@@ -15,7 +15,7 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.draws import OPERATORS, UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
-from compositor.render.effects.defocus import NO_CUT, Slice, defocused, reach_of, slices_of
+from compositor.render.effects.defocus import NO_CUT, Slice, defocused, reach_of, slices_of, with_sharp_steps
 from compositor.render.effects.parallax import at_depth, depths_seen
 from compositor.render.layout.geometry import Indices
 from compositor.util.rects import Rect, grown, overlap, union
@@ -96,8 +96,14 @@ class _Blurred:
         if len(nodes) > 1:
             fragments = [at_depth(each, each.as_row(draw).but(number=1)) for each, draw in own]
             depths = self._builder.hits(fragments, known, WGSL.RECORD_DEPTH, WGSL.BY_DEPTH, _LEAST_ALPHA)
-            return light, self._builder.offscreen_of(depths), known
-        return light, depth_plane(node, known, depths_seen(node, known)) if node.varies else light, known
+            return light, with_sharp_steps(self._builder.offscreen_of(depths), blur_of(node)), known
+        if not node.varies:
+            return light, light, known
+        return (
+            light,
+            with_sharp_steps(depth_plane(node, known, depths_seen(node, known)), blur_of(node)),
+            known,
+        )
 
     def part(self, rect: Rect, cut: float = NO_CUT) -> tuple[Draw, Offscreen] | None:
         """Its colour, and the share of each pixel that has it."""

@@ -45,6 +45,8 @@ class Filter(NamedTuple):
     planes: int
     params: tuple[float, float, float, float] = (0, 0, 0, 0)
     table: NDArray[np.float32] = NO_TABLE
+    in_place: bool = False
+    """It writes over its first input, which nothing else may read."""
 
 
 class Chain(NamedTuple):

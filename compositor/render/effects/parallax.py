@@ -18,7 +18,7 @@ from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, ov
 # The depths that a ray can meet are taken on a grid, so that they serve again in the next frame.
 _GRID = 64
 _MOST_BLOCKS_AWAY = 4
-# How far a near thing's colour reaches past its depth: as a share of the layer's diagonal, and at least and most in pixels.
+# How far a near thing's colour reaches past its depth: a share of the layer's diagonal, within limits in pixels.
 _FRINGE, _LEAST_FRINGE, _MOST_FRINGE = 1 / 600, 2, 16
 
 

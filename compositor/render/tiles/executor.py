@@ -143,7 +143,8 @@ class Executor:
             case Chain(inputs, filters):
                 held = [self._device.upload(_NOTHING), *map(self._offscreen, inputs)]
                 for each in filters:
-                    result = (each is filters[-1] and output) or self._allocate(each.rect, each.planes)
+                    given = held[1] if each.in_place else each is filters[-1] and output
+                    result = given or self._allocate(each.rect, each.planes)
                     self._device.run(
                         Dispatch(each.kernel, each.rect, result, held, {"params": each.params}, each.table)
                     )
