@@ -33,7 +33,7 @@ def classify(pixels: Pixels) -> Cells | None:
         return None
     height, width, _ = pixels.shape
     side = max(_LEAST_SIDE, -(-max(width, height) // _MOST_ACROSS))
-    alpha = np.pad(pixels[..., 3], ((0, -height % side), (0, -width % side)), "edge")
+    alpha = np.ascontiguousarray(pixels[..., 3])
     least, most = (_over_cells(extreme, alpha, side) for extreme in (np.minimum, np.maximum))
     counts = np.pad((least < 255) + (most > 0) * np.uint32(1 << 16), (1, 0))
     return Cells(side, counts.cumsum(0, np.uint32).cumsum(1, np.uint32))
@@ -42,5 +42,10 @@ def classify(pixels: Pixels) -> Cells | None:
 def _over_cells(extreme: np.ufunc, alpha: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     """Twice over whole rows, since NumPy is slow to reduce a short last axis."""
     for _ in range(2):
-        alpha = np.ascontiguousarray(extreme.reduce(alpha.reshape(-1, side, alpha.shape[1]), 1).T)
+        whole, rest = np.split(alpha, [(len(alpha) - 1) // side * side])
+        cells = (
+            extreme.reduce(whole.reshape(-1, side, alpha.shape[1]), 1),
+            extreme.reduce(rest, keepdims=True),
+        )
+        alpha = np.ascontiguousarray(np.concatenate(cells).T)
     return alpha

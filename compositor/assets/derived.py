@@ -1,4 +1,4 @@
-"""Images that are made from another: keyed, trimmed, or one frame of an animation."""
+"""Images that are made from another: keyed, or one frame of an animation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ from compositor.encode.png import encode_png
 from compositor.util.pixels import Pixels
 
 Size = tuple[int, int]
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,6 @@ class Derived:
     size: Size
     paint: Callable[[Source, Size], Pixels]
     """From the origin. The size is its own, unless the origin is a vector image."""
-    window: Box | None = None
-    """The part of the origin that it shows."""
     is_frame: bool = False
     """It is, or comes from, a later frame of an animation."""
 

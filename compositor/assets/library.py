@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from math import ceil, floor
+from math import ceil
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
 from compositor.assets.cache import ByteCache
-from compositor.assets.derived import Box, Derived, Size
+from compositor.assets.derived import Derived, Size
 from compositor.assets.formats import check_pixels, open_image, reading
 from compositor.assets.formats.reader import Reader
-from compositor.assets.orientation import turned_size, upright
+from compositor.assets.orientation import extent_of, turned_size, upright
 from compositor.assets.player import Player
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect
 
 # A JPEG is decoded small only as far as leaves the real filter this much to reduce.
 _DRAFT_GAP = 3
@@ -34,6 +34,7 @@ class ImageInfo(NamedTuple):
     height: int
     vector: bool
     media_type: str
+    orientation: int = 1
 
 
 class Library:
@@ -55,7 +56,8 @@ class Library:
 
         def read() -> ImageInfo:
             reader = open_image(source.read(), self._settings)
-            return ImageInfo(*turned_size(reader.size, reader.orientation), reader.vector, reader.media_type)
+            size = turned_size(reader.size, reader.orientation)
+            return ImageInfo(*size, reader.vector, reader.media_type, reader.orientation)
 
         return self.cache.get(("info", source.id), read)
 
@@ -72,12 +74,16 @@ class Library:
 
     def picture(self, source: Source, size: Size) -> Pixels:
         """Upright, straight RGBA8 in sRGB, at exactly `size` (width, height)."""
-        decoded_size = _size_to_decode(self.describe(source), size)
-        if size == decoded_size:
+        if (info := self.describe(source)).vector or size == info[:2]:
             return self._decoded(source, size)
-        return self.cache_for(source).get(
-            ("resized", source.id, size), lambda: _frozen(resize(self._decoded(source, decoded_size), size))
-        )
+
+        def reduce() -> Pixels:
+            factor = _draft_factor(info, size)
+            width, height = info.width / factor, info.height / factor
+            draft = self._decoded(source, (ceil(width), ceil(height)))
+            return _frozen(resize(draft, size, extent_of(width, height, info.orientation)))
+
+        return self.cache_for(source).get(("resized", source.id, size), reduce)
 
     def samples(self, source: Source) -> NDArray[Any]:
         """For masks and maps: upright H×W×C (L, LA, RGB or RGBA), at full depth, never colour-managed."""
@@ -111,10 +117,10 @@ class Library:
         label, is_frame = f"key={color},{tolerance},{holes}", self.cache_for(source) is self.passing
         return Derived(source, label, self.describe(source)[:2], paint, is_frame=is_frame).source
 
-    def content_box(self, source: Source) -> Box:
+    def content_box(self, source: Source) -> Rect:
         """What lies within its clear or plain margin, in any frame. A blank image is kept whole."""
 
-        def find() -> Box:
+        def find() -> Rect:
             from compositor.assets.cutouts.trim import content_box
 
             size, timing = self.describe(source)[:2], self.timing(source)
@@ -124,19 +130,6 @@ class Library:
             return min(left), min(top), max(right), max(bottom)
 
         return self.cache.get(("content", source.id), find)
-
-    def trimmed(self, source: Source) -> Source:
-        """Only its content box."""
-        whole, box = self.describe(source)[:2], self.content_box(source)
-        own = box[2] - box[0], box[3] - box[1]
-
-        def paint(origin: Source, size: Size) -> Pixels:
-            across, down = size[0] / own[0], size[1] / own[1]
-            pixels = self.picture(origin, (ceil(whole[0] * across), ceil(whole[1] * down)))
-            return pixels[floor(box[1] * down) :, floor(box[0] * across) :][: size[1], : size[0]].copy()
-
-        is_frame = self.cache_for(source) is self.passing
-        return source if own == whole else Derived(source, f"trim={box}", own, paint, box, is_frame).source
 
     def has_depth(self, source: Source) -> bool:
         if isinstance(source.read, Derived):
@@ -168,15 +161,9 @@ class Library:
                 "the file holds no depth; a phone's portrait photo does, unless it was edited or shared without it, "
                 "and so does an OpenEXR file with a Z channel"
             )
-        if not isinstance(derived := source.read, Derived):
-            return self.cache.get(("depth", source.id), read)
-        values = self.depth(derived.origin)
-        if derived.window is None:
-            return values
-        scale = np.divide(values.shape[1::-1], self.describe(derived.origin)[:2])
-        left, top = (scale * derived.window[:2]).astype(int)
-        right, bottom = np.ceil(scale * derived.window[2:]).astype(int)
-        return self.cache.get(("depth", source.id), lambda: _frozen(values[top:bottom, left:right].copy()))
+        if isinstance(source.read, Derived):
+            return self.depth(source.read.origin)
+        return self.cache.get(("depth", source.id), read)
 
     def depth_map(self, source: Source, by_brightness: bool = False) -> NDArray[Any]:
         """The samples of a file that is used as a depth map: its own depth if it has any, and else its greys."""
@@ -234,9 +221,8 @@ class Library:
                     pixels = upright(
                         reader.picture(turned_size(size, reader.orientation)), reader.orientation
                     )
-            return _frozen(
-                resize(pixels, size)
-            )  # Some containers state one size and hold a stream of another.
+            # Some containers state one size and hold a stream of another.
+            return _frozen(resize(pixels, size))
 
         return self.cache_for(source).get(("decoded", source.id, size), decode)
 
@@ -247,15 +233,10 @@ class Library:
             yield reader
 
 
-def _size_to_decode(info: ImageInfo, wanted: Size) -> Size:
-    if info.vector:
-        return wanted
-    if info.media_type == "image/jpeg":
-        spare = min(info.width / wanted[0], info.height / wanted[1]) / _DRAFT_GAP
-        for factor in (8, 4, 2):
-            if factor <= spare and info.width % factor == info.height % factor == 0:
-                return info.width // factor, info.height // factor
-    return info.width, info.height
+def _draft_factor(info: ImageInfo, wanted: Size) -> int:
+    spare = min(info.width / wanted[0], info.height / wanted[1]) / _DRAFT_GAP
+    factors = (8, 4, 2) if info.media_type == "image/jpeg" else ()
+    return next((factor for factor in factors if factor <= spare), 1)
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:

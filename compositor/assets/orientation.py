@@ -14,6 +14,13 @@ def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
     return (size[1], size[0]) if orientation >= 5 else size
 
 
+def extent_of(width: float, height: float, orientation: int) -> tuple[float, float, float, float]:
+    """Where an upright picture lies among its pixels, if the last that were stored are only partly its own."""
+    down, across = _STEPS[orientation]
+    left, top = -width % 1 * (across < 0), -height % 1 * (down < 0)
+    return left, top, left + width, top + height
+
+
 def upright(samples: NDArray[Any], orientation: int) -> NDArray[Any]:
     """H×W×C in, and contiguous out."""
     samples = np.ascontiguousarray(samples)

@@ -1,7 +1,7 @@
 """Bicubic resampling that neither aliases nor lets hidden colour bleed.
 
 It is done in float: in eight bits a faint pixel would lose its hue, and the filter's overshoot would be clipped between
-its two passes. The kernel runs on the CPU whichever device draws, since the pixels lie there and the result stays there.
+its two passes. The kernel runs on the CPU whichever device draws, since the pixels and the cache are there.
 """
 
 from functools import cache, lru_cache

@@ -136,9 +136,8 @@ def test_in_order_each_frame_is_decoded_once_and_few_are_kept(monkeypatch):
 
 def test_trim_and_key_hold_for_the_whole_animation():
     library, source = opened(animation(moving(4, (255, 255, 255, 255)), "GIF"))
-    cut_out = library.trimmed(library.keyed(source))
-    assert library.describe(cut_out)[:2] == (32, 8)
-    assert np.array_equal(shown(library, cut_out, 0.25), moving()[2, 4:12])
+    assert library.content_box(cut_out := library.keyed(source)) == (0, 4, 32, 12)
+    assert np.array_equal(shown(library, cut_out, 0.25), moving()[2])
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])

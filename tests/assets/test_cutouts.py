@@ -135,41 +135,26 @@ def test_the_corpus_comes_back(corpus, background):
 )
 def test_trim_finds_the_subject(data, slack):
     library, source = opened(data)
-    left, top, right, bottom = box = library.content_box(source)
-    assert difference(box, (30, 20, 130, 100)) <= slack
-    trimmed, size = library.trimmed(source), (right - left, bottom - top)
-    assert library.describe(trimmed)[:2] == size
-    assert np.array_equal(
-        library.picture(trimmed, size), library.picture(source, (160, 120))[top:bottom, left:right]
-    )
-    assert np.array_equal(
-        Image.open(io.BytesIO(trimmed.read())).convert("RGBA"), library.picture(trimmed, size)
-    )
+    assert difference(library.content_box(source), (30, 20, 130, 100)) <= slack
 
 
 def test_trim_leaves_a_photo_and_a_blank_whole():
     for image in noise(30, 30, 3), np.zeros((30, 30, 4), np.uint8), np.zeros((30, 30, 3), np.uint8):
         library, source = opened(saved(image, "PNG"))
-        assert library.trimmed(source) is source
+        assert library.content_box(source) == (0, 0, 30, 30)
 
 
 def test_a_keyed_image_is_trimmed_and_reduced_like_any_other():
     library, source = opened(shot(ring(inside=RED), GREEN))
-    cut_out = library.trimmed(library.keyed(source))
-    assert difference(library.describe(cut_out)[:2], (100, 80)) <= 2
-    assert library.picture(cut_out, (10, 8))[[0, 4], [0, 5], 3].tolist() == [0, 255]
-    assert len({source.id, cut_out.id, library.keyed(source).id, library.keyed(source, holes=True).id}) == 4
+    cut_out = library.keyed(source)
+    assert difference(library.content_box(cut_out), (30, 20, 130, 100)) <= 1
+    assert library.picture(cut_out, (16, 12))[[0, 6], [0, 8], 3].tolist() == [0, 255]
+    assert np.array_equal(Image.open(io.BytesIO(cut_out.read())), library.picture(cut_out, (160, 120)))
+    assert len({source.id, cut_out.id, library.keyed(source, holes=True).id}) == 3
 
 
-def test_a_trimmed_svg_stays_sharp():
+def test_a_keyed_svg_stays_sharp():
     svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><path d="M4 6h2v4h2v-4h2v8h-6z"/></svg>'
     library, source = opened(svg)
-    assert library.describe(trimmed := library.trimmed(source))[:3] == (6, 8, True)
-    assert library.picture(trimmed, (60, 80))[0, [0, 19, 20, 39, 40, 59], 3].tolist() == [
-        255,
-        255,
-        0,
-        0,
-        255,
-        255,
-    ]
+    assert library.content_box(keyed := library.keyed(source)) == (4, 6, 10, 14)
+    assert library.picture(keyed, (200, 200))[60, [39, 40, 59, 60], 3].tolist() == [0, 255, 255, 0]

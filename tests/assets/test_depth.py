@@ -87,12 +87,9 @@ def test_a_phone_s_depth_is_upright_and_grows_with_distance(make, orientation):
     assert library.depth_map(source) is depth
 
 
-def test_a_trimmed_photo_s_depth_is_trimmed_too():
+def test_a_keyed_photo_keeps_its_depth():
     library, source = opened(gdepth(1))
-    left, top, right, bottom = library.content_box(keyed := library.keyed(source))
-    assert np.array_equal(
-        library.depth(library.trimmed(keyed)), library.depth(source)[top:bottom, left:right]
-    )
+    assert library.depth(library.keyed(source)) is library.depth(source)
 
 
 def test_a_render_s_z_is_kept_and_nothing_is_infinitely_far():

@@ -32,7 +32,7 @@ def corners(pixels):
 def test_each_format_is_known_by_its_content(format):
     data = saved(CORNERS, format)
     info = Library(Settings()).describe(Source.of(data))
-    assert info == (64, 32, False, f"image/{format.lower().replace('heif', 'heic')}")
+    assert info[:4] == (64, 32, False, f"image/{format.lower().replace('heif', 'heic')}")
     pixels = picture(data)
     assert difference(corners(pixels), corners(CORNERS)) <= 6
     assert (pixels[..., 3] == 255).all()
@@ -245,3 +245,17 @@ def test_arrays_that_are_not_images_are_refused():
         picture(pickled.getvalue())
     with pytest.raises(InvalidInput, match="0 to 1"):
         picture(to_file(np.full((2, 2, 3), 200.0)))
+
+
+@pytest.mark.parametrize("irregular", [False, True])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_of_odd_sides_is_decoded_small_and_stays_in_place(orientation, irregular):
+    y, x = np.mgrid[:385, :481]
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    data = saved(np.uint8(128 + 60 * np.sin(x / 18) + 60 * np.sin(y / 18)), "JPEG", quality=98, exif=exif)
+    library, source = Library(Settings()), Source.of(data[:-2] if irregular else data)
+    whole = library.describe(source)[:2]
+    small = library.picture(source, size := (whole[0] // 24, whole[1] // 24))
+    assert library.cache.bytes_used < 385 * 481
+    assert difference(small, resize(library.picture(source, whole), size)) <= 4

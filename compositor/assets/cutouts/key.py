@@ -30,7 +30,7 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
     if not is_opaque(pixels):
         distances[pixels[..., 3] == 0] = 0
 
-    result = np.zeros_like(pixels)
+    result = np.zeros(pixels.shape, np.uint8)  # Unlike `zeros_like`, it need not touch the margin.
     if window := window_of(distances > background.tolerance, _MARGIN):
         part, distances = np.ascontiguousarray(pixels[window]), np.ascontiguousarray(distances[window])
         result[window] = _cut_out(part, background.within(window), distances, holes)

@@ -3,15 +3,15 @@
 import numpy as np
 
 from compositor.assets.cutouts.background import background_of, border_of
-from compositor.assets.derived import Box
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect
 
 _FAINT = 2  # Erasers leave alpha of a level or two behind.
 _RINGING = 16  # A JPEG's edges echo into the margin by less than this part of their contrast.
 _ECHO_PIXELS = 16
 
 
-def content_box(pixels: Pixels) -> Box | None:
+def content_box(pixels: Pixels) -> Rect | None:
     """None if there is nothing but margin."""
     if (pixels[*border_of(pixels.shape), 3] <= _FAINT).any():
         strength, least = pixels[..., 3], _FAINT

@@ -45,7 +45,7 @@ class Jpeg(PillowReader):
         return samples
 
     def picture(self, size: tuple[int, int]) -> Pixels:
-        """Also at exactly a half, a quarter or an eighth of the size, for less work."""
+        """Also at a half, a quarter or an eighth of the size, rounded up, for less work."""
         samples = self._decoded(size, "RGBA")
         if self.image.mode == "CMYK":
             return cmyk_to_srgb(samples, self.image.info.get("icc_profile"))
@@ -81,7 +81,8 @@ def _if_whole(data: bytes, size: tuple[int, int]) -> NDArray[Any]:
     check_scans(parts)
     first, second = (JpegImageFile(io.BytesIO(padded(parts, filler * 8))) for filler in (b"\0", b"\xb6"))
     for image in first, second:
-        image.draft(None, size)
+        if size != image.size:  # Pillow wants it rounded down.
+            image.draft(None, (size[0] - 1, size[1] - 1))
     if not np.array_equal(samples := np.asarray(first), np.asarray(second)):
         raise EOFError("some of its pixels are missing")
     return np.atleast_3d(samples)
