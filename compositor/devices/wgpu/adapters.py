@@ -15,6 +15,7 @@ import wgpu
 from compositor.devices import shaders
 from compositor.errors import Unavailable
 from compositor.sdk.queries import Adapter
+from compositor.util.bands import CORES, bands, in_parallel
 
 _BEST_FIRST = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _INSTALL = (
@@ -22,6 +23,8 @@ _INSTALL = (
 )
 # Indices are i32, and a heap is copied as it grows.
 _LARGEST_BUFFER = 2**31 - 256
+# One core copies a large picture out for longer than the GPU takes to draw it.
+_BYTES_FOR_A_THREAD = 2**21
 
 _opening = threading.Lock()
 _opened: dict[tuple[str | None, int], "Gpu"] = {}
@@ -64,7 +67,9 @@ class Gpu:
         buffer.map_sync("READ", 0, size := 4 * planes * height * stride)
         try:
             words = np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint32)
-            out[:] = words.reshape(planes, height, stride)[..., :width]
+            words = words.reshape(planes, height, stride)[..., :width]
+            parts = bands(height, min(CORES, size // _BYTES_FOR_A_THREAD))
+            in_parallel(lambda rows: np.copyto(out[:, rows], words[:, rows]), parts, "draw")
         finally:
             buffer.unmap()
 
