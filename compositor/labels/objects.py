@@ -23,19 +23,18 @@ class Footprint(NamedTuple):
 
     @classmethod
     def around(cls, pixels: Bitmap, left: int = 0, top: int = 0) -> Self:
-        rows = np.flatnonzero(pixels.any(axis=1))
-        if not len(rows):
+        changes = np.zeros((len(pixels) + 1, pixels.shape[1]), bool)
+        changes[:-1] = pixels
+        changes[1:] ^= pixels
+        if not len(places := changes.ravel().nonzero()[0]):
             return cls(0, 0, 0, 0, np.zeros(0, np.int64), 0)
-        band = pixels[rows[0] : rows[-1] + 1]
-        changes = np.empty((len(band) + 1, band.shape[1]), bool)
-        changes[0], changes[-1] = band[0], band[-1]
-        np.not_equal(band[1:], band[:-1], out=changes[1:-1])
-        down, across = np.divmod(changes.ravel().nonzero()[0], band.shape[1])
-        first, last = int(across.min()), int(across.max())
-        flips = (across - first) * len(changes) + down
+        down = places // pixels.shape[1]
+        across = places - down * pixels.shape[1]
+        above, height, first = down.item(0), down.item(-1) - down.item(0), int(across.min())
+        flips = across * (height + 1) + down - (first * (height + 1) + above)
         flips.sort()
         area = int((flips[1::2] - flips[::2]).sum())
-        return cls(left + first, top + int(rows[0]), last - first + 1, len(band), flips, area)
+        return cls(left + first, top + above, flips.item(-1) // (height + 1) + 1, height, flips, area)
 
     @property
     def box(self) -> tuple[int, int, int, int]:
