@@ -1,4 +1,4 @@
-"""A watermark on a GIF of 100 frames, beside Pillow and pyvips; and the memory of longer animations."""
+"""A watermark on a GIF of 100 frames, beside Pillow and pyvips; the memory of longer animations; and a parallax."""
 
 import json
 import sys
@@ -87,11 +87,36 @@ def memory(folder: Path) -> None:
         print(f"  {suffix:5} {peaks[0]:4.0f} and {peaks[1]:4.0f} MiB")
 
 
+def parallax(folder: Path) -> None:
+    """Frames are drawn but not encoded. The first, which reads the files, is left out."""
+    width, height = 1920, 1080
+    photograph(width, height, np.random.default_rng(1)).save(folder / "photo.jpg")
+    y, x = np.mgrid[:height, :width]
+    ground, subject = 1 - 0.6 * (y / height) ** 2, np.hypot(x - 960, (y - 700) / 1.6) < 300
+    depth = {"map": np.where(subject, 0.2 + x / 20_000, ground).astype(np.float32), "white": "far"}
+    photo = {"image": folder / "photo.jpg", "depth": depth}
+    title = {"text": "PARALLAX", "size": 300, "weight": 900, "color": "white", "x": 170, "y": 150}
+    sway = {"camera.x": [[0, -40], [1.5, 40, "ease-in-out"], [3, -40, "ease-in-out"]]}
+    print(f"\nA parallax of three seconds at {width}×{height}, on {CORES} cores")
+    for name, fields in {
+        "photo": {"layers": [photo]},
+        "with a title": {"layers": [photo, title]},
+        "with a lens": {"layers": [photo], "lens": {"focus": 0.25, "blur": 24}, "fps": 5},
+    }.items():
+        with Compositor() as compositor:
+            next(frames := compositor.frames({"duration": 3, "animate": sway, **fields}))
+            start = perf_counter(), process_time()
+            count = sum(1 for _ in frames)
+            rate, cpu_ms = count / (perf_counter() - start[0]), 1000 * (process_time() - start[1]) / count
+        print(f"  {name:12} {rate:5.1f} frames a second, {cpu_ms:4.0f} ms of CPU a frame")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         memory(Path(folder))  # First, since a child's peak is at least this process's size.
         for moving in "view", "ball":
             race(Path(folder), moving)
+        parallax(Path(folder))
 
 
 if __name__ == "__main__":

@@ -82,6 +82,13 @@ def test_a_layer_that_fills_the_canvas_leaves_no_border(compositor, depth):
     assert_close(compositor.render(board).array, RED, 0)
 
 
+@pytest.mark.parametrize("depth", [0, [0] * 4], ids=str)
+def test_its_edge_pixels_go_on(compositor, depth):
+    image = art.noise(0, 64, 48)
+    board = scene({"image": image, "depth": depth}, camera={"x": 10, "y": -6})
+    assert_close(compositor.render(board).array, np.pad(image, ((0, 3), (5, 0), (0, 0)), "edge")[3:, :64], 1)
+
+
 @pytest.mark.parametrize("depth", [0.25, [0.25] * 4], ids=str)
 @pytest.mark.parametrize("grouped", [False, True])
 def test_picks_and_labels_follow(compositor, depth, grouped):

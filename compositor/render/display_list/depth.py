@@ -1,17 +1,21 @@
 """A layer's own depth at each pixel, where it varies."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import WHITE, Entry
 from compositor.render.display_list.lists import Bitmap, Offscreen
 from compositor.render.display_list.windows import windowed
 from compositor.render.effects.displace import displacement_of, margin_of
 from compositor.scene.depth import DepthMap
-from compositor.util.rects import Rect, grown
+from compositor.util.rects import Rect, grown, parts_of, size_of
+
+Depths = Callable[[Node, Rect], list[Entry]]
 
 
 def depths_of(node: Node, rect: Rect) -> list[Entry]:
@@ -30,10 +34,22 @@ def depths_of(node: Node, rect: Rect) -> list[Entry]:
     return [own, *displacement_of(node, rect)]
 
 
-def depth_plane(node: Node, rect: Rect, depths: list[Entry]) -> Offscreen:
+def depth_plane(node: Node, rect: Rect, depths: Depths) -> Offscreen:
     """They go on beyond the layer. Unless they come from another offscreen, it is cached."""
-    draw = node.edgeless(rect, WGSL.PAINT_SOLID, color=WHITE, number=1, depths=depths)
-    plane = node.builder.offscreen_of(node.builder.hits([draw], rect, WGSL.RECORD_DEPTH))
-    if any(isinstance(entry.texture, Offscreen) for entry in depths):
+    parts = _in_parts(node, rect, depths)
+    draws = [node.edgeless(part, WGSL.PAINT_SOLID, color=WHITE, number=1, depths=own) for part, own in parts]
+    plane = node.builder.offscreen_of(node.builder.hits(draws, rect, WGSL.RECORD_DEPTH))
+    entries = [entry for _, own in parts for entry in own]
+    if any(isinstance(entry.texture, Offscreen) for entry in entries):
         return plane
-    return replace(plane, key=("depths", rect, node.content.footprints.to_unit[node.at].tobytes(), *depths))
+    return replace(plane, key=("depths", rect, node.content.footprints.to_unit[node.at].tobytes(), *entries))
+
+
+def _in_parts(node: Node, rect: Rect, depths: Depths) -> list[tuple[Rect, list[Entry]]]:
+    """A plane has margins however small a slice is, so a large map may need several windows."""
+    try:
+        return [(rect, depths(node, rect))]
+    except OutOfRoom:
+        if not (side := max(size_of(rect)) // (2 * WGSL.TILE) * WGSL.TILE):  # A row fills whole tiles.
+            raise
+        return [each for part in parts_of(rect, side, side) for each in _in_parts(node, part, depths)]

@@ -101,7 +101,7 @@ class _Blurred:
             return light, light, known
         return (
             light,
-            with_sharp_steps(depth_plane(node, known, depths_seen(node, known)), blur_of(node)),
+            with_sharp_steps(depth_plane(node, known, depths_seen), blur_of(node)),
             known,
         )
 

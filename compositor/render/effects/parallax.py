@@ -75,7 +75,7 @@ def _field(node: Node, motion: Motion, rect: Rect) -> Offscreen:
     region = of_blocks(in_blocks(grown(rect, margin_of(node) + fringe), _GRID, _GRID), _GRID, _GRID)
     if not node.children:
         region = overlap(region, grown(as_rect(node.content.footprints.bounds[node.at]), 2)) or region
-    depths = depth_plane(node, region, depths_of(node, region))
+    depths = depth_plane(node, region, depths_of)
     widen = [Filter("nearest_around", region, 1, (x, y, 0, 0)) for x, y in ((fringe, 0), (0, fringe))]
     surface = replace(filtered([depths], widen), key=(depths.key, "widened", fringe))
 

@@ -63,6 +63,7 @@ def move_by_cameras(placed: "Placement") -> None:
                 matrices[chosen] = as_matrix(spans) @ matrices[chosen]
             placed.zoom[chosen] *= spans[:, :2]
             placed.on_pixels[chosen] &= (spans[:, :2] == 1).all(1) & (spans[:, 2:] % 1 == 0).all(1)
+    placed.on_pixels[placed.fillers] = False  # An aligned image is read with no regard to its edges.
 
 
 def _motion(placed: "Placement", owner: int, camera: Camera) -> Motion:

@@ -30,7 +30,7 @@ def focus_of(painter: Painter, group: int) -> float | DisplayList:
     if not node.varies:
         return node.layer.depth_range[0]
     pixel = _pixel(placed.matrix[node.at], (0.5, 0.5))
-    recipe = depth_plane(node, pixel, depths_seen(node, pixel)).recipe
+    recipe = depth_plane(node, pixel, depths_seen).recipe
     assert isinstance(recipe, DisplayList)
     return recipe
 
