@@ -257,5 +257,17 @@ def test_a_jpeg_of_odd_sides_is_decoded_small_and_stays_in_place(orientation, ir
     library, source = Library(Settings()), Source.of(data[:-2] if irregular else data)
     whole = library.describe(source)[:2]
     small = library.picture(source, size := (whole[0] // 24, whole[1] // 24))
-    assert library.cache.bytes_used < 385 * 481
+    assert sum(cache.bytes_used for cache in library.caches) < 385 * 481
     assert difference(small, resize(library.picture(source, whole), size)) <= 4
+
+
+def test_a_stream_of_photos_leaves_only_their_reductions_and_one_wanted_again_is_kept():
+    library = Library(Settings(image_cache_bytes=2**22))
+    first, *others = sources = [Source.of(saved(noise(200, 200, 3, seed=n), "PNG")) for n in range(12)]
+    for source in sources:
+        library.picture(source, (20, 20))
+    assert library.cache.bytes_used < 4 * 200 * 200
+    whole = library.picture(first, (200, 200))
+    for source in others:
+        library.picture(source, (30, 30))
+    assert library.picture(first, (200, 200)) is whole

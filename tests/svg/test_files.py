@@ -35,7 +35,7 @@ def embedded(data, kind="image/png"):
     ],
 )
 def test_its_size(attributes, size):
-    assert Library(Settings()).describe(Source.of(svg("", attributes))) == (*size, True, "image/svg+xml")
+    assert Library(Settings()).describe(Source.of(svg("", attributes))) == (*size, True, "image/svg+xml", 1)
 
 
 def test_it_is_drawn_afresh_and_stretched_to_any_size():
