@@ -21,6 +21,8 @@ Extent = tuple[float, float, float, float]
 _MOST_REDUCTION, _FIRST_REDUCTION = 64, 8
 # The kernel goes down so many rows of the result, whose sources the next columns then find in the processor's cache.
 _BAND_ROWS = 256
+# Weights are worked out for so many outputs at a time, since they take far more memory than a thin image does.
+_SECTION = 2048
 _NOTHING = placeholder(0)
 
 
@@ -35,15 +37,16 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
         return np.ascontiguousarray(pixels[int(top) : int(bottom), int(left) : int(right)])
     if (first := (_first_side(right - left, width), _first_side(bottom - top, height))) != size:
         return resize(resize(pixels, first, extent), size)
-    across, down = _filter(left, right, width, 2), _filter(top, bottom, height, 1)
-    if _taps(across) > ceil(right):
-        pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))
+    if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
+        pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
     words = np.ascontiguousarray(pixels).view(np.uint32)[None, ..., 0]
-    textures = _NOTHING, Texels((0, 0, pixels.shape[1], pixels.shape[0]), words), across, down
-    result = Texels.empty((0, 0, width, height))
-    ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
-    for band in parts_of(result.rect, 2**30, _BAND_ROWS):
-        _processor().run(Dispatch("resample", band, result, textures, {}, stack_planes=ring_planes))
+    source, result = Texels((0, 0, len(pixels[0]), len(pixels)), words), Texels.empty((0, 0, width, height))
+    for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
+        across = _filter(left, right, width, part[0] // _SECTION, 2)
+        down = _filter(top, bottom, height, part[1] // _SECTION, 1)
+        ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
+        textures = _NOTHING, source, across, down
+        _processor().run(Dispatch("resample", part, result, textures, {}, stack_planes=ring_planes))
     return result.words.view(np.uint8).reshape(height, width, 4)
 
 
@@ -58,20 +61,21 @@ def _first_side(source: float, target: int) -> int:
     return int(source // _FIRST_REDUCTION) if source > _MOST_REDUCTION * target else target
 
 
-@lru_cache(128)
-def _filter(start: float, end: float, outputs: int, multiple: int) -> Texels:
+@lru_cache(64)
+def _filter(start: float, end: float, outputs: int, section: int, multiple: int) -> Texels:
     """Catmull-Rom's weights along one axis, as the kernel takes them, for a `multiple` of taps."""
     step = (end - start) / outputs
     stretch, low, high = max(step, 1), floor(start), ceil(end)
     taps = multiple * ceil(min(high - low, 4 * stretch) / multiple)
-    centres = start + (np.arange(outputs) + 0.5) * step - 0.5
+    first, last = section * _SECTION, min((section + 1) * _SECTION, outputs)
+    centres = start + (np.arange(first, last) + 0.5) * step - 0.5
     firsts = np.ceil(centres - 2 * stretch).clip(low, high - taps).clip(0)
     inputs = firsts + np.arange(taps)[:, None]
     apart = np.minimum(abs(inputs - centres) / stretch, 2)
     near, far = (1.5 * apart - 2.5) * apart**2 + 1, ((2.5 - 0.5 * apart) * apart - 4) * apart + 2
     weights = np.where(apart < 1, near, far) * ((low <= inputs) & (inputs < high))
     words = np.vstack([firsts.astype(np.uint32), np.float32(weights / weights.sum(0)).view(np.uint32)])
-    return Texels((0, 0, outputs, 1 + taps), words[None])
+    return Texels((first, 0, last, 1 + taps), words[None])
 
 
 def _taps(filter: Texels) -> int:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -85,3 +87,16 @@ def test_small_images_and_their_parts_agree_with_float64(seed):
     pixels = noise(top + height + bottom, left + width + right, 4, seed=seed) // 2 + 64
     actual = resize(pixels, tuple(size), (left, top, left + width, top + height))
     assert difference(actual, reference(pixels[top:, left:][:height, :width], size)) <= 0.51
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_long_line_keeps_its_place_and_takes_little_memory(axis):
+    line = np.full((1, 1_000_000, 4), 255, np.uint8)
+    line[..., 0] = np.arange(1_000_000) // 4000
+    resize(line[:, :9], (4, 1))
+    tracemalloc.start()
+    small = resize(line, (250_000, 1)) if axis else resize(line.swapaxes(0, 1), (1, 250_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(small[..., 0].ravel(), np.arange(250_000) // 1000)
+    assert peak < 5 * line.nbytes

@@ -66,5 +66,8 @@ fn weighted(word: u32, weight: f32) -> vec4f {
 fn slot_of(row: i32) -> i32 { return (row * 4 * TILE) & (job.stack_words - 1); }
 
 fn taps_of(axis: i32) -> i32 { return textures[axis].size.y - 1; }
-fn first_input(axis: i32, at: i32) -> i32 { return i32(texel(axis, at)); }
-fn weight_of(axis: i32, at: i32, tap: i32) -> f32 { return bitcast<f32>(texel(axis, (tap + 1) * textures[axis].stride + at)); }
+fn first_input(axis: i32, at: i32) -> i32 { return i32(texel(axis, index_in(textures[axis], vec2i(at, 0)))); }
+
+fn weight_of(axis: i32, at: i32, tap: i32) -> f32 {
+    return bitcast<f32>(texel(axis, index_in(textures[axis], vec2i(at, 1 + tap))));
+}
