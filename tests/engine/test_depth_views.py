@@ -7,6 +7,9 @@ from compositor import Compositor
 from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, premultiplied
+from tests.engine.dice import Dice, seeds
+from tests.engine.test_camera import camera_of
+from tests.engine.test_random_scenes import EVERYTHING
 from tests.layered.helpers import drawn
 
 SIZE = 300, 280
@@ -80,3 +83,18 @@ def test_an_export_looks_like_its_scene(compositor, tmp_path, photo, name, group
     compositor.export(board, tmp_path / "out.ora")
     got = drawn(compositor, (tmp_path / "out.ora").read_bytes())
     assert_close(got, premultiplied(compositor.render(board).array))
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+def test_among_every_other_feature_a_region_is_that_of_the_whole(compositor, seed):
+    dice = Dice(f"optics {seed}")
+    optics = {
+        **dice.maybe(0.5, fog={"color": dice.color()}),
+        **dice.maybe(0.7, lens={"focus": dice.number(0, 1), "blur": dice.number(2, 40)}),
+        **dice.maybe(0.7, camera=camera_of(dice)),
+    }
+    board = dice.scene(dice.siblings(EVERYTHING.split(), 5), **optics)
+    assert_close(
+        premultiplied(compositor.render(board, region=(21, 13, 30, 27)).array),
+        premultiplied(compositor.render(board).array)[13:40, 21:51],
+    )
