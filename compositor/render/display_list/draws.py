@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, get_args
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from compositor.devices.declarations import ROW, WGSL
@@ -22,6 +23,7 @@ BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, f
     None
 ]
 """A row that has no edges, and whose unit is a pixel."""
+_ROW_BYTES = np.dtype((np.void, ROW.itemsize))
 
 
 class Entry(NamedTuple):
@@ -57,7 +59,7 @@ class Draw:
     name: Hashable = None
 
     def but(self, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
-        rows, links = self.rows.copy(), dict(self.links)
+        rows, links = copied(self.rows), dict(self.links)
         if set_flags or clear_flags:
             rows["flags"] = rows["flags"] & (0xFFFFFFFF ^ clear_flags) | set_flags
         for name, value in fields.items():
@@ -87,6 +89,11 @@ class Draw:
 
 Picture = Callable[[Rect], Draw | None]
 """A layer's picture so far, right within the rectangle that is asked for. None is a clear one."""
+
+
+def copied(rows: Record) -> Record:
+    """NumPy would copy them a field at a time."""
+    return rows.view(_ROW_BYTES).copy().view(ROW)
 
 
 def premultiplied(css: str) -> Rgba:

@@ -7,6 +7,7 @@ upright, and from then on placed like any image. Layers of one shape share it.
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from math import ceil, hypot
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,13 @@ _LEAST_SIGMA = 3
 _LONGEST_SIDE = 2048
 # The fields that shape a layer in ways that its row does not show.
 _RESHAPING = "layers", "outline", "blur", "displace", "warp"
+
+
+class _Planned(NamedTuple):
+    """Planning a shadow takes longer than finding its texels, so the plan is cached too."""
+
+    offscreen: Offscreen | None
+    nbytes: int = 8192
 
 
 def can_cache(node: Node, shadow: Shadow) -> bool:
@@ -52,11 +60,13 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
     sigma, length = sigma_of(node, shadow.blur, "shadow.blur"), node.content.footprints.length[node.at]
     size = tuple(length.round(6).tolist())
     key = "shadow", _shape_of(node), size, sigma[0], node.builder.tree.scene.antialias
-    if key not in node.builder.cached:
-        if (draw := shape()) is None:
-            return None
-        node.builder.cached[key] = replace(_upright(node, draw, size, sigma), key=key)
-    offscreen = node.builder.cached[key]
+
+    def plan() -> _Planned:
+        draw = shape()
+        return _Planned(draw and replace(_upright(node, draw, size, sigma), key=key))
+
+    if (offscreen := node.content.boxes.files.library.passing.get(("plan", key), plan).offscreen) is None:
+        return None
 
     (left, top, _, _), (across, down) = offscreen.rect, size_of(offscreen.rect)
     to_texel = node.content.footprints.to_unit[node.at, :2] * (length / block_of(sigma[0]))[:, None]

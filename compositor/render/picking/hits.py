@@ -12,7 +12,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import OPERATORS, WHITE, Draw
+from compositor.render.display_list.draws import OPERATORS, WHITE, Draw, copied
 from compositor.render.display_list.lists import DisplayList, Offscreen
 from compositor.render.display_list.painter import Painter
 from compositor.render.effects import parallax
@@ -54,7 +54,7 @@ class Hits:
 
     def __init__(self, painter: Painter, rule: Rule, left_out: Collection[int] = ()) -> None:
         self._painter, self._builder, self._tree, self._rule = painter, painter.builder, painter.tree, rule
-        self._rows = rows = painter.content.rows.copy()
+        self._rows = rows = copied(painter.content.rows)
         rows["number"][self._tree.leaves] = np.arange(1, len(self._tree.leaves) + 1)
         self._special = painter.special | (rows["mode"] >= WGSL.SOURCE_IN)
         self._hittable = rows["opacity"] > 0

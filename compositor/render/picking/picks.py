@@ -7,6 +7,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
+from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
@@ -69,7 +70,7 @@ def _number(words: Words) -> int:
 
 def _apart(made: DisplayList) -> DisplayList:
     """Each row of a list for one pixel is moved to a pixel of its own."""
-    rows = made.rows.copy()
+    rows = copied(made.rows)
     places = np.c_[np.divmod(np.arange(len(rows)), _STACK_WIDTH)[::-1]]
     rows["shift"] = places - made.rect[:2]
     rows["bounds"] += np.tile(rows["shift"], 2)
