@@ -97,7 +97,9 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
     // Where the ray was last in the open, and the depth of what lay behind that.
     var open = vec3f(source_of(center, depth), 1.0);
     var in_gap = false;
-    loop {
+    // With a `break` instead, Mesa's OpenGL gives a ray that ends early the `surface` of another step.
+    for (var ended = false; !ended; steps += 1.0) {
+        depth = steps * stride;
         let point = source_of(center, depth);
         surface = surface_at(point);
         let ahead = (surface - depth) * travel;
@@ -105,11 +107,7 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
         if !in_gap {
             open = vec3f(point, surface);
         }
-        if select(ahead <= 0.5 * STRIDE, depth >= open.z, in_gap) {
-            break;
-        }
-        steps += 1.0;
-        depth = steps * stride;
+        ended = select(ahead <= 0.5 * STRIDE, depth >= open.z, in_gap);
     }
 
     // Away from edges the true depth counts. It is smooth, so the picture moves by less than a pixel too.
