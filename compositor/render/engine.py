@@ -23,7 +23,7 @@ from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.tiles.cost import check_limits, decoded_bytes
 from compositor.render.tiles.damage import LAYER_BYTES, Version, damage_between, edited, version_of
-from compositor.render.tiles.drawing import Drawing, Placed, Plan
+from compositor.render.tiles.drawing import Drawing, Plan, SceneInView
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, View
@@ -46,7 +46,7 @@ class _LastPicture(NamedTuple):
 
 
 class _Revision(NamedTuple):
-    placed: Placed
+    in_view: SceneInView
     nbytes: int
 
 
@@ -87,27 +87,27 @@ class Engine:
     def pick(self, scene: Scene, files: Resolver, query: PickQuery, revision: Hashable = None) -> Pick:
         """A `revision` stands for one scene and its files for good, so its layout can be cached."""
         (known,) = self._recent.found([key := ("revision", revision, query.time)])
-        boxes = known.placed.boxes if known else Boxes(*self._opened(scene, files, query.time))
+        boxes = known.in_view.boxes if known else Boxes(*self._opened(scene, files, query.time))
         if (rect := picks.around(query, boxes.size)) is None:
             return Pick(hit=None, stack=[] if query.all else None)
         if known:
-            placed = known.placed
+            in_view = known.in_view
         elif revision is not None and max(boxes.size) <= _LONGEST_SHARED_VIEW:
-            placed = Placed(boxes, _WHOLE)
-            self._recent.put(key, _Revision(placed, LAYER_BYTES * len(boxes.tree)))
+            in_view = SceneInView(boxes, _WHOLE)
+            self._recent.put(key, _Revision(in_view, LAYER_BYTES * len(boxes.tree)))
         else:
-            placed = Placed(boxes, View(region=(*rect[:2], *size_of(rect))))
-            rect = placed.rect
-        placed.check(rect)
-        return picks.pick(self._drawing, placed, query, rect)
+            in_view = SceneInView(boxes, View(region=(*rect[:2], *size_of(rect))))
+            rect = in_view.rect
+        in_view.check(rect)
+        return picks.pick(self._drawing, in_view, query, rect)
 
     def silhouettes(
         self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
     ) -> Silhouettes:
         view = view or _WHOLE
-        placed = self._place(*self._opened(scene, files, view.time), view)
-        placed.check(placed.rect)
-        return silhouettes_of(self._drawing, placed, threshold)
+        in_view = self._place(*self._opened(scene, files, view.time), view)
+        in_view.check(in_view.rect)
+        return silhouettes_of(self._drawing, in_view, threshold)
 
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
@@ -151,36 +151,36 @@ class Engine:
             return arrange(at_time(scene, time, found, stills), found, memory), found
 
     def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
-        placed = self._place(scene, files, view)
-        placed.check(placed.rect)
-        return self._drawing.draw(placed, plan, Texels.empty(placed.rect)).words
+        in_view = self._place(scene, files, view)
+        in_view.check(in_view.rect)
+        return self._drawing.draw(in_view, plan, Texels.empty(in_view.rect)).words
 
-    def _place(self, scene: Scene, files: SceneFiles, view: View) -> Placed:
+    def _place(self, scene: Scene, files: SceneFiles, view: View) -> SceneInView:
         with stage("plan"):
-            return Placed(Boxes(scene, files), view)
+            return SceneInView(Boxes(scene, files), view)
 
     def _version(
         self, scene: Scene, files: SceneFiles, view: View, last: Version | None
-    ) -> tuple[Version, list[Rect], Placed | None]:
+    ) -> tuple[Version, list[Rect], SceneInView | None]:
         """With the rectangles that differ from the last; and with all of the scene, if it had to be laid out."""
         edit = last and edited(last, scene, lambda part: self._place(part, files, view))
         if edit and decoded_bytes(edit[0].bitmaps) <= self._settings.max_decoded_bytes:
-            (version, rects), placed = edit, None
+            (version, rects), in_view = edit, None
         else:
-            version = version_of(scene, placed := self._place(scene, files, view))
+            version = version_of(scene, in_view := self._place(scene, files, view))
             rects = damage_between(last, version)
         check_limits(self._settings, version.work.sum(), version.bitmaps)
-        return version, rects, placed
+        return version, rects, in_view
 
     def _redraw(self, scene: Scene, files: SceneFiles, view: View, series: Hashable) -> Words:
         """While one thread has the last picture, another draws the whole."""
         key = "picture", series, view.scale, view.region
         last: _LastPicture | None = self._recent.take(key)
-        version, rects, placed = self._version(scene, files, view, last and last.version)
+        version, rects, in_view = self._version(scene, files, view, last and last.version)
         pixels = last.pixels if last and last.pixels.rect == version.rect else Texels.empty(version.rect)
         if sum(map(area_of, rects)):
-            placed = placed or self._place(version.within(rects), files, view)
-            self._drawing.draw(placed, Painter.picture, pixels, rects)
+            in_view = in_view or self._place(version.within(rects), files, view)
+            self._drawing.draw(in_view, Painter.picture, pixels, rects)
         words = pixels.words.copy()
         self._recent.put(key, _LastPicture(version, pixels))
         return words

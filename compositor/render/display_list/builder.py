@@ -87,7 +87,7 @@ class Builder:
         return Offscreen(made.rect, made.planes, made)
 
     def solid(self, rect: Rect, color: Rgba = CLEAR, **fields: Any) -> Draw:
-        return Draw(BLANK, rect).but(WGSL.TO_LINEAR * self.linear, color=color, **fields)
+        return Draw(BLANK, rect).but(set_flags=WGSL.TO_LINEAR * self.linear, color=color, **fields)
 
     def sequence(self, draws: Sequence[Draw], **fields: Any) -> Draw:
         """They go straight onto the backdrop, one after the other."""
@@ -161,17 +161,19 @@ class Node:
         """Its row, before any effect, opacity or blend mode."""
         row = self.content.rows[self.at : self.at + 1]
         rounded = WGSL.ROUNDED * bool(self.layer.radius)
-        return Draw(row, as_rect(row["bounds"][0])).but(0, rounded, opacity=1, mode=WGSL.NORMAL, mask=None)
+        return Draw(row, as_rect(row["bounds"][0])).but(
+            clear_flags=rounded, opacity=1, mode=WGSL.NORMAL, mask=None
+        )
 
     @cached_property
     def _edgeless(self) -> Draw:
         return self.start.but(
-            0, _EDGES | WGSL.TO_LINEAR, texture=None, paint=WGSL.PAINT_GROUP, bounds=EVERYWHERE
+            clear_flags=_EDGES | WGSL.TO_LINEAR, texture=None, paint=WGSL.PAINT_GROUP, bounds=EVERYWHERE
         )
 
     def edgeless(self, rect: Rect, paint: int, set_flags: int = 0, **fields: Any) -> Draw:
         """It fills its bounds, and has the layer's frame only for masks and maps to lie in."""
-        return self._edgeless.but(set_flags, paint=paint, bounds=rect, **fields)
+        return self._edgeless.but(set_flags=set_flags, paint=paint, bounds=rect, **fields)
 
     def group(
         self, draws: Sequence[Draw | None], push: int = WGSL.OP_PUSH_CLEAR, inlined: bool = False

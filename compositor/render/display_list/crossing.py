@@ -40,9 +40,8 @@ def interleaved(painter: "Painter", layers: Indices, rect: Rect, behind: Node | 
         if len(part) and crosses[order == part[0]][0]:
             draws += _cluster(painter, np.sort(members), rect, behind if is_last else None)
         else:
-            draws += painter.in_order(
-                members[: members.tolist().index(behind.at)] if behind and is_last else members, rect
-            )
+            end = members.tolist().index(behind.at) if behind and is_last else None
+            draws += painter.draws_in_turn(members[:end], rect)
         if is_last:
             break
     return draws
@@ -52,22 +51,17 @@ def _cluster(painter: "Painter", layers: Indices, rect: Rect, behind: Node | Non
     builder, name, pauses = painter.builder, object(), list[Node]()
 
     def fragment(node: Node) -> list[Draw]:
-        if (
-            node is behind
-            or not node.is_single
-            or (node.layer.fill_opacity < 1 and node.layer.blend != "normal")
-        ):
-            pauses.extend([node] * (node is not behind))
-            mark = node.edgeless(
-                rect, WGSL.PAINT_SOLID, color=CLEAR, mode=WGSL.LAST_FRAGMENT if node is behind else WGSL.PAUSE
-            )
+        has_fill = node.layer.fill_opacity < 1 and node.layer.blend != "normal"
+        if node is behind or has_fill or not node.is_single:
+            if node is not behind:
+                pauses.append(node)
+            mode = WGSL.LAST_FRAGMENT if node is behind else WGSL.PAUSE
+            mark = node.edgeless(rect, WGSL.PAINT_SOLID, color=CLEAR, mode=mode)
             return [at_depth(node, mark.everywhere(rect))]
-        if (draw := painter.single(node, rect)) and any(
-            map(_defers, draw.inside)
-        ):  # A tile sorts one cluster at a time.
-            draw = replace(
-                draw, inside=[each for each in [node.showing(builder.offscreen(draw.inside), rect)] if each]
-            )
+        draw = painter.as_one_draw(node, rect)
+        if draw and any(map(_defers, draw.inside)):  # A tile sorts one cluster at a time.
+            flat = node.showing(builder.offscreen(draw.inside), rect)
+            draw = replace(draw, inside=[flat] if flat else [])
         return [at_depth(node, draw)] if draw else []
 
     special = painter.special.copy()

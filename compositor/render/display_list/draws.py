@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from compositor.devices.declarations import ROW, WGSL
 from compositor.devices.protocol import Record, record
-from compositor.render.display_list.lists import Texture
+from compositor.render.display_list.lists import TextureSource
 from compositor.scene.values import Blend, Rgba, parse_color
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, overlap
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
     kind: int
     values: ArrayLike = ()
-    texture: Texture | None = None
+    texture: TextureSource | None = None
 
 
 TEXTURE_FIELDS = "texture", "mask", "gate"
@@ -58,10 +58,10 @@ class Draw:
     """Planes of the stack that it holds for itself."""
     name: Hashable = None
 
-    def but(self, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
+    def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         rows, links = copied(self.rows), dict(self.links)
         if set_flags or clear_flags:
-            rows["flags"] = rows["flags"] & (0xFFFFFFFF ^ clear_flags) | set_flags
+            rows["flags"] = rows["flags"] & ~np.uint32(clear_flags) | set_flags
         for name, value in fields.items():
             (links if name in _LINKS else rows)[name] = value
         return Draw(rows, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
@@ -76,15 +76,15 @@ class Draw:
         return self if mode == "normal" else self.but(mode=MODES[mode])
 
     def then(self, *steps: Entry, set_flags: int = 0) -> "Draw":
-        return self.but(set_flags, steps=(*self.links.get("steps", ()), *steps))
+        return self.but(set_flags=set_flags, steps=(*self.links.get("steps", ()), *steps))
 
-    def within(self, matte: Texture | None) -> "Draw":
+    def within(self, matte: TextureSource | None) -> "Draw":
         """Only as far as the matte has alpha."""
         return self.then(Entry(WGSL.STEP_MATTE, texture=matte)) if matte else self
 
     def everywhere(self, rect: Rect) -> "Draw":
         """For one that has an effect where it is clear too."""
-        return self.but(WGSL.UNBOUNDED, bounds=rect)
+        return self.but(set_flags=WGSL.UNBOUNDED, bounds=rect)
 
 
 Picture = Callable[[Rect], Draw | None]
@@ -93,7 +93,8 @@ Picture = Callable[[Rect], Draw | None]
 
 def copied(rows: Record) -> Record:
     """NumPy would copy them a field at a time."""
-    return rows.view(_ROW_BYTES).copy().view(ROW)
+    copy: Record = rows.view(_ROW_BYTES).copy().view(ROW)
+    return copy
 
 
 def premultiplied(css: str) -> Rgba:

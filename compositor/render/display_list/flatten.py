@@ -8,7 +8,7 @@ import numpy as np
 from compositor.devices.declarations import ROW, WGSL
 from compositor.devices.protocol import NO_ROWS, NO_TABLE, Record, record
 from compositor.render.display_list.draws import SLOT_FIELDS, TABLE_FIELDS, Draw, Entry
-from compositor.render.display_list.lists import Bitmap, DisplayList, Texture
+from compositor.render.display_list.lists import Bitmap, DisplayList, TextureSource
 from compositor.util.rects import EVERYWHERE, Rect, overlap
 
 _PUSHES = {
@@ -28,7 +28,7 @@ class Flattener:
         self._links: list[tuple[slice, Mapping[str, Any]]] = []
         self._count = self._stack_planes = 0
         self._slots: dict[Hashable, int] = {}
-        self._textures: dict[Texture | None, int] = {None: 0}
+        self._textures: dict[TextureSource | None, int] = {None: 0}
         self._table = [NO_TABLE]
         self._table_length = 1
 
@@ -92,7 +92,7 @@ class Flattener:
                 else:
                     rows[field][span] = self._number(target)
 
-    def _number(self, texture: Texture | None) -> int:
+    def _number(self, texture: TextureSource | None) -> int:
         return self._textures.setdefault(texture, len(self._textures))
 
     def _entries(self, entries: Sequence[Entry]) -> int:

@@ -35,7 +35,7 @@ def blur_of(node: Node) -> float:
 
 
 def through_lens(painter: "Painter", group: int, layers: Indices, rect: Rect) -> list[Draw]:
-    nodes = list(map(painter.builder.node, painter.ordered(group, layers).tolist()))
+    nodes = list(map(painter.builder.node, painter.far_to_near(group, layers).tolist()))
     varying = [node for node in nodes if node.varies]
     if painter.is_listed(group) or not varying:
         return [draw for node in nodes for draw in _Blurred(painter, [node], rect).draws()]
@@ -77,18 +77,16 @@ class _Blurred:
     def _in_light(self, nodes: list[Node], rect: Rect) -> tuple[Offscreen, Offscreen, Rect] | None:
         """The picture, its depths, and where anything is known. The canvas's edge is no edge of a layer."""
         painter, node = self._painter, self._node
-        own = [(each, draw) for each in nodes if (draw := painter.single(each, rect, bounded=True))]
+        own = [(each, draw) for each in nodes if (draw := painter.as_one_draw(each, rect, bounded=True))]
         if not own:
             return None
         draws = (
-            painter.crossed(np.sort([each.at for each in nodes]), rect)
+            painter.interleaved(np.sort([each.at for each in nodes]), rect)
             if len(nodes) > 1
             else [own[0][1].but(mode=WGSL.NORMAL)]
         )
-        whole = node.group(draws)
-        light = self._builder.offscreen(
-            [whole.but(WGSL.TO_LINEAR * (not self._builder.linear))] if whole else []
-        )
+        whole, to_linear = node.group(draws), 0 if self._builder.linear else WGSL.TO_LINEAR
+        light = self._builder.offscreen([whole.but(set_flags=to_linear)] if whole else [])
         known = (
             overlap(union([node.placed.canvas, light.rect]), grown(light.rect, 2 * self._reach)) or light.rect
         )
@@ -99,11 +97,7 @@ class _Blurred:
             return light, with_sharp_steps(self._builder.offscreen_of(depths), blur_of(node)), known
         if not node.varies:
             return light, light, known
-        return (
-            light,
-            with_sharp_steps(depth_plane(node, known, depths_seen), blur_of(node)),
-            known,
-        )
+        return light, with_sharp_steps(depth_plane(node, known, depths_seen), blur_of(node)), known
 
     def part(self, rect: Rect, cut: float = NO_CUT) -> tuple[Draw, Offscreen] | None:
         """Its colour, and the share of each pixel that has it."""
@@ -134,13 +128,13 @@ class _Blurred:
             return []
         bounds = union(draw.bounds for draw in draws)
         if (front := nearer(bounds)) and around and node.is_single and self.mode == around.mode == "normal":
-            draws, front = [each for each in [node.group([*draws, front.but(WGSL.ATOP)])] if each], None
+            covered = node.group([*draws, front.but(set_flags=WGSL.ATOP)])
+            draws, front = [covered] if covered else [], None
         if not (share or front) or not (group := node.group(draws, WGSL.OP_PUSH_COPY)):
             return draws
         if front:
-            group = group.within(
-                builder.offscreen([builder.solid(bounds, WHITE), front.blended("destination-out")], 1)
-            )
+            uncovered = [builder.solid(bounds, WHITE), front.blended("destination-out")]
+            group = group.within(builder.offscreen(uncovered, 1))
         fade = [] if builder.linear or not share else [Entry(WGSL.FADE_IN_LIGHT)]
         return [group.within(share).blended("pass-through").but(blend_func=fade)]
 

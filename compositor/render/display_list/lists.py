@@ -31,7 +31,7 @@ class DisplayList(NamedTuple):
     rect: Rect
     rows: Record
     table: NDArray[np.float32]
-    textures: Sequence["Texture"]
+    textures: Sequence["TextureSource"]
     """Rows count them from 1."""
     job: Mapping[str, Any]
     stack_planes: int
@@ -77,7 +77,7 @@ class Offscreen:
     """If it has one, it is cached from one render to the next."""
 
     @property
-    def inputs(self) -> Sequence["Texture"]:
+    def inputs(self) -> Sequence["TextureSource"]:
         match self.recipe:
             case DisplayList(textures=inputs) | Chain(inputs=inputs):
                 return inputs
@@ -85,7 +85,7 @@ class Offscreen:
                 return [source] if source else []
 
 
-Texture = Bitmap | Offscreen
+TextureSource = Bitmap | Offscreen
 
 
 def table_of(*values: ArrayLike) -> NDArray[np.float32]:

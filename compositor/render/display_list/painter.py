@@ -36,7 +36,7 @@ class Painter:
 
     def picture(self, rect: Rect) -> DisplayList:
         """The scene in straight sRGB, in eight bits."""
-        draws = self.stack(ROOT, rect)
+        draws = self.draws_of(ROOT, rect)
         if draws and ROOT in self.tree.grounds:
             whole = self.builder.solid(rect, paint=WGSL.PAINT_GROUP, mode=WGSL.PASS_THROUGH, flags=0)
             draws = [Draw(whole.rows, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]
@@ -66,13 +66,13 @@ class Painter:
             and any(at in children for at in self.content.varying)
         )
 
-    def stacked(self, group: int, rect: Rect) -> Indices:
+    def children_in(self, group: int, rect: Rect) -> Indices:
         """The children that take a place of their own and can reach a rectangle, in list order."""
         children = self.tree.children[group]
         reaches = self.reaches.stacked[children.start : children.stop]
         return overlapping(reaches, rect).nonzero()[0] + children.start
 
-    def ordered(self, group: int, layers: Indices) -> Indices:
+    def far_to_near(self, group: int, layers: Indices) -> Indices:
         if self.is_listed(group) or "depth" not in self.tree.given:
             return layers
         return layers[(-self.content.depth[layers]).argsort(kind="stable")]
@@ -93,24 +93,24 @@ class Painter:
             start = end + 1
         return draws
 
-    def stack(self, group: int, rect: Rect, behind: Node | None = None) -> list[Draw]:
+    def draws_of(self, group: int, rect: Rect, behind: Node | None = None) -> list[Draw]:
         """A group's children from far to near: all of them, or only what lies `behind` one."""
         if self.has_state(group):
             return self._with_state(group, rect, behind)
-        layers = self.stacked(group, rect)
+        layers = self.children_in(group, rect)
         if group in self.content.focus and behind is None:
             return lens.through_lens(self, group, layers, rect)
         if self.crosses(group):
             return crossing.interleaved(self, layers, rect, behind)
         if behind:
-            layers = self.ordered(group, np.union1d(layers, behind.at))
-            return self.in_order(layers[: layers.tolist().index(behind.at)], rect)
-        return self.in_order(self.ordered(group, layers), rect)
+            layers = self.far_to_near(group, np.union1d(layers, behind.at))
+            return self.draws_in_turn(layers[: layers.tolist().index(behind.at)], rect)
+        return self.draws_in_turn(self.far_to_near(group, layers), rect)
 
-    def crossed(self, layers: Indices, rect: Rect) -> list[Draw]:
+    def interleaved(self, layers: Indices, rect: Rect) -> list[Draw]:
         return crossing.interleaved(self, layers, rect, None)
 
-    def in_order(self, layers: Indices, rect: Rect) -> list[Draw]:
+    def draws_in_turn(self, layers: Indices, rect: Rect) -> list[Draw]:
         draws = self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
         return [draw.cut_to(rect) for draw in draws]
 
@@ -119,19 +119,21 @@ class Painter:
         if layer.opacity == 0 and layer.blend not in UNBOUNDED:
             return []
         if node.is_isolated:
-            draws = [self.single(node, rect)]
+            draws = [self.as_one_draw(node, rect)]
         elif node.forks:
             draws = [self._knockout(node, rect) if layer.knockout else None, self._forked(node, rect)]
         elif not node.has_picture:
-            draws = [self._through(node, rect) if node.passes_through else self._adjustment(node, rect)]
+            draws = [
+                self._passed_through(node, rect) if node.passes_through else self._adjustment(node, rect)
+            ]
             draws = [draw and draw.faded(layer.opacity) for draw in draws]
         elif layer.knockout:
-            draws = [self._knockout(node, rect), self.single(node, rect) if is_decorated(node) else None]
+            draws = [self._knockout(node, rect), self.as_one_draw(node, rect) if is_decorated(node) else None]
         else:
-            draws = [self.single(node, rect)]
+            draws = [self.as_one_draw(node, rect)]
         return [draw for draw in draws if draw]
 
-    def single(self, node: Node, rect: Rect, bounded: bool = False) -> Draw | None:
+    def as_one_draw(self, node: Node, rect: Rect, bounded: bool = False) -> Draw | None:
         """A layer that has a picture, with its opacity and its mode. The draw has the layer's frame."""
         picture = self.pictures.isolated if node.forks else self.pictures.finished
         layer, draw = node.layer, parallax.seen(node, partial(picture, node), rect)
@@ -144,15 +146,15 @@ class Painter:
         mode = "normal" if layer.blend == "pass-through" else layer.blend
         return draw and draw.faded(layer.opacity).blended(mode)
 
-    def tested(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
+    def fragments_of(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
         """Under pipeline state: each child, with the fragments that it has if it is a single picture."""
         nodes = map(self.builder.node, self.tree.children[group])
         shown = [node for node in nodes if node.layer.visible and node.layer.clip is None]
-        draws = (self.single(node, rect, bounded=True) if node.is_single else None for node in shown)
+        draws = (self.as_one_draw(node, rect, bounded=True) if node.is_single else None for node in shown)
         return [(node, draw and at_depth(node, draw)) for node, draw in zip(shown, draws, strict=True)]
 
     def _with_state(self, group: int, rect: Rect, behind: Node | None) -> list[Draw]:
-        layers, draws = self.tested(group, rect), list[Draw]()
+        layers, draws = self.fragments_of(group, rect), list[Draw]()
         gates = gates_of(self.builder, layers, rect)
         for node, draw in layers:
             if node is behind:
@@ -165,7 +167,7 @@ class Painter:
 
     def _children(self, group: Node, rect: Rect) -> Draw | None:
         return group.group(
-            self.stack(group.at, rect),
+            self.draws_of(group.at, rect),
             inlined=not group.layer.lens and all(map(self._is_over, group.children)),
         )
 
@@ -178,11 +180,11 @@ class Painter:
 
     def _adjustment(self, node: Node, rect: Rect) -> Draw | None:
         draw = self.pictures.shaped(node, partial(paints.backdrop, node))(rect) if node.layer.adjust else None
-        return draw and draw.but(WGSL.ATOP).blended(node.layer.blend)
+        return draw and draw.but(set_flags=WGSL.ATOP).blended(node.layer.blend)
 
-    def _through(self, group: Node, rect: Rect) -> Draw | None:
+    def _passed_through(self, group: Node, rect: Rect) -> Draw | None:
         """The children go onto a copy of the backdrop, and the mask fades from the backdrop to that."""
-        layer, draws = group.layer, self.stack(group.at, rect)
+        layer, draws = group.layer, self.draws_of(group.at, rect)
         if layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground):
             return self.builder.sequence(draws) if draws else None
         draw = self.pictures.shaped(group, lambda _: group.group(draws, WGSL.OP_PUSH_COPY))(rect)
@@ -192,11 +194,11 @@ class Painter:
         if node.layer.kind == "adjust":
             draw = self._adjustment(node, rect)
             return fork.finished(node, [draw and fork.conditional(node, draw)])
-        passed = self._through(node, rect) if node.passes_through else None
+        passed = self._passed_through(node, rect) if node.passes_through else None
         return fork.finished(node, [passed, self.pictures.forked(node, rect)])
 
     def _knockout(self, node: Node, rect: Rect) -> Draw | None:
         """A decorated layer only cuts its hole here, and is then blended as any other."""
         fill, draw = 0 if is_decorated(node) else node.layer.fill_opacity, self.pictures.bare(node)(rect)
-        hole = draw and draw.but(WGSL.KNOCKOUT, fill=fill, ground=self.tree.ground_of(node.at))
+        hole = draw and draw.but(set_flags=WGSL.KNOCKOUT, fill=fill, ground=self.tree.ground_of(node.at))
         return hole and hole.faded(node.layer.opacity).blended(node.layer.blend if fill else "normal")

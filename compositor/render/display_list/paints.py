@@ -61,7 +61,11 @@ def backdrop(node: Node, rect: Rect) -> Draw | None:
     """What an adjustment layer starts from. With no size it has no edges."""
     if not (node.layer.width or node.layer.height or node.layer.corners):
         return node.edgeless(rect, WGSL.PAINT_BACKDROP)
-    return draw.but(0, WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP) if (draw := shape(node, rect)) else None
+    return (
+        draw.but(clear_flags=WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP)
+        if (draw := shape(node, rect))
+        else None
+    )
 
 
 def is_opaque(fill: Paint) -> bool:
@@ -142,7 +146,7 @@ def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:
         return None
     px = mesh.px[shown]
     corners = np.take_along_axis(px, px[..., 1:].argsort(1), 1)
-    rows = draw.but(WGSL.TRIANGLE, WGSL.PROJECTIVE).rows.repeat(len(px))
+    rows = draw.but(set_flags=WGSL.TRIANGLE, clear_flags=WGSL.PROJECTIVE).rows.repeat(len(px))
     rows["to_u"], rows["to_v"], rows["to_w"] = mesh.to_unit[shown].swapaxes(0, 1)
     rows["corners_x"][:, :3], rows["corners_y"][:, :3] = corners[..., 0], corners[..., 1]
     rows["bounds"] = bounds[shown]

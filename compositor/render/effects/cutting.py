@@ -11,7 +11,7 @@ def rounded(node: Node, below: Picture, rect: Rect) -> Draw | None:
     draw = below(rect)
     if node.layer.displace:  # In one row, it would move the corners too.
         draw = node.group([draw])
-    return draw and draw.but(WGSL.ROUNDED)
+    return draw and draw.but(set_flags=WGSL.ROUNDED)
 
 
 def masked(node: Node, below: Picture, rect: Rect) -> Draw | None:

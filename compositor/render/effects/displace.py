@@ -29,7 +29,7 @@ def pushed(node: Node, draw: Draw, rect: Rect) -> Draw | None:
     if (bounds := overlap(grown(draw.bounds, margin_of(node)), rect)) is None:
         return None
     soft = 0 if node.builder.tree.scene.antialias == "none" else WGSL.HARD_EDGES
-    return draw.but(0, soft, bounds=bounds, displacement=displacement_of(node, bounds))
+    return draw.but(clear_flags=soft, bounds=bounds, displacement=displacement_of(node, bounds))
 
 
 def displacement_of(node: Node, rect: Rect) -> list[Entry]:

@@ -87,7 +87,7 @@ def outlined(node: Node, given: Outline, below: Picture, rect: Rect) -> Draw | N
     shape, body = node.with_alpha(draw, rect)
     outer, inner = stroke.parts(shape, rect, (stroke.outward, 0, True), (0, stroke.inward, True))
     return node.group(
-        [outer, node.group([body, inner.but(WGSL.ATOP)]) if body and inner else body], inlined=True
+        [outer, node.group([body, inner.but(set_flags=WGSL.ATOP)]) if body and inner else body], inlined=True
     )
 
 

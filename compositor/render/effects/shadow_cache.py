@@ -63,7 +63,7 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
 
     def plan() -> _Planned:
         draw = shape()
-        return _Planned(draw and replace(_upright(node, draw, size, sigma), key=key))
+        return _Planned(replace(_upright(node, draw, size, sigma), key=key) if draw else None)
 
     if (offscreen := node.content.boxes.files.library.passing.get(("plan", key), plan).offscreen) is None:
         return None

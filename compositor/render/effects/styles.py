@@ -80,7 +80,7 @@ def _stroke(effect: styles.Stroke, shape: Shape) -> Coat:
     if effect.knockout and inner:
         hole = (
             shape.node.builder.solid(inner.rect, WHITE)
-            .but(WGSL.KNOCKOUT, fill=0, ground=shape.alpha)
+            .but(set_flags=WGSL.KNOCKOUT, fill=0, ground=shape.alpha)
             .within(inner)
         )
     return Coat([band(outer)], [hole, band(inner)])
@@ -230,7 +230,7 @@ def _tinted(
     colors[len(colors) // 2 if least else 0] *= not is_outer
     node.builder.spend(OFFSCREEN_WORK + area_of(rect))
     tinted = filtered([field], [Filter("tint", rect, 4, (*offset, mirrored, least), _table(colors))])
-    return (draw := node.showing(tinted, rect)) and draw.but(WGSL.TO_LINEAR * node.builder.linear)
+    return (draw := node.showing(tinted, rect)) and draw.but(set_flags=WGSL.TO_LINEAR * node.builder.linear)
 
 
 def _table(lines: Floats) -> np.ndarray:

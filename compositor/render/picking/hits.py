@@ -102,7 +102,7 @@ class Hits:
         painter = self._painter
         if painter.has_state(group):
             return self._tested(group, scope)
-        layers = painter.stacked(group, scope.rect)
+        layers = painter.children_in(group, scope.rect)
         can_hit = scope.opacity > 0 and (scope.pickable or self._rule.labels)
         layers = layers[self._special[layers] | (self._hittable[layers] & can_hit)]
         own = list[Draw]()
@@ -111,7 +111,7 @@ class Hits:
             own.extend(draws := self._layer(node, group, scope))
             return draws
 
-        in_turn = layers if painter.crosses(group) else painter.ordered(group, layers)
+        in_turn = layers if painter.crosses(group) else painter.far_to_near(group, layers)
         draws = painter.runs(in_turn, self._rows, self._special, one)
         finished = set(own)
         return [
@@ -119,7 +119,7 @@ class Hits:
         ]
 
     def _tested(self, group: int, scope: Scope) -> list[Draw]:
-        layers, draws = self._painter.tested(group, scope.rect), list[Draw]()
+        layers, draws = self._painter.fragments_of(group, scope.rect), list[Draw]()
         gates = gates_of(self._builder, layers, scope.rect)
         for node, _ in layers:
             if not node.is_single:
@@ -137,11 +137,11 @@ class Hits:
         if mode != "normal" and group is not None:
             floor = scope.behind
             scope = scope._replace(
-                behind=lambda rect: floor(rect) + self._painter.stack(group, rect, behind=node)
+                behind=lambda rect: floor(rect) + self._painter.draws_of(group, rect, behind=node)
             )
         if mode in OPERATORS and node.has_picture:
-            if mode not in _NEVER_ERASE and (eraser := self._painter.single(node, scope.rect, bounded)):
-                erasers = [node.as_row(eraser).but(WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
+            if mode not in _NEVER_ERASE and (eraser := self._painter.as_one_draw(node, scope.rect, bounded)):
+                erasers = [node.as_row(eraser).but(set_flags=WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
             scope = self._operated(node, scope)
         if node.motion:
             wider = scope._replace(rect=grown(scope.rect, parallax.margin_of(node)), matte=None)

@@ -11,7 +11,7 @@ from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
-from compositor.render.tiles.drawing import Drawing, Placed
+from compositor.render.tiles.drawing import Drawing, SceneInView
 from compositor.sdk.queries import Hit, Pick, PickQuery
 from compositor.util.rects import Rect, grown, overlap, size_of
 
@@ -27,35 +27,37 @@ def around(query: PickQuery, canvas: tuple[int, int]) -> Rect | None:
     return overlap(grown((x, y, x + 1, y + 1), floor(query.radius)), (0, 0, *canvas))
 
 
-def pick(drawing: Drawing, placed: Placed, query: PickQuery, rect: Rect) -> Pick:
-    """`rect` is in the pixels of `placed`."""
-    rule, (left, top) = Rule(query.threshold), placed.content.placed.origin
-    words = _hits(drawing, placed, rule, rect)
+def pick(drawing: Drawing, in_view: SceneInView, query: PickQuery, rect: Rect) -> Pick:
+    """`rect` is in the pixels of `in_view`."""
+    rule, (left, top) = Rule(query.threshold), in_view.content.placed.origin
+    words = _hits(drawing, in_view, rule, rect)
     found = _closest(words, floor(query.x) - left - rect[0], floor(query.y) - top - rect[1], query.radius)
     if found is None:
         return Pick(hit=None, stack=[] if query.all else None)
     stack = None
     if query.all:
         x, y = rect[0] + found[0], rect[1] + found[1]
-        stack = [_read(placed, each) for each in _stack(drawing, placed, rule, (x, y, x + 1, y + 1))]
-    return Pick(hit=_read(placed, words[found[::-1]]), stack=stack)
+        stack = [_read(in_view, each) for each in _stack(drawing, in_view, rule, (x, y, x + 1, y + 1))]
+    return Pick(hit=_read(in_view, words[found[::-1]]), stack=stack)
 
 
-def _hits(drawing: Drawing, placed: Placed, rule: Rule, rect: Rect, left_out: tuple[int, ...] = ()) -> Words:
+def _hits(
+    drawing: Drawing, in_view: SceneInView, rule: Rule, rect: Rect, left_out: tuple[int, ...] = ()
+) -> Words:
     plan = partial(hit_map, rule, WGSL.RECORD_HIT, left_out=left_out)
-    return drawing.draw(placed, plan, Texels.empty(rect, 1, 4)).words.reshape(*size_of(rect)[::-1], 4)
+    return drawing.draw(in_view, plan, Texels.empty(rect, 1, 4)).words.reshape(*size_of(rect)[::-1], 4)
 
 
-def _stack(drawing: Drawing, placed: Placed, rule: Rule, pixel: Rect) -> list[Words]:
+def _stack(drawing: Drawing, in_view: SceneInView, rule: Rule, pixel: Rect) -> list[Words]:
     """Every hit at a pixel, nearest first: in one pass if none bears on another, else peeled off one by one."""
-    made = hit_map(rule, WGSL.RECORD_HIT, placed.painter(drawing.largest_bitmap), pixel)
+    made = hit_map(rule, WGSL.RECORD_HIT, in_view.painter(drawing.largest_bitmap), pixel)
     found: dict[int, Words] = {}
     if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
-        while _number(words := _hits(drawing, placed, rule, pixel, tuple(found))[0, 0]):
+        while _number(words := _hits(drawing, in_view, rule, pixel, tuple(found))[0, 0]):
             found[_number(words)] = words
         return list(found.values())
     apart = _apart(made)
-    drawing.run(placed, apart, out := Texels.empty(apart.rect, 1, 4))
+    drawing.run(in_view, apart, out := Texels.empty(apart.rect, 1, 4))
     hits = out.words.reshape(-1, 4)[len(made.rows) - 1 :: -1]
     if made.job["flags"] & WGSL.BY_DEPTH:
         hits = hits[hits[:, 1].view(np.float32).argsort(kind="stable")]
@@ -89,11 +91,11 @@ def _closest(words: Words, x: int, y: int, radius: float) -> tuple[int, int] | N
     return int(columns[distances.argmin()]), int(rows[distances.argmin()])
 
 
-def _read(placed: Placed, words: Words) -> Hit:
+def _read(in_view: SceneInView, words: Words) -> Hit:
     """See RECORD_HIT in wgsl/lib/types.wgsl."""
-    boxes, tree = placed.boxes, placed.boxes.tree
+    boxes, tree = in_view.boxes, in_view.boxes.tree
     at, (_, depth, *unit) = tree.leaves[_number(words) - 1], words.view(np.float32).tolist()
-    layer, to_source = tree.layers[at], placed.content.placed.to_source[at].tolist()
+    layer, to_source = tree.layers[at], in_view.content.placed.to_source[at].tolist()
     size = boxes.box[at, :2].tolist()
     if layer.image is not None:
         size = boxes.files.image(layer.image, layer, "image").info[:2]

@@ -12,7 +12,7 @@ from compositor.devices.protocol import Texels, Words
 from compositor.render.layout.geometry import as_rect
 from compositor.render.picking.atlas import side_by_side
 from compositor.render.picking.hits import Hits, Rule, hit_map
-from compositor.render.tiles.drawing import Drawing, Placed
+from compositor.render.tiles.drawing import Drawing, SceneInView
 from compositor.util.rects import EVERYWHERE, Rect, area_of, overlap, union, window
 
 Mask = tuple[Rect, NDArray[np.bool_]]
@@ -38,23 +38,23 @@ class Silhouettes(NamedTuple):
     """They are drawn as they are asked for."""
 
 
-def silhouettes_of(drawing: Drawing, placed: Placed, threshold: float) -> Silhouettes:
+def silhouettes_of(drawing: Drawing, in_view: SceneInView, threshold: float) -> Silhouettes:
     rule = Rule(threshold, labels=True)
-    ids = drawing.draw(placed, partial(hit_map, rule, WGSL.RECORD_NUMBER), Texels.empty(placed.rect))
-    return Silhouettes(ids.words[0], _whole(drawing, placed, rule))
+    ids = drawing.draw(in_view, partial(hit_map, rule, WGSL.RECORD_NUMBER), Texels.empty(in_view.rect))
+    return Silhouettes(ids.words[0], _whole(drawing, in_view, rule))
 
 
-def _whole(drawing: Drawing, placed: Placed, rule: Rule) -> Iterator[Silhouette]:
-    tree, together, pixels = placed.boxes.tree, dict[int, Rect | None](), 0
+def _whole(drawing: Drawing, in_view: SceneInView, rule: Rule) -> Iterator[Silhouette]:
+    tree, together, pixels = in_view.boxes.tree, dict[int, Rect | None](), 0
     numbers = {at: number for number, at in enumerate(tree.leaves, 1)}
-    labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(placed, at)]
+    labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(in_view, at)]
     for at in labelled:
-        reach = EVERYWHERE if placed.content.placed.motions else as_rect(placed.reaches.bounds[at])
-        together[at] = bounds = overlap(reach, placed.rect)
+        reach = EVERYWHERE if in_view.content.placed.motions else as_rect(in_view.reaches.bounds[at])
+        together[at] = bounds = overlap(reach, in_view.rect)
         pixels += area_of(bounds) if bounds else 0
         if pixels < _PIXELS_AT_ONCE and at != labelled[-1]:
             continue
-        for each, (rect, mask) in zip(together, _masks(drawing, placed, rule, together), strict=True):
+        for each, (rect, mask) in zip(together, _masks(drawing, in_view, rule, together), strict=True):
             leaves = tree.inside(each) if each in tree.children else [each]
             layer, own = tree.layers[each], [numbers[leaf] for leaf in leaves if leaf in numbers]
             span = range(own[0], own[-1] + 1) if own else range(0)
@@ -62,8 +62,10 @@ def _whole(drawing: Drawing, placed: Placed, rule: Rule) -> Iterator[Silhouette]
         together, pixels = {}, 0
 
 
-def _masks(drawing: Drawing, placed: Placed, rule: Rule, layers: dict[int, Rect | None]) -> Iterator[Mask]:
-    painter = placed.painter(drawing.largest_bitmap)
+def _masks(
+    drawing: Drawing, in_view: SceneInView, rule: Rule, layers: dict[int, Rect | None]
+) -> Iterator[Mask]:
+    painter = in_view.painter(drawing.largest_bitmap)
     hits = Hits(painter, rule)
     parts = {
         at: draws
@@ -74,7 +76,7 @@ def _masks(drawing: Drawing, placed: Placed, rule: Rule, layers: dict[int, Rect 
     if parts:
         atlas, rects = side_by_side(list(parts.values()))
         out = Texels.empty(atlas.rect)
-        drawing.run(placed, hits.listed(atlas.draws, atlas.rect, WGSL.RECORD_NUMBER, by_depth=True), out)
+        drawing.run(in_view, hits.listed(atlas.draws, atlas.rect, WGSL.RECORD_NUMBER, by_depth=True), out)
         places = dict(zip(parts, rects, strict=True))
     for at in layers:
         if at in parts:
@@ -83,8 +85,8 @@ def _masks(drawing: Drawing, placed: Placed, rule: Rule, layers: dict[int, Rect 
             yield _NO_MASK
 
 
-def _is_shown(placed: Placed, at: int) -> bool:
-    tree = placed.boxes.tree
+def _is_shown(in_view: SceneInView, at: int) -> bool:
+    tree = in_view.boxes.tree
     return all(
         tree.layers[each].visible and tree.layers[tree.bases.get(each, each)].visible
         for each in (*tree.groups_of(at), at)

@@ -52,9 +52,8 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
     for node, _ in layers:
         state = node.layer.state or _PLAIN
         if state.clear:
-            commands.append(
-                (level := levels.take(rect), Clear(level // BITS, state.clear.depth, state.clear.stencil))
-            )
+            level = levels.take(rect)
+            commands.append((level, Clear(level // BITS, state.clear.depth, state.clear.stencil)))
         if node in shown:
             bounds, (x, y, *_) = shown[node].bounds, shifts[node]
             bits[node] = level = levels.take(bounds)
@@ -62,10 +61,8 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
             vertices["depth"] = -1 if node.varies else node.layer.depth
             commands.append((level, Triangles(level // BITS, vertices, *_tests(node, state), bounds)))
     gates = Gates(rect, 1, [command for _, command in sorted(commands, key=lambda each: each[0])])
-    fragments = builder.offscreen_of(
-        builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.BY_DEPTH)
-    )
-    texture = Offscreen(rect, gates.planes, Rastered(gates, fragments))
+    fragments = builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.BY_DEPTH)
+    texture = Offscreen(rect, gates.planes, Rastered(gates, builder.offscreen_of(fragments)))
     return {
         node: Gate(texture, bit) for node, bit in bits.items() if (node.layer.state or _PLAIN).color_write
     }
@@ -77,12 +74,8 @@ def gated(node: Node, draw: Draw, gate: Gate) -> Draw:
         draw = (node.group([draw.but(mode=WGSL.NORMAL)]) or draw).but(mode=mode)
     func = _OFF if state.blend_func == "off" else state.blend_func
     equation = [Entry(WGSL.PARAMETERS, _equations(func))] if func else ()
-    return draw.but(
-        WGSL.UNBOUNDED * (state.alpha_cutoff is None),
-        gate=gate.texture,
-        gate_bit=gate.bit,
-        blend_func=equation,
-    )
+    flags = WGSL.UNBOUNDED if state.alpha_cutoff is None else 0
+    return draw.but(set_flags=flags, gate=gate.texture, gate_bit=gate.bit, blend_func=equation)
 
 
 def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
@@ -95,7 +88,7 @@ def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
         return None
     # With no alpha test, even the clear parts of a layer are fragments.
     flags, cutoff = (WGSL.UNBOUNDED, -1) if state.alpha_cutoff is None else (0, state.alpha_cutoff)
-    return node.as_row(draw).but(flags, bounds=bounds, number=1, cutoff=cutoff)
+    return node.as_row(draw).but(set_flags=flags, bounds=bounds, number=1, cutoff=cutoff)
 
 
 def _outline(draw: Draw) -> Floats:

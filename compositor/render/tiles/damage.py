@@ -16,7 +16,7 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.layout.geometry import Flags, Floats, overlapping
 from compositor.render.layout.tree import ROOT, receivers_of
-from compositor.render.tiles.drawing import Placed
+from compositor.render.tiles.drawing import SceneInView
 from compositor.scene.document import Layer, Scene, walk
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, union
 
@@ -55,26 +55,26 @@ class Version(NamedTuple):
         return self.only([self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
 
 
-def version_of(scene: Scene, placed: Placed) -> Version:
-    tree, count = placed.content.tree, len(scene.layers)
+def version_of(scene: Scene, in_view: SceneInView) -> Version:
+    tree, count = in_view.content.tree, len(scene.layers)
     linked = np.zeros(count, bool)
     for at in (*tree.casters, *(each for casters in tree.casters.values() for each in casters)):
         linked[[*tree.groups_of(at), at][0]] = True
     linked[[at for pair in tree.bases.items() for at in pair if at < count]] = True
     # Float maps share one scale, wherever they are.
-    linked[[[*tree.groups_of(at), at][0] for at in placed.content.varying]] = True
-    linked |= any(at in tree.children[ROOT] for at in (*placed.content.varying, *tree.having("state")))
-    linked |= bool(placed.content.focus or placed.content.placed.motions)
-    reach, work = placed.reaches.bounds[:count], placed.reaches.work(placed.rect)
+    linked[[[*tree.groups_of(at), at][0] for at in in_view.content.varying]] = True
+    linked |= any(at in tree.children[ROOT] for at in (*in_view.content.varying, *tree.having("state")))
+    linked |= bool(in_view.content.focus or in_view.content.placed.motions)
+    reach, work = in_view.reaches.bounds[:count], in_view.reaches.work(in_view.rect)
     return Version(
         scene,
-        placed.boxes.size,
-        placed.rect,
+        in_view.boxes.size,
+        in_view.rect,
         _identities(scene),
         reach,
         work,
         linked,
-        placed.content.all_bitmaps,
+        in_view.content.all_bitmaps,
         len(tree),
     )
 
@@ -91,7 +91,7 @@ def damage_between(last: Version | None, version: Version) -> list[Rect]:
 
 
 def edited(
-    last: Version, scene: Scene, place: Callable[[Scene], Placed]
+    last: Version, scene: Scene, place: Callable[[Scene], SceneInView]
 ) -> tuple[Version, list[Rect]] | None:
     """The next version and its damage, from the layers that changed. None if all must be laid out."""
     if last.layers <= _FEW_LAYERS or not _has_same_fields(last.scene, scene):

@@ -34,7 +34,7 @@ _SIDE_WITH_EFFECTS, _ROOM = 2048, 2**30
 _LEAST_SIDE_FOR_ROOM = 256
 
 
-class Placed:
+class SceneInView:
     """A scene in one view, with a row for each layer. It can be drawn any number of times, by any thread."""
 
     def __init__(self, boxes: Boxes, view: View) -> None:
@@ -70,11 +70,11 @@ class Drawing:
         largest = self.device.largest_texture
         return largest if largest == inf else min(largest, 4 * self._settings.max_texture_side**2)
 
-    def draw(self, placed: Placed, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
+    def draw(self, in_view: SceneInView, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
         """All of `out`, unless some rectangles are given."""
-        self._focus(placed)
+        self._focus(in_view)
         side = self._settings.max_texture_side
-        if placed.content.special or placed.boxes.tree.scene.antialias == "msaa":
+        if in_view.content.special or in_view.boxes.tree.scene.antialias == "msaa":
             side = min(side, _SIDE_WITH_EFFECTS)
         side -= side % WGSL.TILE
         parts = (part for rect in rects or [out.rect] for part in parts_of(rect, side, side))
@@ -83,8 +83,8 @@ class Drawing:
             rect, largest = pending.pop()
             try:
                 with stage("plan"):
-                    made = plan(placed.painter(largest), rect)
-                self.run(placed, made, out, _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf)
+                    made = plan(in_view.painter(largest), rect)
+                self.run(in_view, made, out, _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf)
             except OutOfRoom:
                 if area_of(rect) == 1:
                     cause = "one pixel of the scene needs more memory than the device has"
@@ -102,18 +102,18 @@ class Drawing:
         words: Words = out.words[0]
         return words
 
-    def _focus(self, placed: Placed) -> None:
+    def _focus(self, in_view: SceneInView) -> None:
         """Inner lenses first, since what they show can be what an outer one is focused on."""
-        if placed.is_focused:
+        if in_view.is_focused:
             return
-        for group in reversed(placed.content.focus):
-            focus = focus_of(placed.painter(self.largest_bitmap), group)
+        for group in reversed(in_view.content.focus):
+            focus = focus_of(in_view.painter(self.largest_bitmap), group)
             if isinstance(focus, DisplayList):
-                self.run(placed, focus, pixel := Texels.empty(focus.rect))
+                self.run(in_view, focus, pixel := Texels.empty(focus.rect))
                 focus = pixel.words.view("f4").item()
-            placed.content.focus[group] = focus
-        placed.is_focused = True
+            in_view.content.focus[group] = focus
+        in_view.is_focused = True
 
-    def run(self, placed: Placed, made: DisplayList, out: Texels, room: float = inf) -> None:
-        textures = Textures(self.textures, placed.boxes, self.shade)
+    def run(self, in_view: SceneInView, made: DisplayList, out: Texels, room: float = inf) -> None:
+        textures = Textures(self.textures, in_view.boxes, self.shade)
         Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out)

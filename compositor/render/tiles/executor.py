@@ -6,18 +6,25 @@ a hidden effect never drawn.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, repeat
 from math import ceil
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.gates import Gates
-from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, placeholder
-from compositor.devices.protocol import Texture as Held
+from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, Texture, placeholder
 from compositor.render.display_list.bitmaps import UNLOADED_FLAGS
-from compositor.render.display_list.lists import Bitmap, Chain, DisplayList, Offscreen, Rastered, Shrunk
+from compositor.render.display_list.lists import (
+    Bitmap,
+    Chain,
+    DisplayList,
+    Offscreen,
+    Rastered,
+    Shrunk,
+    TextureSource,
+)
 from compositor.render.tiles.textures import Textures
 from compositor.util.bands import in_parallel
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, parts_of, size_of
@@ -39,7 +46,7 @@ class Executor:
 
     def __init__(self, device: Device, textures: Textures, rasterise: Rasteriser, room: float) -> None:
         self._device, self._textures, self._rasterise, self._room = device, textures, rasterise, room
-        self._made: dict[Offscreen, Held] = {}
+        self._made: dict[Offscreen, Texture] = {}
         self._readers = Counter[Offscreen]()
 
     def draw(self, made: DisplayList, out: Texels) -> None:
@@ -52,41 +59,32 @@ class Executor:
         with stage("draw"), self._device.writing(out, made.rect) as output:
             self._run(made, textures, output)
 
-    def _wanted(self, made: DisplayList) -> list[Held]:
-        upload = self._device.upload
-        found = self._textures.found(made.textures)
-        held = [
-            upload(_NOTHING),
-            *(
-                upload(each or _UNLOADED.get(getattr(texture, "kind", ""), _NOTHING))
-                for each, texture in zip(found, made.textures, strict=True)
-            ),
-        ]
-        missing = [n for n, each in enumerate(found, 1) if each is None]
+    def _wanted(self, made: DisplayList) -> list[Texture]:
+        """Those that no tile reads stay placeholders."""
+        upload, sources = self._device.upload, dict(enumerate(made.textures, 1))
+        found = dict(zip(sources, self._textures.found(made.textures), strict=True))
+        held = [upload(_NOTHING), *(upload(found[n] or _placeholder(sources[n])) for n in sources)]
+        missing = [n for n in sources if found[n] is None]
         for surveys in count():
-            wanted = (
-                missing if len(made.rows) == 1 or not missing else self._survey(made, held, missing, surveys)
-            )
+            wanted = self._survey(made, held, missing, surveys) if missing and len(made.rows) > 1 else missing
             if not wanted:
                 break
-            bitmaps = {n: texture for n in wanted if isinstance(texture := made.textures[n - 1], Bitmap)}
+            bitmaps = {n: source for n in wanted if isinstance(source := sources[n], Bitmap)}
             with stage("decode"):
-                loaded = dict(
-                    zip(
-                        bitmaps,
-                        in_parallel(self._textures.load, list(bitmaps.values()), "decode"),
-                        strict=True,
-                    )
-                )
+                loaded = in_parallel(self._textures.load, list(bitmaps.values()), "decode")
+            for n, texels in zip(bitmaps, loaded, strict=True):
+                held[n] = upload(texels)
             for n in wanted:
-                texture = made.textures[n - 1]
-                held[n] = upload(loaded[n]) if isinstance(texture, Bitmap) else self._offscreen(texture)
+                if isinstance(source := sources[n], Offscreen):
+                    held[n] = self._offscreen(source)
             missing = sorted(set(missing) - set(wanted))
             if not any(UNLOADED_FLAGS.get(bitmap.kind) == WGSL.HAS_CELLS for bitmap in bitmaps.values()):
                 break
         return held
 
-    def _survey(self, made: DisplayList, held: Sequence[Held], missing: list[int], before: int) -> list[int]:
+    def _survey(
+        self, made: DisplayList, held: Sequence[Texture], missing: list[int], before: int
+    ) -> list[int]:
         marks = Texels((0, 0, len(held), 1), np.zeros((1, 1, len(held)), np.uint32))
         job = {
             "flags": made.job["flags"] | WGSL.SURVEY,
@@ -96,7 +94,7 @@ class Executor:
             self._device.run(Dispatch("occlude", made.rect, output, held, job, made.table, made.rows))
         return [n for n in missing if marks.words[0, 0, n]]
 
-    def _run(self, made: DisplayList, held: Sequence[Held], output: Held) -> None:
+    def _run(self, made: DisplayList, held: Sequence[Texture], output: Texture) -> None:
         width, height = size_of(made.rect)
         bands: Sequence[Rect] = [made.rect]
         if len(made.rows) * width * height > _BAND_WORK:
@@ -110,20 +108,16 @@ class Executor:
                 Dispatch(made.kernel, band, output, held, job, made.table, made.rows, made.stack_planes)
             )
 
-    def _offscreen(self, offscreen: Offscreen) -> Held:
+    def _offscreen(self, offscreen: Offscreen) -> Texture:
         """It is made once, and let go with its last reader."""
         if offscreen not in self._made:
             self._made[offscreen] = self._cached(offscreen) if offscreen.key else self._make(offscreen)
-            if (
-                sum(int(each.header["plane"]) * int(each.header["planes"]) for each in self._made.values())
-                * 4
-                > self._room
-            ):
+            if sum(map(_bytes_of, self._made.values())) > self._room:
                 raise OutOfRoom
         self._readers[offscreen] -= 1
         return self._made[offscreen] if self._readers[offscreen] > 0 else self._made.pop(offscreen)
 
-    def _cached(self, offscreen: Offscreen) -> Held:
+    def _cached(self, offscreen: Offscreen) -> Texture:
         def make() -> Texels:
             texels = Texels.empty(offscreen.rect, offscreen.planes, key=offscreen.key)
             with self._device.writing(texels, texels.rect) as output:
@@ -132,50 +126,54 @@ class Executor:
 
         return self._device.upload(self._textures.cache.get(offscreen.key, make))
 
-    def _make(self, offscreen: Offscreen, output: Held | None = None) -> Held:
+    def _make(self, offscreen: Offscreen, output: Texture | None = None) -> Texture:
         checkpoint()
         match offscreen.recipe:
             case DisplayList() as made:
                 held = self._wanted(made)
-                self._run(
-                    made, held, output := output or self._allocate(made.rect, made.planes, made.pixel_words)
-                )
-            case Chain(inputs, filters):
-                held = [self._device.upload(_NOTHING), *map(self._offscreen, inputs)]
-                for each in filters:
-                    given = held[1] if each.in_place else each is filters[-1] and output
-                    result = given or self._allocate(each.rect, each.planes)
-                    self._device.run(
-                        Dispatch(each.kernel, each.rect, result, held, {"params": each.params}, each.table)
-                    )
-                    held[1:2] = [result]
-                output = held[1]
+                output = output or self._allocate(made.rect, made.planes, made.pixel_words)
+                self._run(made, held, output)
+            case Chain() as chain:
+                output = self._filter(chain, output)
             case Shrunk(source, block):
-                self._shrink(
-                    source, block, output := output or self._allocate(offscreen.rect, offscreen.planes)
-                )
+                output = output or self._allocate(offscreen.rect, offscreen.planes)
+                self._shrink(source, block, output)
             case Rastered(gates, fragments):
-                output = self._device.upload(
-                    self._rasterise(gates, self._in_memory(fragments) if fragments else None)
-                )
+                depths = self._in_memory(fragments) if fragments else None
+                output = self._device.upload(self._rasterise(gates, depths))
         return output
 
-    def _shrink(self, source: Offscreen, block: tuple[int, int], output: Held) -> None:
-        nothing, made = self._device.upload(_NOTHING), source.recipe
-        whole = (
-            None
-            if isinstance(made, DisplayList) and self._readers[source] == 1 and source not in self._made
-            else self._offscreen(source)
-        )
-        held = self._wanted(made) if isinstance(made, DisplayList) and not whole else []
-        for part in parts_of(
-            in_blocks(source.rect, *block), *(max(_SHRINK_SIDE // side, 1) for side in block)
-        ):
-            pixels, rect = whole, overlap(of_blocks(part, *block), source.rect)
-            if pixels is None:
-                assert isinstance(made, DisplayList) and rect
-                self._run(made._replace(rect=rect), held, pixels := self._allocate(rect, made.planes))
-            self._device.run(Dispatch("shrink", part, output, [nothing, pixels], {"params": (*block, 0, 0)}))
+    def _filter(self, chain: Chain, output: Texture | None) -> Texture:
+        nothing = self._device.upload(_NOTHING)
+        last, *others = list(map(self._offscreen, chain.inputs)) or [nothing]
+        for each in chain.filters:
+            given = last if each.in_place else output if each is chain.filters[-1] else None
+            result = given or self._allocate(each.rect, each.planes)
+            inputs, job = [nothing, last, *others], {"params": each.params}
+            self._device.run(Dispatch(each.kernel, each.rect, result, inputs, job, each.table))
+            last = result
+        return last
+
+    def _shrink(self, source: Offscreen, block: tuple[int, int], output: Texture) -> None:
+        nothing, job = self._device.upload(_NOTHING), {"params": (*block, 0, 0)}
+        sides = (max(_SHRINK_SIDE // side, 1) for side in block)
+        parts = list(parts_of(in_blocks(source.rect, *block), *sides))
+        for part, pixels in zip(parts, self._in_parts(source, parts, block), strict=True):
+            self._device.run(Dispatch("shrink", part, output, [nothing, pixels], job))
+
+    def _in_parts(self, source: Offscreen, parts: list[Rect], block: tuple[int, int]) -> Iterator[Texture]:
+        """If nothing else reads it, it is never whole in memory."""
+        made = source.recipe
+        if not isinstance(made, DisplayList) or self._readers[source] != 1 or source in self._made:
+            yield from repeat(self._offscreen(source), len(parts))
+            return
+        held = self._wanted(made)
+        for part in parts:
+            rect = overlap(of_blocks(part, *block), source.rect)
+            assert rect
+            pixels = self._allocate(rect, made.planes)
+            self._run(made._replace(rect=rect), held, pixels)
+            yield pixels
 
     def _in_memory(self, offscreen: Offscreen) -> Texels:
         texels = Texels.empty(offscreen.rect)
@@ -183,7 +181,15 @@ class Executor:
             self._make(offscreen, output)
         return texels
 
-    def _allocate(self, rect: Rect, planes: int, pixel_words: int = 1) -> Held:
+    def _allocate(self, rect: Rect, planes: int, pixel_words: int = 1) -> Texture:
         if 4 * area_of(rect) * planes * pixel_words > self._room:
             raise OutOfRoom
         return self._device.allocate(rect, planes, pixel_words)
+
+
+def _placeholder(source: TextureSource) -> Texels:
+    return _UNLOADED.get(source.kind, _NOTHING) if isinstance(source, Bitmap) else _NOTHING
+
+
+def _bytes_of(texture: Texture) -> int:
+    return 4 * int(texture.header["plane"]) * int(texture.header["planes"])

@@ -7,7 +7,7 @@ from compositor.assets.cache import ByteCache
 from compositor.devices.protocol import Texels
 from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import FIELDS, texels_of
-from compositor.render.display_list.lists import Bitmap, Texture
+from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.render.layout.boxes import Boxes
 from compositor.text import Shader
 
@@ -16,7 +16,7 @@ class Textures:
     def __init__(self, cache: ByteCache, boxes: Boxes, shader: Shader) -> None:
         self.cache, self._boxes, self._shader = cache, boxes, shader
 
-    def found(self, textures: Sequence[Texture]) -> list[Texels | None]:
+    def found(self, textures: Sequence[TextureSource]) -> list[Texels | None]:
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
         found = self.cache.found(keys)
         if None not in found:
