@@ -33,7 +33,7 @@ CARD = {
 }  # fmt: skip
 
 
-def prepare(folder: Path, cards: int, photos: int) -> None:
+def prepare(folder: Path, cards: int, photos: int, new_photos: bool = False) -> None:
     random = np.random.default_rng(1)
     for n in range(photos):
         photograph(1600, 1000, random).save(folder / f"photo-{n}.jpg", quality=88)
@@ -44,6 +44,9 @@ def prepare(folder: Path, cards: int, photos: int) -> None:
     for n in range(cards):
         title = " ".join(random.choice(WORDS.split(), random.integers(6, 13))).capitalize()
         photo, avatar = random.integers(photos, size=2)
+        if new_photos:  # A few more bytes at its end make a file new.
+            content = (folder / f"photo-{photo}.jpg").read_bytes() + random.bytes(8)
+            (folder / f"photo-{(photo := photos + n)}.jpg").write_bytes(content)
         byline = f"Number {n + 1} · {random.integers(2, 20)} minutes to read"
         rows.append([f"card-{n}", title, byline, f"photo-{photo}.jpg", f"avatar-{avatar}.jpg"])
     for name, count in ("cards.csv", cards), ("quarter.csv", cards // 4):
@@ -79,10 +82,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cards", type=int, default=1000)
     parser.add_argument("--photos", type=int, default=20, help="how many different ones the cards use")
+    parser.add_argument("--new-photos", action="store_true", help="each card has a file of its own")
     parser.add_argument("--formats", nargs="+", choices=("png", "jpeg"), default=["png", "jpeg"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        prepare(Path(folder), options.cards, options.photos)
+        prepare(Path(folder), options.cards, options.photos, options.new_photos)
         for format in options.formats:
             compare(Path(folder), format, options.cards)
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 CORES = len(os.sched_getaffinity(0))
-BATCH = (sys.executable, "-m", "compositor", "batch", f"--processes={CORES}")
+BATCH = (sys.executable, "-m", "compositor", "batch")
 
 
 class Cost(NamedTuple):
