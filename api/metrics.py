@@ -42,10 +42,11 @@ class Metrics(Collector):
             jobs.add_metric([name, "working"], len(lane.working))
         yield jobs
         yield GaugeMetricFamily("compositor_queue_bytes", "Bodies in hand.", self._queue.bytes_held)
-        images = self._engine.library.cache
-        yield GaugeMetricFamily("compositor_image_cache_bytes", "Decoded images.", images.bytes_used)
-        yield CounterMetricFamily("compositor_image_cache_hits", "Look-ups that hit.", images.hits)
-        yield CounterMetricFamily("compositor_image_cache_misses", "Look-ups that missed.", images.misses)
+        counts = ((each.bytes_used, each.hits, each.misses) for each in self._engine.library.caches)
+        used, hits, misses = map(sum, zip(*counts, strict=True))
+        yield GaugeMetricFamily("compositor_image_cache_bytes", "Decoded images.", used)
+        yield CounterMetricFamily("compositor_image_cache_hits", "Look-ups that hit.", hits)
+        yield CounterMetricFamily("compositor_image_cache_misses", "Look-ups that missed.", misses)
         yield GaugeMetricFamily("compositor_texture_bytes", "Textures kept.", self._engine.texture_bytes)
         yield CounterMetricFamily("compositor_restarts", "Workers replaced.", self._restarts)
         adapter = {name: str(value) for name, value in self._engine.adapter()}

@@ -7,6 +7,7 @@ from contextlib import closing
 from copy import copy
 from functools import lru_cache
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -40,6 +41,7 @@ class Worker:
         self._backend = backend
         self._recipe = recipe
         self._token = object()
+        self._uses = lru_cache(1024)(lambda _: count())
         self._files = LocalFiles(recipe.settings.max_upload_bytes)
         self._downloads = ThreadPoolExecutor(_DOWNLOADS, "compositor-download")
         # So a row's sizes, and the rows around it, get the same file.
@@ -115,9 +117,10 @@ class Worker:
         return frame.encode(format, recipe.quality, recipe.profile), sheet
 
     def _series_of(self, scene: Scene) -> Hashable:
-        """Pictures on the same backdrop are likely to differ only in parts."""
+        """Pictures on the same backdrop are likely to differ only in parts. The first may stay the only one."""
         backdrop = scene.layers[0].image if scene.layers else None
-        return self._token, backdrop if isinstance(backdrop, str | Path) else None
+        name = backdrop if isinstance(backdrop, str | Path) else None
+        return (self._token, name) if next(self._uses(name)) else None
 
     def _settled(self, layer: Layer) -> tuple[Layer, str]:
         """With its URLs fetched; and a hash of it that covers the content of its files."""
