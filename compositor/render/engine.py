@@ -46,7 +46,7 @@ class _LastPicture(NamedTuple):
 
 
 class _Revision(NamedTuple):
-    in_view: SceneInView
+    in_view: SceneInView | None
     nbytes: int
 
 
@@ -84,22 +84,30 @@ class Engine:
         if series is not None:
             self._recent.put(key, version)
 
-    def pick(self, scene: Scene, files: Resolver, query: PickQuery, revision: Hashable = None) -> Pick:
-        """A `revision` stands for one scene and its files for good, so its layout can be cached."""
-        (known,) = self._recent.found([key := ("revision", revision, query.time)])
-        boxes = known.in_view.boxes if known else Boxes(*self._opened(scene, files, query.time))
-        if (rect := picks.around(query, boxes.size)) is None:
-            return Pick(hit=None, stack=[] if query.all else None)
-        if known:
-            in_view = known.in_view
-        elif revision is not None and max(boxes.size) <= _LONGEST_SHARED_VIEW:
-            in_view = SceneInView(boxes, _WHOLE)
-            self._recent.put(key, _Revision(in_view, LAYER_BYTES * len(boxes.tree)))
-        else:
-            in_view = SceneInView(boxes, View(region=(*rect[:2], *size_of(rect))))
-            rect = in_view.rect
-        in_view.check(rect)
-        return picks.pick(self._drawing, in_view, query, rect)
+    def pick(
+        self,
+        scene: Scene,
+        files: Resolver,
+        query: PickQuery,
+        series: Hashable = None,
+        revision: Hashable = None,
+    ) -> Pick:
+        """A `revision` of a series stands for one scene and its files for good, so its layout can be cached."""
+        key = "revision", series, revision, query.time
+        known, checked = self._recent.found([key, ("checked", series, _WHOLE.scale, _WHOLE.region)])
+        if known and known.in_view:
+            return self._pick(known.in_view.boxes, query, known.in_view)
+        scene, found = self._opened(scene, files, query.time)
+        if not known and checked and checked.scene is scene and (rect := picks.around(query, checked.size)):
+            # Often one pick is all that comes between two edits, and it needs only the layers near it.
+            self._recent.put(key, _Revision(None, 0))
+            return self._pick(Boxes(checked.within([rect]), found), query)
+        boxes = Boxes(scene, found)
+        if series is None or max(boxes.size) > _LONGEST_SHARED_VIEW:
+            return self._pick(boxes, query)
+        in_view = SceneInView(boxes, _WHOLE)
+        self._recent.put(key, _Revision(in_view, LAYER_BYTES * len(boxes.tree)))
+        return self._pick(boxes, query, in_view)
 
     def silhouettes(
         self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
@@ -149,6 +157,16 @@ class Engine:
                 scene = resized(scene, Boxes(arrange(at_time(scene, 0, found), found), found).size)
             stills = None if series is None else self._recent.get(("stills", series), Stills)
             return arrange(at_time(scene, time, found, stills), found, memory), found
+
+    def _pick(self, boxes: Boxes, query: PickQuery, in_view: SceneInView | None = None) -> Pick:
+        """With no view of the whole canvas, it takes one of the pixels that are asked about."""
+        if (rect := picks.around(query, boxes.size)) is None:
+            return Pick(hit=None, stack=[] if query.all else None)
+        if in_view is None:
+            in_view = SceneInView(boxes, View(region=(*rect[:2], *size_of(rect))))
+            rect = in_view.rect
+        in_view.check(rect)
+        return picks.pick(self._drawing, in_view, query, rect)
 
     def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
         in_view = self._place(scene, files, view)

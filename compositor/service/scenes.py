@@ -154,8 +154,8 @@ class Scenes:
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
         stored = self.get(scene_id, revision)
-        scene, key = resized(stored.scene, query.size), (stored.id, stored.revision, query.size)
-        return self._engine.pick(scene, self._assets.stored, query, key)
+        scene, key = resized(stored.scene, query.size), (stored.revision, query.size)
+        return self._engine.pick(scene, self._assets.stored, query, stored.id, key)
 
     def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
         return self._engine.layout(

@@ -146,3 +146,21 @@ def test_an_edit_lays_out_only_the_layers_near_it(stored, laid_out, edit):
     picture = board.render().array
     assert 0 < sum(laid_out) < 40
     assert np.array_equal(picture, stored.render(board.scene).array)
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+def test_the_first_pick_after_an_edit_lays_out_little_and_is_right(stored, laid_out, seed):
+    dice = Dice(f"first picks {seed}")
+    layers = spread_out(dice, [dice.siblings(EVERYTHING.split(), 1)[0] for _ in range(20)])
+    layers = [layer | {"depth": 0.5} for layer in layers]
+    board = stored.create_scene(art.scene(*layers, size=(4 * WIDTH, 4 * HEIGHT)))
+    counts, hits = [], 0
+    for layer in layers:
+        board.update(layer["id"], x=layer["x"] + 1)
+        point = layer["x"] + WIDTH / 2, layer["y"] + HEIGHT / 2
+        laid_out.clear()
+        hit = board.pick(*point, radius=9)
+        counts += laid_out
+        assert hit == stored.pick(board.scene, *point, radius=9)
+        hits += hit is not None
+    assert hits > 5 and np.median(counts) < len(list(walk(board.scene.layers)))
