@@ -17,6 +17,7 @@ class Archive:
         self.settings = settings
         self._zip = ZipFile(io.BytesIO(data))
         self.names = {entry.filename: entry for entry in self._zip.infolist()}
+        self.comment = self._zip.comment
         self._read: dict[str, bytes] = {}
         self._unpacked = 0
 
@@ -42,10 +43,11 @@ class Archive:
             return file.read(entry.file_size)  # With no size, it would inflate past what the entry claims.
 
 
-def write_zip(files: Mapping[str, bytes]) -> bytes:
+def write_zip(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     """In this order and with no dates, so that the same files give the same bytes."""
     packed = io.BytesIO()
     with ZipFile(packed, "w") as archive:
+        archive.comment = comment
         for name, data in files.items():
             entry = ZipInfo(name)
             entry.external_attr = 0o100644 << 16

@@ -1,6 +1,8 @@
 """A scene and its files in one zip. Unpacked, it is a scene file with its files beside it."""
 
+import json
 import posixpath
+import re
 from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
@@ -12,9 +14,13 @@ from compositor.layered.location import without_location
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.parse import read_json
+from compositor.scene.upgrades import from_first_format
 from compositor.scene.values import FileLike
 
 _SCENE = "scene.json"
+# Release 0.1.0 wrote no comment. Its zips differ from those that people make in naming files by their hashes.
+_COMMENT = b"Compositor scene, format 2"
+_EXPORTED = re.compile(r"scene\.json|assets/[0-9a-f]{64}\.[\w-]+")
 
 
 def read_bundle(archive: Archive) -> dict[str, Any]:
@@ -30,7 +36,10 @@ def read_bundle(archive: Archive) -> dict[str, Any]:
             raise MissingFile(f"the zip has no file named {name[:200]!r}")
         return archive.read(name)
 
-    return map_files(read_json(archive.read(scene_name, "max_scene_bytes"), archive.settings), unpacked)
+    document = read_json(archive.read(scene_name, "max_scene_bytes"), archive.settings)
+    if not archive.comment and all(map(_EXPORTED.fullmatch, archive.names)):
+        document = json.loads(from_first_format(json.dumps(document)))
+    return map_files(document, unpacked)
 
 
 def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Source], str]) -> bytes:
@@ -48,4 +57,4 @@ def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Sourc
         return names[source.id]
 
     document = map_files(scene, packed).model_dump_json(exclude_unset=True)
-    return write_zip({_SCENE: document.encode(), **files})
+    return write_zip({_SCENE: document.encode(), **files}, _COMMENT)

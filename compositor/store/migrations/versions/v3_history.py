@@ -1,10 +1,9 @@
 """Scenes' names and revisions, what links need, and which blobs are this database's."""
 
-import json
-from typing import Any
-
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, String, Text, false, text
+
+from compositor.scene.upgrades import from_first_format
 
 revision = "3"
 down_revision = "2"
@@ -49,16 +48,11 @@ def upgrade() -> None:
 
 
 def _keep_depth_maps_readable() -> None:
-    """They were all read by their brightness, which a map in colour now has to ask for."""
-
-    def mark(fields: dict[str, Any]) -> dict[str, Any]:
-        return fields | {"channel": "luminance"} if {"map", "white"} <= fields.keys() else fields
-
     connection = op.get_bind()
     rows = connection.execute(text("""SELECT id FROM scenes WHERE document LIKE '%"map"%'"""))
     for (scene_id,) in rows.all():
         old = connection.scalar(text("SELECT document FROM scenes WHERE id = :id"), {"id": scene_id})
-        new = json.dumps(json.loads(old, object_hook=mark), ensure_ascii=False, separators=(",", ":"))
+        new = from_first_format(old)
         connection.execute(
             text("UPDATE revisions SET text = :new WHERE scene_id = :id"), {"new": new, "id": scene_id}
         )
