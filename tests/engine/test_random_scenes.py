@@ -64,7 +64,7 @@ def test_other_antialiasing(compositor, antialias, seed):
 
 @pytest.mark.parametrize("seed", seeds(2))
 @pytest.mark.parametrize("features", ["", "masks modes", "groups clips effects"])
-def test_pictures_large_enough_for_a_shader_to_each_kind_of_stack(compositor, features, seed):
+def test_pictures_of_many_tiles(compositor, features, seed):
     dice = Dice(f"large {features} {seed}")
     floor = {"image": art.noise(seed, 4 * WIDTH, 4 * HEIGHT), "width": WIDTH, "depth": 1}
     layers = [floor, *(dice.plain_layer() for _ in range(5)), *dice.siblings(features.split(), 4)]

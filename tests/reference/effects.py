@@ -42,6 +42,8 @@ def outlined(stage, node, sheet, shape, fill=1):
     color = stage.color(given.get("color", "black"))
     band = np.clip(0.5 + outward - distance, 0, 1) * np.clip(0.5 + width - outward + distance, 0, 1)
     parts = band * (distance > 0), band * (distance <= 0)
+    if 0 < outward < width:  # Across a fill's own soft edge, a centred line lies over it.
+        parts = 0 * band, band
     if "fill" not in node.layer:  # Each part goes on for two pixels across the soft edge.
         reaches = (outward, distance), (width - outward, -distance)
         parts = (np.clip(0.5 + px - at, 0, 1) * np.clip(2.5 + at, 0, 1) * (px > 0) for px, at in reaches)
