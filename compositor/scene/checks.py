@@ -67,7 +67,7 @@ _DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
 
 
 def check_layers(scene: Scene) -> None:
-    family: Family = {}
+    by_id, groups_of = family = Family({}, {})
     casters: list[Layer] = []
 
     def visit(parent: Parent, parent_hugs: Hugs, groups: tuple[str, ...]) -> None:
@@ -77,11 +77,11 @@ def check_layers(scene: Scene) -> None:
         for layer in siblings:
             fields, given = layer.__dict__, layer.__pydantic_fields_set__
             name = fields["id"]
-            if name in family:
+            if name in by_id:
                 raise InvalidInput("another layer has the same id", name, "id")
             if name in (".", ".."):
                 raise InvalidInput("'.' and '..' cannot be part of a URL", name, "id")
-            family[name] = layer, groups
+            by_id[name], groups_of[name] = layer, groups
             if constrained:
                 check_box(layer, flex, parent_hugs)
             if fields["blend"] != "pass-through" and (
@@ -105,7 +105,7 @@ def check_layers(scene: Scene) -> None:
             if layer.shadow or layer.reflection:
                 casters.append(layer)
             if layer.knockout:
-                check_knockout(layer, [family[group][0] for group in groups])
+                check_knockout(layer, [by_id[group] for group in groups])
             if layer.layers:
                 visit(layer, hugs(layer, flex, parent_hugs), (*groups, name))
         if any_clipped:

@@ -1,10 +1,16 @@
 """Fields by which one layer names another: `clip`, `knockout`, `onto` and a lens's `focus`."""
 
+from typing import NamedTuple
+
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Scene, walk
 
-# Each layer by id, with the ids of the groups around it.
-Family = dict[str, tuple[Layer, tuple[str, ...]]]
+
+class Family(NamedTuple):
+    """By id: each layer, and the ids of the groups around it."""
+
+    layers: dict[str, Layer]
+    groups: dict[str, tuple[str, ...]]
 
 
 def clip_bases(siblings: list[Layer]) -> dict[str, Layer]:
@@ -58,10 +64,10 @@ def check_receivers(layer: Layer, family: Family) -> None:
     if layer.reflection:
         named.append(("reflection.onto", layer.reflection.onto))
     for field, name in named:
-        if name not in family:
+        if name not in family.layers:
             raise InvalidInput(f"there is no layer {name!r}", layer.id, field)
-        receiver, groups = family[name]
-        if name == layer.id or layer.id in groups or name in family[layer.name][1]:
+        receiver, groups = family.layers[name], family.groups[name]
+        if name == layer.id or layer.id in groups or name in family.groups[layer.name]:
             raise InvalidInput(f"{name!r} is this layer, inside it or around it", layer.id, field)
         if receiver.kind == "adjust":
             raise InvalidInput(f"{name!r} is an adjustment layer, which has no shape", layer.id, field)

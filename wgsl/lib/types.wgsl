@@ -148,14 +148,14 @@ const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
 
 const PAINT_SOLID = 0u;
-// The row's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
-const PAINT_SHADOW = 1u;
-const PAINT_BILINEAR = 2u;
+const PAINT_BILINEAR = 1u;
 // Its texels lie on the pixels. The offsets of `to_s` and `to_t` lead from a pixel to its texel.
-const PAINT_ALIGNED = 3u;
-const PAINT_NEAREST = 4u;
+const PAINT_ALIGNED = 2u;
+const PAINT_NEAREST = 3u;
 // The mean of as many bilinear reads as a pixel spans texels, up to MOST_TAPS each way.
-const PAINT_FOOTPRINT = 5u;
+const PAINT_FOOTPRINT = 4u;
+// The row's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
+const PAINT_SHADOW = 5u;
 const PAINT_OFFSCREEN = 6u;
 // Read bilinearly. `to_s` and `to_t` begin from pixels, not from the unit square.
 const PAINT_MOVED = 7u;

@@ -7,7 +7,7 @@ fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         var hit = Hit();
         if is_plain_tile {
-            var row = plain_row(entry);
+            var row = plain_row(entry, false);
             // Only alpha counts, so an opaque paint is not read.
             row.paint = select(row.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
             row.color.a = select(row.color.a, 1.0, has(entry, OPAQUE_PAINT));

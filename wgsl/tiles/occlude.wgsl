@@ -124,7 +124,7 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                 if !has(known, CLEAR) || has(row.flags, UNBOUNDED) || row.paint == PAINT_GROUP {
                     head++;
                     head |= select(0u, HAS_SAMPLED_EDGE, has(row.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
-                    head |= select(HAS_SPECIAL_ROW, 0u, is_plain(row));
+                    head |= needs_of(row);
                     scratch[list_entry_at(band, i32(head & INDEX_BITS), tile)] = u32(index) | known;
                     if has(job.flags, SURVEY) {
                         patience -= survey(row);

@@ -2,6 +2,17 @@
 // from near to far, and stop once it is opaque. As a kernel of its own it also needs far fewer registers.
 // uses: tiles/prefetch, tiles/output, lib/material
 
+fn laid_over(tile: vec2i, count: i32, px: vec2i, is_simple: bool) -> vec4f {
+    var color = vec4f(0.0);
+    for (var n = 1; n <= count && color.a < OPAQUE; n++) {
+        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let row = plain_row(entry, is_simple);
+        let painted = painted_at(row, px, entry, vec4f(0.0));
+        color += painted.color * (painted.coverage * row.opacity * (1.0 - color.a));
+    }
+    return color;
+}
+
 @compute @workgroup_size(TILE, TILE)
 fn blend_plain(
     @builtin(workgroup_id) group: vec3u,
@@ -16,11 +27,10 @@ fn blend_plain(
     }
     prefetch_after(tile, vec2i(local.xy));
     var color = vec4f(0.0);
-    for (var n = 1; n <= i32(head) && color.a < OPAQUE; n++) {
-        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
-        let row = plain_row(entry);
-        let painted = painted_at(row, px, entry, vec4f(0.0));
-        color += painted.color * (painted.coverage * row.opacity * (1.0 - color.a));
+    if has(head, HAS_ELABORATE_ROW) {
+        color = laid_over(tile, i32(head & INDEX_BITS), px, false);
+    } else {
+        color = laid_over(tile, i32(head), px, true);
     }
     write_color(px, color + job.background * (1.0 - color.a));
 }

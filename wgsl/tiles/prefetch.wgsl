@@ -26,7 +26,7 @@ fn prefetch_row(entry: u32, center: vec2f) {
     let unit = unit_at(row, center);
     let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
     let reach = slopes.xz + slopes.yw;
-    if row.paint == PAINT_BILINEAR {
+    if row.paint == PAINT_BILINEAR || row.paint == PAINT_FOOTPRINT {
         prefetch_around(row.texture, in_paint(row, unit), reach * vec2f(row.to_s.x, row.to_t.y));
     } else if row.paint == PAINT_ALIGNED {
         prefetch_around(row.texture, center + vec2f(row.to_s.z, row.to_t.z), vec2f(f32(TILE / 2) - 1.0));

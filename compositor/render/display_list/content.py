@@ -4,9 +4,10 @@ A layer is plain if it is an image or a flat fill, with at most a mask, round co
 start from their rows too, and are then taken one at a time.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any, cast
 
 import numpy as np
@@ -196,9 +197,10 @@ class Content:
         sizes: Floats,
         options: Iterable[Hashable],
     ) -> list[int]:
-        keys = list(zip(asset_of, *sizes.astype(int).T.tolist(), options, strict=False))
-        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys), len(self.bitmaps) + 1)}
+        keys = zip(asset_of, *sizes.astype(int).T.tolist(), options, strict=False)
+        numbers = defaultdict[tuple[Any, ...], int](count(len(self.bitmaps) + 1).__next__)
+        numbered = list(map(numbers.__getitem__, keys))
         self.bitmaps += [
             Bitmap(kinds[n], assets[n].source.id, (width, height), own) for n, width, height, own in numbers
         ]
-        return list(map(numbers.__getitem__, keys))
+        return numbered

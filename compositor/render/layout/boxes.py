@@ -111,8 +111,10 @@ class Boxes:
         return width or int(across), height or int(down)
 
     def _scales(self) -> Floats:
-        scales = [each if type(each) is tuple else (each, each) for each in self.tree.column("scale")]
-        pairs = np.array([complex(*each) for each in scales], complex).view(float).reshape(-1, 2)
+        scales = [
+            complex(*each) if type(each) is tuple else each * (1 + 1j) for each in self.tree.column("scale")
+        ]
+        pairs = np.array(scales, complex).view(float).reshape(-1, 2)
         return np.asarray(np.maximum(pairs, LEAST))
 
     def _place(self) -> None:
