@@ -32,7 +32,7 @@ def in_ms(milliseconds: float) -> str:
 def draw_chart(rows: list[Row], path: Path) -> None:
     """Bars from 1× on a scale of powers of two."""
     races = [row for row in rows if not row.at_most]
-    axis, octave, step, top = 560, 70, 26, 56
+    axis, octave, step, top = 450, 70, 26, 56
     heading = "Times as fast as the fastest peer, on two cores with no GPU"
     layers = [{"text": heading, "x": 20, "y": 14, "size": 19, "weight": 700, "color": "#1c2333"}]
     for at, row in enumerate(races):
