@@ -18,17 +18,34 @@ _ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
 _VERTEX_FORMATS = "float32x2", "unorm8x4", "sint32x2", "float32"
 _USAGE = wgpu.TextureUsage
 _SCREEN = np.array([(0, 0), (2, 0), (0, 2)])
+# WebGPU's pattern for four samples.
+_SAMPLE_PLACES = np.array([(3, 1), (7, 3), (1, 5), (5, 7)]) / 8
 
 
 def draw_gates(gpu: Gpu, gates: Gates, fragments: Texels | None) -> Texels:
     """`fragments` are what the triangles with tests are made of."""
     out = Texels.empty(gates.rect, gates.planes, gates.samples)
+    if gates.samples > 1 and gpu.adapter.backend == "OpenGL":
+        # There a multisampled texture reads as zeros, so each sample is drawn as a pixel's centre.
+        for sample, place in enumerate(_SAMPLE_PLACES):
+            commands = [_moved(each, 0.5 - place) for each in gates.commands]
+            one = draw_gates(gpu, gates._replace(samples=1, commands=commands), fragments)
+            out.words[..., sample :: gates.samples] = one.words
+        return out
     with gpu.turn():
         rasteriser = _Rasteriser(gpu, gates, fragments)
-    for plane, commands in groupby(gates.commands, lambda command: command.plane):
+    for plane, group in groupby(gates.commands, lambda command: command.plane):
         with gpu.turn():
-            rasteriser.draw(list(commands), out.words[plane : plane + 1])
+            rasteriser.draw(list(group), out.words[plane : plane + 1])
     return out
+
+
+def _moved(command: Triangles | Clear, offset: np.ndarray[Any, Any]) -> Triangles | Clear:
+    if isinstance(command, Clear):
+        return command
+    vertices = command.vertices.copy()
+    vertices["px"] += offset
+    return command._replace(vertices=vertices)
 
 
 class _Rasteriser:
