@@ -106,6 +106,7 @@ class Editor:
 
     def on_page(self, x, y):
         """Where a point of the canvas is shown."""
+        self.page.locator("#sheet").wait_for()  # It is hidden until a scene has loaded.
         sheet = self.page.locator("#sheet").bounding_box()
         zoom = sheet["width"] / self.stored()["scene"]["width"]
         return sheet["x"] + x * zoom, sheet["y"] + y * zoom
