@@ -50,6 +50,10 @@ class _Revision(NamedTuple):
     nbytes: int
 
 
+def _checked_key(series: Hashable, view: View) -> Hashable:
+    return "checked", series, view.scale, view.region
+
+
 class Engine:
     """Scenes of one `series` are never changed in place, and only what differs from the last is worked out again."""
 
@@ -78,7 +82,7 @@ class Engine:
     def check(self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
-        key = "checked", series, view.scale, view.region
+        key = _checked_key(series, view)
         scene, found = self._opened(scene, files, view.time, series)
         version, *_ = self._version(scene, found, view, self._recent.take(key))
         if series is not None:
@@ -94,7 +98,7 @@ class Engine:
     ) -> Pick:
         """A `revision` of a series stands for one scene and its files for good, so its layout can be cached."""
         key = "revision", series, revision, query.time
-        known, checked = self._recent.found([key, ("checked", series, _WHOLE.scale, _WHOLE.region)])
+        known, checked = self._recent.found([key, _checked_key(series, _WHOLE)])
         if known and known.in_view:
             return self._pick(known.in_view.boxes, query, known.in_view)
         scene, found = self._opened(scene, files, query.time)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _FEW = 32
 
 
-def interleaved(painter: "Painter", layers: Indices, rect: Rect, behind: Node | None) -> list[Draw]:
+def interleaved(painter: "Painter", layers: Indices, rect: Rect, behind: Node | None = None) -> list[Draw]:
     layers = np.union1d(layers, behind.at) if behind else layers
     far, near, draws = painter.content.depth[layers], painter.content.depth[layers], list[Draw]()
     varies = np.isin(layers, painter.content.varying)

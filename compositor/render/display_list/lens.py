@@ -12,6 +12,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
+from compositor.render.display_list.crossing import interleaved
 from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.draws import OPERATORS, UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
@@ -81,7 +82,7 @@ class _Blurred:
         if not own:
             return None
         draws = (
-            painter.interleaved(np.sort([each.at for each in nodes]), rect)
+            interleaved(painter, np.sort([each.at for each in nodes]), rect)
             if len(nodes) > 1
             else [own[0][1].but(mode=WGSL.NORMAL)]
         )

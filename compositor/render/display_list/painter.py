@@ -107,9 +107,6 @@ class Painter:
             return self.draws_in_turn(layers[: layers.tolist().index(behind.at)], rect)
         return self.draws_in_turn(self.far_to_near(group, layers), rect)
 
-    def interleaved(self, layers: Indices, rect: Rect) -> list[Draw]:
-        return crossing.interleaved(self, layers, rect, None)
-
     def draws_in_turn(self, layers: Indices, rect: Rect) -> list[Draw]:
         draws = self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
         return [draw.cut_to(rect) for draw in draws]
