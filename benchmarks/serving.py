@@ -10,7 +10,7 @@ from functools import cache
 from http.client import HTTPConnection
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -96,18 +96,26 @@ def picks(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
             _call(connection, "GET", path)
             return 1000 * (perf_counter() - start)
 
-        times = [(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"), timed("/healthz")) for x, y in points]
-        firsts = []
-        for x, y in points[:20]:
+        # In runs, so that what is left of a request after its answer falls on the next of its own kind.
+        scattered, checks = [], []
+        for run in np.split(np.array(points), 20):
+            scattered += [timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}") for x, y in run]
+            checks += [timed("/healthz") for _ in run]
+        elsewhere, there = [], []
+        for x, y in points[:40]:
             board.update("piece-1", x=x)
-            firsts.append(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"))
-    pick, health = map(median, zip(*times, strict=True))
-    for title, ms, target in (
-        ("pick among 1,000 layers", pick, 2),
-        ("first pick of a revision", median(firsts), 5),
+            elsewhere.append(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"))
+        for x, y in points[:40]:
+            board.update("piece-1", x=x, y=y)
+            there.append(timed(f"/v1/scenes/{board.id}/pick?x={x}&y={y}"))
+    health = median(checks)
+    for title, each, target in (
+        ("pick among 1,000 layers", scattered, 2),
+        ("first pick of a revision", elsewhere, 5),
+        ("… on the layer that moved", there, 5),
     ):
-        details = f"ms: {in_ms(ms)}, against {in_ms(health)}"
-        yield Row(title, ms / health, "/healthz", details, target, at_most=True)
+        details = f"ms: {in_ms(median(each))} (mean {in_ms(mean(each))}), against {in_ms(health)}"
+        yield Row(title, median(each) / health, "/healthz", details, target, at_most=True)
 
 
 def _rate(url: str, path: str, jobs: list[object], seconds: float) -> float:

@@ -1,13 +1,14 @@
 """Picks on a stored scene.
 
 One is sent at every move of a pointer, and FastAPI's handling of parameters would take longer than the pick.
-So this route reads its request itself, and comes first among the routes.
+So this route reads its request itself and comes first, and a pick that is cached is not handed to a thread.
 """
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 from compositor.api.openapi import query_parameters
@@ -18,6 +19,7 @@ from fastapi.routing import APIRoute
 
 from compositor.scene.explain import validated
 from compositor.sdk.queries import AtRevision, Pick, PickQuery
+from compositor.service.scenes import Scenes
 
 
 class _BareRoute(APIRoute):
@@ -43,5 +45,9 @@ _SCENE_ID = {"in": "path", "name": "scene_id", "required": True, "schema": {"typ
 async def get_pick(request: Request) -> Response:
     """Say which layer is seen at a point."""
     query = validated(_Query, dict(request.query_params))
-    call = request.app.state.service.scenes.pick, request.path_params["scene_id"], query.revision, query
-    return json_reply(await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, *call))
+    scenes: Scenes = request.app.state.service.scenes
+    asked = request.path_params["scene_id"], query.revision, query
+    pick = scenes.cached_pick(*asked) or await asyncio.get_running_loop().run_in_executor(
+        _threads, partial(copy_context().run, scenes.pick, *asked)
+    )
+    return json_reply(pick)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -20,20 +20,20 @@ from compositor.render.layout.report import layout_of
 from compositor.render.motion import Stills, Timeline, at_time, has_keyframes, timeline_of
 from compositor.render.picking import picks
 from compositor.render.picking.hits import Rule, hit_map
+from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
+from compositor.render.picking.tiles import Stamps, stamp_of, stamped, tile_of
 from compositor.render.tiles.cost import check_limits, decoded_bytes
-from compositor.render.tiles.damage import LAYER_BYTES, Version, damage_between, edited, version_of
+from compositor.render.tiles.damage import Version, damage_between, edited, version_of
 from compositor.render.tiles.drawing import Drawing, Plan, SceneInView
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, View
 from compositor.settings import Settings
-from compositor.util.rects import Rect, area_of, size_of
+from compositor.util.rects import Rect, area_of
 from compositor.util.watch import stage
 
 _WHOLE = View()
-# Up to this side, f32 tells the pixels of a whole canvas apart as well as a pick needs.
-_LONGEST_SHARED_VIEW = 4096
 
 
 class _LastPicture(NamedTuple):
@@ -45,13 +45,24 @@ class _LastPicture(NamedTuple):
         return self.version.nbytes + self.pixels.nbytes
 
 
-class _Revision(NamedTuple):
-    in_view: SceneInView | None
-    nbytes: int
+class _LastScene(NamedTuple):
+    """The one that was last checked or picked in."""
+
+    given: Scene
+    time: float
+    version: Version
+    stamps: Stamps
+
+    @property
+    def nbytes(self) -> int:
+        return self.version.nbytes + self.stamps.nbytes
+
+    def is_of(self, scene: Scene, time: float) -> bool:
+        return self.given is scene and self.time == time
 
 
-def _checked_key(series: Hashable, view: View) -> Hashable:
-    return "checked", series, view.scale, view.region
+def _scene_key(series: Hashable, view: View) -> Hashable:
+    return "scene", series, view.scale, view.region
 
 
 class Engine:
@@ -81,37 +92,38 @@ class Engine:
 
     def check(self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
-        view = view or _WHOLE
-        key = _checked_key(series, view)
-        scene, found = self._opened(scene, files, view.time, series)
-        version, *_ = self._version(scene, found, view, self._recent.take(key))
-        if series is not None:
-            self._recent.put(key, version)
+        version = self._follow(scene, files, view or _WHOLE, series).version
+        check_limits(self._settings, version.work.sum(), version.bitmaps)
 
-    def pick(
-        self,
-        scene: Scene,
-        files: Resolver,
-        query: PickQuery,
-        series: Hashable = None,
-        revision: Hashable = None,
-    ) -> Pick:
-        """A `revision` of a series stands for one scene and its files for good, so its layout can be cached."""
-        key = "revision", series, revision, query.time
-        known, checked = self._recent.found([key, _checked_key(series, _WHOLE)])
-        if known and known.in_view:
-            return self._pick(known.in_view.boxes, query, known.in_view)
-        scene, found = self._opened(scene, files, query.time)
-        if not known and checked and checked.scene is scene and (rect := picks.around(query, checked.size)):
-            # Often one pick is all that comes between two edits, and it needs only the layers near it.
-            self._recent.put(key, _Revision(None, 0))
-            return self._pick(Boxes(checked.within([rect]), found), query)
-        boxes = Boxes(scene, found)
-        if series is None or max(boxes.size) > _LONGEST_SHARED_VIEW:
-            return self._pick(boxes, query)
-        in_view = SceneInView(boxes, _WHOLE)
-        self._recent.put(key, _Revision(in_view, LAYER_BYTES * len(boxes.tree)))
-        return self._pick(boxes, query, in_view)
+    def pick(self, scene: Scene, files: Resolver, query: PickQuery, series: Hashable = None) -> Pick:
+        """Of a series, the first pick in a tile draws its own pixels, and the second the tile for those to come."""
+        if series is None:
+            boxes = Boxes(*self._opened(scene, files, query.time))
+            rect = picks.around(query, boxes.size)
+            return picks.pick(
+                self._drawing, rect and picks.draw_hits(self._drawing, boxes, query, rect), query
+            )
+        last = self._follow(scene, files, View(time=query.time), series)
+        if not (rect := picks.around(query, last.version.size)):
+            return picks.pick(self._drawing, None, query)
+        key, hits = self._cached_hits(last, query, series)
+        if not (hits and hits.covers(rect)):
+            tile = tile_of(query, last.version.size)
+            rect = tile if hits else rect
+            boxes = Boxes(last.version.within([rect]), SceneFiles(self._settings, self.library, files))
+            hits = picks.draw_hits(self._drawing, boxes, query, rect, stamp_of(last.stamps, tile))
+            self._recent.put(key, hits)
+        return picks.pick(self._drawing, hits, query)
+
+    def cached_pick(self, scene: Scene, query: PickQuery, series: Hashable) -> Pick | None:
+        """What `pick` would give, if that takes only a look-up. It neither draws nor waits."""
+        (last,) = self._recent.found([_scene_key(series, _WHOLE)])
+        if query.all or not (last and last.is_of(scene, query.time)):
+            return None
+        if not (rect := picks.around(query, last.version.size)):
+            return None
+        _, hits = self._cached_hits(last, query, series)
+        return picks.pick(self._drawing, hits, query) if hits and hits.covers(rect) else None
 
     def silhouettes(
         self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
@@ -162,15 +174,25 @@ class Engine:
             stills = None if series is None else self._recent.get(("stills", series), Stills)
             return arrange(at_time(scene, time, found, stills), found, memory), found
 
-    def _pick(self, boxes: Boxes, query: PickQuery, in_view: SceneInView | None = None) -> Pick:
-        """With no view of the whole canvas, it takes one of the pixels that are asked about."""
-        if (rect := picks.around(query, boxes.size)) is None:
-            return Pick(hit=None, stack=[] if query.all else None)
-        if in_view is None:
-            in_view = SceneInView(boxes, View(region=(*rect[:2], *size_of(rect))))
-            rect = in_view.rect
-        in_view.check(rect)
-        return picks.pick(self._drawing, in_view, query, rect)
+    def _follow(self, scene: Scene, files: Resolver, view: View, series: Hashable) -> _LastScene:
+        """Brings what is known of a series up to this scene."""
+        (last,) = self._recent.found([key := _scene_key(series, view)])
+        if last and last.is_of(scene, view.time):
+            return cast(_LastScene, last)
+        plain, found = self._opened(scene, files, view.time, series)
+        version, rects, _ = self._version(plain, found, view, last and last.version)
+        last = _LastScene(scene, view.time, version, stamped(last and last.stamps, rects, version.rect))
+        if series is not None:
+            self._recent.put(key, last)
+        return last
+
+    def _cached_hits(
+        self, last: _LastScene, query: PickQuery, series: Hashable
+    ) -> tuple[Hashable, HitMap | None]:
+        """The key of the query's tile, and those of its hits that no edit has outdated."""
+        tile = tile_of(query, last.version.size)
+        (hits,) = self._recent.found([key := ("hits", series, tile, query.threshold)])
+        return key, hits if hits and hits.stamp == stamp_of(last.stamps, tile) else None
 
     def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
         in_view = self._place(scene, files, view)
@@ -191,7 +213,6 @@ class Engine:
         else:
             version = version_of(scene, in_view := self._place(scene, files, view))
             rects = damage_between(last, version)
-        check_limits(self._settings, version.work.sum(), version.bitmaps)
         return version, rects, in_view
 
     def _redraw(self, scene: Scene, files: SceneFiles, view: View, series: Hashable) -> Words:
@@ -199,6 +220,7 @@ class Engine:
         key = "picture", series, view.scale, view.region
         last: _LastPicture | None = self._recent.take(key)
         version, rects, in_view = self._version(scene, files, view, last and last.version)
+        check_limits(self._settings, version.work.sum(), version.bitmaps)
         pixels = last.pixels if last and last.pixels.rect == version.rect else Texels.empty(version.rect)
         if sum(map(area_of, rects)):
             in_view = in_view or self._place(version.within(rects), files, view)

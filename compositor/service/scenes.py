@@ -154,8 +154,15 @@ class Scenes:
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
         stored = self.get(scene_id, revision)
-        scene, key = resized(stored.scene, query.size), (stored.revision, query.size)
-        return self._engine.pick(scene, self._assets.stored, query, stored.id, key)
+        series = stored.id if query.size is None else (stored.id, query.size)
+        return self._engine.pick(resized(stored.scene, query.size), self._assets.stored, query, series)
+
+    def cached_pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick | None:
+        """What `pick` would give, if that takes only a look-up. An event loop may call it."""
+        stored = self._storage.open().scenes.cached(scene_id)
+        if stored is None or revision not in (None, stored.revision) or query.size:
+            return None
+        return self._engine.cached_pick(stored.scene, query, stored.id)
 
     def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
         return self._engine.layout(

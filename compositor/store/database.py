@@ -36,6 +36,10 @@ class Database:
             self._engine = _sqlite(settings.data_dir, self._space.reserve, settings.max_connections)
         if self._version() != _NEWEST:
             self._migrate()
+        self._peeker: sqlite3.Connection | None = None
+        if not url:
+            self._peeker = sqlite3.connect(str(self._engine.url.database), timeout=0, check_same_thread=False)
+        self._peeking = threading.Lock()
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -50,6 +54,18 @@ class Database:
             raise Unavailable(f"the database cannot be used: {cause}") from error
         except exc.TimeoutError as error:
             raise Unavailable("all connections to the database are in use (max_connections)") from error
+
+    def peek(self, sql: str, *values: object) -> tuple[Any, ...] | None:
+        """The one row of a look-up by key, in microseconds. None if it would wait, as on a server or a lock."""
+        if not (self._peeker and self._peeking.acquire(blocking=False)):
+            return None
+        try:
+            with stage("store"):
+                return next(iter(self._peeker.execute(sql, values).fetchall()), None)
+        except sqlite3.Error:  # A transaction then waits, or explains.
+            return None
+        finally:
+            self._peeking.release()
 
     def claim(self, size: int) -> None:
         """Before storing more. Raises `Unavailable` if that would take the disk's reserve."""
@@ -75,6 +91,9 @@ class Database:
         return import_module(f"sqlalchemy.dialects.{self._engine.name}").insert(table)
 
     def close(self) -> None:
+        if self._peeker:
+            with self._peeking:
+                self._peeker.close()
         self._engine.dispose()
 
     def _version(self) -> object:

@@ -77,8 +77,17 @@ class SceneStore:
         """The latest revisions by id, and earlier ones that were asked for by id and number."""
         self._lock = threading.Lock()
 
+    def cached(self, scene_id: str) -> StoredScene | None:
+        """Its latest revision, if that is in memory and the database can confirm it with no wait."""
+        with self._lock:
+            stored = self._parsed.get(scene_id)
+        latest = stored and self._database.peek("SELECT revision, name FROM scenes WHERE id = ?", scene_id)
+        return stored if stored and latest == (stored.revision, stored.name) else None
+
     def get(self, scene_id: str, revision: int | None = None) -> StoredScene:
         """By default its latest revision."""
+        if (stored := self.cached(scene_id)) and revision in (None, stored.revision):
+            return stored
         while True:
             latest, name = self._latest(scene_id)
             wanted = latest if revision is None else revision

@@ -5,6 +5,7 @@ import pytest
 
 from compositor import Compositor
 from compositor.render.layout.tree import Tree
+from compositor.render.picking import tiles
 from compositor.render.tiles import damage
 from compositor.render.tiles.executor import Executor
 from compositor.scene.document import walk
@@ -112,21 +113,56 @@ def test_a_shadow_follows_its_caster_onto_a_layer_that_did_not_change(stored):
     assert np.array_equal(board.render().array, stored.render(board.scene).array)
 
 
-def test_a_revision_is_laid_out_once_for_all_its_picks(stored, laid_out):
+def test_a_tile_is_laid_out_twice_for_all_its_picks(stored, laid_out):
     dice = Dice("kept hits")
     board = stored.create_scene(dice.scene(dice.siblings(["groups", "masks", "depths"], 6)))
     points = [(dice.uniform(-5, WIDTH), dice.uniform(0, HEIGHT), dice.choice([0, 4])) for _ in range(40)]
     expected = [stored.pick(board.scene, x, y, radius=radius) for x, y, radius in points]
     assert len({hit and hit.layer for hit in expected}) > 2
+    board.pick(-1, -1)
     laid_out.clear()
-    for (x, y, radius), wanted in zip(points, expected, strict=True):
-        hit = board.pick(x, y, radius=radius)
-        assert (hit and hit.model_dump(exclude={"groups"})) == (
-            wanted and pytest.approx(wanted.model_dump(exclude={"groups"}), abs=2e-3)
-        )
-    assert len(laid_out) == 1
+    assert [board.pick(x, y, radius=radius) for x, y, radius in points] == expected
+    assert len(laid_out) == 2
     board.add(id="lid", fill="red")
     assert board.pick(5, 5).layer == "lid"
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("features", ["", "masks modes effects outlines", EVERYTHING])
+def test_hits_that_outlive_an_edit_are_those_of_a_fresh_pick(stored, monkeypatch, features, seed):
+    monkeypatch.setattr(tiles, "_SIDE", 64)
+    dice = Dice(f"cached hits {features} {seed}")
+    layers = spread_out(dice, [dice.siblings(features.split(), 1)[0] for _ in range(18)])
+    board, hits = stored.create_scene(art.scene(*layers, size=(4 * WIDTH, 4 * HEIGHT))), set()
+    points = [
+        (layer["x"] + WIDTH / 2 + step, layer["y"] + HEIGHT / 2) for layer in layers[:9] for step in (0, 3)
+    ]
+    for _ in range(6):
+        for n, point in enumerate(points):
+            options = {"radius": 7 * (n % 4 < 2), "threshold": 0.1 if n < 14 else 0.6}
+            hit = board.pick(*point, **options)
+            assert hit == stored.pick(board.scene, *point, **options)
+            hits.add(hit and hit.layer)
+        assert board.pick_all(*points[0]) == stored.pick_all(board.scene, *points[0])
+        name, (x, y) = dice.choice(board.scene.layers).id, dice.choice(points)
+        dice.choice(
+            [
+                lambda name, x, y: board.update(name, x=x - WIDTH / 2, y=y - HEIGHT / 2),
+                lambda name, *_: board.move(name, dice.choice(["front", "back"])),
+                lambda name, *_: board.remove(name),
+                lambda _, x, y: board.add(**art.rect("red", x + 5, y, 9, 9)),
+            ]
+        )(name, x, y)
+    assert len(hits) > 2
+
+
+def test_an_edit_elsewhere_leaves_the_hits(stored, drawn_pixels):
+    dots = [art.rect("red", 40 * at, 0, 30, 30, id=f"d{at}") for at in range(30)]
+    board = stored.create_scene(art.scene(*dots, size=(1200, 100)))
+    board.pick(5, 5), board.pick(6, 5)
+    drawn_pixels.clear()
+    board.remove("d20")
+    assert board.pick(45, 5).layer == "d1" and not drawn_pixels
 
 
 @pytest.mark.parametrize("edit", ["update", "move", "remove", "add"])

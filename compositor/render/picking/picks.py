@@ -1,7 +1,8 @@
-"""Answers a pick from a pass over the pixels that it asks about."""
+"""Answers a pick from a pass over the pixels around it."""
 
 from functools import partial
 from math import floor, isfinite
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,14 +10,35 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
 from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
+from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
+from compositor.render.picking.tiles import tile_of
+from compositor.render.tiles.damage import LAYER_BYTES
 from compositor.render.tiles.drawing import Drawing, SceneInView
-from compositor.sdk.queries import Hit, Pick, PickQuery
+from compositor.sdk.queries import Hit, Pick, PickQuery, View
 from compositor.util.rects import Rect, grown, overlap, size_of
 
 _NUMBER_BITS = 0xFFFF
 _STACK_WIDTH = 256
+
+
+class HitMap(NamedTuple):
+    """The nearest hit at each pixel of a part of the canvas."""
+
+    in_view: SceneInView
+    rect: Rect
+    """On the canvas."""
+    words: Words
+    stamp: int = 0
+    """See tiles.py."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.words.nbytes + LAYER_BYTES * len(self.in_view.boxes.tree)
+
+    def covers(self, rect: Rect) -> bool:
+        return overlap(self.rect, rect) == rect
 
 
 def around(query: PickQuery, canvas: tuple[int, int]) -> Rect | None:
@@ -27,18 +49,27 @@ def around(query: PickQuery, canvas: tuple[int, int]) -> Rect | None:
     return overlap(grown((x, y, x + 1, y + 1), floor(query.radius)), (0, 0, *canvas))
 
 
-def pick(drawing: Drawing, in_view: SceneInView, query: PickQuery, rect: Rect) -> Pick:
-    """`rect` is in the pixels of `in_view`."""
-    rule, (left, top) = Rule(query.threshold), in_view.content.placed.origin
-    words = _hits(drawing, in_view, rule, rect)
-    found = _closest(words, floor(query.x) - left - rect[0], floor(query.y) - top - rect[1], query.radius)
-    if found is None:
+def draw_hits(drawing: Drawing, boxes: Boxes, query: PickQuery, rect: Rect, stamp: int = 0) -> HitMap:
+    """`rect` lies in the query's tile. The view is always that tile, so that any rectangle rounds alike."""
+    left, top, *_ = tile = tile_of(query, boxes.size)
+    in_view = SceneInView(boxes, View(region=(left, top, *size_of(tile))))
+    in_view.check(part := (rect[0] - left, rect[1] - top, rect[2] - left, rect[3] - top))
+    return HitMap(in_view, rect, _hits(drawing, in_view, Rule(query.threshold), part), stamp)
+
+
+def pick(drawing: Drawing, hits: HitMap | None, query: PickQuery) -> Pick:
+    """Off the canvas there are no hits. It draws only if the query asks for `all`."""
+    left, top = hits.rect[:2] if hits else (0, 0)
+    found = hits and _closest(hits.words, floor(query.x) - left, floor(query.y) - top, query.radius)
+    if not (hits and found):
         return Pick(hit=None, stack=[] if query.all else None)
-    stack = None
+    in_view, stack = hits.in_view, None
     if query.all:
-        x, y = rect[0] + found[0], rect[1] + found[1]
-        stack = [_read(in_view, each) for each in _stack(drawing, in_view, rule, (x, y, x + 1, y + 1))]
-    return Pick(hit=_read(in_view, words[found[::-1]]), stack=stack)
+        origin = in_view.content.placed.origin
+        x, y = left + found[0] - origin[0], top + found[1] - origin[1]
+        rule, pixel = Rule(query.threshold), (x, y, x + 1, y + 1)
+        stack = [_read(in_view, each) for each in _stack(drawing, in_view, rule, pixel)]
+    return Pick(hit=_read(in_view, hits.words[found[::-1]]), stack=stack)
 
 
 def _hits(
@@ -84,7 +115,9 @@ def _closest(words: Words, x: int, y: int, radius: float) -> tuple[int, int] | N
     """The column and row of the pixel with a hit that is closest to one pixel."""
     if words[y, x, 0]:
         return x, y
-    rows, columns = np.nonzero(words[..., 0])
+    left, top, right, bottom = (max(edge, 0) for edge in grown((x, y, x + 1, y + 1), floor(radius)))
+    rows, columns = np.nonzero(words[top:bottom, left:right, 0])
+    rows, columns = rows + top, columns + left
     distances = np.hypot(columns - x, rows - y)
     if not len(distances) or distances.min() > radius:
         return None
