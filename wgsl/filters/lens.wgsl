@@ -44,6 +44,21 @@ fn shares_at(depths: i32, px: vec2i) -> vec2f {
     return vec2f(ramps.x - ramps.y, ramps.x) * f32(in_rect(px, vec4i(table[3])));
 }
 
+// What a pixel gives to each plane of the slice.
+struct Part {
+    color: vec4f,
+    shares: vec3f,
+}
+
+fn part_at(px: vec2i) -> Part {
+    let shares = shares_at(2, px);
+    var light = vec4f(0.0);
+    if shares.x > 0.0 {
+        light = offscreen_at(1, px, false);
+    }
+    return Part(light * shares.x, vec3f(light.a * light.a * shares.x, shares));
+}
+
 // Textures 1 and 2 are the picture in linear light and its depths. The slice is shrunk by blocks of `params.x` pixels a
 // side, and summed down each column.
 @compute @workgroup_size(TILE, 1)
@@ -54,21 +69,18 @@ fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
     var shares = vec3u(0u);
     for (var y = job.rect.y; y < job.rect.w; y++) {
         if column >= job.rect.x && column < job.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
-            var color = vec4f(0.0);
-            var share = vec3f(0.0);
-            for (var n = 0; n < side * side; n++) {
-                let px = corner_of(vec2i(column, y)) + vec2i(n % side, n / side);
-                let own = shares_at(2, px);
-                if own.x > 0.0 {
-                    let light = offscreen_at(1, px, false);
-                    color += light * own.x;
-                    share.x += light.a * light.a * own.x;
+            var part = Part();
+            if side == 1 { // Apart, since a row of neighbours is then one read.
+                part = part_at(vec2i(column, y));
+            } else {
+                for (var n = 0; n < side * side; n++) {
+                    let own = part_at(corner_of(vec2i(column, y)) + vec2i(n % side, n / side));
+                    part = Part(part.color + own.color, part.shares + own.shares);
                 }
-                share += vec3f(0.0, own);
             }
             let scale = ONE / f32(side * side);
-            colors += vec4u(vec4i(color * scale + 0.5));
-            shares += vec3u(vec3i(share * scale + 0.5));
+            colors += vec4u(vec4i(part.color * scale + 0.5));
+            shares += vec3u(vec3i(part.shares * scale + 0.5));
             write_planes(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
         }
     }
@@ -86,6 +98,18 @@ fn write_planes(px: vec2i, color: vec4f, shares: vec3f) {
     }
 }
 
+// A processor does not foresee reads in so many planes, and would wait for them half of the time.
+fn prefetch_planes(texture: i32, px: vec2i) {
+    for (var plane = 0; PREFETCHES && plane < textures[texture].planes; plane++) {
+        prefetch(texture, index_in(textures[texture], px) + plane * textures[texture].plane);
+    }
+}
+
+// The last pixel of an invocation's line in the next tile.
+fn next_tile_px(group: vec3u, invocation: vec3u) -> vec2i {
+    return px_of(vec3u((group.x + 2u) * u32(TILE) - 1u, invocation.y, 0u));
+}
+
 fn span_sum(top: i32, bottom: i32, plane: i32) -> f32 {
     let start = plane * textures[1].plane;
     return f32(i32(texel(1, bottom + start) - texel(1, top + start)));
@@ -94,9 +118,11 @@ fn span_sum(top: i32, bottom: i32, plane: i32) -> f32 {
 // The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table goes on with
 // `params.y` spans that add up to the disc: each one's column, its rows above the middle, and its weight.
 @compute @workgroup_size(TILE, TILE)
-fn disc(@builtin(global_invocation_id) invocation: vec3u) {
+fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     if in_rect(px, job.rect) && is_near_slice(4, corner_of(px)) {
+        let radius = -i32(table[5].x);
+        prefetch_planes(1, next_tile_px(group, invocation) + radius);
         let stride = textures[1].stride;
         let middle = index_in(textures[1], px);
         var color = vec4f(0.0);
@@ -123,13 +149,16 @@ fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
 // With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the share
 // of the pixel that has it.
 @compute @workgroup_size(TILE, TILE)
-fn lay_slice(@builtin(global_invocation_id) invocation: vec3u) {
+fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let is_first = textures[1].planes == 4;
     let is_near = is_near_slice(4, px);
     if !in_rect(px, job.rect) || !(is_near || is_first || job.params.z > 0.0) {
         return;
     }
+    let next_tile = next_tile_px(group, invocation);
+    prefetch_planes(1, next_tile);
+    prefetch_planes(2, next_tile / i32(job.params.x));
     var color = offscreen_at(1, px, false);
     var squared = alpha_at(1, px);
     if is_first {

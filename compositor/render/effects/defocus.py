@@ -21,7 +21,7 @@ from compositor.util.rects import Rect, area_of, grown, in_blocks
 SLICE_WORK = 12
 NO_CUT = 2.0
 # The least radius, in shrunk pixels, at which the blocks do not show. One slice alone can afford more.
-_SHRUNK_RADIUS, _SHRUNK_RADIUS_ALONE = 5, 9
+_SHRUNK_RADIUS, _SHRUNK_RADIUS_ALONE = 4.2, 9
 _RADII = np.r_[0, 1, 2, 3 * sqrt(2) ** np.arange(32)]
 _LEAST_CELL, _MOST_CELLS_IN_RADIUS = 8, 6
 _ALL, _NONE = (1.0, 0.0), (0.0, 0.0)
