@@ -1,10 +1,12 @@
 """Masks, depth maps and displacement maps as texels. Each takes H×W×C samples (L, LA, RGB or RGBA)."""
 
-from typing import Any
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from compositor.util.morphology import Mask
 from compositor.util.pixels import Pixels
 
 Samples = NDArray[Any]
@@ -28,25 +30,54 @@ def mask_texels(samples: Samples, channel: str | None, invert: bool) -> Pixels:
     return texels
 
 
-def depth_texels(samples: Samples, near: float, far: float) -> Pixels:
-    """Each texel is the bytes of one f32, from 0 at the value `near` to 1 at the value `far`."""
-    values = _grey(samples.astype(np.float64))
-    farness = ((values - near) / (far - near)).clip(0, 1)
-    return np.where(_is_known(values, samples), farness, 1).astype("<f4", order="C")[..., None].view(np.uint8)
+class Extent(NamedTuple):
+    """Of a depth map's values: the ends of its type, or for floats those of all that is not sky."""
+
+    least: float
+    greatest: float
+    is_float: bool
+    has_sky: bool
 
 
-def depth_extent(samples: Samples) -> tuple[float, float]:
-    """The least and the greatest value: of its type, or for floats of those that are not sky."""
+def depth_extent(samples: Samples) -> Extent:
     if samples.dtype.kind != "f":
-        return 0, float(np.iinfo(samples.dtype).max)
+        return Extent(0, float(np.iinfo(samples.dtype).max), False, False)
     values = _grey(samples.astype(np.float64))
-    known = values[_is_known(values, samples)]
-    return (float(known.min()), float(known.max())) if known.size else (np.inf, -np.inf)
+    known = _is_known(values, samples)
+    least, greatest = values.min(initial=np.inf, where=known), values.max(initial=-np.inf, where=known)
+    return Extent(float(least), float(greatest), True, not known.all())
 
 
-def _is_known(values: Samples, samples: Samples) -> NDArray[np.bool_]:
+def depth_texels(
+    samples: Samples, near: float, far: float, picture: Pixels | None = None, doublings: int = 0
+) -> Pixels:
+    """Each texel is the bytes of one f32, from 0 at the value `near` to 1 at the value `far`.
+
+    Where its `picture` is not opaque, sky takes the depth of what lies within 2^`doublings` - 1 texels. The soft
+    edge of a thing reaches that far into a clear surround, and is no further away than the thing.
+    """
+    values = _grey(samples.astype(np.float64))
+    farness = ((values - near) / (far - near)).clip(0, 1).astype("<f4", order="C")
+    sky = ~_is_known(values, samples)
+    if picture is not None:
+        _bleed(farness, sky, picture[..., 3] < 255, doublings)
+    farness[sky] = 1
+    return farness[..., None].view(np.uint8)
+
+
+def _bleed(values: Samples, missing: Mask, may_change: Mask, doublings: int) -> None:
+    """In place. Each step copies from no further in than the steps before it filled, so only edges spread."""
+    for own, lacks, may in (values, missing, may_change), (values.T, missing.T, may_change.T):
+        for step in (1 << n for n in range(doublings)):
+            for to, source in permutations((np.s_[step:], np.s_[:-step])):
+                taken = lacks[to] & may[to] & ~lacks[source]
+                np.copyto(own[to], own[source], where=taken)
+                lacks[to] ^= taken
+
+
+def _is_known(values: Samples, samples: Samples) -> Mask:
     """A renderer writes infinity for the sky, or its far plane, or else the largest number that it has."""
-    known: NDArray[np.bool_] = abs(values) < _SURELY_SKY
+    known: Mask = abs(values) < _SURELY_SKY
     if samples.dtype.kind == "f" and (top := values.max(initial=0, where=known)) >= _LEAST_SKY:
         below = values.max(initial=0, where=known & (values < top))
         known &= (values < top) | (top != _LARGEST_HALF and top < _SKY_GAP * below) | (below <= 0)

@@ -70,6 +70,14 @@ def test_a_fringe_goes_with_its_subject(compositor):
     assert_close(compositor.render(board).array, np.where(np.roll(wider, 12, 1)[..., None], RED, BLUE), 0)
 
 
+@pytest.mark.parametrize("x", [20, -20, 33])
+def test_an_edge_whose_depth_is_soft_moves_in_one_piece(compositor, x):
+    distance = art.from_middle(*SIZE)
+    image = np.rint(BLUE + np.clip(20.5 - distance, 0, 1)[..., None] * (RED * 1.0 - BLUE)).astype(np.uint8)
+    board = {"layers": [mapped(image, np.clip(distance - 19.2, 0, 1))], "camera": {"x": x, "pivot": 1}}
+    assert_close(compositor.render(board).array[:, 34:-34], np.roll(image, x, 1)[:, 34:-34])
+
+
 def test_a_camera_that_barely_moves_barely_changes_the_picture(compositor):
     layers = [mapped(art.noise(0, *SIZE), 1 - SUBJECT), rect("gold", 0, 30, WIDTH, 12, depth=0.5)]
     still, moved = (compositor.render({"layers": layers, "camera": {"x": x}}).array for x in (0, 0.004))

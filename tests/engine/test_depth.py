@@ -230,3 +230,34 @@ def test_two_passes_of_a_render_merge_to_the_render_of_both(compositor, tmp_path
     got = compositor.render({"layers": layers if near_first else layers[::-1]}).array
     expected = 255 * recolor(light, to_srgb)
     assert_close(premultiplied(got), expected, excused=edges, least_compared=0.85)
+
+
+@pytest.mark.parametrize("scale", [1, 0.3, 0.125])
+@pytest.mark.parametrize(
+    "optics", [{}, {"fog": {"color": "white"}}, {"camera": {"x": 41}}], ids=["plain", "fog", "camera"]
+)
+def test_a_soft_edge_on_a_clear_sky_has_the_depth_of_its_thing(compositor, optics, scale):
+    distance = art.from_middle(320, 240)
+    ball = solid((200, 0, 0, 255), 320, 240).copy()
+    ball[..., 3] = 255 * np.clip(90.5 - distance, 0, 1)
+    z = {"map": np.where(distance < 90, 0.2, np.inf).astype(np.float32), "white": "far"}
+    mapped, flat = (
+        scene({"fill": "navy", "depth": 0.6}, {"image": ball, "depth": depth}, size=(320, 240), **optics)
+        for depth in (z, 0.2)
+    )
+    assert_close(*(compositor.render(each, scale=scale).array for each in (mapped, flat)))
+
+
+def test_an_opaque_sky_stays_far_right_up_to_a_thing(compositor):
+    z = np.where(art.from_middle(64, 48) < 15, 0.25, np.inf).astype(np.float32)
+    board = scene({"image": art.solid((9, 9, 9, 255), 64, 48), "depth": {"map": z, "white": "far"}})
+    assert_close(compositor.render(board, output="depth").array, np.minimum(z, 1), 0)
+
+
+def test_a_displaced_depth_is_right_the_first_time(compositor):
+    """Under a blur, only the depth still reads the displacement map."""
+    push = art.solid((255, 128, 127, 255), 64, 48)
+    ramp = {"map": np.tile(np.arange(64, dtype=np.uint8) * 4, (48, 1)), "white": "far"}
+    pushed = {"fill": "red", "blur": 1, "depth": ramp, "displace": {"map": push, "amount": 10}}
+    row = compositor.render(scene(pushed, {"fill": "blue"})).array[24]
+    assert (row[5:21, 0] == 255).all() and (row[23:, 0] == 0).all()

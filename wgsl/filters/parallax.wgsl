@@ -11,6 +11,8 @@ const STRIDE = 1.0;
 const FRINGE = 2.0;
 // A surface that the ray would have met so many pixels earlier is the side of something.
 const SIDE = 3.0;
+// Neighbours that move apart by so many pixels lie on an edge, where each by itself would tear the picture.
+const FOLD = 0.7;
 // A point that moved by no more than this is not looked at again.
 const SETTLED = 0.2;
 // Rays often pass exactly between two pixels. This decides for one, however their places are rounded.
@@ -56,9 +58,11 @@ fn surface_at(point: vec2f) -> f32 {
     return depth_near(1, vec2i(floor(point + NUDGE)));
 }
 
-fn true_depth_at(point: vec2f) -> f32 {
+// And by how much it changes from there to the next pixel.
+fn true_depth_at(point: vec2f) -> vec2f {
     let quad = quad_around(3, point - vec2f(textures[3].corner));
-    return lerp_quad(bitcast<vec4f>(words_of(3, quad.at)), quad.along);
+    let around = bitcast<vec4f>(words_of(3, quad.at));
+    return vec2f(lerp_quad(around, quad.along), max(most(around.xyz), around.w) - min(least(around.xyz), around.w));
 }
 
 // The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table has
@@ -114,16 +118,18 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
     var source = source_of(center, surface);
     var apart = STRIDE;
     for (var n = 0; n < 2 && apart > SETTLED; n++) {
-        depth = true_depth_at(source);
+        let there = true_depth_at(source);
+        depth = there.x;
         apart = abs(depth - surface) * travel;
-        source = source_of(center, mix(depth, surface, saturate(2.0 * apart / SIDE - 1.0)));
+        let is_edge = saturate(2.0 * max(apart / SIDE, there.y * travel / FOLD) - 1.0);
+        source = source_of(center, mix(depth, surface, is_edge));
     }
     if in_gap {
         let edge = open.xy - course * (FRINGE / travel);
         depth = max(open.z, surface_at(edge));
         let mirrored = edge - (source_of(center, depth) - open.xy);
         source = select(edge, mirrored, (depth - surface_at(mirrored)) * travel < SIDE);
-        depth = max(depth, true_depth_at(edge));
+        depth = max(depth, true_depth_at(edge).x);
     }
     if px.x >= job.rect.x && px.x < job.rect.z {
         write_source(px, source, depth);

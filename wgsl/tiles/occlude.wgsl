@@ -87,16 +87,20 @@ fn may_hide(row: Row) -> bool {
     return is_over && is_whole && row.cutoff < 1.0 && !has(job.flags, BY_DEPTH);
 }
 
+fn mark_entries(first: i32) {
+    for (var entry = first; kind_of(entry) != 0; entry = entry_after(entry)) {
+        write_output(texture_of(entry), 1u);
+    }
+}
+
 // Marks a row's textures, and counts those that may yet turn out to hide something.
 fn survey(row: Row) -> i32 {
     write_output(row.texture, 1u);
     write_output(row.mask, 1u);
     write_output(row.gate, 1u);
-    write_output(texture_of(row.displacement), 1u);
-    write_output(texture_of(row.depths), 1u);
-    for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
-        write_output(texture_of(entry), 1u);
-    }
+    mark_entries(row.displacement);
+    mark_entries(row.depths);
+    mark_entries(row.steps);
     let unknown = vec2u(textures[row.texture].flags, textures[row.mask].flags) & vec2u(LOADED | HAS_CELLS);
     return i32(any(unknown == vec2u(HAS_CELLS)) && may_hide(row));
 }

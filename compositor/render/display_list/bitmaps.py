@@ -68,8 +68,10 @@ def texels_of(bitmap: Bitmap, files: SceneFiles, shader: Shader) -> Texels:
 def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
     library, source = files.library, files.sources[bitmap.source]
     match bitmap.kind, bitmap.options:
-        case "depth", [near, far, by_brightness]:
-            return maps.depth_texels(library.depth_map(source, bool(by_brightness)), near, far)
+        case "depth", [near, far, by_brightness, image, doublings]:
+            picture = library.picture(files.sources[image], bitmap.size) if image else None
+            samples = library.depth_map(source, bool(by_brightness))
+            return maps.depth_texels(samples, near, far, picture, doublings)
         case "displacement", _:
             return maps.displacement_texels(
                 library.depth(source) if library.has_depth(source) else library.samples(source)

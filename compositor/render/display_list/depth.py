@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -12,8 +13,12 @@ from compositor.render.display_list.draws import WHITE, Entry
 from compositor.render.display_list.lists import Bitmap, Offscreen
 from compositor.render.display_list.windows import windowed
 from compositor.render.effects.displace import displacement_of, margin_of
+from compositor.render.layout.geometry import Floats
 from compositor.scene.depth import DepthMap
 from compositor.util.rects import Rect, grown, parts_of, size_of
+
+# How far reducing an image and then reading it bilinearly spread its edges.
+_SOFT_EDGE_PX = 2
 
 Depths = Callable[[Node, Rect], list[Entry]]
 
@@ -24,7 +29,8 @@ def depths_of(node: Node, rect: Rect) -> list[Entry]:
     if isinstance(depth, DepthMap):
         source, info = node.content.boxes.files.image(depth.map, node.layer, "depth.map")
         (to_texel,) = node.content.stretched([node.at], "depth", np.array([info[:2]], float))
-        options = *node.content.depth_scales.ends(node.layer, depth), depth.channel is not None
+        ends = node.content.depth_scales.ends(node.layer, depth)
+        options = *ends, depth.channel is not None, *_soft_edge(node, depth, to_texel)
         whole = Bitmap("depth", source.id, info[:2], options)
         bitmap, to_texel = windowed(node, whole, to_texel, grown(rect, margin_of(node) + 1))
         own = Entry(WGSL.DEPTH_MAP, (*to_texel, depth.near, depth.far, 0, 0), bitmap)
@@ -32,6 +38,16 @@ def depths_of(node: Node, rect: Rect) -> list[Entry]:
         assert isinstance(depth, tuple)
         own = Entry(WGSL.DEPTH_CORNERS, (*node.placed.to_box[node.at], *depth[:2], depth[3], depth[2]))
     return [own, *displacement_of(node, rect)]
+
+
+def _soft_edge(node: Node, depth: DepthMap, to_texel: Floats) -> tuple[str | None, int]:
+    """The image whose edges may reach into the map's sky, and how far: see `maps.depth_texels`."""
+    layer, content = node.layer, node.content
+    if layer.image is None or depth.over != "source" or not content.depth_scales.extent(layer, depth).has_sky:
+        return None, 0
+    texels_to_a_pixel = (abs(to_texel[:2]) / content.footprints.length[node.at]).max()
+    reach = ceil(_SOFT_EDGE_PX * max(texels_to_a_pixel, 1))
+    return content.boxes.files.image(layer.image, layer, "image").source.id, reach.bit_length()
 
 
 def depth_plane(node: Node, rect: Rect, depths: Depths) -> Offscreen:

@@ -20,7 +20,7 @@ class DepthScales:
     def ends(self, layer: Layer, depth: DepthMap) -> tuple[float, float]:
         if depth.range:
             return depth.range
-        is_float, low, high = self._extent(layer, depth)
+        low, high, is_float, _ = self.extent(layer, depth)
         if is_float and not depth.has_own_scale:
             low, high = self._shared
         low, high = (low, high) if low < high else (low, low + max(1, abs(low))) if low == high else (0, 1)
@@ -29,16 +29,16 @@ class DepthScales:
     @cached_property
     def _shared(self) -> tuple[float, float]:
         mapped = ((layer, layer.depth) for layer in self._boxes.mapped if isinstance(layer.depth, DepthMap))
-        extents = [self._extent(layer, depth) for layer, depth in mapped if not depth.has_own_scale]
-        _, lows, highs = zip(*(extent for extent in extents if extent[0]), strict=True)
-        return (0, 1) if min(lows) >= 0 and max(highs) <= 1 else (min(lows), max(highs))
+        extents = [self.extent(layer, depth) for layer, depth in mapped if not depth.has_own_scale]
+        floats = [extent for extent in extents if extent.is_float]
+        low, high = min(each.least for each in floats), max(each.greatest for each in floats)
+        return (0, 1) if low >= 0 and high <= 1 else (low, high)
 
-    def _extent(self, layer: Layer, depth: DepthMap) -> tuple[bool, float, float]:
+    def extent(self, layer: Layer, depth: DepthMap) -> maps.Extent:
         source = self._boxes.files.image(depth.map, layer, "depth.map").source
 
-        def measure() -> tuple[bool, float, float]:
-            samples = self._library.depth_map(source, depth.channel is not None)
-            return samples.dtype.kind == "f", *maps.depth_extent(samples)
+        def measure() -> maps.Extent:
+            return maps.depth_extent(self._library.depth_map(source, depth.channel is not None))
 
         with blaming(layer.id, "depth.map"):
             return self._library.cache.get(("depth extent", source.id, depth.channel), measure)
