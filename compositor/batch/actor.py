@@ -9,11 +9,12 @@ from contextlib import closing, suppress
 import ray
 
 from compositor.batch.folder import LEDGER
-from compositor.batch.helper import keep_to_one_core, own_worker
+from compositor.batch.helper import keep_mesa_to_one_core, own_worker
 from compositor.batch.jobs import Job, Outcome, Recipe
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings
+from compositor.util.bands import CORES, occupying
 
 
 class BatchActor:
@@ -28,12 +29,14 @@ class BatchActor:
         if gpus := ray.get_gpu_ids():
             settings, remark = for_gpu(settings, str(gpus[0]))
         else:
-            keep_to_one_core()
+            keep_mesa_to_one_core()
+        self._others = 0 if gpus else CORES - 1  # With no GPU, every core has an actor.
         self._worker = own_worker(recipe, settings)
         return remark
 
     def draw(self, job: Job) -> Outcome:
-        return self._worker(job)
+        with occupying(self._others):
+            return self._worker(job)
 
 
 def for_gpu(settings: Settings, gpu: str) -> tuple[Settings, str | None]:

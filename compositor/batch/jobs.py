@@ -26,6 +26,8 @@ class Recipe:
     labels: Sequence[LabelFormat]
     label_query: LabelQuery
     classes: Sequence[str] | None
+    total: int | None = None
+    """How many jobs there are, if that is known beforehand."""
 
 
 class Receipt(NamedTuple):

@@ -1,16 +1,16 @@
 """Runs a batch's jobs on this machine's cores.
 
-Drawing and the codecs release the GIL, so threads go a long way, and they share their caches. Where they leave
-cores idle, processes join in.
+Threads share their caches, and go a long way on large pictures, since drawing and the codecs release the GIL. Small
+pictures are mostly Python, so there processes take over.
 """
 
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from functools import partial
-from pickle import PicklingError
 from queue import SimpleQueue
 
 from compositor.batch.helper import Helper
@@ -18,11 +18,15 @@ from compositor.batch.jobs import Executor, Failure, Job, Outcome, Recipe
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
 from compositor.sdk.backend import Backend
+from compositor.settings import MIB
 from compositor.util.bands import CORES
 from compositor.util.overlap import overlapped
 
-_WINDOW_SECONDS = 1.0  # A process takes about as long to start.
-_LEAST_GAIN = 1.15
+_WINDOW_SECONDS = 0.2
+_SECONDS_FOR_A_HELPER = 1.5
+"""Of work that is left. One takes a third of that to start."""
+_JOBS_FOR_A_HELPER = 2
+_LEAST_CACHE_BYTES = 128 * MIB
 
 
 def on_processes(count: int) -> Executor:
@@ -35,7 +39,8 @@ def on_processes(count: int) -> Executor:
 def on_every_core(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
     """The usual `Executor` of a `Compositor`, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker, closing(_Team(worker, recipe)) as team:
-        yield from overlapped(team.draw, worker.fetching_ahead(jobs), THREADS + CORES - 1)
+        most_underway = max(THREADS, 1 + _JOBS_FOR_A_HELPER * (CORES - 1))
+        yield from overlapped(team.draw, worker.fetching_ahead(jobs), most_underway)
 
 
 def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
@@ -51,75 +56,79 @@ def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[O
     with ExitStack() as running:
         for helper in [running.enter_context(closing(Helper())) for _ in range(count)]:
             helper.prepare(recipe)
-            free.put(helper)
-        yield from overlapped(draw, jobs, 2 * count)
+            for _ in range(_JOBS_FOR_A_HELPER):
+                free.put(helper)
+        yield from overlapped(draw, jobs, _JOBS_FOR_A_HELPER * count)
 
 
 class _Team:
-    """Starts with threads alone, and doubles its helpers for as long as that raises the rate.
-
-    So a short batch starts none, and a machine that is busy, or a container that has few cores, starts one.
-    """
+    """Starts with threads. If they leave cores idle, helpers take their places, as many as the work that is left pays for."""
 
     def __init__(self, worker: Worker, recipe: Recipe) -> None:
         self._worker = worker
-        self._free: SimpleQueue[Callable[[Job], Outcome]] = SimpleQueue()
+        self._free: SimpleQueue[Helper | None] = SimpleQueue()
+        """A place for each job that may be underway. None is one in this process."""
         for _ in range(THREADS):
-            self._free.put(worker)
-        self._helpers: list[Helper] = []
-        self._finished = 0
+            self._free.put(None)
+        self._threads, self._helpers = THREADS, list[Helper]()
+        self._ready = self._finished = 0
         self._over = threading.Event()
-        self._hiring = threading.Lock()
+        self._changing = threading.Lock()
         if not getattr(sys, "frozen", False):  # There `sys.executable` is the application.
             threading.Thread(target=self._grow, args=[recipe], daemon=True).start()
 
     def draw(self, job: Job) -> Outcome:
         """A job that a helper fails is tried again here: it may name an upload that only this process has."""
-        member = self._free.get()
+        helper = self._free.get()
         try:
-            if member is not self._worker:
-                try:
-                    outcome = member(self._worker.with_downloads(job))
-                except (CompositorError, PicklingError, TypeError, AttributeError):
-                    outcome = None
-                if outcome and not isinstance(outcome, Failure):
-                    return outcome
+            if helper:
+                with suppress(CompositorError):
+                    if not isinstance(outcome := helper(self._worker.with_downloads(job)), Failure):
+                        return outcome
             return self._worker(job)
         finally:
-            self._finished += 1
-            self._free.put(member)
+            with self._changing:
+                self._finished += 1
+                if helper or not self._ready or self._threads <= max(1, CORES - self._ready):
+                    self._free.put(helper)
+                else:
+                    self._threads -= 1
 
     def close(self) -> None:
-        with self._hiring:
+        with self._changing:
             self._over.set()
         for helper in self._helpers:
             helper.close()
 
     def _grow(self, recipe: Recipe) -> None:
-        rate, cores = self._measure()
-        if (
-            not 0.7 < cores < CORES - 0.5
-        ):  # Below that it waits for something else, such as its rows or a disk.
-            return
-        with suppress(CompositorError, OSError, PicklingError):
-            while count := min(max(1, len(self._helpers)), CORES - 1 - len(self._helpers)):
-                with self._hiring:
-                    if self._over.is_set():
-                        return
-                    for _ in range(count):
-                        self._helpers.append(Helper())
-                for helper in self._helpers[-count:]:
+        recipe = _with_share_of_caches(recipe)
+        with suppress(CompositorError, OSError):
+            while len(self._helpers) < CORES - 1 and not self._over.is_set():
+                wanted = min(self._wanted(recipe.total), CORES - 1)
+                with self._changing:
+                    new = [] if self._over.is_set() else [Helper() for _ in range(len(self._helpers), wanted)]
+                    self._helpers += new
+                for helper in new:
                     helper.prepare(recipe)
-                    self._free.put(helper)
-                before, (rate, _) = rate, self._measure()
-                if rate <= before * _LEAST_GAIN:
-                    return
+                    self._ready += 1
+                    for _ in range(_JOBS_FOR_A_HELPER):
+                        self._free.put(helper)
 
-    def _measure(self) -> tuple[float, float]:
-        """Jobs a second, and the cores that this process keeps busy, once the caches have filled."""
+    def _wanted(self, total: int | None) -> int:
+        """How many helpers, from a short look. Rows of unknown number are taken to be half done."""
+        before, start, busy = self._finished, time.monotonic(), time.process_time()
         self._over.wait(_WINDOW_SECONDS)
-        finished, start, busy = self._finished, time.monotonic(), time.process_time()
-        if self._over.wait(_WINDOW_SECONDS):
-            return 0, 0
-        seconds = time.monotonic() - start
-        return (self._finished - finished) / seconds, (time.process_time() - busy) / seconds
+        done, seconds = self._finished - before, time.monotonic() - start
+        cores = (time.process_time() - busy) / seconds
+        # Below that it waits for something else, such as its rows or a disk.
+        if not done or not 0.7 < cores < 0.9 * (CORES - self._ready):
+            return 0
+        left = self._finished if total is None else total - self._finished
+        return int(left / done * seconds * (cores + self._ready) / _SECONDS_FOR_A_HELPER)
+
+
+def _with_share_of_caches(recipe: Recipe) -> Recipe:
+    """So that many helpers do not take as many times the memory."""
+    budgets = {name: getattr(recipe.settings, name) for name in ("image_cache_bytes", "texture_cache_bytes")}
+    shares = {name: min(whole, max(whole // CORES, _LEAST_CACHE_BYTES)) for name, whole in budgets.items()}
+    return replace(recipe, settings=recipe.settings.model_copy(update=shares))

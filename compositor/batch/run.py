@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from numbers import Number
 from pathlib import Path
@@ -159,7 +159,7 @@ class _Run:
         self._failed: set[int] = set()
 
     def finish(self, executor: Executor) -> Report:
-        for outcome in executor(self._recipe, self._jobs()):
+        for outcome in executor(replace(self._recipe, total=self._report.total), self._jobs()):
             self._note(outcome)
         self._dataset.write([name for _, name in sorted(self._finished)])
         self._report.failures.sort(key=lambda failure: failure.row)

@@ -26,7 +26,7 @@ from compositor.scene.values import FileLike
 from compositor.sdk.backend import Backend
 from compositor.sdk.queries import Encoding
 from compositor.sdk.records import Checked
-from compositor.util.bands import CORES
+from compositor.util.bands import CORES, occupying
 from compositor.util.disk import write_whole
 from compositor.util.overlap import overlapped
 
@@ -54,6 +54,7 @@ class Worker:
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
         self._shared = to_json([version("compositor"), canvas, view, recipe.quality, profile, labels])
 
+    @occupying()
     def __call__(self, job: Job) -> Outcome:
         try:
             scene = apply_overrides(self._recipe.scene, job.overrides, self._recipe.settings)

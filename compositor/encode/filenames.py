@@ -3,12 +3,12 @@
 import unicodedata
 from pathlib import PurePath
 
-from pathvalidate import sanitize_filename
+from pathvalidate import FileNameSanitizer
 
 from compositor.encode import SUFFIXES, Format
 from compositor.errors import InvalidInput
 
-_LONGEST_STEM = 240
+_SANITIZER = FileNameSanitizer(max_len=240, fs_encoding="utf-8")
 
 
 class FileNames:
@@ -30,7 +30,7 @@ class FileNames:
             suffix = ".jpg" if self._format == "jpeg" else f".{self._format or 'png'}"
         # A leading dot would hide the file, and a leading dash make it an option.
         stem = unicodedata.normalize("NFC", stem).encode(errors="replace").decode().lstrip(".- ")
-        stem = sanitize_filename(stem, "_", max_len=_LONGEST_STEM, fs_encoding="utf-8")
+        stem = _SANITIZER.sanitize(stem, "_")
         if not stem:
             raise InvalidInput(f"{wanted!r} does not make a file name")
         if (first := self._taken.setdefault(stem.casefold(), number)) != number:

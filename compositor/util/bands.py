@@ -1,16 +1,45 @@
 """Spreads work on one image over the cores, for codecs and filters that release the GIL."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import pairwise
+from math import ceil
+from pathlib import Path
 from typing import TypeVar
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+def _cores() -> int:
+    """A container may see all of the machine's, and have the time of only a few."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(count, ceil(quota / period))
+    return count
+
+
+CORES = _cores()
+
+_occupied: list[int] = []
+
+
+@contextmanager
+def occupying(cores: int = 1) -> Iterator[None]:
+    """Around a job that runs beside others. Once every core has one, splitting them up would only cost time."""
+    _occupied.append(cores)
+    try:
+        yield
+    finally:
+        _occupied.remove(cores)
+
+
+def occupied_cores() -> int:
+    return sum(_occupied)
 
 
 @cache
@@ -30,7 +59,7 @@ def bands(rows: int, count: int) -> list[slice]:
 
 def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str = "band") -> list[Result]:
     """The caller takes back each part that no thread has begun: they may all be waiting for what it makes."""
-    if len(parts) < 2:
+    if len(parts) < 2 or occupied_cores() >= CORES:
         return [work(part) for part in parts]
     futures = [_pool(pool).submit(work, part) for part in parts[1:]]
     try:

@@ -333,7 +333,7 @@ def test_processes_join_threads_that_leave_cores_idle(compositor, monkeypatch):
 
     monkeypatch.setattr(Worker, "_draw", in_turn)
     monkeypatch.setattr("compositor.batch.processes.CORES", 2)
-    monkeypatch.setattr("compositor.batch.processes._Team._measure", lambda _: (100, 1))
+    monkeypatch.setattr("compositor.batch.processes._Team._wanted", lambda *_: 1)
     images, deadline, reports = ["green.png", compositor.upload(solid(BLUE)).id], time.monotonic() + 60, []
 
     def rows():

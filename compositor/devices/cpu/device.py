@@ -18,6 +18,8 @@ from compositor.util.rects import FAR, Rect, area_of
 
 # Waking a thread takes about as long as this many tiles do.
 _TILES_FOR_A_THREAD = 200
+# Once glibc has freed a block this large, it reuses smaller ones. Otherwise each picture faults its pages in anew.
+_REUSED_BYTES = 31 << 20
 
 
 class CpuDevice:
@@ -26,6 +28,7 @@ class CpuDevice:
     def __init__(self) -> None:
         name = f"{target().cpu}, {CORES} cores of {target().lanes} lanes"
         self.adapter = Adapter(name=name, backend="CPU", software=True, max_texture_side=FAR)
+        np.empty(_REUSED_BYTES, np.uint8)
 
     def upload(self, texels: Texels) -> Texture:
         return texels
