@@ -62,7 +62,7 @@ def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[O
 
 
 class _Team:
-    """Starts with threads. If they leave cores idle, helpers take their places, as many as the work that is left pays for."""
+    """Starts with threads. If they leave cores idle, helpers take over, as many as the work that is left pays for."""
 
     def __init__(self, worker: Worker, recipe: Recipe) -> None:
         self._worker = worker

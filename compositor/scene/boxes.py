@@ -1,7 +1,7 @@
 """What a layer's size and place depend on, and the fields that would contradict each other over it."""
 
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
@@ -15,12 +15,12 @@ BOX_FIELDS = frozenset(("layout", "pin", "padding", "background", *MINIMA, *MAXI
 Hugs = tuple[bool, bool]
 """Whether a box takes its width, and its height, from what is in it."""
 
-_GEOMETRY = itemgetter(*POSITIONS, *SIZES)
+_GEOMETRY = attrgetter(*POSITIONS, *SIZES)
 
 
 def has_percentages(layers: list[Layer]) -> bool:
     """In a position or a size. It makes no Python call for a layer."""
-    return str in map(type, chain.from_iterable(map(_GEOMETRY, map(vars, layers))))
+    return str in map(type, chain.from_iterable(map(_GEOMETRY, layers)))
 
 
 def can_flow(layer: Layer) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from compositor.errors import InvalidInput
 from compositor.scene.boxes import BOX_FIELDS, Hugs, check_box, has_percentages, hugs
 from compositor.scene.content import MAX_CHARACTERS
-from compositor.scene.document import Layer, Scene
+from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.links import Family, check_clips, check_focus, check_knockout, check_receivers
 from compositor.scene.raster import TEXT_FIELDS
 from compositor.scene.stills import samples
@@ -63,7 +63,6 @@ _PLAIN_IMAGE = frozenset({"image", "radius", *_IMAGE_FIELDS, *_ON_A_PICTURE})
 _PLAIN_FILL = frozenset({"fill", "radius", *_ON_A_PICTURE})
 _PLAIN_SHAPE = frozenset({"fill", "shape", *_ON_A_PICTURE})
 _PLAIN_TEXT = frozenset({"text", "radius", "color", *_TEXT_FIELDS, *_ON_A_PICTURE})
-_DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
 
 
 def check_layers(scene: Scene) -> None:
@@ -84,13 +83,13 @@ def check_layers(scene: Scene) -> None:
             by_id[name], groups_of[name] = layer, groups
             if constrained:
                 check_box(layer, flex, parent_hugs)
-            if fields["blend"] != "pass-through" and (
-                (fields["image"] is not None and given <= _PLAIN_IMAGE)
+            if fields.get("blend") != "pass-through" and (
+                (fields.get("image") is not None and given <= _PLAIN_IMAGE)
                 or (
-                    fields["depth"] != "embedded"
+                    fields.get("depth") != "embedded"
                     and (
-                        (fields["fill"] is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
-                        or (type(fields["text"]) is str and given <= _PLAIN_TEXT)
+                        (fields.get("fill") is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
+                        or (type(fields.get("text")) is str and given <= _PLAIN_TEXT)
                     )
                 )
             ):
@@ -122,7 +121,7 @@ def check_layers(scene: Scene) -> None:
 
 def _check_fields(layer: Layer, parent: Parent) -> None:
     fields, given = layer.__dict__, layer.__pydantic_fields_set__
-    contents = [field for field in _CONTENT if fields[field] is not None]
+    contents = [field for field in _CONTENT if fields.get(field) is not None]
     if len(contents) > 1:
         raise InvalidInput(f"a layer has one content, not {' and '.join(contents)}", layer.id, contents[1])
     if not contents and layer.adjust is None:
@@ -184,7 +183,7 @@ def _refuse(layer: Layer, fields: Iterable[str], cause: str) -> None:
     given = layer.__pydantic_fields_set__
     for field in fields:
         if field in given:
-            value, default = getattr(layer, field), _DEFAULTS[field]
+            value, default = getattr(layer, field), DEFAULTS[field]
             if value is not None and (default is None or value != default):
                 raise InvalidInput(cause, layer.id, field)
 

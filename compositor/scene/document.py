@@ -256,6 +256,9 @@ class Layer(Model):
         return (depth.near, depth.far) if isinstance(depth, DepthMap) else (min(depth), max(depth))
 
 
+DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
+
+
 class Scene(Model):
     """A canvas and its layers."""
 

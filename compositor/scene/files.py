@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from compositor.errors import CompositorError, blaming
-from compositor.scene.document import Layer
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FILE_TYPES, FileLike
 
@@ -79,11 +78,9 @@ def _unless_same(old: Iterable[object], items: Iterable[object]) -> Iterable[obj
 
 def fields_of(node: object) -> Mapping[str, Any]:
     """Of a model or a mapping. Anything else has none."""
-    if type(node) is Layer:  # Both of the other tests are slow.
+    if hasattr(node, "__pydantic_fields_set__"):  # Far quicker than `isinstance` of an abstract class.
         return node.__dict__
-    if isinstance(node, Mapping):
-        return node
-    return vars(node) if isinstance(node, BaseModel) else {}
+    return node if isinstance(node, dict | Mapping) else {}
 
 
 def _updated(node: Any, updates: dict[str, Any]) -> Any:

@@ -8,22 +8,25 @@ from pydantic import ValidationError
 
 from compositor.errors import InvalidInput, LimitExceeded, TooLarge, Unreadable
 from compositor.scene.checks import check_layers
+from compositor.scene.common import with_common_built
 from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import explain
 from compositor.scene.files import fields_of
 from compositor.scene.naming import default_ids, with_ids
-from compositor.scene.plain import with_plain_built
 from compositor.settings import Settings
 
 SceneLike = Scene | Mapping[str, Any] | bytes
 
 
-def parse_scene(scene: SceneLike, settings: Settings) -> Scene:
-    """Validate and cross-check a scene, and give every layer an id. The caller's objects stay as they are."""
+def parse_scene(scene: SceneLike, settings: Settings, sparse: bool = False) -> Scene:
+    """Validate and cross-check a scene, and give every layer an id. The caller's objects stay as they are.
+
+    A `sparse` one is quicker to make, but only good for drawing: see common.py.
+    """
     if isinstance(scene, bytes):
         scene = read_json(scene, settings)
     if not isinstance(scene, Scene):
-        scene = _validated(_prepared(scene, settings), settings)
+        scene = _validated(_prepared(scene, settings, sparse), settings)
     layers, ids = _flattened(scene.layers, settings)
     if not all(issubclass(kind, Layer) for kind in set(map(type, layers))):  # Appending is not validated.
         raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
@@ -66,17 +69,15 @@ def _json_fault(error: ValueError) -> str:
     return f"it should begin with {{, not {start!r}" if start else "it is empty"
 
 
-def _prepared(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]:
+def _prepared(document: Mapping[str, Any], settings: Settings, sparse: bool) -> Mapping[str, Any]:
     """Layers are named before validation, since a dict is several times quicker to copy than a `Layer`."""
     if not isinstance(document, dict | Mapping):
         raise InvalidInput(f"a scene is a Scene, a dict or JSON bytes, not {type(document).__name__}")
     layers: Any = document.get("layers")
     if not (ids := _flattened(layers, settings)[1]):
         return document
-    return {
-        **document,
-        "layers": with_plain_built(with_ids(layers, iter(default_ids(ids))) if None in ids else layers),
-    }
+    named = with_ids(layers, iter(default_ids(ids))) if None in ids else layers
+    return {**document, "layers": with_common_built(named, sparse)}
 
 
 def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:
@@ -100,8 +101,8 @@ def _flattened(layers: object, settings: Settings) -> tuple[list[Any], list[str 
             raise LimitExceeded(f"groups are nested more than {limit} deep (max_group_depth)", field="layers")
         if len(found) + len(siblings) <= settings.max_layers:
             for layer in siblings:
-                kind = type(layer)
-                fields = layer if kind is dict else layer.__dict__ if kind is Layer else fields_of(layer)
+                is_model = hasattr(layer, "__pydantic_fields_set__")
+                fields = layer if type(layer) is dict else vars(layer) if is_model else fields_of(layer)
                 found.append(layer)
                 ids.append(name if isinstance(name := fields.get("id"), str) else None)
                 if (children := fields.get("layers")) is not None:

@@ -109,5 +109,5 @@ class Service:
         self.storage.close()
 
     def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
-        parsed = scene.scene if isinstance(scene, Checked) else parse_scene(scene, self.settings)
+        parsed = scene.scene if isinstance(scene, Checked) else parse_scene(scene, self.settings, sparse=True)
         return parsed, self.assets.resolver(self.assets.with_urls(parts, parsed))

@@ -12,11 +12,11 @@ from PIL import ImageColor
 from pydantic import ValidationError
 
 from compositor import InvalidInput, Layer, LimitExceeded, Scene, Settings, TooLarge, Unreadable
+from compositor.scene.common import with_common_built
 from compositor.scene.document import walk
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
 from compositor.scene.parse import parse_scene
-from compositor.scene.plain import with_plain_built
 from compositor.scene.values import parse_color
 
 SETTINGS = Settings()
@@ -255,7 +255,7 @@ def test_the_quick_way_for_plain_layers_agrees_with_pydantic(seed):
     ]
     for _ in range(40):
         layer = {name: dice.choice(values) for name in dice.sample(names, dice.randint(1, 2))}
-        [quick] = with_plain_built([layer])
+        [quick] = with_common_built([layer])
         try:
             usual = Layer.model_validate(layer)
         except ValidationError:
@@ -263,3 +263,6 @@ def test_the_quick_way_for_plain_layers_agrees_with_pydantic(seed):
         else:
             assert (repr(quick), quick.model_fields_set) == (repr(usual), usual.model_fields_set)
             assert pickle.loads(pickle.dumps(quick)) == usual
+            [sparse] = with_common_built([layer], sparse=True)
+            assert [getattr(sparse, name) for name, _ in usual] == [value for _, value in usual]
+            assert sparse.model_dump(exclude_unset=True) == usual.model_dump(exclude_unset=True)

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from compositor.render.layout.geometry import Floats, Indices
-from compositor.scene.document import Layer, Scene
+from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.links import clip_bases
 
 ROOT = -1
-_DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
 _FIELDS_SET = attrgetter("__pydantic_fields_set__")
 
 
@@ -54,7 +53,7 @@ class Tree:
         if field not in self.given:
             return []
         if field not in self._having:
-            values, default = enumerate(map(attrgetter(field), self.layers)), _DEFAULTS[field]
+            values, default = enumerate(map(attrgetter(field), self.layers)), DEFAULTS[field]
             if default is None:
                 self._having[field] = [at for at, value in values if value is not None]
             else:

@@ -1,6 +1,7 @@
 """A layer as a box that can be asked for its size. Axis 0 is x, and axis 1 is y."""
 
 import math
+from operator import attrgetter
 from typing import NamedTuple
 
 from compositor.scene.boxes import MAXIMA, MINIMA, SIZES
@@ -39,9 +40,8 @@ class Box:
         self.layer = layer
         self.padding = left, top, right, bottom = sides_of(layer.padding)
         self.padded = left + right, top + bottom
-        fields = vars(layer)
         self._sizes, self._minima, self._maxima = (
-            (fields[across], fields[down]) for across, down in (SIZES, MINIMA, MAXIMA)
+            attrgetter(*names)(layer) for names in (SIZES, MINIMA, MAXIMA)
         )
 
     @property

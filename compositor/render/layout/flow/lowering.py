@@ -2,7 +2,7 @@
 
 import math
 from itertools import chain
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
 from compositor.errors import InvalidInput
@@ -15,13 +15,12 @@ from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
 from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
-from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.document import DEFAULTS, Layer, Scene, walk
 
 _LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
-_DEFAULTS = {name: Layer.model_fields[name].default for name in _LOWERED}
-_CLEARED = {name: _DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
-_GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), itemgetter("layers")
-_DEPTH = itemgetter("depth")
+_CLEARED = {name: DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
+_GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), attrgetter("layers")
+_DEPTH = attrgetter("depth")
 _EMPTY = Layer.model_construct()
 _TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
@@ -30,15 +29,11 @@ def needs_lowering(layers: list[Layer]) -> bool:
     """It runs before every render, and makes no Python call for a plain layer."""
     while layers:
         given: set[str] = set().union(*map(_GIVEN, layers))
-        if has_percentages(layers) or ("depth" in given and str in map(type, map(_DEPTH, map(vars, layers)))):
+        if has_percentages(layers) or ("depth" in given and str in map(type, map(_DEPTH, layers))):
             return True
         if not given.isdisjoint(_LOWERED) and any(map(_asks, layers)):
             return True
-        layers = (
-            list(chain.from_iterable(filter(None, map(_CHILDREN, map(vars, layers)))))
-            if "layers" in given
-            else []
-        )
+        layers = list(chain.from_iterable(filter(None, map(_CHILDREN, layers)))) if "layers" in given else []
     return False
 
 
@@ -51,7 +46,7 @@ def _asks(layer: Layer) -> bool:
     """Whether it has a field that the engine does not know."""
     for name in _LOWERED & layer.__pydantic_fields_set__:
         value = getattr(layer, name)
-        if value != _DEFAULTS[name] and (name != "warp" or value.cylinder):
+        if value != DEFAULTS[name] and (name != "warp" or value.cylinder):
             return True
     return layer.depth == "embedded"
 
@@ -162,7 +157,7 @@ def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
         changes["x"] = round(frame.left + lead(layer, 0, frame.width), 6)
         changes["y"] = round(frame.top + lead(layer, 1, frame.height), 6)
     return layer.model_copy(
-        update={name: value for name, value in changes.items() if value is not vars(layer)[name]}
+        update={name: value for name, value in changes.items() if value is not getattr(layer, name)}
     )
 
 

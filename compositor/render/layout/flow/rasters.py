@@ -7,11 +7,11 @@ import numpy as np
 
 from compositor.errors import InvalidInput
 from compositor.render.layout.flow.files import Files
-from compositor.scene.document import Layer
+from compositor.scene.document import DEFAULTS, Layer
 from compositor.scene.raster import OF_THE_PICTURE, fingerprint
 
 IMPORTED = frozenset({"raster", "font_name", "case"})
-_DEFAULTS = {name: Layer.model_fields[name].default for name in (*OF_THE_PICTURE, "raster")}
+_CLEARED = {name: DEFAULTS[name] for name in (*OF_THE_PICTURE, "raster")}
 
 
 def with_plain_text(layers: list[Layer], files: Files, shown: bool = True) -> list[Layer]:
@@ -31,7 +31,7 @@ def _plain(layer: Layer, files: Files, shown: bool) -> Layer:
             "rotation": layer.rotation - raster.rotation,
             "scale": tuple(np.broadcast_to(np.divide(layer.scale, raster.scale), 2).tolist()),
         }
-        return layer.model_copy(update=_DEFAULTS | placed | {"image": raster.image})
+        return layer.model_copy(update=_CLEARED | placed | {"image": raster.image})
     if layer.font_name and layer.font is None and shown and layer.characters.strip():
         cause = f"to change its text, give the font {layer.font_name!r}, or a like one, as a file"
         raise InvalidInput(cause, layer.id, "font")

@@ -1,7 +1,7 @@
 """A quicker way from dicts to layers, for those that set only common fields.
 
 Pydantic visits every field of a `Layer`, given or not. Here it checks only the common ones, by the same
-annotations, and the defaults come in one copy. Anything else, a faulty layer too, goes the usual way.
+annotations, and the defaults come in one copy, or not at all. Anything else, a faulty layer too, goes the usual way.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,14 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from compositor.scene.document import Layer
+from compositor.scene.document import DEFAULTS, Layer
 
 _COMMON = frozenset(
     (
         *("id", "image", "fill", "x", "y", "width", "height", "anchor", "scale", "rotation"),
-        *("fit", "depth", "opacity", "blend", "radius", "label"),
+        *("corners", "fit", "depth", "opacity", "blend", "radius", "label"),
     )
 )
-_DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
 
 
 @cache
@@ -29,25 +28,43 @@ def _validator() -> TypeAdapter[list[dict[str, Any]]]:
     return TypeAdapter(list[common], config=ConfigDict(allow_inf_nan=False))  # type: ignore[arg-type]
 
 
-def with_plain_built(layers: Sequence[Any]) -> list[Any]:
-    """The same layers, in which each plain and valid dict has become a `Layer`."""
+@cache
+def _sparse_layer() -> type[Layer]:
+    """Its instances hold only what was given, and find the defaults in the class.
+
+    That is a tenth of the memory. But they dump and compare without the defaults, so users must never see one.
+    """
+
+    class SparseLayer(Layer):
+        pass
+
+    for name, default in DEFAULTS.items():
+        setattr(SparseLayer, name, default)
+    return SparseLayer
+
+
+def with_common_built(layers: Sequence[Any], sparse: bool = False) -> list[Any]:
+    """The same layers, in which each valid dict of common fields has become a `Layer`."""
     built, places = list(layers), []
     for at, layer in enumerate(layers):
         if type(layer) is dict:
             if _COMMON.issuperset(layer):
                 places.append(at)
             elif type(layer.get("layers")) is list:
-                built[at] = {**layer, "layers": with_plain_built(layer["layers"])}
+                built[at] = {**layer, "layers": with_common_built(layer["layers"], sparse)}
     try:
         valid = _validator().validator.validate_python([layers[at] for at in places])
     except ValidationError:
         return built
-    new, put = object.__new__, object.__setattr__
+    new, put, kind = object.__new__, object.__setattr__, _sparse_layer() if sparse else Layer
+    given: set[str] = set()
     for at, fields in zip(places, valid, strict=True):
+        if not sparse or fields.keys() != given:  # Nothing is assigned to a sparse layer, so like ones share.
+            given = set(fields)
         # As `model_construct` ends, without its own visit to every field.
-        built[at] = layer = new(Layer)
-        put(layer, "__dict__", _DEFAULTS | fields)
-        put(layer, "__pydantic_fields_set__", set(fields))
+        built[at] = layer = new(kind)
+        put(layer, "__dict__", fields if sparse else DEFAULTS | fields)
+        put(layer, "__pydantic_fields_set__", given)
         put(layer, "__pydantic_extra__", None)
         put(layer, "__pydantic_private__", None)
     return built
