@@ -3,23 +3,24 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel
 
 from compositor.batch.workbooks.cells import Faulty, Number
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.patch import plain
+from compositor.scene.paths import target_of
 
 Kinds = frozenset[object]
 """Types such as `float`, `Literal` for a choice of words, and "share" where 50% means 0.5."""
 
-_SHARES = {"opacity", "scale", "depth", "fade", "line_height"}
+# Beside the fields that end at 1, these take percentages as shares.
+_FACTORS = {"scale", "line_height", "zoom", "squash"}
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.", " \xa0\u202f'’")
@@ -31,14 +32,10 @@ _TRUTHS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar", "nein", "nee", "n
 @lru_cache(4096)
 def kinds_of(path: tuple[str, ...]) -> Kinds:
     """Empty if a layer has no such field."""
-    kinds: list[object] = [Layer]
-    for name in path:
-        models = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
-        fields = [model.model_fields[name] for model in models if name in model.model_fields]
-        kinds = [kind for field in fields for kind in _branches(field.annotation)]
-    return frozenset(
-        kinds + ["share"] * (bool(kinds) and path[-1] in _SHARES) + ["text"] * (path in (("text",), ("qr",)))
-    )
+    if any(map(str.isdecimal, path)) or not (target := target_of(Layer, ".".join(path))):
+        return frozenset()
+    is_share = path[-1] in _FACTORS or bool(target.numbers and target.numbers.most == 1)
+    return target.kinds.union(["share"] * is_share, ["text"] * (path in (("text",), ("qr",))))
 
 
 def is_empty(value: object) -> bool:
@@ -114,14 +111,3 @@ def _number(cell: str, is_share: bool, table_mark: str | None) -> object:
     except ValueError:
         return cell
     return (value / 100 if is_share else f"{value:.12g}%") if percent else value
-
-
-def _branches(annotation: object) -> Iterator[object]:
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        yield from _branches(arguments[0])
-    elif origin in (Union, type(int | str)):
-        for argument in arguments:
-            yield from _branches(argument)
-    else:
-        yield origin or annotation

@@ -33,18 +33,25 @@ class Folder:
         self.path = path
         self._ledger = ledger
         self._overwrite = overwrite
+        self._foreign: set[str] = set()
+        """Other people's files that may be replaced, and have not been yet."""
 
     def claim(self, name: str) -> Receipt | None:
         """Make sure that the name may be written to. Returns the receipt of what is there, if it counts."""
         entry = self._ledger.execute("SELECT recipe, content FROM files WHERE name = ?", [name]).fetchone()
         if entry is not None:
             return Receipt(*entry) if entry[0] and not self._overwrite else None
-        if not self._overwrite and os.path.lexists(self.path / name):
-            raise Conflict(f"{name!r} is there already, and no batch wrote it: move it, or ask to overwrite")
+        if os.path.lexists(self.path / name):
+            if not self._overwrite:
+                raise Conflict(
+                    f"{name!r} is there already, and no batch wrote it: move it, or ask to overwrite"
+                )
+            self._foreign.add(name)
         self._ledger.execute("INSERT INTO files (name) VALUES (?)", [name])
         return None
 
     def record(self, drawn: Drawn) -> None:
+        self._foreign.discard(drawn.file_name)
         values = *drawn.receipt, drawn.sheet, drawn.file_name
         self._ledger.execute("UPDATE files SET recipe = ?, content = ?, sheet = ? WHERE name = ?", values)
 
@@ -59,6 +66,7 @@ class Folder:
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         write_whole(self.path / name, chunks)
+        self._foreign.discard(name)
 
     def read(self, name: str) -> bytes:
         """Nothing, if it is not there."""
@@ -74,7 +82,7 @@ class Folder:
 
     def discard(self, name: str) -> None:
         """Delete a file, if it is a batch's."""
-        if self.owns(name):
+        if self.owns(name) and name not in self._foreign:
             (self.path / name).unlink(missing_ok=True)
 
     def remove(self, name: str) -> None:

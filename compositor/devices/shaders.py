@@ -3,11 +3,18 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from compositor import wgsl
 from compositor.devices.cpu.compiler.source import File
 
 _ROOT = Path(wgsl.__file__).parent
+_ENTRY_POINT = re.compile(r"@compute\s+@workgroup_size\(\s*\w+\s*,\s*(\w+)\s*\)\s*fn\s+(\w+)")
+
+
+class _EntryPoint(NamedTuple):
+    file: str
+    workgroup_height: str
 
 
 @cache
@@ -25,20 +32,20 @@ def files_of(*names: str) -> list[File]:
 
 
 @cache
-def goes_by_columns(kernel: str) -> bool:
-    return f"@workgroup_size(TILE, 1)\nfn {kernel}(" in _read(kernels()[kernel]).text
+def _entry_points() -> dict[str, _EntryPoint]:
+    paths = sorted(path for folder in ("tiles", "filters") for path in (_ROOT / folder).glob("*.wgsl"))
+    return {
+        kernel: _EntryPoint(name, height)
+        for name in (f"{path.parent.name}/{path.stem}" for path in paths)
+        for height, kernel in _ENTRY_POINT.findall(_read(name).text)
+    }
 
 
-@cache
 def kernels() -> dict[str, str]:
     """Each compute entry point, with its file."""
-    names = (
-        f"{path.parent.name}/{path.stem}"
-        for folder in ("tiles", "filters")
-        for path in (_ROOT / folder).glob("*.wgsl")
-    )
-    return {
-        entry: name
-        for name in sorted(names)
-        for entry in re.findall(r"@compute.*\nfn (\w+)", _read(name).text)
-    }
+    return {kernel: entry.file for kernel, entry in _entry_points().items()}
+
+
+def goes_by_columns(kernel: str) -> bool:
+    """Whether its workgroups are one line high."""
+    return _entry_points()[kernel].workgroup_height == "1"

@@ -11,13 +11,13 @@ from compositor.scene.values import Color, Coordinate, FileRef, Fraction, Model
 Level = Annotated[float, Field(ge=0, le=255)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
 Gamma = Annotated[float, Field(ge=0.01, le=10)]
-Stops = Annotated[float, Field(ge=-20, le=20)]
+ExposureStops = Annotated[float, Field(ge=-20, le=20)]
 
 
 class Exposure(Model):
     """In linear light: (colour × 2^stops + offset)^(1 / gamma)."""
 
-    stops: Stops = 0
+    stops: ExposureStops = 0
     offset: Annotated[float, Field(ge=-1, le=1)] = 0
     gamma: Gamma = 1
 
@@ -165,7 +165,7 @@ class Adjustment(Model):
     hue: Coordinate | None = None
     """Degrees, as CSS `hue-rotate`."""
     invert: Fraction | None = None
-    exposure: Stops | Exposure | None = None
+    exposure: ExposureStops | Exposure | None = None
     """A number is stops."""
     levels: Levels | None = None
     curves: Curves | None = None

@@ -29,6 +29,8 @@ class Target(NamedTuple):
     numbers: Numbers | None
     color: bool
     percentage: bool
+    kinds: frozenset[object]
+    """Such as `float`, `list` or `Literal`: one for each branch of a union."""
 
 
 @lru_cache(maxsize=1024)
@@ -39,7 +41,8 @@ def target_of(model: type[BaseModel], path: str) -> Target | None:
     strings = [rule for kind, rules in leaves if kind is str for rule in rules]
     color = any(getattr(rule, "json_schema_extra", None) == {"format": "color"} for rule in strings)
     percentage = any(getattr(rule, "pattern", "").endswith("%$") for rule in strings)
-    return Target(next(numbers, None), color, percentage) if leaves else None
+    kinds = frozenset(get_origin(kind) or kind for kind, _ in leaves)
+    return Target(next(numbers, None), color, percentage, kinds) if leaves else None
 
 
 def _leaves(kind: Any, rules: tuple[Any, ...], path: Sequence[str]) -> Iterator[tuple[Any, tuple[Any, ...]]]:

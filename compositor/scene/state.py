@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from compositor.scene.values import Color, Distance, Fraction, Model
-from compositor.scene.values import Coordinate as Offset
+from compositor.scene.values import Color, Coordinate, Distance, Fraction, Model
 
 Byte = Annotated[int, Field(ge=0, le=255)]
 Comparison = Literal[
@@ -66,7 +65,7 @@ class State(Model):
     alpha_cutoff: Fraction | None = 0
     """A fragment whose alpha is at or below this is dropped; null drops none."""
     color_write: bool = True
-    scissor: tuple[Offset, Offset, Distance, Distance] | None = None
+    scissor: tuple[Coordinate, Coordinate, Distance, Distance] | None = None
     """[x, y, width, height] on the canvas."""
     stencil: Stencil | None = None
     stencil_back: Stencil | None = None

@@ -140,6 +140,8 @@ def test_other_peoples_files_are_not_replaced_unless_that_is_asked_for(composito
     for _ in range(2):
         (failure,) = compositor.batch(SCENE, rows, ".").failures
         assert "no batch wrote it" in str(failure) and Path("green.png").read_bytes() == before
+    assert compositor.batch(SCENE, [{"file": "green", "box.x": "far"}], ".", overwrite=True).failures
+    assert Path("green.png").read_bytes() == before and compositor.batch(SCENE, rows, ".").failures
     assert compositor.batch(SCENE, rows, ".", overwrite=True).drawn == 1
     assert Path("green.png").read_bytes() != before
 

@@ -136,8 +136,11 @@ def test_an_empty_cell_keeps_the_scenes_value_but_never_its_placeholder_text(rea
 
 
 def test_percentages_and_codes(read):
-    ((_, overrides),) = read("photo.width;photo.opacity;title.qr\n12,5 %;50%;[007]")
-    assert overrides == {"photo": {"width": "12.5%", "opacity": 0.5}, "title": {"qr": "[007]"}}
+    ((_, overrides),) = read("photo.width;photo.opacity;title.qr;title.fill_opacity\n12,5 %;50%;[007];25%")
+    assert overrides == {
+        "photo": {"width": "12.5%", "opacity": 0.5},
+        "title": {"qr": "[007]", "fill_opacity": 0.25},
+    }
 
 
 def test_values_as_pandas_gives_them():

@@ -59,7 +59,6 @@ def test_random_programs_agree_with_wgpu(seed):
         ("cos(x)", np.cos, -10, 10),
         ("atan2(x, 0.7)", lambda x: np.arctan2(x, 0.7), -9, 9),
         ("atan2(-0.7, x)", lambda x: np.arctan2(-0.7, x), -9, 9),
-        ("smoothstep(0.0, 2.0, x)", lambda x: (t := (x / 2).clip(0, 1)) * t * (3 - 2 * t), -1, 3),
         (
             "f32(pack4x8unorm(vec4f(x, 0.0, 1.0, 0.0)))",
             lambda x: np.rint(x.clip(0, 1) * 255) + 0xFF0000,

@@ -8,6 +8,11 @@ fn offset_at(field: i32, px: vec2i) -> vec2f {
     return select(vec2f(NOWHERE), vec2f(plane_at(field, 0, px), plane_at(field, 1, px)), is_on(field, px));
 }
 
+// From the contour in the field of texture 1, and below zero inside it.
+fn distance_outside(px: vec2i, alpha: f32) -> f32 {
+    return length(offset_at(1, px)) * select(1.0, -1.0, alpha >= 0.5);
+}
+
 fn write_offset(px: vec2i, offset: vec2f) {
     write_plane(px, 0, offset.x);
     write_plane(px, 1, offset.y);
@@ -55,7 +60,7 @@ fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     if in_rect(px, job.rect) {
         let shape = alpha_at(2, px);
-        let outside = length(offset_at(1, px)) * select(1.0, -1.0, shape >= 0.5);
+        let outside = distance_outside(px, shape);
         let parts = saturate(job.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(job.params.xy > vec2f(0.0));
         let across = saturate(select(SOFT_EDGE, NOWHERE, job.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
         write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, job.params.z)));

@@ -24,7 +24,7 @@ fn slope(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     if in_rect(px, job.rect) {
         let shape = alpha_at(2, px);
-        let outside = length(offset_at(1, px)) * select(1.0, -1.0, shape >= 0.5);
+        let outside = distance_outside(px, shape);
         let height = saturate(0.5 + (job.params.x - outside) * job.params.y);
         let raised = select(height, max(height, shape), job.params.x > 0.0);
         write_plane(px, 0, select(raised, min(height, shape), job.params.x < 0.0));

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import wgpu
 
-_STAGES = wgpu.ShaderStage
-_READ_ONLY, _SCRATCH = 5, 5
+_VISIBLE = wgpu.ShaderStage
+_READ_ONLY = 5
+"""How many bindings come before the scratch and the heap."""
 
 
 @cache
 def layout_of(device: wgpu.GPUDevice) -> wgpu.GPUBindGroupLayout:
     read_only = {
-        "visibility": _STAGES.COMPUTE | _STAGES.VERTEX | _STAGES.FRAGMENT,
+        "visibility": _VISIBLE.COMPUTE | _VISIBLE.VERTEX | _VISIBLE.FRAGMENT,
         "buffer": {"type": "read-only-storage"},
     }
-    writable = {"visibility": _STAGES.COMPUTE | _STAGES.FRAGMENT, "buffer": {"type": "storage"}}
+    writable = {"visibility": _VISIBLE.COMPUTE | _VISIBLE.FRAGMENT, "buffer": {"type": "storage"}}
     entries = [
         {"binding": at, **kind} for at, kind in enumerate([*[read_only] * _READ_ONLY, writable, writable])
     ]
@@ -46,7 +47,7 @@ class Bindings:
         sizes = [each.nbytes for each in contents] + [0] * (_READ_ONLY - len(contents))
         buffers = [
             *map(self.buffer, range(_READ_ONLY), sizes),
-            self.buffer(_SCRATCH, 4 * scratch_words),
+            self.buffer("scratch", 4 * scratch_words),
             heap,
         ]
         for buffer, content in zip(buffers, contents, strict=False):

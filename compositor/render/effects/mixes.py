@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from compositor.assets.color.spaces import D50, xyz_to_srgb
 from compositor.assets.color.transfer import decode_srgb
 from compositor.devices.declarations import WGSL
 from compositor.errors import InvalidInput, blaming
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Entry
 from compositor.render.display_list.gradients import ramps_of
+from compositor.render.layout.geometry import Floats
 from compositor.scene.adjust import Adjustment, ColorBalance, PhotoFilter, SelectiveColor
 from compositor.scene.paint import placed
 from compositor.scene.values import FileLike, parse_color
 
 # From linear sRGB, at D50.
-_TO_XYZ = np.array([[0.43607, 0.38515, 0.14307], [0.22249, 0.71687, 0.06061], [0.01392, 0.09708, 0.71410]])
+_TO_XYZ = np.linalg.inv(xyz_to_srgb(D50))
 # By the sign that `with_inks_changed` picks them by.
 _RANGES = {
     1: ("reds", "greens", "blues"),
@@ -83,5 +85,11 @@ def _lookup(file: FileLike, node: Node) -> Entry:
         if info.media_type != "application/x-cube":
             raise InvalidInput(f"a lookup table is a .cube file, and this is {info.media_type}")
         node.builder.spend(16 * info.width * info.height)
-        colors = files.library.samples(source).reshape(-1, 3)
-    return Entry(WGSL.STEP_LOOKUP, np.pad(np.vstack([[info.width] * 3, colors]), ((0, 0), (0, 1))))
+        table = files.library.cache.get(("lookup", source.id), lambda: _cube(files.library.samples(source)))
+    return Entry(WGSL.STEP_LOOKUP, table)
+
+
+def _cube(samples: Floats) -> Floats:
+    """Its side, and then its colours."""
+    colors = np.vstack([[samples.shape[1]] * 3, samples.reshape(-1, 3)], dtype=np.float32)
+    return np.pad(colors, ((0, 0), (0, 1)))

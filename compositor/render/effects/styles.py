@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NO_TABLE
 from compositor.render.display_list import paints
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
 from compositor.render.display_list.draws import WHITE, Draw, premultiplied
-from compositor.render.display_list.lists import Filter, Offscreen, filtered
+from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
 from compositor.render.effects.outline import Contour, Stroke
 from compositor.render.layout.geometry import Floats, Point, moved
 from compositor.scene import styles
@@ -145,7 +144,7 @@ def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
     def side(is_outer: bool) -> list[Draw | None]:
         if not (rect := overlap(grown(height.rect, 1), grown(shape.rect, 1))):
             return []
-        table = _table(np.outer(heights, (-1 if is_outer and effect.style == "pillow" else 1, 0, 0, 0)))
+        table = table_of(np.outer(heights, (-1 if is_outer and effect.style == "pillow" else 1, 0, 0, 0)))
         relief = filtered([height], [Filter("relief", rect, 1, lamp, table)])
         tones = (lit, effect.highlight, effect.highlight_blend), (-lit, effect.shadow, effect.shadow_blend)
         draws = list[Draw | None]()
@@ -229,9 +228,5 @@ def _tinted(
         return None
     colors[len(colors) // 2 if least else 0] *= not is_outer
     node.builder.spend(OFFSCREEN_WORK + area_of(rect))
-    tinted = filtered([field], [Filter("tint", rect, 4, (*offset, mirrored, least), _table(colors))])
+    tinted = filtered([field], [Filter("tint", rect, 4, (*offset, mirrored, least), table_of(colors))])
     return (draw := node.showing(tinted, rect)) and draw.but(set_flags=WGSL.TO_LINEAR * node.builder.linear)
-
-
-def _table(lines: Floats) -> np.ndarray:
-    return np.vstack([NO_TABLE, lines], dtype=np.float32)

@@ -11,11 +11,6 @@ fn exp(x: f32) -> f32 { return exp2(x * 1.44269504); }
 fn log(x: f32) -> f32 { return log2(x) * 0.69314718; }
 fn cos(x: f32) -> f32 { return sin(x + 1.57079633); }
 
-fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
-    let t = saturate((x - low) / (high - low));
-    return t * t * (3.0 - 2.0 * t);
-}
-
 // The whole part goes into the exponent's bits, and the rest into Taylor's series.
 fn exp2(x: f32) -> f32 {
     let bounded = clamp(x, -126.0, 127.0);
