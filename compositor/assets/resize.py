@@ -1,16 +1,17 @@
 """Bicubic resampling that neither aliases nor lets hidden colour bleed.
 
 It is done in float: in eight bits a faint pixel would lose its hue, and the filter's overshoot would be clipped between
-its two passes. The kernel runs on the CPU whichever device draws, since the pixels and the cache are there.
+its two passes.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import ceil, floor
 
 import numpy as np
 
+from compositor.devices.cpu.filters import as_texels, run_filter
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Device, Dispatch, Texels, placeholder
+from compositor.devices.protocol import Texels
 from compositor.util.pixels import Pixels
 from compositor.util.rects import parts_of
 
@@ -23,7 +24,6 @@ _MOST_REDUCTION, _FIRST_REDUCTION = 64, 8
 _BAND_ROWS = 256
 # Weights are worked out for so many outputs at a time, since they take far more memory than a thin image does.
 _SECTION = 2048
-_NOTHING = placeholder(0)
 
 
 def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) -> Pixels:
@@ -39,22 +39,14 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
         return resize(resize(pixels, first, extent), size)
     if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
         pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
-    words = np.ascontiguousarray(pixels).view(np.uint32)[None, ..., 0]
-    source, result = Texels((0, 0, len(pixels[0]), len(pixels)), words), Texels.empty((0, 0, width, height))
+    source = as_texels(np.ascontiguousarray(pixels).view(np.uint32)[..., 0])
+    result = Texels.empty((0, 0, width, height))
     for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
         across = _filter(left, right, width, part[0] // _SECTION, 2)
         down = _filter(top, bottom, height, part[1] // _SECTION, 1)
         ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
-        textures = _NOTHING, source, across, down
-        _processor().run(Dispatch("resample", part, result, textures, {}, stack_planes=ring_planes))
+        run_filter("resample", part, result, source, across, down, stack_planes=ring_planes)
     return result.words.view(np.uint8).reshape(height, width, 4)
-
-
-@cache
-def _processor() -> Device:
-    from compositor.devices.cpu.device import CpuDevice  # LLVM is slow to import.
-
-    return CpuDevice()
 
 
 def _first_side(source: float, target: int) -> int:

@@ -7,12 +7,13 @@ import simplejpeg
 
 from compositor.encode.options import Options
 from compositor.encode.profiles import on_white, srgb_profile
+from compositor.encode.recent import encoded
 from compositor.util.bands import in_parallel
 from compositor.util.pixels import Pixels
 
 _START, _JFIF, _EXIF, _ICC = b"\xff\xd8", 0xE0, 0xE1, 0xE2
 _FRAME, _FIRST_RESTART, _SCAN, _RESTART_INTERVAL, _END = 0xC0, 0xD0, 0xDA, 0xDD, b"\xff\xd9"
-_STRIP_PIXELS = 1 << 17
+_STRIP_PIXELS = 1 << 16
 _PROFILE_PART = 65_519
 
 
@@ -43,12 +44,15 @@ def bare_jpeg(pixels: Pixels, options: Options) -> bytes:
     rows = unit * ceil(_STRIP_PIXELS / width / unit)
 
     def strip_of(top: int) -> bytes:
-        part = pixels[top : top + rows]
-        samples, channels = (~part, "CMYK") if options.cmyk else (on_white(part), "RGBX")
-        return bytes(simplejpeg.encode_jpeg(samples, quality, channels, chroma))
+        return encoded(_strip, pixels[top : top + rows], quality, chroma, options.cmyk)
 
     strips = in_parallel(strip_of, range(0, height, rows))
     return strips[0] if len(strips) == 1 else _joined(strips, height, rows // unit * ceil(width / unit))
+
+
+def _strip(pixels: Pixels, quality: int, chroma: str, cmyk: bool) -> bytes:
+    samples, channels = (~pixels, "CMYK") if cmyk else (on_white(pixels), "RGBX")
+    return bytes(simplejpeg.encode_jpeg(samples, quality, channels, chroma))
 
 
 def _joined(strips: list[bytes], height: int, units_in_a_strip: int) -> bytes:

@@ -3,6 +3,7 @@
 from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compositor.encode.options import Options
 from compositor.encode.png import deflated_rows
@@ -40,19 +41,18 @@ def _images(pixels: Pixels, options: Options) -> list[bytes]:
     """The colours, and then their alpha if they need one."""
     height, width, _ = pixels.shape
     common = f"/Type /XObject /Subtype /Image /Width {width} /Height {height} /BitsPerComponent 8 /ColorSpace"
+    words = pixels.view(np.uint32)[..., 0]
 
-    def lossless(entries: str, samples: Pixels, channels: int) -> bytes:
-        filters = f"/FlateDecode /DecodeParms << /Predictor 12 /Colors {channels} /Columns {width} >>"
-        return _object(
-            f"{common} {entries} /Filter {filters}", deflated_rows(samples, drop_alpha=channels == 3)
-        )
+    def lossless(entries: str, samples: NDArray[np.uint32], channels: int) -> bytes:
+        filters = f"/FlateDecode /DecodeParms << /Predictor 14 /Colors {channels} /Columns {width} >>"
+        return _object(f"{common} {entries} /Filter {filters}", deflated_rows(samples, channels))
 
     masked = not options.cmyk and not is_opaque(pixels)
     entries = "/DeviceCMYK" if options.cmyk else f"[/ICCBased {_PROFILE} 0 R]"
     entries += f" /SMask {_MASK} 0 R" * masked
-    masks = [lossless("/DeviceGray", np.ascontiguousarray(pixels[..., 3]), 1)] if masked else []
+    masks = [lossless("/DeviceGray", pixels[..., 3].astype(np.uint32), 1)] if masked else []
     if options.quality is None:
-        return [lossless(entries, pixels, 4 if options.cmyk else 3), *masks]
+        return [lossless(entries, words, 4 if options.cmyk else 3), *masks]
 
     from compositor.encode.jpeg import bare_jpeg
 

@@ -1,47 +1,38 @@
-"""PNG at the speed of ISA-L.
+"""PNG. Rows are filtered and deflated in bands, in parallel, and the bands laid end to end are one deflate stream."""
 
-Rows are filtered in NumPy and deflated in bands, in parallel. Each band but the last ends in a sync
-flush, on a byte boundary, so the bands laid end to end are one deflate stream. Recent bands are kept,
-so after a small edit only the rows that changed are compressed again.
-"""
-
-import secrets
 import struct
-import threading
-from collections.abc import Hashable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
 from isal import isal_zlib
 from numpy.typing import NDArray
-from xxhash import xxh3_128_digest
 
 from compositor.encode.options import Options
+from compositor.encode.recent import encoded
 from compositor.util.bands import bands, in_parallel
-from compositor.util.pixels import Pixels, as_image, is_opaque
+from compositor.util.pixels import Pixels, is_opaque
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _GREY, _RGB, _RGBA = 0, 2, 6
-_UP_FILTER = 2
+_PIXEL_BYTES = {_GREY: 2, _RGB: 3, _RGBA: 4}
+_PAETH_FILTER = 4
 _PERCEPTUAL = b"\0"
 _INCH, _METRES = 0.0254, 1
 _PLAIN = Options()
-_ZLIB_HEADER = b"\x78\x01"
+_ZLIB_HEADER, _LAST_BLOCK = b"\x78\1", b"\3\0"
 _ADLER_MODULUS = 65521
-_BAND_BYTES = 1 << 19  # Small enough to stay in a core's cache from the filter to the compressor.
-_RECENT_BYTES = 16 << 20
-_SEED = secrets.randbits(64)  # So that nobody can make two bands with one digest.
+_BAND_PIXELS = 1 << 17  # Few enough to stay in a core's cache from the filter to the compressor.
 
 
-class _Band(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Band:
     chunk: bytes
     adler: int
-    length: int
+    filtered_bytes: int
 
-
-_recent: LRUCache[Hashable, _Band] = LRUCache(_RECENT_BYTES, lambda band: len(band.chunk) + 500)
-_lock = threading.Lock()
+    def __len__(self) -> int:
+        return len(self.chunk)
 
 
 def encode_png(array: NDArray[Any], options: Options = _PLAIN) -> bytes:
@@ -49,46 +40,21 @@ def encode_png(array: NDArray[Any], options: Options = _PLAIN) -> bytes:
     height, width = array.shape[:2]
     if array.ndim == 2:
         depth, color_type, notes = 16, _GREY, []
-        array = array.astype(">u2").view(np.uint8)
+        words = array.byteswap().astype(np.uint32)
     else:
         depth, color_type = 8, _RGB if is_opaque(array) else _RGBA
         profile = options.profile and chunk(b"iCCP", b"ICC profile\0\0", isal_zlib.compress(options.profile))
-        notes = [profile or chunk(b"sRGB", _PERCEPTUAL)]
+        words, notes = array.view(np.uint32)[..., 0], [profile or chunk(b"sRGB", _PERCEPTUAL)]
     if options.dpi:
         notes.append(chunk(b"pHYs", struct.pack(">IIB", *[round(options.dpi / _INCH)] * 2, _METRES)))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
-    return b"".join([SIGNATURE, header, *notes, *_data_chunks(array, color_type == _RGB), chunk(b"IEND")])
+    data = _data_chunks(words, _PIXEL_BYTES[color_type])
+    return b"".join([SIGNATURE, header, *notes, *data, chunk(b"IEND")])
 
 
-def deflated_rows(array: Pixels, drop_alpha: bool) -> bytes:
-    """The zlib stream of a PNG, which PDF takes too."""
-    return b"".join(memoryview(data)[8:-4] for data in _data_chunks(array, drop_alpha))
-
-
-def _data_chunks(array: Pixels, drop_alpha: bool) -> list[bytes]:
-    height = len(array)
-
-    def band_of(rows: slice) -> _Band:
-        digest = xxh3_128_digest(array[max(rows.start - 1, 0) : rows.stop].data, _SEED)
-        key = digest, array.shape, drop_alpha, rows.start
-        with _lock:
-            band = _recent.get(key)
-        if band is None:
-            band = compress(rows)
-            with _lock:
-                _recent[key] = band
-        return band
-
-    def compress(rows: slice) -> _Band:
-        lines = _filtered(array, rows, drop_alpha).data
-        deflater = isal_zlib.compressobj(1, wbits=-15)
-        ending = isal_zlib.Z_FINISH if rows.stop == height else isal_zlib.Z_SYNC_FLUSH
-        opening = _ZLIB_HEADER if rows.start == 0 else b""
-        data = chunk(b"IDAT", opening, deflater.compress(lines), deflater.flush(ending))
-        return _Band(data, isal_zlib.adler32(lines), lines.nbytes)
-
-    parts = in_parallel(band_of, bands(height, array.nbytes // _BAND_BYTES))
-    return [*(part.chunk for part in parts), chunk(b"IDAT", struct.pack(">I", _joined_adler(parts)))]
+def deflated_rows(words: NDArray[np.uint32], pixel_bytes: int) -> bytes:
+    """The zlib stream of a PNG, which PDF takes too. A pixel is the lowest bytes of a word."""
+    return b"".join(memoryview(data)[8:-4] for data in _data_chunks(words, pixel_bytes))
 
 
 def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
@@ -98,23 +64,37 @@ def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
     return b"".join([struct.pack(">I", sum(map(len, parts))), kind, *parts, struct.pack(">I", crc)])
 
 
-def _filtered(array: Pixels, rows: slice, drop_alpha: bool) -> Pixels:
-    """Each row less the one above it, after the byte that says so."""
-    band = array[max(rows.start - 1, 0) : rows.stop]
-    flat = np.frombuffer(as_image(band).tobytes("raw", "RGB"), np.uint8) if drop_alpha else band
-    flat = flat.reshape(len(band), -1)
-    lines = np.empty((rows.stop - rows.start, 1 + flat.shape[1]), np.uint8)
-    lines[:, 0] = _UP_FILTER
-    if rows.start == 0:
-        lines[0, 1:] = flat[0]
-    np.subtract(flat[1:], flat[:-1], out=lines[int(rows.start == 0) :, 1:])
-    return lines
+def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int) -> list[bytes]:
+    def band_of(rows: slice) -> _Band:
+        above = min(rows.start, 1)
+        return encoded(_band, words[rows.start - above : rows.stop], above, pixel_bytes)
+
+    parts = in_parallel(band_of, bands(len(words), words.size // _BAND_PIXELS))
+    ending = chunk(b"IDAT", _LAST_BLOCK, _joined_adler(parts).to_bytes(4))
+    return [chunk(b"IDAT", _ZLIB_HEADER), *(part.chunk for part in parts), ending]
+
+
+def _band(words: NDArray[np.uint32], above: int, pixel_bytes: int) -> _Band:
+    """Of all but the first `above` rows, which only the filter reads."""
+    # Those who want only `chunk` need no kernels.
+    from compositor.devices.cpu.filters import as_texels, run_filter
+    from compositor.devices.protocol import Texels
+    from compositor.encode.deflate import deflated
+
+    height, width = words.shape
+    row_bytes = width * pixel_bytes
+    filtered = Texels.empty((0, above, -(-row_bytes // 4), height))
+    pixels = as_texels(words if width > 1 else words.repeat(2, 1))  # The kernel reads them in pairs.
+    run_filter("paeth", filtered.rect, filtered, pixels, param=pixel_bytes)
+    lines = np.empty((height - above, 1 + row_bytes), np.uint8)
+    lines[:, 0], lines[:, 1:] = _PAETH_FILTER, filtered.words[0].view(np.uint8)[:, :row_bytes]
+    return _Band(chunk(b"IDAT", *deflated(lines.ravel())), isal_zlib.adler32(lines.data), lines.size)
 
 
 def _joined_adler(parts: list[_Band]) -> int:
     """The Adler-32 of all the bands, from that of each."""
     low, high = 1, 0
     for part in parts:
-        high = (high + (part.adler >> 16) + part.length * (low - 1)) % _ADLER_MODULUS
+        high = (high + (part.adler >> 16) + part.filtered_bytes * (low - 1)) % _ADLER_MODULUS
         low = (low + (part.adler & 0xFFFF) - 1) % _ADLER_MODULUS
     return high << 16 | low

@@ -1,0 +1,27 @@
+"""Filters on arrays, for decoders and encoders. They run on the CPU whichever device draws, since the files are there."""
+
+from functools import cache
+
+from compositor.devices.protocol import Device, Dispatch, Texels, Words, placeholder
+from compositor.util.rects import Rect
+
+_NOTHING = placeholder(0)
+
+
+def as_texels(words: Words) -> Texels:
+    """On the same memory as contiguous rows of words."""
+    return Texels((0, 0, words.shape[1], len(words)), words[None])
+
+
+def run_filter(
+    kernel: str, rect: Rect, output: Texels, *inputs: Texels, param: float = 0, stack_planes: int = 0
+) -> None:
+    fields = {"params": param}
+    _processor().run(Dispatch(kernel, rect, output, (_NOTHING, *inputs), fields, stack_planes=stack_planes))
+
+
+@cache
+def _processor() -> Device:
+    from compositor.devices.cpu.device import CpuDevice  # LLVM is slow to import.
+
+    return CpuDevice()
