@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
-from compositor.assets.cache import ByteCache
+from compositor.assets.cache import ByteCache, TrialCache
 from compositor.assets.derived import Derived, Size
 from compositor.assets.formats import check_pixels, open_image, reading
 from compositor.assets.formats.reader import Reader
@@ -45,12 +45,10 @@ class Library:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._on_trial = ByteCache(settings.image_cache_bytes // 8)
-        """For images decoded for the first time. Most are reduced and never wanted again, as a batch's photos."""
         self.passing = ByteCache(settings.image_cache_bytes // 16)
         """For what is quick to make and seldom wanted twice, such as the picture of a text."""
-        self.cache = ByteCache(settings.image_cache_bytes - self._on_trial.budget - self.passing.budget)
-        self.caches = self.cache, self.passing, self._on_trial
+        self.cache = TrialCache(settings.image_cache_bytes - self.passing.budget)
+        self.caches = self.cache, self.passing
 
     def describe(self, source: Source) -> ImageInfo:
         """From the header alone, once the limits are checked."""
@@ -72,7 +70,7 @@ class Library:
         if reader.may_be_only_a_map:
             self.samples(source)
         else:
-            self._keep_next_time(source, info[:2])  # It is uploaded to be drawn later.
+            self.cache.expect(("decoded", source.id, info[:2]))  # It is uploaded to be drawn later.
             self.picture(source, info[:2])
         return info
 
@@ -228,16 +226,7 @@ class Library:
             # Some containers state one size and hold a stream of another.
             return _frozen(resize(pixels, size))
 
-        key, cache = ("decoded", source.id, size), self.cache_for(source)
-        fits = cache is self.cache and 4 * size[0] * size[1] <= self._on_trial.budget
-        if key in self._on_trial or (fits and ("tried", source.id, size) not in cache):
-            pixels = self._on_trial.get(key, decode)
-            self._keep_next_time(source, size)
-            return pixels
-        return cache.get(key, decode)
-
-    def _keep_next_time(self, source: Source, size: Size) -> None:
-        self.cache.put(("tried", source.id, size), True)
+        return self.cache_for(source).get(("decoded", source.id, size), decode)
 
     @contextmanager
     def _opened(self, source: Source) -> Iterator[Reader]:

@@ -261,13 +261,13 @@ def test_a_jpeg_of_odd_sides_is_decoded_small_and_stays_in_place(orientation, ir
     assert difference(small, resize(library.picture(source, whole), size)) <= 4
 
 
-def test_a_stream_of_photos_leaves_only_their_reductions_and_one_wanted_again_is_kept():
-    library = Library(Settings(image_cache_bytes=2**22))
-    first, *others = sources = [Source.of(saved(noise(200, 200, 3, seed=n), "PNG")) for n in range(12)]
+def test_a_stream_of_photos_takes_little_memory_and_one_wanted_again_is_kept():
+    library = Library(Settings(image_cache_bytes=2**23))
+    first, *others = sources = [Source.of(saved(noise(200, 200, 3, seed=n), "PNG")) for n in range(20)]
     for source in sources:
-        library.picture(source, (20, 20))
-    assert library.cache.bytes_used < 4 * 200 * 200
+        library.picture(source, (140, 140))
+    assert library.cache.bytes_used < 2**20
     whole = library.picture(first, (200, 200))
     for source in others:
-        library.picture(source, (30, 30))
+        library.picture(source, (100, 100))
     assert library.picture(first, (200, 200)) is whole

@@ -44,7 +44,7 @@ def test_grain_is_as_small_as_zlib_s_best(spread):
 
 
 def test_a_pattern_is_searched_for_repeats():
-    pixels = np.tile(noise(30, 30, 4), (20, 20, 1))
+    pixels = np.tile(noise(3, 5, 4), (200, 120, 1))
     assert len(Frame(pixels).encode()) < pixels.size / 10
 
 

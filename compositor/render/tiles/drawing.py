@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from math import inf
 
-from compositor.assets.cache import ByteCache
+from compositor.assets.cache import TrialCache
 from compositor.devices.choice import open_device, rasterise
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, Words, placeholder
@@ -59,7 +59,7 @@ class Drawing:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.textures = ByteCache(settings.texture_cache_bytes)
+        self.textures = TrialCache(settings.texture_cache_bytes)
 
     @cached_property
     def device(self) -> Device:

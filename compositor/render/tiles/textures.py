@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from compositor.assets.cache import ByteCache
+from compositor.assets.cache import TrialCache
 from compositor.devices.protocol import Texels
 from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import FIELDS, texels_of
@@ -13,8 +13,9 @@ from compositor.text import Shader
 
 
 class Textures:
-    def __init__(self, cache: ByteCache, boxes: Boxes, shader: Shader) -> None:
+    def __init__(self, cache: TrialCache, boxes: Boxes, shader: Shader) -> None:
         self.cache, self._boxes, self._shader = cache, boxes, shader
+        cache.allow(2 * len(boxes.tree))  # A layer may have a mask or a shadow too.
 
     def found(self, textures: Sequence[TextureSource]) -> list[Texels | None]:
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
