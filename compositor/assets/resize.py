@@ -12,7 +12,7 @@ import numpy as np
 from compositor.devices.cpu.filters import as_texels, run_filter
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, is_opaque
 from compositor.util.rects import parts_of
 
 Extent = tuple[float, float, float, float]
@@ -39,13 +39,13 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
         return resize(resize(pixels, first, extent), size)
     if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
         pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
-    source = as_texels(np.ascontiguousarray(pixels).view(np.uint32)[..., 0])
-    result = Texels.empty((0, 0, width, height))
+    source = as_texels((pixels := np.ascontiguousarray(pixels)).view(np.uint32)[..., 0])
+    result, opaque = Texels.empty((0, 0, width, height)), is_opaque(pixels)
     for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
         across = _filter(left, right, width, part[0] // _SECTION, 2)
         down = _filter(top, bottom, height, part[1] // _SECTION, 1)
         ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
-        run_filter("resample", part, result, source, across, down, stack_planes=ring_planes)
+        run_filter("resample", part, result, source, across, down, param=opaque, stack_planes=ring_planes)
     return result.words.view(np.uint8).reshape(height, width, 4)
 
 

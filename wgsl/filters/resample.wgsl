@@ -1,4 +1,5 @@
 // Texture 1 at another size, by a separable filter on premultiplied values. Both are straight RGBA8.
+// `job.params.x` says whether it is opaque.
 //
 // Textures 2 and 3 are the filters across and down. Each has a column for every output: its first input, then its
 // weights. An invocation goes down one column, and keeps the last rows that it has filtered in a ring.
@@ -10,10 +11,18 @@ const DOWN = 3;
 
 @compute @workgroup_size(TILE, 1)
 fn resample(@builtin(global_invocation_id) invocation: vec3u) {
-    let x = column_of(invocation);
-    if x >= job.rect.z {
-        return;
+    if column_of(invocation) < job.rect.z {
+        // Each call is compiled for its own case.
+        if job.params.x > 0.0 {
+            resample_column(invocation, true);
+        } else {
+            resample_column(invocation, false);
+        }
     }
+}
+
+fn resample_column(invocation: vec3u, opaque: bool) {
+    let x = column_of(invocation);
     let ring = share_of(i32(invocation.y)) * job.stack_words + i32(invocation.x);
     let left = first_input(ACROSS, x);
     let next_strip = min(column_of(vec3u(0u, invocation.y + 1u, 0u)) + vec2i(0, TILE), vec2i(job.rect.z - 1));
@@ -27,12 +36,14 @@ fn resample(@builtin(global_invocation_id) invocation: vec3u) {
             for (var at = ahead.x; at < ahead.y; at += LINE_WORDS) {
                 prefetch(SOURCE, line + at);
             }
-            let filtered = bitcast<vec4u>(filtered_across(x, line + left));
+            let filtered = bitcast<vec4u>(filtered_across(x, line + left, opaque));
             let at = ring + slot_of(unread);
             scratch[at] = filtered.r;
             scratch[at + TILE] = filtered.g;
             scratch[at + 2 * TILE] = filtered.b;
-            scratch[at + 3 * TILE] = filtered.a;
+            if !opaque {
+                scratch[at + 3 * TILE] = filtered.a;
+            }
         }
         var sum = vec4f();
         for (var tap = 0; tap < taps_of(DOWN); tap++) {
@@ -40,26 +51,27 @@ fn resample(@builtin(global_invocation_id) invocation: vec3u) {
             let filtered = vec4u(scratch[at], scratch[at + TILE], scratch[at + 2 * TILE], scratch[at + 3 * TILE]);
             sum += bitcast<vec4f>(filtered) * weight_of(DOWN, y, tap);
         }
-        let straight = vec4f(sum.rgb * select(0.0, 1.0 / sum.a, sum.a >= 0.5), sum.a);
+        let color = sum.rgb * vec3f(1.0, 1.0 / 256.0, 1.0 / 65536.0);
+        let straight = select(vec4f(color * select(0.0, 1.0 / sum.a, sum.a >= 0.5), sum.a), vec4f(color, 255.0), opaque);
         write_output(index_in(job.output, vec2i(x, y)), pack4x8unorm(straight * (1.0 / 255.0)));
     }
 }
 
 // The taps come in pairs, which take one read.
-fn filtered_across(x: i32, start: i32) -> vec4f {
+fn filtered_across(x: i32, start: i32, opaque: bool) -> vec4f {
     var sum = vec4f();
     for (var tap = 0; tap < taps_of(ACROSS); tap += 2) {
         let pair = two_texels(SOURCE, start + tap);
-        sum += weighted(pair.x, weight_of(ACROSS, x, tap));
-        sum += weighted(pair.y, weight_of(ACROSS, x, tap + 1));
+        sum += weighted(pair.x, weight_of(ACROSS, x, tap), opaque);
+        sum += weighted(pair.y, weight_of(ACROSS, x, tap + 1), opaque);
     }
     return sum;
 }
 
-// Premultiplied, with each channel counted in levels.
-fn weighted(word: u32, weight: f32) -> vec4f {
-    let levels = vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)));
-    return vec4f(levels.rgb, 1.0) * (levels.a * weight);
+// Premultiplied. Colours keep their places in the word, which saves a shift for each.
+fn weighted(word: u32, weight: f32, opaque: bool) -> vec4f {
+    let color = vec3f(vec3i(vec3u(word) & vec3u(0xffu, 0xff00u, 0xff0000u)));
+    return select(vec4f(color, 1.0) * (f32(i32(word >> 24u)) * weight), vec4f(color * weight, 0.0), opaque);
 }
 
 // The ring holds a power of two of rows.
