@@ -39,7 +39,7 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
         return resize(resize(pixels, first, extent), size)
     if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
         pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
-    source = as_texels((pixels := np.ascontiguousarray(pixels)).view(np.uint32)[..., 0])
+    source = as_texels(pixels := np.ascontiguousarray(pixels))
     result, opaque = Texels.empty((0, 0, width, height)), is_opaque(pixels)
     for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
         across = _filter(left, right, width, part[0] // _SECTION, 2)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from compositor.devices.cpu.filters import as_texels, run_filter
+from compositor.devices.protocol import Texels
 from compositor.util.morphology import Window
 from compositor.util.pixels import Pixels
 
@@ -15,30 +16,24 @@ _LEAST_SHARE = 0.4
 
 
 class Background(NamedTuple):
-    colors: NDArray[np.uint8]
-    """3×H×W, since a studio's light is seldom even; or 3×1×W if it is."""
+    colors: Pixels
+    """H×W×4, since a studio's light is seldom even; or 1×W×4 if it is. Alpha means nothing."""
     tolerance: int
     """The levels by which its noise strays from that."""
     is_exact: bool = False
     """The tolerance was asked for, and not measured."""
 
-    @property
-    def lightness(self) -> NDArray[np.uint8]:
-        return np.asarray(Image.merge("RGB", [Image.fromarray(plane) for plane in self.colors]).convert("L"))
-
     def within(self, window: Window) -> "Background":
         rows, columns = window
-        return self._replace(
-            colors=self.colors[:, rows if self.colors.shape[1] > 1 else slice(None), columns]
-        )
+        colors = self.colors[rows if len(self.colors) > 1 else slice(None), columns]
+        return self._replace(colors=np.ascontiguousarray(colors))
 
-    def distances(self, pixels: Pixels) -> NDArray[np.uint8]:
-        """Of each pixel from it, in the channel that differs most."""
-        result = np.zeros(pixels.shape[:2], np.uint8)
-        for channel, color in enumerate(self.colors):
-            plane = pixels[..., channel].copy()
-            np.maximum(result, np.maximum(plane, color) - np.minimum(plane, color), out=result)
-        return result
+    def contrast(self, pixels: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
+        """How far each pixel is from it, in the channel that differs most; and words whose high half is how much lighter."""
+        words = Texels.empty((0, 0, *pixels.shape[1::-1]))
+        inputs = as_texels(np.ascontiguousarray(pixels)), as_texels(self.colors)
+        run_filter("key_contrast", words.rect, words, *inputs)
+        return words.words[0].astype(np.uint8), words.words[0].view(np.int32)
 
 
 def border_of(shape: tuple[int, ...]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -59,7 +54,7 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
         return None
     plain = np.asarray(color or _commonest(border), np.float32)
     errors = _farthest(border - plain)
-    colors = plain.round().astype(np.uint8)[:, None, None].repeat(width, 2)
+    colors = np.tile(np.append(plain.round(), 0).astype(np.uint8), (1, width, 1))
 
     if (errors < _ALIKE).sum() >= _LEAST_SHARE * len(solid) and np.quantile(
         errors[errors < _ALIKE], 0.75
@@ -70,10 +65,9 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
             fits = errors < _ALIKE
             weights = np.linalg.lstsq(terms[fits], border[fits], rcond=0.01)[0].astype(np.float32)
             errors = _farthest(border - terms @ weights)
-        colors = np.stack([
-            np.add.outer(d * y + e * y * y, a + 0.5 + b * x + c * x * x).clip(0, 255).astype(np.uint8)
-            for a, b, c, d, e in weights.T
-        ])  # fmt: skip
+        colors = np.zeros(pixels.shape, np.uint8)
+        for channel, (a, b, c, d, e) in enumerate(weights.T):
+            colors[..., channel] = np.add.outer(d * y + e * y * y, a + 0.5 + b * x + c * x * x).clip(0, 255)
 
     alike = errors[errors < _ALIKE]
     if len(alike) < _LEAST_SHARE * len(solid):

@@ -10,7 +10,7 @@ from compositor.assets.cutouts.background import Background, background_of, bord
 from compositor.assets.cutouts.outline import unmix_outline
 from compositor.errors import InvalidInput
 from compositor.util.morphology import Mask, connected, grown, window_of
-from compositor.util.pixels import Pixels, as_image, is_opaque
+from compositor.util.pixels import Pixels, is_opaque
 
 # Beside a strong edge, JPEG leaves ripples: this far from it, up to this part of its contrast, and this high.
 _RIPPLE_PIXELS, _RIPPLE_PART, _HIGHEST_RIPPLE = 12, 4, 32
@@ -26,19 +26,19 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
         )
     if tolerance is not None:
         background = background._replace(tolerance=round(255 * tolerance), is_exact=True)
-    distances = background.distances(pixels)
+    distances, lighter = background.contrast(pixels)
     if not is_opaque(pixels):
         distances[pixels[..., 3] == 0] = 0
 
     result = np.zeros(pixels.shape, np.uint8)  # Unlike `zeros_like`, it need not touch the margin.
     if window := window_of(distances > background.tolerance, _MARGIN):
         part, distances = np.ascontiguousarray(pixels[window]), np.ascontiguousarray(distances[window])
-        result[window] = _cut_out(part, background.within(window), distances, holes)
+        subject = _subject(distances, (lighter[window] >> 16).astype(np.int16), background.tolerance)
+        result[window] = _cut_out(part, background.within(window), distances, subject, holes)
     return result
 
 
-def _cut_out(pixels: Pixels, background: Background, distances: Pixels, holes: bool) -> Pixels:
-    subject = _subject(pixels, background, distances)
+def _cut_out(pixels: Pixels, background: Background, distances: Pixels, subject: Mask, holes: bool) -> Pixels:
     # It must not seep through a crack in the outline, into a part of the subject that has its colour.
     wide, like = ~grown(subject, 1), ~subject
     if not holes:
@@ -51,13 +51,11 @@ def _cut_out(pixels: Pixels, background: Background, distances: Pixels, holes: b
     return result
 
 
-def _subject(pixels: Pixels, background: Background, distances: Pixels) -> Mask:
+def _subject(distances: Pixels, lighter: NDArray[np.int16], tolerance: int) -> Mask:
     """What stands out from the ripples, or is too even to be one, as a white product is on white."""
-    contrast, tolerance = grown(distances, _RIPPLE_PIXELS), background.tolerance
-    strong = ((distances > contrast // _RIPPLE_PART) | (distances > _HIGHEST_RIPPLE)) & (
-        distances > tolerance
-    )
-    lighter = np.subtract(np.asarray(as_image(pixels).convert("L")), background.lightness, dtype=np.int16)
+    contrast = grown(distances, _RIPPLE_PIXELS)
+    strong = (distances > contrast // _RIPPLE_PART) | (distances > _HIGHEST_RIPPLE)
+    strong &= distances > tolerance
     lighter *= distances > 0
     # All of the 5×5 pixels around it differ in lightness: each by itself, or once ripples are averaged out.
     least = max(tolerance, 1)

@@ -2,15 +2,19 @@
 
 from functools import cache
 
+import numpy as np
+
 from compositor.devices.protocol import Device, Dispatch, Texels, Words, placeholder
+from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
 
 _NOTHING = placeholder(0)
 
 
-def as_texels(words: Words) -> Texels:
-    """On the same memory as contiguous rows of words."""
-    return Texels((0, 0, words.shape[1], len(words)), words[None])
+def as_texels(words: Words | Pixels) -> Texels:
+    """On the same memory as contiguous H×W words, or H×W×4 bytes."""
+    height, width = words.shape[:2]
+    return Texels((0, 0, width, height), words.view(np.uint32).reshape(1, height, width))
 
 
 def run_filter(
