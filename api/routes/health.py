@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from compositor.devices.adapter import Adapter
 from compositor.errors import Unavailable
-from compositor.sdk.queries import Adapter
 
 router = APIRouter(tags=["Health"])
 

@@ -125,7 +125,9 @@ class TrialCache(ByteCache):
         if self.budget * _SMALL_SHARE < size <= self.budget and hash(key) not in self._tried:
             self._on_trial[key] = size
             self._trial_bytes += size
-            while self._trial_bytes > self.budget * _TRIAL_SHARE and len(self._on_trial) > self._fewest_on_trial:
+            while (
+                self._trial_bytes > self.budget * _TRIAL_SHARE and len(self._on_trial) > self._fewest_on_trial
+            ):
                 self._remove(oldest := next(iter(self._on_trial)))
                 self._remember(oldest)
         super()._keep(key, value)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from compositor.devices.adapter import Adapter
 from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
 from compositor.devices.shaders import goes_by_columns
-from compositor.sdk.queries import Adapter
 from compositor.util.rects import Rect, in_blocks, size_of
 
 Words = NDArray[np.uint32]

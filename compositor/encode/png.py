@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from compositor.encode.options import Options
 from compositor.encode.recent import encoded
 from compositor.util.bands import bands, in_parallel
-from compositor.util.pixels import Pixels, is_opaque
+from compositor.util.pixels import is_opaque
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _GREY, _RGB, _RGBA = 0, 2, 6

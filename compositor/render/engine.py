@@ -9,6 +9,7 @@ import numpy as np
 from compositor.assets.cache import ByteCache
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver
+from compositor.devices.adapter import Adapter
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
 from compositor.frame import Frame
@@ -28,7 +29,7 @@ from compositor.render.tiles.damage import Version, damage_between, edited, vers
 from compositor.render.tiles.drawing import Drawing, Plan, SceneInView
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import Adapter, Layout, Pick, PickQuery, View
+from compositor.sdk.queries import Layout, Pick, PickQuery, View
 from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of
 from compositor.util.watch import stage

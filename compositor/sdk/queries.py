@@ -173,10 +173,3 @@ class Timeline(BaseModel):
     """The seconds for which each shows."""
     plays: int
     """0 is for ever."""
-
-
-class Adapter(BaseModel):
-    name: str
-    backend: str
-    software: bool
-    max_texture_side: int

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from compositor.assets.source import Resolver
+from compositor.devices.adapter import Adapter
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.render import Engine
@@ -12,7 +13,6 @@ from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.sdk.queries import (
-    Adapter,
     Encoding,
     ExportQuery,
     LabelQuery,

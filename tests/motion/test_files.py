@@ -8,6 +8,7 @@ from PIL import Image
 
 from compositor import Settings
 from compositor.assets.source import Source
+from compositor.errors import DamagedFile
 from compositor.render import Engine
 from compositor.scene.parse import parse_scene
 from compositor.sdk.queries import View
@@ -43,6 +44,18 @@ def test_a_file_plays_with_its_own_timing(plays, lefts):
 
 def test_a_mask_plays_too():
     assert square_at(parsed({"fill": "red", "mask": {"image": film()}}, width=40, height=20), 0.45, 3) == 25
+
+
+def test_a_pattern_plays_too():
+    assert square_at(parsed({"fill": {"pattern": film()}}, width=40, height=20), 0.45) == 25
+
+
+def test_a_damaged_pattern_is_blamed_on_its_layer():
+    file = io.BytesIO()
+    Image.effect_noise((64, 64), 50).save(file, "PNG")
+    scene = parsed({"id": "wall", "fill": {"pattern": file.getvalue()[:900]}}, width=40, height=20)
+    with pytest.raises(DamagedFile, match=r"wall.*fill\.pattern"):
+        ENGINE.render(scene, Source.of, View())
 
 
 def test_all_frames_are_keyed_and_trimmed_alike():

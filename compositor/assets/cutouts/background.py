@@ -29,10 +29,10 @@ class Background(NamedTuple):
         return self._replace(colors=np.ascontiguousarray(colors))
 
     def contrast(self, pixels: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
-        """How far each pixel is from it, in the channel that differs most; and words whose high half is how much lighter."""
-        words = Texels.empty((0, 0, *pixels.shape[1::-1]))
-        inputs = as_texels(np.ascontiguousarray(pixels)), as_texels(self.colors)
-        run_filter("key_contrast", words.rect, words, *inputs)
+        """Each pixel's distance from it, and the whole words of `key_contrast`."""
+        picture = as_texels(np.ascontiguousarray(pixels))
+        words = Texels.empty(picture.rect)
+        run_filter("key_contrast", words.rect, words, picture, as_texels(self.colors))
         return words.words[0].astype(np.uint8), words.words[0].view(np.int32)
 
 

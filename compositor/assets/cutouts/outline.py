@@ -29,7 +29,10 @@ def unmix_outline(
     pixels: Pixels, background: Background, clear: Mask, like: Mask, distances: Pixels, result: Pixels
 ) -> None:
     """Writes into `result`. `like` marks what has the background's colour, and `distances` how far all is from it."""
-    inputs, step = (as_texels(pixels), as_texels(background.colors)), 1 + max(pixels.shape) // _SIDE_FOR_A_WIDER_OUTLINE
+    inputs, step = (
+        (as_texels(pixels), as_texels(background.colors)),
+        1 + max(pixels.shape) // _SIDE_FOR_A_WIDER_OUTLINE,
+    )
     saturation = int(np.ptp(background.colors[0, 0, :3]))
     is_screen = saturation >= _LEAST_SATURATION_OF_A_SCREEN
     # What is nearer than this to a green or blue screen is a veil, even if nothing purer is in reach.

@@ -7,7 +7,6 @@ from pathlib import Path
 BUILT_IN_FONT = Path(__file__).with_name("InterVariable.ttf")
 BUILT_IN_ITALIC = Path(__file__).with_name("InterVariable-Italic.ttf")
 BUILT_IN_EMOJI = Path(__file__).with_name("NotoColorEmoji.ttf")
-BUILT_IN_FAMILY = "Inter Variable"
 
 
 def name_character(character: str) -> str:

@@ -9,10 +9,10 @@ from typing import Any, cast
 import numpy as np
 
 from compositor.devices import shaders
+from compositor.devices.adapter import Adapter
 from compositor.devices.cpu.kernels import address_of, run_bands, target
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import NO_ROWS, Dispatch, Texels, Texture
-from compositor.sdk.queries import Adapter
 from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 

@@ -1,4 +1,4 @@
-"""Filters on arrays, for decoders and encoders. They run on the CPU whichever device draws, since the files are there."""
+"""Filters on arrays, for decoders and encoders. They run on the CPU whichever device draws."""
 
 from functools import cache
 

@@ -13,8 +13,8 @@ import numpy as np
 import wgpu
 
 from compositor.devices import shaders
+from compositor.devices.adapter import Adapter
 from compositor.errors import Unavailable
-from compositor.sdk.queries import Adapter
 from compositor.util.bands import CORES, bands, in_parallel
 
 _BEST_FIRST = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")

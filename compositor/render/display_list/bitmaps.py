@@ -11,22 +11,13 @@ from compositor.assets.cells import classify
 from compositor.assets.resize import resize
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
-from compositor.render.display_list.lists import Bitmap
+from compositor.render.display_list.lists import Bitmap, Cropped, Lettered, Masked, Ranged
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import Floats, nearest_whole
 from compositor.text import Shader
 from compositor.util.pixels import Pixels
 from compositor.util.rects import window
 
-FIELDS = {
-    "image": "image",
-    "photo": "image",
-    "text": "text",
-    "mask": "mask.image",
-    "depth": "depth.map",
-    "displacement": "displace.map",
-}
-"""The field of a layer that asks for each kind."""
 UNLOADED_FLAGS = {"image": WGSL.HAS_CELLS, "mask": WGSL.HAS_CELLS, "photo": WGSL.ALL_OPAQUE}
 """What a survey knows of each kind."""
 _LARGEST_VECTOR = 8192
@@ -44,14 +35,14 @@ def drawn_anew(size: Floats, to_texel: Floats, length: Floats) -> Floats:
 
 
 def texels_of(bitmap: Bitmap, files: SceneFiles, shader: Shader) -> Texels:
-    if bitmap.kind == "text":
+    part = bitmap.window or (0, 0, *bitmap.size)
+    if isinstance(bitmap.options, Lettered):
         scale, (left, top) = bitmap.options
-        part = bitmap.window or (0, 0, *bitmap.size)
         pixels = files.texts[bitmap.source].draw(
             scale, (left + part[0], top + part[1], left + part[2], top + part[3]), shader
         )
     else:
-        pixels = _pixels(bitmap, files)[window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))]
+        pixels = _pixels(bitmap, files)[window(part, (0, 0, 0, 0))]
     height, width, _ = (pixels := np.ascontiguousarray(pixels)).shape
     words = _quads(pixels[..., 3]) if bitmap.kind == "mask" else pixels.view(np.uint32)[..., 0]
     if min(width, height) < 2:
@@ -67,25 +58,25 @@ def texels_of(bitmap: Bitmap, files: SceneFiles, shader: Shader) -> Texels:
 
 def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
     library, source = files.library, files.sources[bitmap.source]
-    match bitmap.kind, bitmap.options:
-        case "depth", [near, far, by_brightness, image, doublings]:
+    match bitmap.options:
+        case Ranged(near, far, by_brightness, image, doublings):
             picture = library.picture(files.sources[image], bitmap.size) if image else None
-            samples = library.depth_map(source, bool(by_brightness))
+            samples = library.depth_map(source, by_brightness)
             return maps.depth_texels(samples, near, far, picture, doublings)
-        case "displacement", _:
+        case None if bitmap.kind == "displacement":
             return maps.displacement_texels(
                 library.depth(source) if library.has_depth(source) else library.samples(source)
             )
-        case "mask", [channel, invert] if library.describe(source).vector:
+        case Masked(channel, invert) if library.describe(source).vector:
             return maps.mask_texels(library.picture(source, bitmap.size), channel, invert)
-        case "mask", [channel, invert]:
+        case Masked(channel, invert):
             key = "mask", source.id, channel, invert
             return resize(
                 library.cache.get(key, lambda: maps.mask_texels(library.samples(source), channel, invert)),
                 bitmap.size,
             )
-        case _, [full, crop]:
-            return resize(library.picture(source, full), bitmap.size, crop)
+        case Cropped(whole, part):
+            return resize(library.picture(source, whole), bitmap.size, part)
     return library.picture(source, bitmap.size)
 
 

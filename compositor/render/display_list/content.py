@@ -5,7 +5,7 @@ start from their rows too, and are then taken one at a time.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count, repeat
 from typing import Any, cast
@@ -16,7 +16,7 @@ from compositor.devices.declarations import ROW, WGSL
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
 from compositor.render.display_list.depth_scales import DepthScales, white_is_near
 from compositor.render.display_list.draws import MODES, UNBOUNDED, premultiplied
-from compositor.render.display_list.lists import Bitmap
+from compositor.render.display_list.lists import Bitmap, Cropped, Masked
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
@@ -108,13 +108,13 @@ class Content:
             full = np.where(vector, drawn_anew(size, to_texel, length), size)
             zoom = np.tile(full / size, 2)
             size, to_texel, crop, as_it_is = full, to_texel * zoom, crop * zoom, vector[:, 0] | as_it_is
-        options: Iterable[tuple[Any, ...]] = repeat(())
+        options: Iterable[Cropped | None] = repeat(None)
         if "crop" in tree.given:
             low = np.minimum(np.floor(crop[:, 2:]), size - 1)
             high = np.ceil(crop[:, 2:] + crop[:, :2]).clip(low + 1, size)
             whole = ((low == 0) & (high == size)).all(1)
             parts = zip(whole, size.astype(int).tolist(), joined(low, high).astype(int).tolist(), strict=True)
-            options = [() if all_of_it else (tuple(full), tuple(part)) for all_of_it, full, part in parts]
+            options = [None if is_all else Cropped(tuple(full), tuple(part)) for is_all, full, part in parts]
             size, to_texel = high - low, joined(to_texel[:, :2], to_texel[:, 2:] - low)
         level = reduced(size, to_texel, length)
         if as_it_is is not False:
@@ -168,7 +168,7 @@ class Content:
                 drawn_anew(size, to_texel, length),
                 reduced(size, to_texel, length),
             )
-            options = zip(tree.of(masked, "mask.channel"), tree.of(masked, "mask.invert"), strict=True)
+            options = map(Masked, tree.of(masked, "mask.channel"), tree.of(masked, "mask.invert"))
             rows["mask"][masked] = self._numbered(["mask"] * len(assets), assets, asset_of, level, options)
             rows["to_mask"][masked] = to_texel * np.tile(level / size, 2)
 
@@ -195,7 +195,7 @@ class Content:
         assets: list[Asset],
         asset_of: list[int],
         sizes: Floats,
-        options: Iterable[Hashable],
+        options: Iterable[Cropped | Masked | None],
     ) -> list[int]:
         keys = zip(asset_of, *sizes.astype(int).T.tolist(), options, strict=False)
         numbers = defaultdict[tuple[Any, ...], int](count(len(self.bitmaps) + 1).__next__)

@@ -10,7 +10,7 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import WHITE, Entry
-from compositor.render.display_list.lists import Bitmap, Offscreen
+from compositor.render.display_list.lists import Bitmap, Offscreen, Ranged
 from compositor.render.display_list.windows import windowed
 from compositor.render.effects.displace import displacement_of, margin_of
 from compositor.render.layout.geometry import Floats
@@ -30,7 +30,7 @@ def depths_of(node: Node, rect: Rect) -> list[Entry]:
         source, info = node.content.boxes.files.image(depth.map, node.layer, "depth.map")
         (to_texel,) = node.content.stretched([node.at], "depth", np.array([info[:2]], float))
         ends = node.content.depth_scales.ends(node.layer, depth)
-        options = *ends, depth.channel is not None, *_soft_edge(node, depth, to_texel)
+        options = Ranged(*ends, depth.channel is not None, *_soft_edge(node, depth, to_texel))
         whole = Bitmap("depth", source.id, info[:2], options)
         bitmap, to_texel = windowed(node, whole, to_texel, grown(rect, margin_of(node) + 1))
         own = Entry(WGSL.DEPTH_MAP, (*to_texel, depth.near, depth.far, 0, 0), bitmap)

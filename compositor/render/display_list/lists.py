@@ -14,6 +14,34 @@ from compositor.util.rects import Rect
 Size = tuple[int, int]
 
 
+class Cropped(NamedTuple):
+    """A part of an image, when that is read at `whole`."""
+
+    whole: Size
+    part: Rect
+
+
+class Lettered(NamedTuple):
+    scale: tuple[float, float]
+    corner: tuple[int, int]
+    """Of the bitmap, in the text's scaled pixels."""
+
+
+class Masked(NamedTuple):
+    channel: str | None
+    invert: bool
+
+
+class Ranged(NamedTuple):
+    """How a depth map is read: see `maps.depth_texels`."""
+
+    near: float
+    far: float
+    by_brightness: bool
+    image: str | None
+    doublings: int
+
+
 class Bitmap(NamedTuple):
     """Texels from a file or a text. Equal ones have equal texels, so it is its own key in a cache."""
 
@@ -21,7 +49,7 @@ class Bitmap(NamedTuple):
     """A photo is an image that cannot have alpha."""
     source: Hashable
     size: Size
-    options: tuple[Any, ...] = ()
+    options: Cropped | Lettered | Masked | Ranged | None = None
     window: Rect | None = None
     """The part that is wanted, if not all."""
 

@@ -6,7 +6,7 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
 from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
 from compositor.render.display_list.gradients import with_gradient
-from compositor.render.display_list.lists import Bitmap, Filter, filtered, table_of
+from compositor.render.display_list.lists import Bitmap, Filter, Lettered, filtered, table_of
 from compositor.render.display_list.windows import windowed
 from compositor.render.layout.geometry import (
     HAIR,
@@ -109,7 +109,7 @@ def _text(node: Node, draw: Draw) -> Draw | None:
     corner = nearest_whole(to_source[2:] * scale)
     to_texel = joined(length, (to_source[2:] * scale - corner).round(4))
     width, height, left, top = joined(np.maximum(nearest_whole(length), 1), corner).astype(int).tolist()
-    bitmap = Bitmap("text", block.key, (width, height), (tuple(scale.tolist()), (left, top)))
+    bitmap = Bitmap("text", block.key, (width, height), Lettered(tuple(scale.tolist()), (left, top)))
     paint = WGSL.PAINT_FOOTPRINT if footprints.uneven[node.at] else WGSL.PAINT_BILINEAR
     if node.placed.on_pixels[node.at] and abs(to_texel[2:]).max() < HAIR and not node.layer.displace:
         paint = WGSL.PAINT_ALIGNED if min(node.frame[0, 0], node.frame[1, 1]) > 0 else WGSL.PAINT_NEAREST

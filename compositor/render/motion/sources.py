@@ -9,7 +9,7 @@ from compositor.render.layout.flow.files import Files
 from compositor.scene.document import Layer
 
 # A layer's field, and the field inside it where it is an object.
-_IMAGE_FIELDS = ("image", None), ("mask", "image"), ("depth", "map"), ("displace", "map")
+_IMAGE_FIELDS = ("image", None), ("fill", "pattern"), ("mask", "image"), ("depth", "map"), ("displace", "map")
 
 
 def animated_in(layer: Layer, files: Files) -> Iterator[tuple[str, Source, Timing]]:

@@ -12,7 +12,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.keyframes import last_time
 
 _FPS = 30
-_HAIR = 1e-6
+_HAIR = 1e-6  # Of a second or a frame: so that a sum of floats adds no frame at the very end.
 
 
 class Timeline(NamedTuple):

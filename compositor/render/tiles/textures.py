@@ -1,15 +1,24 @@
 """The texels that are ready to draw from, cached from one render to the next."""
 
 from collections.abc import Sequence
-from operator import attrgetter
+from typing import Any
 
 from compositor.assets.cache import TrialCache
 from compositor.devices.protocol import Texels
 from compositor.errors import CompositorError, blaming
-from compositor.render.display_list.bitmaps import FIELDS, texels_of
+from compositor.render.display_list.bitmaps import texels_of
 from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.render.layout.boxes import Boxes
 from compositor.text import Shader
+
+# The fields of a layer that can ask for each kind of bitmap from a file.
+_FIELDS = {
+    "image": ("image", "fill.pattern"),
+    "photo": ("image",),
+    "mask": ("mask.image",),
+    "depth": ("depth.map",),
+    "displacement": ("displace.map",),
+}
 
 
 class Textures:
@@ -36,20 +45,20 @@ class Textures:
         try:
             return cache.get(bitmap, lambda: texels_of(bitmap, files, self._shader))
         except CompositorError:
-            with blaming(self._user_of(bitmap), FIELDS[bitmap.kind]):
+            with blaming(*self._user_of(bitmap)):
                 raise
 
-    def _user_of(self, bitmap: Bitmap) -> str | None:
-        boxes, field = self._boxes, FIELDS[bitmap.kind]
-        for at in boxes.texts if field == "text" else boxes.tree.having(field.partition(".")[0]):
-            layer = boxes.tree.layers[at]
-            if field == "depth.map" and not hasattr(layer.depth, "map"):
-                continue
-            source = (
-                boxes.texts[at].key
-                if field == "text"
-                else boxes.files.image(attrgetter(field)(layer), layer, field).source.id
-            )
-            if source == bitmap.source:
-                return layer.id
-        return None
+    def _user_of(self, bitmap: Bitmap) -> tuple[str | None, str]:
+        """The id of a layer that asks for it, and the field."""
+        boxes, layers = self._boxes, self._boxes.tree.layers
+        if bitmap.kind == "text":
+            users = (layers[at].id for at, block in boxes.texts.items() if block.key == bitmap.source)
+            return next(users, None), "text"
+        for field in _FIELDS[bitmap.kind]:
+            for layer in layers:
+                file: Any = layer
+                for name in field.split("."):
+                    file = getattr(file, name, None)
+                if file is not None and boxes.files.image(file, layer, field).source.id == bitmap.source:
+                    return layer.id, field
+        return None, _FIELDS[bitmap.kind][0]
