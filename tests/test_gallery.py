@@ -13,7 +13,7 @@ PAPER, BLUE, RED = (244, 241, 234), (42, 125, 225), (255, 90, 60)
 
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("gallery")
+    folder = tmp_path_factory.mktemp("gallery") / "new"
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(ROOT / "samples" / "gallery")
         runpy.run_path(str(ROOT / "samples" / "gallery" / "draw_all.py"))["draw_all"](folder)

@@ -11,6 +11,7 @@ HERE = Path(__file__).parent
 
 
 def draw_all(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     with Compositor() as compositor:
         for scene in HERE.glob("*.json"):
             compositor.render(scene).save(folder / f"{scene.stem}.png")
