@@ -11,8 +11,18 @@ from compositor.scene.values import Mode
 PAGE = Path(__file__).parents[2] / "docs" / "fields.md"
 OPENING = """# Fields
 
-Every field of a scene, with its type and default. [Scenes](scenes.md), [Layout](layout.md), [Text](text.md) and
-[Effects](effects.md) show how they work together. A service has the same at `/openapi.json`.
+To look up a field's type and default, start at [Scene](#scene) or [Layer](#layer) and follow the links.
+[Scenes](scenes.md), [Layout](layout.md), [Text](text.md) and [Effects](effects.md) show how the fields work together.
+A running service serves them as JSON Schema, at `/schema.json`.
+
+| Where a type says | Write |
+|---|---|
+| colour | A CSS colour: `"teal"`, `"#0006"`. |
+| file | A path, an asset id or a URL: see [Naming a file](scenes.md#naming-a-file). |
+| percentage | A string such as `"50%"`: see [Percentages](layout.md#percentages). |
+| 0 to 1 | A number in that range, including both ends. |
+| [2 numbers, 0 to 1] | A list of exactly that many, each in that range: `[0.5, 1]`. |
+| A link, such as [Shadow](#shadow) | An object with those fields: `{"y": 8, "blur": 12}`. |
 
 <!-- Written from the models by: python -m tests.scene.reference -->
 """
@@ -74,15 +84,12 @@ def kind(schema):
     if "enum" in schema or "const" in schema:
         return ", ".join(f"`{value}`" for value in schema.get("enum") or [schema["const"]])
     if "prefixItems" in schema:
-        items = list(map(kind, schema["prefixItems"]))
-        return f"[{len(items)} × {items[0]}]" if len(set(items)) == 1 else f"[{', '.join(items)}]"
+        return row(schema["prefixItems"])
     match schema.get("type"):
         case "array":
             most, items = schema.get("maxItems"), kind(schema["items"])
-            return (
-                "list of "
-                + f"up to {most or 0:,} × " * bool(most)
-                + (f"({items})" if " or " in items else items)
+            return f"list{f' (up to {most:,})' if most else ''} of " + (
+                f"({items})" if " or " in items else items
             )
         case "number" | "integer":
             return number(schema)
@@ -91,15 +98,26 @@ def kind(schema):
         case "string":
             return {"color": "colour", "asset": "file"}.get(schema.get("format"), "string")
         case "object" if isinstance(values := schema.get("additionalProperties"), dict):
-            return f"object of {kind(values)}"
+            return f"object, each value a {kind(values)}"
     return schema.get("type", "any")
+
+
+def row(schemas):
+    """A list of a fixed length."""
+    items = list(map(kind, schemas))
+    if len(set(items)) > 1:
+        return f"[{', '.join(items)}]"
+    if schemas[0].get("type") != "number":
+        return f"[{len(items)} lists, each {items[0]}]"
+    limits = items[0].removeprefix("number") if items[0].startswith("number") else f", {items[0]}"
+    return f"[{len(items)} numbers{limits}]"
 
 
 def number(schema):
     signs = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
     limits = {name: schema[name] for name in signs if abs(schema.get(name, FAR)) < FAR}
     if limits.keys() == {"minimum", "maximum"}:
-        return "whole " * (schema["type"] == "integer") + f"{limits['minimum']:g} to {limits['maximum']:g}"
+        return "integer, " * (schema["type"] == "integer") + f"{limits['minimum']:g} to {limits['maximum']:g}"
     bounds = " and".join(f" {signs[name]} {limit:g}" for name, limit in limits.items())
     return schema["type"] + bounds
 

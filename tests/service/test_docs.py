@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from PIL import Image
@@ -30,13 +31,10 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_python_examples(server):
-    for block in [
-        *blocks("../README.md", "python"),
-        *blocks("picking.md", "python"),
-        *blocks("python.md", "python"),
-    ]:
-        exec(block.replace("http://127.0.0.1:8000", server.url), {})
+    for page in "../README.md", "picking.md", "python.md", "labels.md", "variants.md":
+        exec("".join(blocks(page, "python")).replace("http://127.0.0.1:8000", server.url), {})
     assert Image.open("out.png").size == Image.open("turned.png").size == (200, 100)
+    assert ZipFile("cards.zip").namelist() == ["en.png", "de.png"]
 
 
 @pytest.mark.parametrize("page", ["rest.md", "command-line.md"])
@@ -48,19 +46,21 @@ def test_shell_examples(server, page):
     assert Image.open("out.png").size == (200, 100)
 
 
-def test_every_setting_is_documented():
-    pages = "".join(page.read_text() for page in DOCS.glob("*.md"))
-    assert [name for name in Settings.model_fields if f"`{name}`" not in pages] == []
+def test_each_setting_is_listed_once():
+    pages = "".join((DOCS / page).read_text() for page in ("command-line.md", "operations.md"))
+    tables = "".join(re.findall(r"^\| Name \| Default .*?\n\n", pages, re.DOTALL | re.MULTILINE))
+    listed = re.findall(r"`(\w+)`", "".join(row.split("|")[1] for row in tables.splitlines() if row))
+    assert sorted([*listed, "url"]) == sorted(Settings.model_fields)  # `url` is an option of the clients.
 
 
 def test_the_readmes_curl_line(server):
-    _, line = blocks("../README.md", "sh")
+    _, line, *_ = blocks("../README.md", "sh")
     subprocess.run(["bash", "-ec", line.replace("http://127.0.0.1:8000", server.url)], check=True)
     assert Image.open("out.png").size == (200, 100)
 
 
 def test_links_lead_somewhere():
-    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} → {file}"
