@@ -62,13 +62,13 @@ class Memory:
         pointer = v.emit(f"getelementptr i32, ptr {start}, {v.typed(at)}")
         return f"{self._pointers if at.varying else 'ptr'} {pointer}"
 
-    def _run(self, word: Word, active: Value) -> tuple[str, str] | None:
+    def _run(self, word: Word, active: Value) -> tuple[str, Value] | None:
         """Where lanes ascend through memory: the address of the first, and those that may go ahead."""
         v, (start, length, index, stride, _) = self._v, word.address
         if not index.first or stride != 1:
             return None
         pointer = v.emit(f"getelementptr i32, ptr {start}, i32 {index.first.name}")
-        return f"ptr {pointer}", v.typed(v.apply("&", active, v.apply("<", index, length)))
+        return f"ptr {pointer}", v.apply("&", active, v.apply("<", index, length))
 
     def load(self, word: Word, active: Value) -> Value:
         v, varying = self._v, word.address.at.varying
@@ -76,7 +76,7 @@ class Memory:
             name = v.emit(f"load i32, {self._pointer(word)}{'' if word.address.writable else _INVARIANT}")
         elif run := self._run(word, active):
             name = v.intrinsic(
-                "masked.load", self._words, run[0], "i32 4", run[1], f"{self._words} zeroinitializer"
+                "masked.load", self._words, run[0], "i32 4", v.typed(run[1]), f"{self._words} zeroinitializer"
             )
         else:
             name = self._gather(self._words, self._pointer(word))
@@ -119,7 +119,11 @@ class Memory:
     def store(self, word: Word, value: Value, active: Value) -> None:
         v, words = self._v, self._v.typed(self._v.spread(self._v.bitcast(value, "u32")))
         if run := self._run(word, active):
-            v.intrinsic("masked.store", "void", words, run[0], "i32 4", run[1])
+            pointer, lanes = run
+            with v.only_if(some_idle := v.any(v.apply("!", lanes))):
+                v.intrinsic("masked.store", "void", words, pointer, "i32 4", v.typed(lanes))
+            with v.only_if(v.apply("!", some_idle)):  # With AVX2 on AMD's cores, a mask costs many times the store.
+                v.lines.append(f"store {words}, {pointer}, align 4")
             return
         scattered = word._replace(address=word.address._replace(at=v.spread(word.address.at)))
         v.intrinsic("masked.scatter", "void", words, self._pointer(scattered), "i32 4", v.typed(active))
