@@ -75,6 +75,15 @@ def test_built_in_functions(expression, exact, low, high):
     assert results == pytest.approx(exact(given.astype(float)), rel=1e-5, abs=1e-5)
 
 
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+def test_subgroup_all_asks_only_the_active_lanes(lanes):
+    given, results = np.ones(32, np.float32), np.zeros(32, np.float32)
+    given[[1, 22]] = 0
+    body = "if at.x != 1u { results[at.x] = f32(subgroupAll(given[at.x] > 0.0)); }"
+    run(kernel(body), [given, results], 2, lanes=lanes)
+    assert results.tolist() == [at != 1 and at // lanes != 22 // lanes for at in range(32)]
+
+
 @pytest.mark.parametrize(
     "index", ["i32(at.x) - 9", "at.x + 5u", "at.x * 1000000u", "0x7fffffffu + at.y", "-i32(at.x)"]
 )

@@ -14,5 +14,8 @@ fn prefetch(texture: i32, at: i32) { _ = texels[texture][at]; }
 fn read_output(at: i32) -> u32 { return output[at]; }
 fn write_output(at: i32, word: u32) { output[at] = word; }
 
+// A loop that all lanes leave together needs no masks.
+fn in_every_lane(test: bool) -> bool { return subgroupAll(test); }
+
 // Which share of `scratch` a workgroup has.
 fn share_of(workgroup: i32) -> i32 { return 0; }

@@ -11,5 +11,7 @@ fn prefetch(texture: i32, at: i32) {}
 fn read_output(at: i32) -> u32 { return heap[job.output.start + at]; }
 fn write_output(at: i32, word: u32) { heap[job.output.start + at] = word; }
 
+fn in_every_lane(test: bool) -> bool { return test; }
+
 // Which share of `scratch` a workgroup has.
 fn share_of(workgroup: i32) -> i32 { return workgroup; }

@@ -4,7 +4,7 @@
 
 fn laid_over(tile: vec2i, count: i32, px: vec2i, is_simple: bool) -> vec4f {
     var color = vec4f(0.0);
-    for (var n = 1; n <= count && color.a < OPAQUE; n++) {
+    for (var n = 1; n <= count && !in_every_lane(color.a >= OPAQUE); n++) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         let row = plain_row(entry, is_simple);
         let painted = painted_at(row, px, entry, vec4f(0.0));

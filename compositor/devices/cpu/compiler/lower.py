@@ -242,6 +242,9 @@ class _Lowering:
     def _apply(self, operation: str | p.Function, kind: p.Kind, operands: list[Value]) -> Scalar:
         if isinstance(operation, p.Function):
             return self.call(operation, [[each] for each in operands])[0]
+        if operation == "subgroupAll":
+            v = self._v
+            return v.apply("!", v.any(v.apply("&", v.get(self._active), v.apply("!", operands[0]))))
         if operation in ("convert", "bitcast"):
             return (self._v.convert if operation == "convert" else self._v.bitcast)(operands[0], kind)
         return self._v.apply(operation, *operands)

@@ -75,20 +75,37 @@ class Memory:
         if not varying:
             name = v.emit(f"load i32, {self._pointer(word)}{'' if word.address.writable else _INVARIANT}")
         elif run := self._run(word, active):
-            name = v.intrinsic(
-                "masked.load", self._words, run[0], "i32 4", v.typed(run[1]), f"{self._words} zeroinitializer"
-            )
+            name = self._load_run(word.address, *run).name
         else:
             name = self._gather(self._words, self._pointer(word))
         return v.bitcast(Value(name, "u32", varying), word.kind)
 
+    def _load_run(self, address: Address, pointer: str, lanes: Value) -> Value:
+        v = self._v
+        assert address.at.first
+        fits = self._has_room(address, address.at.first, v.lanes - 1)
+        words = v.slot(constant(0, "u32"), True)
+        with v.only_if(fits):
+            v.put(words, Value(v.emit(f"load {self._words}, {pointer}, align 4"), "u32", True))
+        with v.only_if(v.apply("!", fits)):
+            arguments = pointer, "i32 4", v.typed(lanes), f"{self._words} zeroinitializer"
+            v.put(words, Value(v.intrinsic("masked.load", self._words, *arguments), "u32", True))
+        return v.get(words)
+
+    def _has_room(self, address: Address, first: Value, more: int) -> Value:
+        """Whether so many more words follow this one."""
+        v = self._v
+        return v.apply(
+            ">", v.apply("-", address.length, v.apply("min", first, address.length)), constant(more, "u32")
+        )
+
     def load_pair(self, word: Word) -> list[Value]:
         """A word and the next. Lanes that lie close together, as in an upright image, need no gather."""
-        v, (start, length, index, _, _) = self._v, word.address
+        v, (start, _, index, _, _) = self._v, word.address
         first, window = v.lane(index, 0), constant(2 * v.lanes, "u32")
         apart = v.apply("-", index, first)
-        room = v.apply("-", length, v.apply("min", first, length))
-        far = v.apply("|", v.any(v.apply(">=", apart, window)), v.apply("<=", room, window))
+        fits = self._has_room(word.address, first, 2 * v.lanes)
+        far = v.apply("|", v.any(v.apply(">=", apart, window)), v.apply("!", fits))
         pair = [v.slot(constant(0, "u32"), True) for _ in range(2)]
         with v.only_if(far):
             for slot, half in zip(pair, self._gather_pair(word), strict=True):
@@ -122,7 +139,9 @@ class Memory:
             pointer, lanes = run
             with v.only_if(some_idle := v.any(v.apply("!", lanes))):
                 v.intrinsic("masked.store", "void", words, pointer, "i32 4", v.typed(lanes))
-            with v.only_if(v.apply("!", some_idle)):  # With AVX2 on AMD's cores, a mask costs many times the store.
+            with v.only_if(
+                v.apply("!", some_idle)
+            ):  # With AVX2 on AMD's cores, a mask costs many times the store.
                 v.lines.append(f"store {words}, {pointer}, align 4")
             return
         scattered = word._replace(address=word.address._replace(at=v.spread(word.address.at)))

@@ -134,6 +134,8 @@ def built_in(name: str, given: Sequence[Expression]) -> Expression:
             return Apply(vector(kind, _width(given)), name, (*choices, as_kind(test, "bool")))
         case "all" | "any", [tests]:
             return Reduce(SCALARS["bool"], "&" if name == "all" else "|", as_kind(tests, "bool"))
+        case "subgroupAll", [test]:
+            return Apply(SCALARS["bool"], name, (as_type(test, SCALARS["bool"]),))
         case "dot", [left, right]:
             return _sum(apply("*", left, right))
         case "length", [value]:

@@ -71,6 +71,8 @@ class Uniformity:
                 return tuple(each for part in parts for each in self._varies(part))
             case p.Call(_, function, arguments):
                 return uniformity(function, tuple(map(self._varies, arguments))).result
+            case p.Apply(operation="subgroupAll"):
+                pass
             case p.Apply(type, _, operands):
                 given = list(map(self._varies, operands))
                 return tuple(any(each[n % len(each)] for each in given) for n in range(len(type.kinds)))
