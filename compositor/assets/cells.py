@@ -5,14 +5,16 @@ the low half of a word, and those that are not clear in the high half.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.util.pixels import Pixels, is_opaque
+from compositor.util.pixels import Pixels
 
 _LEAST_SIDE = 4
 _MOST_ACROSS = 255  # So that every count fits its half.
+_COUNTS = np.array([0, 1, 1 << 16, 1 | 1 << 16], np.uint32)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,23 +31,24 @@ class Cells:
 
 def classify(pixels: Pixels) -> Cells | None:
     """None if it is opaque all over."""
-    if is_opaque(pixels):
+    words = pixels.view("<u4")[..., 0]  # Alpha is a word's top byte, so words compare as their alphas do.
+    side = max(_LEAST_SIDE, -(-max(words.shape) // _MOST_ACROSS))
+    not_opaque = _over_rows(np.minimum, words, side) < 0xFF000000
+    if not not_opaque.any():
         return None
-    height, width, _ = pixels.shape
-    side = max(_LEAST_SIDE, -(-max(width, height) // _MOST_ACROSS))
-    alpha = np.ascontiguousarray(pixels[..., 3])
-    least, most = (_over_cells(extreme, alpha, side) for extreme in (np.minimum, np.maximum))
-    counts = np.pad((least < 255) + (most > 0) * np.uint32(1 << 16), (1, 0))
-    return Cells(side, counts.cumsum(0, np.uint32).cumsum(1, np.uint32))
+    not_clear = _over_rows(np.maximum, words, side) > 0x00FFFFFF
+    # NumPy is slow to reduce a short last axis, so columns are turned into rows.
+    flags = not_opaque.view(np.uint8) + 2 * not_clear.view(np.uint8)
+    cells = _over_rows(np.bitwise_or, np.ascontiguousarray(flags.T), side).T
+    sums = np.zeros((len(cells) + 1, cells.shape[1] + 1), np.uint32)
+    _COUNTS.take(cells, out=sums[1:, 1:], mode="clip")
+    return Cells(side, sums.cumsum(0, out=sums).cumsum(1, out=sums))
 
 
-def _over_cells(extreme: np.ufunc, alpha: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
-    """Twice over whole rows, since NumPy is slow to reduce a short last axis."""
-    for _ in range(2):
-        whole, rest = np.split(alpha, [(len(alpha) - 1) // side * side])
-        cells = (
-            extreme.reduce(whole.reshape(-1, side, alpha.shape[1]), 1),
-            extreme.reduce(rest, keepdims=True),
-        )
-        alpha = np.ascontiguousarray(np.concatenate(cells).T)
-    return alpha
+def _over_rows(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[Any]:
+    """Each run of so many rows becomes one."""
+    whole = (len(values) - 1) // side
+    combined = np.empty((whole + 1, values.shape[1]), values.dtype)
+    combine.reduce(values[: whole * side].reshape(whole, side, values.shape[1]), 1, out=combined[:-1])
+    combine.reduce(values[whole * side :], 0, out=combined[-1])
+    return combined

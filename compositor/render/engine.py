@@ -1,10 +1,11 @@
 """The engine's calls. Every one blocks and is thread-safe."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from compositor.assets.cache import ByteCache
 from compositor.assets.library import Library
@@ -35,6 +36,7 @@ from compositor.util.rects import Rect, area_of
 from compositor.util.watch import stage
 
 _WHOLE = View()
+_PIXEL_TYPES: dict[str, DTypeLike] = {"color": (np.uint8, 4), "ids": np.uint32, "depth": np.float32}
 
 
 class _LastPicture(NamedTuple):
@@ -66,6 +68,10 @@ def _scene_key(series: Hashable, view: View) -> Hashable:
     return "scene", series, view.scale, view.region
 
 
+def _as_frame(words: Words, scene: Scene, view: View) -> Frame:
+    return Frame(words[0].view(_PIXEL_TYPES[view.output]), scene.dpi and scene.dpi * view.scale)
+
+
 class Engine:
     """Scenes of one `series` are never changed in place, and only what differs from the last is worked out again."""
 
@@ -80,16 +86,9 @@ class Engine:
     ) -> Frame:
         view = view or _WHOLE
         scene, found = self._opened(scene, files, view.time, series)
-        dpi = scene.dpi and scene.dpi * view.scale
-        if view.output != "color":
-            record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
-            (words,) = self._draw(scene, found, view, partial(hit_map, Rule(view.threshold), record))
-            return Frame(words if view.output == "ids" else words.view(np.float32), dpi)
-        if series is None:
-            words = self._draw(scene, found, view, Painter.picture)
-        else:
-            words = self._redraw(scene, found, view, series)
-        return Frame(words.view(np.uint8).reshape(*words.shape[1:], 4), dpi)
+        if series is None or view.output != "color":
+            return self._frame(self._checked(scene, found, view), view)
+        return _as_frame(self._redraw(scene, found, view, series), scene, view)
 
     def check(self, scene: Scene, files: Resolver, view: View | None = None, series: Hashable = None) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
@@ -127,12 +126,11 @@ class Engine:
         return picks.pick(self._drawing, hits, query) if hits and hits.covers(rect) else None
 
     def silhouettes(
-        self, scene: Scene, files: Resolver, view: View | None = None, threshold: float = 0.5
-    ) -> Silhouettes:
-        view = view or _WHOLE
-        in_view = self._place(*self._opened(scene, files, view.time), view)
-        in_view.check(in_view.rect)
-        return silhouettes_of(self._drawing, in_view, threshold)
+        self, scene: Scene, files: Resolver, view: View, threshold: float
+    ) -> tuple[Silhouettes, Callable[[], Frame]]:
+        """With a way to draw the picture from the same layout."""
+        in_view = self._checked(*self._opened(scene, files, view.time), view)
+        return silhouettes_of(self._drawing, in_view, threshold), partial(self._frame, in_view, view)
 
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
@@ -195,10 +193,18 @@ class Engine:
         (hits,) = self._recent.found([key := ("hits", series, tile, query.threshold)])
         return key, hits if hits and hits.stamp == stamp_of(last.stamps, tile) else None
 
-    def _draw(self, scene: Scene, files: SceneFiles, view: View, plan: Plan) -> Words:
+    def _checked(self, scene: Scene, files: SceneFiles, view: View) -> SceneInView:
         in_view = self._place(scene, files, view)
         in_view.check(in_view.rect)
-        return self._drawing.draw(in_view, plan, Texels.empty(in_view.rect)).words
+        return in_view
+
+    def _frame(self, in_view: SceneInView, view: View) -> Frame:
+        plan: Plan = Painter.picture
+        if view.output != "color":
+            record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
+            plan = partial(hit_map, Rule(view.threshold), record)
+        drawn = self._drawing.draw(in_view, plan, Texels.empty(in_view.rect))
+        return _as_frame(drawn.words, in_view.boxes.tree.scene, view)
 
     def _place(self, scene: Scene, files: SceneFiles, view: View) -> SceneInView:
         with stage("plan"):

@@ -4,7 +4,7 @@ Pydantic visits every field of a `Layer`, given or not. Here it checks only the 
 annotations, and the defaults come in one copy, or not at all. Anything else, a faulty layer too, goes the usual way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -26,6 +26,18 @@ def _validator() -> TypeAdapter[list[dict[str, Any]]]:
     fields = {name: Layer.model_fields[name].rebuild_annotation() for name in _COMMON}
     common = TypedDict("Common", fields, total=False)  # type: ignore[misc]
     return TypeAdapter(list[common], config=ConfigDict(allow_inf_nan=False))  # type: ignore[arg-type]
+
+
+def with_common_set(layer: Layer, patch: Mapping[str, Any]) -> Layer | None:
+    """None unless the patch only replaces common fields, with valid values."""
+    if not _COMMON.issuperset(patch) or any(
+        value is None or hasattr(value, "keys") for value in patch.values()
+    ):
+        return None
+    try:
+        return layer.model_copy(update=_validator().validator.validate_python([patch])[0])
+    except ValidationError:
+        return None
 
 
 @cache

@@ -9,6 +9,7 @@ from itertools import count, filterfalse
 from operator import attrgetter, indexOf
 
 from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
+from compositor.scene.common import with_common_set
 from compositor.scene.document import Layer, Scene
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
@@ -118,8 +119,10 @@ def _has_links(scene: Scene) -> bool:
 
 
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:
-    if not isinstance(patch, Mapping):
+    if not isinstance(patch, dict | Mapping):
         raise InvalidInput("a patch must be an object of the fields to change")
+    if patched := with_common_set(layer, patch):
+        return patched
     fields = layer.model_dump(exclude_unset=True, exclude={"layers"})
     if layer.layers is not None:
         fields["layers"] = layer.layers

@@ -25,7 +25,7 @@ from compositor.sdk.queries import (
 from compositor.sdk.records import Checked, Progress
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
-from compositor.service.labels import label
+from compositor.service.labels import label, render_labelled
 from compositor.service.pictures import Picture
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -88,9 +88,7 @@ class Service:
         return label(self.engine, *self._ready(scene, parts), query)
 
     def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
-        parsed, files = self._ready(scene, NO_PARTS)
-        frame = Picture(self.engine, self.settings, parsed, files, query.view).still()
-        return frame, label(self.engine, parsed, files, query)
+        return render_labelled(self.engine, *self._ready(scene, NO_PARTS), query)
 
     def warm_up(self) -> None:
         """Do now what would slow the first requests, or fail them."""

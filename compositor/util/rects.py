@@ -26,8 +26,11 @@ def overlap(one: Rect, other: Rect) -> Rect | None:
 
 
 def union(rects: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(NOWHERE, *rects, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    left, top, right, bottom = NOWHERE
+    for x0, y0, x1, y1 in rects:  # Most often there are one or two, for which `min` is slow.
+        left, top = x0 if x0 < left else left, y0 if y0 < top else top
+        right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
+    return left, top, right, bottom
 
 
 def grown(rect: Rect, across: float, down: float | None = None) -> Rect:
