@@ -131,7 +131,7 @@ fn blend(
     if !has(head, HAS_SPECIAL_ROW) || px.y < job.rect.y || px.y >= job.rect.w {
         return;
     }
-    prefetch_after(tile, vec2i(local.xy));
+    prefetch_after(tile, vec2i(local.xy), false);
     let share = share_of(tile.y * tiles_across() + tile.x);
     let stack = job.stacks + share * job.stack_words + i32(local.y) * TILE + i32(local.x);
 

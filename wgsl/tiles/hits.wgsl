@@ -1,5 +1,5 @@
 // The id map without a rasteriser. An invocation is a column of a tile, and keeps each pixel's nearest hit.
-// uses: tiles/lists, lib/hit
+// uses: tiles/prefetch, lib/hit
 
 fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u {
     var nearest = vec4u(0u, bitcast<u32>(1.0), 0u, 0u);
@@ -44,6 +44,7 @@ fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
     var nearest = vec4u();
     for (var y = lines.x; y < lines.y; y++) {
         let px = vec2i(x, y);
+        prefetch_after(tile, px & vec2i(TILE - 1), true);
         if y == lines.x || !even {
             nearest = nearest_hit(tile, count, px, is_plain_tile);
         }

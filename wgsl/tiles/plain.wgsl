@@ -25,7 +25,7 @@ fn blend_plain(
     if has(head, HAS_SPECIAL_ROW) || px.y < job.rect.y || px.y >= job.rect.w {
         return;
     }
-    prefetch_after(tile, vec2i(local.xy));
+    prefetch_after(tile, vec2i(local.xy), false);
     var color = vec4f(0.0);
     if has(head, HAS_ELABORATE_ROW) {
         color = laid_over(tile, i32(head & INDEX_BITS), px, false);

@@ -18,11 +18,12 @@ fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
     }
 }
 
-fn prefetch_row(entry: u32, center: vec2f) {
+fn prefetch_row(entry: u32, tile_center: vec2i) {
     let row = rows[entry & INDEX_BITS];
     if textures[row.texture].plane < LEAST_TEXELS {
         return;
     }
+    let center = vec2f(tile_center - row.shift);
     let unit = unit_at(row, center);
     let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
     let reach = slopes.xz + slopes.yw;
@@ -37,13 +38,15 @@ fn prefetch_row(entry: u32, center: vec2f) {
 }
 
 // Every other line of a tile asks for one of the next tile's nearest rows, so that the requests do not come all at once.
-fn prefetch_after(own: vec2i, local: vec2i) {
+fn prefetch_after(own: vec2i, local: vec2i, alpha_only: bool) {
     let tile = vec2i(own.x + 1, own.y);
     if PREFETCHES && (local.y & 1) == 0 && tile.x < tiles_across() {
-        let center = vec2f(first_px() + tile * TILE + TILE / 2);
         let count = min(i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS), TILE / 2);
         if local.y / 2 < count && local.x == 0 {
-            prefetch_row(scratch[list_entry_at(tile.y, 1 + local.y / 2, tile.x)], center);
+            let entry = scratch[list_entry_at(tile.y, 1 + local.y / 2, tile.x)];
+            if !(alpha_only && has(entry, OPAQUE_PAINT)) {
+                prefetch_row(entry, first_px() + tile * TILE + TILE / 2);
+            }
         }
     }
 }
