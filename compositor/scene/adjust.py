@@ -128,7 +128,7 @@ class SelectiveColor(Model):
     neutrals: Inks | None = None
     blacks: Inks | None = None
     absolute: bool = False
-    """Otherwise each gain is a share of the ink that is there."""
+    """If true, each gain is added as it is. If false, it is a share of the ink that is there."""
 
 
 class PhotoFilter(Model):
@@ -165,13 +165,17 @@ class Adjustment(Model):
     hue: Coordinate | None = None
     """Degrees, as CSS `hue-rotate`."""
     invert: Fraction | None = None
+    """1 gives the negative, and 0 changes nothing."""
     exposure: ExposureStops | Exposure | None = None
-    """A number is stops."""
+    """A plain number is in photographic stops: 1 doubles the light."""
     levels: Levels | None = None
+    """Sets the black point, the white point and the midtones."""
     curves: Curves | None = None
+    """Reshapes the tones."""
     hue_saturation: HueSaturation | None = None
+    """Shifts hue, saturation and lightness, for all colours or for some."""
     matrix: tuple[Mix, Mix, Mix] | None = None
-    """The new red, green and blue, each as shares of the old red, green and blue and of white."""
+    """A channel mixer. Each row gives a new channel as weights of the old red, green and blue, plus an offset."""
     tint: Color | None = None
     """Multiplies by this colour, as strongly as its alpha."""
     overlay: Color | None = None
@@ -179,12 +183,17 @@ class Adjustment(Model):
     threshold: Level | None = None
     """White from this luminosity up, and black below."""
     gradient_map: ColorStops | None = None
-    """Each luminosity takes the colour at that place, as strongly as its alpha."""
+    """Maps luminosity onto these stops, from dark to light. A stop's alpha is its strength."""
     color_balance: ColorBalance | None = None
+    """Shifts the colour of shadows, midtones and highlights."""
     vibrance: Vibrance | None = None
+    """Saturates dull colours more than vivid ones."""
     selective_color: SelectiveColor | None = None
+    """Changes the inks of chosen colours."""
     photo_filter: PhotoFilter | None = None
+    """Warms or cools the picture, as a coloured lens filter does."""
     black_and_white: BlackAndWhite | None = None
+    """Turns colours to grey, with a brightness for each hue."""
     lookup: FileRef | None = None
     """A 3D `.cube` file for values from 0 to 1, of up to 129 points a side."""
 

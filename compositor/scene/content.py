@@ -38,7 +38,7 @@ class Key(Model):
     color: Color | None = None
     """By default that of the image's border."""
     tolerance: Fraction | None = None
-    """How far a colour may be from it and still go. By default as far as the border varies."""
+    """How far from `color` a pixel may be and still be removed. By default, as much as the border varies."""
     holes: bool = False
     """Also clears what does not connect to the border."""
 
@@ -50,8 +50,10 @@ class Raster(Model):
     of: Annotated[str, Field(max_length=64)]
     """The fingerprint of the text and settings that it shows. Once they differ, the text is set afresh."""
     x: Coordinate = 0
+    """From the layer's position to the image's left edge."""
     y: Coordinate = 0
-    """From the layer's position to its top left."""
+    """From the layer's position to the image's top edge."""
     rotation: Coordinate = 0
+    """The layer's rotation when the image was drawn."""
     scale: Factor | tuple[Factor, Factor] = 1
-    """The layer's, as the picture already has them."""
+    """The layer's scale when the image was drawn."""

@@ -62,7 +62,7 @@ class Lens(Model):
     focus: Fraction | LayerId | Point = 0.5
     """What is sharp: a depth, a layer's id, or a point [x, y]."""
     blur: Distance = 8
-    """The blur's radius in pixels at one whole unit of depth from the focus."""
+    """The blur's radius in pixels is this × the difference in depth from the focus."""
 
 
 class Camera(Model):

@@ -80,7 +80,7 @@ class Layer(Model):
     grow: Annotated[float, Field(ge=0, le=1e4)] = 0
     """In a layout, its share of the spare room."""
     shrink: Annotated[float, Field(ge=0, le=1e4)] = 1
-    """In a layout, how readily it gives way where room is short."""
+    """In a layout, its share of the shrinking when there is too little room."""
     align_self: Alignment | None = None
     """In a layout, it takes the place of the parent's `align`."""
     min_width: Limit | None = None
@@ -88,7 +88,7 @@ class Layer(Model):
     max_width: Limit | None = None
     """The box is never wider."""
     min_height: Limit | None = None
-    """The box is never lower."""
+    """The box is never shorter."""
     max_height: Limit | None = None
     """The box is never taller."""
     padding: Padding | None = None
@@ -117,9 +117,9 @@ class Layer(Model):
     font_name: Annotated[str, Field(max_length=256)] | None = None
     """The font that the text was designed in. With it, `font` must be given."""
     raster: Raster | None = None
-    """Drawn in the text's place until that is changed."""
+    """A stored image of the text, drawn in its place until the text is changed."""
     size: FontSize = 32
-    """Pixels to the em, and the most that it will be when the text shrinks."""
+    """The font size in pixels. The text shrinks from there if it does not fit."""
     weight: FontWeight | None = None
     """By default 400, or that of the first font if it has only one."""
     italic: bool = False
@@ -171,13 +171,13 @@ class Layer(Model):
     blend: Blend = "normal"
     """How it mixes with what is behind it."""
     knockout: bool | LayerId = False
-    """Where it is, what was drawn since its group began is gone. An id names a group further out."""
+    """It cuts through the siblings under it. With an enclosing group's id, it cuts through that whole group."""
     blend_if: Annotated[list[BlendIf], Field(max_length=4)] | None = None
     """It shows only where its own levels, and those behind it, are in range."""
     channels: Annotated[list[Channel], Field(max_length=3)] | None = None
-    """It changes only these."""
+    """The layer changes only these colour channels."""
     edge_gamma: Annotated[float, Field(ge=1, le=3)] = 1
-    """Its soft edges are mixed in this power of the values, as Photoshop mixes those of text."""
+    """The gamma with which its soft edges are blended, as Photoshop does for text."""
     mask: Mask | None = None
     """An image that says how much of it shows."""
     clip: LayerId | None = None

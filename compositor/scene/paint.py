@@ -49,9 +49,9 @@ class Pattern(Model):
     rotation: Coordinate = 0
     """Degrees clockwise."""
     x: Coordinate = 0
-    """Where one tile's top left lies in the box. The pattern grows and turns about that point."""
+    """The left edge of one tile, in the box. The pattern is scaled and rotated about (x, y)."""
     y: Coordinate = 0
-    """See `x`."""
+    """The top edge of that tile."""
 
 
 Paint = Color | Gradient | Pattern
@@ -71,9 +71,9 @@ class Mask(Stretched):
 
 class Displacement(Stretched):
     map: FileRef
-    """Red is x and green is y; mid-grey is still."""
+    """Red moves pixels along x, and green along y. Mid-grey moves nothing."""
     amount: Annotated[float, Field(ge=-1000, le=1000)]
-    """How far white reaches, in pixels."""
+    """How far pixels move where the map is white."""
 
 
 class Cylinder(Model):

@@ -62,9 +62,11 @@ class State(Model):
     depth_test: Comparison = "always"
     """Compares the layer's depth with the buffer's."""
     depth_write: bool = True
+    """Writes the layer's depth to the buffer where it passes the tests."""
     alpha_cutoff: Fraction | None = 0
     """A fragment whose alpha is at or below this is dropped; null drops none."""
     color_write: bool = True
+    """If false, the layer changes only the depth and stencil buffers."""
     scissor: tuple[Coordinate, Coordinate, Distance, Distance] | None = None
     """[x, y, width, height] on the canvas."""
     stencil: Stencil | None = None

@@ -58,7 +58,7 @@ class Overlay(Interior):
 
 
 class Satin(Interior):
-    """Where the blurred shape differs from itself, moved by (x, y) and by the opposite."""
+    """Paints the difference between two blurred copies of the shape, moved by (x, y) and by (−x, −y)."""
 
     color: Color = "black"
     x: Coordinate = 10
@@ -67,6 +67,7 @@ class Satin(Interior):
     """How far the blur reaches, in pixels."""
     invert: bool = False
     contour: Curve | None = None
+    """Reshapes the fade: [input, output] points, in levels of 255."""
 
 
 class Stroke(Blended):
@@ -109,13 +110,21 @@ class Style(Model):
     """One style, with exactly one of these fields."""
 
     drop_shadow: DropShadow | None = None
+    """A shadow behind the layer."""
     inner_shadow: InnerShadow | None = None
+    """A shadow inside its edge."""
     outer_glow: OuterGlow | None = None
+    """Light around it."""
     inner_glow: InnerGlow | None = None
+    """Light inside it."""
     overlay: Overlay | None = None
+    """A colour, a gradient or a pattern over it."""
     satin: Satin | None = None
+    """A sheen, as on cloth."""
     stroke: Stroke | None = None
+    """A line along its edge."""
     bevel: Bevel | None = None
+    """A raised or sunken edge."""
 
     @property
     def effect(self) -> Effect:
