@@ -14,7 +14,7 @@ Samples = NDArray[Any]
 # The greatest value is sky if it is at least this, and so many times the next.
 _LEAST_SKY, _SKY_GAP = 1000, 50
 _LARGEST_HALF, _SURELY_SKY = 65_504, 1e9
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
 def mask_texels(samples: Samples, channel: str | None, invert: bool) -> Pixels:
@@ -103,5 +103,5 @@ def _grey(values: Samples) -> Samples:
     if values.shape[2] < 3:
         return values[..., 0]
     # Measured from green, so that a grey stored as RGB keeps its value exactly.
-    grey: Samples = values[..., 1] + (values[..., :3] - values[..., 1:2]) @ _LUMINANCE
+    grey: Samples = values[..., 1] + (values[..., :3] - values[..., 1:2]) @ LUMINANCE
     return grey

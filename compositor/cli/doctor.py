@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
             service.render(trial | {"order": "listed", "layers": [{"fill": "red", "state": {}}]})
             raster = "`state` and `msaa` work"
         except Unavailable as error:
-            raster = f"all works but `state` and `msaa`: {error}"
+            raster = str(error)
     if any(abs(got - wanted) > 2 for got, wanted in zip(drawn, (153, 0, 102, 255), strict=True)):
         raise Unavailable(
             f"the adapter drew a wrong colour, {drawn}: update its driver, or set COMPOSITOR_BACKEND"

@@ -29,7 +29,8 @@ if __name__ == "__main__":
             plain | {"lens": {"focus": 0.2, "blur": 40}},
             plain | {"camera": {"x": -160, "zoom": 1.15}},
         ]
-        panels = [np.pad(compositor.render(step, scale=0.16).array, [[3], [3], [0]]) for step in steps]
+        pictures = (compositor.render(step, scale=0.16).array for step in steps)
+        panels = [np.pad(picture, [[3], [3], [0]], constant_values=255) for picture in pictures]
         Image.fromarray(np.vstack([np.hstack(panels[:3]), np.hstack(panels[3:])])).save(
             IMAGES / "depth-steps.webp", quality=90
         )

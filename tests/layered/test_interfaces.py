@@ -13,8 +13,8 @@ from compositor.assets.fonts import BUILT_IN_FONT
 from tests.engine import art
 from tests.engine.test_adjust import CUBE
 from tests.layered.helpers import opened, ora, png, unzipped, zipped
+from tests.layered.parts import BACKGROUND, PHOTO, RED
 from tests.layered.photoshop import Layer, psd
-from tests.layered.test_psd import BACKGROUND, PHOTO, RED
 from tests.layered.test_refusals import BEVEL
 from tests.layered.test_slots import mockup
 from tests.servers import COMMAND, Server

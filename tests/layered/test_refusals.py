@@ -21,8 +21,8 @@ from compositor.layered import import_file
 from compositor.scene.parse import parse_scene
 from tests.layered import photoshop
 from tests.layered.helpers import ora, png, zipped
+from tests.layered.parts import BACKGROUND, PATCH, RED, levels
 from tests.layered.photoshop import Enum, Layer, Mask, color, effects, path, psd, smart_object
-from tests.layered.test_psd import BACKGROUND, PATCH, RED, levels
 from tests.layered.test_slots import QUAD, SQUARE, mockup
 
 BEVEL = effects(ebbl={"bvlS": Enum("strokeEmboss")})

@@ -13,8 +13,8 @@ from tests.engine import art
 from tests.engine.art import scene
 from tests.engine.checks import assert_close
 from tests.layered.helpers import assert_shows, drawn, png
+from tests.layered.parts import BACKGROUND, BEHIND, PHOTO, RED, wide_profile
 from tests.layered.photoshop import Enum, Layer, Mask, psd, smart_object
-from tests.layered.test_psd import BACKGROUND, BEHIND, PHOTO, RED, wide_profile
 from tests.servers import COMMAND
 
 ORIGINAL = art.smooth(7, 40, 40)

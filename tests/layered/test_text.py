@@ -12,8 +12,8 @@ from compositor import Compositor, InvalidInput, read_layered
 from compositor.assets.fonts import BUILT_IN_FONT
 from tests.engine import art
 from tests.layered.helpers import png
+from tests.layered.parts import RED
 from tests.layered.photoshop import Layer, psd, smart_object, type_layer
-from tests.layered.test_psd import RED
 from tests.servers import COMMAND
 
 LIKE_ARIAL = {"ArialMT": "LiberationSans-Regular.ttf", "Arial-BoldMT": "LiberationSans-Bold.ttf"}

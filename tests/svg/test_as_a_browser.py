@@ -44,8 +44,23 @@ def test_what_is_not_drawn_is_named_only_if_it_shows(name):
     assert not picture(document([f'<g display="none">{REFUSED[name]}</g>'])).any()
 
 
+@pytest.mark.parametrize("side", [7.4, 12.5, 25.3])
+@pytest.mark.parametrize("turn", ["", "rotate(30)", "scale(1.1 .9)"])
+def test_a_pattern_keeps_its_spacing(as_chromium, side, turn):
+    tile = (
+        f'<rect width="{side}" height="{side}" fill="gold"/><circle cx="{side / 2}" cy="{side / 2}" r="3"/>'
+    )
+    data = f"""<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200">
+        <pattern id="a" patternTransform="{turn}" x="2" width="{side}" height="{side}"
+            patternUnits="userSpaceOnUse">{tile}</pattern>
+        <pattern id="b" href="#a"/><rect width="300" height="200" fill="url(#b)"/></svg>"""
+    ours, theirs = picture(data.encode()), as_chromium(data.encode())
+    # A dot may be half a pixel off. Once the spacing is wrong, the two pictures are not correlated at all.
+    assert np.corrcoef(ours[..., 0].ravel(), theirs[..., 0].ravel())[0, 1] > 0.9
+    assert ours[..., 3].min() >= 250
+
+
 KNOWN_MISSES = {
-    27: "resvg rounds a pattern's tile of 7.4 pixels to 7",
     129: "Chromium darkens the edges of bold text",
 }
 

@@ -14,6 +14,9 @@ fn share_in_range(entry: i32, rgb: vec3f) -> f32 {
 }
 
 fn faded(entry: i32, behind: vec4f, result: vec4f, strength: f32) -> vec4f {
+    if kind_of(entry) == FADE_IN_LIGHT && strength == 1.0 { // As at most pixels, which are spared three powers.
+        return result;
+    }
     let own = straight_rgb(behind);
     let given = table[entry + 1];
     if kind_of(entry) == FADE_IF_BEHIND {

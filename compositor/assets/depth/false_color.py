@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from compositor.assets.maps import LUMINANCE
 from compositor.errors import InvalidInput
 
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 # Evenly spaced colours of those of Matplotlib's palettes that only ever get brighter (CC0).
 _PALETTES = {
     "viridis": "440154 482878 3e4989 31688e 26828e 1f9e89 35b779 6ece58 b5de2b fde725",
@@ -26,10 +26,10 @@ def in_order(samples: NDArray[Any]) -> NDArray[Any]:
     if not len(some):
         return samples
     full = max(float(np.abs(some).max()), 1) if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max
-    colors, brightness = some / full, some @ _LUMINANCE / full
+    colors, brightness = some / full, some @ LUMINANCE / full
 
     def follows(palette: NDArray[Any], tolerance: float) -> bool:
-        expected = np.stack([np.interp(brightness, palette @ _LUMINANCE, plane) for plane in palette.T], 1)
+        expected = np.stack([np.interp(brightness, palette @ LUMINANCE, plane) for plane in palette.T], 1)
         return bool(np.quantile(np.abs(colors - expected).max(1), 0.98, method="higher") <= tolerance)
 
     # Grey, or one colour from black up, as when the depth is in the red channel alone.
@@ -39,7 +39,7 @@ def in_order(samples: NDArray[Any]) -> NDArray[Any]:
         palette = np.frombuffer(bytes.fromhex(stops), np.uint8).reshape(-1, 3) / 255
         if follows(palette, _STRAY):
             levels = np.linspace(0, 65535, len(palette))
-            places = np.interp(samples[..., :3] @ _LUMINANCE / full, palette @ _LUMINANCE, levels)
+            places = np.interp(samples[..., :3] @ LUMINANCE / full, palette @ LUMINANCE, levels)
             return np.asarray(np.nan_to_num(places) + 0.5, np.uint16)[..., None]
     raise InvalidInput(
         "the depth map is not grey, so the order of its colours is unknown; save it as grey or as numbers, "

@@ -25,6 +25,7 @@ from compositor.layered.openraster.stacking import (
 )
 from compositor.scene.document import Layer, Scene
 from compositor.sdk.queries import Layout, View
+from compositor.util.morphology import window_of
 from compositor.util.pixels import Pixels
 
 Draw = Callable[[Scene, View], Pixels]
@@ -112,6 +113,7 @@ def _with_changes(items: list[Item], name: str, before: Pixels, after: Pixels) -
 
 
 def _trimmed(name: str, pixels: Pixels, x: int = 0, y: int = 0) -> Item:
-    rows, columns = (np.flatnonzero(pixels[..., 3].any(axis)).tolist() or [0] for axis in (1, 0))
-    kept = np.ascontiguousarray(pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
-    return Item(name, encode_png(kept), x + columns[0], y + rows[0])
+    rows, columns = window_of(pixels.view("<u4")[..., 0] >= 1 << 24) or np.s_[0:1, 0:1]
+    return Item(
+        name, encode_png(np.ascontiguousarray(pixels[rows, columns])), x + columns.start, y + rows.start
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from psd_tools.constants import Tag
 
-from compositor.assets.formats import open_image
+from compositor.assets.formats import open_image, reading
 from compositor.assets.orientation import turned_size
 from compositor.encode.png import encode_png
 from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
@@ -75,6 +75,9 @@ def _as_image(document: Document, data: bytes) -> tuple[bytes, tuple[int, int]] 
         return (encode_png(inner.merged()), inner.psd.size) if has_picture else None
     try:
         reader = open_image(data, document.draft.settings)
+        if reader.vector:  # Only drawing it tells whether it has something that is not drawn.
+            with reading(reader.name):
+                reader.picture((1, 1))
     except (DamagedFile, LimitExceeded):
         raise
     except (UnsupportedFile, InvalidInput):

@@ -27,9 +27,8 @@ def styles_of(subject: Subject, effects: list[Any], box: Box) -> list[Fields]:
     """From the back to the front, for a layer with this box."""
     is_joined, styles = bool(block(subject.layer, Tag.BLEND_INTERIOR_ELEMENTS)), []
     for name, (field, convert) in _STYLES.items():
-        for effect in reversed(
-            [each for each in effects if each.name == name]
-        ):  # The top one is listed first.
+        # The top one is listed first.
+        for effect in reversed([each for each in effects if each.name == name]):
             given = plain(effect.low_level)
             if given.get("Nose") or given.get("ShdN"):
                 subject.report(f"{field.replace('_', ' ')} with noise")

@@ -54,9 +54,8 @@ def shaded_part(node: Node, shadow: Shadow, bounds: Rect) -> Rect:
 
 def _shadow(node: Node, shadow: Shadow, alpha: Offscreen, rect: Rect) -> Draw | None:
     sigma, fall = sigma_of(node, shadow.blur, "shadow.blur"), _fall(node, shadow)
-    if shadow.blur and (
-        shadow.skew or shadow.squash != 1
-    ):  # A blur can come before a mere move, but not before a lean.
+    # A blur can come before a mere move, but not before a lean.
+    if shadow.blur and (shadow.skew or shadow.squash != 1):
         if (leaning := node.showing(alpha, needed_for(rect, sigma), fall, WHITE)) is None:
             return None
         alpha, fall = node.builder.offscreen([leaning], 1), np.eye(3)

@@ -10,12 +10,12 @@ import tinycss2
 
 from compositor.assets.formats.svg.limits import Deadline
 from compositor.assets.formats.svg.properties import ATTRIBUTES, INHERITED, compute, longhands
-from compositor.assets.formats.svg.sheet import (
+from compositor.assets.formats.svg.stylesheets import (
     MAX_TEXT,
     Declaration,
     Matchable,
-    Sheet,
-    declarations_in,
+    Stylesheets,
+    inline_declarations,
     matchables,
 )
 from compositor.assets.formats.svg.transforms import attribute_as_css
@@ -52,12 +52,14 @@ class Style(NamedTuple):
 
 class Cascade:
     def __init__(self, root: Element, context: Context, deadline: Deadline) -> None:
-        self.sheet = Sheet(root, context, deadline)
+        self.stylesheets = Stylesheets(root, context, deadline)
         self._root, self._deadline = root, deadline
-        self._tree = cache(lambda top: matchables(top, top is root, deadline) if self.sheet.has_rules else {})
-        self.initial = Style({}, self.sheet.initial_values, context, self._tree(root))
+        self._tree = cache(
+            lambda top: matchables(top, top is root, deadline) if self.stylesheets.has_rules else {}
+        )
+        self.initial = Style({}, self.stylesheets.initial_values, context, self._tree(root))
         # Most elements repeat the values of others.
-        self._inline = cache(lambda text: declarations_in(tinycss2.parse_blocks_contents(text)))
+        self._inline = cache(inline_declarations)
         self._compute = cache(lambda name, of, text, context: compute(name, of, tokens_of(text), context))
 
     def entering(self, target: Element, use: Style) -> Style:
@@ -98,7 +100,7 @@ class Cascade:
     def _declared(self, element: Element, tree: dict[Element, Matchable]) -> Declared:
         styled = self._inline(element.get("style", ""))
         if tree:
-            styled = self.sheet.matched(tree[element]) + styled
+            styled = self.stylesheets.matched(tree[element]) + styled
         declared: Declared = {}
         for each in (*_hints(element), *sorted(styled, key=lambda each: each.important)):
             for name in (each.name,) if each.name.startswith("--") else longhands(each.name):
@@ -112,9 +114,8 @@ class Cascade:
         for declared_as, text, _, is_computed in reversed(declared):
             if is_computed:
                 return text
-            if name in ("fill", "stroke") and _HEX.fullmatch(
-                text
-            ):  # A map or a chart can have one for each shape.
+            # A map or a chart can have a colour for each shape.
+            if name in ("fill", "stroke") and _HEX.fullmatch(text):
                 return text
             has_variables = "var(" in text.lower()
             try:

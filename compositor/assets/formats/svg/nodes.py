@@ -33,7 +33,7 @@ class Node:
     refusal: tuple[NotDrawn, Box] | None = None
     """Why it is left out, and a box that would hold it."""
     is_tied_to_canvas: bool = False
-    """It, or something in it, has a filter, `non-scaling-stroke` or a refusal, and so is written for one place only."""
+    """It holds a filter, a pattern, `non-scaling-stroke` or a refusal, and so is written for one place only."""
 
     def length(self, name: str, default: float = 0) -> float:
         value = self.written.get(name, "auto")

@@ -13,7 +13,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -28,6 +28,7 @@ from compositor.assets.formats.svg.cascade import Cascade, Style
 from compositor.assets.formats.svg.faces import Families
 from compositor.assets.formats.svg.fonts import Fonts
 from compositor.assets.formats.svg.nodes import Node
+from compositor.assets.formats.svg.patterns import keep_spacing
 from compositor.assets.formats.svg.primitives import fit_to_pixels
 from compositor.assets.formats.svg.rewrite import Rewriter
 from compositor.assets.formats.svg.strokes import keep_from_scaling
@@ -45,45 +46,63 @@ _CHILD = Path(__file__).with_name("child.py")
 _OF_THE_BOX = ("background-image", "border", "border-radius", "padding")
 
 
+class _Rewritten(NamedTuple):
+    root: Node
+    definitions: Element
+    background: list[Element]
+    fonts: Fonts
+    images: list[tuple[Element, Reader]]
+
+    @property
+    def image_pixels(self) -> int:
+        return sum(
+            image.rewritten.image_pixels if isinstance(image, Svg) else math.prod(image.size)
+            for _, image in self.images
+        )
+
+
 class Svg(Reader):
     name, media_type, vector = "SVG", "image/svg+xml", True
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self.settings = settings
-        root = parse_svg(data, settings)
+        self._source = root = parse_svg(data, settings)
         self.exact_size = natural_size(root, _side(root, "width"), _side(root, "height"), settings)
         self.size = max(1, round(self.exact_size[0])), max(1, round(self.exact_size[1]))
-        self.fonts = Fonts()
-        try:
-            cascade = Cascade(root, Context(self.exact_size, self.exact_size), limits.Deadline())
-            families = Families(cascade.sheet.font_faces, settings)
-            rewriter = Rewriter(root, cascade, partial(set_text, self.fonts, families))
-            self._root = rewriter.node(root, cascade.initial) or Node(root, cascade.initial, Element("g"))
-        except RecursionError:
-            raise LimitExceeded("the SVG file's references or styles nest too deep") from None
-        refuse_what_shows(self._root, self.exact_size)
-        keep_from_scaling(self._root)
-        self._definitions, self._background = rewriter.definitions, _background(self._root.style)
-        self.embedded = [(element, open_image(data_of(link), settings)) for element, link in rewriter.images]
-        if self.pixels_within > settings.max_image_pixels:
-            raise LimitExceeded(f"the images in the SVG file have over {settings.max_image_pixels:,} pixels")
+        self._rewritten: _Rewritten | None = None
 
     @property
-    def pixels_within(self) -> int:
-        return sum(
-            image.pixels_within if isinstance(image, Svg) else math.prod(image.size)
-            for _, image in self.embedded
-        )
+    def rewritten(self) -> _Rewritten:
+        """It is most of the work, which those who only ask for the size are spared."""
+        self._rewritten = self._rewritten or self._rewrite()
+        return self._rewritten
+
+    def _rewrite(self) -> _Rewritten:
+        source, settings, fonts = self._source, self.settings, Fonts()
+        try:
+            cascade = Cascade(source, Context(self.exact_size, self.exact_size), limits.Deadline())
+            families = Families(cascade.stylesheets.font_faces, settings)
+            rewriter = Rewriter(source, cascade, partial(set_text, fonts, families))
+            root = rewriter.node(source, cascade.initial) or Node(source, cascade.initial, Element("g"))
+        except RecursionError:
+            raise LimitExceeded("the SVG file's references or styles nest too deep") from None
+        refuse_what_shows(root, self.exact_size)
+        keep_from_scaling(root)
+        images = [(element, open_image(data_of(link), settings)) for element, link in rewriter.images]
+        rewritten = _Rewritten(root, rewriter.definitions, _background(root.style), fonts, images)
+        if rewritten.image_pixels > settings.max_image_pixels:
+            raise LimitExceeded(f"the images in the SVG file have over {settings.max_image_pixels:,} pixels")
+        return rewritten
 
     def samples(self) -> NDArray[Any]:
         return self.picture(self.size)
 
     def picture(self, size: tuple[int, int]) -> Pixels:
-        memory = 2**30 + 32 * (math.prod(size) + self.pixels_within)
+        memory = 2**30 + 32 * (math.prod(size) + self.rewritten.image_pixels)
         command = [sys.executable, "-ISB", str(_CHILD), _resvg_home(), str(memory)]
         document = self._document(size)
         try:
-            if fonts := self.fonts.files():
+            if fonts := self.rewritten.fonts.files():
                 with TemporaryDirectory() as folder:
                     for at, font in enumerate(fonts):
                         Path(folder, f"{at}.ttf").write_bytes(font)
@@ -100,15 +119,15 @@ class Svg(Reader):
 
     def _document(self, size: tuple[int, int]) -> bytes:
         """The rewritten tree, inside a frame that stretches it to `size`."""
-        for element, image in self.embedded:
+        root, definitions, background, _, images = self.rewritten
+        for element, image in images:
             # Through our own readers, so that every format, profile and orientation counts here too.
             kind, drawn_size = "image/png", image.size
-            if isinstance(image, Svg) and not image.fonts.are_used:
+            if isinstance(image, Svg) and not image.rewritten.fonts.are_used:
                 kind, data = image.media_type, image._document(image.size)
             else:
-                if isinstance(
-                    image, Svg
-                ):  # resvg sets no text in an inner file, so it is drawn first, and large.
+                # resvg sets no text in an inner file, so it is drawn first, and large.
+                if isinstance(image, Svg):
                     element.attrib.setdefault("width", str(image.size[0]))
                     zoom = max(size) / max(image.size)
                     drawn_size = math.ceil(image.size[0] * zoom), math.ceil(image.size[1] * zoom)
@@ -117,8 +136,10 @@ class Svg(Reader):
         width, height = self.exact_size
         frame = Element("svg", xmlns=NAMESPACE, width=str(size[0]), height=str(size[1]))
         frame.attrib.update(viewBox=f"0 0 {width} {height}", preserveAspectRatio="none")
-        frame.extend([self._definitions, *self._background, self._root.written])
-        fit_to_pixels(self._root, Identity.scale(size[0] / width, size[1] / height), self._definitions)
+        frame.extend([definitions, *background, root.written])
+        to_pixels = Identity.scale(size[0] / width, size[1] / height)
+        fit_to_pixels(root, to_pixels, definitions)
+        keep_spacing(root, to_pixels, definitions)
         document: bytes = ElementTree.tostring(frame, "utf-8")
         return document
 

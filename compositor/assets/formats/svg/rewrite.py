@@ -40,6 +40,8 @@ class Rewriter:
         self._animated = foreign.animated(self._parents, self._by_id)
         self._ids: dict[Element, str] = {}
         self._instances: dict[Hashable, tuple[str, Node]] = {}
+        self._patterns: set[str] = set()
+        """The paints that refer to one."""
         self._open: set[Element] = set()
 
     def node(self, element: Element, parent: Style, use: Element | None = None) -> Node | None:
@@ -77,7 +79,7 @@ class Rewriter:
         names = style.values.get("animation-name", "").replace(",", " ").split()
         animation = (
             "@keyframes"
-            if self._cascade.sheet.animations.intersection(names)
+            if self._cascade.stylesheets.animations.intersection(names)
             else self._animated.get(element)
         )
         if animation and style.values.get("display") != "none":
@@ -109,7 +111,8 @@ class Rewriter:
         if node.count > limits.MAX_ELEMENTS:
             raise LimitExceeded(f"the SVG file shows more than {limits.MAX_ELEMENTS:,} elements")
         effects.add_effects(node, self, is_root=element is self._root)
-        is_tied = strokes.is_fixed(node) or "filter" in node.written.attrib
+        has_pattern = not self._patterns.isdisjoint(map(node.written.get, ("fill", "stroke")))
+        is_tied = strokes.is_fixed(node) or has_pattern or "filter" in node.written.attrib
         node.is_tied_to_canvas = is_tied or any(child.is_tied_to_canvas for child in node.children)
         return node
 
@@ -188,6 +191,8 @@ class Rewriter:
     def define(self, written: Element) -> str:
         written.set("id", name := f"d{len(self.definitions)}")
         self.definitions.append(written)
+        if written.tag == "pattern":
+            self._patterns.add(f"url(#{name})")
         return name
 
     def reference(self, link: str, kinds: tuple[str, ...]) -> str | None:

@@ -74,9 +74,8 @@ def natural_size(
     if any(side is not None and side <= 0 for side in (width, height)):
         raise DamagedFile("the SVG file has no pixels")
     if box := view_box(root):
-        if (
-            not (width or height) and box[2] * box[3] > settings.max_image_pixels
-        ):  # Its units are not meant as pixels.
+        # The units of so large a box are not meant as pixels.
+        if not (width or height) and box[2] * box[3] > settings.max_image_pixels:
             width = _LONGEST_SIDE * box[2] / max(box[2:])
         width = width or (height * box[2] / box[3] if height else box[2])
         return width, height or width * box[3] / box[2]

@@ -76,9 +76,8 @@ class Flow:
             width = measured = box.clamped(0, self._width, self._room)
         else:
             width = measured = box.width_in(self._room, self._width, box.given_height(self._room))
-            if isinstance(
-                box, PictureBox
-            ):  # Its content's height owes nothing to the height that it is given.
+            # A picture's own height owes nothing to the height that it is given.
+            if isinstance(box, PictureBox):
                 measured = box.width_in(self._room, self._width, box.natural[1] + box.padded[1])
         height = box.content_height(self._room, measured)
         return self._item(box, height, height, width)

@@ -28,6 +28,7 @@ from compositor.errors import LimitExceeded
 MAX_TEXT = 2**20
 """Characters to which nested selectors, or variables, may multiply."""
 _MEDIA = {"prefers-color-scheme": "light", "prefers-reduced-motion": "no-preference", "forced-colors": "none"}
+_SIMPLE_STYLE = re.compile(r"(?: *[a-z][a-z-]* *:[\w#%.,+ -]*+(?:;|$))*+ *", re.ASCII)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 
 
@@ -50,7 +51,15 @@ def declarations_in(items: list[Token]) -> list[Declaration]:
     ]
 
 
-class Sheet:
+def inline_declarations(text: str) -> list[Declaration]:
+    """Editors write a `style` on every shape, nearly always so simple that it needs no tokens."""
+    if _SIMPLE_STYLE.fullmatch(text):
+        pairs = (each.split(":") for each in text.split(";") if ":" in each)
+        return [Declaration(name.strip(), value.strip()) for name, value in pairs]
+    return declarations_in(tinycss2.parse_blocks_contents(text))
+
+
+class Stylesheets:
     def __init__(self, root: Element, context: Context, deadline: Deadline) -> None:
         self._context, self._deadline = context, deadline
         self._matcher = cssselect2.Matcher()
