@@ -8,15 +8,18 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import serving
 from benchmarks.artwork import Artwork
+from benchmarks.cards import cards, more_rows
 from benchmarks.edits import edits
 from benchmarks.pictures import pictures, unseen
-from benchmarks.processes import CORES
+from benchmarks.psd import psd
 from benchmarks.report import draw_chart
 from benchmarks.scaling import scaling
 from benchmarks.starting import starting
+from benchmarks.training import training
 from benchmarks.workloads import WORKLOADS
 from compositor import Settings
 from compositor.render import Engine
+from compositor.util.bands import CORES
 
 PARTS = {
     **{name: partial(pictures, name) for name in WORKLOADS},
@@ -26,7 +29,11 @@ PARTS = {
     "client": serving.client,
     "picks": serving.picks,
     "scaling": scaling,
+    "rows": more_rows,
     "start": starting,
+    "cards": cards,
+    "training": training,
+    "psd": psd,
 }
 
 

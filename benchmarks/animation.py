@@ -11,9 +11,10 @@ from time import perf_counter, process_time
 import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
-from benchmarks.processes import CORES, photograph, timed
+from benchmarks.processes import photograph, timed
 from benchmarks.scripts import watermark
 from compositor import Compositor
+from compositor.util.bands import CORES
 
 SIZE = 480, 270
 RENDER = sys.executable, "-m", "compositor", "render"

@@ -16,10 +16,11 @@ from threading import Thread
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.cards import SCRIPTS, WORDS
-from benchmarks.processes import BATCH, CORES, difference, photograph, timed
+from benchmarks.cards import WORDS
+from benchmarks.processes import BATCH, SCRIPTS, difference, photograph, timed
 from compositor import Compositor
 from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.util.bands import CORES
 
 TEMPLATE = Path(__file__).parents[1] / "samples" / "listings" / "listing.json"
 SIZES = "--size=1080x1080", "--size=1080x1920", "--size=1200x630"

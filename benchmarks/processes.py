@@ -1,17 +1,32 @@
 """Times whole commands, start-up included, for the benchmarks of batch jobs."""
 
-import os
+import shutil
 import subprocess
 import sys
-import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-CORES = len(os.sched_getaffinity(0))
+from benchmarks.report import Row
+
 BATCH = (sys.executable, "-m", "compositor", "batch")
+SCRIPTS = Path(__file__).with_name("scripts")
+
+Command = Sequence[str | Path]
+
+_MOST_RUNS = 3
+# A child's peak memory is at least its parent's size, so a small process starts it.
+_LAUNCHER = """
+import os, sys, time
+start, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Cost(NamedTuple):
@@ -20,18 +35,37 @@ class Cost(NamedTuple):
     peak_mib: float
     """Of its largest process."""
 
-    def __str__(self) -> str:
-        return f"{self.seconds:6.2f} s, {self.cpu_seconds:6.2f} s of CPU, {self.peak_mib:4.0f} MiB"
-
 
 def timed(*command: str | Path) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(*map(float, subprocess.check_output([sys.executable, "-Sc", _LAUNCHER, *command]).split()))
+
+
+def race_commands(
+    title: str, commands: dict[str, Callable[[Path], Command]], folder: Path, seconds: float, apart: float
+) -> Row:
+    """Each writes its pictures into `folder / name`, where they stay. Ours comes first.
+
+    The others' may differ from ours by a mean of `apart` levels.
+    """
+    runs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(_MOST_RUNS):
+        for name, command in commands.items():
+            if sum(run.seconds for run in runs[name]) < 10 * seconds:
+                shutil.rmtree(folder / name, ignore_errors=True)
+                runs[name].append(timed(*command(folder / name)))
+    costs = {name: median_low(own) for name, own in runs.items()}
+    ours, *peers = commands
+    details = []
+    for name, cost in costs.items():
+        pictures = sorted(each for each in (folder / name).iterdir() if each.suffix in (".png", ".jpg"))
+        levels = np.median([difference(each, folder / ours / each.name) for each in pictures[:9]])
+        assert levels < apart, f"{name} drew other pictures: {levels:.1f} levels apart"
+        kilobytes = np.mean([each.stat().st_size for each in pictures]) / 1000
+        details.append(
+            f"{name} {cost.seconds:.2f} s ({cost.cpu_seconds:.1f} s of CPU, {kilobytes:.0f} kB each)"
+        )
+    fastest = min(peers, key=costs.__getitem__)
+    return Row(title, costs[fastest].seconds / costs[ours].seconds, fastest, ", ".join(details), 2)
 
 
 def difference(one: Path, other: Path) -> float:

@@ -1,11 +1,10 @@
 """A 2,000-pixel PSD of 30 layers, drawn by Compositor and by psd-tools' compositor.
 
-Run it with `python -m benchmarks.psd`. Each side has the file open beforehand. A time is the best of
-its runs.
+A time is the best of its runs.
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count, cycle
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -16,6 +15,8 @@ from PIL import Image
 from psd_tools import PSDImage
 from psd_tools.constants import BlendMode
 
+from benchmarks.artwork import Artwork
+from benchmarks.report import Row, in_ms
 from compositor import Compositor
 
 SIDE, LAYERS = 2000, 30
@@ -31,8 +32,8 @@ def picture(rng: np.random.Generator, side: int, opaque: bool) -> Image.Image:
     return Image.fromarray(np.dstack([rgb, alpha.astype(np.uint8)]))
 
 
-def make_file() -> bytes:
-    rng = np.random.default_rng(0)
+def make_file(seed: int) -> bytes:
+    rng = np.random.default_rng(seed)
     document = PSDImage.new("RGBA", (SIDE, SIDE))
     document.create_pixel_layer(picture(rng, SIDE, opaque=True), name="photo")
     for number, mode in zip(range(1, LAYERS), cycle(MODES)):
@@ -54,8 +55,8 @@ def timed(work: Callable[[], Any], runs: int) -> tuple[float, Any]:
     return min(seconds), result
 
 
-def main() -> None:
-    data = make_file()
+def psd(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
+    data = make_file(seed)
     opening, document = timed(lambda: PSDImage.open(io.BytesIO(data)), 1)
     theirs, expected = timed(lambda: document.composite(ignore_preview=True), 2)
     with TemporaryDirectory() as folder, Compositor(data_dir=folder) as compositor:
@@ -65,18 +66,11 @@ def main() -> None:
         steps = count(1)
         ours, _ = timed(lambda: board.render({"photo": {"opacity": 1 - next(steps) / 1000}}), 5)
 
-    error = np.abs(frame.array.astype(int) - np.asarray(expected.convert("RGBA")))
-    if error.mean() > 1:
-        raise SystemExit(f"the two pictures differ by {error.mean():.1f} levels on average")
-    print(f"{SIDE:,} × {SIDE:,} pixels, {LAYERS} layers, {len(data) / 1e6:.0f} MB")
-    print(f"The pictures differ by {error.mean():.2f} levels on average, and {error.max()} at most.\n")
-    print("| | psd-tools | Compositor | Ratio |\n|---|---|---|---|")
-    for name, peer, own in (
-        ("A render", theirs, ours),
-        ("From the file to the first picture", opening + theirs, importing + first),
+    apart = np.abs(frame.array.astype(int) - np.asarray(expected.convert("RGBA"))).mean()
+    assert apart < 1, f"psd-tools drew another picture: {apart:.1f} levels apart"
+    for title, peer, own, target in (
+        ("psd, a render", theirs, ours, 10),
+        ("psd, first picture", opening + theirs, importing + first, 6),
     ):
-        print(f"| {name} | {peer * 1000:,.0f} ms | {own * 1000:,.0f} ms | {peer / own:.1f}× |")
-
-
-if __name__ == "__main__":
-    main()
+        details = f"ms: Compositor {in_ms(1000 * own)}, psd-tools {in_ms(1000 * peer)}"
+        yield Row(title, peer / own, "psd-tools", details, target)

@@ -1,5 +1,6 @@
 """One line for each measurement, as it comes in, and a chart of those that are races."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,13 @@ class Row(NamedTuple):
 
 def in_ms(milliseconds: float) -> str:
     return f"{milliseconds:.3g}" if milliseconds < 100 else f"{milliseconds:.0f}"
+
+
+def growth(of: str, small: tuple[float, float], large: tuple[float, float]) -> Iterator[Row]:
+    """From the milliseconds and the MiB of a job, and of ten times that job."""
+    for what, unit, less, more in zip(("time", "memory"), ("ms", "MiB"), small, large, strict=True):
+        details = f"{unit}: {in_ms(more)}, against {in_ms(less)}"
+        yield Row(f"10× the {of}, {what}", more / less, "", details, 11, at_most=True)
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:

@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.artwork import Artwork
 from benchmarks.contenders.ours import Ours
-from benchmarks.report import Row, in_ms
+from benchmarks.report import Row, growth
 from benchmarks.workloads import FULL_HD, Piece, collage
 
 # Layers, canvas, and the side of a cut-out.
@@ -26,11 +26,7 @@ def scaling(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
             frames = list(map(collage(art, seed, count, size, side).frame, range(8)))
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 costs.append(process.submit(_cost, size, frames).result())
-        for (small, large), what, unit in zip(
-            zip(*costs, strict=True), ("time", "memory"), ("ms", "MiB"), strict=True
-        ):
-            details = f"{unit}: {in_ms(large)}, against {in_ms(small)}"
-            yield Row(f"10× the {name}, {what}", large / small, "", details, 11, at_most=True)
+        yield from growth(name, *costs)
 
 
 def _cost(size: tuple[int, int], frames: list[list[Piece]]) -> tuple[float, float]:

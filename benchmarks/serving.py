@@ -19,11 +19,11 @@ import numpy as np
 from benchmarks.artwork import Artwork
 from benchmarks.contenders.node import FOLDER, job_of
 from benchmarks.contenders.ours import Ours, scene_of
-from benchmarks.processes import CORES
 from benchmarks.race import race
 from benchmarks.report import Row, in_ms
 from benchmarks.workloads import collage
 from compositor import Client
+from compositor.util.bands import CORES
 
 _CALLERS = 2 * CORES
 _FRAMES = 60

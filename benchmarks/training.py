@@ -3,11 +3,12 @@
 Both write JPEGs and one COCO file, with each object's visible and whole mask.
 """
 
-import argparse
 import json
 import sys
-import tempfile
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from PIL import Image
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 
-from benchmarks.processes import BATCH, CORES, difference, photograph, timed
+from benchmarks.artwork import Artwork
+from benchmarks.processes import BATCH, SCRIPTS, photograph, race_commands
+from benchmarks.report import Row
 from compositor import Compositor
 
-SCRIPT = Path(__file__).with_name("scripts") / "training_opencv.py"
-SIDE, OBJECTS, CUTOUTS, BACKGROUNDS = 640, 20, 30, 10
+IMAGES, SIDE, OBJECTS, CUTOUTS, BACKGROUNDS = 1000, 640, 20, 30, 10
 
 
 def cutout(random: np.random.Generator) -> Image.Image:
@@ -32,8 +34,8 @@ def cutout(random: np.random.Generator) -> Image.Image:
     return image
 
 
-def prepare(folder: Path, images: int) -> list[dict[str, Any]]:
-    random = np.random.default_rng(1)
+def prepare(folder: Path, seed: int, images: int) -> list[dict[str, Any]]:
+    random = np.random.default_rng(seed)
     for n in range(CUTOUTS):
         cutout(random).save(folder / f"cutout-{n}.png")
     for n in range(BACKGROUNDS):
@@ -92,36 +94,27 @@ def overlap(ours: COCO, theirs: COCO) -> float:
     return float(np.median([rle.iou([one], [other], [0])[0, 0] if other else 0 for one, other in pairs]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=1000)
-    images = parser.parse_args().images
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        rows, table = prepare(folder, images), folder / "rows.jsonl"
-        ours = timed(
-            *BATCH, folder / "scene.json", table, "--format=jpeg", "--labels=coco", "-o", folder / "ours"
-        )
-        theirs = timed(sys.executable, SCRIPT, table, folder / "theirs")
-        coco, their_coco = (COCO(folder / out / "annotations.json") for out in ("ours", "theirs"))
-        apart, iou = (
-            difference(folder / "ours/00001.jpg", folder / "theirs/00001.jpg"),
-            overlap(coco, their_coco),
-        )
-        assert len(coco.imgs) == images and apart < 3 and iou > 0.98, (
-            f"they differ: {apart} levels, IoU {iou}"
-        )
-        print(
-            f"\n{images:,} images of {OBJECTS} cut-outs with {len(coco.anns):,} annotations, on {CORES} cores"
-        )
-        print(f"  compositor {ours}")
-        print(f"  OpenCV     {theirs}; {theirs.seconds / ours.seconds:.2f}× as long")
-        print(f"  {apart:.1f} levels apart; the masks' median IoU is {iou:.4f}")
-        pixels, wrong, picks = check_against_picks(folder, rows, coco)
-        print(
-            f"  the masks differ from the id maps in {pixels:,} pixels, and from {wrong} of {picks:,} picks"
-        )
-
-
-if __name__ == "__main__":
-    main()
+def training(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    with TemporaryDirectory() as name:
+        rows, table = prepare(folder := Path(name), seed, IMAGES), folder / "rows.jsonl"
+        commands = {
+            "Compositor": lambda out: (
+                *BATCH,
+                folder / "scene.json",
+                table,
+                "--format=jpeg",
+                "--labels=coco",
+                "-o",
+                out,
+            ),
+            "OpenCV": lambda out: (sys.executable, SCRIPTS / "training_opencv.py", table, out),
+        }
+        row = race_commands("training images", commands, folder, seconds, apart=3)
+        with redirect_stdout(None):
+            ours, theirs = (COCO(folder / each / "annotations.json") for each in commands)
+        assert len(ours.imgs) == IMAGES and (iou := overlap(ours, theirs)) > 0.98, "the masks differ"
+        pixels, wrong, picks = check_against_picks(folder, rows, ours)
+    checks = (
+        f"; masks: median IoU {iou:.4f}, {pixels} pixels from the id maps, {wrong} of {picks} picks otherwise"
+    )
+    yield row._replace(details=row.details + checks)

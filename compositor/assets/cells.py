@@ -32,6 +32,8 @@ class Cells:
 def classify(pixels: Pixels) -> Cells | None:
     """None if it is opaque all over."""
     words = pixels.view("<u4")[..., 0]  # Alpha is a word's top byte, so words compare as their alphas do.
+    if is_flat := len(words) < _LEAST_SIDE:  # It has too few rows for combining them to make it any smaller.
+        words = words.T
     side = max(_LEAST_SIDE, -(-max(words.shape) // _MOST_ACROSS))
     not_opaque = _over_rows(np.minimum, words, side) < 0xFF000000
     if not not_opaque.any():
@@ -39,7 +41,8 @@ def classify(pixels: Pixels) -> Cells | None:
     not_clear = _over_rows(np.maximum, words, side) > 0x00FFFFFF
     # NumPy is slow to reduce a short last axis, so columns are turned into rows.
     flags = not_opaque.view(np.uint8) + 2 * not_clear.view(np.uint8)
-    cells = _over_rows(np.bitwise_or, np.ascontiguousarray(flags.T), side).T
+    cells = _over_rows(np.bitwise_or, np.ascontiguousarray(flags.T), side)
+    cells = cells if is_flat else cells.T
     sums = np.zeros((len(cells) + 1, cells.shape[1] + 1), np.uint32)
     _COUNTS.take(cells, out=sums[1:, 1:], mode="clip")
     return Cells(side, sums.cumsum(0, out=sums).cumsum(1, out=sums))
