@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from compositor.api.helpers.pool import Pool
 from compositor.api.queue import Queue
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
@@ -13,9 +14,9 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 
 
 
 class Metrics(Collector):
-    def __init__(self, service: Service, queue: Queue, restarts: int) -> None:
+    def __init__(self, service: Service, queue: Queue, helpers: Pool, restarts: int) -> None:
         self.registry = registry = CollectorRegistry()
-        self._engine, self._queue, self._restarts = service.engine, queue, restarts
+        self._engine, self._queue, self._helpers, self._restarts = service.engine, queue, helpers, restarts
         self._requests = Counter(
             "compositor_requests", "Requests answered.", ["route", "status"], registry=registry
         )
@@ -42,12 +43,14 @@ class Metrics(Collector):
             jobs.add_metric([name, "working"], len(lane.working))
         yield jobs
         yield GaugeMetricFamily("compositor_queue_bytes", "Bodies in hand.", self._queue.bytes_held)
-        counts = ((each.bytes_used, each.hits, each.misses) for each in self._engine.library.caches)
-        used, hits, misses = map(sum, zip(*counts, strict=True))
+        yield GaugeMetricFamily(
+            "compositor_processes", "The worker and its helpers.", 1 + len(self._helpers.ready)
+        )
+        used, hits, misses, textures = self._helpers.caches()
         yield GaugeMetricFamily("compositor_image_cache_bytes", "Decoded images.", used)
         yield CounterMetricFamily("compositor_image_cache_hits", "Look-ups that hit.", hits)
         yield CounterMetricFamily("compositor_image_cache_misses", "Look-ups that missed.", misses)
-        yield GaugeMetricFamily("compositor_texture_bytes", "Textures kept.", self._engine.texture_bytes)
+        yield GaugeMetricFamily("compositor_texture_bytes", "Textures kept.", textures)
         yield CounterMetricFamily("compositor_restarts", "Workers replaced.", self._restarts)
         adapter = {name: str(value) for name, value in self._engine.adapter()}
         yield InfoMetricFamily("compositor_adapter", "What it draws on.", adapter)

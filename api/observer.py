@@ -52,7 +52,7 @@ class Observer:
         self, scope: Scope, request_id: str, status: int, total: float, fault: Exception | None
     ) -> None:
         """The route stands in for the URL, which may be a signed link or hold a user's text."""
-        route, stages = getattr(scope.get("route"), "name", None) or "none", dict(scope["seconds"])
+        route, stages = getattr(scope.get("endpoint"), "__name__", "none"), dict(scope["seconds"])
         self._metrics.record(route, status, total, stages)
         if fault or status >= 500:
             level = logging.ERROR

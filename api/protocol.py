@@ -18,7 +18,7 @@ _HEAD_SECONDS = 20
 
 def bounded_http(settings: Settings) -> type[asyncio.Protocol]:
     """For uvicorn's `http` option: its usual protocol, behind a `_Gate`."""
-    usual = Config(lambda: None, http="httptools", ws="none", log_config=None)
+    usual = Config(lambda: None, factory=True, http="httptools", ws="none", log_config=None)
     usual.load()
     make: Callable[..., asyncio.Protocol] = usual.http_protocol_class
 

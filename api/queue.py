@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+from contextlib import ExitStack
 from time import monotonic
 
 from compositor.errors import Busy
 from compositor.settings import Settings
+from compositor.util.bands import occupying
 
 # Picks, layouts, edits and reads.
 _QUICK = re.compile(
@@ -18,12 +20,13 @@ _QUICK = re.compile(
 class Lane:
     """So many requests work at once, and so many more wait, first come first served."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, cores_for_a_job: int) -> None:
         self.waiting = 0
         self.aside: dict[object, float] = {}
         """Since when each has waited for something other than a turn, such as a lock or a download."""
         self.working: dict[object, float] = {}
         """When each holder's turn began."""
+        self._cores_for_a_job, self._cores = cores_for_a_job, dict[object, ExitStack]()
         self._turns = asyncio.Semaphore(settings.max_jobs)
         self._max_waiting = settings.max_queue
         self._max_aside = settings.max_jobs + settings.max_queue
@@ -44,6 +47,7 @@ class Lane:
                 return False
             raise Busy(f"no turn came within {self.patience:g} seconds (queue_timeout)")
         self.working[holder] = monotonic()
+        self._cores.setdefault(holder, ExitStack()).enter_context(occupying(self._cores_for_a_job))
         return True
 
     def step_aside(self, holder: object) -> None:
@@ -56,6 +60,7 @@ class Lane:
     def leave(self, holder: object) -> None:
         self.aside.pop(holder, None)
         if self.working.pop(holder, None) is not None:
+            self._cores.pop(holder).close()
             self._turns.release()
 
     async def _wait(self, gone: asyncio.Future[None], seconds: float | None) -> bool:
@@ -77,7 +82,7 @@ class Queue:
     """Quick calls have a lane of their own, so that a pick never waits behind the renders."""
 
     def __init__(self, settings: Settings) -> None:
-        self.lanes = {"quick": Lane(settings), "heavy": Lane(settings)}
+        self.lanes = {"quick": Lane(settings, 0), "heavy": Lane(settings, 1)}
         self.bytes_held = 0
         """Of requests that are not answered yet, and of answers that are not fetched yet."""
         self._max_bytes = settings.max_queue_bytes

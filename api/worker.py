@@ -41,7 +41,10 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
 
         async def run() -> None:
             current_default_thread_limiter().total_tokens = math.inf  # The queue bounds the threads.
-            await uvicorn.Server(config).serve([listener])
+            try:
+                await uvicorn.Server(config).serve([listener])
+            finally:
+                await app.state.helpers.close()
 
         config = uvicorn.Config(
             app,

@@ -25,6 +25,7 @@ PARTS = {
     **{name: partial(pictures, name) for name in WORKLOADS},
     "unseen": unseen,
     "http": serving.throughput,
+    "small": serving.small_requests,
     "edits": edits,
     "client": serving.client,
     "picks": serving.picks,

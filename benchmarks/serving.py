@@ -1,8 +1,10 @@
 """Over HTTP: requests a second beside thin servers around two peers, the client, and picks."""
 
 import json
+import os
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -26,7 +28,8 @@ from compositor import Client
 from compositor.util.bands import CORES
 
 _CALLERS = 2 * CORES
-_FRAMES = 60
+_FRAMES, _CARDS = 60, 20_000
+_WARM_UP_SECONDS = 3
 _THIN_SERVERS = {
     "OpenCV": (sys.executable, "-m", "benchmarks.scripts.serve_opencv"),
     "Skia": ("node", FOLDER / "serve.js"),
@@ -34,9 +37,12 @@ _THIN_SERVERS = {
 
 
 @contextmanager
-def started(*command: str | Path) -> Iterator[str]:
+def started(*command: str | Path, **settings: object) -> Iterator[str]:
     """Each of the servers prints its address first."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    env = os.environ | {f"COMPOSITOR_{name.upper()}": str(value) for name, value in settings.items()}
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             yield next(word for word in process.stdout.readline().split() if word.startswith("http://"))
         finally:
@@ -44,10 +50,12 @@ def started(*command: str | Path) -> Iterator[str]:
 
 
 @contextmanager
-def our_server() -> Iterator[str]:
+def our_server(**settings: object) -> Iterator[str]:
     with (
         TemporaryDirectory() as folder,
-        started(sys.executable, "-m", "compositor", "serve", "--port", "0", "--data-dir", folder) as url,
+        started(
+            sys.executable, "-m", "compositor", "serve", "--port", "0", "--data-dir", folder, **settings
+        ) as url,
     ):
         yield url
 
@@ -71,6 +79,36 @@ def throughput(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
             f"{name} {rate:.1f}" for name, rate in {"Compositor": ours, **rates}.items()
         )
         yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 3)
+
+
+def small_requests(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    """Python is much of their cost. The first seconds are not counted, since helpers start in them."""
+    tiny, rates = collage(art, seed, 1, (256, 256), 128), defaultdict(list)
+    for settings in {}, {"max_processes": 1}:
+        with our_server(**settings) as url, Client(url) as client:
+            uploaded = cache(lambda file: client.upload(file).id)
+            scenes = [scene_of(tiny.size, tiny.frame(n), uploaded) for n in range(_FRAMES)]
+            photo = uploaded(collage(art, seed).frame(0)[0].file)
+            for title, jobs in ("tiny", scenes), ("cards", [_card(photo, n) for n in range(_CARDS)]):
+                _rate(url, "/v1/composite?format=jpeg", jobs[-_FRAMES:], 0 if settings else _WARM_UP_SECONDS)
+                rates[title].append(_rate(url, "/v1/composite?format=jpeg", jobs, seconds))
+    for title, (rate, alone) in rates.items():
+        yield Row(
+            f"{title} over HTTP, jpeg",
+            rate / alone,
+            "one process",
+            f"a second: {rate:.0f}, against {alone:.0f}",
+        )
+
+
+def _card(photo: str, number: int) -> dict[str, object]:
+    lines = (f"Story {number} of a long series", 56, 430), (f"By author {number}", 28, 560)
+    layers = [
+        {"image": photo, "width": 1200, "height": 630, "fit": "cover"},
+        {"fill": "#0008", "y": 400, "width": 1200, "height": 230},
+        *({"text": text, "size": size, "color": "white", "x": 50, "y": y} for text, size, y in lines),
+    ]
+    return {"width": 1200, "height": 630, "layers": layers}
 
 
 def client(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:

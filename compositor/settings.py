@@ -52,6 +52,8 @@ class Settings(BaseSettings):
     """Seconds for one download."""
     url_cache_bytes: PositiveInt = 128 * MIB
 
+    max_processes: PositiveInt | None = None
+    """That answer a service's requests. By default one for each core, and with a GPU one."""
     max_jobs: PositiveInt = max(4, CORES)
     """Requests at work at once, in each of the queue's lanes."""
     max_queue: int = Field(64, ge=0)

@@ -58,6 +58,7 @@ class Assets:
         self._scratch = None if keep_uploads else Scratch()
         # Spares a busy service a call to the bucket and the database for each asset of each request.
         self._lately_used: dict[str, tuple[Source, float]] = {}
+        self.deletions = 0
 
     def upload(self, file: FileLike) -> Asset:
         upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.resolver()(file))
@@ -125,8 +126,13 @@ class Assets:
         if not waiting or (self._storage.exists() and asset_id in self._storage.open().assets):
             self._storage.open().assets.delete(asset_id)
         self._lately_used.pop(asset_id, None)
+        self.deletions += 1
         if self._scratch and waiting:
             self._scratch.remove(asset_id)
+
+    def forget_uses(self) -> None:
+        """After another process has deleted an asset."""
+        self._lately_used.clear()
 
     def stored(self, asset_id: FileLike) -> Source:
         """The `Resolver` for a stored scene, whose assets are sure to exist."""
