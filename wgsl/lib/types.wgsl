@@ -116,7 +116,7 @@ struct Row {
     // How far a hit is moved in the output, so that many can lie apart.
     shift: vec2i,
     depth: f32,
-    // Photoshop's fill opacity, where it is more than a fade. Below zero, the alpha at each pixel serves.
+    // Photoshop's fill opacity, where it is more than a fade.
     fill: f32,
     // In the id map.
     number: u32,
@@ -131,6 +131,8 @@ struct Row {
     pauses: u32,
     // A place in the table, or 0. It replaces the colour of PAINT_SOLID.
     gradient: i32,
+    // A place in the table, or 0. It says how a PASS_THROUGH row fades from the backdrop to its group.
+    fade: i32,
 }
 
 const OP_BLEND = 0u;
@@ -191,6 +193,8 @@ const ATOP = 1024u;
 const KNOCKOUT = 2048u;
 // Some pixels span several texels.
 const UNEVEN = 4096u;
+// Its alpha at each pixel takes the place of its `fill`, as in a layer style.
+const FILL_BY_ALPHA = 8192u;
 
 // The table is a list of vec4f. An entry begins with (kind, how many more follow, a texture, 0), and a list of entries
 // ends with the kind 0. First come the steps that change straight sRGB.
@@ -220,7 +224,7 @@ const STEP_IF_IN_RANGE = 133;
 const DEPTH_CORNERS = 192;
 const DEPTH_MAP = 193;
 const PARAMETERS = 194;
-// A pass-through row has one of these as its `blend_func`.
+// A pass-through row has one of these as its `fade`.
 const FADE_IN_GAMMA = 195;
 const FADE_IF_BEHIND = 196;
 const FADE_IN_LIGHT = 197;

@@ -9,8 +9,8 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
         return over(source, behind);
     }
     if row.mode == PASS_THROUGH {
-        if row.blend_func != 0 {
-            return faded(row.blend_func, behind, painted.color, strength);
+        if row.fade != 0 {
+            return faded(row.fade, behind, painted.color, strength);
         }
         return mix(behind, painted.color, strength);
     }
@@ -25,7 +25,7 @@ fn blended(row: Row, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> 
     } else if has(row.flags, ATOP) {
         ground = opaque(behind);
     }
-    let result = composited(row.mode, source, ground, px, select(row.fill, source.a, row.fill < 0.0));
+    let result = composited(row.mode, source, ground, px, select(row.fill, source.a, has(row.flags, FILL_BY_ALPHA)));
     if has(row.flags, KNOCKOUT) {
         return mix(behind, result, hole);
     }

@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
 
 TEXTURE_FIELDS = "texture", "mask", "gate"
-TABLE_FIELDS = "steps", "displacement", "depths", "blend_func", "gradient"
+TABLE_FIELDS = "steps", "displacement", "depths", "blend_func", "fade", "gradient"
 SLOT_FIELDS = "ground", "fragments"
 _LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, *SLOT_FIELDS})
 

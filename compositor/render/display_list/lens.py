@@ -137,7 +137,7 @@ class _Blurred:
             uncovered = [builder.solid(bounds, WHITE), front.blended("destination-out")]
             group = group.within(builder.offscreen(uncovered, 1))
         fade = [] if builder.linear or not share else [Entry(WGSL.FADE_IN_LIGHT)]
-        return [group.within(share).blended("pass-through").but(blend_func=fade)]
+        return [group.within(share).blended("pass-through").but(fade=fade)]
 
     def nearer(self, depth: float, rect: Rect) -> Draw | None:
         return part[0].within(part[1]) if (part := self.part(rect, depth)) else None

@@ -64,7 +64,7 @@ def forked(
     inside = node.group([*painted, node.builder.solid(within)], WGSL.OP_PUSH_OUTER)
     inside = inside and inside.blended("pass-through").within(picture)
     if inside and layer.edge_gamma != 1:
-        inside = inside.but(blend_func=[Entry(WGSL.FADE_IN_GAMMA, (1, 1, 1, layer.edge_gamma))])
+        inside = inside.but(fade=[Entry(WGSL.FADE_IN_GAMMA, (1, 1, 1, layer.edge_gamma))])
     return _on_backdrop(node, [*outside, inside], name=picture)
 
 
@@ -74,7 +74,7 @@ def conditional(node: Node, draw: Draw) -> Draw:
     if own:
         draw = in_srgb(node, draw, Entry(WGSL.STEP_IF_IN_RANGE, own))
     group = _on_backdrop(node, [draw]) if behind else None
-    return group.but(blend_func=[Entry(WGSL.FADE_IF_BEHIND, behind)]) if group else draw
+    return group.but(fade=[Entry(WGSL.FADE_IF_BEHIND, behind)]) if group else draw
 
 
 def _ranges(node: Node, side: str) -> list[tuple[float, ...]]:
@@ -91,7 +91,7 @@ def finished(node: Node, draws: Sequence[Draw | None]) -> Draw | None:
     if group is None or layer.channels is None:
         return group
     changes = np.isin(["red", "green", "blue"], layer.channels)
-    return group.but(blend_func=[Entry(WGSL.FADE_IN_GAMMA, (*changes, 1.0))])
+    return group.but(fade=[Entry(WGSL.FADE_IN_GAMMA, (*changes, 1.0))])
 
 
 def _on_backdrop(node: Node, draws: Sequence[Draw | None], name: Hashable = None) -> Draw | None:

@@ -151,7 +151,7 @@ def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
         for share, color, mode in tones:
             colors = np.outer(share.clip(0, 1), premultiplied(color))
             draw = _tinted(relief, colors, shape, is_outer, least=-1)
-            draws.append(draw and draw.but(fill=-1).blended(mode))
+            draws.append(draw and _in_mode(draw, mode))
         return draws
 
     return Coat(side(True) if effect.style != "inner" else [], side(False) if effect.style != "outer" else [])
@@ -170,7 +170,11 @@ def _contoured(values: Floats, contour: Curve | None) -> Floats:
 
 
 def _blended(draw: Draw | None, effect: styles.Blended) -> Draw | None:
-    return draw and draw.but(fill=-1).faded(effect.opacity).blended(effect.blend)
+    return draw and _in_mode(draw.faded(effect.opacity), effect.blend)
+
+
+def _in_mode(draw: Draw, mode: str) -> Draw:
+    return draw if mode == "normal" else draw.but(set_flags=WGSL.FILL_BY_ALPHA).blended(mode)
 
 
 def _painted(paint: Paint, shape: Shape, rect: Rect | None) -> Draw | None:
