@@ -112,7 +112,8 @@ def training(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
         row = race_commands("training images", commands, folder, seconds, apart=3)
         with redirect_stdout(None):
             ours, theirs = (COCO(folder / each / "annotations.json") for each in commands)
-        assert len(ours.imgs) == IMAGES and (iou := overlap(ours, theirs)) > 0.98, "the masks differ"
+        iou = overlap(ours, theirs)
+        assert len(ours.imgs) == IMAGES and iou > 0.98, "the masks differ"
         pixels, wrong, picks = check_against_picks(folder, rows, ours)
     checks = (
         f"; masks: median IoU {iou:.4f}, {pixels} pixels from the id maps, {wrong} of {picks} picks otherwise"

@@ -125,7 +125,7 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
     if len(contents) > 1:
         raise InvalidInput(f"a layer has one content, not {' and '.join(contents)}", layer.id, contents[1])
     if not contents and layer.adjust is None:
-        raise InvalidInput("a layer needs one of image, fill, text, qr, layers or adjust", layer.id, "image")
+        raise InvalidInput("a layer needs one of image, fill, text, qr, layers or adjust", layer.id)
 
     kind = contents[0] if contents else "adjust"
     if not _FOREIGN[kind].keys().isdisjoint(given):

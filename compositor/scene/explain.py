@@ -58,7 +58,7 @@ def explain(error: ValidationError, document: object, layer_ids: Mapping[int, st
         )
         expected, given = " or ".join(choices), best.details["input"]
         hint = did_you_mean(given, re.findall("'(.*?)'", expected)) if isinstance(given, str) else ""
-        cause = f"should be {expected}, not {reprlib.repr(given)}{hint}"
+        cause = f"should be {expected}, not {_shown(given)}{hint}"
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in best.path)
     return InvalidInput(cause, best.layer, field.removeprefix(".") or None)
 
@@ -110,4 +110,8 @@ def _cause(fault: _Fault, model: str) -> str:
             return "must not hold '/' or control characters"
     message = details["msg"].removeprefix("Input ").replace(" after validation", "")
     message = message[0].lower() + message[1:]
-    return message if "too_" in details["type"] else f"{message}, not {reprlib.repr(details['input'])}"
+    return message if "too_" in details["type"] else f"{message}, not {_shown(details['input'])}"
+
+
+def _shown(value: object) -> str:
+    return "null" if value is None else reprlib.repr(value)

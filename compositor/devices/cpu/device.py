@@ -26,7 +26,7 @@ class CpuDevice:
     largest_texture = inf
 
     def __init__(self) -> None:
-        name = f"{target().cpu}, {CORES} cores of {target().lanes} lanes"
+        name = f"CPU ({target().cpu}, {CORES} cores, {target().lanes} SIMD lanes)"
         self.adapter = Adapter(name=name, backend="CPU", software=True, max_texture_side=FAR)
         np.empty(_REUSED_BYTES, np.uint8)
 
