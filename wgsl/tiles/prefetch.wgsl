@@ -18,12 +18,30 @@ fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
     }
 }
 
+// The lines of the cache that hold a tile's last column. Those before them were asked for with the tile before.
+fn prefetch_offscreen(texture: i32, center: vec2i, alpha_only: bool) {
+    let own = textures[texture];
+    let start = index_in(own, center + vec2i(TILE / 2 - 1, -TILE / 2));
+    for (var plane = select(0, own.planes - 1, alpha_only); plane < own.planes && own.plane >= LEAST_TEXELS; plane++) {
+        for (var line = 0; line < TILE; line++) {
+            prefetch(texture, start + plane * own.plane + line * own.stride);
+        }
+    }
+}
+
 fn prefetch_row(entry: u32, tile_center: vec2i) {
     let row = rows[entry & INDEX_BITS];
+    let center_px = tile_center - row.shift;
+    if kind_of(row.steps) == STEP_SHAPE || kind_of(row.steps) == STEP_MATTE {
+        prefetch_offscreen(texture_of(row.steps), center_px, true);
+    }
+    if row.paint == PAINT_OFFSCREEN {
+        prefetch_offscreen(row.texture, center_px, has(row.flags, TINTED));
+    }
     if textures[row.texture].plane < LEAST_TEXELS {
         return;
     }
-    let center = vec2f(tile_center - row.shift);
+    let center = vec2f(center_px);
     let unit = unit_at(row, center);
     let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
     let reach = slopes.xz + slopes.yw;

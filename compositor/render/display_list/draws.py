@@ -23,7 +23,6 @@ BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, f
     None
 ]
 """A row that has no edges, and whose unit is a pixel."""
-_ROW_BYTES = np.dtype((np.void, ROW.itemsize))
 
 
 class Entry(NamedTuple):
@@ -61,13 +60,16 @@ class Draw:
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         rows, links = copied(self.rows), dict(self.links)
         if set_flags or clear_flags:
-            rows["flags"] = rows["flags"] & ~np.uint32(clear_flags) | set_flags
+            flags = rows["flags"]
+            flags &= 0xFFFFFFFF ^ clear_flags
+            flags |= set_flags
         for name, value in fields.items():
             (links if name in _LINKS else rows)[name] = value
         return Draw(rows, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
 
     def cut_to(self, rect: Rect) -> "Draw":
-        return replace(self, bounds=overlap(self.bounds, rect) or NOWHERE)
+        bounds = overlap(self.bounds, rect) or NOWHERE
+        return self if bounds == self.bounds else replace(self, bounds=bounds)
 
     def faded(self, opacity: float) -> "Draw":
         return self if opacity == 1 else self.but(opacity=self.rows["opacity"] * opacity)
@@ -93,8 +95,7 @@ Picture = Callable[[Rect], Draw | None]
 
 def copied(rows: Record) -> Record:
     """NumPy would copy them a field at a time."""
-    copy: Record = rows.view(_ROW_BYTES).copy().view(ROW)
-    return copy
+    return np.frombuffer(bytearray(rows.tobytes()), ROW)
 
 
 def premultiplied(css: str) -> Rgba:

@@ -70,10 +70,13 @@ class Executor:
             if not wanted:
                 break
             bitmaps = {n: source for n in wanted if isinstance(source := sources[n], Bitmap)}
+            # Drawing a text holds the GIL, so other threads would not help.
+            files = [n for n in bitmaps if bitmaps[n].kind != "text"]
             with stage("decode"):
-                loaded = in_parallel(self._textures.load, list(bitmaps.values()), "decode")
-            for n, texels in zip(bitmaps, loaded, strict=True):
-                held[n] = upload(texels)
+                loaded = in_parallel(self._textures.load, [bitmaps[n] for n in files], "decode")
+                decoded = dict(zip(files, loaded, strict=True))
+                for n, bitmap in bitmaps.items():
+                    held[n] = upload(decoded.get(n) or self._textures.load(bitmap))
             for n in wanted:
                 if isinstance(source := sources[n], Offscreen):
                     held[n] = self._offscreen(source)
