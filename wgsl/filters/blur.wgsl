@@ -10,8 +10,12 @@ fn shrink(@builtin(global_invocation_id) invocation: vec3u) {
         for (var plane = 0; plane < job.output.planes; plane++) {
             var sum = 0.0;
             for (var y = 0; y < block.y; y++) {
-                for (var x = 0; x < block.x; x++) {
-                    sum += plane_at(1, source_plane(plane), px * block + vec2i(x, y));
+                if block.x == 1 { // Apart, since a row of neighbours is then one read.
+                    sum += plane_at(1, source_plane(plane), vec2i(px.x, px.y * block.y + y));
+                } else {
+                    for (var x = 0; x < block.x; x++) {
+                        sum += plane_at(1, source_plane(plane), px * block + vec2i(x, y));
+                    }
                 }
             }
             write_plane(px, plane, sum / f32(block.x * block.y));

@@ -37,18 +37,30 @@ fn seed(@builtin(global_invocation_id) invocation: vec3u) {
     }
 }
 
+// `best` is an offset and its squared length. The other is by way of the pixel `step` away, in a line of the field.
+fn nearer(best: vec3f, px: vec2i, step: vec2i) -> vec3f {
+    let field = textures[1];
+    let at = index_in(field, px + step);
+    let offset = bitcast<vec2f>(vec2u(texel(1, at), texel(1, at + field.plane))) + vec2f(step);
+    let squared = dot(offset, offset);
+    let is_on_line = u32(px.x + step.x - field.corner.x) < u32(field.size.x);
+    return select(best, vec3f(offset, squared), squared < best.z && is_on_line);
+}
+
 // Texture 1 is the field. It looks `params.x` pixels away in eight directions.
 @compute @workgroup_size(TILE, TILE)
 fn jump(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     if in_rect(px, job.rect) {
-        var best = vec2f(NOWHERE);
-        for (var n = 0; n < 9; n++) {
-            let step = (vec2i(n % 3, n / 3) - 1) * i32(job.params.x);
-            let offset = offset_at(1, px + step) + vec2f(step);
-            best = select(best, offset, dot(offset, offset) < dot(best, best));
+        let field = textures[1];
+        let side = i32(job.params.x);
+        var best = vec3f(NOWHERE, NOWHERE, NOWHERE * NOWHERE);
+        for (var y = -side; y <= side; y += side) {
+            if u32(px.y + y - field.corner.y) < u32(field.size.y) {
+                best = nearer(nearer(nearer(best, px, vec2i(-side, y)), px, vec2i(0, y)), px, vec2i(side, y));
+            }
         }
-        write_offset(px, best);
+        write_offset(px, best.xy);
     }
 }
 

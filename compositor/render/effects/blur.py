@@ -47,8 +47,10 @@ def needed_for(rect: Rect, sigma: Point) -> Rect:
 def blur(source: Offscreen, sigma: Point, rect: Rect, planes: int = 4) -> tuple[Offscreen, Floats | None]:
     """It is right within `rect`. If it is shrunk, the map from its pixels to those of the source comes with it."""
     block = block_of(sigma[0]), block_of(sigma[1])
-    if block != (1, 1):
-        source = Offscreen(in_blocks(source.rect, *block), planes, Shrunk(source, block))
+    # Down first, which reads whole rows and leaves little to be gathered across.
+    for step in (1, block[1]), (block[0], 1):
+        if step != (1, 1):
+            source = Offscreen(in_blocks(source.rect, *step), planes, Shrunk(source, step))
     wanted, part, filters = grown(in_blocks(rect, *block), 2), source.rect, []
     narrow = [_shrunk_sigma(along, side) for along, side in zip(sigma, block, strict=True)]
     reach = [ceil(_SIGMAS * along) if along > _LEAST_SIGMA else 0 for along in narrow]
