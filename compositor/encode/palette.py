@@ -25,9 +25,8 @@ _MOST_MULTIPLICATIONS = 1 << 18  # Past this, OpenBLAS wakes threads of its own.
 class Palette:
     def __init__(self, quality: int) -> None:
         self._quality = quality
-        self._indices = np.zeros(
-            1 << 24, np.uint8
-        )  # By colour, filled as they are met. Few pages are touched.
+        self._indices = np.zeros(1 << 24, np.uint8)
+        """By colour, filled as they are met. Few pages are touched."""
         self._met: list[Words] = []
         self._mask, self._error, self._farthest, self._dithers = _ALL_BITS, 0.0, 0.0, False
         self.words: Words = np.zeros(1, np.uint32)
@@ -37,32 +36,35 @@ class Palette:
         """Of the `wanted` among H×W colours, which lie at that (left, top). It renews itself if it does not serve."""
         indices, farthest = self._looked_up(words, wanted)
         if farthest > self._farthest or self._has_worsened(words, wanted, indices):
-            self._renew(words[wanted] & _ALL_BITS, _grain(words))
+            self._renew(words, wanted)
             indices, _ = self._looked_up(words, wanted)
         if self._dithers:
             self._dither(words, wanted, corner, indices)
         return indices
 
     def _has_worsened(self, words: Words, wanted: Mask, indices: Pixels) -> bool:
+        if not self._farthest:
+            return False
         step = _stride(words.size)
         some = np.flatnonzero(wanted.flat[::step]) * step
         errors = _errors(words.flat[some], self.words.take(indices.take(some)))
         return len(some) > _FEWEST_COLORS and bool(errors.mean() > 1.5 * self._error + 2)
 
-    def _renew(self, words: Words, grain: float) -> None:
+    def _renew(self, words: Words, wanted: Mask) -> None:
         for keys in self._met:
             self._indices[keys] = CLEAR
-        colors, counts = _counted(words)
+        colors, counts = _counted(words[wanted] & _ALL_BITS)
         self._met, self._mask, self._error, self._farthest, self._dithers = [], _ALL_BITS, 0, 0, False
         if len(colors) <= (_MOST_COLORS if self._quality == 100 else _FEWEST_COLORS):
-            self.words = np.insert(colors, CLEAR, 0)
-            self._meet(colors)
+            self.words, self._met = np.append(np.uint32(0), colors), [colors]
+            self._indices[colors] = np.arange(1, len(self.words))
             return
         if is_rich := len(colors) > _MOST_POINTS:
             self._mask = _SIX_BITS
             colors, counts = _thinned(colors, counts)
         # Fewer colours make a smaller file, and grain hides their errors. A picture with few has been through this
         # before, and spends most of them on that grain; a rich one needs all that it can get.
+        grain = _grain(words)
         loss = max((DEFAULT_QUALITY if is_rich else 100) - self._quality, 0) / 20
         self.words = np.insert(_clustered(colors, counts, min(8 + 4 * grain, 70) * loss), CLEAR, 0)
         self._farthest = max(_FAR, 1.5 * self._meet(np.unique(colors & self._mask)))
@@ -84,7 +86,7 @@ class Palette:
         indices = self._indices.take(keys)
         if not len(unmet := np.flatnonzero((indices == CLEAR) & wanted)):
             return indices, 0
-        if len(self.words) == 1:
+        if not self._farthest:  # It holds exact colours only.
             return indices, np.inf
         new = keys.take(unmet)
         farthest = self._meet(_counted(new.astype(np.uint32))[0])
