@@ -99,5 +99,7 @@ def _packed(cel: _Cel) -> bytes:
     colors[: len(cel.palette)] = cel.palette[:, None].view(np.uint8)[:, :3]
     control = struct.pack("<3sBHBx", b"!\xf9\4", cel.disposal << 2 | 1, cel.ticks, CLEAR)
     place = struct.pack("<c4HB", b",", cel.left, cel.top, width, height, 0x80 | bits - 1)
-    codes = imagecodecs.gif_encode(np.ascontiguousarray(cel.indices))
+    # Noise takes up to twelve bits a pixel, which is more than imagecodecs would make room for.
+    room = np.empty(2 * cel.indices.size + 2 * _CODES_START, np.uint8)
+    codes = imagecodecs.gif_encode(np.ascontiguousarray(cel.indices), out=room.data)
     return b"".join([control, place, colors.tobytes(), memoryview(codes)[_CODES_START:-1]])

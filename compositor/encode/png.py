@@ -22,7 +22,8 @@ _INCH, _METRES = 0.0254, 1
 _PLAIN = Options()
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\1", b"\3\0"
 _ADLER_MODULUS = 65521
-_BAND_PIXELS = 1 << 17  # Few enough to stay in a core's cache from the filter to the compressor.
+# Large bands cost less to hand out. A small picture has smaller ones, so that some may be as in the last.
+_BAND_PIXELS, _FEW_BANDS = 1 << 18, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +59,8 @@ def deflated_rows(words: NDArray[np.uint32], pixel_bytes: int) -> bytes:
 
 
 def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
-    crc = isal_zlib.crc32(kind)
-    for part in parts:
-        crc = isal_zlib.crc32(part, crc)
-    return b"".join([struct.pack(">I", sum(map(len, parts))), kind, *parts, struct.pack(">I", crc)])
+    body = b"".join([kind, *parts])
+    return b"".join([(len(body) - len(kind)).to_bytes(4), body, isal_zlib.crc32(body).to_bytes(4)])
 
 
 def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int) -> list[bytes]:
@@ -69,7 +68,8 @@ def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int) -> list[bytes]:
         above = min(rows.start, 1)
         return encoded(_band, words[rows.start - above : rows.stop], above, pixel_bytes)
 
-    parts = in_parallel(band_of, bands(len(words), words.size // _BAND_PIXELS))
+    count = max(words.size // _BAND_PIXELS, min(2 * words.size // _BAND_PIXELS, _FEW_BANDS))
+    parts = in_parallel(band_of, bands(len(words), count))
     ending = chunk(b"IDAT", _LAST_BLOCK, _joined_adler(parts).to_bytes(4))
     return [chunk(b"IDAT", _ZLIB_HEADER), *(part.chunk for part in parts), ending]
 

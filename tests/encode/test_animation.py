@@ -98,6 +98,12 @@ def test_an_avif_animation_has_the_range_that_chromium_assumes():
     assert b"nclx\0\1\0\x0d\0\6\0" in encoded([flat(color) for color in COLORS], "avif")
 
 
+def test_a_gif_holds_noise():
+    pixels = noise(200, 300, 4) | np.uint8([0, 0, 0, 255])
+    (shown,), _ = played(Frame(pixels).encode("gif"))
+    assert np.abs(shown.astype(int) - pixels).mean() < 12
+
+
 def test_what_stands_still_in_a_gif_never_changes():
     frames = np.repeat(GRADIENT[None], 20, 0)
     for index, frame in enumerate(frames):  # New colours all the time, so that the palette is renewed.
