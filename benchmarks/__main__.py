@@ -7,9 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import serving
+from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
 from benchmarks.edits import edits
+from benchmarks.listings import listings
 from benchmarks.pictures import pictures, unseen
 from benchmarks.psd import psd
 from benchmarks.report import draw_chart
@@ -31,10 +33,14 @@ PARTS = {
     "picks": serving.picks,
     "scaling": scaling,
     "rows": more_rows,
+    "frames": more_frames,
     "start": starting,
     "cards": cards,
+    "listings": listings,
     "training": training,
     "psd": psd,
+    "gif": watermarks,
+    "parallax": parallax,
 }
 
 

@@ -1,26 +1,27 @@
 """The listings guide's job, with a new photo from a URL in each row: `compositor batch` against a Pillow script."""
 
-import argparse
 import csv
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from benchmarks.artwork import Artwork
 from benchmarks.cards import WORDS
-from benchmarks.processes import BATCH, SCRIPTS, difference, photograph, timed
+from benchmarks.processes import BATCH, SCRIPTS, Command, photograph, race_commands
+from benchmarks.report import Row
 from compositor import Compositor
 from compositor.assets.fonts import BUILT_IN_FONT
-from compositor.util.bands import CORES
 
 TEMPLATE = Path(__file__).parents[1] / "samples" / "listings" / "listing.json"
 SIZES = "--size=1080x1080", "--size=1080x1920", "--size=1200x630"
@@ -59,8 +60,8 @@ def product(texture: Image.Image, random: np.random.Generator) -> Image.Image:
     )
 
 
-def prepare(folder: Path, rows: int, host: str) -> None:
-    random, art = np.random.default_rng(1), folder / "art"
+def prepare(folder: Path, seed: int, rows: int, host: str) -> None:
+    random, art = np.random.default_rng(seed), folder / "art"
     art.mkdir()
     shutil.copy(TEMPLATE, folder)
     shutil.copy(BUILT_IN_FONT, art / "font.ttf")
@@ -82,35 +83,25 @@ def prepare(folder: Path, rows: int, host: str) -> None:
         csv.writer(file).writerows(table)
 
 
-def compare(folder: Path, format: str, rows: int) -> None:
-    table, ours, theirs = folder / "products.csv", folder / format / "ours", folder / format / "pillow"
-    cost = timed(*BATCH, folder / "listing.json", table, *SIZES, "--format", format, "-o", ours)
-    peer = timed(
-        sys.executable, SCRIPTS / "listings_pillow.py", table, theirs, ".jpg" if format == "jpeg" else ".png"
-    )
-    apart = np.median([difference(each, ours / each.name) for each in sorted(theirs.iterdir())[:9]])
-    assert apart < 4, f"Pillow drew other listings: {apart:.1f} levels apart"
-    kilobytes = [
-        np.mean([each.stat().st_size for each in out.glob("item-*")]) / 1000 for out in (ours, theirs)
-    ]
-    print(f"\n{rows:,} products in three sizes as {format}, on {CORES} cores")
-    print(f"  compositor {cost}, {kilobytes[0]:5.0f} kB each")
-    ratio = peer.seconds / cost.seconds
-    print(f"  pillow     {peer}, {kilobytes[1]:5.0f} kB each; {ratio:.2f}× as long; {apart:.1f} levels apart")
-    shutil.rmtree(folder / format)
+def listings(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
+    with (
+        TemporaryDirectory() as name,
+        shop(folder := Path(name)) as host,
+        patch.dict(os.environ, COMPOSITOR_ALLOWED_HOSTS=host),
+    ):
+        prepare(folder, seed, 100, host)
+        for format in "png", "jpeg":
+            commands = {
+                "Compositor": partial(_ours, folder, format),
+                "Pillow": partial(_pillow, folder, format),
+            }
+            yield race_commands(f"listings, {format}", commands, folder, seconds, apart=4)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=100)
-    parser.add_argument("--formats", nargs="+", choices=("png", "jpeg"), default=["png", "jpeg"])
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, shop(Path(folder)) as host:
-        os.environ["COMPOSITOR_ALLOWED_HOSTS"] = host
-        prepare(Path(folder), options.rows, host)
-        for format in options.formats:
-            compare(Path(folder), format, options.rows)
+def _ours(folder: Path, format: str, out: Path) -> Command:
+    return *BATCH, folder / "listing.json", folder / "products.csv", *SIZES, "--format", format, "-o", out
 
 
-if __name__ == "__main__":
-    main()
+def _pillow(folder: Path, format: str, out: Path) -> Command:
+    suffix = ".jpg" if format == "jpeg" else ".png"
+    return sys.executable, SCRIPTS / "listings_pillow.py", folder / "products.csv", out, suffix

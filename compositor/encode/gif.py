@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import prod
 
 import imagecodecs
 import numpy as np
@@ -17,6 +18,7 @@ from compositor.util.pixels import Pixels
 _TICKS, _SHORTEST, _LONGEST = 100, 2, 0xFFFF  # Browsers slow a shorter frame down to ten ticks.
 _OPAQUE = np.uint32(0xFF000000)
 _KEEP, _CLEAR_AFTERWARDS = 1, 2
+_PIXELS_FOR_A_THREAD = 1 << 18  # With fewer, passing the GIL to and fro costs more than the thread gains.
 _CODES_START = 13 + 768 + 10  # In what giflib writes: after the header, the palette and the frame's place.
 
 
@@ -49,7 +51,8 @@ def animate_gif(
     if plays != 1:
         yield b"!\xff\x0bNETSCAPE2.0\3\1" + struct.pack("<Hx", min(max(plays - 1, 0), 0xFFFF))
     screen = _Screen(size, quality or DEFAULT_QUALITY)
-    cels = overlapped(screen.show, in_ticks(shots, _TICKS, _SHORTEST, _LONGEST), 1)
+    timed = in_ticks(shots, _TICKS, _SHORTEST, _LONGEST)
+    cels = overlapped(screen.show, timed, 1) if prod(size) > _PIXELS_FOR_A_THREAD else map(screen.show, timed)
     yield from overlapped(_packed, filter(None, cels), min(CORES, 4))
     assert screen.held
     yield _packed(screen.held) + b";"

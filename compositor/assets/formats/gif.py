@@ -20,9 +20,8 @@ _CONTROL, _APPLICATION = 0xF9, 0xFF
 _HAS_PALETTE, _INTERLACED = 0x80, 0x40
 _AFTERWARDS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
 _LOOPS = (b"\x0bNETSCAPE2.0\x03\x01", b"\x0bANIMEXTS1.0\x03\x01")
-_FULL_BLOCKS = re.compile(
-    rb"(?:\xff.{255}|\xfe.{254})++", re.DOTALL
-)  # Nearly all are, and this skips them quickly.
+# Nearly all blocks are full, and this skips them quickly.
+_FULL_BLOCKS = re.compile(rb"(?:\xff.{255}|\xfe.{254})++", re.DOTALL)
 _PROFILE = b"\x0bICCRGBG1012"
 
 

@@ -24,8 +24,8 @@ class WebP(Reader):
     name, media_type = "WebP", "image/webp"
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        self._content = memoryview(data)[12 : 8 + int.from_bytes(data[4:8], "little")]
-        self._is_whole = len(data) >= 8 + int.from_bytes(data[4:8], "little")
+        end = 8 + int.from_bytes(data[4:8], "little")
+        self._content, self._is_whole = memoryview(data)[12:end], len(data) >= end
         self._first = first = dict(reversed(listed(chunks(self._content))))
         self.size = _size_at(first[b"VP8X"], 4) if b"ANMF" in first else _coded_size(first)
         self.profile = bytes(first.get(b"ICCP", b"")) or None
@@ -62,9 +62,8 @@ class WebP(Reader):
 
 
 def _size_at(body: memoryview, at: int) -> tuple[int, int]:
-    return 1 + int.from_bytes(body[at : at + 3], "little"), 1 + int.from_bytes(
-        body[at + 3 : at + 6], "little"
-    )
+    both = int.from_bytes(body[at : at + 6], "little")
+    return 1 + (both & 0xFFFFFF), 1 + (both >> 24)
 
 
 def _coded_size(parts: dict[bytes, memoryview]) -> tuple[int, int]:
