@@ -103,6 +103,6 @@ def _packed(cel: _Cel) -> bytes:
     control = struct.pack("<3sBHBx", b"!\xf9\4", cel.disposal << 2 | 1, cel.ticks, CLEAR)
     place = struct.pack("<c4HB", b",", cel.left, cel.top, width, height, 0x80 | bits - 1)
     # Noise takes up to twelve bits a pixel, which is more than imagecodecs would make room for.
-    room = np.empty(2 * cel.indices.size + 2 * _CODES_START, np.uint8)
-    codes = imagecodecs.gif_encode(np.ascontiguousarray(cel.indices), out=room.data)
+    room = bytearray(2 * (cel.indices.size + _CODES_START))
+    codes = imagecodecs.gif_encode(np.ascontiguousarray(cel.indices), out=room)
     return b"".join([control, place, colors.tobytes(), memoryview(codes)[_CODES_START:-1]])
