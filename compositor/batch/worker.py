@@ -9,7 +9,9 @@ from functools import lru_cache
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
+from threading import Lock
 
+from cachetools import LRUCache
 from pydantic_core import to_json
 from xxhash import xxh3_128_hexdigest
 
@@ -42,6 +44,7 @@ class Worker:
         self._recipe = recipe
         self._token = object()
         self._uses = lru_cache(1024)(lambda _: count())
+        self._alike, self._sharing = LRUCache[Hashable, Layer](1024), Lock()
         self._files = LocalFiles(recipe.settings.max_upload_bytes)
         self._downloads = ThreadPoolExecutor(_DOWNLOADS, "compositor-download")
         # So a row's sizes, and the rows around it, get the same file.
@@ -127,20 +130,25 @@ class Worker:
         """With its URLs fetched; and a hash of it that covers the content of its files."""
         if known := self._template.get(id(layer)):
             return known
+        names: list[FileLike] = []
         contents: list[object] = []
 
         def fetched(file: FileLike) -> FileLike:
-            file = self._fetched(file)
+            names.append(file := self._fetched(file))
             contents.append(file if is_asset_id(file) else self._files(file).id)
             return file
 
         settled = map_files(layer, fetched)
         ids = iter(contents)
         named = map_files(layer, lambda _: str(next(ids))) if contents else layer
-        result = settled, xxh3_128_hexdigest(named.model_dump_json(exclude_unset=True).encode())
+        digest = xxh3_128_hexdigest(named.model_dump_json(exclude_unset=True).encode())
         if id(layer) in self._template:
-            self._template[id(layer)] = result
-        return result
+            self._template[id(layer)] = settled, digest
+        elif all(isinstance(name, str | Path) for name in names):
+            # The engine takes a layer to be unchanged only if it is the same object.
+            with self._sharing:
+                settled = self._alike.setdefault((digest, *names), settled)
+        return settled, digest
 
     def _fetched(self, file: FileLike) -> FileLike:
         if not is_url(file):

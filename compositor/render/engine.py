@@ -25,14 +25,13 @@ from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.picking.tiles import Stamps, stamp_of, stamped, tile_of
-from compositor.render.tiles.cost import check_limits, decoded_bytes
-from compositor.render.tiles.damage import Version, damage_between, edited, version_of
+from compositor.render.tiles.cost import check_limits
+from compositor.render.tiles.damage import Version, step_to
 from compositor.render.tiles.drawing import Drawing, Plan, SceneInView
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Layout, Pick, PickQuery, View
 from compositor.settings import Settings
-from compositor.util.rects import Rect, area_of
 from compositor.util.watch import stage
 
 _WHOLE = View()
@@ -179,8 +178,8 @@ class Engine:
         if last and last.is_of(scene, view.time):
             return cast(_LastScene, last)
         plain, found = self._opened(scene, files, view.time, series)
-        version, rects, _ = self._version(plain, found, view, last and last.version)
-        last = _LastScene(scene, view.time, version, stamped(last and last.stamps, rects, version.rect))
+        version, damage, _ = step_to(plain, last and last.version, partial(self._place, found, view))
+        last = _LastScene(scene, view.time, version, stamped(last and last.stamps, damage, version.rect))
         if series is not None:
             self._recent.put(key, last)
         return last
@@ -194,7 +193,7 @@ class Engine:
         return key, hits if hits and hits.stamp == stamp_of(last.stamps, tile) else None
 
     def _checked(self, scene: Scene, files: SceneFiles, view: View) -> SceneInView:
-        in_view = self._place(scene, files, view)
+        in_view = self._place(files, view, scene)
         in_view.check(in_view.rect)
         return in_view
 
@@ -206,32 +205,20 @@ class Engine:
         drawn = self._drawing.draw(in_view, plan, Texels.empty(in_view.rect))
         return _as_frame(drawn.words, in_view.boxes.tree.scene, view)
 
-    def _place(self, scene: Scene, files: SceneFiles, view: View) -> SceneInView:
+    def _place(self, files: SceneFiles, view: View, scene: Scene) -> SceneInView:
         with stage("plan"):
             return SceneInView(Boxes(scene, files), view)
-
-    def _version(
-        self, scene: Scene, files: SceneFiles, view: View, last: Version | None
-    ) -> tuple[Version, list[Rect], SceneInView | None]:
-        """With the rectangles that differ from the last; and with all of the scene, if it had to be laid out."""
-        edit = last and edited(last, scene, lambda part: self._place(part, files, view))
-        if edit and decoded_bytes(edit[0].bitmaps) <= self._settings.max_decoded_bytes:
-            (version, rects), in_view = edit, None
-        else:
-            version = version_of(scene, in_view := self._place(scene, files, view))
-            rects = damage_between(last, version)
-        return version, rects, in_view
 
     def _redraw(self, scene: Scene, files: SceneFiles, view: View, series: Hashable) -> Words:
         """While one thread has the last picture, another draws the whole."""
         key = "picture", series, view.scale, view.region
         last: _LastPicture | None = self._recent.take(key)
-        version, rects, in_view = self._version(scene, files, view, last and last.version)
+        place = partial(self._place, files, view)
+        version, damage, in_view = step_to(scene, last and last.version, place)
         check_limits(self._settings, version.work.sum(), version.bitmaps)
         pixels = last.pixels if last and last.pixels.rect == version.rect else Texels.empty(version.rect)
-        if sum(map(area_of, rects)):
-            in_view = in_view or self._place(version.within(rects), files, view)
-            self._drawing.draw(in_view, Painter.picture, pixels, rects)
+        if damage:
+            self._drawing.draw(in_view or place(version.within(damage)), Painter.picture, pixels, damage)
         words = pixels.words.copy()
         self._recent.put(key, _LastPicture(version, pixels))
         return words

@@ -299,6 +299,19 @@ def test_a_row_is_validated_once_and_shares_the_templates_layers(compositor, mon
     assert len({id(scene.layers[0]) for scene in drawn}) == 1
 
 
+def test_rows_that_set_a_layer_alike_share_it(compositor, monkeypatch):
+    """So the engine sees that it need not draw that layer again."""
+    photos, render = [], Engine.render
+    monkeypatch.setattr(
+        Engine,
+        "render",
+        lambda engine, scene, *others: photos.append(scene.layers[0]) or render(engine, scene, *others),
+    )
+    compositor.batch(SCENE, [{"photo.image": "green.png", "box.x": 32 + n} for n in range(6)], "out")
+    assert len(photos) == 6 and len(set(map(id, photos))) == 1
+    assert [pixel(name) for name in files()] == [GREEN] * 6
+
+
 def test_processes_give_the_same_files_and_failures(capsys):
     Path("t.csv").write_text(
         "box.x,photo.image\n1,cut.png\n" + "\n".join(f"{n},green.png" for n in range(20))

@@ -152,7 +152,7 @@ def test_a_display_list_is_plain_data(monkeypatch):
     dice, settings, draws = Dice(3), Settings(backend="CPU"), calls_to(monkeypatch, Executor, "draw")
     board = parse_scene(dice.scene(dice.siblings(EVERYTHING.split(), 12)), settings)
     frame = Engine(settings).render(board, LocalFiles(settings.max_upload_bytes))
-    ((executor, made, out),) = draws
+    ((executor, made, out, rects),) = draws
     expected, out.words[:] = frame.array.copy(), 0
-    executor.draw(pickle.loads(pickle.dumps(made)), out)
+    executor.draw(pickle.loads(pickle.dumps(made)), out, rects)
     assert expected.any() and np.array_equal(frame.array, expected)

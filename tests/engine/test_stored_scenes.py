@@ -23,13 +23,13 @@ def stored(tmp_path_factory):
 
 @pytest.fixture
 def drawn_pixels(monkeypatch):
-    counts, draw = [], Executor.draw
+    counts, run = [], Executor._run
 
-    def counting(executor, made, out):
+    def counting(executor, made, *others):
         counts.append(area_of(made.rect))
-        draw(executor, made, out)
+        run(executor, made, *others)
 
-    monkeypatch.setattr(Executor, "draw", counting)
+    monkeypatch.setattr(Executor, "_run", counting)
     return counts
 
 
@@ -92,6 +92,18 @@ def test_a_small_edit_draws_little_and_a_changed_frame_spoils_nothing(stored, dr
     board.update("dot", x=60)
     picture = board.render().array
     assert 0 < sum(drawn_pixels) <= 64 * 64
+    assert np.array_equal(picture, stored.render(board.scene).array)
+
+
+def test_what_lies_between_two_edits_is_not_drawn(stored, drawn_pixels):
+    bars = [art.rect("red", 0, y, 640, 96, id=f"bar-{y}") for y in (0, 192)]
+    board = stored.create_scene({"layers": [{"image": art.noise(0, 640, 480)}, *bars]})
+    board.render()
+    drawn_pixels.clear()
+    for bar in bars:
+        board.update(bar["id"], opacity=0.5)
+    picture = board.render().array
+    assert drawn_pixels == [640 * 96] * 2
     assert np.array_equal(picture, stored.render(board.scene).array)
 
 

@@ -16,13 +16,16 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.layout.geometry import Flags, Floats, overlapping
 from compositor.render.layout.tree import ROOT, receivers_of
+from compositor.render.tiles.cost import decoded_bytes
 from compositor.render.tiles.drawing import SceneInView
 from compositor.scene.document import Layer, Scene, walk
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, union
 
 # What a layer weighs in a cache, with its part of the scene.
 LAYER_BYTES = 3000
-_MOST_RECTS = 4
+_MOST_RECTS = 32
+# Drawing a rectangle apart costs as much as so many pixels.
+_RECT_PIXELS = 10_000
 # So few are laid out sooner all at once than in two parts.
 _FEW_LAYERS = 16
 
@@ -55,7 +58,32 @@ class Version(NamedTuple):
         return self.only([self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
 
 
-def version_of(scene: Scene, in_view: SceneInView) -> Version:
+class Step(NamedTuple):
+    version: Version
+    damage: list[Rect]
+    """Where its picture differs from the last."""
+    in_view: SceneInView | None
+    """All of the scene, if it had to be laid out."""
+
+
+def step_to(scene: Scene, last: Version | None, place: Callable[[Scene], SceneInView]) -> Step:
+    if last is None or not _has_same_fields(last.scene, scene):
+        version = _version_of(scene, whole := place(scene))
+        return Step(version, [version.rect], whole)
+    identities, in_view = _identities(scene), None
+    was = _places_before(identities, last.identities)
+    gone = np.ones(len(last.identities), bool)
+    gone[was[was >= 0]] = False
+    version = _edited(last, scene, identities, was, gone, place) or _version_of(
+        scene, in_view := place(scene)
+    )
+    if last.size != version.size or last.linked[gone].any() or version.linked[was < 0].any():
+        return Step(version, [version.rect], in_view)
+    reaches = [*last.reach[gone].tolist(), *version.reach[was < 0].tolist()]
+    return Step(version, _merged(_in_tiles(reaches, version.rect)), in_view)
+
+
+def _version_of(scene: Scene, in_view: SceneInView) -> Version:
     tree, count = in_view.content.tree, len(scene.layers)
     linked = np.zeros(count, bool)
     for at in (*tree.casters, *(each for casters in tree.casters.values() for each in casters)):
@@ -79,56 +107,45 @@ def version_of(scene: Scene, in_view: SceneInView) -> Version:
     )
 
 
-def damage_between(last: Version | None, version: Version) -> list[Rect]:
-    """The rectangles that differ."""
-    if last is None or last.size != version.size or not _has_same_fields(last.scene, version.scene):
-        return [version.rect]
-    was = _places_before(version.identities, last.identities)
-    new, gone = was < 0, _gone(was, last)
-    if last.linked[gone].any() or version.linked[new].any():
-        return [version.rect]
-    return _tiles([*last.reach[gone].tolist(), *version.reach[new].tolist()], version.rect)
-
-
-def edited(
-    last: Version, scene: Scene, place: Callable[[Scene], SceneInView]
-) -> tuple[Version, list[Rect]] | None:
-    """The next version and its damage, from the layers that changed. None if all must be laid out."""
-    if last.layers <= _FEW_LAYERS or not _has_same_fields(last.scene, scene):
+def _edited(
+    last: Version,
+    scene: Scene,
+    identities: NDArray[np.int64],
+    was: NDArray[np.intp],
+    gone: Flags,
+    place: Callable[[Scene], SceneInView],
+) -> Version | None:
+    """From the layers that changed. None if all must be laid out."""
+    if last.layers <= _FEW_LAYERS:
         return None
-    identities = _identities(scene)
-    was = _places_before(identities, last.identities)
-    stays, gone = was >= 0, _gone(was, last)
+    stays = was >= 0
     changed = list(compress(scene.layers, (~stays).tolist()))
     removed = list(compress(last.scene.layers, gone.tolist()))
     if last.linked[gone].any() or 2 * len(changed) > len(was) or any(map(_names_another, changed)):
         return None
     if not (scene.width and scene.height) and _first_image(scene) is not _first_image(last.scene):
         return None
-    new = version_of(part := last.only(changed), place(part))
+    in_view = place(part := last.only(changed))
+    new = _version_of(part, in_view)
     if new.linked.any() or (last.linked.all() and len(last.linked)):
         return None
+    # Some bitmaps may be out of use by now, and must not get the scene refused.
+    if decoded_bytes(bitmaps := last.bitmaps | new.bitmaps) > in_view.boxes.files.settings.max_decoded_bytes:
+        return None
     order = np.where(stays, was, len(gone) + (~stays).cumsum() - 1)
-    version = last._replace(
+    return last._replace(
         scene=scene,
         identities=identities,
         reach=np.concatenate([last.reach, new.reach])[order],
         work=np.concatenate([last.work, new.work])[order],
         linked=np.concatenate([last.linked, new.linked])[order],
-        bitmaps=last.bitmaps | new.bitmaps,
+        bitmaps=bitmaps,
         layers=last.layers + new.layers - sum(1 for _ in walk(removed)),
     )
-    return version, _tiles([*last.reach[gone].tolist(), *new.reach.tolist()], last.rect)
 
 
 def _has_same_fields(one: Scene, other: Scene) -> bool:
     return {**vars(one), "layers": None} == {**vars(other), "layers": None}
-
-
-def _gone(was: NDArray[np.intp], last: Version) -> Flags:
-    gone = np.ones(len(last.identities), bool)
-    gone[was[was >= 0]] = False
-    return gone
 
 
 def _identities(scene: Scene) -> NDArray[np.int64]:
@@ -158,13 +175,21 @@ def _first_image(scene: Scene) -> Layer | None:
     return next((layer for layer in walk(scene.layers) if layer.image is not None), None)
 
 
-def _tiles(reaches: list[Rect], view: Rect) -> list[Rect]:
+def _in_tiles(reaches: list[Rect], view: Rect) -> list[Rect]:
     tile = WGSL.TILE, WGSL.TILE
-    rects = [
-        part
-        for each in reaches
-        if overlap(each, view) and (part := overlap(of_blocks(in_blocks(each, *tile), *tile), view))
-    ]
-    whole = union(rects)
-    is_better_whole = len(rects) > _MOST_RECTS or area_of(whole) <= sum(map(area_of, rects))
-    return [whole] if rects and is_better_whole else rects
+    tiles = (of_blocks(in_blocks(each, *tile), *tile) for each in reaches if overlap(each, view))
+    return [part for each in tiles if (part := overlap(each, view))]
+
+
+def _merged(rects: list[Rect]) -> list[Rect]:
+    """Two become one where that is no more work."""
+    if len(rects) > _MOST_RECTS:
+        return [union(rects)]
+    apart: list[Rect] = []
+    for rect in rects:
+        for other in apart.copy():
+            if area_of(both := union((rect, other))) <= area_of(rect) + area_of(other) + _RECT_PIXELS:
+                apart.remove(other)
+                rect = both
+        apart.append(rect)
+    return apart

@@ -24,7 +24,7 @@ from compositor.render.tiles.textures import Textures
 from compositor.scene.paint import Gradient
 from compositor.sdk.queries import View
 from compositor.settings import Settings
-from compositor.util.rects import Rect, area_of, parts_of, size_of
+from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, union
 from compositor.util.watch import stage
 
 Plan = Callable[[Painter, Rect], DisplayList]
@@ -77,14 +77,17 @@ class Drawing:
         if in_view.content.special or in_view.boxes.tree.scene.antialias == "msaa":
             side = min(side, _SIDE_WITH_EFFECTS)
         side -= side % WGSL.TILE
-        parts = (part for rect in rects or [out.rect] for part in parts_of(rect, side, side))
-        pending = [(part, self.largest_bitmap) for part in parts]
+        rects = rects or [out.rect]
+        # Rectangles that lie close together share a list.
+        regions = [union(rects)] if area_of(union(rects)) <= 2 * sum(map(area_of, rects)) else rects
+        pending = [(part, self.largest_bitmap) for region in regions for part in parts_of(region, side, side)]
         while pending:
             rect, largest = pending.pop()
             try:
                 with stage("plan"):
                     made = plan(in_view.painter(largest), rect)
-                self.run(in_view, made, out, _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf)
+                room = _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf
+                self.run(in_view, made, out, room, rects)
             except OutOfRoom:
                 if area_of(rect) == 1:
                     cause = "one pixel of the scene needs more memory than the device has"
@@ -114,6 +117,13 @@ class Drawing:
             in_view.content.focus[group] = focus
         in_view.is_focused = True
 
-    def run(self, in_view: SceneInView, made: DisplayList, out: Texels, room: float = inf) -> None:
+    def run(
+        self,
+        in_view: SceneInView,
+        made: DisplayList,
+        out: Texels,
+        room: float = inf,
+        rects: Sequence[Rect] = (EVERYWHERE,),
+    ) -> None:
         textures = Textures(self.textures, in_view.boxes, self.shade)
-        Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out)
+        Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)

@@ -49,15 +49,17 @@ class Executor:
         self._made: dict[Offscreen, Texture] = {}
         self._readers = Counter[Offscreen]()
 
-    def draw(self, made: DisplayList, out: Texels) -> None:
+    def draw(self, made: DisplayList, out: Texels, rects: Sequence[Rect]) -> None:
+        """Only the parts of the list that are in some rectangles."""
         pending = list(made.textures)
         while pending:
             if isinstance(texture := pending.pop(), Offscreen):
                 self._readers[texture] += 1
                 pending += texture.inputs if self._readers[texture] == 1 else ()
         textures = self._wanted(made)
-        with stage("draw"), self._device.writing(out, made.rect) as output:
-            self._run(made, textures, output)
+        for part in filter(None, (overlap(rect, made.rect) for rect in rects)):
+            with stage("draw"), self._device.writing(out, part) as output:
+                self._run(made._replace(rect=part), textures, output)
 
     def _wanted(self, made: DisplayList) -> list[Texture]:
         """Those that no tile reads stay placeholders."""
