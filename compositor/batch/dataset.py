@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from compositor.batch.folder import Folder
 from compositor.batch.jobs import Recipe
 from compositor.errors import Conflict
-from compositor.labels.formats import LabelFormat, Sheet, coco, is_yolo, numbered, yolo
+from compositor.labels.formats import Annotations, LabelFormat, coco, is_yolo, numbered, yolo
 
 _COCO, _CLASSES, _DATA = "annotations.json", "classes.names", "data.yaml"
 _IMAGES, _LABELS = "images", "labels"
@@ -48,15 +48,15 @@ class Dataset:
         self._outdated |= indexes
 
     def write(self, pictures: list[str]) -> None:
-        def sheets() -> Iterator[tuple[str, Sheet]]:
-            return ((name, self._folder.sheet(name)) for name in pictures)
+        def annotated() -> Iterator[tuple[str, Annotations]]:
+            return ((name, self._folder.annotations(name)) for name in pictures)
 
         if self._yolo:
             classes = self._write_yolo(pictures)
         elif self._formats:
             classes = numbered(self._classes, self._labels_in(pictures))
         if "coco" in self._formats:
-            self._folder.write(_COCO, coco(sheets, classes))
+            self._folder.write(_COCO, coco(annotated, classes))
 
     def _write_yolo(self, pictures: list[str]) -> dict[str, int]:
         folder, ours = self._folder, {_lines_file(name): name for name in pictures}
@@ -71,13 +71,13 @@ class Dataset:
 
         folder.discard(_DATA)
         for name in described:
-            sheet, polygons = (
-                folder.sheet(name),
+            annotations, polygons = (
+                folder.annotations(name),
                 "yolo-seg" in self._formats and name.startswith(f"{_IMAGES}/"),
             )
-            if polygons and any("polygon" not in each for each in sheet["objects"]):
+            if polygons and any("polygon" not in each for each in annotations["objects"]):
                 raise Conflict(f"{name!r} is from a batch with boxes alone: draw it again, or delete it")
-            folder.write(_lines_file(name), [yolo(sheet, classes, polygons).encode()])
+            folder.write(_lines_file(name), [yolo(annotations, classes, polygons).encode()])
         folder.write(_CLASSES, (f"{' '.join(name.splitlines())}\n".encode() for name in classes))
         # Ultralytics would not notice a change that leaves the files' sizes as they were.
         (folder.path / f"{_LABELS}.cache").unlink(missing_ok=True)
@@ -88,7 +88,7 @@ class Dataset:
         return classes
 
     def _labels_in(self, pictures: list[str]) -> set[str]:
-        return {each["label"] for name in pictures for each in self._folder.sheet(name)["objects"]}
+        return {each["label"] for name in pictures for each in self._folder.annotations(name)["objects"]}
 
 
 def _lines_file(picture: str) -> str:

@@ -14,11 +14,12 @@ from pydantic_core import from_json
 
 from compositor.batch.jobs import Drawn, Receipt
 from compositor.errors import Conflict, Unavailable
-from compositor.labels.formats import Sheet
+from compositor.labels.formats import Annotations
 from compositor.util.disk import PARTIAL_FILES, write_whole
 
 LEDGER = ".compositor-batch.db"
 
+# The column `sheet` holds a picture's annotations.
 # The lock lasts as long as the connection, and keeps a second batch out of the folder.
 _OPENING = """
 PRAGMA locking_mode = EXCLUSIVE;
@@ -52,17 +53,17 @@ class Folder:
 
     def record(self, drawn: Drawn) -> None:
         self._foreign.discard(drawn.file_name)
-        values = *drawn.receipt, drawn.sheet, drawn.file_name
+        values = *drawn.receipt, drawn.annotations, drawn.file_name
         self._ledger.execute("UPDATE files SET recipe = ?, content = ?, sheet = ? WHERE name = ?", values)
 
     def is_labelled(self, name: str) -> bool:
         query = "SELECT 1 FROM files WHERE name = ? AND sheet NOT NULL"
         return self._ledger.execute(query, [name]).fetchone() is not None
 
-    def sheet(self, name: str) -> Sheet:
+    def annotations(self, name: str) -> Annotations:
         (data,) = self._ledger.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
-        sheet: Sheet = from_json(data)
-        return sheet
+        annotations: Annotations = from_json(data)
+        return annotations
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         write_whole(self.path / name, chunks)

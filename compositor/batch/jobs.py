@@ -52,8 +52,8 @@ class Drawn(NamedTuple):
     row: int
     file_name: str
     receipt: Receipt
-    sheet: bytes | None
-    """Its labels, as the JSON of a `Sheet`."""
+    annotations: bytes | None
+    """Its labels, as the JSON of `Annotations`."""
 
 
 class Kept(NamedTuple):

@@ -125,9 +125,8 @@ def _recipe(backend: Backend, scene: Scene, out: Path, settings: Settings, optio
         profile = backend.assets.fetch(str(profile)) if is_url(profile) else profile
         profile = backend.assets.download(str(profile)) if is_asset_id(profile) else profile
         profile = None if profile is None else LocalFiles(settings.max_upload_bytes)(profile).read()
-    check_encodable(
-        options.format or "tiff", (1, 1), profile=profile
-    )  # With no format, each name chooses its own.
+    # With no format, each name chooses its own.
+    check_encodable(options.format or "tiff", (1, 1), profile=profile)
     numbered(options.classes, ())
     if sum(map(is_yolo, set(options.labels))) > 1:
         raise InvalidInput("choose yolo or yolo-seg, whose polygons serve for boxes too", field="labels")

@@ -19,7 +19,7 @@ from compositor.assets.local import LocalFiles, is_asset_id, is_url
 from compositor.batch.jobs import Drawn, Failure, Job, Kept, Outcome, Receipt, Recipe
 from compositor.encode import format_of
 from compositor.errors import INPUT_ERRORS, InvalidInput
-from compositor.labels.formats import numbered, to_sheet
+from compositor.labels.formats import annotations_of, numbered
 from compositor.scene.document import Layer, Scene
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_files, map_overrides
@@ -68,12 +68,12 @@ class Worker:
             path = self._recipe.folder / job.file_name
             if job.earlier and job.earlier.recipe == made_from and job.earlier.content == _content_of(path):
                 return Kept(job.row, job.file_name)
-            data, sheet = self._draw(with_children(scene, [], [layer for layer, _ in settled]), job)
+            data, annotations = self._draw(with_children(scene, [], [layer for layer, _ in settled]), job)
         except INPUT_ERRORS as error:
             # Its traceback would keep the row's pictures alive until the batch ends.
             return Failure(job.row, copy(error), job.file_name)
         write_whole(path, [data])
-        return Drawn(job.row, job.file_name, Receipt(made_from, xxh3_128_hexdigest(data)), sheet)
+        return Drawn(job.row, job.file_name, Receipt(made_from, xxh3_128_hexdigest(data)), annotations)
 
     def fetching_ahead(self, jobs: Iterable[Job]) -> Iterator[Job]:
         """The same jobs. Those that name URLs are held back a little, while their downloads run."""
@@ -101,7 +101,7 @@ class Worker:
         self._downloads.shutdown(wait=False, cancel_futures=True)
 
     def _draw(self, scene: Scene, job: Job) -> tuple[bytes, bytes | None]:
-        recipe, sheet, canvas = self._recipe, None, {"size": job.size}
+        recipe, annotations, canvas = self._recipe, None, {"size": job.size}
         view, format = recipe.view.model_copy(update=canvas), format_of(job.file_name)
         if view.animates(scene, format):
             if recipe.labels or recipe.profile:
@@ -115,10 +115,10 @@ class Worker:
                 Checked(scene), recipe.label_query.model_copy(update=canvas)
             )
             numbered(recipe.classes, labels.names)
-            sheet = to_json(to_sheet(labels, recipe.labels))
+            annotations = to_json(annotations_of(labels, recipe.labels))
         else:
             frame = self._backend.render(Checked(scene), view, series=self._series_of(scene))
-        return frame.encode(format, recipe.quality, recipe.profile), sheet
+        return frame.encode(format, recipe.quality, recipe.profile), annotations
 
     def _series_of(self, scene: Scene) -> Hashable:
         """Pictures on the same backdrop are likely to differ only in parts. The first may stay the only one."""

@@ -1,7 +1,7 @@
 """Labels as COCO and as YOLO.
 
-A class's number is known only once all of a batch is drawn. So a picture's labels first become a `Sheet`,
-plain data that names classes, and both formats are written from sheets.
+A class's number is known only once all of a batch is drawn. So a picture's labels first become `Annotations`,
+plain data that names classes, and both formats are written from those.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ LabelFormat = Literal["coco", "yolo", "yolo-seg"]
 """YOLO has either boxes or, for segmentation, polygons."""
 
 
-class Sheet(TypedDict):
+class Annotations(TypedDict):
     width: int
     height: int
     objects: list[dict[str, Any]]
@@ -30,7 +30,7 @@ def is_yolo(format: LabelFormat) -> bool:
     return format != "coco"
 
 
-def to_sheet(labels: Labels, formats: Collection[LabelFormat]) -> Sheet:
+def annotations_of(labels: Labels, formats: Collection[LabelFormat]) -> Annotations:
     """With what those formats need."""
     masks = "coco" in formats
     footprints = [footprint for each in labels.objects for footprint in (each.visible, each.whole)]
@@ -49,7 +49,7 @@ def to_sheet(labels: Labels, formats: Collection[LabelFormat]) -> Sheet:
         objects.append(names | described(each.visible, "") | described(each.whole, "whole_"))
         if "yolo-seg" in formats:
             objects[-1]["polygon"] = polygon(each.visible).ravel().tolist() if each.visible.area else []
-    return Sheet(width=labels.width, height=labels.height, objects=objects)
+    return Annotations(width=labels.width, height=labels.height, objects=objects)
 
 
 def numbered(classes: Sequence[str] | None, found: Iterable[str]) -> dict[str, int]:
@@ -64,17 +64,24 @@ def numbered(classes: Sequence[str] | None, found: Iterable[str]) -> dict[str, i
     return places
 
 
-def coco(pictures: Callable[[], Iterable[tuple[str, Sheet]]], classes: dict[str, int]) -> Iterator[bytes]:
-    """The JSON, a picture at a time. `pictures` gives file names and sheets, and is called twice."""
+def coco(
+    pictures: Callable[[], Iterable[tuple[str, Annotations]]], classes: dict[str, int]
+) -> Iterator[bytes]:
+    """The JSON, a picture at a time. `pictures` gives file names and annotations, and is called twice."""
     categories = [{"id": place + 1, "name": name} for name, place in classes.items()]
     yield b'{"info":{},"licenses":[],"categories":' + to_json(categories, ensure_ascii=True) + b',"images":['
-    for image_id, (name, sheet) in enumerate(pictures(), 1):
-        image = {"id": image_id, "file_name": name, "width": sheet["width"], "height": sheet["height"]}
+    for image_id, (name, annotations) in enumerate(pictures(), 1):
+        image = {
+            "id": image_id,
+            "file_name": name,
+            "width": annotations["width"],
+            "height": annotations["height"],
+        }
         yield b"," * (image_id > 1) + to_json(image, ensure_ascii=True)
     yield b'],"annotations":['
     count = 0
-    for image_id, (_, sheet) in enumerate(pictures(), 1):
-        for each in sheet["objects"]:
+    for image_id, (_, annotations) in enumerate(pictures(), 1):
+        for each in annotations["objects"]:
             count += 1
             each.pop("polygon", None)
             ids = {"id": count, "image_id": image_id, "category_id": classes[each["label"]] + 1, "iscrowd": 0}
@@ -82,14 +89,15 @@ def coco(pictures: Callable[[], Iterable[tuple[str, Sheet]]], classes: dict[str,
     yield b"]}"
 
 
-def yolo(sheet: Sheet, classes: dict[str, int], polygons: bool) -> str:
+def yolo(annotations: Annotations, classes: dict[str, int], polygons: bool) -> str:
     """A line for each object that shows: its class, then its outline or its box's centre and size, as fractions."""
     lines = []
-    for each in sheet["objects"]:
+    for each in annotations["objects"]:
         left, top, width, height = each["bbox"]
         pairs = each["polygon"] if polygons else (left + width / 2, top + height / 2, width, height)
         fractions = (
-            f"{value / side:.6f}" for value, side in zip(pairs, cycle((sheet["width"], sheet["height"])))
+            f"{value / side:.6f}"
+            for value, side in zip(pairs, cycle((annotations["width"], annotations["height"])))
         )
         if each["area"]:
             lines.append(f"{classes[each['label']]} {' '.join(fractions)}\n")
@@ -98,10 +106,10 @@ def yolo(sheet: Sheet, classes: dict[str, int], polygons: bool) -> str:
 
 def export(labels: Labels, format: LabelFormat, classes: Sequence[str] | None, file_name: str) -> bytes:
     """The file for one picture."""
-    sheet, places = to_sheet(labels, [format]), numbered(classes, labels.names)
+    annotations, places = annotations_of(labels, [format]), numbered(classes, labels.names)
     if is_yolo(format):
-        return yolo(sheet, places, format == "yolo-seg").encode()
-    return b"".join(coco(lambda: [(file_name, sheet)], places))
+        return yolo(annotations, places, format == "yolo-seg").encode()
+    return b"".join(coco(lambda: [(file_name, annotations)], places))
 
 
 def from_coco(document: dict[str, Any]) -> Labels:

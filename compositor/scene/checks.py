@@ -154,7 +154,7 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
         _refuse(layer, _PLACEMENT, "cannot be used beside corners, which alone place the layer")
         _check_corners(layer, layer.corners)
 
-    if layer.state is not None or not isinstance(layer.depth, float | int):
+    if layer.state is not None or layer.depth_varies:
         _refuse(
             layer,
             ("fill_opacity", "knockout", *_BLENDING),
@@ -174,7 +174,7 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
         _refuse(
             layer, (*_NEEDS_OWN_PICTURE, *also), f"does not apply to {what}, which has no picture of its own"
         )
-        if not isinstance(layer.depth, float | int):
+        if layer.depth_varies:
             raise InvalidInput(f"must be one number on {what}", layer.id, "depth")
 
 

@@ -246,6 +246,20 @@ class Layer(Model):
         return [self.shadow] if isinstance(self.shadow, Shadow) else self.shadow or []
 
     @property
+    def own_shadows(self) -> list[Shadow]:
+        """Those that are drawn with it, and not onto a receiver."""
+        return [shadow for shadow in self.shadows if not shadow.onto]
+
+    @property
+    def is_boundless(self) -> bool:
+        """An adjustment layer with no size has no edges."""
+        return self.kind == "adjust" and not (self.width or self.height or self.corners)
+
+    @property
+    def depth_varies(self) -> bool:
+        return not isinstance(self.depth, float | int)
+
+    @property
     def depth_range(self) -> tuple[float, float]:
         """The least and the greatest depth that it can reach."""
         depth = self.depth
@@ -300,6 +314,11 @@ class Scene(Model):
     def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
         check_tracks(tracks or {}, cls, ("layers", "animate", "width", "height", "dpi", "duration", "fps"))
         return tracks
+
+
+def first_image(scene: Scene) -> Layer | None:
+    """A canvas with no size takes that of this layer."""
+    return next((layer for layer in walk(scene.layers) if layer.image is not None), None)
 
 
 def walk(layers: list[Layer]) -> Iterator[Layer]:

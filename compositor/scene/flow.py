@@ -62,3 +62,8 @@ def sides_of(padding: Padding | None) -> tuple[float, float, float, float]:
         return (padding or 0,) * 4
     top, right, bottom, left = (padding * 2)[:4]
     return left, top, right, bottom
+
+
+def number_in(length: float | str) -> float:
+    """Of pixels, or of percent."""
+    return float(length[:-1]) if isinstance(length, str) else length

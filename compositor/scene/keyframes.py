@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field
 
 from compositor.scene.easing import parse_easing
+from compositor.scene.flow import number_in
 from compositor.scene.hints import field_hint
 from compositor.scene.paths import Target, target_of
 from compositor.scene.values import parse_color
@@ -61,15 +62,11 @@ def _kind(value: float | str, target: Target, path: str) -> str:
         isinstance(value, str) and not (target.percentage and _PERCENTAGE.fullmatch(value))
     ) or not target.numbers:
         raise ValueError(f"{path!r} takes {'a colour' if target.color else 'a number'}, not {value!r}")
-    if not target.numbers.least <= _number(value) <= target.numbers.most:
+    if not target.numbers.least <= number_in(value) <= target.numbers.most:
         raise ValueError(
             f"{path!r} runs from {target.numbers.least:g} to {target.numbers.most:g}, not to {value!r}"
         )
     return "percentage" if isinstance(value, str) else "number" if value else "zero"
-
-
-def _number(value: float | str) -> float:
-    return float(value[:-1]) if isinstance(value, str) else value
 
 
 def last_time(tracks: Tracks | None) -> float:
@@ -93,7 +90,7 @@ def values_at(tracks: Tracks, model: type[BaseModel], time: float) -> dict[str, 
         if target.color and isinstance(first, str) and isinstance(last, str):
             values[path] = _mixed(first, last, share)
         elif target.numbers:
-            number = target.numbers.nearest(_number(first) + (_number(last) - _number(first)) * share)
+            number = target.numbers.nearest(number_in(first) + (number_in(last) - number_in(first)) * share)
             is_percentage = isinstance(first, str) or isinstance(last, str)
             values[path] = f"{min(max(number, -99_999), 99_999):.6f}%" if is_percentage else number
     return values

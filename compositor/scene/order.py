@@ -40,7 +40,7 @@ def moved_among(parent: Parent, layer_id: str, to: Move) -> list[Layer]:
     base = siblings[at]
     if parent.order == "listed":
         raise Conflict('its place is fixed by "order": "listed"', base.id, "order")
-    if not isinstance(base.depth, float | int):
+    if base.depth_varies:
         raise Conflict("its depth varies, and a move would flatten it", base.id, "depth")
 
     # Going back is going forward in a mirrored list, with depths negated.

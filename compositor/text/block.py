@@ -13,7 +13,7 @@ from compositor.util.rects import Rect
 Bounds = tuple[float, float, float, float]
 """Like a `Rect`, it is left, top, right and bottom."""
 Scale = tuple[float, float]
-Shader = Callable[[Gradient, Scale, Rect], NDArray[np.uint32]]
+DrawGradient = Callable[[Gradient, Scale, Rect], NDArray[np.uint32]]
 """The engine draws gradients: for a box of some size, a word of straight RGBA8 for each pixel of a window."""
 
 
@@ -29,5 +29,5 @@ class TextBlock(ABC):
     """Of all that it paints, which may overflow the box. All 0 for blank text."""
 
     @abstractmethod
-    def draw(self, scale: Scale, window: Rect, shader: Shader) -> Pixels:
+    def draw(self, scale: Scale, window: Rect, draw_gradient: DrawGradient) -> Pixels:
         """Straight RGBA8 of the box magnified by `scale`, cut to a window in magnified pixels."""

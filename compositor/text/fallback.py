@@ -20,7 +20,7 @@ from compositor.text.font import Face, Font
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 # Emoji fonts also hold the space, digits, © and ™, all of which come before the arrows.
 _FIRST_PICTURE = "\u2190"
-_CHOICES_KEPT = 4096
+_CHOICES_CACHED = 4096
 
 # The faces of a CJK collection claim the same characters and code pages. Only a word in the name differs.
 _SIMPLIFIED, _TRADITIONAL = ("SC", "CN", "GB"), ("TC", "TW")
@@ -61,7 +61,7 @@ class Fallback:
         fonts = [Font(face, weight, italic) for face in faces]
         self.primary = next(font for font in fonts if not font.only_emoji)
         """It places the baseline and the rules."""
-        self.font_for = lru_cache(_CHOICES_KEPT)(partial(_font_for, fonts))
+        self.font_for = lru_cache(_CHOICES_CACHED)(partial(_font_for, fonts))
 
 
 @cache

@@ -14,7 +14,7 @@ EM = 1 << 14
 _REGULAR, _BOLD = 400, 600
 _EMBOLDEN = 0.02
 _SLANT, _SLANT_DEGREES = 0.25, -14  # As in CSS.
-_OUTLINES_KEPT = 4096
+_OUTLINES_CACHED = 4096
 _BITMAP_TABLES = {
     "sbix": "an sbix picture that is not a PNG",
     "CBDT": "a CBDT bitmap that is not a PNG",
@@ -60,7 +60,7 @@ class Font:
         self.colored: bool = self.has_bitmaps or face.shaper.has_color_paint or face.shaper.has_color_layers
         pictures = self.colored or face.shaper.has_color_svg or self.shaper.get_nominal_glyph(ord("😀"))
         self.only_emoji = bool(pictures) and not any(map(self.shaper.get_nominal_glyph, b"Aa"))
-        self.outline = lru_cache(_OUTLINES_KEPT)(partial(_outline, self.shaper, self.colored))
+        self.outline = lru_cache(_OUTLINES_CACHED)(partial(_outline, self.shaper, self.colored))
         self._bitmaps = next(
             (_BITMAP_TABLES[tag] for tag in face.shaper.table_tags if tag in _BITMAP_TABLES), None
         )

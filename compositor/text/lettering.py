@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from compositor.assets.cache import ByteCache
 from compositor.errors import LimitExceeded
-from compositor.text.block import Bounds, Scale, Shader, TextBlock
+from compositor.text.block import Bounds, DrawGradient, Scale, TextBlock
 from compositor.text.font import EM, Font
 from compositor.text.glyphs import Pose, Rgb, pixel_box, rasterize
 from compositor.text.paint import Coverage, Paint, over, painted, solid
@@ -18,7 +18,7 @@ from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
 
 _PHASES = 4  # A glyph is placed to this fraction of a pixel, and has a picture for each.
-_LARGEST_KEPT = 512 * 512  # Of a larger glyph only the part in the window is drawn.
+_LARGEST_CACHED = 512 * 512  # Of a larger glyph only the part in the window is drawn.
 _MAX_EM_PIXELS = 1_000_000  # HarfBuzz's rasteriser works in fixed point.
 # Marks heaped on each other may cover the window this often, beyond an allowance that is quick anyway.
 _MAX_OVERDRAW, _FREE_PIXELS = 16, 1 << 26
@@ -68,9 +68,11 @@ class Lettering(TextBlock):
         self.nbytes = 1000 + sum(500 + 100 * len(run.numbers) for coat in coats for run in coat.glyphs)
         self._cache = cache
 
-    def draw(self, scale: Scale, window: Rect, shader: Shader) -> Pixels:
+    def draw(self, scale: Scale, window: Rect, draw_gradient: DrawGradient) -> Pixels:
         left, top, right, bottom = window
-        brush = _Brush(self._cache, scale, (self.width * scale[0], self.height * scale[1]), window, shader)
+        brush = _Brush(
+            self._cache, scale, (self.width * scale[0], self.height * scale[1]), window, draw_gradient
+        )
         if not self.coats:
             return np.zeros((bottom - top, right - left, 4), np.uint8)
         pixels = brush.draw(self.coats[0], window)
@@ -88,8 +90,10 @@ class _Sprite(NamedTuple):
 
 
 class _Brush:
-    def __init__(self, cache: ByteCache, scale: Scale, box: Scale, window: Rect, shader: Shader) -> None:
-        self._cache, self._scale, self._box, self._shader = cache, scale, box, shader
+    def __init__(
+        self, cache: ByteCache, scale: Scale, box: Scale, window: Rect, draw_gradient: DrawGradient
+    ) -> None:
+        self._cache, self._scale, self._box, self._draw_gradient = cache, scale, box, draw_gradient
         self._allowance = _FREE_PIXELS + _MAX_OVERDRAW * (window[2] - window[0]) * (window[3] - window[1])
 
     def under(self, bounds: Bounds, window: Rect) -> Rect | None:
@@ -112,7 +116,9 @@ class _Brush:
             for where, part in self._parts(run, window, None):
                 under = coverage[where]
                 under += part
-        return painted(np.minimum(coverage, 255, out=coverage), coat.paint, window, self._box, self._shader)
+        return painted(
+            np.minimum(coverage, 255, out=coverage), coat.paint, window, self._box, self._draw_gradient
+        )
 
     def _pictures(self, coat: Coat, window: Rect, pixels: Pixels) -> Pixels:
         red, green, blue, alpha = solid(coat.paint)
@@ -179,7 +185,7 @@ class _Brush:
 
 def _sprite(fields: tuple[Font, int, float, float, float, float], color: Rgb | None) -> _Sprite:
     box = pixel_box(pose := Pose(*fields))
-    if not 0 < (box[2] - box[0]) * (box[3] - box[1]) <= _LARGEST_KEPT:
+    if not 0 < (box[2] - box[0]) * (box[3] - box[1]) <= _LARGEST_CACHED:
         return _Sprite(box, None, 0)
     pixels: NDArray[Any] = rasterize(pose, box, color)
     if color is None:  # Sums are much quicker within one type.

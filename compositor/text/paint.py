@@ -8,7 +8,7 @@ from PIL import Image
 
 from compositor.scene.paint import Gradient
 from compositor.scene.values import Rgba, parse_color
-from compositor.text.block import Scale, Shader
+from compositor.text.block import DrawGradient, Scale
 from compositor.util.pixels import Pixels, as_image
 from compositor.util.rects import Rect
 
@@ -40,10 +40,12 @@ def solid(paint: Paint) -> Rgba:
     return (*parse_color(paint.gradient.placed_stops[0][1])[:3], 1) if isinstance(paint, Ramp) else paint
 
 
-def painted(coverage: Coverage, paint: Paint, window: Rect, box: Scale, shader: Shader) -> Pixels:
+def painted(
+    coverage: Coverage, paint: Paint, window: Rect, box: Scale, draw_gradient: DrawGradient
+) -> Pixels:
     """Straight RGBA8, in the coverage's memory. A gradient spans `box`, a size in the window's pixels."""
     if isinstance(paint, Ramp):
-        colors = shader(paint.gradient, box, window)
+        colors = draw_gradient(paint.gradient, box, window)
         coverage *= colors >> 24
         coverage += 127
         coverage //= 255

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Scale, Shader, TextBlock
+from compositor.text.block import DrawGradient, Scale, TextBlock
 from compositor.text.paint import Coverage, over, paint_of, painted
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
@@ -44,7 +44,7 @@ class QrCode(TextBlock):
         self.height = layer.height or max(side, 1) + top + bottom
         self.ink = 0, 0, self.width, self.height
 
-    def draw(self, scale: Scale, window: Rect, shader: Shader) -> Pixels:
+    def draw(self, scale: Scale, window: Rect, draw_gradient: DrawGradient) -> Pixels:
         box = self.width * scale[0], self.height * scale[1]
         rooms = [
             side - self._padding[axis] - self._padding[axis + 2]
@@ -61,11 +61,11 @@ class QrCode(TextBlock):
             levels = _sums(levels.T, (edges - start) / module) * module
             inside.append((edges[:-1] >= 0) & (edges[:-1] + 0.5 <= box[axis]))
         coverage: Coverage = (levels.clip(0, 255) + 0.5).astype("<u4", "C")
-        code = painted(coverage, self._color, window, box, shader)
+        code = painted(coverage, self._color, window, box, draw_gradient)
         if not self._background:
             return code
         ground = np.outer(inside[1], inside[0]) * np.uint32(255)
-        return over(code, painted(ground, self._background, window, box, shader))
+        return over(code, painted(ground, self._background, window, box, draw_gradient))
 
 
 def _sums(rows: NDArray[np.float64], edges: NDArray[np.float64]) -> NDArray[np.float64]:

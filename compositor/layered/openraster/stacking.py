@@ -16,7 +16,7 @@ def stackable(layers: list[Layer]) -> list[Layer]:
         layer.model_copy(
             update={
                 "depth": sum(layer.depth_range) / 2,
-                "shadow": [shadow for shadow in layer.shadows if not shadow.receivers] or None,
+                "shadow": layer.own_shadows or None,
                 "layers": layer.layers and stackable(layer.layers),
                 "state": None,
                 "reflection": None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from math import inf
+from math import inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,7 @@ class Builder:
         return Draw(BLANK, rect).but(set_flags=WGSL.TO_LINEAR * self.linear, color=color, **fields)
 
     def sequence(self, draws: Sequence[Draw], **fields: Any) -> Draw:
-        """They go straight onto the backdrop, one after the other."""
+        """They go straight onto the backdrop, one after the other. It has no picture to fade, blend or mask."""
         return Draw(BLANK, union(draw.bounds for draw in draws), inside=draws, inlined=True, **fields)
 
 
@@ -150,7 +150,12 @@ class Node:
 
     @property
     def varies(self) -> bool:
-        return not isinstance(self.layer.depth, float | int)
+        return self.layer.depth_varies
+
+    @property
+    def mode(self) -> str:
+        """How it blends once it is one picture."""
+        return "normal" if self.layer.blend == "pass-through" else self.layer.blend
 
     @property
     def is_ground(self) -> bool:
@@ -210,6 +215,10 @@ class Node:
         alpha = self.builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
         row = self.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
         return row.but(depth=draw.rows["depth"], depths=draw.links.get("depths", ()))
+
+    def length_px(self, length: float, field: str) -> float:
+        """Of an effect that is the same in every direction, in output pixels."""
+        return self.check_reach(length * sqrt(self.zoom[0] * self.zoom[1]), field)
 
     def check_reach(self, px: float, field: str) -> float:
         if px > (limit := self.builder.settings.max_blur):

@@ -14,7 +14,6 @@ from compositor.scene.values import Blend, Rgba, parse_color
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, overlap
 
 MODES: dict[str, int] = {name: getattr(WGSL, name.upper().replace("-", "_")) for name in get_args(Blend)}
-OPERATORS = frozenset(name for name, mode in MODES.items() if WGSL.SOURCE_IN <= mode <= WGSL.COPY)
 UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination-atop", "copy"})
 """These change the backdrop even where the layer is clear."""
 CLEAR: Rgba = (0, 0, 0, 0)
@@ -58,6 +57,7 @@ class Draw:
     name: Hashable = None
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
+        """A group is no longer `inlined` after this, since its own row then has to paint it."""
         rows, links = copied(self.rows), dict(self.links)
         if set_flags or clear_flags:
             flags = rows["flags"]

@@ -14,11 +14,12 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.crossing import interleaved
 from compositor.render.display_list.depth import depth_plane
-from compositor.render.display_list.draws import OPERATORS, UNBOUNDED, WHITE, Draw, Entry
+from compositor.render.display_list.draws import UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects.defocus import NO_CUT, Slice, defocused, reach_of, slices_of, with_sharp_steps
 from compositor.render.effects.parallax import at_depth, depths_seen
 from compositor.render.layout.geometry import Indices
+from compositor.scene.values import OPERATORS
 from compositor.util.rects import Rect, grown, overlap, union
 
 if TYPE_CHECKING:
@@ -60,11 +61,7 @@ class _Blurred:
         self.near, self.far = (
             end(depth for node in nodes for depth in node.layer.depth_range) for end in (min, max)
         )
-        self.mode = (
-            self._node.layer.blend
-            if len(nodes) == 1 and self._node.layer.blend != "pass-through"
-            else "normal"
-        )
+        self.mode = self._node.mode if len(nodes) == 1 else "normal"
         focus, blur = self._builder.content.focus[self._node.parent], blur_of(self._node)
         radius = blur * max(focus - self.near, self.far - focus)
         self._reach = reach_of(radius)

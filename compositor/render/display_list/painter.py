@@ -140,8 +140,7 @@ class Painter:
             draw = (draw or node.edgeless(rect, WGSL.PAINT_SOLID, color=CLEAR)).everywhere(rect)
         if draw and layer.fill_opacity < 1 and not is_decorated(node):
             draw = draw.but(fill=layer.fill_opacity)
-        mode = "normal" if layer.blend == "pass-through" else layer.blend
-        return draw and draw.faded(layer.opacity).blended(mode)
+        return draw and draw.faded(layer.opacity).blended(node.mode)
 
     def fragments_of(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
         """Under pipeline state: each child, with the fragments that it has if it is a single picture."""

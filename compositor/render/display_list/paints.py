@@ -58,8 +58,8 @@ def shape(node: Node, rect: Rect) -> Draw | None:
 
 
 def backdrop(node: Node, rect: Rect) -> Draw | None:
-    """What an adjustment layer starts from. With no size it has no edges."""
-    if not (node.layer.width or node.layer.height or node.layer.corners):
+    """What an adjustment layer starts from."""
+    if node.layer.is_boundless:
         return node.edgeless(rect, WGSL.PAINT_BACKDROP)
     return (
         draw.but(clear_flags=WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP)

@@ -19,7 +19,7 @@ from compositor.util.rects import EVERYWHERE, Rect
 
 def is_decorated(node: Node) -> bool:
     """Whether it has parts that fill opacity spares."""
-    return bool(node.layer.outline) or node.forks or any(not shadow.onto for shadow in node.layer.shadows)
+    return bool(node.layer.outline or node.forks or node.layer.own_shadows)
 
 
 class Pictures:
@@ -65,7 +65,7 @@ class Pictures:
     def finished(self, node: Node, rect: Rect) -> Draw | None:
         """All but its opacity and its blend mode."""
         fill, under = node.layer.fill_opacity, list[Draw | None]()
-        if shadows := [shadow for shadow in node.layer.shadows if not shadow.onto]:
+        if shadows := node.layer.own_shadows:
             under, whole = self._shadows(node, shadows, rect)
         body = whole if shadows and fill == 1 else self.bare(node, fill)(rect)
         if node.casters and body:
@@ -86,11 +86,10 @@ class Pictures:
             draw = self.bare(node)(rect)
             return self._with_received(node, draw, rect) if draw and node.casters else draw
 
-        shadows = [shadow for shadow in node.layer.shadows if not shadow.onto]
+        shadows = node.layer.own_shadows
         under = self._shadows(node, shadows, rect)[0] if shadows else []
-        mode = "normal" if node.layer.blend == "pass-through" else node.layer.blend
         clipped = self._clipped(node, rect) if node.layer.clip_apart else []
-        return fork.forked(node, body, rect, [draw and draw.blended(mode) for draw in under], clipped)
+        return fork.forked(node, body, rect, [draw and draw.blended(node.mode) for draw in under], clipped)
 
     def isolated(self, node: Node, rect: Rect) -> Draw | None:
         """The same on nothing, so that it is one picture."""

@@ -42,7 +42,7 @@ def lit_part(node: Node, shadow: Shadow, rect: Rect) -> Rect:
     )
 
 
-def shaded_part(node: Node, shadow: Shadow, bounds: Rect) -> Rect:
+def shadow_bounds(node: Node, shadow: Shadow, bounds: Rect) -> Rect:
     """Where the shadow of so much of the layer can lie."""
     if shadow.skew or shadow.squash != 1:
         fallen = reach(_fall(node, shadow), grown(bounds, 1))

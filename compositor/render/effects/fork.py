@@ -57,8 +57,7 @@ def forked(
     own = None if node.passes_through or not layer.fill_opacity else node.showing(picture, within)
     if own := own and own.then(Entry(WGSL.STEP_OPAQUE)):
         own = (node.group([own, *joined]) if joined else None) or own
-        mode = "normal" if layer.blend == "pass-through" else layer.blend
-        own = conditional(node, own.but(fill=layer.fill_opacity).faded(layer.fill_opacity).blended(mode))
+        own = conditional(node, own.but(fill=layer.fill_opacity).faded(layer.fill_opacity).blended(node.mode))
     painted = [each.cut_to(within) for each in (*behind, own, *first, *clipped, *last) if each]
     # Even with nothing to paint, the inside hides what was painted on the outside.
     inside = node.group([*painted, node.builder.solid(within)], WGSL.OP_PUSH_OUTER)

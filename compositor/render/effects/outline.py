@@ -3,7 +3,7 @@
 Jump flooding finds each pixel's distance to the contour in as many passes as the width has binary digits.
 """
 
-from math import ceil, sqrt
+from math import ceil
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
@@ -40,7 +40,7 @@ class Stroke(Contour):
     def __init__(self, node: Node, given: Outline | styles.Stroke) -> None:
         self._node, self._given = node, given
         field = "outline.width" if isinstance(given, Outline) else "styles"
-        width = node.check_reach(given.width * sqrt(node.zoom[0] * node.zoom[1]), field)
+        width = node.length_px(given.width, field)
         self.outward = width * _OUTWARD_SHARE[given.position]
         self.inward = width - self.outward
         super().__init__(max(self.outward, self.inward))

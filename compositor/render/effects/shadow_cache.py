@@ -16,7 +16,7 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, premultiplied
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects.blur import block_of, blur, needed_for, sigma_of
-from compositor.render.effects.casting import shaded_part
+from compositor.render.effects.casting import shadow_bounds
 from compositor.render.layout.geometry import UNIT_SQUARE
 from compositor.scene.effects import Shadow
 from compositor.scene.paint import Pattern
@@ -55,7 +55,7 @@ def can_cache(node: Node, shadow: Shadow) -> bool:
 
 def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], rect: Rect) -> Draw | None:
     """`shape` gives all of the layer, as one row."""
-    if (bounds := overlap(shaded_part(node, shadow, node.start.bounds), rect)) is None:
+    if (bounds := overlap(shadow_bounds(node, shadow, node.start.bounds), rect)) is None:
         return None
     sigma, length = sigma_of(node, shadow.blur, "shadow.blur"), node.content.footprints.length[node.at]
     size = tuple(length.round(6).tolist())

@@ -1,7 +1,7 @@
 """Each layer style as paint on the outside of the layer's shape, on the inside, or on both."""
 
 from functools import singledispatch
-from math import ceil, cos, radians, sin, sqrt
+from math import ceil, cos, radians, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -158,7 +158,7 @@ def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
 
 
 def _pixels(node: Node, length: float) -> float:
-    return node.check_reach(length * sqrt(node.zoom[0] * node.zoom[1]), "styles")
+    return node.length_px(length, "styles")
 
 
 def _offset(node: Node, effect: styles.Effect) -> Point:

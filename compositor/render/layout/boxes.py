@@ -1,5 +1,6 @@
 """Measures each layer's box and puts it in its parent, from the leaves up. None of it depends on the view."""
 
+from operator import indexOf
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -17,6 +18,7 @@ from compositor.render.layout.geometry import (
     turned,
 )
 from compositor.render.layout.tree import ROOT, Tree
+from compositor.scene.canvas import sizing_layer
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene
 from compositor.scene.values import LEAST, AnchorName, anchor_point
@@ -87,7 +89,7 @@ class Boxes:
             wanted = given[self.images]
             by_other_side = natural * wanted[:, ::-1] / natural[:, ::-1]
             size[self.images] = _or_else(wanted, _or_else(by_other_side, natural))
-        canvas = self._canvas(images)
+        canvas = self._canvas()
         if len(images) < len(tree):
             room = np.tile(np.array(canvas, float), (len(tree), 1))
             for depth, level in enumerate(tree.levels if given is not None else ()):
@@ -99,14 +101,11 @@ class Boxes:
         np.maximum(size, LEAST, out=size)
         return canvas
 
-    def _canvas(self, images: list[int]) -> tuple[int, int]:
+    def _canvas(self) -> tuple[int, int]:
         width, height = self.tree.scene.width, self.tree.scene.height
         if width and height:
             return width, height
-        if not images:
-            cause = "a scene with no image layer needs a width and a height"
-            raise InvalidInput(cause, field="height" if width else "width")
-        first = next(at for at in self.tree.leaves if self.tree.layers[at].image is not None)
+        first = indexOf(map(id, self.tree.layers), id(sizing_layer(self.tree.scene)))
         across, down = np.maximum(nearest_whole(self.box[first, :2]), 1).tolist()
         return width or int(across), height or int(down)
 

@@ -17,7 +17,7 @@ def layout_of(boxes: Boxes) -> Layout:
     for at, span in placed.by_camera.items():
         origins[at] = as_matrix(span) @ origins[at]
     corners = moved(placed.matrix).swapaxes(1, 2).tolist()
-    numbers = {at: n for n, at in enumerate(tree.leaves, 1)}
+    numbers = dict(tree.leaf_numbers)
     backgrounds = {at for at in tree.having("fill") if stands_for_group(tree.layers[at])}
     numbers |= {int(tree.parents[at]): numbers[at] for at in backgrounds}
     layers = [

@@ -88,6 +88,10 @@ class Tree:
         return [at for at in self.inside() if at not in self.children]
 
     @cached_property
+    def leaf_numbers(self) -> dict[int, int]:
+        return {at: number for number, at in enumerate(self.leaves, 1)}
+
+    @cached_property
     def by_id(self) -> dict[str, int]:
         return dict(zip(self.column("id"), range(len(self)), strict=True))
 

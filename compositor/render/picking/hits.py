@@ -12,7 +12,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import OPERATORS, WHITE, Draw, copied
+from compositor.render.display_list.draws import WHITE, Draw, copied
 from compositor.render.display_list.lists import DisplayList, Offscreen
 from compositor.render.display_list.painter import Painter
 from compositor.render.effects import parallax
@@ -24,6 +24,7 @@ from compositor.render.layout.geometry import as_rect
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gates_of
 from compositor.scene.effects import Outline
+from compositor.scene.values import OPERATORS
 from compositor.util.rects import Rect, grown, overlap, union
 
 _NEVER_HIT = frozenset({"destination-in", "destination-out"})

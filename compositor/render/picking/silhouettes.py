@@ -46,7 +46,7 @@ def silhouettes_of(drawing: Drawing, in_view: SceneInView, threshold: float) -> 
 
 def _whole(drawing: Drawing, in_view: SceneInView, rule: Rule) -> Iterator[Silhouette]:
     tree, together, pixels = in_view.boxes.tree, dict[int, Rect | None](), 0
-    numbers = {at: number for number, at in enumerate(tree.leaves, 1)}
+    numbers = tree.leaf_numbers
     labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(in_view, at)]
     for at in labelled:
         reach = EVERYWHERE if in_view.content.placed.motions else as_rect(in_view.reaches.bounds[at])

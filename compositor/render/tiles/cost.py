@@ -15,7 +15,7 @@ from compositor.render.display_list.lens import blur_of
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.effects import defocus, fork, outline, parallax, styles
 from compositor.render.effects.blur import reach_of
-from compositor.render.effects.casting import shaded_part
+from compositor.render.effects.casting import shadow_bounds
 from compositor.render.effects.steps import STEPS
 from compositor.render.layout.geometry import Floats, as_rect
 from compositor.render.layout.tree import ROOT
@@ -56,7 +56,7 @@ class Reaches:
         if layer.layers is not None:
             inner = self.bounds[node.children.start : node.children.stop]
             bounds = as_rect(np.r_[inner[:, :2].min(0), inner[:, 2:].max(0)]) if len(inner) else NOWHERE
-        elif layer.kind == "adjust" and not (layer.width or layer.height or layer.corners):
+        elif layer.is_boundless:
             bounds = EVERYWHERE
         margin, weight = outline.margin_of(node), 1.0 + _OUTLINE_WORK * bool(layer.outline)
         for field, step in STEPS.items():
@@ -69,7 +69,7 @@ class Reaches:
         shadows, casts = layer.shadows, int(bool(layer.reflection))
         if bounds[0] < bounds[2]:
             bounds = grown(bounds, margin)
-            bounds = union([bounds, *(shaded_part(node, each, bounds) for each in shadows if not each.onto)])
+            bounds = union([bounds, *(shadow_bounds(node, each, bounds) for each in layer.own_shadows)])
         if node.motion or node.is_isolated:
             further, more = _optics(node)
             bounds = grown(bounds, further) if bounds[0] < bounds[2] else bounds

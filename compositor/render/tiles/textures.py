@@ -9,7 +9,7 @@ from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import texels_of
 from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.render.layout.boxes import Boxes
-from compositor.text import Shader
+from compositor.text import DrawGradient
 
 # The fields of a layer that can ask for each kind of bitmap from a file.
 _FIELDS = {
@@ -22,8 +22,8 @@ _FIELDS = {
 
 
 class Textures:
-    def __init__(self, cache: TrialCache, boxes: Boxes, shader: Shader) -> None:
-        self.cache, self._boxes, self._shader = cache, boxes, shader
+    def __init__(self, cache: TrialCache, boxes: Boxes, draw_gradient: DrawGradient) -> None:
+        self.cache, self._boxes, self._draw_gradient = cache, boxes, draw_gradient
         cache.allow(2 * len(boxes.tree))  # A layer may have a mask or a shadow too.
 
     def found(self, textures: Sequence[TextureSource]) -> list[Texels | None]:
@@ -43,7 +43,7 @@ class Textures:
         )
         cache = library.passing if is_passing else self.cache
         try:
-            return cache.get(bitmap, lambda: texels_of(bitmap, files, self._shader))
+            return cache.get(bitmap, lambda: texels_of(bitmap, files, self._draw_gradient))
         except CompositorError:
             with blaming(*self._user_of(bitmap)):
                 raise

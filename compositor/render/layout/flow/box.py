@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compositor.scene.boxes import MAXIMA, MINIMA, SIZES
 from compositor.scene.document import Layer
-from compositor.scene.flow import sides_of
+from compositor.scene.flow import number_in, sides_of
 
 Room = tuple[float | None, float | None]
 """The size of which percentages are taken. None while it depends on the box itself."""
@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 def pixels(length: float | str | None, whole: float | None) -> float | None:
     if not isinstance(length, str):
         return length
-    return None if whole is None else min(max(float(length[:-1]) * whole / 100, -_FARTHEST), _FARTHEST)
+    return None if whole is None else min(max(number_in(length) * whole / 100, -_FARTHEST), _FARTHEST)
 
 
 class Box:

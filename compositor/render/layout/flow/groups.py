@@ -8,7 +8,7 @@ from compositor.render.layout.flow.box import NO_ROOM, Box, Frame, Room
 from compositor.render.layout.flow.files import Files
 from compositor.render.layout.flow.flex import SHARE_BEFORE, Flow, gaps, imposed_height
 from compositor.render.layout.flow.leaves import PictureBox, TextBox
-from compositor.render.layout.flow.placing import placed, reach
+from compositor.render.layout.flow.placing import placed, spans_of
 from compositor.scene.boxes import SIZES, Hugs, alignment, can_flow, hugs, main_axis
 from compositor.scene.document import Layer
 from compositor.scene.flow import Flex
@@ -77,7 +77,7 @@ class GroupBox(Box):
     def _bounds(self, room: Room) -> list[tuple[float, float]]:
         if room not in self._known_bounds:
             boxes = (self.child(layer) for layer in self.layer.layers or () if can_flow(layer))
-            reaches = [reach(box, room) for box in boxes if box.takes_room]
+            reaches = [spans_of(box, room) for box in boxes if box.takes_room]
             spans = ([span for each in reaches if (span := each[axis])] or [(0, 0)] for axis in (0, 1))
             self._known_bounds[room] = [
                 (min(low for low, _ in some), max(high for _, high in some)) for some in spans

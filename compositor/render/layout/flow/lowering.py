@@ -15,7 +15,8 @@ from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
 from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
-from compositor.scene.document import DEFAULTS, Layer, Scene, walk
+from compositor.scene.canvas import sizing_layer
+from compositor.scene.document import DEFAULTS, Layer, Scene
 
 _LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
 _CLEARED = {name: DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
@@ -75,10 +76,7 @@ def _whole(size: float) -> int:
 def _canvas_size(scene: Scene, root: GroupBox) -> tuple[int, int]:
     if scene.width and scene.height:
         return scene.width, scene.height
-    missing = "height" if scene.width else "width"
-    first = next((layer for layer in walk(scene.layers) if layer.image is not None), None)
-    if first is None:
-        raise InvalidInput("a scene with no image layer needs a width and a height", field=missing)
+    first, missing = sizing_layer(scene), "height" if scene.width else "width"
     box, room = root.child(first), (scene.width, scene.height)
     if any(states_size(first, axis) and not room[axis] and box.given(axis, room) is None for axis in (0, 1)):
         cause = f"the canvas takes its size from {first.id!r}, whose size depends on the canvas's"
@@ -129,8 +127,8 @@ def _passed(layer: Layer, files: Files, frame: Frame) -> Layer:
 
 def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
     layer = box.layer
-    if layer.kind == "adjust" and not (layer.width or layer.height or layer.corners or _needs_frame(layer)):
-        return layer  # It has no edges.
+    if layer.is_boundless and not _needs_frame(layer):
+        return layer
     on_canvas = Frame(parent.left + frame.left, parent.top + frame.top, *frame[2:])
     width, height = max(frame.width, _TINY), max(frame.height, _TINY)
     changes: dict[str, Any] = {**_CLEARED, "width": width, "height": height}

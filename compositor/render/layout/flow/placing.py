@@ -3,11 +3,10 @@
 import math
 
 from compositor.render.layout.flow.box import Box, Frame, Room, pixels
+from compositor.render.layout.geometry import Point
 from compositor.scene.boxes import POSITIONS
 from compositor.scene.document import Layer
 from compositor.scene.values import anchor_point
-
-Point = tuple[float, float]
 
 
 def placed(box: Box, area: Frame, content: Frame, shares: Point = (0, 0)) -> Frame:
@@ -58,7 +57,7 @@ def _unpinned_room(layer: Layer, area: Frame, content: Frame, share: float) -> f
     )
 
 
-def reach(box: Box, room: Room) -> list[Point | None]:
+def spans_of(box: Box, room: Room) -> list[Point | None]:
     """From where to where it lies along each axis, scaled and turned. None where it follows its parent."""
     layer = box.layer
     if layer.corners:
