@@ -40,7 +40,8 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
     if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
         pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
     source = as_texels(pixels := np.ascontiguousarray(pixels))
-    result, opaque = Texels.empty((0, 0, width, height)), is_opaque(pixels)
+    opaque = is_opaque(pixels[floor(top) : ceil(bottom), floor(left) : ceil(right)])
+    result = Texels.empty((0, 0, width, height))
     for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
         across = _filter(left, right, width, part[0] // _SECTION, 2)
         down = _filter(top, bottom, height, part[1] // _SECTION, 1)

@@ -39,7 +39,7 @@ def unmix_outline(
     veil = saturation // 3 if is_screen and not background.is_exact else 0
 
     def run(kernel: str, output: Texels, *rows: NDArray[np.integer]) -> None:
-        chosen = as_texels(np.array([*rows, rows[0]], np.uint32))  # A texture has at least two words.
+        chosen = as_texels(np.array(rows, np.uint32))
         run_filter(kernel, (0, 0, len(rows[0]), 1), output, *inputs, chosen, param=step)
 
     seen = grown(clear, 1)
