@@ -12,15 +12,15 @@ const HAS_SAMPLED_EDGE = 0x80000000u;
 const HAS_SPECIAL_ROW = 0x40000000u;
 const HAS_ELABORATE_ROW = 0x20000000u;
 
-// Most tiles have only plain rows: an image, a colour, a gradient or a shadow laid over the rest, with at most a mask
+// Most tiles have only plain rows: an image, a colour, a gradient or an offscreen laid over the rest, with at most a mask
 // and round corners. Most of those are simple: a colour, or one read of an image, with straight edges.
 const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE;
-const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN;
+const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN | TINTED;
 
 // What a row adds to the head of a tile's list.
 fn needs_of(row: Row) -> u32 {
     let links = row.steps | row.displacement | row.blend_func | row.gate;
-    let is_plain = ((row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(links)) == 0u && row.paint <= PAINT_SHADOW;
+    let is_plain = ((row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(links)) == 0u && row.paint <= PAINT_MOVED;
     let is_simple = (row.flags & ~SIMPLE_FLAGS) == 0u && row.gradient == 0 && row.paint <= PAINT_ALIGNED;
     return select(HAS_SPECIAL_ROW, select(HAS_ELABORATE_ROW, 0u, is_simple), is_plain);
 }
@@ -29,7 +29,7 @@ fn needs_of(row: Row) -> u32 {
 fn plain_row(entry: u32, is_simple: bool) -> Row {
     var row = rows[entry & INDEX_BITS];
     row.flags &= select(PLAIN_FLAGS, SIMPLE_FLAGS, is_simple);
-    row.paint = min(row.paint, select(PAINT_SHADOW, PAINT_ALIGNED, is_simple));
+    row.paint = min(row.paint, select(PAINT_MOVED, PAINT_ALIGNED, is_simple));
     row.gradient = select(row.gradient, 0, is_simple);
     row.steps = 0;
     row.displacement = 0;
