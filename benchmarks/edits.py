@@ -1,6 +1,7 @@
-"""Moving one small layer of a stored scene, against drawing all of that scene."""
+"""Edits to a stored scene: the picture after one, against a whole picture; and storing one, in scenes of two sizes."""
 
 from collections.abc import Iterator
+from itertools import product
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -10,7 +11,7 @@ import numpy as np
 from benchmarks.artwork import Artwork
 from benchmarks.contenders.ours import scene_of
 from benchmarks.report import Row, in_ms
-from benchmarks.workloads import collage
+from benchmarks.workloads import FULL_HD, collage
 from compositor import Compositor
 
 _MOVES = 40
@@ -41,6 +42,30 @@ def edits(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
                 f"ms: {in_ms(quick)}, against {in_ms(slow)}; storing the edit takes {in_ms(storing)} more"
             )
             yield Row(f"one layer moved, {format}", slow / quick, "full redraw", details, 3)
+        yield from _in_many_layers(compositor, art, seed)
+
+
+def _in_many_layers(compositor: Compositor, art: Artwork, seed: int) -> Iterator[Row]:
+    """The two scenes take turns, so that a slow spell of the disk affects both."""
+    image, dice, boards = compositor.upload(art.cutouts(128)[0]).id, np.random.default_rng(seed), {}
+    for count in 50, 5000:
+        places = dice.uniform(0, FULL_HD, (count, 2)).tolist()
+        layers = [{"id": f"old-{n}", "image": image, "x": x, "y": y} for n, (x, y) in enumerate(places)]
+        boards[count] = compositor.create_scene({"width": FULL_HD[0], "height": FULL_HD[1], "layers": layers})
+    for name, edit in {
+        "update": lambda board, layer, n: board.update(layer, x=n),
+        "add": lambda board, _, n: board.add(id=f"new-{n}", image=image),
+        "reorder": lambda board, layer, _: board.move(layer, "front"),
+        "remove": lambda board, _, n: board.remove(f"new-{n}"),
+    }.items():
+        times = {count: [] for count in boards}
+        for n, count in product(range(_MOVES), boards):
+            layer, start = f"old-{dice.integers(count)}", perf_counter()
+            edit(boards[count], layer, n)
+            times[count].append(1000 * (perf_counter() - start))
+        few, many = map(median, times.values())
+        details = f"ms: {in_ms(many)}, against {in_ms(few)}"
+        yield Row(f"{name} among 5,000 layers", many / few, "among 50", details, 3, at_most=True)
 
 
 def _timed(render, format):
