@@ -147,7 +147,7 @@ class Worker:
         elif all(isinstance(name, str | Path) for name in names):
             # The engine takes a layer to be unchanged only if it is the same object.
             with self._sharing:
-                settled = self._alike.setdefault((digest, *names), settled)
+                settled = self._alike.setdefault((digest, *map(str, names)), settled)
         return settled, digest
 
     def _fetched(self, file: FileLike) -> FileLike:

@@ -17,7 +17,7 @@ from compositor.settings import Settings
 from compositor.text import Typesetter
 
 TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
-SHADER = Drawing(Settings()).shade
+DRAW_GRADIENT = Drawing(Settings()).draw_gradient
 
 
 def typeset(text, fonts=(), **fields):
@@ -45,7 +45,7 @@ def glyphs(block):
 
 def drawn(block, scale=1):
     return block.draw(
-        (scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)), SHADER
+        (scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)), DRAW_GRADIENT
     )
 
 

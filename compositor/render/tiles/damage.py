@@ -18,7 +18,7 @@ from compositor.render.layout.geometry import Flags, Floats, overlapping
 from compositor.render.layout.tree import ROOT, receivers_of
 from compositor.render.tiles.cost import decoded_bytes
 from compositor.render.tiles.drawing import SceneInView
-from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.document import Layer, Scene, first_image, walk
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, union
 
 # What a layer weighs in a cache, with its part of the scene.
@@ -123,7 +123,7 @@ def _edited(
     removed = list(compress(last.scene.layers, gone.tolist()))
     if last.linked[gone].any() or 2 * len(changed) > len(was) or any(map(_names_another, changed)):
         return None
-    if not (scene.width and scene.height) and _first_image(scene) is not _first_image(last.scene):
+    if not (scene.width and scene.height) and first_image(scene) is not first_image(last.scene):
         return None
     in_view = place(part := last.only(changed))
     new = _version_of(part, in_view)
@@ -169,10 +169,6 @@ def _places_before(now: NDArray[np.int64], before: NDArray[np.int64]) -> NDArray
 
 def _names_another(layer: Layer) -> bool:
     return layer.clip is not None or any(map(receivers_of, walk([layer])))
-
-
-def _first_image(scene: Scene) -> Layer | None:
-    return next((layer for layer in walk(scene.layers) if layer.image is not None), None)
 
 
 def _in_tiles(reaches: list[Rect], view: Rect) -> list[Rect]:

@@ -97,7 +97,7 @@ class Drawing:
                 pending += ((part, smaller) for part in parts_of(rect, side, side))
         return out
 
-    def shade(self, gradient: Gradient, box: Point, window: Rect) -> Words:
+    def draw_gradient(self, gradient: Gradient, box: Point, window: Rect) -> Words:
         made, device = gradient_alone(gradient, box, window), self.device
         out, textures = Texels.empty(made.rect), [device.upload(placeholder(0))]
         with device.writing(out, made.rect) as output:
@@ -125,5 +125,5 @@ class Drawing:
         room: float = inf,
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
-        textures = Textures(self.textures, in_view.boxes, self.shade)
+        textures = Textures(self.textures, in_view.boxes, self.draw_gradient)
         Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
