@@ -19,7 +19,7 @@ _FEWEST_BYTES = 1 << 16  # With fewer, a header for each of the kernel's blocks 
 _HEADER_WORDS = 80  # At the most, with the block's end.
 _SAMPLE_STEP = 61
 _LEAST_DETAIL = 0.2  # ISA-L is the quicker on rows that are flatter.
-_WORTH_A_SEARCH = 0.9  # If it shrinks the largest block to less than this.
+_WORTH_A_SEARCH = 0.8  # If it shrinks the largest block to less than this.
 
 
 def deflated(data: Pixels) -> list[bytes | memoryview]:

@@ -22,8 +22,8 @@ _INCH, _METRES = 0.0254, 1
 _PLAIN = Options()
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\1", b"\3\0"
 _ADLER_MODULUS = 65521
-# Large bands cost less to hand out. A small picture has smaller ones, so that some may be as in the last.
-_BAND_PIXELS, _FEW_BANDS = 1 << 18, 6
+# Large bands cost less to hand out. A small picture has smaller ones, so that several cores can share it.
+_BAND_PIXELS, _FEW_BANDS = 1 << 18, 4
 
 
 @dataclass(frozen=True, slots=True)
