@@ -10,6 +10,7 @@ from benchmarks import serving
 from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
+from benchmarks.editor_drag import editor_drag
 from benchmarks.edits import edits
 from benchmarks.listings import listings
 from benchmarks.pictures import pictures, unseen
@@ -28,6 +29,7 @@ PARTS = {
     "unseen": unseen,
     "http": serving.throughput,
     "small": serving.small_requests,
+    "drag": editor_drag,
     "edits": edits,
     "client": serving.client,
     "picks": serving.picks,

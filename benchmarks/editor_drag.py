@@ -1,16 +1,15 @@
-"""Drags one of 50 layers in the editor, in real Chromium, and counts the pictures that reach the screen.
-
-python -m benchmarks.editor_drag
-"""
+"""Drags one of 50 layers in the editor, in real Chromium, and counts the pictures that reach the screen."""
 
 import math
-import os
 import tempfile
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
 
+from benchmarks.artwork import Artwork
+from benchmarks.report import Row
 from tests.editor.driver import Editor, launched
 from tests.servers import Server
 from tests.service.pictures import png
@@ -46,13 +45,13 @@ def cutout(dice, side):
     return np.dstack([photograph(dice, side, side), alpha.astype(np.uint8)])
 
 
-def layers_for(http):
+def layers_for(http, seed):
     """A photograph under 49 different cut-outs of 200 to 500 pixels, every other one turned."""
 
     def upload(pixels):
         return http.post("/v1/assets", content=png(pixels)).raise_for_status().json()["id"]
 
-    dice = np.random.default_rng(1)
+    dice = np.random.default_rng(seed)
     layers = [{"image": upload(photograph(dice, WIDTH, HEIGHT))}]
     for number in range(1, LAYERS):
         x, y = dice.uniform(0, (WIDTH, HEIGHT)).round().tolist()
@@ -83,21 +82,17 @@ def drag(editor):
     return times
 
 
-def main():
+def editor_drag(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, launched() as browser:
-        print(f"{server.http.get('/readyz').json()['adapter']['name']}, {os.cpu_count()} cores")
-        layers = layers_for(server.http)
+        layers = layers_for(server.http, seed)
         for name, background in (("opaque", "white"), ("transparent", None)):
             scene = {"width": WIDTH, "height": HEIGHT, "background": background, "layers": layers}
             scene_id = server.http.post("/v1/scenes", json=scene).raise_for_status().json()["id"]
             editor = Editor(browser.new_page(viewport=WINDOW), server).visit(f"/scenes/{scene_id}")
             gaps = np.diff(drag(editor))
             editor.page.close()
-            print(
-                f"{name} canvas: {1000 / gaps.mean():.1f} frames a second; between frames, "
-                f"median {np.median(gaps):.0f} ms and 95th percentile {np.percentile(gaps, 95):.0f} ms"
+            rate, (usual, long) = 1000 / gaps.mean(), np.percentile(gaps, [50, 95])
+            details = (
+                f"{rate:.1f} a second; between frames {usual:.0f} ms, and {long:.0f} at the 95th percentile"
             )
-
-
-if __name__ == "__main__":
-    main()
+            yield Row(f"editor drag, {name}", rate / 60, "60 fps", details, 1)
