@@ -32,6 +32,7 @@ from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Layout, Pick, PickQuery, View
 from compositor.settings import Settings
+from compositor.util.rects import Rect, overlap, union
 from compositor.util.watch import stage
 
 _WHOLE = View()
@@ -134,6 +135,12 @@ class Engine:
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
         return layout_of(Boxes(*self._opened(scene, files, time)))
+
+    def reach(self, scene: Scene, files: Resolver) -> Rect | None:
+        """The part of the canvas that its layers can change, with their effects. It draws nothing."""
+        scene, found = self._opened(scene, files, 0)
+        in_view = self._place(found, _WHOLE, scene)
+        return overlap(union(in_view.reaches.bounds[: len(scene.layers)].tolist()), in_view.rect)
 
     def arranged(self, scene: Scene, files: Resolver, time: float = 0) -> Scene:
         """The same picture with every box in pixels, so that its layers can be drawn apart."""

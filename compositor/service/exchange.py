@@ -1,5 +1,7 @@
 """A scene as a file to take away."""
 
+from functools import partial
+
 from compositor.assets.source import Resolver, Source
 from compositor.render import Engine
 from compositor.scene.canvas import resized
@@ -28,4 +30,6 @@ def export_scene(
     layout = engine.layout(scene, files)  # It also holds the scene to its limits.
     if query.format == "zip":
         return write_bundle(scene, files, media_type_of)
-    return write_openraster(engine.arranged(scene, files), layout, draw, settings)
+    return write_openraster(
+        engine.arranged(scene, files), layout, draw, partial(engine.reach, files=files), settings
+    )

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from compositor import Compositor
 from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, premultiplied
@@ -124,3 +125,16 @@ def test_its_layers_alone_give_pillow_the_same_picture(compositor, exported):
         place = int(layer.get("x")), int(layer.get("y"))
         canvas.alpha_composite(Image.fromarray(opened(files[layer.get("src")])), place)
     assert_close(premultiplied(canvas), drawn(compositor, board))
+
+
+def test_an_export_draws_each_layer_only_where_it_reaches(tmp_path):
+    """Drawing each on the whole canvas would pass the limit."""
+    shadow = {"x": 30, "blur": 2}
+    texts = [{"text": "Hi", "x": 90 * (n % 10), "y": 90 * (n // 10), "shadow": shadow} for n in range(30)]
+    scene = {"width": 1000, "height": 1000, "layers": texts}
+    with Compositor(max_decoded_bytes=4 * 5 * 1000**2) as compositor:
+        compositor.export(scene, tmp_path / "out.ora")
+        expected, again = (
+            compositor.render(each).array.astype(int) for each in (scene, tmp_path / "out.ora")
+        )
+    assert expected[..., 3].any() and abs(expected - again)[..., 3].max() <= 1

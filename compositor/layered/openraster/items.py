@@ -6,7 +6,6 @@ behind it in a way that editors lack, such as an adjustment, becomes a layer of 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import ceil, floor
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from compositor.layered.openraster.stacking import (
     inside,
     is_self_contained,
     is_stack,
-    keeps_to_its_box,
     opened,
     sees_behind,
     stackable,
@@ -27,8 +25,11 @@ from compositor.scene.document import Layer, Scene
 from compositor.sdk.queries import Layout, View
 from compositor.util.morphology import window_of
 from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect, area_of, size_of
 
 Draw = Callable[[Scene, View], Pixels]
+Measure = Callable[[Scene], Rect | None]
+"""The part of the canvas that a scene's layers can reach."""
 _FLAT = {"blend_space": "srgb", "fog": None, "lens": None, "camera": None}
 """Without what acts on all of a scene's layers together."""
 
@@ -48,11 +49,10 @@ class Item:
 
 
 class Items:
-    def __init__(self, scene: Scene, layout: Layout, draw: Draw, draft: Draft) -> None:
+    def __init__(self, scene: Scene, layout: Layout, draw: Draw, measure: Measure, draft: Draft) -> None:
         self._scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
         self._canvas = 0, 0, layout.width, layout.height
-        self._corners = {placed.id: np.array(placed.corners) for placed in layout.layers}
-        self._draw = draw
+        self._draw, self._measure = draw, measure
         self._draft = draft
 
     def of_scene(self, merged: Pixels) -> list[Item]:
@@ -87,21 +87,19 @@ class Items:
         base, *clipped = family
         if not clipped and is_stack(base):
             return Item(name, self._stack(families_of(base), inside(base, around)))
-        region = self._canvas
-        if keeps_to_its_box(base) and base.id in self._corners:
-            corners = self._corners[base.name]
-            low, high = (corners.min(0) - 1).clip(0, region[2:]), (corners.max(0) + 1).clip(0, region[2:])
-            left, top = floor(min(low[0], region[2] - 1)), floor(min(low[1], region[3] - 1))
-            region = left, top, max(ceil(high[0]) - left, 1), max(ceil(high[1]) - top, 1)
         bare = base.model_copy(update={"opacity": 1, "blend": "normal", "visible": True})
         placed = around.model_copy(update={"id": "/", "layers": [bare, *clipped]})
-        return _trimmed(name, self._picture([placed], region), *region[:2])
+        rect = self._measure(self._only([placed])) or (0, 0, 1, 1)
+        return _trimmed(name, self._picture([placed], rect), *rect[:2])
 
-    def _picture(self, layers: list[Layer], region: tuple[int, int, int, int] | None = None) -> Pixels:
-        region = region or self._canvas
-        self._draft.spend(region[2] * region[3])
-        alone = {"layers": layers, "background": None, "order": "depth", **_FLAT}
-        return self._draw(self._scene.model_copy(update=alone), View(region=region))
+    def _picture(self, layers: list[Layer], rect: Rect | None = None) -> Pixels:
+        self._draft.spend(area_of(rect := rect or self._canvas))
+        return self._draw(self._only(layers), View(region=(*rect[:2], *size_of(rect))))
+
+    def _only(self, layers: list[Layer]) -> Scene:
+        return self._scene.model_copy(
+            update={"layers": layers, "background": None, "order": "depth", **_FLAT}
+        )
 
 
 def _with_changes(items: list[Item], name: str, before: Pixels, after: Pixels) -> list[Item]:

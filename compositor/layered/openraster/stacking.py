@@ -6,7 +6,6 @@ from compositor.scene.document import Layer, walk
 from compositor.scene.links import clip_bases
 from compositor.scene.tree import Parent, children
 
-_WITHIN_THE_BOX = {"image", "fill", "shape", "fit", "focus", "crop", "sampling", "mask", "radius", "adjust"}
 _OF_A_STACK = {"id", "x", "y", "width", "height", "opacity", "visible", "blend", "depth", "label", "pickable"}
 
 
@@ -75,10 +74,6 @@ def sees_behind(layer: Layer) -> bool:
         layer.styles and layer.blend != "normal"
     )
     return layer.kind == "adjust" or has_modes or bool(options)
-
-
-def keeps_to_its_box(layer: Layer) -> bool:
-    return _given(layer) <= _OF_A_STACK | _WITHIN_THE_BOX | {"anchor", "scale", "rotation", "flip", "corners"}
 
 
 def _given(layer: Layer) -> set[str]:

@@ -8,7 +8,7 @@ from compositor.assets.resize import resize
 from compositor.encode.png import encode_png
 from compositor.layered.archive import write_zip
 from compositor.layered.draft import Draft
-from compositor.layered.openraster.items import Draw, Item, Items
+from compositor.layered.openraster.items import Draw, Item, Items, Measure
 from compositor.layered.openraster.modes import OPERATIONS
 from compositor.layered.openraster.read import STACK
 from compositor.scene.document import Scene
@@ -19,7 +19,7 @@ _THUMBNAIL_SIDE = 256
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
-def write_openraster(scene: Scene, layout: Layout, draw: Draw, settings: Settings) -> bytes:
+def write_openraster(scene: Scene, layout: Layout, draw: Draw, measure: Measure, settings: Settings) -> bytes:
     merged = draw(scene, View())
     pictures: dict[str, bytes] = {}
 
@@ -38,7 +38,7 @@ def write_openraster(scene: Scene, layout: Layout, draw: Draw, settings: Setting
                 SubElement(stack, "layer", shared, src=name, x=str(item.x), y=str(item.y))
 
     image = Element("image", version="0.0.5", w=str(layout.width), h=str(layout.height))
-    items = Items(scene, layout, draw, Draft(settings)).of_scene(merged)
+    items = Items(scene, layout, draw, measure, Draft(settings)).of_scene(merged)
     add(SubElement(image, "stack"), items or [Item("Background", encode_png(merged))])
     shrink = min(1, _THUMBNAIL_SIDE / max(layout.width, layout.height))
     thumbnail = resize(merged, (max(1, round(layout.width * shrink)), max(1, round(layout.height * shrink))))
