@@ -22,8 +22,7 @@ _INCH, _METRES = 0.0254, 1
 _PLAIN = Options()
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\1", b"\3\0"
 _ADLER_MODULUS = 65521
-# Large bands cost less to hand out. A small picture has smaller ones, so that several cores can share it.
-_BAND_PIXELS, _FEW_BANDS = 1 << 18, 4
+_BAND_PIXELS = 1 << 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +67,8 @@ def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int) -> list[bytes]:
         above = min(rows.start, 1)
         return encoded(_band, words[rows.start - above : rows.stop], above, pixel_bytes)
 
-    count = max(words.size // _BAND_PIXELS, min(2 * words.size // _BAND_PIXELS, _FEW_BANDS))
+    share = words.size / _BAND_PIXELS
+    count = 4 * round(share / 4) or round(2 * share)  # In fours, which cores can share evenly.
     parts = in_parallel(band_of, bands(len(words), count))
     ending = chunk(b"IDAT", _LAST_BLOCK, _joined_adler(parts).to_bytes(4))
     return [chunk(b"IDAT", _ZLIB_HEADER), *(part.chunk for part in parts), ending]
