@@ -1,6 +1,7 @@
 """Spreads work on one image over the cores, for codecs and filters that release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -58,15 +59,26 @@ def bands(rows: int, count: int) -> list[slice]:
 
 
 def in_parallel(work: Callable[[Part], Result], parts: Sequence[Part], pool: str = "band") -> list[Result]:
-    """The caller takes back each part that no thread has begun: they may all be waiting for what it makes."""
-    if len(parts) < 2 or occupied_cores() >= CORES:
+    """As `map`. The caller takes parts too, and waits only for threads that have begun: all may be waiting for it."""
+    others = min(CORES - max(occupied_cores(), 1), len(parts) - 1)
+    if others < 1:
         return [work(part) for part in parts]
-    futures = [_pool(pool).submit(work, part) for part in parts[1:]]
-    try:
-        return [work(parts[0])] + [
-            work(part) if future.cancel() else future.result()
-            for part, future in zip(parts[1:], futures, strict=True)
-        ]
-    finally:
-        for future in futures:
-            future.cancel()
+    results, errors, waiting = dict[int, Result](), dict[int, Exception](), enumerate(parts)
+
+    def take() -> None:
+        try:
+            for at, part in waiting:
+                results[at] = work(part)
+        except Exception as error:
+            errors[at] = error
+        finally:
+            deque(waiting, 0)  # After an error, nobody begins another part.
+
+    helpers = [_pool(pool).submit(take) for _ in range(others)]
+    take()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [results[at] for at in range(len(parts))]
