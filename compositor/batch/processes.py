@@ -7,10 +7,12 @@ pictures are mostly Python, so there processes take over.
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from queue import SimpleQueue
 
 from compositor.batch.helper import Helper
@@ -25,7 +27,7 @@ from compositor.util.overlap import overlapped
 _WINDOW_SECONDS = 0.2
 _SECONDS_FOR_A_HELPER = 1.5
 """Of work that is left. One takes a third of that to start."""
-_JOBS_FOR_A_HELPER = 2
+_ROWS_FOR_A_HELPER = 2
 _LEAST_CACHE_BYTES = 128 * MIB
 
 
@@ -39,26 +41,34 @@ def on_processes(count: int) -> Executor:
 def on_every_core(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
     """The usual `Executor` of a `Compositor`, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker, closing(_Team(worker, recipe)) as team:
-        most_underway = max(THREADS, 1 + _JOBS_FOR_A_HELPER * (CORES - 1))
-        yield from overlapped(team.draw, worker.fetching_ahead(jobs), most_underway)
+        most_underway = max(THREADS, 1 + _ROWS_FOR_A_HELPER * (CORES - 1))
+        yield from _by_rows(team.draw, worker.fetching_ahead(jobs), most_underway)
 
 
 def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
     free: SimpleQueue[Helper] = SimpleQueue()
 
-    def draw(job: Job) -> Outcome:
+    def draw(row: list[Job]) -> list[Outcome]:
         helper = free.get()
         try:
-            return helper(job)
+            return list(map(helper, row))
         finally:
             free.put(helper)
 
     with ExitStack() as running:
         for helper in [running.enter_context(closing(Helper())) for _ in range(count)]:
             helper.prepare(recipe)
-            for _ in range(_JOBS_FOR_A_HELPER):
+            for _ in range(_ROWS_FOR_A_HELPER):
                 free.put(helper)
-        yield from overlapped(draw, jobs, _JOBS_FOR_A_HELPER * count)
+        yield from _by_rows(draw, jobs, _ROWS_FOR_A_HELPER * count)
+
+
+def _by_rows(
+    draw: Callable[[list[Job]], list[Outcome]], jobs: Iterable[Job], threads: int
+) -> Iterator[Outcome]:
+    """A row's sizes stay in one process, which then decodes their images once."""
+    for outcomes in overlapped(draw, (list(row) for _, row in groupby(jobs, attrgetter("row"))), threads):
+        yield from outcomes
 
 
 class _Team:
@@ -67,7 +77,7 @@ class _Team:
     def __init__(self, worker: Worker, recipe: Recipe) -> None:
         self._worker = worker
         self._free: SimpleQueue[Helper | None] = SimpleQueue()
-        """A place for each job that may be underway. None is one in this process."""
+        """A place for each row that may be underway. None is one in this process."""
         for _ in range(THREADS):
             self._free.put(None)
         self._threads, self._helpers = THREADS, list[Helper]()
@@ -77,18 +87,13 @@ class _Team:
         if not getattr(sys, "frozen", False):  # There `sys.executable` is the application.
             threading.Thread(target=self._grow, args=[recipe], daemon=True).start()
 
-    def draw(self, job: Job) -> Outcome:
-        """A job that a helper fails is tried again here: it may name an upload that only this process has."""
+    def draw(self, row: list[Job]) -> list[Outcome]:
         helper = self._free.get()
         try:
-            if helper:
-                with suppress(CompositorError):
-                    if not isinstance(outcome := helper(self._worker.with_downloads(job)), Failure):
-                        return outcome
-            return self._worker(job)
+            return [self._on(helper, job) for job in row]
         finally:
             with self._changing:
-                self._finished += 1
+                self._finished += len(row)
                 if helper or not self._ready or self._threads <= max(1, CORES - self._ready):
                     self._free.put(helper)
                 else:
@@ -99,6 +104,14 @@ class _Team:
             self._over.set()
         for helper in self._helpers:
             helper.close()
+
+    def _on(self, helper: Helper | None, job: Job) -> Outcome:
+        """A job that a helper fails is tried again here: it may name an upload that only this process has."""
+        if helper:
+            with suppress(CompositorError):
+                if not isinstance(outcome := helper(self._worker.with_downloads(job)), Failure):
+                    return outcome
+        return self._worker(job)
 
     def _grow(self, recipe: Recipe) -> None:
         recipe = _with_share_of_caches(recipe)
@@ -111,7 +124,7 @@ class _Team:
                 for helper in new:
                     helper.prepare(recipe)
                     self._ready += 1
-                    for _ in range(_JOBS_FOR_A_HELPER):
+                    for _ in range(_ROWS_FOR_A_HELPER):
                         self._free.put(helper)
 
     def _wanted(self, total: int | None) -> int:
