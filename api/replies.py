@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from time import monotonic
 
 from compositor.api.parameters import entity_tags
-from fastapi import Response
+from compositor.api.ranges import range_reply
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
@@ -73,6 +74,19 @@ def image_reply(
     if isinstance(content, bytes):
         return Response(content, 200, headers, MEDIA_TYPES[options.format])
     return Stream(chain([next(content)], content), 200, headers, MEDIA_TYPES[options.format])
+
+
+def tagged_reply(
+    request: Request, picture: Picture, options: Encoding, profile: bytes | None, headers: Mapping[str, str]
+) -> Response:
+    """To a GET, which may ask for a range. `headers` has the ETag."""
+
+    def draw() -> Iterator[bytes]:
+        return picture.output(options.format, options.quality, profile, _taking_turns()).parts()
+
+    return range_reply(request, options.format, headers, draw) or image_reply(
+        picture, options, profile, headers
+    )
 
 
 def _taking_turns() -> Progress:

@@ -21,12 +21,12 @@ WINDOW = {"width": 1578, "height": 800}
 
 # Counts a display refresh only if the engine's picture has changed since the last one.
 _COUNT_FRAMES = """() => {
-    const context = document.getElementById("picture").getContext("bitmaprenderer");
-    const show = context.transferFromImageBitmap.bind(context);
+    const context = document.getElementById("picture").getContext("2d");
+    const show = context.drawImage.bind(context);
     let due = 0;
     window.frameTimes = [];
-    context.transferFromImageBitmap = (bitmap) => {
-        show(bitmap);
+    context.drawImage = (...given) => {
+        show(...given);
         due ||= requestAnimationFrame(() => { due = 0; frameTimes.push(performance.now()); });
     };
 }"""

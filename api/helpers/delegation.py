@@ -69,6 +69,8 @@ class Delegation:
         if not _SHARED.fullmatch(f"{scope['method']} {scope['path']}"):
             return False
         headers = Headers(scope=scope)
+        if "range" in headers:  # The worker keeps the video.
+            return False
         return (
             "transfer-encoding" not in headers and int(headers.get("content-length", 0)) <= self._largest_body
         )

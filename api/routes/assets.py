@@ -19,7 +19,7 @@ class Download(Model):
 
 @router.post("", status_code=201, response_model=Asset, openapi_extra=FILE_BODY)
 def upload_asset(service: TheService, body: FileBody) -> Response:
-    """Store a file under the hash of its bytes. Sending it again mends a damaged copy."""
+    """Store a file under the hash of its bytes. Sending it again repairs a damaged copy."""
     return _created(service.assets.upload(body.file()))
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from compositor.api.bodies import JsonBody
+from compositor.api.deltas import delta
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
 from compositor.api.parameters import (
     InQuery,
@@ -11,13 +12,27 @@ from compositor.api.parameters import (
     StoredLayoutOptions,
     TheService,
 )
-from compositor.api.replies import REVISION, image_reply, is_unchanged, json_reply, picture_headers
+from compositor.api.replies import (
+    REVISION,
+    image_reply,
+    is_unchanged,
+    json_reply,
+    picture_headers,
+    tagged_reply,
+)
 from fastapi import APIRouter, Header, Request, Response
 
+from compositor.encode import MEDIA_TYPES
 from compositor.scene.explain import validated
 from compositor.sdk.queries import Layout, LayoutQuery, Timeline, Variant, View
+from compositor.util.watch import stage
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
+
+
+class VariantOptions(StoredImageOptions):
+    since: str | None = None
+    """Send a still, and only the part that differs from the answer that had this `Compositor-Picture`."""
 
 
 @router.get(
@@ -36,7 +51,7 @@ def get_image(
     if is_unchanged(headers, if_none_match):
         return Response(status_code=304, headers=headers)
     profile = options.read_profile(service)
-    return image_reply(service.scenes.picture(stored, view), options, profile, headers)
+    return tagged_reply(request, service.scenes.picture(stored, view), options, profile, headers)
 
 
 @router.post(
@@ -46,14 +61,20 @@ def get_image(
     openapi_extra=json_body(Variant, {"overrides": {"sun": {"fill": "tomato", "y": 120}}}, "variant"),
 )
 def get_variant(
-    service: TheService, scene_id: str, options: InQuery[StoredImageOptions], body: JsonBody
+    service: TheService, scene_id: str, options: InQuery[VariantOptions], body: JsonBody
 ) -> Response:
     """Draw it with some fields changed, and store nothing."""
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variant")
     profile = options.read_profile(service, parts)
     picture = service.scenes.picture(stored, view, validated(Variant, fields).overrides, parts)
-    return image_reply(picture, options, profile, {REVISION: str(stored.revision)})
+    headers = {REVISION: str(stored.revision)}
+    if options.since is None:
+        return image_reply(picture, options, profile, headers)
+    part, more = delta(picture.still(), options.since)
+    with stage("encode"):
+        data = part.encode(options.format, options.quality, profile)
+    return Response(data, 200, headers | more, MEDIA_TYPES[options.format])
 
 
 @router.get("/layout", response_model=Layout)

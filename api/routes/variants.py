@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
 from compositor.api.parameters import InQuery, StoredImageOptions, TheService
-from compositor.api.replies import REVISION, Stream, image_reply, is_unchanged, json_reply, picture_headers
+from compositor.api.replies import REVISION, Stream, is_unchanged, json_reply, picture_headers, tagged_reply
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.scene.explain import validated
@@ -86,7 +86,9 @@ def follow_link(
         return Response(status_code=304, headers=headers)
     encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
     profile = service.assets.profile(encoding, link.output == "color")
-    return image_reply(service.scenes.picture(stored, link, link.overrides), encoding, profile, headers)
+    return tagged_reply(
+        request, service.scenes.picture(stored, link, link.overrides), encoding, profile, headers
+    )
 
 
 @router.get("/v1/link-secret", response_model=Secret)

@@ -172,4 +172,4 @@ class Timeline(BaseModel):
     lengths: list[float]
     """The seconds for which each shows."""
     plays: int
-    """0 is for ever."""
+    """0 is forever."""

@@ -1,6 +1,6 @@
 """From a scene to the picture, or the animation, that was asked for."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from compositor.assets.source import Resolver
@@ -18,6 +18,11 @@ from compositor.util.watch import stage
 
 _WHOLE = View()
 _CHECKED_FRAMES = 50
+
+
+def spread(times: Sequence[float]) -> Sequence[float]:
+    """As many as are worth checking, from the last backwards."""
+    return times[:: -(len(times) // _CHECKED_FRAMES + 1)]
 
 
 class Output(NamedTuple):
@@ -89,7 +94,7 @@ class Picture:
         """Raise what `output` would, as far as that shows without drawing."""
         if self._view.animates(self._scene, format):
             times = self._timeline_for(format, profile).times
-            views = [self._at(time) for time in times[:: -(len(times) // _CHECKED_FRAMES + 1)]]
+            views = [self._at(time) for time in spread(times)]
         else:
             check_encodable(format, self._size(), self._view.output == "color")
             views = [self._view]

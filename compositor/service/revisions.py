@@ -1,7 +1,7 @@
 """How a change becomes a revision: read, change, check, swap; and start again if another came first."""
 
 import threading
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from operator import is_not
@@ -10,12 +10,14 @@ from weakref import WeakValueDictionary
 from compositor.assets.source import Resolver, Source
 from compositor.errors import LimitExceeded, MissingFile, StaleRevision, TooLarge
 from compositor.render import Engine
-from compositor.scene.document import Scene
+from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
+from compositor.sdk.queries import View
 from compositor.sdk.records import Expected
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.changes import differences, sharing_layers, to_json
+from compositor.service.pictures import spread
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets
@@ -126,8 +128,9 @@ class Revisions:
             # The size is written down, or reordering the layers would change the canvas.
             layout = self._engine.layout(scene, files)
             scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
+        scene = sharing_layers(scene, old.scene) if old else scene
         return Draft(
-            sharing_layers(scene, old.scene) if old else scene, to_json(scene), count_assets([scene])
+            scene, to_json(scene), count_assets([scene]), times=_keyframe_times([scene, *walk(scene.layers)])
         )
 
     def _check(self, draft: Draft, old: StoredScene | None, files: Resolver) -> None:
@@ -135,33 +138,48 @@ class Revisions:
         if size > (limit := self._settings.max_scene_bytes):
             raise TooLarge(f"the stored scene would be larger than {limit:,} bytes (max_scene_bytes)")
         try:
-            self._engine.check(draft.scene, files, series=old and old.id)
+            self._check_moments(draft.scene, draft.times, files, old.id if old else None)
         except LimitExceeded:
             # Limits may have been lowered since it was stored, and it may take several edits to mend.
-            if old is None or self._is_within_limits(old):
+            if old is None or self._is_within_limits(old, draft.times):
                 raise
 
-    def _is_within_limits(self, stored: StoredScene) -> bool:
+    def _is_within_limits(self, stored: StoredScene, times: Collection[float]) -> bool:
         try:
-            self._engine.check(stored.scene, self._assets.stored)
+            self._check_moments(stored.scene, times, self._assets.stored, None)
         except LimitExceeded:
             return False
         return True
+
+    def _check_moments(
+        self, scene: Scene, times: Collection[float], files: Resolver, series: str | None
+    ) -> None:
+        """Its start comes last, so that the engine is left knowing what picks and the next edit need."""
+        for time in (*spread(sorted(set(times) - {0})), 0):
+            self._engine.check(scene, files, View(time=time), series)
+
+
+def _keyframe_times(owners: Iterable[Scene | Layer]) -> set[float]:
+    """An animated value is at its greatest at one of them."""
+    tracks = (track for owner in owners if owner.animate for track in owner.animate.values())
+    return {keyframe[0] for track in tracks for keyframe in track}
 
 
 def _spliced(scene: Scene, old: StoredScene, to_asset_id: Callable[[FileLike], FileLike]) -> Draft | None:
     """Made from the old revision, by working on the layers that differ alone."""
     document, assets, splices = old.document, old.assets, []
+    times = _keyframe_times([scene])
     for found in differences(old.scene, scene):
         changed = found._replace(new=[map_files(layer, to_asset_id) for layer in found.new])
         if not (splice := changed.splice(document)):
             return None
         document = splice.apply(document)
         splices.append(splice)
+        times |= _keyframe_times([*found.groups, *walk(found.new)])
         if (gone := count_assets(changed.old)) != (come := count_assets(changed.new)):
             assets = assets - gone + come
         if any(map(is_not, found.new, changed.new)):
             scene = changed.put(scene)
         if len(changed.new) > 2:  # As when the whole scene is sent again.
             scene = sharing_layers(scene, old.scene)
-    return Draft(scene, document, assets, splices=splices) if splices else None
+    return Draft(scene, document, assets, splices=splices, times=times) if splices else None

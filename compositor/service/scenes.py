@@ -122,7 +122,7 @@ class Scenes:
 
         def pick_and_raise(scene: Scene) -> Scene:
             nonlocal hit, raised
-            hit, raised = self._engine.pick(resized(scene, query.size), self._assets.stored, query).hit, False
+            hit, raised = self._pick(scene_id, scene, query).hit, False
             if hit is not None:
                 with suppress(Conflict):
                     scene, raised = move_layer(scene, hit.layer, "front"), True
@@ -153,9 +153,7 @@ class Scenes:
         return Picture(self._engine, self._settings, scene, files, view, None if parts else stored.id)
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
-        stored = self.get(scene_id, revision)
-        series = stored.id if query.size is None else (stored.id, query.size)
-        return self._engine.pick(resized(stored.scene, query.size), self._assets.stored, query, series)
+        return self._pick(scene_id, self.get(scene_id, revision).scene, query)
 
     def cached_pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick | None:
         """What `pick` would give, if that takes only a look-up. An event loop may call it."""
@@ -209,6 +207,10 @@ class Scenes:
 
     def revoke_links(self) -> None:
         self.links.revoke()
+
+    def _pick(self, scene_id: str, scene: Scene, query: PickQuery) -> Pick:
+        series = scene_id if query.size is None else (scene_id, query.size)
+        return self._engine.pick(resized(scene, query.size), self._assets.stored, query, series)
 
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""

@@ -54,6 +54,8 @@ class Draft(NamedTuple):
     """Those of its assets that are not stored yet."""
     splices: Sequence[Splice] = ()
     """What makes the document from the one before, if that is known."""
+    times: Collection[float] = ()
+    """Those of the keyframes that bear on what has changed."""
 
 
 def count_assets(nodes: Iterable[Scene | Layer | Patch]) -> Counter[str]:

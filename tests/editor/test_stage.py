@@ -18,6 +18,21 @@ def test_the_screen_shows_the_engines_picture_exactly(editor, chromium):
     assert np.array_equal(shown, decoded(editor.server.http.get(f"{editor.path}/image").content))
 
 
+def test_the_parts_that_a_drag_gets_add_up_to_the_picture(edit):
+    dot = {"id": "dot", "fill": "#00f8", "x": 20, "y": 20, "width": 40, "height": 40, "shadow": {"x": 30}}
+    editor, offsets = edit({"width": 400, "height": 300, "layers": [dot]}), []
+    editor.page.on("response", lambda response: offsets.append(response.headers.get("compositor-offset")))
+    editor.settles()
+    editor.page.keyboard.down("Alt")
+    editor.hold((40, 40), (60, 60))
+    for x in 100, 160, 240:
+        editor.page.mouse.move(*editor.on_page(x, 140))
+        moved = {"overrides": {"dot": {"x": x - 20, "y": 120}}}
+        whole = decoded(editor.server.http.post(f"{editor.path}/image", json=moved).content)
+        editor.until(lambda whole=whole: np.abs(editor.picture().astype(int) - whole).max() <= 1)
+    assert any(offsets)
+
+
 def test_a_click_goes_through_a_hole_and_raises_what_it_finds(editor):
     editor.shows(80, 80, BLUE)
     editor.click(130, 130)

@@ -115,6 +115,38 @@ def test_links_variants_and_batches(server, http, tmp_path):
     }
 
 
+@pytest.mark.parametrize("format", ["mp4", "webm"])
+def test_a_video_is_served_by_range(http, format):
+    stored = http.post("/v1/scenes", json=SCENE).headers["location"]
+    link = http.post(f"{stored}/links", json={"format": format}).json()["path"]
+    for url in link, f"{stored}/image?format={format}":
+        first = http.get(url, headers={"Range": "bytes=0-1"})
+        size = int(first.headers["content-range"].removeprefix("bytes 0-1/"))
+        middle, end = (http.get(url, headers={"Range": f"bytes={span}"}) for span in (f"2-{size - 10}", "-9"))
+        assert [each.status_code for each in (first, middle, end)] == [206] * 3
+        whole = first.content + middle.content + end.content
+        assert (places(whole), len(whole)) == (PLACES, size)
+        assert http.get(url, headers={"Range": "bytes=5-"}).content == whole[5:]
+        past = http.get(url, headers={"Range": f"bytes={size}-"})
+        assert (past.status_code, past.headers["content-range"]) == (416, f"bytes */{size}")
+        assert http.get(url, headers={"Range": "bytes=0-1", "If-Range": '"another"'}).status_code == 200
+    http.patch(f"{stored}/layers/bar", json={"animate": None})
+    assert set(places(http.get(url, headers={"Range": "bytes=0-"}).content)) == {0}
+
+
+def test_an_edit_is_checked_at_its_keyframes(session):
+    swelling = {"animate": {"blur": [[0, 0], [1, 1000], [2, 0]]}}
+    with pytest.raises(LimitExceeded, match="max_blur"):
+        session.create_scene(SCENE | {"layers": [BAR | swelling]})
+    zoom = {"id": "zoom", "animate": {"scale": [[0, 1], [1, 100]]}, "layers": [BAR | {"id": "inner"}]}
+    board = session.create_scene(SCENE | {"layers": [BAR, zoom]})
+    for layer, patch in ("bar", swelling), ("inner", {"blur": 10}):
+        with pytest.raises(LimitExceeded, match="max_blur"):
+            board.update(layer, **patch)
+    board.update("inner", blur=1)
+    assert board.revision == 2
+
+
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "s.json").write_text(json.dumps(SCENE))

@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import io
 import json
+import random
 import struct
 import zipfile
 from pathlib import Path
@@ -165,3 +166,24 @@ def test_links_need_no_key_and_hold_until_they_are_changed_expired_or_revoked(tm
             ]
         with pytest.raises(LimitExceeded, match="longer than"):
             board.link({"red": {"fill": None, "text": "a" * 7000}})
+
+
+def test_parts_since_an_earlier_picture_add_up_to_the_whole(http):
+    dot = {"id": "dot", "fill": "#00f8", "width": 9, "height": 9, "shadow": {"x": 20, "blur": 2}}
+    stored = http.post("/v1/scenes", json={"width": 250, "height": 150, "layers": [dot]}).headers["location"]
+    dice, since, shown, sent = random.Random(3), "", None, 0
+    for step in range(20):
+        if step != 5:  # Once nothing changes.
+            body = {"overrides": {"dot": {"x": 12 * step + dice.random(), "y": 7 * step}}}
+        query = {"scale": 1 if step < 15 else 0.9}
+        answer = http.post(f"{stored}/image", params=query | {"since": since}, json=body)
+        since, part = answer.headers["compositor-picture"], decoded(answer.content)
+        assert ("compositor-offset" in answer.headers) == (step not in (0, 15))
+        if offset := answer.headers.get("compositor-offset"):
+            x, y = map(int, offset.split(","))
+            shown[y : y + part.shape[0], x : x + part.shape[1]] = part
+            sent = max(sent, part.size)
+        else:
+            shown = part.copy()
+        assert (shown == decoded(http.post(f"{stored}/image", params=query, json=body).content)).all()
+    assert sent < shown.size / 4

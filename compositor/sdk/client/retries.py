@@ -9,7 +9,7 @@ from compositor.errors import TimedOut
 
 # Calls that change nothing, or nothing more the second time.
 _REPEATABLE = re.compile(
-    r"(?:GET|HEAD) .*|POST /v1/(?:composite|timeline|pick|layout|labels|assets|assets/from-url"
+    r"(?:GET|HEAD) .*|POST /v1/(?:composite|timeline|pick|layout|labels|export|assets|assets/from-url"
     r"|scenes/[^/]+/(?:image|variants|links))"
 )
 _LONGEST_PAUSE = 30

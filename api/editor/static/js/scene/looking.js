@@ -17,8 +17,9 @@ export function setFields(scene, changes) {
  * @param {"image" | "pick" | "layout"} what
  * @param {import("../service/http.js").Call} call
  * @param {Change[]} [changes] Shown, and not made yet.
+ * @param {string} [since] A picture, of which only the part that differs need be sent.
  */
-export async function look({ doc, isStored }, what, call, changes = []) {
+export async function look({ doc, isStored }, what, call, changes = [], since) {
   const { overrides, size, time } = doc.view;
   const query = { size, time: time || null, ...call.query };
   changes = changes.map((change) => heldStill(doc, change));
@@ -26,7 +27,7 @@ export async function look({ doc, isStored }, what, call, changes = []) {
   if (isAsStored && what === "pick") return request("GET", scenePath(doc.id, what), { ...call, query });
   if (isAsStored && what === "image" && changes.every(({ id }) => id !== null)) {
     const json = { overrides: Object.fromEntries(changes.map(({ id, fields }) => [id, fields])) };
-    return request("POST", scenePath(doc.id, what), { ...call, query, json });
+    return request("POST", scenePath(doc.id, what), { ...call, query: { ...query, since }, json });
   }
   const json = structuredClone(doc.scene);
   setFields(json, structuredClone(changes));

@@ -51,7 +51,7 @@ export function putBeside(holder, lifted, where, neighbour) {
  *
  * @type {(holder: Scene, ids: Set<string>, to: Move) => void}
  */
-function moveAmong(holder, ids, to) {
+export function moveAmong(holder, ids, to) {
   const where = to === "front" || to === "forward" ? "above" : "below";
   const isAllTheWay = to === "front" || to === "back";
   const moving = new Set(holder.layers.filter(({ id }) => ids.has(id)).map((layer) => baseOf(holder, layer)));

@@ -137,7 +137,8 @@ export function mountHandles() {
     const quads = onStage.map((quad) =>
       quad.map(([u, v]) => /** @type {Point} */ ([tidy(u - x), tidy(v - y)])),
     );
-    element("handles").style.translate = `${x}px ${y}px`;
+    // On whole pixels, or the sheet would be resampled.
+    element("selection").style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`;
     render(guides.map(guideView), element("guides"));
     const hasHandles = ids.length === 1 && !state.writing && !isLocked(ids[0]) && isConvex(quads[0]);
     const view = svg`

@@ -19,6 +19,8 @@ const inOrder = line();
 /** What the last picture was drawn from. @type {unknown[]} */
 let drawn = [];
 let failures = 0;
+/** The service's name for the last picture of a drag, so that it need only send what differs from that. */
+let lastPicture = "";
 
 const isMoving = () => state.preview !== null || state.playhead !== null;
 
@@ -53,10 +55,11 @@ const draw = newestOnly(async () => {
       query: { ...framed, output, ...encoding(doc), ...(playhead === null ? {} : { time: playhead }) },
       patience: PATIENCE_MS * 2 ** Math.min(failures, 4),
     };
-    const { body, header } = await look(session, "image", call, [
-      ...(preview?.changes ?? []),
-      ...unwritten(),
-    ]);
+    const changes = [...(preview?.changes ?? []), ...unwritten()];
+    const since = preview && output === "color" ? lastPicture : undefined;
+    const { body, header } = await look(session, "image", call, changes, since);
+    lastPicture = (state.session === session && header("Compositor-Picture")) || "";
+    const offset = header("Compositor-Offset")?.split(",").map(Number);
     const isNewer = Number(header("Compositor-Revision")) > outbox.stored.revision;
     if (isNewer && !preview) outbox.refresh();
     [drawn, failures] = [inputs, 0];
@@ -65,7 +68,7 @@ const draw = newestOnly(async () => {
       const bitmap = await createImageBitmap(
         output === "ids" ? falseColours(readIds(body), doc) : new Blob([body]),
       );
-      if (state.session === session) screen.show(bitmap, framed);
+      if (state.session === session) screen.show(bitmap, framed, offset);
     });
     update({ pictureProblem: "" });
   } catch (error) {
@@ -82,7 +85,7 @@ const draw = newestOnly(async () => {
 
 export function mountPicture() {
   watch(["session"], () => {
-    drawn = [];
+    [drawn, lastPicture] = [[], ""];
     screen.clear();
   });
   watch(["doc", "camera"], () => {

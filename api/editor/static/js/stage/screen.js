@@ -18,11 +18,16 @@ export class Screen {
   /**
    * @param {ImageBitmap} bitmap
    * @param {Framing} framing
+   * @param {number[]} [offset] Given for a part, which replaces that much of the last picture.
    */
-  show(bitmap, framing) {
-    const [canvas, { width, height }] = [this.#canvas, bitmap];
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+  show(bitmap, framing, offset) {
+    const [canvas, { width, height }, [x, y]] = [this.#canvas, bitmap, offset ?? [0, 0]];
+    if (!offset && (canvas.width !== width || canvas.height !== height))
+      Object.assign(canvas, { width, height });
+    const context = canvas.getContext("2d");
+    context?.clearRect(x, y, width, height);
+    context?.drawImage(bitmap, x, y);
+    bitmap.close();
     this.#framing = framing;
     this.#place();
   }
