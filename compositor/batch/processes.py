@@ -42,7 +42,7 @@ def on_every_core(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iter
     """The usual `Executor` of a `Compositor`, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker, closing(_Team(worker, recipe)) as team:
         most_underway = max(THREADS, 1 + _ROWS_FOR_A_HELPER * (CORES - 1))
-        yield from _by_rows(team.draw, worker.fetching_ahead(jobs), most_underway)
+        yield from _by_rows(team.draw, worker.downloads.ahead_of(jobs), most_underway)
 
 
 def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
@@ -109,7 +109,7 @@ class _Team:
         """A job that a helper fails is tried again here: it may name an upload that only this process has."""
         if helper:
             with suppress(CompositorError):
-                if not isinstance(outcome := helper(self._worker.with_downloads(job)), Failure):
+                if not isinstance(outcome := helper(self._worker.downloads.into(job)), Failure):
                     return outcome
         return self._worker(job)
 
