@@ -28,7 +28,9 @@ from compositor import Client
 from compositor.util.bands import CORES
 
 _CALLERS = 2 * CORES
-_FRAMES, _CARDS = 60, 20_000
+# More than the encoders remember, so that no picture is answered from a cache.
+_FRAMES, _SMALL_JOBS = 500, 20_000
+_WARM_UP_JOBS = 60
 _WARM_UP_SECONDS = 3
 _THIN_SERVERS = {
     "OpenCV": (sys.executable, "-m", "benchmarks.scripts.serve_opencv"),
@@ -87,10 +89,15 @@ def small_requests(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
     for settings in {}, {"max_processes": 1}:
         with our_server(**settings) as url, Client(url) as client:
             uploaded = cache(lambda file: client.upload(file).id)
-            scenes = [scene_of(tiny.size, tiny.frame(n), uploaded) for n in range(_FRAMES)]
+            scenes = [scene_of(tiny.size, tiny.frame(n), uploaded) for n in range(_SMALL_JOBS)]
             photo = uploaded(collage(art, seed).frame(0)[0].file)
-            for title, jobs in ("tiny", scenes), ("cards", [_card(photo, n) for n in range(_CARDS)]):
-                _rate(url, "/v1/composite?format=jpeg", jobs[-_FRAMES:], 0 if settings else _WARM_UP_SECONDS)
+            for title, jobs in ("tiny", scenes), ("cards", [_card(photo, n) for n in range(_SMALL_JOBS)]):
+                _rate(
+                    url,
+                    "/v1/composite?format=jpeg",
+                    jobs[-_WARM_UP_JOBS:],
+                    0 if settings else _WARM_UP_SECONDS,
+                )
                 rates[title].append(_rate(url, "/v1/composite?format=jpeg", jobs, seconds))
     for title, (rate, alone) in rates.items():
         yield Row(

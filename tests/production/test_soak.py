@@ -111,7 +111,7 @@ def test_overload_gives_right_pixels_or_429_in_flat_memory(tmp_path, long):
         pool.shutdown()
         assert metric(server, "compositor_image_cache_bytes") <= CACHE_BYTES
         assert metric(server, "compositor_texture_bytes") <= CACHE_BYTES
-        assert server.events("worker died") == []
+        assert server.events("worker died") == server.events("helper died") == []
     print(f"{offered} visits, {callers.served} served; answers: {dict(callers.statuses)}")
     assert callers.faults == []
     assert callers.statuses[429] > callers.served > 0

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from compositor import Compositor
 from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, ring, solid, two_fills
 
 STACK = [("a", ("back.png", png(solid(RED)))), ("b", ("ring.png", png(ring(BLUE))))]
@@ -177,3 +178,19 @@ def test_slips_with_curl_are_named(http):
     assert "it begins 'photo.jpg'" in without_at.json()["detail"]
     misnamed = http.post("/v1/composite", files={"f": ("my.json", "{}")})
     assert "'my.json' as the part named 'scene'" in misnamed.json()["detail"]
+
+
+def test_cached_picks_see_the_edits_of_another_process_at_once(server, http):
+    with Compositor(data_dir=server.data_dir) as other:
+        board = other.create_scene(two_fills())
+
+        def picked(**query):
+            url = f"/v1/scenes/{board.id}/pick"
+            return {http.get(url, params={"x": x, "y": 1, **query}).json()["hit"]["layer"] for x in (1, 2, 3)}
+
+        assert picked() == {"blue"}
+        assert "draw" not in http.get(f"/v1/scenes/{board.id}/pick?x=9&y=9").headers["server-timing"]
+        board.move("red", "front")
+        assert (picked(), picked(revision=1), picked()) == ({"red"}, {"blue"}, {"red"})
+        board.delete()
+        assert http.get(f"/v1/scenes/{board.id}/pick?x=1&y=1").status_code == 404
