@@ -5,8 +5,8 @@ The layers that an edit does not touch stay the same objects, so that their draw
 
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count, filterfalse
-from operator import attrgetter, indexOf
+from itertools import count, filterfalse, repeat
+from operator import attrgetter, indexOf, is_
 
 from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
 from compositor.scene.common import with_common_set
@@ -41,9 +41,9 @@ def add_layer(scene: Scene, layer: Layer | Patch, parent_id: str | None, setting
 
 def remove_layer(scene: Scene, layer_id: str, settings: Settings) -> Scene:
     """Refused while another layer is clipped to it or casts onto it."""
-    *groups, _ = lineage(scene, layer_id)
+    *groups, removed = lineage(scene, layer_id)
     others = list(children(groups[-1] if groups else scene))
-    del others[indexOf(ids(others), layer_id)]
+    del others[indexOf(map(is_, others, repeat(removed)), True)]
     scene = with_children(scene, groups, others)
     return _checked(scene, None if _has_links(scene) else _alone(scene, groups, []), settings)
 
@@ -111,6 +111,9 @@ def _alone(scene: Scene, groups: list[Layer], layers: list[Layer]) -> Scene:
 
 
 def _has_links(scene: Scene) -> bool:
+    given: set[str] = set().union(*map(attrgetter("__pydantic_fields_set__"), scene.layers))
+    if given.isdisjoint(("layers", "clip", "reflection", "shadow")):  # One pass in the place of four.
+        return False
     layers = every_layer(scene.layers)
     shadows = (shadow for layer in filter(attrgetter("shadow"), layers) for shadow in layer.shadows)
     return any(any(map(attrgetter(field), layers)) for field in ("clip", "reflection")) or any(

@@ -70,4 +70,4 @@ def _depths(layers: list[Layer], end: int) -> NDArray[np.float64]:
     depths = list(map(attrgetter("depth"), layers))
     if set(map(type, depths)) != {float}:
         depths = [layer.depth_range[end] for layer in layers]
-    return np.array(depths, np.float64)
+    return np.fromiter(depths, np.float64, len(depths))

@@ -6,7 +6,6 @@ a whole render. Where a layer's pixels can depend on a sibling that lies elsewhe
 """
 
 from collections.abc import Callable
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -119,8 +118,8 @@ def _edited(
     if last.layers <= _FEW_LAYERS:
         return None
     stays = was >= 0
-    changed = list(compress(scene.layers, (~stays).tolist()))
-    removed = list(compress(last.scene.layers, gone.tolist()))
+    changed = [scene.layers[at] for at in (~stays).nonzero()[0].tolist()]
+    removed = [last.scene.layers[at] for at in gone.nonzero()[0].tolist()]
     if last.linked[gone].any() or 2 * len(changed) > len(was) or any(map(_names_another, changed)):
         return None
     if not (scene.width and scene.height) and first_image(scene) is not first_image(last.scene):
@@ -136,7 +135,7 @@ def _edited(
     return last._replace(
         scene=scene,
         identities=identities,
-        reach=np.concatenate([last.reach, new.reach])[order],
+        reach=np.concatenate([last.reach, new.reach]).take(order, 0),
         work=np.concatenate([last.work, new.work])[order],
         linked=np.concatenate([last.linked, new.linked])[order],
         bitmaps=bitmaps,

@@ -17,5 +17,13 @@ class Memory:
         """By the identity of one of the scene's own layers and its frame: that layer, and what it became."""
 
     def unchecked(self, layers: list[Layer]) -> list[Layer]:
-        plain = self.plain
-        return [*compress(layers, map(is_not, layers, plain)), *layers[len(plain) :]] if plain else layers
+        """A removal or a move shifts a run of layers by one place, either way."""
+        if not (plain := self.plain):
+            return layers
+        new, old = _unlike(layers, plain), _unlike(plain, layers)
+        return min(_unlike(new, old[1:]), _unlike(new, [*old[-1:], *old]), key=len)
+
+
+def _unlike(layers: list[Layer], others: list[Layer]) -> list[Layer]:
+    """Those that are not the very layer at their place among the others."""
+    return [*compress(layers, map(is_not, layers, others)), *layers[len(others) :]]
