@@ -1,4 +1,4 @@
-"""The parts of recent files, so that rows which an edit or a template's next picture leaves alone are encoded once."""
+"""The parts of recent files. Rows that an edit or the next picture of a template leaves alone are not encoded anew."""
 
 import secrets
 import threading
@@ -21,6 +21,12 @@ _lock = threading.Lock()
 
 def encoded(encode: Callable[..., Part], rows: NDArray[Any], *settings: Hashable) -> Part:
     """`encode(rows, *settings)`, for contiguous rows."""
+    # Most pictures never recur, so all of the rows are hashed only once the middle one has been seen.
+    sample = xxh3_128_digest(rows[len(rows) // 2].data, _SEED)
+    with _lock:
+        is_new, _parts[sample] = sample not in _parts, b""
+    if is_new:
+        return encode(rows, *settings)
     key = encode, xxh3_128_digest(rows.data, _SEED), rows.shape, settings
     with _lock:
         part: Part | None = _parts.get(key)

@@ -66,9 +66,10 @@ def test_only_the_strips_that_changed_are_encoded_again(monkeypatch):
     monkeypatch.setattr(jpeg.simplejpeg, "encode_jpeg", lambda *given: strips.append(1) or encode(*given))
     pixels = np.random.default_rng().integers(256, size=(600, 900, 4), dtype=np.uint8)
     first = Frame(pixels).encode("jpeg")
+    assert Frame(pixels).encode("jpeg") == first  # A strip is cached once it has recurred.
     count = len(strips)
     pixels[300:302] = 0
     assert Frame(pixels).encode("jpeg") != first
-    assert count > 4
+    assert count > 8
     assert len(strips) == count + 1
     assert len(Frame(pixels).encode("jpeg", 40)) < len(first) * 0.7
