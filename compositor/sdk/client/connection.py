@@ -2,9 +2,9 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from itertools import chain, count
+from itertools import count
 from time import sleep
 from typing import Any
 from urllib.parse import quote
@@ -33,9 +33,6 @@ from compositor.sdk.records import Expected
 from compositor.settings import is_loopback
 from compositor.util.npy import read_header
 
-Reader = Callable[[httpx.Response], object]
-
-_NPY_HEADER_BYTES = 128
 # For answers with no problem document: those to HEAD, and those of a proxy in between.
 _BY_STATUS: dict[int, type[CompositorError]] = {
     **{kind.status: kind for kind in (Unauthorized, Forbidden, NotFound, TooLarge, Busy)},
@@ -65,9 +62,9 @@ class Connection:
         body: object = None,
         query: Mapping[str, Any] | None = None,
         expected: Expected = None,
-        read: Reader = httpx.Response.read,
+        stream: bool = False,
     ) -> httpx.Response:
-        """`body` is bytes, or anything that JSON can hold. `read` takes in the answer, anew at each try."""
+        """`body` is bytes, or anything that JSON can hold."""
         headers = {}
         if expected is not None:
             headers["If-Match"] = ", ".join(f'"{revision}"' for revision in expected)
@@ -75,11 +72,11 @@ class Connection:
             body, headers["Content-Type"] = json.dumps(body, default=_from_numpy).encode(), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
         request = self._http.build_request(method, path, content=body, params=params, headers=headers)
-        return self._exchange(request, f"{method} {path}", read)
+        return self._exchange(request, f"{method} {path}", stream)
 
     def chunks(self, method: str, path: str, body: object, query: Mapping[str, Any]) -> Iterator[bytes]:
         """A refusal is raised now, and the answer is read as the chunks are taken."""
-        response = self.send(method, path, body, query, read=lambda _: None)
+        response = self.send(method, path, body, query, stream=True)
 
         def read() -> Iterator[bytes]:
             try:
@@ -93,33 +90,22 @@ class Connection:
     def frame(self, method: str, path: str, body: object, view: View | None, **more: object) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
-        if self._compress and query.get("output", "color") == "color":
-            response = self.send(method, path, body, query | {"format": "png"})
-            array = np.array(PngImageFile(io.BytesIO(response.content)).convert("RGBA"))
-        else:
-            arrays = list[NDArray[Any]]()
-            response = self.send(
-                method,
-                path,
-                body,
-                query | {"format": "npy"},
-                read=lambda each: arrays.append(_read_npy(each)),
-            )
-            (array,) = arrays
-        dpi = response.headers.get("Compositor-DPI")
+        as_png = self._compress and query.get("output", "color") == "color"
+        response = self.send(method, path, body, query | {"format": "png" if as_png else "npy"})
+        file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
+        array = np.array(PngImageFile(file).convert("RGBA")) if as_png else _load_npy(file)
         return Frame(array, float(dpi) if dpi else None)
 
     def close(self) -> None:
         self._http.close()
 
-    def _exchange(self, request: httpx.Request, call: str, read: Reader) -> httpx.Response:
+    def _exchange(self, request: httpx.Request, call: str, stream: bool = False) -> httpx.Response:
         """A successful response, after as many tries as are safe."""
         outcome: httpx.Response | httpx.HTTPError
         for failures in count(1):
             try:
-                outcome = self._http.send(request, stream=True)
+                outcome = self._http.send(request, stream=stream)
                 if outcome.is_success:
-                    read(outcome)
                     return outcome
                 outcome.read()
             except httpx.HTTPError as error:
@@ -165,20 +151,9 @@ def segment(name: str) -> str:
     return quote(name, safe=":").replace(".", "%2E")
 
 
-def _read_npy(response: httpx.Response) -> NDArray[Any]:
-    """Straight into its array as it arrives: joining and copying a picture would take a third of drawing it."""
-    chunks, start = response.iter_bytes(), b""
-    for chunk in chunks:
-        if len(start := start + chunk) >= _NPY_HEADER_BYTES:
-            break
-    shape, _, dtype = read_header(file := io.BytesIO(start))
-    array = np.empty(shape, dtype)
-    rest = array.data.cast("B")
-    for chunk in chain([file.read()], chunks):
-        rest[: len(chunk)], rest = chunk, rest[len(chunk) :]
-    if rest:
-        raise httpx.ReadError("its answer broke off")
-    return array
+def _load_npy(file: io.BytesIO) -> NDArray[Any]:
+    shape, _, dtype = read_header(file)
+    return np.frombuffer(file.getvalue(), dtype, offset=file.tell()).reshape(shape).copy()
 
 
 def _from_numpy(value: object) -> object:
