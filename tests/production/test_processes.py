@@ -26,7 +26,7 @@ def with_a_helper(server):
     def call():
         with httpx.Client(trust_env=False) as http:
             while not enough.is_set():
-                http.post(f"{server.url}/v1/composite", json=busy)
+                http.post(f"{server.url}/v1/layout", json=busy)
 
     callers = [threading.Thread(target=call) for _ in range(6)]
     for each in callers:
