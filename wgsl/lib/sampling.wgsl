@@ -7,8 +7,12 @@ fn channels(word: u32) -> vec4f {
     return vec4f(vec4u(word & 255u, (word >> 8u) & 255u, (word >> 16u) & 255u, word >> 24u));
 }
 
+fn image_word(texture: i32, texel_xy: vec2i) -> u32 {
+    return texel(texture, texel_xy.y * textures[texture].stride + texel_xy.x);
+}
+
 fn image_texel(texture: i32, texel_xy: vec2i) -> vec4f {
-    return premultiplied(channels(texel(texture, texel_xy.y * textures[texture].stride + texel_xy.x)) * (1.0 / 255.0));
+    return premultiplied(channels(image_word(texture, texel_xy)) * (1.0 / 255.0));
 }
 
 fn nearest_image(texture: i32, point: vec2f) -> vec4f {

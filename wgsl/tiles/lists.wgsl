@@ -11,6 +11,8 @@ const INDEX_BITS = 0xffffffu;
 const HAS_SAMPLED_EDGE = 0x80000000u;
 const HAS_SPECIAL_ROW = 0x40000000u;
 const HAS_ELABORATE_ROW = 0x20000000u;
+// Its one row is an opaque image whose texels can be copied to the output.
+const IS_COPY = 0x10000000u;
 
 // Most tiles have only plain rows: an image, a colour, a gradient or an offscreen laid over the rest, with at most a mask
 // and round corners. Most of those are simple: a colour, or one read of an image, with straight edges.

@@ -114,6 +114,7 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
     }
     let corner = first_px() + vec2i(tile, band) * TILE;
     var head = 0u;
+    var ends_aligned = false;
     var patience = job.patience;
     // Rows of this slot and above are hidden, up to the first that has a lower one.
     var hidden = NOTHING_HIDDEN;
@@ -133,7 +134,9 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                     if has(job.flags, SURVEY) {
                         patience -= survey(row);
                     }
-                    hidden = select(NOTHING_HIDDEN, row.slot, (may_hide(row) && is_solid(row, known)) || patience <= 0);
+                    let hides = may_hide(row) && is_solid(row, known);
+                    hidden = select(NOTHING_HIDDEN, row.slot, hides || patience <= 0);
+                    ends_aligned = hides && row.paint == PAINT_ALIGNED;
                 }
             }
         }
@@ -141,5 +144,6 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             break;
         }
     }
-    scratch[list_entry_at(band, 0, tile)] = head;
+    let may_copy = job.record == RECORD_BYTES && head == 1u && ends_aligned;
+    scratch[list_entry_at(band, 0, tile)] = head | select(0u, IS_COPY, may_copy);
 }

@@ -13,6 +13,13 @@ fn laid_over(tile: vec2i, count: i32, px: vec2i, is_simple: bool) -> vec4f {
     return color;
 }
 
+fn copy_texel(row: Row, px: vec2i) {
+    if px.x >= job.rect.x && px.x < job.rect.z {
+        let word = image_word(row.texture, px + vec2i(vec2f(row.to_s.z, row.to_t.z)));
+        write_output(index_in(job.output, px), word);
+    }
+}
+
 @compute @workgroup_size(TILE, TILE)
 fn blend_plain(
     @builtin(workgroup_id) group: vec3u,
@@ -26,6 +33,10 @@ fn blend_plain(
         return;
     }
     prefetch_after(tile, vec2i(local.xy), false);
+    if has(head, IS_COPY) {
+        copy_texel(rows[scratch[list_entry_at(tile.y, 1, tile.x)] & INDEX_BITS], px);
+        return;
+    }
     var color = vec4f(0.0);
     if has(head, HAS_ELABORATE_ROW) {
         color = laid_over(tile, i32(head & INDEX_BITS), px, false);
