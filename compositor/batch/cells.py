@@ -13,7 +13,7 @@ import numpy as np
 from compositor.batch.workbooks.cells import Faulty, Number
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
-from compositor.scene.patch import plain
+from compositor.scene.patch import as_data
 from compositor.scene.paths import target_of
 
 Kinds = frozenset[object]
@@ -59,7 +59,7 @@ def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
         as_text = isinstance(value, int | float) and (
             "text" in kinds or (str in kinds and not kinds & {float, int, bool})
         )
-        return str(value) if as_text else plain(value)
+        return str(value) if as_text else as_data(value)
     value = str(value)
     if "text" in kinds:
         return value

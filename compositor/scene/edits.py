@@ -13,7 +13,7 @@ from compositor.scene.common import with_common_set
 from compositor.scene.document import Layer, Scene
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
-from compositor.scene.patch import Overrides, Patch, merge_patch, plain
+from compositor.scene.patch import Overrides, Patch, as_data, merge_patch
 from compositor.scene.tree import children, every_layer, ids, lineage, no_such_layer, places, with_children
 from compositor.settings import Settings
 
@@ -24,7 +24,7 @@ def add_layer(scene: Scene, layer: Layer | Patch, parent_id: str | None, setting
     parent = groups[-1] if groups else scene
     if parent.layers is None:
         raise InvalidInput("it is not a group, so it cannot hold a layer", parent_id, "parent")
-    fields, taken = plain(layer), list(ids(every_layer(scene.layers)))
+    fields, taken = as_data(layer), list(ids(every_layer(scene.layers)))
     if fields.get("id") is None:
         names = (f"layer-{number}" for number in count(len(taken) + 1))
         fields["id"] = next(filterfalse(set(taken).__contains__, names))

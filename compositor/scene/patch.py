@@ -15,15 +15,15 @@ Overrides = Mapping[str, Patch]
 _NULLABLE = "alpha_cutoff"
 
 
-def plain(value: Any) -> Any:
+def as_data(value: Any) -> Any:
     """A copy made of dicts and lists, with only the fields that were given. Files stay as they are."""
     if isinstance(value, Scene):  # Appending to the default list does not count as giving it.
         value = value.model_copy(update={"layers": value.layers})
     if isinstance(value, BaseModel):
         return value.model_dump(exclude_unset=True)
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: as_data(item) for key, item in value.items()}
+    return [as_data(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def as_patch(fields: Patch) -> Any:
@@ -36,7 +36,7 @@ def as_patch(fields: Patch) -> Any:
 def _replacing(value: Any) -> Any:
     """What a model leaves out becomes null, so that it takes its default and still counts as not given."""
     if not isinstance(value, BaseModel):
-        return plain(value)
+        return as_data(value)
     return {
         field.serialization_alias or name: (
             _replacing(getattr(value, name)) if name in value.model_fields_set or name == _NULLABLE else None

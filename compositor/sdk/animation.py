@@ -9,7 +9,7 @@ from compositor.errors import InvalidInput
 from compositor.frame import Frame
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
-from compositor.scene.patch import plain
+from compositor.scene.patch import as_data
 from compositor.sdk.backend import Backend
 from compositor.sdk.options import FrameOptions
 from compositor.sdk.queries import Encoding, View
@@ -34,7 +34,7 @@ def write_animation(
 
 def draw_frames(backend: Backend, scene: Scene, options: FrameOptions) -> Iterator[Frame]:
     # A copy, since the caller may change its scene between two frames.
-    return backend.frames(Checked(Scene.model_validate(plain(scene))), _view(options))
+    return backend.frames(Checked(Scene.model_validate(as_data(scene))), _view(options))
 
 
 def _view(options: FrameOptions) -> View:

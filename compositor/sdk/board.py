@@ -13,7 +13,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.edits import apply_overrides
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
-from compositor.scene.patch import Overrides, Patch, as_patch, plain
+from compositor.scene.patch import Overrides, Patch, as_data, as_patch
 from compositor.scene.values import FileLike
 from compositor.sdk.animation import draw_frames, write_animation
 from compositor.sdk.backend import Backend
@@ -92,7 +92,7 @@ class Board:
         **fields: Any,
     ) -> str:
         """Add a layer to the scene or the group `parent`, in front unless it has a depth. Returns its id."""
-        given = {**plain(layer or {}), **plain(fields)}
+        given = {**as_data(layer or {}), **as_data(fields)}
         saved, layer_id = self._scenes.add_layer(self.id, given, parent, _only(if_revision))
         self._move_to(saved)
         return layer_id

@@ -13,7 +13,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import validated
 from compositor.scene.order import Move, move_layer
 from compositor.scene.parse import SceneLike, parse_scene
-from compositor.scene.patch import Overrides, Patch, plain
+from compositor.scene.patch import Overrides, Patch, as_data
 from compositor.scene.tree import children, lineage
 from compositor.sdk.links import LinkRequest
 from compositor.sdk.queries import (
@@ -215,7 +215,7 @@ class Scenes:
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""
         parsed = parse_scene(scene, self._settings)
-        return parsed if isinstance(scene, bytes) else Scene.model_validate(plain(parsed))
+        return parsed if isinstance(scene, bytes) else Scene.model_validate(as_data(parsed))
 
 
 def _checked(name: str | None) -> str | None:

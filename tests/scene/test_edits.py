@@ -5,7 +5,7 @@ from PIL import Image
 from compositor import InvalidInput, Layer, NotFound, Scene, Settings, Shadow
 from compositor.scene import edits
 from compositor.scene.parse import parse_scene
-from compositor.scene.patch import as_patch, plain
+from compositor.scene.patch import as_data, as_patch
 
 SETTINGS = Settings()
 
@@ -69,7 +69,7 @@ def test_edits_refuse_what_would_dangle(scene):
 def test_plain_data_keeps_files_and_appended_layers(file):
     scene = Scene()
     scene.layers.append(Layer(image=file, depth={"map": file, "white": "far"}, font=[file]))
-    (layer,) = plain(scene)["layers"]
+    (layer,) = as_data(scene)["layers"]
     assert layer["image"] is layer["depth"]["map"] is layer["font"][0] is file
 
 

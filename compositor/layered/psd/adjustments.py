@@ -7,7 +7,7 @@ import numpy as np
 from psd_tools.constants import Tag
 
 from compositor.layered.psd import mixes
-from compositor.layered.psd.descriptors import block, plain
+from compositor.layered.psd.descriptors import as_data, block
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.tones import LEVELS, Step, Values, curve, hermite
 
@@ -65,7 +65,7 @@ def _exposure(subject: Subject, data: Any) -> list[Step]:
 
 
 def _brightness_and_contrast(subject: Subject, old: Any) -> list[Step]:
-    given = plain(block(subject.layer, Tag.CONTENT_GENERATOR_EXTRA_DATA)) or {}
+    given = as_data(block(subject.layer, Tag.CONTENT_GENERATOR_EXTRA_DATA)) or {}
     brightness, contrast = given.get("Brgh", old.brightness), given.get("Cntr", old.contrast)
     if given.get("useLegacy", "Brgh" not in given):
         pivot, lift = 127 / 255, brightness / 255

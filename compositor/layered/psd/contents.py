@@ -8,7 +8,7 @@ from compositor.encode.png import encode_png
 from compositor.layered.draft import Fields, given
 from compositor.layered.psd.bounds import shape_bounds
 from compositor.layered.psd.channels import stored_box
-from compositor.layered.psd.descriptors import Descriptor, block, plain
+from compositor.layered.psd.descriptors import Descriptor, as_data, block
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.images import image_of
 from compositor.layered.psd.masks import has_soft_vector_mask, mask_of, vector_mask_of
@@ -28,7 +28,7 @@ def content_of(subject: Subject) -> Fields:
         # The mask and the blur lie on the canvas, and must not bend with the slot.
         around = mask_of(subject, document.canvas) | given(blur=slot.pop("blur"))
         return {"layers": [slot], **document.sized, **around} if around else slot
-    fill = plain(block(layer, *_FILLS))
+    fill = as_data(block(layer, *_FILLS))
     if fill is not None and (drawn := _fill(subject, fill)) is not None:
         return drawn
     if not (box := stored_box(layer)).area:
@@ -47,7 +47,7 @@ def _fill(subject: Subject, fill: Descriptor) -> Fields | None:
     is_shape, is_stored = vector_mask_of(layer) is not None, stored_box(layer).area > 0
     if is_stored and (not has_soft_vector_mask(layer) if is_shape else "Clr" not in fill):
         return None
-    style = plain(block(layer, Tag.VECTOR_STROKE_DATA)) or {}
+    style = as_data(block(layer, Tag.VECTOR_STROKE_DATA)) or {}
     if is_shape and style.get("strokeEnabled"):
         subject.report("shape's stroke, where the shape is feathered, faded or stored without pixels")
         if is_stored:

@@ -10,11 +10,11 @@ Descriptor = dict[str, Any]
 """Keys and enumerated values are Photoshop's, without their padding: `Clr ` is `Clr`."""
 
 
-def plain(value: Any) -> Any:
+def as_data(value: Any) -> Any:
     if hasattr(value, "classID") and hasattr(value, "items"):
-        return {_name(key): plain(item) for key, item in value.items()}
+        return {_name(key): as_data(item) for key, item in value.items()}
     if isinstance(value, List):
-        return [plain(item) for item in value]
+        return [as_data(item) for item in value]
     if isinstance(value, UnitFloats):
         return list(value.values)
     return _name(value.enum) if hasattr(value, "enum") else getattr(value, "value", value)

@@ -7,7 +7,7 @@ from psd_tools.constants import Tag
 
 from compositor.layered.draft import Fields
 from compositor.layered.psd.channels import Box
-from compositor.layered.psd.descriptors import block, plain
+from compositor.layered.psd.descriptors import as_data, block
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.styles import styles_of
 
@@ -42,14 +42,14 @@ def _report_shape(subject: Subject, styles: list[Fields]) -> None:
     """A shape's stored pixels are all that a scene has of it, where Photoshop still knows its path."""
     if not isinstance(subject.layer, ShapeLayer):
         return
-    drawn = plain(block(subject.layer, Tag.VECTOR_STROKE_DATA)) or {}
+    drawn = as_data(block(subject.layer, Tag.VECTOR_STROKE_DATA)) or {}
     if (
         drawn.get("strokeEnabled")
         and drawn.get("fillEnabled", True)
         and any("overlay" in style for style in styles)
     ):
         subject.report("overlay on a shape that has both a fill and a stroke")
-    fill = plain(block(subject.layer, Tag.GRADIENT_FILL_SETTING, Tag.VECTOR_STROKE_CONTENT_DATA)) or {}
+    fill = as_data(block(subject.layer, Tag.GRADIENT_FILL_SETTING, Tag.VECTOR_STROKE_CONTENT_DATA)) or {}
     if drawn.get("fillEnabled", True) and any(
         stop["Opct"] < 100 for stop in fill.get("Grad", {}).get("Trns", ())
     ):

@@ -13,7 +13,7 @@ from compositor.layered.psd.adjustments import adjustment_steps
 from compositor.layered.psd.blending import blend_name, blending_options, fraction, is_self_contained
 from compositor.layered.psd.channels import Box, stored_box
 from compositor.layered.psd.contents import content_of
-from compositor.layered.psd.descriptors import block, plain
+from compositor.layered.psd.descriptors import as_data, block
 from compositor.layered.psd.document import Document, Subject, children_of
 from compositor.layered.psd.effects import active_effects, effect_fields
 from compositor.layered.psd.inks import report_soft_inks
@@ -205,7 +205,7 @@ def _group(subject: Subject, inside: Place) -> Fields:
     children = convert_layers(document, children_of(group), inside)
     mask = mask_of(subject, document.canvas)
     if isinstance(group, Artboard):
-        board = plain(block(group, *_ARTBOARD))
+        board = as_data(block(group, *_ARTBOARD))
         left, top, right, bottom = (
             max(0, round(board["artboardRect"][side])) for side in ["Left", "Top", "Rght", "Btom"]
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from compositor.layered.psd.descriptors import Descriptor, plain
+from compositor.layered.psd.descriptors import Descriptor, as_data
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.gradients import stops_of
 from compositor.layered.psd.tones import Step
@@ -14,7 +14,7 @@ _HUES = ("reds", "yellows", "greens", "cyans", "blues", "magentas")
 
 
 def black_and_white(subject: Subject, data: Any) -> list[Step]:
-    given = plain(data)
+    given = as_data(data)
     step: Step = {
         name: given[key] / 100
         for name, key in zip(_HUES, ("Rd", "Yllw", "Grn", "Cyn", "Bl", "Mgnt"), strict=True)
@@ -70,7 +70,7 @@ def threshold(_: Subject, level: int) -> list[Step]:
 
 
 def vibrance(_: Subject, data: Any) -> list[Step]:
-    given = plain(data)
+    given = as_data(data)
     return [
         {"vibrance": {"amount": given.get("vibrance", 0) / 100, "saturation": given.get("Strt", 0) / 100}}
     ]
@@ -78,7 +78,7 @@ def vibrance(_: Subject, data: Any) -> list[Step]:
 
 def color_lookup(subject: Subject, data: Any) -> list[Step]:
     """Photoshop turns any table that it loads into an ICC device link, and draws by that alone."""
-    given = plain(data)
+    given = as_data(data)
     if not (profile := given.get("profile")):
         return []
     start = profile.find(b"mAB ", 128)

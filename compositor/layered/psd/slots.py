@@ -12,7 +12,7 @@ from compositor.assets.orientation import turned_size
 from compositor.encode.png import encode_png
 from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
 from compositor.layered.draft import Fields
-from compositor.layered.psd.descriptors import Descriptor, block, plain
+from compositor.layered.psd.descriptors import Descriptor, as_data, block
 from compositor.layered.psd.document import Document, Subject
 from compositor.layered.psd.filters import blur_of
 from compositor.layered.psd.warps import Mesh, cylinder_mesh, preset_mesh
@@ -57,9 +57,9 @@ def slot_of(subject: Subject) -> Fields | None:
 
 def _placement(subject: Subject) -> Descriptor:
     if (data := block(subject.layer, Tag.SMART_OBJECT_LAYER_DATA1, Tag.SMART_OBJECT_LAYER_DATA2)) is not None:
-        return dict(plain(data.data))
+        return dict(as_data(data.data))
     old = block(subject.layer, Tag.PLACED_LAYER2, Tag.PLACED_LAYER1)
-    return {"Idnt": old.uuid.decode("macroman"), "Trnf": old.transform, "warp": plain(old.warp)}
+    return {"Idnt": old.uuid.decode("macroman"), "Trnf": old.transform, "warp": as_data(old.warp)}
 
 
 def _original(document: Document, file_id: str) -> tuple[bytes, tuple[int, int]] | None:

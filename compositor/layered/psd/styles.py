@@ -12,7 +12,7 @@ from compositor.layered.draft import Fields
 from compositor.layered.psd.blending import blend_name
 from compositor.layered.psd.bounds import shape_bounds
 from compositor.layered.psd.channels import Box
-from compositor.layered.psd.descriptors import Descriptor, block, plain
+from compositor.layered.psd.descriptors import Descriptor, as_data, block
 from compositor.layered.psd.document import Subject
 from compositor.layered.psd.gradients import stops_of, undrawn_gradient
 from compositor.layered.psd.paints import paint_of
@@ -29,7 +29,7 @@ def styles_of(subject: Subject, effects: list[Any], box: Box) -> list[Fields]:
     for name, (field, convert) in _STYLES.items():
         # The top one is listed first.
         for effect in reversed([each for each in effects if each.name == name]):
-            given = plain(effect.low_level)
+            given = as_data(effect.low_level)
             if given.get("Nose") or given.get("ShdN"):
                 subject.report(f"{field.replace('_', ' ')} with noise")
             if (fields := convert(subject, effect, given, box)) is not None:

@@ -9,7 +9,7 @@ from psd_tools.api.layers import TypeLayer
 
 from compositor.layered.draft import Fields, given
 from compositor.layered.psd.channels import Box
-from compositor.layered.psd.descriptors import plain
+from compositor.layered.psd.descriptors import as_data
 from compositor.layered.psd.document import Subject
 from compositor.scene.content import MAX_CHARACTERS
 from compositor.scene.document import Layer
@@ -52,7 +52,7 @@ def live_text(subject: Subject, image: Any, box: Box) -> Fields | None:
         )
     except (KeyError, IndexError):  # Not written by Photoshop.
         return None
-    is_bent = (plain(layer.warp) or {}).get("warpStyle", "warpNone") != "warpNone" or frame["ShapeType"] > 1
+    is_bent = (as_data(layer.warp) or {}).get("warpStyle", "warpNone") != "warpNone" or frame["ShapeType"] > 1
     if (
         is_bent
         or shapes.get("WritingDirection")

@@ -15,7 +15,7 @@ from compositor.scene.document import Layer
 from compositor.scene.files import Change, map_files, map_overrides
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike, read_json
-from compositor.scene.patch import Overrides, Patch, plain
+from compositor.scene.patch import Overrides, Patch, as_data
 from compositor.sdk.client.assets import RemoteAssets
 from compositor.sdk.client.connection import Connection, segment, to_params
 from compositor.sdk.links import LinkRequest, SignedLink
@@ -115,7 +115,7 @@ class Remote:
     def _body(self, node: object, send: Change, name: str | None = None) -> object:
         node = node.scene if isinstance(node, Checked) else node
         return map_files(
-            read_json(node, self._settings) if isinstance(node, bytes) else plain(node), send, name
+            read_json(node, self._settings) if isinstance(node, bytes) else as_data(node), send, name
         )
 
 
