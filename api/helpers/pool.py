@@ -12,6 +12,8 @@ from compositor.util.bands import CORES
 
 _SAMPLES, _SAMPLE_SECONDS = 4, 0.1
 _RETRY_SECONDS = 10
+_BUSY_SHARE = 0.75
+"""Of the cores. Callers or a proxy on the same machine may take the rest."""
 _CACHES = "image_cache_bytes", "texture_cache_bytes", "frame_cache_bytes"
 
 
@@ -62,7 +64,7 @@ class Pool:
             if self.own_jobs < 2:
                 return
         cores, unclaimed = (process_time() - used) / (monotonic() - start), self._most - len(self._helpers)
-        if not 0.1 < cores < unclaimed - 0.25:  # Below that it waits for something else, such as downloads.
+        if not 0.1 < cores < _BUSY_SHARE * unclaimed:  # Below that it waits for something else, such as downloads.
             return
         starting = [Helper(self._settings) for _ in range(min(len(self._helpers) + 1, unclaimed - 1))]
         self._helpers |= {helper: asyncio.create_task(self._keep(helper)) for helper in starting}
