@@ -64,7 +64,8 @@ class Pool:
             if self.own_jobs < 2:
                 return
         cores, unclaimed = (process_time() - used) / (monotonic() - start), self._most - len(self._helpers)
-        if not 0.1 < cores < _BUSY_SHARE * unclaimed:  # Below that it waits for something else, such as downloads.
+        # Below that it waits for something else, such as downloads.
+        if not 0.1 < cores < _BUSY_SHARE * unclaimed:
             return
         starting = [Helper(self._settings) for _ in range(min(len(self._helpers) + 1, unclaimed - 1))]
         self._helpers |= {helper: asyncio.create_task(self._keep(helper)) for helper in starting}
