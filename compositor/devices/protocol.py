@@ -110,7 +110,7 @@ class Dispatch(NamedTuple):
         count, shares = len(self.rows), bands if at_once else 1
         words, bins = -(-count // 32), -(-across // WGSL.TILE)
         job["rows"] = count
-        job["lists"] = lists = shares * words * bins
+        job["lists"] = lists = shares * words * bins + 1
         job["stacks"] = stacks = lists + shares * (count + 1) * across
         job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
         stages = [("bin", words), ("occlude", bins), *((name, across) for name in _LAST_STAGES[self.kernel])]

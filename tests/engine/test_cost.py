@@ -8,6 +8,7 @@ import pytest
 
 from compositor import Compositor, Settings
 from compositor.assets.local import LocalFiles
+from compositor.devices.cpu import device as cpu_device
 from compositor.devices.cpu import kernels
 from compositor.devices.cpu.device import CpuDevice
 from compositor.errors import LimitExceeded
@@ -156,3 +157,13 @@ def test_a_display_list_is_plain_data(monkeypatch):
     expected, out.words[:] = frame.array.copy(), 0
     executor.draw(pickle.loads(pickle.dumps(made)), out, rects)
     assert expected.any() and np.array_equal(frame.array, expected)
+
+
+def test_the_general_kernel_is_not_loaded_until_a_tile_needs_it(monkeypatch):
+    loaded = calls_to(monkeypatch, cpu_device, "address_of")
+    red = art.rect("red", 0, 0, 9, 9)
+    with Compositor(backend="CPU") as compositor:
+        assert compositor.render(scene(red)).array[4, 4].tolist() == [255, 0, 0, 255]
+        assert ("blend_plain",) in loaded and ("blend",) not in loaded
+        darkened = scene(red, art.rect("#808080", 0, 0, 9, 9, blend="multiply"))
+        assert compositor.render(darkened).array[4, 4].tolist() == [128, 0, 0, 255]

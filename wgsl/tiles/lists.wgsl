@@ -48,6 +48,9 @@ fn bin_word_at(band: i32, word: i32, bin: i32) -> i32 {
     return (share_of(band) * bin_words() + word) * bins_across() + bin;
 }
 
+// The word between the bins and the lists, which is set if any tile has a special row.
+fn special_mark_at() -> i32 { return job.lists - 1; }
+
 fn list_entry_at(band: i32, entry: i32, tile: i32) -> i32 {
     return job.lists + (share_of(band) * (job.rows + 1) + entry) * tiles_across() + tile;
 }

@@ -144,6 +144,9 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             break;
         }
     }
+    if has(head, HAS_SPECIAL_ROW) {
+        scratch[special_mark_at()] = 1u;
+    }
     let may_copy = job.record == RECORD_BYTES && head == 1u && ends_aligned;
     scratch[list_entry_at(band, 0, tile)] = head | select(0u, IS_COPY, may_copy);
 }

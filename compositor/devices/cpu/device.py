@@ -12,7 +12,7 @@ from compositor.devices import shaders
 from compositor.devices.adapter import Adapter
 from compositor.devices.cpu.kernels import address_of, run_bands, target
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NO_ROWS, Dispatch, Texels, Texture
+from compositor.devices.protocol import NO_ROWS, Dispatch, Launch, Record, Texels, Texture, Words
 from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 
@@ -28,6 +28,7 @@ class CpuDevice:
     def __init__(self) -> None:
         name = f"CPU ({target().cpu}, {CORES} cores, {target().lanes} SIMD lanes)"
         self.adapter = Adapter(name=name, backend="CPU", software=True, max_texture_side=FAR)
+        self._has_blend = False
         np.empty(_REUSED_BYTES, np.uint8)
 
     def upload(self, texels: Texels) -> Texture:
@@ -40,7 +41,18 @@ class CpuDevice:
         return nullcontext(texels)
 
     def run(self, dispatch: Dispatch) -> None:
-        job, stages, bands, scratch_words = dispatch.launch(at_once=False)
+        """`blend` takes longer to compile than all else that a plain scene needs, so it waits until a tile needs it."""
+        launch = dispatch.launch(at_once=False)
+        if dispatch.kernel == "blend" and not self._has_blend:
+            scratches = self._run(dispatch, launch._replace(stages=launch.stages[:-1]))
+            if not any(scratch[_special_mark_at(launch.job)] for scratch in scratches):
+                return
+            self._has_blend = True
+        self._run(dispatch, launch)
+
+    def _run(self, dispatch: Dispatch, launch: Launch) -> list[Words]:
+        """Gives each thread's scratch."""
+        job, stages, bands, scratch_words = launch
         textures, output = cast(list[Texels], dispatch.textures), cast(Texels, dispatch.output)
         rows = NO_ROWS if dispatch.rows is None else dispatch.rows
         headers = np.frombuffer(b"".join([each.header.tobytes() for each in textures]), np.uint8)
@@ -54,17 +66,24 @@ class CpuDevice:
         kernels = array("Q", [word for name, across in stages for word in (address_of(name), across)])
         counter = ctypes.byref(ctypes.c_uint32())
 
-        def work(_: int) -> None:
+        def work(_: int) -> Words:
             scratch = np.empty(scratch_words, np.uint32)
+            scratch[_special_mark_at(job)] = 0
             bindings = array("Q", (*before, *_binding(scratch), *after))
             run_bands()(bindings.tobytes(), kernels.tobytes(), len(stages), counter, bands)
+            return scratch
 
         tiles = area_of(dispatch.rect) // WGSL.TILE_PIXELS
-        in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw")
+        return in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw")
 
     def warm_up(self) -> None:
         for kernel in shaders.kernels():
             address_of(kernel)
+
+
+def _special_mark_at(job: Record) -> int:
+    """See wgsl/tiles/lists.wgsl."""
+    return int(job["lists"]) - 1
 
 
 def _binding(buffer: np.ndarray[Any, Any]) -> tuple[int, int]:
