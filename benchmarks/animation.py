@@ -67,7 +67,9 @@ def watermarks(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
                 details.append(f"{job} {in_ms(ms)} ms ({kilobytes:.0f} kB, {levels:.1f} levels off)")
         ours = costs.pop("Compositor")
         fastest = min(costs, key=costs.__getitem__)
-        yield Row(f"GIF, the {moving} moves", costs[fastest] / ours, fastest, ", ".join(details), 2)
+        yield Row(
+            f"GIF, the {moving} moves", costs[fastest] / ours, fastest, ", ".join(details), 2, is_race=True
+        )
 
 
 def _ours(scene: Path, out: str) -> None:

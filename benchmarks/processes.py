@@ -65,7 +65,9 @@ def race_commands(
             f"{name} {cost.seconds:.2f} s ({cost.cpu_seconds:.1f} s of CPU, {kilobytes:.0f} kB each)"
         )
     fastest = min(peers, key=costs.__getitem__)
-    return Row(title, costs[fastest].seconds / costs[ours].seconds, fastest, ", ".join(details), 2)
+    return Row(
+        title, costs[fastest].seconds / costs[ours].seconds, fastest, ", ".join(details), 2, is_race=True
+    )
 
 
 def difference(one: Path, other: Path) -> float:

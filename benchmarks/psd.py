@@ -73,4 +73,4 @@ def psd(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
         ("psd, first picture", opening + theirs, importing + first, 6),
     ):
         details = f"ms: Compositor {in_ms(1000 * own)}, psd-tools {in_ms(1000 * peer)}"
-        yield Row(title, peer / own, "psd-tools", details, target)
+        yield Row(title, peer / own, "psd-tools", details, target, is_race=True)

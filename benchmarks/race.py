@@ -61,4 +61,4 @@ def row_of(title: str, scores: dict[str, Score], target: float | None = None, pe
         details += f"; {ours.kilobytes:.0f} kB, {ours.kilobytes / best.kilobytes:.2f}× the peer's"
     if ours.stages:
         details += "; of which " + ", ".join(f"{name} {in_ms(ms)}" for name, ms in ours.stages.items())
-    return Row(title, best.ms / ours.ms, fastest, details, target)
+    return Row(title, best.ms / ours.ms, fastest, details, target, is_race=True)

@@ -8,6 +8,8 @@ import numpy as np
 
 from compositor import Compositor
 
+_LONGEST_BAR = 40
+
 
 class Row(NamedTuple):
     title: str
@@ -17,6 +19,8 @@ class Row(NamedTuple):
     target: float | None = None
     at_most: bool = False
     """The ratio is one of costs, and the target its limit."""
+    is_race: bool = False
+    """The ratio is to a peer."""
 
     def __str__(self) -> str:
         verdict = ""
@@ -38,13 +42,13 @@ def growth(of: str, small: tuple[float, float], large: tuple[float, float]) -> I
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:
-    """Bars from 1× on a scale of powers of two."""
-    races = [row for row in rows if not row.at_most]
+    """Bars from 1× on a scale of powers of two. One that is too long is cut short."""
+    races = [row for row in rows if row.is_race]
     axis, octave, step, top = 450, 70, 26, 56
     heading = "Times as fast as the fastest peer, on two cores with no GPU"
     layers = [{"text": heading, "x": 20, "y": 14, "size": 19, "weight": 700, "color": "#1c2333"}]
     for at, row in enumerate(races):
-        y, reach = top + step * at, octave * float(np.log2(row.ratio))
+        y, reach = top + step * at, octave * float(np.log2(min(row.ratio, _LONGEST_BAR)))
         words = {"y": y + 1, "size": 14, "color": "#1c2333"}
         bar = {"x": axis + min(reach, 0), "y": y, "width": max(abs(reach), 1), "height": 18, "radius": 3}
         layers += [

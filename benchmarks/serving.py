@@ -80,7 +80,7 @@ def throughput(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
         details = "a second: " + ", ".join(
             f"{name} {rate:.1f}" for name, rate in {"Compositor": ours, **rates}.items()
         )
-        yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 3)
+        yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 3, is_race=True)
 
 
 def small_requests(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
