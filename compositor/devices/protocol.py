@@ -77,6 +77,10 @@ def placeholder(flags: int) -> Texels:
     return Texels((0, 0, 1, 1), _NO_WORDS, key=flags, flags=flags)
 
 
+NOTHING = placeholder(0)
+"""Texture 0, which stands for none."""
+
+
 class Launch(NamedTuple):
     job: Record
     stages: list[tuple[str, int]]

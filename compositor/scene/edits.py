@@ -14,7 +14,16 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
 from compositor.scene.patch import Overrides, Patch, as_data, merge_patch
-from compositor.scene.tree import children, every_layer, ids, lineage, no_such_layer, places, with_children
+from compositor.scene.tree import (
+    children,
+    every_layer,
+    given_fields,
+    ids,
+    lineage,
+    no_such_layer,
+    places,
+    with_children,
+)
 from compositor.settings import Settings
 
 
@@ -111,8 +120,8 @@ def _alone(scene: Scene, groups: list[Layer], layers: list[Layer]) -> Scene:
 
 
 def _has_links(scene: Scene) -> bool:
-    given: set[str] = set().union(*map(attrgetter("__pydantic_fields_set__"), scene.layers))
-    if given.isdisjoint(("layers", "clip", "reflection", "shadow")):  # One pass in the place of four.
+    # One pass in the place of four.
+    if given_fields(scene.layers).isdisjoint(("layers", "clip", "reflection", "shadow")):
         return False
     layers = every_layer(scene.layers)
     shadows = (shadow for layer in filter(attrgetter("shadow"), layers) for shadow in layer.shadows)

@@ -54,6 +54,11 @@ def ids(layers: Iterable[Layer]) -> Iterator[str]:
     return map(attrgetter("id"), layers)
 
 
+def given_fields(layers: Iterable[Layer]) -> set[str]:
+    """Those that any of them sets."""
+    return set[str]().union(*map(attrgetter("__pydantic_fields_set__"), layers))
+
+
 def places(truths: Iterable[object], most: int | None = None) -> Iterator[int]:
     """Where the true ones are."""
     return islice(compress(count(), truths), most)

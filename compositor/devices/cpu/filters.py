@@ -4,11 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from compositor.devices.protocol import Device, Dispatch, Texels, Words, placeholder
+from compositor.devices.protocol import NOTHING, Device, Dispatch, Texels, Words
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
-
-_NOTHING = placeholder(0)
 
 
 def as_texels(words: Words | Pixels) -> Texels:
@@ -21,7 +19,7 @@ def run_filter(
     kernel: str, rect: Rect, output: Texels, *inputs: Texels, param: float = 0, stack_planes: int = 0
 ) -> None:
     fields = {"params": param}
-    _processor().run(Dispatch(kernel, rect, output, (_NOTHING, *inputs), fields, stack_planes=stack_planes))
+    _processor().run(Dispatch(kernel, rect, output, (NOTHING, *inputs), fields, stack_planes=stack_planes))
 
 
 @cache

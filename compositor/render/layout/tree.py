@@ -13,9 +13,9 @@ import numpy as np
 from compositor.render.layout.geometry import Floats, Indices
 from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.links import clip_bases
+from compositor.scene.tree import given_fields
 
 ROOT = -1
-_FIELDS_SET = attrgetter("__pydantic_fields_set__")
 
 
 class Tree:
@@ -29,7 +29,7 @@ class Tree:
         start = 0
         while start < (end := len(self.layers)):
             self.levels.append(level := slice(start, end))
-            self.given.update(*map(_FIELDS_SET, self.layers[level]))
+            self.given |= given_fields(self.layers[level])
             if "layers" in self.given:
                 for at, inner in enumerate(map(attrgetter("layers"), self.layers[level]), start):
                     if inner is not None:

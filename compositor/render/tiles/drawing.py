@@ -7,7 +7,7 @@ from math import inf
 from compositor.assets.cache import TrialCache
 from compositor.devices.choice import open_device, rasterise
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, Words, placeholder
+from compositor.devices.protocol import NOTHING, Device, Dispatch, OutOfRoom, Texels, Words
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.builder import Builder
 from compositor.render.display_list.content import Content
@@ -99,7 +99,7 @@ class Drawing:
 
     def draw_gradient(self, gradient: Gradient, box: Point, window: Rect) -> Words:
         made, device = gradient_alone(gradient, box, window), self.device
-        out, textures = Texels.empty(made.rect), [device.upload(placeholder(0))]
+        out, textures = Texels.empty(made.rect), [device.upload(NOTHING)]
         with device.writing(out, made.rect) as output:
             device.run(Dispatch(made.kernel, made.rect, output, textures, made.job, made.table, made.rows))
         words: Words = out.words[0]

@@ -14,7 +14,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.gates import Gates
-from compositor.devices.protocol import Device, Dispatch, OutOfRoom, Texels, Texture, placeholder
+from compositor.devices.protocol import NOTHING, Device, Dispatch, OutOfRoom, Texels, Texture, placeholder
 from compositor.render.display_list.bitmaps import UNLOADED_FLAGS
 from compositor.render.display_list.lists import (
     Bitmap,
@@ -32,7 +32,6 @@ from compositor.util.watch import checkpoint, stage
 
 Rasteriser = Callable[[Gates, Texels | None], Texels]
 
-_NOTHING = placeholder(0)
 _UNLOADED = {kind: placeholder(flags) for kind, flags in UNLOADED_FLAGS.items()}
 # After this many surveys, each looks through twice as many unknown images as the last.
 _STRICT_SURVEYS = 4
@@ -65,7 +64,7 @@ class Executor:
         """Those that no tile reads stay placeholders."""
         upload, sources = self._device.upload, dict(enumerate(made.textures, 1))
         found = dict(zip(sources, self._textures.found(made.textures), strict=True))
-        held = [upload(_NOTHING), *(upload(found[n] or _placeholder(sources[n])) for n in sources)]
+        held = [upload(NOTHING), *(upload(found[n] or _placeholder(sources[n])) for n in sources)]
         missing = [n for n in sources if found[n] is None]
         for surveys in count():
             wanted = self._survey(made, held, missing, surveys) if missing and len(made.rows) > 1 else missing
@@ -149,7 +148,7 @@ class Executor:
         return output
 
     def _filter(self, chain: Chain, output: Texture | None) -> Texture:
-        nothing = self._device.upload(_NOTHING)
+        nothing = self._device.upload(NOTHING)
         last, *others = list(map(self._offscreen, chain.inputs)) or [nothing]
         for each in chain.filters:
             given = last if each.in_place else output if each is chain.filters[-1] else None
@@ -160,7 +159,7 @@ class Executor:
         return last
 
     def _shrink(self, source: Offscreen, block: tuple[int, int], output: Texture) -> None:
-        nothing, job = self._device.upload(_NOTHING), {"params": (*block, 0, 0)}
+        nothing, job = self._device.upload(NOTHING), {"params": (*block, 0, 0)}
         sides = (max(_SHRINK_SIDE // side, 1) for side in block)
         parts = list(parts_of(in_blocks(source.rect, *block), *sides))
         for part, pixels in zip(parts, self._in_parts(source, parts, block), strict=True):
@@ -193,7 +192,7 @@ class Executor:
 
 
 def _placeholder(source: TextureSource) -> Texels:
-    return _UNLOADED.get(source.kind, _NOTHING) if isinstance(source, Bitmap) else _NOTHING
+    return _UNLOADED.get(source.kind, NOTHING) if isinstance(source, Bitmap) else NOTHING
 
 
 def _bytes_of(texture: Texture) -> int:

@@ -139,9 +139,8 @@ class Memory:
             pointer, lanes = run
             with v.only_if(some_idle := v.any(v.apply("!", lanes))):
                 v.intrinsic("masked.store", "void", words, pointer, "i32 4", v.typed(lanes))
-            with v.only_if(
-                v.apply("!", some_idle)
-            ):  # With AVX2 on AMD's cores, a mask costs many times the store.
+            # With AVX2 on AMD's cores, a mask costs many times the store.
+            with v.only_if(v.apply("!", some_idle)):
                 v.lines.append(f"store {words}, {pointer}, align 4")
             return
         scattered = word._replace(address=word.address._replace(at=v.spread(word.address.at)))

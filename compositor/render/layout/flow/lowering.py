@@ -17,10 +17,11 @@ from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
 from compositor.scene.canvas import sizing_layer
 from compositor.scene.document import DEFAULTS, Layer, Scene
+from compositor.scene.tree import given_fields
 
 _LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
 _CLEARED = {name: DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
-_GIVEN, _CHILDREN = attrgetter("__pydantic_fields_set__"), attrgetter("layers")
+_CHILDREN = attrgetter("layers")
 _DEPTH = attrgetter("depth")
 _EMPTY = Layer.model_construct()
 _TINY = 1e-6  # To the engine, a size of 0 is none at all.
@@ -29,7 +30,7 @@ _TINY = 1e-6  # To the engine, a size of 0 is none at all.
 def needs_lowering(layers: list[Layer]) -> bool:
     """It runs before every render, and makes no Python call for a plain layer."""
     while layers:
-        given: set[str] = set().union(*map(_GIVEN, layers))
+        given = given_fields(layers)
         if has_percentages(layers) or ("depth" in given and str in map(type, map(_DEPTH, layers))):
             return True
         if not given.isdisjoint(_LOWERED) and any(map(_asks, layers)):
