@@ -100,6 +100,9 @@ class Columns:
             lambda found: str(({"n": place} | cells).get(_folded(found[1]), "")), self._pattern
         )
 
+    def is_named(self, record: Mapping[Any, Any]) -> bool:
+        return any(self._names(title, value) for title, value in record.items())
+
     def _is_visible(self, layer: Layer, overrides: Overrides) -> bool:
         return validated(
             Layer, {"visible": overrides.get(layer.name, {}).get("visible", layer.visible)}

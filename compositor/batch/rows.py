@@ -35,6 +35,8 @@ class Row(NamedTuple):
     name: Callable[[], str]
     """What it wants its file to be called. This and `overrides` raise if the row is bad."""
     overrides: Callable[[], Overrides]
+    named: Callable[[], bool]
+    """Whether its name comes from its own cells, and not only from its position."""
 
 
 class TableOptions(Model):
@@ -50,6 +52,8 @@ class Rows(NamedTuple):
     rows: Iterable[Row]
     total: int | None
     ignored: list[str]
+    hidden: int = 0
+    """How many of the rows their sheet hides, by a filter or by hand."""
 
 
 def folder_of_images(source: RowsInput) -> Path | None:
@@ -135,7 +139,8 @@ def _numbered(
             cells = parse(record)
         except InvalidInput as error:
             cells = {None: error.cause}
-        yield Row(number, partial(columns.name, cells, f"{place:05}"), partial(columns.overrides, cells))
+        name = partial(columns.name, cells, f"{place:05}")
+        yield Row(number, name, partial(columns.overrides, cells), partial(columns.is_named, cells))
 
 
 def _as_dict(record: Any) -> dict[str, Any]:

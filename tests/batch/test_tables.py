@@ -188,6 +188,13 @@ def test_rows_have_the_numbers_that_a_spreadsheet_shows(rows_of):
     assert ([row.number for row in rows.rows], rows.total, rows.ignored) == ([4, 6], 2, ["No."])
 
 
+@pytest.mark.parametrize(
+    ("name", "named"), [(None, [True, False]), ("{sku}-{n}", [False, True]), ("card-{n}", [False, False])]
+)
+def test_a_row_knows_whether_its_cells_name_it(rows_of, name, named):
+    assert [row.named() for row in rows_of("file,SKU,title\na,,x\n,7,y", name).rows] == named
+
+
 def test_a_pattern_names_files_after_any_columns(read):
     assert read("SKU,title.text\nA7,{n}", name="{sku}-{title.text}-{n}")[0][0] == "A7-{n}-00001"
     with pytest.raises(InvalidInput, match="no column 'code'"):
