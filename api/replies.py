@@ -7,7 +7,7 @@ from itertools import chain
 from time import monotonic
 
 from compositor.api.parameters import entity_tags
-from compositor.api.ranges import range_reply
+from compositor.api.ranges import video_reply
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
@@ -84,9 +84,9 @@ def tagged_reply(
     def draw() -> Iterator[bytes]:
         return picture.output(options.format, options.quality, profile, _taking_turns()).parts()
 
-    return range_reply(request, options.format, headers, draw) or image_reply(
-        picture, options, profile, headers
-    )
+    if (media_type := MEDIA_TYPES[options.format]).startswith("video/"):
+        return video_reply(request, media_type, headers, draw)
+    return image_reply(picture, options, profile, headers)
 
 
 def _taking_turns() -> Progress:
@@ -108,9 +108,18 @@ def revision_headers(revision: int) -> dict[str, str]:
 
 
 def picture_headers(revision: int, asked: str) -> dict[str, str]:
+    """The ETag is weak, since another device or another version of an encoder gives the picture in other bytes."""
     tag = f"{revision}-{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
-    return {"ETag": f'"{tag}"', "Cache-Control": "no-cache", REVISION: str(revision)}
+    return {"ETag": f'W/"{tag}"', "Cache-Control": "no-cache", REVISION: str(revision)}
 
 
-def is_unchanged(headers: Mapping[str, str], if_none_match: str) -> bool:
-    return not {headers["ETag"].strip('"'), "*"}.isdisjoint(entity_tags(if_none_match))
+def unchanged_reply(request: Request, headers: Mapping[str, str], if_none_match: str) -> Response | None:
+    """304, with nothing drawn, to one who has this picture."""
+    (picture,) = entity_tags(headers["ETag"])
+    for tag in entity_tags(if_none_match):
+        if tag in (picture, "*"):
+            return Response(None, 304, headers)
+        # A whole video serves whoever encoded it. A part serves only beside parts of the same bytes.
+        if tag.startswith(f"{picture}.") and "range" not in request.headers:
+            return Response(None, 304, {**headers, "ETag": f'"{tag}"'})
+    return None

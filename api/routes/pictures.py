@@ -15,10 +15,10 @@ from compositor.api.parameters import (
 from compositor.api.replies import (
     REVISION,
     image_reply,
-    is_unchanged,
     json_reply,
     picture_headers,
     tagged_reply,
+    unchanged_reply,
 )
 from fastapi import APIRouter, Header, Request, Response
 
@@ -48,8 +48,8 @@ def get_image(
     """Draw it. The ETag covers the revision and the query."""
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     headers = picture_headers(stored.revision, f"{request.app.version} {options.model_dump_json()}")
-    if is_unchanged(headers, if_none_match):
-        return Response(status_code=304, headers=headers)
+    if unchanged := unchanged_reply(request, headers, if_none_match):
+        return unchanged
     profile = options.read_profile(service)
     return tagged_reply(request, service.scenes.picture(stored, view), options, profile, headers)
 

@@ -6,7 +6,14 @@ from typing import Annotated, Any
 from compositor.api.bodies import JsonBody
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
 from compositor.api.parameters import InQuery, StoredImageOptions, TheService
-from compositor.api.replies import REVISION, Stream, is_unchanged, json_reply, picture_headers, tagged_reply
+from compositor.api.replies import (
+    REVISION,
+    Stream,
+    json_reply,
+    picture_headers,
+    tagged_reply,
+    unchanged_reply,
+)
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.scene.explain import validated
@@ -82,8 +89,8 @@ def follow_link(
     headers = picture_headers(stored.revision, f"{request.app.version} {variant}")
     headers["Cache-Control"] = f"public, max-age={max(fresh, 0)}"
     headers["Access-Control-Allow-Origin"] = "*"  # For `<img crossorigin>`, and so for a canvas.
-    if is_unchanged(headers, if_none_match):
-        return Response(status_code=304, headers=headers)
+    if unchanged := unchanged_reply(request, headers, if_none_match):
+        return unchanged
     encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
     profile = service.assets.profile(encoding, link.output == "color")
     return tagged_reply(

@@ -13,15 +13,15 @@ from compositor.encode.formats import (
     encoder,
     format_named,
 )
-from compositor.encode.timeline import Shot
+from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput
 from compositor.util.watch import checkpoint
 
 
 def encode_animation(
-    frames: Iterable[Shot], format: Format, quality: int | None = None, plays: int = 0
+    frames: Iterable[Shot], format: Format, quality: int | None = None, playback: Playback | None = None
 ) -> Iterator[bytes]:
-    """The file, in parts. A frame must not be changed once it is given. `plays` is 0 for ever; video has none."""
+    """The file, in parts. A frame must not be changed once it is given."""
     if (format := format_named(format)) not in ANIMATIONS:
         raise InvalidInput(f"an animation needs one of {', '.join(ANIMATIONS)}, not {format}", field="format")
     check_quality(quality)
@@ -39,6 +39,6 @@ def encode_animation(
             yield np.ascontiguousarray(pixels), seconds
 
     parts: Iterator[bytes] = encoder("animate", format)(
-        checked(chain([first], rest)), shape[1::-1], quality, plays
+        checked(chain([first], rest)), shape[1::-1], quality, playback or Playback()
     )
     return parts

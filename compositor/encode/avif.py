@@ -16,7 +16,7 @@ import numpy as np
 from PIL import AvifImagePlugin, Image
 
 from compositor.encode.options import Options
-from compositor.encode.timeline import Shot, in_ticks
+from compositor.encode.timeline import Playback, Shot, in_ticks
 from compositor.util.heif import Box, Item, boxes, find, read_items, write_items
 from compositor.util.pixels import Pixels, as_image, is_opaque
 from compositor.util.watch import checkpoint
@@ -34,12 +34,13 @@ def encode_avif(pixels: Pixels, options: Options) -> bytes:
 
 
 def animate_avif(
-    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, playback: Playback
 ) -> Iterator[bytes]:
     reel = _Reel(in_ticks(shots, 1000, 1, 2**31 - 1), size)
     # Chromium shows these sequences as of limited range, whatever they state.
     data = bytearray(_saved(reel, quality, range="limited", save_all=True, duration=reel.milliseconds))
-    if plays:  # Pillow always has it loop. A track that repeats plays for as long as its header says.
+    # Pillow always has it loop. A track that repeats plays for as long as its header says.
+    if plays := playback.plays:
         for kind, box in boxes(find(data, b"moov")):
             header, at = (find(box, b"tkhd"), 28) if kind == b"trak" else (box, 24)
             if kind in (b"trak", b"mvhd"):

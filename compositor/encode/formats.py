@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from compositor.encode.options import Options
 from compositor.encode.profiles import check_profile, converted, is_cmyk
+from compositor.encode.timeline import Playback
 from compositor.errors import InvalidInput
 
 Format = Literal["png", "jpeg", "webp", "avif", "tiff", "pdf", "gif", "mp4", "webm", "npy"]
@@ -108,7 +109,7 @@ def encode(
     elif format == "png" and not color:
         array = to_grey16(array)
     if format in ONLY_ANIMATIONS:
-        return b"".join(encoder("animate", format)([(array, 1)], array.shape[1::-1], quality, 1))
+        return b"".join(encoder("animate", format)([(array, 1)], array.shape[1::-1], quality, Playback(1)))
     data: bytes = encoder("encode", format)(array, Options(quality, dpi, profile, is_cmyk(profile)))
     return data
 

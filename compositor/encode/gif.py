@@ -9,7 +9,7 @@ import imagecodecs
 import numpy as np
 
 from compositor.encode.palette import CLEAR, DEFAULT_QUALITY, Palette, Words
-from compositor.encode.timeline import Shot, in_ticks
+from compositor.encode.timeline import Playback, Shot, in_ticks
 from compositor.util.bands import CORES
 from compositor.util.morphology import Window, window_of
 from compositor.util.overlap import overlapped
@@ -45,10 +45,10 @@ class _Cel:
 
 
 def animate_gif(
-    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, playback: Playback
 ) -> Iterator[bytes]:
     yield b"GIF89a" + struct.pack("<HHB2x", *size, 0x70)
-    if plays != 1:
+    if (plays := playback.plays) != 1:
         yield b"!\xff\x0bNETSCAPE2.0\3\1" + struct.pack("<Hx", min(max(plays - 1, 0), 0xFFFF))
     screen = _Screen(size, quality or DEFAULT_QUALITY)
     timed = in_ticks(shots, _TICKS, _SHORTEST, _LONGEST)

@@ -1,7 +1,7 @@
 """What the animation encoders share: frames in a format's own ticks."""
 
-from collections.abc import Iterable, Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 
@@ -9,6 +9,19 @@ from compositor.util.pixels import Pixels
 
 Shot = tuple[Pixels, float]
 """A frame, and the seconds for which it shows."""
+
+
+class Playback(NamedTuple):
+    """What is known of an animation before its frames are drawn."""
+
+    plays: int = 0
+    """0 is for ever. A video has no such count."""
+    is_steady: bool = False
+    """Its frames are all of one length, except that the last may be cut short."""
+
+    @classmethod
+    def of(cls, lengths: Sequence[float], plays: int) -> Self:
+        return cls(plays, max(lengths) - min(lengths[:-1] or lengths) < 1e-6)
 
 
 def in_ticks(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from compositor.encode.profiles import on_white
-from compositor.encode.timeline import Shot, parts_of
+from compositor.encode.timeline import Playback, Shot, parts_of
 from compositor.errors import needing
 from compositor.util.pixels import Pixels
 
@@ -19,17 +19,22 @@ with needing("video"):
 
 _TICK = Fraction(1, 90_000)
 _BT709, _SRGB = 1, 13  # In H.273.
+_THREADS = (
+    4  # On any machine, since their number changes the bytes, and a player may get its ranges from several.
+)
 
 
 def animate_mp4(
-    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, playback: Playback
 ) -> Iterator[bytes]:
     options = {"crf": str(round(51 - 0.38 * (quality or 80))), "preset": "veryfast"}
+    # B-frames make a file smaller, but it states its length in decoding order, which they shift by two frames.
+    options["x264-params"] = "cpu-independent=1" + ("" if playback.is_steady else ":bframes=0")
     return _video(shots, size, "mp4", "libx264", options)
 
 
 def animate_webm(
-    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, playback: Playback
 ) -> Iterator[bytes]:
     options = {
         "crf": str(round(63 - 0.45 * (quality or 80))),
@@ -56,6 +61,7 @@ def _video(
             context = stream.codec_context
             context.width, context.height = (side + side % 2 for side in size)
             context.pix_fmt, context.time_base, context.thread_type = "yuv420p", _TICK, "AUTO"
+            context.thread_count = _THREADS
             context.colorspace, context.color_primaries, context.color_trc = _BT709, _BT709, _SRGB
             context.color_range = ColorRange.MPEG
             now, lengths = 0.0, dict[int | None, int]()

@@ -10,7 +10,7 @@ from PIL import WebPImagePlugin
 
 from compositor.encode.options import Options
 from compositor.encode.profiles import srgb_profile
-from compositor.encode.timeline import Shot, in_ticks, parts_of
+from compositor.encode.timeline import Playback, Shot, in_ticks, parts_of
 from compositor.errors import LimitExceeded
 from compositor.util.bands import CORES
 from compositor.util.morphology import Window, window_of
@@ -36,7 +36,7 @@ def encode_webp(pixels: Pixels, options: Options) -> bytes:
 
 
 def animate_webp(
-    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, plays: int
+    shots: Iterable[Shot], size: tuple[int, int], quality: int | None, playback: Playback
 ) -> Iterator[bytes]:
     """Each frame is a still of the part that has changed. The file begins with its length, so they wait on disk."""
 
@@ -56,7 +56,7 @@ def animate_webp(
         file.write(
             extended_header(HAS_PROFILE | HAS_ALPHA | IS_ANIMATED, size) + chunk(b"ICCP", srgb_profile())
         )
-        file.write(chunk(b"ANIM", struct.pack("<4xH", min(plays, 0xFFFF))))
+        file.write(chunk(b"ANIM", struct.pack("<4xH", min(playback.plays, 0xFFFF))))
         for frame in overlapped(frame_of, _cels(shots, size), min(CORES, 4)):
             file.write(frame)
         if (length := file.tell() + 4) >= 2**32 - 8:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from compositor.assets.source import Resolver
 from compositor.encode import Format, check_encodable, encode_animation
-from compositor.encode.timeline import Shot
+from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
 from compositor.render import Engine
@@ -88,7 +88,8 @@ class Picture:
                 if progress:
                     progress(done, len(timeline.times))
 
-        return Output(encode_animation(shots(), format, quality, timeline.plays))
+        playback = Playback.of(timeline.lengths, timeline.plays)
+        return Output(encode_animation(shots(), format, quality, playback))
 
     def check(self, format: Format, profile: bytes | None) -> None:
         """Raise what `output` would, as far as that shows without drawing."""

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from compositor.encode import ANIMATIONS, check_encodable, encode_animation
+from compositor.encode.timeline import Playback
 from compositor.errors import InvalidInput, Unavailable
 from compositor.frame import Frame
 from tests.assets.helpers import difference, noise, opened
@@ -65,7 +66,7 @@ def test_rounding_does_not_add_up(format, fps):
 @pytest.mark.parametrize("plays", [0, 1, 3])
 @pytest.mark.parametrize("format", ["gif", "webp", "avif"])
 def test_the_number_of_plays(format, plays):
-    library, source = opened(encoded([flat(color) for color in COLORS], format, plays=plays))
+    library, source = opened(encoded([flat(color) for color in COLORS], format, playback=Playback(plays)))
     assert library.timing(source).plays == plays
 
 

@@ -1,18 +1,23 @@
 """Animations and `time`, by every way in."""
 
 import asyncio
+import hashlib
 import io
 import json
+import os
+import sys
 import zipfile
 
 import av
+import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from compositor import AsyncClient, Client, Compositor, InvalidInput, LimitExceeded
 from compositor.cli import main
 from compositor.render import Engine
-from tests.servers import Server
+from tests.assets.helpers import noise, saved
+from tests.servers import COMMAND, Server
 from tests.service.test_python import session
 
 __all__ = ["session"]
@@ -132,6 +137,79 @@ def test_a_video_is_served_by_range(http, format):
         assert http.get(url, headers={"Range": "bytes=0-1", "If-Range": '"another"'}).status_code == 200
     http.patch(f"{stored}/layers/bar", json={"animate": None})
     assert set(places(http.get(url, headers={"Range": "bytes=0-"}).content)) == {0}
+
+
+@pytest.mark.parametrize("format", ["mp4", "webm"])
+def test_a_strong_etag_names_the_bytes(http, format):
+    stored = http.post("/v1/scenes", json=SCENE).headers["location"]
+    whole = http.get(url := f"{stored}/image?format={format}")
+    tag = whole.headers["etag"]
+    assert whole.headers.get("accept-ranges") == "bytes"
+    assert tag.endswith(f'.{hashlib.sha256(whole.content).hexdigest()[:16]}"')
+    of_other_bytes, part = f'{tag[:-17]}{"0" * 16}"', {"Range": "bytes=4-"}
+    for headers, status in [
+        (part | {"If-Range": tag}, 206),
+        (part | {"If-Range": of_other_bytes}, 200),
+        (part | {"If-Range": f"W/{tag}"}, 200),
+        (part | {"If-Match": tag}, 206),
+        (part | {"If-Match": of_other_bytes}, 412),
+        (part | {"If-None-Match": tag}, 304),
+        (part | {"If-None-Match": of_other_bytes}, 206),
+        ({"If-None-Match": tag}, 304),
+    ]:
+        answer = http.get(url, headers=headers)
+        assert (answer.status_code, answer.headers.get("etag", tag)) == (status, tag), headers
+
+
+@pytest.mark.parametrize("format", ["png", "jpeg", "avif", "gif"])
+def test_other_pictures_have_a_weak_etag(http, format):
+    stored = http.post("/v1/scenes", json=SCENE).headers["location"]
+    link = http.post(f"{stored}/links", json={"format": format}).json()["path"]
+    for url in link, f"{stored}/image?format={format}":
+        assert (tag := http.get(url).headers["etag"]).startswith('W/"')
+        assert http.get(url, headers={"If-None-Match": tag}).status_code == 304
+
+
+def test_replicas_with_unequal_cores_serve_the_same_video(tmp_path):
+    if sys.platform != "linux" or len(cores := os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs Linux and two cores")
+    photo = {"image": noise(30, 40, 3), "width": 640, "height": 480, "animate": {"x": [[0, 0], [1, -99]]}}
+    with Compositor(data_dir=tmp_path) as c:
+        board = c.create_scene({"width": 512, "height": 384, "fps": 8, "layers": [photo]})
+    on_one = ("taskset", "-c", str(min(cores)), *COMMAND)
+    with Server(tmp_path) as large, Server(tmp_path, command=on_one) as small:
+        for format in "mp4", "webm":
+            url = f"/v1/scenes/{board.id}/image?format={format}"
+            first = large.http.get(url, headers={"Range": "bytes=0-999"})
+            rest = small.http.get(url, headers={"Range": "bytes=1000-", "If-Range": first.headers["etag"]})
+            assert rest.status_code == 206
+            assert first.content + rest.content == large.http.get(url).content
+
+
+@pytest.mark.parametrize("format", ["mp4", "webm"])
+@pytest.mark.parametrize("pause", [0, 1, 8, 9, 10])
+def test_a_gif_with_a_pause_is_as_long_a_video(tmp_path, format, pause):
+    first, *rest = (Image.fromarray(np.roll(noise(8, 8).repeat(8, 0).repeat(8, 1), n, 1)) for n in range(11))
+    delays = [2000 if n == pause else 50 for n in range(11)]
+    gif = saved(first, "GIF", save_all=True, append_images=rest, duration=delays)
+    with Compositor() as c:
+        c.animate({"layers": [{"image": gif}]}, tmp_path / f"a.{format}")
+    with av.open(tmp_path / f"a.{format}") as video:
+        assert video.duration == 2_500_000
+        assert [frame.time for frame in video.decode(video=0)] == pytest.approx(
+            np.cumsum([0, *delays[:-1]]) / 1000
+        )
+
+
+@pytest.mark.parametrize("duration", [1, 1.01, 1.12, 1.23, 1.34])
+def test_a_video_at_a_steady_rate_keeps_its_length_and_its_b_frames(tmp_path, duration):
+    photo = {"image": noise(8, 8, 3), "width": 128, "height": 64, "animate": {"x": [[0, 0], [2, -20]]}}
+    scene = {"width": 64, "height": 64, "fps": 10, "duration": duration, "layers": [photo]}
+    with Compositor() as c:
+        c.animate(scene, tmp_path / "a.mp4")
+    with av.open(tmp_path / "a.mp4") as video:
+        assert video.streams.video[0].codec_context.has_b_frames
+        assert video.duration / 1e6 == pytest.approx(duration, abs=0.001)
 
 
 def test_an_edit_is_checked_at_its_keyframes(session):
