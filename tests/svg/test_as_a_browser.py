@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter
 
 from compositor.errors import InvalidInput
 from tests.assets.helpers import picture
-from tests.svg.features import DRAWN, REFUSED, ROOTS, document
+from tests.svg.features import DRAWN, REFUSED, ROOTS, document, filtered
 
 
 def mismatch(ours, theirs):
@@ -29,6 +29,24 @@ def mismatch(ours, theirs):
 def test_a_feature(as_chromium, name):
     data = document([DRAWN[name]])
     assert mismatch(picture(data), as_chromium(data)) <= 1
+
+
+@pytest.mark.parametrize("name", ["BackgroundImage", "BackgroundAlpha", "FillPaint", "StrokePaint", "later"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        '<feFlood flood-opacity="0"/><feBlend in="SourceGraphic" in2="NAME"/>',
+        '<feFlood flood-color="blue" flood-opacity=".2"/><feMerge><feMergeNode in="NAME"/></feMerge>',
+        '<feColorMatrix type="hueRotate" values="90"/><feDropShadow in="NAME"/><feOffset result="later"/>',
+        '<feOffset dx="9" result="NAME"/><feFlood/><feOffset in="NAME"/>',
+    ],
+    ids=["blend", "merge", "shadow", "defined"],
+)
+def test_an_input_that_no_step_made_is_the_last_result(as_chromium, name, steps):
+    data = document([f'<g fill-opacity=".4">{filtered(steps.replace("NAME", name))}</g>'])
+    ours, theirs = picture(data), as_chromium(data)
+    assert abs(int(ours[..., 3].max()) - theirs[..., 3].max().item()) <= 1
+    assert mismatch(ours, theirs) <= 1
 
 
 @pytest.mark.parametrize("root", ROOTS)

@@ -2,6 +2,7 @@
 
 import math
 from copy import deepcopy
+from itertools import product
 from xml.etree.ElementTree import Element
 
 from fontTools.misc.transform import Transform
@@ -19,11 +20,11 @@ _UPRIGHT_ONLY = (
 
 def mend(element: Element) -> None:
     """Changes a `filter`."""
+    _connect(element)
     steps: list[Element] = []
     for at, step in enumerate(element):
-        before = steps[-1].attrib.setdefault("result", f"step {at}") if steps else "SourceGraphic"
         if step.tag == "feDropShadow":  # It takes the colour for linear light.
-            steps += _drop_shadow(step, step.get("in", before), f"shadow {at}")
+            steps += _drop_shadow(step, f"shadow {at}")
         elif step.tag == "feMorphology":
             steps += _morphology(step)
         else:
@@ -37,10 +38,22 @@ def mend(element: Element) -> None:
     element[:] = steps
 
 
-def _drop_shadow(step: Element, source: str, name: str) -> list[Element]:
+def _connect(element: Element) -> None:
+    """Names every input and result. To a browser `BackgroundImage` or `FillPaint` is as any unknown name: the last result."""
+    known, last = {name: name for name in ("SourceGraphic", "SourceAlpha")}, "SourceGraphic"
+    for at, step in enumerate(element):
+        for part, name in product(step.iter(), ("in", "in2")):
+            part.set(name, known.get(part.get(name, ""), last))
+        last = f"step {at}"
+        if given := step.get("result"):
+            known[given] = last
+        step.set("result", last)
+
+
+def _drop_shadow(step: Element, name: str) -> list[Element]:
     shared = {key: value for key, value in step.items() if key in _OF_EVERY_STEP}
     paint = {key: value for key, value in step.items() if key.startswith("flood")}
-    result = {"result": step.attrib["result"]} if "result" in step.attrib else {}
+    source, result = step.attrib["in"], {"result": step.attrib["result"]}
     return [
         Element("feGaussianBlur", shared | {"in": source}, stdDeviation=step.get("stdDeviation", "2")),
         Element("feOffset", shared, dx=step.get("dx", "2"), dy=step.get("dy", "2"), result=name),
@@ -55,7 +68,7 @@ def _morphology(step: Element) -> list[Element]:
     if min(numbers_in(step.get("radius", "")) or [0]) <= 0:
         return [Element("feOffset", step.attrib)]
     shared = {key: value for key, value in step.items() if key in (*_OF_EVERY_STEP, "operator")}
-    result = {"result": step.attrib.pop("result")} if "result" in step.attrib else {}
+    result = {"result": step.attrib.pop("result")}
     return [
         step,
         Element("feMorphology", shared, radius="0.001"),
