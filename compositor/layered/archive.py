@@ -4,10 +4,9 @@ import io
 from collections.abc import Mapping
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from compositor.errors import DamagedFile, LimitExceeded, UnsupportedFile
+from compositor.assets.formats.zips import open_entry, open_zip
+from compositor.errors import DamagedFile, LimitExceeded
 from compositor.settings import Settings
-
-_ENCRYPTED = 1
 
 
 class Archive:
@@ -15,7 +14,7 @@ class Archive:
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self.settings = settings
-        self._zip = ZipFile(io.BytesIO(data))
+        self._zip = open_zip(data)
         self.names = {entry.filename: entry for entry in self._zip.infolist()}
         self.comment = self._zip.comment
         self._read: dict[str, bytes] = {}
@@ -29,9 +28,6 @@ class Archive:
     def _unpack(self, name: str, limit_name: str) -> bytes:
         if (entry := self.names.get(name)) is None:
             raise DamagedFile(f"the zip has no file named {name[:200]!r}")
-        # Python bounds the output of no other method.
-        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or entry.flag_bits & _ENCRYPTED:
-            raise UnsupportedFile(f"{name[:200]!r} is encrypted, or packed by another method than deflate")
         self._unpacked += entry.file_size
         for what, size, setting in (
             (repr(name[:200]), entry.file_size, limit_name),
@@ -39,8 +35,8 @@ class Archive:
         ):
             if size > (limit := getattr(self.settings, setting)):
                 raise LimitExceeded(f"{what} unpacks to more than {limit:,} bytes ({setting})")
-        with self._zip.open(entry) as file:
-            return file.read(entry.file_size)  # With no size, it would inflate past what the entry claims.
+        with open_entry(self._zip, entry) as file:
+            return file.read(entry.file_size)
 
 
 def write_zip(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:

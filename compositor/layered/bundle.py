@@ -10,6 +10,7 @@ from typing import Any
 from compositor.assets.source import Resolver, Source
 from compositor.errors import MissingFile, UnsupportedFile
 from compositor.layered.archive import Archive, write_zip
+from compositor.layered.draft import Draft
 from compositor.layered.location import without_location
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
@@ -23,7 +24,7 @@ _COMMENT = b"Compositor scene, format 2"
 _EXPORTED = re.compile(r"scene\.json|assets/[0-9a-f]{64}\.[\w-]+")
 
 
-def read_bundle(archive: Archive) -> dict[str, Any]:
+def read_bundle(archive: Archive, draft: Draft) -> dict[str, Any]:
     # Zipping a folder puts the folder's name before every file's.
     found = [name for name in archive.names if posixpath.basename(name) == _SCENE]
     if not found:
@@ -37,9 +38,19 @@ def read_bundle(archive: Archive) -> dict[str, Any]:
         return archive.read(name)
 
     document = read_json(archive.read(scene_name, "max_scene_bytes"), archive.settings)
+    _check_layers(document, draft)
     if not archive.comment and all(map(_EXPORTED.fullmatch, archive.names)):
         document = json.loads(from_first_format(json.dumps(document)))
     return map_files(document, unpacked)
+
+
+def _check_layers(document: dict[str, Any], draft: Draft) -> None:
+    """Before the document is walked for its files. It is validated only after that."""
+    level, count = [document], 0
+    while level:
+        lists = [each["layers"] for each in level if type(each) is dict and type(each.get("layers")) is list]
+        draft.check_layers(count := count + sum(map(len, lists)))
+        level = [layer for layers in lists for layer in layers]
 
 
 def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Source], str]) -> bytes:

@@ -50,8 +50,8 @@ def import_file(data: bytes, settings: Settings, approximate: bool = False) -> I
 
         with reading("zip"):
             files = archive.Archive(data, settings)
-            is_openraster = openraster.STACK in files.names
-            scene = openraster.read_openraster(files, draft) if is_openraster else bundle.read_bundle(files)
+            read = openraster.read_openraster if openraster.STACK in files.names else bundle.read_bundle
+            scene = read(files, draft)
     else:
         raise UnsupportedFile("the file is not a PSD, PSB, OpenRaster file or scene zip")
     if not approximate and (shown := [each for each, shows in draft.unsupported.items() if shows]):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _IN_IDAT = 1
+_MOST_BOXES = 200_000  # Side by side. A photo has some hundreds.
 _ESSENTIAL = (b"av1C", b"hvcC", b"irot", b"imir", b"clap")
 
 
@@ -34,8 +35,10 @@ class Item:
 
 def boxes(data: bytes | bytearray | memoryview) -> Iterator[tuple[bytes, memoryview]]:
     """Each box's kind and body. The last may be cut short."""
-    view, start = memoryview(data), 0
+    view, start, count = memoryview(data), 0, 0
     while start + 8 <= len(view):
+        if (count := count + 1) > _MOST_BOXES:
+            raise ValueError(f"it has more than {_MOST_BOXES:,} boxes")
         size, kind = struct.unpack_from(">I4s", view, start)
         header = 16 if size == 1 else 8
         size = int.from_bytes(view[start + 8 : start + 16]) if size == 1 else size or len(view) - start

@@ -3,18 +3,19 @@
 import io
 import math
 import re
-import zipfile
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.color.spaces import LINEAR
 from compositor.assets.formats.reader import Reader
+from compositor.assets.formats.zips import open_entry, open_zip
 from compositor.errors import InvalidInput, UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.npy import read_header
 
+_LONGEST_HEADER = 1 << 14  # NumPy takes less, but first reads all that a header claims.
 _PFM_HEADER = re.compile(rb"P([Ff])\s+(\d+)\s+(\d+)\s+([-+.\deE]+)\r?\s")
 
 
@@ -34,7 +35,7 @@ class Npy(Reader):
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data = data
-        self._read_header(io.BytesIO(data), len(data))
+        self._read_header(data[:_LONGEST_HEADER], len(data))
 
     def samples(self) -> NDArray[Any]:
         array = np.frombuffer(self._content(), self._dtype, offset=self._start).reshape(
@@ -48,8 +49,8 @@ class Npy(Reader):
     def _content(self) -> bytes:
         return self._data
 
-    def _read_header(self, file: IO[bytes], length: int) -> None:
-        shape, fortran, self._dtype = read_header(file)
+    def _read_header(self, start: bytes, length: int) -> None:
+        shape, fortran, self._dtype = read_header(file := io.BytesIO(start))
         self._shape, self._start = image_shape(shape, self._dtype), file.tell()
         self._order: Any = "F" if fortran else "C"
         if length - self._start != math.prod(shape) * self._dtype.itemsize:
@@ -62,17 +63,17 @@ class Npz(Npy):
     name, media_type = "npz", "application/x-npz"
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self._archive = open_zip(data)
         self._member, *others = self._archive.infolist()
         if others:
             raise UnsupportedFile(
                 f"this npz file holds {1 + len(others)} arrays; save the one to use by itself"
             )
-        with self._archive.open(self._member) as file:
-            self._read_header(file, self._member.file_size)
+        with open_entry(self._archive, self._member) as file:
+            self._read_header(file.read(_LONGEST_HEADER), self._member.file_size)
 
     def _content(self) -> bytes:
-        with self._archive.open(self._member) as file:
+        with open_entry(self._archive, self._member) as file:
             return file.read(self._member.file_size)
 
 

@@ -11,6 +11,7 @@ from compositor.assets.animation import Timing
 from compositor.assets.color import to_srgb
 from compositor.assets.formats.heif import check_avif_size, profile_in
 from compositor.assets.formats.pillow import PillowReader, samples_of
+from compositor.assets.formats.reader import check_parts
 from compositor.settings import Settings
 from compositor.util.heif import Box, boxes, find
 from compositor.util.pixels import Pixels
@@ -27,6 +28,7 @@ class AvifSequence(PillowReader):
         self._track = find(data, b"moov", b"trak")
         self._samples = find(self._track, b"mdia", b"minf", b"stbl")
         check_avif_size(struct.unpack(">HxxHxx", find(self._track, b"tkhd")[-8:]), settings)
+        check_parts(int.from_bytes(find(self._samples, b"stsz")[8:12]))
         super().__init__(data, settings)
         entry = find(find(self._samples, b"stsd")[8:], b"av01")[_BEFORE_PROPERTIES:]
         self.profile = profile_in([Box(kind, bytes(body)) for kind, body in boxes(entry)])

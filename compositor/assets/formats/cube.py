@@ -1,17 +1,18 @@
 """A `.cube` colour lookup table, as an image: red runs along a row, and green and then blue run down the rows."""
 
-import io
 import re
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.assets.formats.reader import Reader
+from compositor.assets.formats.reader import Reader, limited
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
 
-_KEYWORD = re.compile(rb"^[ \t]*(LUT_\w+|DOMAIN_M\w+)[ \t]+([^#\r\n]*)", re.MULTILINE)
+_KEYWORD = re.compile(rb"^[ \t]*(LUT_\w+|DOMAIN_M\w+)[ \t]+([^#\n]{0,200})", re.MULTILINE)
+_ROW = re.compile(rb"^[ \t]*(?!TITLE|LUT_|DOMAIN_)[^\s#][^#\n]{0,200}", re.MULTILINE)
 _USUAL = {b"DOMAIN_MIN": [0] * 3, b"DOMAIN_MAX": [1] * 3, b"LUT_3D_INPUT_RANGE": [0, 1]}
 _LONGEST_SIDE = 129
 
@@ -21,7 +22,7 @@ class Cube(Reader):
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
-        stated = {key: [*map(float, values.split())] for key, values in _KEYWORD.findall(self._data)}
+        stated = {line[1]: [*map(float, line[2].split())] for line in limited(_KEYWORD.finditer(self._data))}
         if b"LUT_1D_SIZE" in stated:
             raise UnsupportedFile("the .cube file has a 1D table; export it as 3D, or use `curves`")
         if any(stated.get(key, usual) != usual for key, usual in _USUAL.items()):
@@ -31,6 +32,8 @@ class Cube(Reader):
         self.size = side, side * side
 
     def samples(self) -> NDArray[Any]:
-        text = io.StringIO(self._data.decode("latin-1"))
-        rows = np.loadtxt(text, np.float32, comments=("#", "TITLE", "LUT_", "DOMAIN_"))
+        count = self.size[0] * self.size[1]
+        rows = np.loadtxt((line[0] for line in islice(_ROW.finditer(self._data), count + 1)), np.float32)
+        if rows.shape != (count, 3):
+            raise ValueError(f"its table is not of {count:,} colours")
         return np.nan_to_num(rows).reshape(*self.size[::-1], 3)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Cel, Disposal, composed
-from compositor.assets.formats.reader import Reader, check_pixels, listed
+from compositor.assets.formats.reader import Reader, check_parts, check_pixels, limited
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
@@ -22,6 +22,7 @@ _AFTERWARDS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
 _LOOPS = (b"\x0bNETSCAPE2.0\x03\x01", b"\x0bANIMEXTS1.0\x03\x01")
 # Nearly all blocks are full, and this skips them quickly.
 _FULL_BLOCKS = re.compile(rb"(?:\xff.{255}|\xfe.{254})++", re.DOTALL)
+_BLOCK_START = re.compile(rb"[!,;]")
 _PROFILE = b"\x0bICCRGBG1012"
 
 
@@ -40,10 +41,10 @@ class Gif(Reader):
         return next(composed([self._first], self.size))
 
     def cels(self) -> tuple[list[Cel], int]:
-        return listed(self._read()), self._plays
+        return list(limited(self._read())), self._plays
 
     def _read(self) -> Iterator[Cel]:
-        data, control = self._data, bytes(4)
+        data, control, extensions = self._data, bytes(4), 0
         shared, at = _palette_at(data, 13, data[10])
         while at < len(data) and data[at] != _END:
             if data[at] == _IMAGE:
@@ -61,12 +62,15 @@ class Gif(Reader):
                 control = bytes(4)
             elif data[at] == _EXTENSION:
                 start, at = at + 2, _end_of_blocks(data, at + 2)
+                check_parts(
+                    (extensions := extensions + 1) // 2
+                )  # A frame may have a comment beside its control.
                 if data[start - 1 : start] == bytes([_CONTROL]):
                     control = data[start + 1 : start + 5]
                 elif data[start - 1 : start] == bytes([_APPLICATION]):
                     self._note(data[start:at])
             else:
-                at += 1
+                at = found.start() if (found := _BLOCK_START.search(data, at)) else len(data)
 
     def _note(self, blocks: bytes) -> None:
         if blocks.startswith(_LOOPS):

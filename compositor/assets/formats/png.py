@@ -20,7 +20,7 @@ from compositor.assets.color import Profile, to_srgb
 from compositor.assets.color.spaces import PRIMARIES, TRANSFERS, ColorSpace, numbered, space_of
 from compositor.assets.color.transfer import decode_srgb, power
 from compositor.assets.formats.exif import orientation_of
-from compositor.assets.formats.reader import Reader, listed
+from compositor.assets.formats.reader import Reader, limited
 from compositor.encode.png import SIGNATURE, chunk
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
@@ -52,7 +52,7 @@ class Png(Reader):
     name, media_type = "PNG", "image/png"
 
     def __init__(self, data: bytes, settings: Settings) -> None:
-        self._chunks = listed(_chunks(data))
+        self._chunks = list(limited(_chunks(data)))
         self._first = {part.kind: part.body for part in reversed(self._chunks) if not part.is_cut}
         if b"IHDR" not in self._first:
             raise EOFError("it has no header")

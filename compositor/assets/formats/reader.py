@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
 Part = TypeVar("Part")
-_MOST_PARTS = 200_000
+MOST_PARTS = 200_000
 
 
 class Reader(ABC):
@@ -75,12 +74,16 @@ def check_samples(count: int, settings: Settings) -> None:
         raise LimitExceeded(f"the file's channels hold {count:,} samples; the limit is {limit:,}")
 
 
-def listed(parts: Iterable[Part]) -> list[Part]:
-    """A file's chunks or frames. A few bytes make one, and each takes far more than that to keep."""
-    some = list(islice(parts, _MOST_PARTS + 1))
-    if len(some) > _MOST_PARTS:
-        raise LimitExceeded(f"the file has more than {_MOST_PARTS:,} frames or chunks")
-    return some
+def check_parts(count: int) -> None:
+    """Of a file's chunks or frames. A few bytes make one, and each takes far more than that to read and keep."""
+    if count > MOST_PARTS:
+        raise LimitExceeded(f"the file has more than {MOST_PARTS:,} frames or chunks")
+
+
+def limited(parts: Iterable[Part]) -> Iterator[Part]:
+    for count, part in enumerate(parts, 1):
+        check_parts(count)
+        yield part
 
 
 def widened(samples: NDArray[Any], bits: int) -> NDArray[Any]:

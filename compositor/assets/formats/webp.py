@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from compositor.assets.animation import Cel, composed
 from compositor.assets.formats.exif import orientation_in
-from compositor.assets.formats.reader import Reader, listed
+from compositor.assets.formats.reader import Reader, limited
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 from compositor.util.riff import HAS_ALPHA, chunk, chunks, extended_header, riff
@@ -26,7 +26,7 @@ class WebP(Reader):
     def __init__(self, data: bytes, settings: Settings) -> None:
         end = 8 + int.from_bytes(data[4:8], "little")
         self._content, self._is_whole = memoryview(data)[12:end], len(data) >= end
-        self._first = first = dict(reversed(listed(chunks(self._content))))
+        self._first = first = dict(reversed([*limited(chunks(self._content))]))
         self.size = _size_at(first[b"VP8X"], 4) if b"ANMF" in first else _coded_size(first)
         self.profile = bytes(first.get(b"ICCP", b"")) or None
         self.orientation = orientation_in(bytes(first.get(b"EXIF", b"")), bytes(first.get(b"XMP ", b"")))

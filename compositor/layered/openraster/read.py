@@ -1,10 +1,11 @@
 """An OpenRaster file as a scene."""
 
 import re
-from xml.etree import ElementTree
+from itertools import count
 from xml.etree.ElementTree import Element
 
 from compositor.assets.formats import open_image
+from compositor.assets.formats.markup import parse_xml
 from compositor.errors import DamagedFile, blaming
 from compositor.layered.archive import Archive
 from compositor.layered.draft import Draft, Fields, given
@@ -14,25 +15,29 @@ STACK = "stack.xml"
 
 
 def read_openraster(archive: Archive, draft: Draft) -> Fields:
-    # Expat reads no external entity, and stops internal ones that multiply.
-    image = ElementTree.fromstring(archive.read(STACK, "max_scene_bytes"))
+    layers = count(-1)  # The image and its stack are not layers.
+
+    def check(name: str, _before: int, depth: int) -> None:
+        if "}" not in name:
+            draft.check_layers(next(layers))
+            draft.check_depth(depth - 2)
+
+    image = parse_xml(archive.read(STACK, "max_scene_bytes"), check)
     if (root := image.find("stack")) is None or not {"w", "h"} <= set(image.attrib):
         raise DamagedFile(f"the OpenRaster file's {STACK} lacks the size or the layers")
     width, height = int(image.attrib["w"]), int(image.attrib["h"])
     draft.check_canvas(width, height)
-    draft.check_layers(sum(not each.tag.startswith("{") for each in root.iter()) - 1)
 
-    def children(stack: Element, shown: bool, depth: int) -> list[Fields]:
-        draft.check_depth(depth)
+    def children(stack: Element, shown: bool) -> list[Fields]:
         # The file lists them from the top down. Editors keep their own notes under other namespaces.
-        return [layer(child, shown, depth) for child in reversed(stack) if not child.tag.startswith("{")]
+        return [layer(child, shown) for child in reversed(stack) if not child.tag.startswith("{")]
 
-    def layer(element: Element, shown: bool, depth: int) -> Fields:
+    def layer(element: Element, shown: bool) -> Fields:
         layer_id = draft.new_id(element.get("name") or element.tag)
         visible = element.get("visibility") != "hidden"
         fields, missing = _appearance(element)
         if element.tag == "stack":
-            fields["layers"] = children(element, shown and visible, depth + 1)
+            fields["layers"] = children(element, shown and visible)
         elif element.tag == "layer":
             with blaming(layer_id, "image"):
                 fields["image"] = archive.read(element.get("src", ""))
@@ -46,7 +51,7 @@ def read_openraster(archive: Archive, draft: Draft) -> Fields:
         return {"id": layer_id, **fields, **given(visible=visible)}
 
     in_light = {"blend_space": "linear"} if _is_in_linear_light(image) else {}
-    return {"width": width, "height": height, **in_light, "layers": children(root, True, 0)}
+    return {"width": width, "height": height, **in_light, "layers": children(root, True)}
 
 
 def _is_in_linear_light(image: Element) -> bool:

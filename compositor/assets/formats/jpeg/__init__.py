@@ -15,7 +15,6 @@ from compositor.assets.formats.exif import camera_space
 from compositor.assets.formats.jpeg.depth import find_depth
 from compositor.assets.formats.jpeg.segments import FRAMES, check_scans, padded, segments
 from compositor.assets.formats.pillow import PillowReader, samples_of
-from compositor.assets.formats.reader import listed
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
@@ -77,7 +76,7 @@ def _if_whole(data: bytes, size: tuple[int, int]) -> NDArray[Any]:
     Told to press on, libjpeg paints what is lost grey and says nothing. So the file is decoded twice, with different
     bytes after each run of its data. If those show in the picture, the decoder ran out of the file's own.
     """
-    parts = listed(segments(data))
+    parts = list(segments(data))
     check_scans(parts)
     first, second = (JpegImageFile(io.BytesIO(padded(parts, filler * 8))) for filler in (b"\0", b"\xb6"))
     for image in first, second:

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from compositor.assets.formats.jpeg.segments import APP1, FRAMES, segments
-from compositor.assets.formats.reader import listed
 
 _XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
 _EXTENDED_HEADER = len(_EXTENDED_XMP) + 40  # An id, the whole length, and this part's place in it.
@@ -27,7 +26,7 @@ class Found(NamedTuple):
 
 
 def find_depth(data: bytes) -> Found | None:
-    header = listed(takewhile(lambda segment: segment.marker not in FRAMES, segments(data)))
+    header = list(takewhile(lambda segment: segment.marker not in FRAMES, segments(data)))
     notes = [bytes(segment.body) for segment in header if segment.marker == APP1]
     if any(b"/depthmap" in note for note in notes):
         elements = [element for packet in _packets(notes) for element in packet.iter()]
@@ -75,7 +74,7 @@ def _dynamic_depth(data: bytes, elements: list[Element]) -> Found | None:
     lengths = [int(_value(item, f"{_ITEM}Length") or 0) for item in items]
     while index > 1 and not lengths[index]:  # It shares the file before it.
         index -= 1
-    after_photo = listed(segments(data))[-1].end + int(_value(items[0], f"{_ITEM}Padding") or 0)
+    after_photo = list(segments(data))[-1].end + int(_value(items[0], f"{_ITEM}Padding") or 0)
     # A gain map may have been put in before them, or a video after them.
     places = len(data) - sum(lengths[index:]), after_photo + sum(lengths[1:index])
     starts = [start for start in places if start >= after_photo and data.startswith(_IMAGE_STARTS, start)]
@@ -84,7 +83,7 @@ def _dynamic_depth(data: bytes, elements: list[Element]) -> Found | None:
 
 def _apple_s(data: bytes) -> Found | None:
     """It is one of the JPEGs that follow the photo, and its own XMP says so."""
-    after_photo = listed(segments(data))[-1].end
+    after_photo = list(segments(data))[-1].end
     if not (mark := _APPLE.search(data, after_photo)):
         return None
     starts = [found.start() for found in _JPEG_START.finditer(data, after_photo, mark.start())]

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
 
+from compositor.assets.formats.reader import check_parts
+
 FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 SCAN, END, APP1 = 0xDA, 0xD9, 0xE1
 _RESTART_INTERVAL = 0xDD
@@ -24,8 +26,9 @@ class Segment(NamedTuple):
 
 def segments(data: bytes) -> Iterator[Segment]:
     """Those that are whole, up to the end mark. Stray bytes between them are left out."""
-    view, found = memoryview(data), _MARKER.search(data)
+    view, found, number = memoryview(data), _MARKER.search(data), 0
     while found:
+        check_parts(number := number + 1)
         marker, start = found[0][1], found.end()
         if marker == END:
             yield Segment(END, view[:0], view[:0], start)

@@ -8,7 +8,7 @@ from compositor.util.watch import checkpoint
 SECONDS = 20
 MAX_DEPTH = 200
 MAX_ELEMENTS = 1_000_000
-"""Once each `use` has been replaced by what it shows. It is resvg's limit too."""
+"""In the file, and again once each `use` has been replaced by what it shows. It is resvg's limit too."""
 
 
 class Deadline:

@@ -28,8 +28,6 @@ class Node:
     """From its own user space to its parent's."""
     inner: Transform = Identity
     """From its children's space to its own."""
-    count: int = 1
-    """Of it and all that it shows."""
     refusal: tuple[NotDrawn, Box] | None = None
     """Why it is left out, and a box that would hold it."""
     is_tied_to_canvas: bool = False

@@ -43,6 +43,7 @@ class Rewriter:
         self._patterns: set[str] = set()
         """The paints that refer to one."""
         self._open: set[Element] = set()
+        self._counts: dict[Element, int] = {}
 
     def node(self, element: Element, parent: Style, use: Element | None = None) -> Node | None:
         """None if it shows nothing. `use` is the written element that calls it up."""
@@ -107,9 +108,6 @@ class Rewriter:
             self._set_text(self, element, style, node.written)
         else:
             strokes.measure_dashes(node)
-        node.count += sum(child.count for child in node.children)
-        if node.count > limits.MAX_ELEMENTS:
-            raise LimitExceeded(f"the SVG file shows more than {limits.MAX_ELEMENTS:,} elements")
         effects.add_effects(node, self, is_root=element is self._root)
         has_pattern = not self._patterns.isdisjoint(map(node.written.get, ("fill", "stroke")))
         is_tied = strokes.is_fixed(node) or has_pattern or "filter" in node.written.attrib
@@ -127,10 +125,22 @@ class Rewriter:
         return written
 
     def _add_children(self, node: Node, container: Element, style: Style) -> None:
+        if self._count(node.source) > limits.MAX_ELEMENTS:
+            raise LimitExceeded(f"the SVG file shows more than {limits.MAX_ELEMENTS:,} elements")
         for element in foreign.chosen(node.source) if node.source.tag == "switch" else node.source:
             if child := self.node(element, style):
                 node.children.append(child)
                 container.append(child.written)
+
+    def _count(self, element: Element) -> int:
+        """Of it and all that it may show, before any of that is written."""
+        if element not in self._counts:
+            self._counts[element] = 1  # It may lead back to itself.
+            inside = [child for child in element if child.tag in _DISPLAYED]
+            if element.tag == "use" and (name := unquote(link_of(element)[1:])) in self._by_id:
+                inside = [self._by_id[name]]
+            self._counts[element] += sum(map(self._count, inside))
+        return self._counts[element]
 
     def _fill_viewport(self, node: Node, use: Element | None) -> None:
         """The viewport gets an element of its own, inside a group that has the effects."""

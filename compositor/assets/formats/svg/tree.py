@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from compositor.assets.formats import READABLE
-from compositor.assets.formats.svg.limits import MAX_DEPTH
+from compositor.assets.formats.markup import parse_xml
+from compositor.assets.formats.svg import limits
 from compositor.errors import DamagedFile, LimitExceeded, UnsupportedFile
 from compositor.settings import Settings
 
@@ -32,8 +33,7 @@ def parse_svg(data: bytes, settings: Settings) -> Element:
     data = data.lstrip()
     stated = _ENCODING.match(data)  # Expat itself reads no multi-byte encoding but Unicode's.
     try:
-        # Expat reads no external entity, and stops internal ones that multiply.
-        root = ElementTree.fromstring(data.decode(stated[1].decode()) if stated else data)
+        root = parse_xml(data.decode(stated[1].decode()) if stated else data, _check_element)
     except ElementTree.ParseError:
         if b"<svg" in data and b"<html" not in data:
             raise
@@ -41,13 +41,16 @@ def parse_svg(data: bytes, settings: Settings) -> Element:
     if local_name(root) != "svg":
         kind = "a gzip archive" if is_packed else "HTML" if b"<html" in data.lower() else "XML or text"
         raise UnsupportedFile(f"this is {kind}, and not {READABLE}")
-    level = [root]
-    for _ in range(MAX_DEPTH + 1):
-        for element in level:
-            element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
-        if not (level := [child for element in level for child in element]):
-            return root
-    raise LimitExceeded(f"the SVG file nests more than {MAX_DEPTH} deep")
+    for element in root.iter():
+        element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
+    return root
+
+
+def _check_element(_name: str, before: int, depth: int) -> None:
+    if before >= limits.MAX_ELEMENTS:
+        raise LimitExceeded(f"the SVG file has more than {limits.MAX_ELEMENTS:,} elements")
+    if depth > limits.MAX_DEPTH:
+        raise LimitExceeded(f"the SVG file nests more than {limits.MAX_DEPTH} deep")
 
 
 def local_name(element: Element) -> str:
