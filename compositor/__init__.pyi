@@ -1,6 +1,6 @@
 from .batch.cluster import on_ray as on_ray
+from .batch.jobs import Report as Report
 from .batch.processes import on_processes as on_processes
-from .batch.run import Report as Report
 from .errors import Busy as Busy
 from .errors import CompositorError as CompositorError
 from .errors import Conflict as Conflict
@@ -15,6 +15,7 @@ from .errors import TimedOut as TimedOut
 from .errors import TooLarge as TooLarge
 from .errors import Unauthorized as Unauthorized
 from .errors import Unavailable as Unavailable
+from .errors import UnreachableFile as UnreachableFile
 from .errors import Unreadable as Unreadable
 from .errors import Unsupported as Unsupported
 from .errors import UnsupportedFeatures as UnsupportedFeatures

@@ -67,6 +67,12 @@ class MissingFile(InvalidInput):
     title = "A file is missing"
 
 
+class UnreachableFile(MissingFile):
+    """It may well exist, but its server, its folder or a setting keeps it out of reach."""
+
+    title = "A file is out of reach"
+
+
 class LimitExceeded(InvalidInput):
     title = "Past a limit"
 

@@ -14,7 +14,7 @@ from PIL.Image import Image
 from xxhash import xxh3_128_digest
 
 from compositor.assets.source import Source, asset_id
-from compositor.errors import Conflict, InvalidInput, MissingFile, TooLarge
+from compositor.errors import Conflict, InvalidInput, MissingFile, TooLarge, UnreachableFile
 from compositor.scene.values import FileLike
 
 _SECOND_NS = 10**9
@@ -135,4 +135,5 @@ def _unopened(path: str | Path, error: OSError | ValueError) -> MissingFile:
         if "://" in name
         else getattr(error, "strerror", error)
     )
-    return MissingFile(f"cannot open {name[:500]!r}: {reason}")
+    is_absent = isinstance(error, FileNotFoundError) and Path(path).parent.is_dir()
+    return (MissingFile if is_absent else UnreachableFile)(f"cannot open {name[:500]!r}: {reason}")

@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 
 import ray
 
-from compositor.batch.folder import LEDGER
 from compositor.batch.helper import keep_mesa_to_one_core, own_worker
 from compositor.batch.jobs import Job, Outcome, Recipe
+from compositor.batch.ledger import LEDGER
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings

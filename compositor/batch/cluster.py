@@ -13,7 +13,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from compositor.batch.folder import clear_partial_files
 from compositor.batch.jobs import Executor, Job, Outcome, Recipe
 from compositor.errors import Unavailable, needing
 
@@ -40,7 +39,6 @@ def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]
         crew = _Crew(ray, replace(recipe, settings=recipe.settings.model_copy(update=for_actors)))
         finish.callback(crew.dismiss)
         yield from crew.run(iter(jobs))
-    clear_partial_files(recipe.folder)  # Those of dead actors.
 
 
 class _Crew:

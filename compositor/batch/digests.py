@@ -1,62 +1,94 @@
-"""Hashes all that a picture is made from, the content of its files too, so that a later run knows what has changed."""
+"""Fixes one version of each file that a picture is made from, and hashes it all for the picture's receipt."""
 
 from collections.abc import Hashable
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from pydantic_core import to_json
 from xxhash import xxh3_128_hexdigest
 
-from compositor.assets.local import LocalFiles, is_asset_id
+from compositor.assets.local import is_asset_id
+from compositor.assets.source import Resolver, Source
 from compositor.batch.jobs import Recipe
 from compositor.scene.document import Layer, Scene
-from compositor.scene.files import Change, map_files
+from compositor.scene.files import files_in, map_files
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
+from compositor.sdk.backend import Checked
+
+
+class _Pinned(NamedTuple):
+    layer: Layer
+    """It names its files by id."""
+    digest: str
+    files: dict[str, Source]
 
 
 class Digests:
-    """Threads may share one."""
+    """The template's files are read once, so an edit to one does not reach a running batch. Threads may share one."""
 
-    def __init__(self, recipe: Recipe, fetched: Change) -> None:
-        self._fetched, self._files = fetched, LocalFiles(recipe.settings.max_upload_bytes)
-        self._template: dict[int, tuple[Layer, str] | None] = dict.fromkeys(map(id, recipe.scene.layers))
-        """What has become of the template's own layers, by their identity."""
-        self._recent, self._lock = LRUCache[Hashable, Layer](1024), Lock()
+    def __init__(self, recipe: Recipe) -> None:
+        self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
+        self._template_files: dict[Hashable, Source | None] = dict.fromkeys(map(_key, files_in(recipe.scene)))
+        self._recent, self._lock = LRUCache[str, Layer](1024), Lock()
         labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
         canvas = recipe.scene.model_dump(exclude={"layers"})
         view = recipe.view.model_dump(exclude_unset=True)
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
         self._shared = to_json([version("compositor"), canvas, view, recipe.quality, profile, labels])
 
-    def of(self, scene: Scene, size: tuple[int, int] | None) -> tuple[Scene, str]:
-        """The scene with its URLs fetched, and its hash.
+    def of(self, scene: Scene, size: tuple[int, int] | None, resolve: Resolver) -> tuple[Checked, str]:
+        """The scene with its files at hand, and its hash.
 
         A layer that equals a recent one becomes that very object, by which the engine knows it to be unchanged.
         """
-        layers = list(map(self._of_layer, scene.layers))
-        digest = xxh3_128_hexdigest(self._shared + to_json([size, [digest for _, digest in layers]]))
-        return with_children(scene, [], [layer for layer, _ in layers]), digest
+        found: dict[Hashable, Source] = {}
 
-    def _of_layer(self, layer: Layer) -> tuple[Layer, str]:
-        if known := self._template.get(id(layer)):
-            return known
-        files: list[FileLike] = []
-        contents: list[object] = []
+        def once(file: FileLike) -> Source:
+            if (key := _key(file)) not in found:
+                found[key] = (
+                    self._template_file(file, resolve) if key in self._template_files else resolve(file)
+                )
+            return found[key]
 
-        def fetch(file: FileLike) -> FileLike:
-            files.append(file := self._fetched(file))
-            contents.append(file if is_asset_id(file) else self._files(file).id)
-            return file
+        pinned = [self._pin(layer, once) for layer in scene.layers]
+        files = {name: source for each in pinned for name, source in each.files.items()}
+        digest = xxh3_128_hexdigest(self._shared + to_json([size, [each.digest for each in pinned]]))
+        return Checked(with_children(scene, [], [each.layer for each in pinned]), files), digest
 
-        fetched, ids = map_files(layer, fetch), iter(contents)
-        by_content = map_files(layer, lambda _: str(next(ids))) if contents else layer
-        digest = xxh3_128_hexdigest(by_content.model_dump_json(exclude_unset=True).encode())
-        if id(layer) in self._template:
-            self._template[id(layer)] = fetched, digest
-        elif all(isinstance(file, str | Path) for file in files):
+    def _template_file(self, file: FileLike, resolve: Resolver) -> Source:
+        if (known := self._template_files[key := _key(file)]) is None:
+            source = resolve(file)
+            data = source.read()
             with self._lock:
-                fetched = self._recent.setdefault((digest, *map(str, files)), fetched)
-        return fetched, digest
+                known = self._template_files[key] = self._template_files[key] or Source(
+                    source.id, lambda: data
+                )
+        return known
+
+    def _pin(self, layer: Layer, resolve: Resolver) -> _Pinned:
+        if known := self._template_layers.get(id(layer)):
+            return known
+        files: dict[str, Source] = {}
+
+        def to_id(file: FileLike) -> FileLike:
+            if is_asset_id(file):
+                return file
+            source = resolve(file)
+            files[source.id] = source
+            return source.id
+
+        by_id = map_files(layer, to_id)
+        digest = xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode())
+        with self._lock:
+            pinned = _Pinned(self._recent.setdefault(digest, by_id), digest, files)
+        if id(layer) in self._template_layers:
+            self._template_layers[id(layer)] = pinned
+        return pinned
+
+
+def _key(file: FileLike) -> Hashable:
+    return file if isinstance(file, str | Path) else id(file)

@@ -1,112 +1,100 @@
-"""The output folder, and its ledger of the files that batches have written there.
-
-A name is entered before its file is written and its receipt afterwards, so a batch can be killed anywhere:
-the next one knows its own files from other people's, and draws again whatever has no receipt that holds.
-"""
+"""The output folder. A file there is a batch's only while it holds the very bytes that the ledger names."""
 
 import os
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic_core import from_json
+from xxhash import xxh3_128
 
-from compositor.batch.jobs import Drawn, Receipt
-from compositor.errors import Conflict, Unavailable
-from compositor.labels.formats import Annotations
-from compositor.util.disk import PARTIAL_FILES, write_whole
+from compositor.batch.ledger import Ledger, Receipt
+from compositor.errors import Conflict
+from compositor.util.disk import PARTIAL_FILES, move_into_place, write_partial
 
-LEDGER = ".compositor-batch.db"
+_CHUNK = 2**20
 
-# The column `sheet` holds a picture's annotations.
-# The lock lasts as long as the connection, and keeps a second batch out of the folder.
-_OPENING = """
-PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, recipe TEXT, content TEXT, sheet BLOB);
-"""
+
+def content_of(chunks: Iterable[bytes]) -> str:
+    digest = xxh3_128()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 class Folder:
-    def __init__(self, path: Path, ledger: sqlite3.Connection, overwrite: bool) -> None:
+    def __init__(self, path: Path, ledger: Ledger, overwrite: bool, inputs: Container[Path]) -> None:
         self.path = path
-        self._ledger = ledger
-        self._overwrite = overwrite
-        self._foreign: set[str] = set()
-        """Other people's files that may be replaced, and have not been yet."""
+        self.ledger = ledger
+        self.overwrite = overwrite
+        self._inputs = inputs
 
-    def claim(self, name: str) -> Receipt | None:
-        """Make sure that the name may be written to. Returns the receipt of what is there, if it counts."""
-        entry = self._ledger.execute("SELECT recipe, content FROM files WHERE name = ?", [name]).fetchone()
-        if entry is not None:
-            return Receipt(*entry) if entry[0] and not self._overwrite else None
-        if os.path.lexists(self.path / name):
-            if not self._overwrite:
-                raise Conflict(
-                    f"{name!r} is there already, and no batch wrote it: move it, or ask to overwrite"
-                )
-            self._foreign.add(name)
-        self._ledger.execute("INSERT INTO files (name) VALUES (?)", [name])
-        return None
+    def content(self, name: str) -> str | None:
+        """The hash of the file, if there is one."""
+        if not (path := self.path / name).is_file():
+            return None
+        with path.open("rb") as file:
+            return content_of(iter(lambda: file.read(_CHUNK), b""))
 
-    def record(self, drawn: Drawn) -> None:
-        self._foreign.discard(drawn.file_name)
-        values = *drawn.receipt, drawn.annotations, drawn.file_name
-        self._ledger.execute("UPDATE files SET recipe = ?, content = ?, sheet = ? WHERE name = ?", values)
+    def intact(self, name: str) -> Receipt | None:
+        """Its receipt, if it is as a batch wrote it."""
+        receipt = self.ledger.receipt(name)
+        return receipt if receipt and receipt.content == self.content(name) else None
 
-    def is_labelled(self, name: str) -> bool:
-        query = "SELECT 1 FROM files WHERE name = ? AND sheet NOT NULL"
-        return self._ledger.execute(query, [name]).fetchone() is not None
+    def is_foreign(self, name: str) -> bool:
+        """Whether something is there that no batch is known to have written."""
+        if not os.path.lexists(path := self.path / name) or self.intact(name):
+            return False
+        # A power cut can leave a picture empty. An empty label file, though, says something.
+        receipt = self.ledger.receipt(name)
+        return not (receipt and receipt.setup and path.is_file() and not path.stat().st_size)
 
-    def annotations(self, name: str) -> Annotations:
-        (data,) = self._ledger.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
-        annotations: Annotations = from_json(data)
-        return annotations
+    def check(self, name: str) -> None:
+        """Raises unless this run may replace or delete what has that name."""
+        if not os.path.lexists(path := self.path / name):
+            return
+        if path in self._inputs:
+            raise Conflict(f"{name!r} is one of this batch's inputs: choose another name or folder")
+        if path.is_dir():
+            raise Conflict(f"{name!r} is a folder")
+        if not self.overwrite and self.is_foreign(name):
+            edited = self.ledger.receipt(name) is not None
+            cause = "has been changed since a batch wrote it" if edited else "is there, and no batch wrote it"
+            raise Conflict(f"{name!r} {cause}: move it, or ask to overwrite")
+
+    def commit(self, name: str, partial: Path, receipt: Receipt, annotations: bytes | None = None) -> None:
+        """Give a finished file its name."""
+        self.check(name)
+        self.ledger.intend(name, receipt, annotations)
+        move_into_place(partial, self.path / name)
+        self.ledger.settle(True)
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
-        write_whole(self.path / name, chunks)
-        self._foreign.discard(name)
-
-    def read(self, name: str) -> bytes:
-        """Nothing, if it is not there."""
-        return (self.path / name).read_bytes() if (self.path / name).exists() else b""
-
-    def labelled(self) -> list[str]:
-        """The pictures with labels that are still there, whichever batch drew them."""
-        names = self._ledger.execute("SELECT name FROM files WHERE sheet NOT NULL")
-        return [name for (name,) in names if (self.path / name).exists()]
-
-    def owns(self, name: str) -> bool:
-        return self._ledger.execute("SELECT 1 FROM files WHERE name = ?", [name]).fetchone() is not None
+        partial = write_partial(self.path / name, chunks)
+        self.commit(name, partial, Receipt(str(self.content(os.fspath(partial)))))
 
     def discard(self, name: str) -> None:
-        """Delete a file, if it is a batch's."""
-        if self.owns(name) and name not in self._foreign:
-            (self.path / name).unlink(missing_ok=True)
+        """Delete a file if it is a batch's, and not an input."""
+        if self.intact(name) and self.path / name not in self._inputs:
+            (self.path / name).unlink()
 
     def remove(self, name: str) -> None:
-        """Delete a picture, if it is a batch's, and forget it."""
-        self.discard(name)
-        self._ledger.execute("DELETE FROM files WHERE name = ?", [name])
+        """Delete a picture, and forget it."""
+        self.check(name)
+        (self.path / name).unlink(missing_ok=True)
+        self.ledger.forget(name)
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """First it settles what a killed batch has left."""
+        for name, content in self.ledger.pending():
+            self.ledger.settle(self.content(name) == content)
+        self._clear_partial_files()
+        try:
+            yield
+        finally:
+            self._clear_partial_files()
 
-def clear_partial_files(path: Path) -> None:
-    for pattern in PARTIAL_FILES, f"images/{PARTIAL_FILES}", f"labels/{PARTIAL_FILES}":
-        for partial in path.glob(pattern):
-            partial.unlink()
-
-
-@contextmanager
-def open_folder(path: Path, overwrite: bool) -> Iterator[Folder]:
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(path / LEDGER, timeout=0, isolation_level=None)) as ledger:
-            ledger.executescript(_OPENING)
-            clear_partial_files(path)
-            yield Folder(path, ledger, overwrite)
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise Conflict(f"another batch is writing to {os.fspath(path)!r}") from None
-        raise Unavailable(f"{os.fspath(path / LEDGER)!r} cannot be used: {error}") from None
+    def _clear_partial_files(self) -> None:
+        for pattern in PARTIAL_FILES, f"images/{PARTIAL_FILES}", f"labels/{PARTIAL_FILES}":
+            for partial in self.path.glob(pattern):
+                partial.unlink(missing_ok=True)

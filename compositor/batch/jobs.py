@@ -1,7 +1,7 @@
-"""What passes between a batch and its workers. All of it can be pickled."""
+"""What passes between a batch, its workers and its caller. All of it can be pickled."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,15 +26,9 @@ class Recipe:
     labels: Sequence[LabelFormat]
     label_query: LabelQuery
     classes: Sequence[str] | None
+    overwrite: bool
     total: int | None = None
     """How many jobs there are, if that is known beforehand."""
-
-
-class Receipt(NamedTuple):
-    recipe: str
-    """A hash of all that the picture was made from, the content of its files included."""
-    content: str
-    """A hash of the file that was written."""
 
 
 class Job(NamedTuple):
@@ -44,14 +38,18 @@ class Job(NamedTuple):
     file_name: str
     overrides: Overrides
     size: tuple[int, int] | None
-    earlier: Receipt | None
-    """From an earlier run. If it still holds, nothing is drawn."""
+    earlier: str | None
+    """The recipe's hash of the picture that is there. If it still holds, nothing is drawn."""
 
 
 class Drawn(NamedTuple):
     row: int
     file_name: str
-    receipt: Receipt
+    partial: Path
+    """The hidden file that holds it."""
+    content: str
+    recipe: str
+    """These two are as in its `Receipt`."""
     annotations: bytes | None
     """Its labels, as the JSON of `Annotations`."""
 
@@ -70,7 +68,28 @@ class Failure(NamedTuple):
         return f"row {self.row}{f' ({self.file_name})' if self.file_name else ''}: {self.error}"
 
 
-Outcome = Drawn | Kept | Failure
+class Failed(NamedTuple):
+    failure: Failure
+    is_own: bool
+    """The fault lies in the row's cells or in a file that they name."""
+
+
+@dataclass
+class Report:
+    total: int | None
+    """The number of pictures, unless the rows come from an iterator."""
+    ignored: list[str]
+    """Columns that name no layer, or files that are not images."""
+    hidden: int = 0
+    """How many of the rows their sheet hides. They are drawn like the others."""
+    drawn: int = 0
+    kept: int = 0
+    """Finished by an earlier run, and unchanged since."""
+    failures: list[Failure] = field(default_factory=list)
+    """One for each row that this run has no picture of."""
+
+
+Outcome = Drawn | Kept | Failed
 
 Executor = Callable[[Recipe, Iterable[Job]], Iterable[Outcome]]
 """Yields each job's outcome, in any order. It takes jobs only as it needs them, on the caller's thread."""

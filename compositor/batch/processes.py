@@ -16,7 +16,7 @@ from operator import attrgetter
 from queue import SimpleQueue
 
 from compositor.batch.helper import Helper
-from compositor.batch.jobs import Executor, Failure, Job, Outcome, Recipe
+from compositor.batch.jobs import Executor, Failed, Job, Outcome, Recipe
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
 from compositor.sdk.backend import Backend
@@ -109,7 +109,7 @@ class _Team:
         """A job that a helper fails is tried again here: it may name an upload that only this process has."""
         if helper:
             with suppress(CompositorError):
-                if not isinstance(outcome := helper(self._worker.downloads.into(job)), Failure):
+                if not isinstance(outcome := helper(self._worker.downloads.into(job)), Failed):
                     return outcome
         return self._worker(job)
 

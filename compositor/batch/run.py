@@ -1,202 +1,213 @@
 """A batch from start to end."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
-from numbers import Number
 from pathlib import Path
-from typing import Annotated, TypedDict
 
-from pydantic import BeforeValidator, Field
+from pydantic_core import to_json
 
-from compositor.assets.local import LocalFiles, is_asset_id, is_path, is_url
-from compositor.batch.dataset import Dataset
-from compositor.batch.folder import Folder, open_folder
-from compositor.batch.jobs import Drawn, Executor, Failure, Job, Outcome, Recipe
-from compositor.batch.rows import Rows, RowsInput, TableOptions, folder_of_images, read_rows
-from compositor.encode import Format, check_encodable
+from compositor.batch.dataset import IMAGES, Dataset
+from compositor.batch.folder import Folder, content_of
+from compositor.batch.inputs import Inputs
+from compositor.batch.jobs import Drawn, Executor, Failed, Failure, Job, Kept, Outcome, Recipe, Report
+from compositor.batch.ledger import Receipt, open_ledger
+from compositor.batch.migration import migrate
+from compositor.batch.options import BatchOptions, Options, parse_options, recipe_of
+from compositor.batch.rows import Rows, RowsInput, folder_of_images, read_rows
+from compositor.batch.uploads import with_uploads
 from compositor.encode.filenames import FileNames
-from compositor.errors import INPUT_ERRORS, InvalidInput, blaming
-from compositor.labels.formats import LabelFormat, is_yolo, numbered
-from compositor.scene.document import Fit, Scene
-from compositor.scene.explain import validated
-from compositor.scene.files import map_files
-from compositor.scene.parse import SceneLike, parse_scene
-from compositor.scene.values import FileLike, FileRef
+from compositor.errors import INPUT_ERRORS, CompositorError, Conflict, InvalidInput
+from compositor.labels.formats import is_yolo
+from compositor.scene.files import files_in, map_files
+from compositor.scene.parse import parse_scene
 from compositor.sdk.backend import Backend
-from compositor.sdk.queries import FormatName, LabelQuery, Quality, Size, View
+from compositor.sdk.inputs import SceneInput, load_scene
 from compositor.settings import Settings
 from compositor.util.disk import sized_name
 
-
-@dataclass
-class Report:
-    total: int | None
-    """The number of pictures, unless the rows come from an iterator."""
-    ignored: list[str]
-    """Columns that name no layer, or files that are not images."""
-    drawn: int = 0
-    kept: int = 0
-    """Finished by an earlier run, and unchanged since."""
-    failures: list[Failure] = field(default_factory=list)
-    """One for each row that lacks a picture."""
-
-
-class BatchOptions(TypedDict, total=False):
-    """docs/batches.md says what they mean."""
-
-    layer: str | None
-    fit: Fit | None
-    name: str | None
-    encoding: str | None
-    sheet: str | None
-    locale: str
-    format: Format | None
-    quality: int | None
-    profile: bytes | str | os.PathLike[str] | None
-    size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
-    time: float
-    scale: float
-    region: tuple[float, float, float, float] | None
-    labels: str | Sequence[LabelFormat]
-    classes: Sequence[str] | None
-    threshold: float
-    min_area: int
-    overwrite: bool
-    progress: Callable[[Report], object] | None
-    executor: Executor | None
-
-
-def _listed(value: object) -> object:
-    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
-
-
-def _sizes(value: object) -> object:
-    is_one = isinstance(value, Sequence) and len(value) > 0 and isinstance(value[0], Number)
-    return [value] if is_one else _listed(value or [])
-
-
-class _Options(LabelQuery, TableOptions):
-    layer: str | None = None
-    fit: Fit | None = None
-    name: str | None = None
-    format: FormatName | None = None
-    quality: Quality | None = None
-    profile: FileRef | None = None
-    sizes: Annotated[list[Size], BeforeValidator(_sizes)] = Field(default_factory=list)
-    labels: Annotated[list[LabelFormat], BeforeValidator(_listed)] = Field(default_factory=list)
-    classes: Annotated[list[str], BeforeValidator(_listed)] | None = None
-    overwrite: bool = False
-    progress: Callable[[Report], object] | None = None
-    executor: Executor | None = None
+_FAILURES_THAT_END_IT = 50
 
 
 def run_batch(
     backend: Backend,
     usual: Executor,
     settings: Settings,
-    scene: SceneLike,
+    scene: SceneInput,
     source: RowsInput,
     out: Path,
     given: BatchOptions,
 ) -> Report:
-    options = validated(_Options, {**given, "size": None, "sizes": given.get("size")})
-    recipe = _recipe(backend, parse_scene(scene, settings), out, settings, options)
+    options = parse_options(given)
+    recipe = recipe_of(backend, parse_scene(load_scene(scene, settings), settings), out, settings, options)
     rows = read_rows(source, recipe.scene, options.layer, options.name, options, options.fit)
-    if (images := folder_of_images(source)) and images.resolve() in _written_to(out, options):
+    written_to = [out.resolve(), *((out / IMAGES).resolve() for _ in filter(is_yolo, options.labels))]
+    if (images := folder_of_images(source)) and images.resolve() in written_to:
         raise InvalidInput(
             "the pictures need another folder than the images, which they would replace or join"
         )
-    with open_folder(recipe.folder, options.overwrite) as folder:
-        return _Run(recipe, rows, options, folder).finish(options.executor or usual)
+    inputs = Inputs([scene, source, options.profile, *files_in(recipe.scene)], rows)
+    executor = partial(with_uploads, backend.assets, options.executor) if options.executor else usual
+    with open_ledger(recipe.folder) as ledger:
+        migrate(folder := Folder(recipe.folder, ledger, options.overwrite, inputs))
+        with folder.writing():
+            return _Run(recipe, rows, options, folder, inputs, _table(source, out, options)).finish(executor)
 
 
-def _written_to(out: Path, options: _Options) -> list[Path]:
-    return [out.resolve(), *((out / "images").resolve() for _ in filter(is_yolo, options.labels))]
+def _table(source: RowsInput, out: Path, options: Options) -> str:
+    """What tells it from another. The path is relative, so that a project can move."""
+    if not isinstance(source, str | os.PathLike):
+        return "rows from Python"
+    path = os.path.realpath(source)
+    with suppress(ValueError):  # On Windows it may lie on another drive.
+        path = os.path.relpath(path, out.resolve())
+    return ascii(Path(path).as_posix()) + (f", sheet {options.sheet!r}" if options.sheet else "")
 
 
-def _recipe(backend: Backend, scene: Scene, out: Path, settings: Settings, options: _Options) -> Recipe:
-    def absolute(file: FileLike) -> FileLike:
-        return Path(str(file)).absolute() if is_path(file) else file
-
-    profile = options.profile
-    with blaming(None, "profile"):
-        profile = backend.assets.fetch(str(profile)) if is_url(profile) else profile
-        profile = backend.assets.download(str(profile)) if is_asset_id(profile) else profile
-        profile = None if profile is None else LocalFiles(settings.max_upload_bytes)(profile).read()
-    # With no format, each name chooses its own.
-    check_encodable(options.format or "tiff", (1, 1), profile=profile)
-    numbered(options.classes, ())
-    if sum(map(is_yolo, set(options.labels))) > 1:
-        raise InvalidInput("choose yolo or yolo-seg, whose polygons serve for boxes too", field="labels")
-    query = LabelQuery(**{name: getattr(options, name) for name in LabelQuery.model_fields})
-    scene = map_files(scene, absolute)
-    view = View(**query.model_dump(include={"time", "scale", "region"} & options.model_fields_set))
-    return Recipe(
-        scene,
-        out.absolute(),
-        settings,
-        view,
-        options.quality,
-        profile,
-        options.labels,
-        query,
-        options.classes,
-    )
+def _setup(recipe: Recipe, options: Options, table: str) -> str:
+    """All but the rows, and the content of files."""
+    scene = map_files(recipe.scene, lambda file: ascii(file) if isinstance(file, str | Path) else "")
+    chosen = options.model_dump(exclude={"profile", "overwrite", "progress", "executor"})
+    return content_of([scene.model_dump_json(exclude_unset=True).encode(), to_json([table, chosen])])
 
 
 class _Run:
-    def __init__(self, recipe: Recipe, rows: Rows, options: _Options, folder: Folder) -> None:
-        self._recipe, self._rows, self._folder = recipe, rows, folder
+    def __init__(
+        self, recipe: Recipe, rows: Rows, options: Options, folder: Folder, inputs: Inputs, table: str
+    ) -> None:
+        self._recipe, self._folder, self._inputs = recipe, folder, inputs
+        self._table, self._setup = table, _setup(recipe, options, table)
         self._progress = options.progress
         self._sizes: list[tuple[int, int] | None] = [*dict.fromkeys(options.sizes)] or [None]
         self._names = FileNames(options.format, "row")
-        self._dataset = Dataset(folder, recipe)
-        self._report = Report(rows.total and rows.total * len(self._sizes), rows.ignored)
-        self._finished: list[tuple[int, str]] = []
+        self._dataset = Dataset(folder, recipe.labels, recipe.classes)
+        self._report = Report(rows.total and rows.total * len(self._sizes), rows.ignored, rows.hidden)
+        self._pictures: dict[str, str | None] = {}
+        """Those that the rows name, in order, each with the table if its name is only a position there."""
         self._failed: set[int] = set()
+        self._has_withdrawn = False
+        self._blameless = True
+        """No row has failed so far by a fault of its own."""
 
     def finish(self, executor: Executor) -> Report:
-        for outcome in executor(replace(self._recipe, total=self._report.total), self._jobs()):
+        held = []
+        with closing(self._outcomes(executor)) as outcomes:
+            for outcome in outcomes:
+                if not self._inputs.can_read_ahead and self._would_overwrite(outcome):
+                    held.append(outcome)  # A row that is yet to come may read the file.
+                else:
+                    self._note(outcome)
+                if len(self._failed) == _FAILURES_THAT_END_IT:
+                    self._end_if_hopeless(alike=True)
+        for outcome in held:
             self._note(outcome)
-        self._dataset.write([name for _, name in sorted(self._finished)])
-        self._report.failures.sort(key=lambda failure: failure.row)
-        return self._report
+        self._end_if_hopeless(alike=False)
+        report = self._report
+        if report.drawn or report.kept or self._has_withdrawn or not report.failures:
+            self._dataset.write(self._pictures)
+        report.failures.sort(key=lambda failure: failure.row)
+        return report
+
+    def _outcomes(self, executor: Executor) -> Generator[Outcome, None, None]:
+        yield from executor(replace(self._recipe, total=self._report.total), self._jobs())
 
     def _jobs(self) -> Iterator[Job]:
-        for row in self._rows.rows:
+        for row in self._inputs.rows():
             names: list[str] = []
             try:
                 name = self._names.take(row.name(), row.number)
                 names = [
                     self._dataset.place(sized_name(name, size, len(self._sizes))) for size in self._sizes
                 ]
-                overrides, jobs = row.overrides(), []
-                for name, size in zip(names, self._sizes, strict=True):
-                    self._dataset.claim(name)
-                    jobs.append(Job(row.number, name, overrides, size, self._folder.claim(name)))
+                self._pictures |= dict.fromkeys(names, None if row.named() else self._table)
+                overrides = self._inputs.overrides(row)
             except INPUT_ERRORS as error:
                 for each, _ in zip_longest(names, self._sizes):
-                    self._note(Failure(row.number, error, each))
-            else:
-                yield from jobs
+                    self._note(Failed(Failure(row.number, error, each), is_own=True))
+                continue
+            for name, size in zip(names, self._sizes, strict=True):
+                try:
+                    if not (earlier := self._folder.intact(name)):
+                        self._check(name)  # It is checked again once it is drawn; this spares the drawing.
+                except Conflict as error:
+                    self._fail(Failure(row.number, error, name))
+                else:
+                    yield Job(row.number, name, overrides, size, earlier.recipe if earlier else None)
 
     def _note(self, outcome: Outcome) -> None:
-        if isinstance(outcome, Failure):
-            if outcome.file_name:  # An earlier picture must not pass for this row's.
-                self._dataset.outdate(outcome.file_name)
-                self._folder.remove(outcome.file_name)
-            if outcome.row not in self._failed:
-                self._failed.add(outcome.row)
-                self._report.failures.append(outcome)
+        if isinstance(outcome, Failed):
+            if outcome.is_own and outcome.failure.file_name:
+                self._withdraw(outcome.failure.file_name)
+            return self._fail(outcome.failure, blameless=not outcome.is_own)
+        name, numbered_by = outcome.file_name, self._pictures[outcome.file_name]
+        if isinstance(outcome, Kept):
+            earlier = self._folder.ledger.receipt(name)
+            if earlier and (earlier.setup, earlier.numbered_by) != (self._setup, numbered_by):
+                self._folder.ledger.amend(name, earlier._replace(setup=self._setup, numbered_by=numbered_by))
+            self._report.kept += 1
         else:
-            self._finished.append((outcome.row, outcome.file_name))
-            if isinstance(outcome, Drawn):
-                self._dataset.outdate(outcome.file_name)
-                self._folder.record(outcome)
-                self._report.drawn += 1
-            else:
-                self._report.kept += 1
+            try:
+                self._commit(outcome, Receipt(outcome.content, outcome.recipe, self._setup, numbered_by))
+            except Conflict as error:
+                outcome.partial.unlink()
+                return self._fail(Failure(outcome.row, error, name))
+            self._report.drawn += 1
+        return self._tell()
+
+    def _commit(self, drawn: Drawn, receipt: Receipt) -> None:
+        self._check(name := drawn.file_name)
+        for other in self._dataset.displaced(name):
+            self._dataset.outdate(other)
+            self._folder.remove(other)
+        self._dataset.outdate(name)
+        self._folder.commit(name, drawn.partial, receipt, drawn.annotations)
+
+    def _withdraw(self, name: str) -> None:
+        """An earlier picture must not pass for a bad row's. But under another setup, the row may not be to blame."""
+        if (earlier := self._folder.intact(name)) and earlier.setup == self._setup:
+            with suppress(Conflict):
+                self._check(name)
+                self._dataset.outdate(name)
+                self._folder.remove(name)
+                self._has_withdrawn = True
+
+    def _check(self, picture: str) -> None:
+        """Raises unless it may be replaced, with all that goes with it."""
+        for name in picture, *self._dataset.displaced(picture):
+            self._folder.check(name)
+            earlier = None if self._folder.overwrite else self._folder.ledger.receipt(name)
+            if earlier and earlier.numbered_by not in (None, self._table) and self._folder.content(name):
+                raise Conflict(
+                    f"{name!r} is from another table ({earlier.numbered_by}): "
+                    "add a `file` column, choose another folder, or ask to overwrite"
+                )
+        self._dataset.check(picture)
+
+    def _would_overwrite(self, outcome: Outcome) -> bool:
+        if not (self._folder.overwrite and isinstance(outcome, Drawn)):
+            return False
+        return any(
+            map(self._folder.is_foreign, [outcome.file_name, *self._dataset.displaced(outcome.file_name)])
+        )
+
+    def _fail(self, failure: Failure, blameless: bool = False) -> None:
+        self._blameless &= blameless
+        if failure.row not in self._failed:
+            self._failed.add(failure.row)
+            self._report.failures.append(failure)
+        self._tell()
+
+    def _tell(self) -> None:
         if self._progress:
             self._progress(self._report)
+
+    def _end_if_hopeless(self, alike: bool) -> None:
+        """A fault that fails every row, and is none of theirs, is the batch's."""
+        report = self._report
+        if self._blameless and len(report.failures) > 1 and not report.drawn + report.kept:
+            errors: list[CompositorError] = [failure.error for failure in report.failures]
+            if not alike or len(set(map(str, errors))) == 1:
+                raise errors[0]

@@ -1,28 +1,34 @@
-"""Draws one job and writes its file."""
+"""Draws one job into a hidden file, to which the batch then gives its name."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
 
 from pydantic_core import to_json
-from xxhash import xxh3_128_hexdigest
 
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
-from compositor.batch.jobs import Drawn, Failure, Job, Kept, Outcome, Receipt, Recipe
+from compositor.batch.folder import content_of
+from compositor.batch.jobs import Drawn, Failed, Failure, Job, Kept, Outcome, Recipe
 from compositor.encode import format_of
-from compositor.errors import INPUT_ERRORS, InvalidInput
+from compositor.errors import (
+    INPUT_ERRORS,
+    CompositorError,
+    Conflict,
+    InvalidInput,
+    LimitExceeded,
+    TooLarge,
+    UnreachableFile,
+)
 from compositor.labels.formats import annotations_of, numbered
-from compositor.scene.document import Scene
+from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
-from compositor.sdk.backend import Backend
+from compositor.sdk.backend import Backend, Checked
 from compositor.sdk.queries import Encoding
-from compositor.sdk.records import Checked
 from compositor.util.bands import CORES, occupying
-from compositor.util.disk import write_whole
+from compositor.util.disk import write_partial
 from compositor.util.overlap import overlapped
 
 THREADS = min(CORES + 1, 8)
@@ -36,52 +42,53 @@ class Worker:
         self._recipe = recipe
         self._token = object()
         self._uses = lru_cache(1024)(lambda _: count())
-        self.downloads = Downloads(backend.assets.fetch)
-        self._digests = Digests(recipe, self.downloads.fetched)
+        self.downloads = Downloads(backend.assets.source)
+        self._digests = Digests(recipe)
 
     @occupying()
     def __call__(self, job: Job) -> Outcome:
+        recipe, made_from = self._recipe, None
         try:
-            scene = apply_overrides(self._recipe.scene, job.overrides, self._recipe.settings)
-            scene, made_from = self._digests.of(scene, job.size)
-            path = self._recipe.folder / job.file_name
-            if job.earlier and job.earlier.recipe == made_from and job.earlier.content == _content_of(path):
+            scene = apply_overrides(recipe.scene, job.overrides, recipe.settings)
+            checked, made_from = self._digests.of(scene, job.size, self.downloads.source)
+            if made_from == job.earlier and not recipe.overwrite:
                 return Kept(job.row, job.file_name)
-            data, annotations = self._draw(scene, job)
+            data, annotations = self._draw(checked, job)
         except INPUT_ERRORS as error:
+            is_as_before = made_from is not None and made_from == job.earlier
             # Its traceback would keep the row's pictures alive until the batch ends.
-            return Failure(job.row, copy(error), job.file_name)
-        write_whole(path, [data])
-        return Drawn(job.row, job.file_name, Receipt(made_from, xxh3_128_hexdigest(data)), annotations)
+            failure = Failure(job.row, copy(error), job.file_name)
+            return Failed(failure, not is_as_before and _is_own(error, job, recipe.scene))
+        partial = write_partial(recipe.folder / job.file_name, [data])
+        return Drawn(job.row, job.file_name, partial, content_of([data]), made_from, annotations)
 
     def close(self) -> None:
         self.downloads.close()
 
-    def _draw(self, scene: Scene, job: Job) -> tuple[bytes, bytes | None]:
+    def _draw(self, checked: Checked, job: Job) -> tuple[bytes, bytes | None]:
         recipe, annotations, canvas = self._recipe, None, {"size": job.size}
         view, format = recipe.view.model_copy(update=canvas), format_of(job.file_name)
-        if view.animates(scene, format):
+        if view.animates(checked.scene, format):
             if recipe.labels or recipe.profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
             encoding = Encoding(format=format, quality=recipe.quality)
-            return b"".join(self._backend.output(Checked(scene), view, encoding)), None
+            return b"".join(self._backend.output(checked, view, encoding)), None
         if recipe.labels:
             frame, labels = self._backend.render_labelled(
-                Checked(scene), recipe.label_query.model_copy(update=canvas)
+                checked, recipe.label_query.model_copy(update=canvas)
             )
             numbered(recipe.classes, labels.names)
             annotations = to_json(annotations_of(labels, recipe.labels))
         else:
-            frame = self._backend.render(Checked(scene), view, series=self._series_of(scene))
+            frame = self._backend.render(checked, view, series=self._series_of(checked.scene))
         return frame.encode(format, recipe.quality, recipe.profile), annotations
 
     def _series_of(self, scene: Scene) -> Hashable:
         """Pictures on the same backdrop are likely to differ only in parts. The first may stay the only one."""
         backdrop = scene.layers[0].image if scene.layers else None
-        name = backdrop if isinstance(backdrop, str | Path) else None
-        return (self._token, name) if next(self._uses(name)) else None
+        return (self._token, backdrop) if next(self._uses(backdrop)) else None
 
 
 def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
@@ -90,8 +97,10 @@ def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterato
         yield from overlapped(worker, worker.downloads.ahead_of(jobs), THREADS)
 
 
-def _content_of(path: Path) -> str | None:
-    try:
-        return xxh3_128_hexdigest(path.read_bytes())
-    except FileNotFoundError:
-        return None
+def _is_own(error: CompositorError, job: Job, template: Scene) -> bool:
+    """Not if it comes of a limit, of a server, or of a field that the row leaves as the template has it."""
+    if isinstance(error, LimitExceeded | TooLarge | UnreachableFile | Conflict):
+        return False
+    if error.layer not in (layer.name for layer in walk(template.layers)):
+        return True
+    return (error.field or "").partition(".")[0] in job.overrides.get(str(error.layer), {})

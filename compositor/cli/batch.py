@@ -9,8 +9,7 @@ from compositor.cli.common import declare_approximate, declare_output, given, sc
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from compositor.batch.jobs import Executor
-    from compositor.batch.run import Report
+    from compositor.batch.jobs import Executor, Report
 
 _OPTIONS = ("layer", "fit", "name", "encoding", "sheet", "locale", "overwrite")
 _OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "time", "scale", "region")
@@ -40,7 +39,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite",
         action="store_true",
-        help="draw everything again, and replace files that no batch wrote",
+        help="draw everything again, and replace files that no batch wrote or that were edited",
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
@@ -84,10 +83,14 @@ def run(options: argparse.Namespace) -> None:
         )
     if report.ignored:
         print(f"compositor: not used: {', '.join(map(repr, report.ignored[:20]))}", file=sys.stderr)
+    if report.hidden:
+        print(
+            f"compositor: the sheet hides {report.hidden:,} of the rows; they are included", file=sys.stderr
+        )
     print(f"{report.drawn:,} drawn, {report.kept:,} kept from before, {len(report.failures):,} failed")
     if report.failures:
         rows = ", ".join(str(failure.row) for failure in report.failures[:20])
-        raise InvalidInput(f"these rows have no picture: {rows}{', …' * (len(report.failures) > 20)}")
+        raise InvalidInput(f"these rows failed: {rows}{', …' * (len(report.failures) > 20)}")
 
 
 def _executor(options: argparse.Namespace) -> "Executor | None":

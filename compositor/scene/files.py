@@ -57,6 +57,18 @@ def map_files(node: T, change: Change, name: str | None = None) -> T:
     return _updated(node, updates) if updates else node
 
 
+def files_in(node: object) -> list[FileLike]:
+    """Those of a scene, layer or patch."""
+    found: list[FileLike] = []
+
+    def note(file: FileLike) -> FileLike:
+        found.append(file)
+        return file
+
+    map_files(node, note)
+    return found
+
+
 def map_overrides(overrides: Overrides, change: Change) -> dict[str, Any]:
     return {layer_id: map_files(patch, change, layer_id) for layer_id, patch in overrides.items()}
 

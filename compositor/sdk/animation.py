@@ -10,10 +10,10 @@ from compositor.frame import Frame
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
 from compositor.scene.patch import as_data
-from compositor.sdk.backend import Backend
+from compositor.sdk.backend import Backend, Checked
 from compositor.sdk.options import FrameOptions
 from compositor.sdk.queries import Encoding, View
-from compositor.sdk.records import Checked, Progress
+from compositor.sdk.records import Progress
 from compositor.util.disk import write_whole
 
 

@@ -1,11 +1,13 @@
 """What a `Session` needs. The service provides it in this process, and `client.remote` over HTTP."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple, Protocol
 
+from compositor.assets.source import Source
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.scene.document import Layer
+from compositor.scene.document import Layer, Scene
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike
 from compositor.scene.patch import Overrides, Patch
@@ -22,13 +24,21 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Asset, Checked, Expected, Progress, Raised, Revision, Saved, ScenePage
+from compositor.sdk.records import Asset, Expected, Progress, Raised, Revision, Saved, ScenePage
+
+
+class Checked(NamedTuple):
+    """A scene that has been parsed, and that nobody changes, so that it need not be checked again."""
+
+    scene: Scene
+    files: Mapping[str, Source] = MappingProxyType({})
+    """Some that it names by id, and that need not be uploads."""
 
 
 class AssetBackend(Protocol):
     def upload(self, file: FileLike) -> Asset: ...
-    def fetch(self, url: str) -> FileLike:
-        """The file at a URL, in a form that scenes can name."""
+    def source(self, file: FileLike) -> Source:
+        """The file as it is now, even if a cache has its URL. Reading gives these bytes or fails."""
 
     def download(self, asset_id: str) -> bytes: ...
     def delete(self, asset_id: str) -> None: ...

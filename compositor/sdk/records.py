@@ -8,7 +8,6 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from compositor.scene.document import Scene
 from compositor.scene.values import Model
 from compositor.sdk.queries import Hit, RevisionNumber
 
@@ -105,12 +104,6 @@ class Raised(Record):
 
 class Secret(Record):
     secret: str
-
-
-class Checked(NamedTuple):
-    """A scene that has been parsed, and that nobody changes, so that it need not be checked again."""
-
-    scene: Scene
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self, Unpack
 
-from compositor.batch.jobs import Job, Outcome, Recipe
+from compositor.batch.jobs import Job, Outcome, Recipe, Report
+from compositor.batch.options import BatchOptions
 from compositor.batch.rows import RowsInput
-from compositor.batch.run import BatchOptions, Report, run_batch
+from compositor.batch.run import run_batch
 from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.labels import Labels
@@ -99,10 +100,7 @@ class Session:
 
         `rows` is a table, a folder of images, or dicts. Bad rows are skipped, and listed in `failures`.
         """
-        settings = self._settings
-        return run_batch(
-            self._backend, self._run_jobs, settings, load_scene(scene, settings), rows, Path(out), options
-        )
+        return run_batch(self._backend, self._run_jobs, self._settings, scene, rows, Path(out), options)
 
     def export(
         self, scene: SceneInput, path: str | os.PathLike[str], **canvas: Unpack[CanvasOptions]

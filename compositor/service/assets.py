@@ -61,15 +61,15 @@ class Assets:
         self.deletions = 0
 
     def upload(self, file: FileLike) -> Asset:
-        upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.resolver()(file))
+        upload = self.checked(Source.of(file) if isinstance(file, bytes) else self.source(file))
         if self._scratch is None:
             self._storage.open().assets.add(upload)
         else:
             self._scratch.add(upload)
         return upload.asset
 
-    def fetch(self, url: str) -> FileLike:
-        return self._downloads.one(url).read()
+    def source(self, file: FileLike) -> Source:
+        return self._downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
 
     def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:
         """Add the files that a scene, layer or patch and some overrides name by URL. Call it holding no lock."""

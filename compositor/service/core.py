@@ -12,6 +12,7 @@ from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
+from compositor.sdk.backend import Checked
 from compositor.sdk.queries import (
     Encoding,
     ExportQuery,
@@ -22,7 +23,7 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Checked, Progress
+from compositor.sdk.records import Progress
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label, render_labelled
@@ -107,5 +108,8 @@ class Service:
         self.storage.close()
 
     def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
-        parsed = scene.scene if isinstance(scene, Checked) else parse_scene(scene, self.settings, sparse=True)
+        if isinstance(scene, Checked):
+            parsed, parts = scene.scene, {**parts, **scene.files}
+        else:
+            parsed = parse_scene(scene, self.settings, sparse=True)
         return parsed, self.assets.resolver(self.assets.with_urls(parts, parsed))

@@ -1,7 +1,8 @@
 """Files that appear whole or not at all."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PARTIAL_FILES = ".compositor-*.partial"
@@ -10,15 +11,33 @@ PARTIAL_FILES = ".compositor-*.partial"
 
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     """A symbolic link at `path` is replaced, not followed."""
+    move_into_place(write_partial(path, chunks), path)
+
+
+def write_partial(path: Path, chunks: Iterable[bytes]) -> Path:
+    """Into a new hidden file beside `path`."""
     partial = path.with_name(PARTIAL_FILES.replace("*", os.urandom(8).hex()))
-    try:
-        with partial.open("xb") as file:
-            file.writelines(chunks)
+    with _standing_for(partial, path), partial.open("xb") as file:
+        file.writelines(chunks)
+    return partial
+
+
+def move_into_place(partial: Path, path: Path) -> None:
+    with _standing_for(partial, path):
         partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _standing_for(partial: Path, path: Path) -> Iterator[None]:
+    """A failure deletes the one, and names the other."""
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
 
 
 def sized_name(name: str, size: tuple[int, int] | None, sizes: int) -> str:

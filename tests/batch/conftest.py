@@ -1,3 +1,4 @@
+from tests.batch.project import project
 from tests.engine.conftest import compositor
 
-__all__ = ["compositor"]
+__all__ = ["compositor", "project"]

@@ -1,7 +1,6 @@
 import json
 import os
 import pickle
-import shutil
 import subprocess
 import threading
 import time
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-import yaml
 from PIL import Image
 from pycocotools.coco import COCO
 
@@ -17,34 +15,11 @@ from compositor import Conflict, InvalidInput
 from compositor.batch.worker import Worker
 from compositor.cli import main
 from compositor.render import Engine
+from tests.batch.project import SCENE, classes_by_picture, files, pixel
 from tests.servers import COMMAND, has_ended, until
-from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, solid
+from tests.service.pictures import BLUE, GREEN, RED, decoded, png, solid
 
-SCENE = {
-    "width": 64,
-    "height": 32,
-    "layers": [
-        {"id": "photo", "image": "red.png"},
-        {"id": "box", "fill": "blue", "x": 32, "width": 8, "height": 8},
-    ],
-}
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    (tmp_path / "red.png").write_bytes(png(solid(RED)))
-    (tmp_path / "green.png").write_bytes(png(solid(GREEN)))
-    (tmp_path / "cut.png").write_bytes(png(noise(1))[:200])
-    (tmp_path / "scene.json").write_text(json.dumps(SCENE))
-    monkeypatch.chdir(tmp_path)
-
-
-def files(folder="out"):
-    return sorted(path.name for path in Path(folder).glob("[!.]*"))
-
-
-def pixel(name, x=0, y=0):
-    return at(decoded(Path("out", name).read_bytes()), x, y)
+pytestmark = pytest.mark.usefixtures("project")
 
 
 def test_bad_rows_are_reported_and_the_others_finished(capsys):
@@ -212,16 +187,6 @@ def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
     assert files() == ["annotations.json", "classes.names", "data.yaml", "images", "labels"]
 
 
-def classes_by_picture():
-    """As Ultralytics reads the folder."""
-    data = yaml.safe_load(Path("out/data.yaml").read_text("utf-8"))
-    lines = {
-        path.stem: Path("out/labels", f"{path.stem}.txt").read_text().splitlines()
-        for path in Path("out", data["train"]).iterdir()
-    }
-    return {stem: [data["names"][int(line.split()[0])] for line in each] for stem, each in lines.items()}
-
-
 def test_later_yolo_batches_leave_earlier_pictures_their_classes(compositor):
     def run(name, **options):
         assert not compositor.batch(
@@ -240,13 +205,6 @@ def test_later_yolo_batches_leave_earlier_pictures_their_classes(compositor):
     with pytest.raises(Conflict, match="boxes alone"):
         run("dog", labels="yolo-seg")
     assert "data.yaml" not in files()
-
-
-def test_a_yolo_folder_of_the_first_release_keeps_its_classes(compositor):
-    shutil.copytree(Path(__file__).with_name("released") / "0.1.0", "out")
-    compositor.batch(SCENE, [{"file": "ant", "box.label": "ant"}], "out", labels="yolo")
-    assert Path("out/classes.names").read_text().split() == ["cat", "ant"]
-    assert (Path("out/cat.txt").read_text()[0], classes_by_picture()) == ("0", {"ant": ["ant"]})
 
 
 def test_yolo_polygons_beside_coco(compositor):

@@ -10,7 +10,7 @@ import pytest
 
 from compositor import Compositor, Settings
 from compositor.batch.actor import for_gpu
-from compositor.batch.folder import LEDGER
+from compositor.batch.ledger import LEDGER
 from tests.production import specimens
 from tests.servers import COMMAND, environment, until
 

@@ -8,10 +8,13 @@ import gzip
 import socket
 import ssl
 import subprocess
+import threading
 import time
+import zlib
 from contextlib import ExitStack, closing
 from email.utils import formatdate
 
+import brotli
 import pytest
 
 from compositor import InvalidInput, MissingFile, Settings, TooLarge
@@ -211,3 +214,46 @@ def test_a_stale_file_is_asked_after_and_replaced_once_it_has_changed(site, allo
     tag = '"2"'
     assert fetch(f"{site.url}/a") == b'"2"'
     assert [headers["If-None-Match"] for _, headers in site.asked] == [None, '"1"', '"1"']
+
+
+@pytest.mark.parametrize("tag", ['"é"', '"é"'.encode().decode("latin-1")])
+def test_a_tag_that_is_not_ascii_goes_back_as_it_came(site, allowing, tag):
+    site.pages["/a"] = lambda asked: (
+        (304, {"ETag": tag}, b"") if asked["If-None-Match"] else (200, {"ETag": tag}, b"a")
+    )
+    fetch = allowing("127.0.0.1")
+    assert [fetch(f"{site.url}/a") for _ in range(3)] == [b"a"] * 3
+    assert [headers["If-None-Match"] for _, headers in site.asked] == [None, tag, tag]
+
+
+def test_a_kept_connection_that_the_server_drops_is_replaced(site, allowing):
+    def page(_):
+        """A connection's thread answers only once."""
+        served.append(thread := threading.current_thread())
+        return (200, {}, b"a") if served.count(thread) == 1 else None
+
+    served, site.pages["/a"], fetch = [], page, allowing("127.0.0.1")
+    assert [fetch(f"{site.url}/a") for _ in range(4)] == [b"a"] * 4
+    assert len(site.asked) == 6
+
+
+@pytest.mark.parametrize(
+    ("coding", "pack"),
+    [
+        ("deflate", zlib.compress),
+        ("deflate", lambda data: zlib.compress(data, wbits=-15)),
+        ("br", brotli.compress),
+        ("X-GZIP", gzip.compress),
+        ("deflate, gzip, aws-chunked", lambda data: gzip.compress(zlib.compress(data))),
+    ],
+)
+def test_a_compressed_file_is_unpacked_within_the_limit(site, allowing, coding, pack):
+    fetch = allowing("127.0.0.1", max_upload_bytes=100_000)
+    assert fetch(site.add("/a", pack(bytes(100_000)), content_encoding=coding)) == bytes(100_000)
+    with pytest.raises(TooLarge):
+        fetch(site.add("/b", pack(bytes(5_000_000)), content_encoding=coding))
+    for body in b"not packed at all", pack(bytes(range(256)) * 9)[:40]:
+        with pytest.raises(MissingFile, match="compression is damaged"):
+            fetch(site.add("/c", body, content_encoding=coding))
+    with pytest.raises(MissingFile, match="compressed as zstd"):
+        fetch(site.add("/d", b"?", content_encoding="zstd"))

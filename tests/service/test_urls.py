@@ -2,6 +2,7 @@
 
 import json
 import threading
+import tracemalloc
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
@@ -134,3 +135,35 @@ def test_a_download_holds_no_turn(fetching, site):
         assert fetching.http.post("/v1/composite", json=two_fills(), timeout=5).status_code == 200
         site.release.set()
         assert at(decoded(slow.result().content), 0, 0) == GREEN
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_batch_takes_no_caches_word_for_a_url(allowed, site, tmp_path, overwrite):
+    for color in RED, GREEN:
+        url = site.add("/a", png(solid(color)), last_modified="Sun, 09 Sep 2001 01:46:40 GMT")
+        allowed.render(photo(url))
+        assert allowed.batch(photo(url), [{"photo.x": 0}], tmp_path / "out", overwrite=overwrite).drawn == 1
+        assert at(decoded((tmp_path / "out/00001.png").read_bytes()), 0, 0) == color
+        assert allowed.upload(url).id == asset_id(png(solid(color)))
+
+
+def test_a_server_that_is_down_costs_no_picture(allowed, site, tmp_path):
+    rows = [{"photo": site.add(f"/{name}", png(solid(RED)))} for name in "ab"]
+    allowed.batch(photo("unused.png"), rows, tmp_path / "out")
+    site.pages["/b"] = 503, {}, b""
+    (failure,) = allowed.batch(photo("unused.png"), rows, tmp_path / "out").failures
+    assert (failure.row, (tmp_path / "out/00002.png").exists()) == (2, True)
+
+
+def test_a_batchs_downloads_do_not_pile_up_in_memory(site, tmp_path):
+    size = 2 * 2**20
+    body = png(solid(GREEN)).ljust(size, b"\0")
+    rows = [{"photo": site.add(f"/{number}", body)} for number in range(70)]
+    with Compositor(allowed_hosts="127.0.0.1", url_cache_bytes=(budget := 16 * size)) as compositor:
+        compositor.batch(photo("unused.png"), rows[:1], tmp_path)
+        tracemalloc.start()
+        try:
+            assert compositor.batch(photo("unused.png"), rows, tmp_path).drawn == 69
+            assert tracemalloc.get_traced_memory()[1] < budget
+        finally:
+            tracemalloc.stop()

@@ -10,7 +10,10 @@ from tests.servers import serving
 class Site:
     def __init__(self):
         self.pages = {}
-        """By path: the status, the headers and the body, or a function from the request's headers to them."""
+        """By path: the status, the headers and the body, or a function from the request's headers to them.
+
+        None hangs up.
+        """
         self.asked = []
         """Each request's path and headers."""
         self.release = threading.Event()
@@ -42,7 +45,10 @@ def website(host="127.0.0.1", port=0, tls=None):
         def do_GET(self):
             site.asked.append((self.path, self.headers))
             page = site.pages.get(self.path, (404, {}, b""))
-            status, headers, body = page(self.headers) if callable(page) else page
+            if not (answer := page(self.headers) if callable(page) else page):
+                self.close_connection = True
+                return
+            status, headers, body = answer
             with suppress(ConnectionError):
                 self.send_response(status)
                 for name, value in ({"Content-Length": len(body)} | headers).items():

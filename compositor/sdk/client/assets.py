@@ -1,12 +1,14 @@
 """Assets on a service, and sending it the local files that a scene names."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
 from compositor.assets.local import LocalFiles, is_asset_id, is_url
+from compositor.assets.source import Source
 from compositor.errors import DamagedFile, MissingFile, NotFound
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
@@ -30,8 +32,11 @@ class RemoteAssets:
             response = self._connection.send("POST", "/v1/assets", self._local(file).read())
         return Asset.model_validate_json(response.content)
 
-    def fetch(self, url: str) -> FileLike:
-        return self.upload(url).id
+    def source(self, file: FileLike) -> Source:
+        if not (is_url(file) or is_asset_id(file)):
+            return self._local(file)
+        asset_id = self.upload(file).id if is_url(file) else str(file)
+        return Source(asset_id, partial(self.download, asset_id))
 
     def download(self, asset_id: str) -> bytes:
         return self._connection.send("GET", f"/v1/assets/{segment(asset_id)}").content
@@ -39,16 +44,21 @@ class RemoteAssets:
     def delete(self, asset_id: str) -> None:
         self._connection.send("DELETE", f"/v1/assets/{segment(asset_id)}")
 
-    def sending_files(self, call: Callable[[Change], T]) -> T:
-        """Run `call` with a function that turns a file into the id of an asset that the service has."""
+    def sending_files(self, call: Callable[[Change], T], at_hand: Mapping[str, Source] | None = None) -> T:
+        """Run `call` with a function that turns a file into the id of an asset that the service has.
+
+        `at_hand` has files by id, which the service may lack.
+        """
         seen: dict[Any, tuple[str, FileLike]] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:
-            if is_asset_id(file) or is_url(file):  # The service fetches URLs, if it may.
+            source = at_hand.get(file) if at_hand and isinstance(file, str) else None
+            if not source and (is_asset_id(file) or is_url(file)):  # The service fetches URLs, if it may.
                 return file
             key = file if isinstance(file, str) else id(file)
             if key not in seen:
-                seen[key] = self._ensure(file), file  # Holding the file keeps its id() its own.
+                # Holding the file keeps its id() its own.
+                seen[key] = self._ensure(source or self._local(file)), file
             return seen[key][0]
 
         try:
@@ -63,8 +73,7 @@ class RemoteAssets:
         seen.clear()
         return call(to_asset_id)
 
-    def _ensure(self, file: FileLike) -> str:
-        source = self._local(file)
+    def _ensure(self, source: Source) -> str:
         with self._lock:
             if self._sent.get(source.id):
                 return source.id

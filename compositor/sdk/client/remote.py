@@ -1,8 +1,8 @@
 """The `Backend` that is a service somewhere else: one REST call for each method."""
 
 import json
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel
@@ -16,6 +16,7 @@ from compositor.scene.files import Change, map_files, map_overrides
 from compositor.scene.order import Move
 from compositor.scene.parse import SceneLike, read_json
 from compositor.scene.patch import Overrides, Patch, as_data
+from compositor.sdk.backend import Checked
 from compositor.sdk.client.assets import RemoteAssets
 from compositor.sdk.client.connection import Connection, segment, to_params
 from compositor.sdk.links import LinkRequest, SignedLink
@@ -32,7 +33,6 @@ from compositor.sdk.queries import (
     View,
 )
 from compositor.sdk.records import (
-    Checked,
     Expected,
     Progress,
     Raised,
@@ -43,6 +43,8 @@ from compositor.sdk.records import (
 )
 from compositor.settings import Settings
 
+T = TypeVar("T")
+
 
 class Remote:
     def __init__(self, connection: Connection, settings: Settings) -> None:
@@ -52,9 +54,7 @@ class Remote:
         self._settings = settings
 
     def render(self, scene: SceneLike | Checked, view: View | None, *, series: Hashable = None) -> Frame:
-        return self.assets.sending_files(
-            lambda send: self.connection.frame("POST", "/v1/composite", self._body(scene, send), view)
-        )
+        return self._sending(scene, lambda body: self.connection.frame("POST", "/v1/composite", body, view))
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
         times = self._timeline(scene, view).times
@@ -70,8 +70,8 @@ class Remote:
         )
         if progress:
             progress(0, count)
-        yield from self.assets.sending_files(
-            lambda send: self.connection.chunks("POST", "/v1/composite", self._body(scene, send), query)
+        yield from self._sending(
+            scene, lambda body: self.connection.chunks("POST", "/v1/composite", body, query)
         )
         if progress:
             progress(count, count)
@@ -99,9 +99,7 @@ class Remote:
         self, method: str, path: str, node: object, name: str | None = None, **options: Any
     ) -> httpx.Response:
         """Send a scene, layer or patch, after the files that it names."""
-        return self.assets.sending_files(
-            lambda send: self.connection.send(method, path, self._body(node, send, name), **options)
-        )
+        return self._sending(node, lambda body: self.connection.send(method, path, body, **options), name)
 
     def close(self) -> None:
         self.connection.close()
@@ -112,11 +110,11 @@ class Remote:
         }
         return Timeline.model_validate_json(self.submit("POST", "/v1/timeline", scene, query=query).content)
 
-    def _body(self, node: object, send: Change, name: str | None = None) -> object:
-        node = node.scene if isinstance(node, Checked) else node
-        return map_files(
-            read_json(node, self._settings) if isinstance(node, bytes) else as_data(node), send, name
-        )
+    def _sending(self, node: object, call: Callable[[object], T], name: str | None = None) -> T:
+        """`call` gets the scene, layer or patch as data, once the service has its files."""
+        node, at_hand = node if isinstance(node, Checked) else (node, None)
+        data = read_json(node, self._settings) if isinstance(node, bytes) else as_data(node)
+        return self.assets.sending_files(lambda send: call(map_files(data, send, name)), at_hand)
 
 
 class RemoteScenes:

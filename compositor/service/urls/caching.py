@@ -10,7 +10,7 @@ import httpx
 from compositor.assets.source import Source
 
 _DIRECTIVE = re.compile(r'([\w-]+)(?:="?([^",]*))?')
-_VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
+_VALIDATORS = {b"etag": b"if-none-match", b"last-modified": b"if-modified-since"}
 _LONGEST_GUESS = 86_400
 
 
@@ -31,17 +31,15 @@ class Answer(NamedTuple):
         return age + time.time() - self.asked_at < self._lifetime
 
     @property
-    def conditions(self) -> dict[str, str]:
-        """The headers that ask whether it still holds."""
-        return {ask: self.headers[name] for name, ask in _VALIDATORS.items() if name in self.headers}
+    def conditions(self) -> list[tuple[bytes, bytes]]:
+        """The headers that ask whether it still holds. They stay bytes, since a tag need not be ASCII."""
+        return [(ask, value) for name, value in self.headers.raw if (ask := _VALIDATORS.get(name.lower()))]
 
     def renewed(self, headers: httpx.Headers, asked_at: float) -> "Answer":
         """By a 304."""
-        merged = httpx.Headers(
-            {name: value for name, value in self.headers.items() if name not in ("age", "date")}
-        )
-        merged.update(headers)
-        return self._replace(headers=merged, asked_at=asked_at)
+        outdated = {b"age", b"date", *(name.lower() for name, _ in headers.raw)}
+        kept = [(name, value) for name, value in self.headers.raw if name.lower() not in outdated]
+        return self._replace(headers=httpx.Headers(kept + headers.raw), asked_at=asked_at)
 
     @property
     def _directives(self) -> dict[str, str]:

@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Collection, Iterable
 from concurrent.futures import Future
 from copy import copy
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from compositor.assets.local import is_url
 from compositor.assets.source import Source
-from compositor.errors import MissingFile, TooLarge
-from compositor.scene.files import map_files
+from compositor.errors import MissingFile, TooLarge, UnreachableFile
+from compositor.scene.files import files_in, map_files
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
@@ -36,15 +37,7 @@ class Downloads:
         if not self._settings.allowed_hosts:
             return {}
         nodes = [(None, node), *(item for each in overrides for item in each.items())]
-        urls: dict[str, None] = {}
-
-        def note(file: FileLike) -> FileLike:
-            if is_url(file):
-                urls[str(file)] = None
-            return file
-
-        for name, each in nodes:
-            map_files(each, note, name)
+        urls = {str(file): None for _, each in nodes for file in files_in(each) if is_url(file)}
         found: dict[str, Source] = {}
         try:
             self._fetch(urls, found)
@@ -60,13 +53,14 @@ class Downloads:
                 map_files(each, blame, name)
         return found
 
-    def one(self, url: str) -> Source:
+    def one(self, url: str, anew: bool = False) -> Source:
+        """`anew` asks its server, whatever the cache holds."""
         if not self._settings.allowed_hosts:
-            raise MissingFile(
+            raise UnreachableFile(
                 f"cannot fetch {url[:500]!r}: list its host in COMPOSITOR_ALLOWED_HOSTS (allowed_hosts)"
             )
         found: dict[str, Source] = {}
-        self._fetch([url], found)
+        self._fetch([url], found, anew)
         return found[url]
 
     def close(self) -> None:
@@ -75,11 +69,11 @@ class Downloads:
                 self._fetcher.close()
                 self._fetcher = None
 
-    def _fetch(self, urls: Collection[str], found: dict[str, Source]) -> None:
+    def _fetch(self, urls: Collection[str], found: dict[str, Source], anew: bool = False) -> None:
         """Fills `found` in order, up to the first failure."""
         if not urls:
             return
-        started = map(self._opened().start, urls)
+        started = map(partial(self._opened().start, anew=anew), urls)
         size, limit = 0, self._settings.max_request_bytes
         with stage("fetch"), off_turn():
             ahead: deque[Future[Answer]] = deque(islice(started, _AHEAD))

@@ -1,0 +1,44 @@
+"""Brings a ledger of version 0 up to date.
+
+That has only the names of its label files. So each is made again from the pictures' annotations, and gets the hash of
+that: a file that differs is somebody's edit.
+"""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+
+from compositor.batch import dataset
+from compositor.batch.dataset import CLASSES, COCO, DATA
+from compositor.batch.folder import Folder, content_of
+from compositor.batch.ledger import Receipt
+from compositor.errors import Conflict
+
+
+def migrate(folder: Folder) -> None:
+    ledger = folder.ledger
+    if ledger.version:
+        return
+
+    def vouch(name: str, chunks: Iterable[bytes]) -> bool:
+        ledger.amend(name, Receipt(content := content_of(chunks)))
+        return content == folder.content(name)
+
+    with ledger.upgrading():
+        pictures = ledger.labelled()
+        classes = {name: place for place, name in enumerate(dataset.listed_classes(folder))}
+        labels = dataset.labels_in(ledger, pictures)
+        agrees = vouch(DATA, dataset.data_yaml(classes))
+        vouch(CLASSES, dataset.class_names(name for name in classes if agrees or name in labels))
+        for picture in pictures:
+            with suppress(KeyError, Conflict):
+                if not vouch(
+                    name := dataset.lines_file(picture), dataset.lines(ledger, picture, classes, False)
+                ):
+                    vouch(name, dataset.lines(ledger, picture, classes, True))
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            document = json.loads((folder.path / COCO).read_bytes())
+            classes = {each["name"]: place for place, each in enumerate(document["categories"])}
+            vouch(
+                COCO, dataset.coco_file(ledger, [each["file_name"] for each in document["images"]], classes)
+            )
