@@ -28,7 +28,7 @@ class Downloads:
         """The same jobs. Those that name URLs are held back a little, while their downloads run."""
         held: deque[tuple[Job, int]] = deque()
         for job in jobs:
-            urls = [file for patch in job.overrides.values() for file in files_in(patch) if is_url(file)]
+            urls = [str(file) for patch in job.overrides.values() for file in files_in(patch) if is_url(file)]
             for url in urls:
                 self._start(url)
             held.append((job, len(urls)))
@@ -40,7 +40,7 @@ class Downloads:
         """Of any kind of file."""
         if not is_url(file):
             return self._resolve(file)
-        download = self._start(file)
+        download = self._start(str(file))
         if error := download.exception():
             raise copy(error)  # Other rows may get the same one, and each adds its layer.
         return download.result()

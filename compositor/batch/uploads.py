@@ -20,7 +20,7 @@ def with_uploads(
 
     def content(file: FileLike) -> FileLike:
         with suppress(NotFound, MissingFile, DamagedFile):  # The worker reports it, with its row and layer.
-            return download(file) if is_asset_id(file) else file
+            return download(str(file)) if is_asset_id(file) else file
         return file
 
     return executor(

@@ -87,7 +87,7 @@ class Worker:
 
     def _series_of(self, scene: Scene) -> Hashable:
         """Pictures on the same backdrop are likely to differ only in parts. The first may stay the only one."""
-        backdrop = scene.layers[0].image if scene.layers else None
+        backdrop = str(scene.layers[0].image) if scene.layers else None
         return (self._token, backdrop) if next(self._uses(backdrop)) else None
 
 
@@ -101,6 +101,6 @@ def _is_own(error: CompositorError, job: Job, template: Scene) -> bool:
     """Not if it comes of a limit, of a server, or of a field that the row leaves as the template has it."""
     if isinstance(error, LimitExceeded | TooLarge | UnreachableFile | Conflict):
         return False
-    if error.layer not in (layer.name for layer in walk(template.layers)):
+    if error.layer not in [layer.name for layer in walk(template.layers)]:
         return True
     return (error.field or "").partition(".")[0] in job.overrides.get(str(error.layer), {})

@@ -8,7 +8,7 @@ import io
 import zlib
 from collections.abc import Callable
 
-import brotli
+import brotli  # type: ignore[import-untyped]
 
 from compositor.errors import UnreachableFile
 
