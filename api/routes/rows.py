@@ -1,5 +1,6 @@
 """A table as the variants of a stored scene."""
 
+from base64 import b64encode
 from typing import Any
 
 from compositor.api.bodies import FileBody
@@ -11,6 +12,8 @@ from fastapi import APIRouter, Response
 from compositor.batch.columns import Columns
 from compositor.batch.rows import Row, TableOptions, table_rows
 from compositor.errors import INPUT_ERRORS, LimitExceeded
+from compositor.scene.files import map_overrides
+from compositor.scene.values import FileLike
 from compositor.sdk.queries import AtRevision, PatchesById
 from compositor.sdk.records import Record
 from compositor.util.watch import checkpoint
@@ -28,7 +31,7 @@ class TableRow(Record):
     """As a spreadsheet shows it."""
     name: str
     overrides: PatchesById
-    """Files are named as the table has them."""
+    """Files are named as the table has them. A picture in a cell is a `data:` URL."""
     problem: str | None = None
     """Why it has no overrides."""
 
@@ -36,20 +39,34 @@ class TableRow(Record):
 class TableRows(Record):
     rows: list[TableRow]
     ignored: list[str]
-    """The columns that name no layer."""
+    """The columns that name no layer, and the other sheets."""
+    hidden: int
+    """How many of the rows their sheet hides."""
 
 
 @router.post("/v1/scenes/{scene_id}/rows", response_model=TableRows, openapi_extra=TABLE_BODY)
 def read_table(service: TheService, scene_id: str, options: InQuery[RowOptions], body: FileBody) -> Response:
     """Turn a CSV, JSON Lines, .xlsx or .ods file into overrides, as a batch does. Nothing is drawn or stored."""
     columns = Columns(service.scenes.get(scene_id, options.revision).scene, None, options.name)
-    rows = table_rows(body.file(), "the table", columns, options)
-    if (rows.total or 0) > (limit := service.settings.max_variants):
-        raise LimitExceeded(f"the table has more than {limit:,} rows (max_variants)")
-    return json_reply(TableRows(rows=list(map(_described, rows.rows)), ignored=rows.ignored))
+    table = table_rows(body.file(), "the table", columns, options, service.settings.max_variants)
+    rows, room = [], service.settings.max_upload_bytes
+
+    def as_url(file: FileLike) -> FileLike:
+        nonlocal room
+        if not isinstance(file, bytes):
+            return file
+        if (room := room - len(file)) < 0:  # Any number of cells may show one picture.
+            limit = service.settings.max_upload_bytes
+            raise LimitExceeded(f"the rows' pictures have more than {limit:,} bytes (max_upload_bytes)")
+        return f"data:application/octet-stream;base64,{b64encode(file).decode()}"
+
+    for row in map(_described, table.rows):
+        row["overrides"] = map_overrides(row["overrides"], as_url)
+        rows.append(TableRow(**row))
+    return json_reply(TableRows(rows=rows, ignored=table.ignored, hidden=table.hidden))
 
 
-def _described(row: Row) -> TableRow:
+def _described(row: Row) -> dict[str, Any]:
     checkpoint()
     fields: dict[str, Any] = {"row": row.number, "name": "", "overrides": {}}
     try:
@@ -57,4 +74,4 @@ def _described(row: Row) -> TableRow:
         fields["overrides"] = row.overrides()
     except INPUT_ERRORS as error:
         fields["problem"] = str(error)
-    return TableRow(**fields)
+    return fields

@@ -10,17 +10,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from compositor.batch.workbooks.cells import Faulty, Number
+from compositor.batch.workbooks.cells import Faulty, Linked, Number, Picture
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.patch import as_data
 from compositor.scene.paths import target_of
 
 Kinds = frozenset[object]
-"""Types such as `float`, `Literal` for a choice of words, and "share" where 50% means 0.5."""
+"""Types such as `float`, `Literal` for a choice of words, "share" where 50% means 0.5, "text" and "qr"."""
 
 # Beside the fields that end at 1, these take percentages as shares.
 _FACTORS = {"scale", "line_height", "zoom", "squash"}
+_TEXTS: dict[tuple[str, ...], tuple[str, ...]] = {("text",): ("text",), ("qr",): ("text", "qr")}
 _NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.", " \xa0\u202f'’")
@@ -35,7 +36,7 @@ def kinds_of(path: tuple[str, ...]) -> Kinds:
     if any(map(str.isdecimal, path)) or not (target := target_of(Layer, ".".join(path))):
         return frozenset()
     is_share = path[-1] in _FACTORS or bool(target.numbers and target.numbers.most == 1)
-    return target.kinds.union(["share"] * is_share, ["text"] * (path in (("text",), ("qr",))))
+    return target.kinds.union(["share"] * is_share, _TEXTS.get(path, ()))
 
 
 def is_empty(value: object) -> bool:
@@ -45,12 +46,20 @@ def is_empty(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
+def has_value(value: object, kinds: Kinds) -> bool:
+    """An empty cell empties a text. A number's format may show nothing, as is often done for 0."""
+    return not is_empty(value) or "text" in kinds or (isinstance(value, Number) and float in kinds)
+
+
 def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
     """What cannot be made sense of is passed on, for the scene's own checks to explain."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, Linked):
+        leads_on = Path in kinds or ("qr" in kinds and not isinstance(value, Picture))
+        value = value.follow() if leads_on else value.shown
     if isinstance(value, Faulty):
-        raise InvalidInput(value)
+        value.fail()
     if isinstance(value, Number) and kinds & {float, int} and "text" not in kinds:
         return f"{value.value * 100:.12g}%" if value.endswith("%") and "share" not in kinds else value.value
     if is_empty(value):
@@ -75,7 +84,7 @@ def parse_cell(value: Any, kinds: Kinds, decimal_mark: str | None) -> object:
     return value.lower() if Literal in kinds else value
 
 
-def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
+def decimal_mark(cells: Iterable[str], delimiter: str | None) -> str | None:
     """The mark that a table's numbers use, as far as they show it. It decides what 1,250 or 1.250 is."""
     numbers = (cell.translate(_PLAIN_SIGNS).removesuffix("%") for cell in cells)
     marks = {_mark_in(number) for number in numbers if _NUMBER.fullmatch(number)} - {None}

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from compositor.assets.local import is_path
-from compositor.batch.cells import Kinds, is_empty, kinds_of, parse_cell
-from compositor.batch.workbooks.cells import Faulty
+from compositor.batch.cells import Kinds, has_value, is_empty, kinds_of, parse_cell
+from compositor.batch.headers import Relevance
+from compositor.batch.workbooks.cells import Faulty, as_shown
 from compositor.errors import InvalidInput, blaming
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.explain import validated
@@ -20,6 +21,7 @@ from compositor.scene.tree import lineage
 from compositor.scene.values import FileLike
 
 _FILE = "file"
+_LONGEST_TITLE = 1000
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
@@ -37,6 +39,7 @@ class Columns:
 
     def __init__(self, scene: Scene, folder: Path | None, pattern: str | None) -> None:
         self.ignored: list[str] = []
+        self._noted: set[str] = set()
         self.decimal_mark: str | None = "."
         self._scene = scene
         self._folder = folder
@@ -50,18 +53,19 @@ class Columns:
         self._path = lru_cache(4096)(self._locate)
         self._checked = lru_cache(16)(self._check)
 
-    def relevance(self, title: str) -> int:
-        """How surely a cell belongs to the header. A title above it may happen to be a layer's id."""
+    def relevance(self, title: str) -> Relevance:
         try:
             target = self._target(title)
         except InvalidInput:
-            return 1
+            return Relevance.MISSPELT
         if target is None:
-            return 2 * (_folded(title) in self._in_name)
-        return 2 if _folded(title) in self._alike else 3
+            return Relevance.NAME if _folded(title) in self._in_name else Relevance.NONE
+        return Relevance.NAME if _folded(title) in self._alike else Relevance.FIELD
 
-    def is_numeric(self, title: str) -> bool:
-        return (target := self._target(title)) is not None and float in target.kinds
+    def taking(self, kind: type, titles: Iterable[str]) -> set[int]:
+        """The places of the columns whose fields take that kind of value."""
+        targets = map(self._target, titles)
+        return {at for at, target in enumerate(targets) if target and kind in target.kinds}
 
     def check(self, titles: Iterable[str]) -> None:
         self._checked(tuple(titles))
@@ -78,7 +82,7 @@ class Columns:
             fields = overrides.setdefault(target.layer, {})
             if isinstance(value, Mapping) and _folded(title) in self._alike:
                 fields |= as_patch(value)
-            elif not is_empty(value) or "text" in target.kinds:
+            elif has_value(value, target.kinds):
                 with blaming(target.layer, ".".join(target.path)):
                     _put(fields, target.path, parse_cell(value, target.kinds, self.decimal_mark))
             elif target.path == ("image",) and self._layers[target.layer].image is not None:
@@ -91,7 +95,9 @@ class Columns:
         return map_overrides(overrides, self._file)
 
     def name(self, record: Mapping[Any, Any], place: str) -> str:
-        cells = {_folded(title): value for title, value in record.items() if self._names(title, value)}
+        cells = {
+            _folded(title): as_shown(value) for title, value in record.items() if self._names(title, value)
+        }
         if faults := [cell for cell in cells.values() if isinstance(cell, Faulty)]:
             raise InvalidInput(faults[0], field="name")
         if self._pattern is None:
@@ -113,7 +119,8 @@ class Columns:
         for title in filter(None, titles):
             target = self._target(title)
             if target is None and _folded(title) not in self._in_name:
-                self.ignored += [title] * (title not in self.ignored)
+                self.ignored += [title] * (title not in self._noted)
+                self._noted.add(title)
             elif (key := target[:2] if target else _folded(title)) in seen:
                 raise InvalidInput(f"the columns {seen[key]!r} and {title!r} mean the same")
             else:
@@ -126,6 +133,8 @@ class Columns:
 
     def _find(self, title: str) -> Target | None:
         """An id may hold dots itself, so the longest that fits is taken."""
+        if len(str(title)) > _LONGEST_TITLE:
+            return None
         parts = str(title).split(".")
         for cut in range(len(parts), 0, -1):
             if layer := self._layer(".".join(parts[:cut])):

@@ -6,6 +6,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from compositor.batch import tables
 from compositor.batch.cells import decimal_mark
 from compositor.batch.columns import Columns
 from compositor.batch.workbooks import is_workbook, read_sheets
-from compositor.errors import InvalidInput, MissingFile
+from compositor.errors import InvalidInput, LimitExceeded, MissingFile
 from compositor.scene.document import Scene, walk
 from compositor.scene.hints import did_you_mean
 from compositor.scene.patch import Overrides
@@ -43,7 +44,7 @@ class TableOptions(Model):
     encoding: str | None = None
     """That of a CSV file which is not Unicode."""
     sheet: str | None = None
-    """By default the one whose header suits the scene best."""
+    """By default the visible one whose header suits the scene best."""
     locale: str = "en-US"
     """How the numbers and dates of an .xlsx file are written."""
 
@@ -90,45 +91,59 @@ def read_rows(
     return table_rows(read_file(Path(source), _MAX_TABLE_BYTES), Path(source).name, columns, options)
 
 
-def table_rows(data: bytes, name: str, columns: Columns, options: TableOptions) -> Rows:
+def table_rows(
+    data: bytes, name: str, columns: Columns, options: TableOptions, max_rows: int | None = None
+) -> Rows:
+    """`max_rows` is the service's `max_variants`."""
     if is_workbook(data):
-        rows, total = _from_table(_best_sheet(data, name, columns, options), columns)
+        rows = _from_workbook(data, name, columns, options, max_rows)
     elif options.sheet is not None:
         raise InvalidInput("applies only to .xlsx and .ods files", field="sheet")
     elif tables.is_json_lines(text := tables.to_text(data, name, options.encoding), name):
-        rows, total = (
-            _numbered(columns, tables.lines(text), tables.json_record),
-            sum(1 for _ in tables.lines(text)),
-        )
+        total = _count(tables.lines(text), max_rows)
+        rows = Rows(_numbered(columns, tables.lines(text), tables.json_record), total, columns.ignored)
     else:
-        rows, total = _from_table(tables.CsvTable(text, columns.relevance), columns)
-    if not total:
+        table = tables.CsvTable(text, columns.relevance)
+        rows = _from_table(table, columns, table.delimiter, max_rows)
+    if not rows.total:
         raise InvalidInput(f"{name!r} has no rows")
-    return Rows(rows, total, columns.ignored)
+    return rows
 
 
-def _best_sheet(data: bytes, name: str, columns: Columns, options: TableOptions) -> tables.Table:
-    sheets = read_sheets(data, name, options.locale)
+def _from_workbook(
+    data: bytes, name: str, columns: Columns, options: TableOptions, max_rows: int | None
+) -> Rows:
+    sheets = read_sheets(data, name, options.locale, options.sheet, max_rows)
     if options.sheet not in (None, *sheets):
-        raise InvalidInput(f"the sheets are {', '.join(map(repr, sheets))}", field="sheet")
-    readings = {
-        title: partial(lambda rows, _: rows, rows)
-        for title, rows in sheets.items()
-        if rows and options.sheet in (None, title)
-    }
-    if not readings:
+        raise InvalidInput(f"the sheets are {', '.join(map(repr, [*sheets][:100]))}", field="sheet")
+    if not (sheets := {title: sheet for title, sheet in sheets.items() if sheet.rows}):
         raise InvalidInput(f"{name!r} has no rows")
-    table = tables.Table(readings, columns.relevance)
-    columns.ignored += [f"sheet {title}" for title in readings if title != table.chosen]
-    return table
+    table = tables.SheetTable(sheets, columns.relevance)
+    if table.sheet.is_full:
+        raise _too_many(max_rows)
+    columns.ignored += [f"sheet {title}" for title in sheets if title != table.title]
+    table.sheet.take_in_pictures(table.header_row, columns.taking(Path, table.header))
+    hidden = sum(number in table.sheet.hidden for number, _ in table)
+    return _from_table(table, columns, None, max_rows)._replace(hidden=hidden)
 
 
-def _from_table(table: tables.Table, columns: Columns) -> tuple[Iterator[Row], int]:
+def _from_table(table: tables.Table, columns: Columns, delimiter: str | None, max_rows: int | None) -> Rows:
     columns.check(table.header)
-    numeric = [at for at, title in enumerate(table.header) if columns.is_numeric(title)]
+    total, numeric = _count(table, max_rows), columns.taking(float, table.header)
     numbers = (cells[at] for _, cells in table for at in numeric if at < len(cells))
-    columns.decimal_mark = decimal_mark(numbers, table.chosen)
-    return _numbered(columns, table, table.record), sum(1 for _ in table)
+    columns.decimal_mark = decimal_mark(numbers, delimiter)
+    return Rows(_numbered(columns, table, table.record), total, columns.ignored)
+
+
+def _count(rows: Iterable[object], max_rows: int | None) -> int:
+    total = sum(1 for _ in islice(rows, max_rows and max_rows + 1))
+    if max_rows and total > max_rows:
+        raise _too_many(max_rows)
+    return total
+
+
+def _too_many(max_rows: int | None) -> LimitExceeded:
+    return LimitExceeded(f"the table has more than {max_rows:,} rows (max_variants)")
 
 
 def _numbered(

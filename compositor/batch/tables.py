@@ -7,17 +7,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
+from compositor.batch.headers import HEADER_WITHIN, Line, Relevance, check_header, first_header, top_lines
+from compositor.batch.workbooks.sheet import Sheet
 from compositor.errors import InvalidInput, Unreadable
 
-_HEADER_WITHIN = 50
 # The first never occurs, and wins a tie: spreadsheets do not quote a lone column's commas or semicolons.
 _DELIMITERS = "\0,;\t|"
-
-Reading = Callable[[int], Iterable[tuple[int, list[str]]]]
-"""Gives the rows that hold anything, with their numbers. Its argument says how many at the top may be titles."""
 
 
 def to_text(data: bytes, name: str, encoding: str | None) -> str:
@@ -58,41 +56,58 @@ def json_record(line: str) -> dict[str, Any]:
 
 
 class Table:
-    """The header is the row, among the first of any of the `readings`, whose cells have the most `relevance`.
+    """`read` gives the rows that hold anything, with their numbers."""
 
-    The readings of a CSV file are by each delimiter, and those of a workbook are its sheets.
-    """
-
-    def __init__(self, readings: Mapping[str, Reading], relevance: Callable[[str], int]) -> None:
-        self._readings = readings
-        best, self.chosen, self._header_row = 0, next(iter(readings)), 0
-        self.header: list[str] = []
-        for key, reading in readings.items():
-            with suppress(Unreadable):  # With the wrong delimiter, quotes seem to be misplaced.
-                for number, cells in islice(reading(_HEADER_WITHIN), _HEADER_WITHIN):
-                    score = sum(map(relevance, cells))
-                    if (score, -number) > (best, -self._header_row):
-                        best, self.chosen, self._header_row, self.header = score, key, number, cells
+    def __init__(self, header: Line, read: Callable[[], Iterable[tuple[int, list[str]]]]) -> None:
+        self.header, self.header_row, self._read = header.cells, header.number, read
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        """The rows below the header, with their numbers. Joined tables repeat the header."""
-        rows, alone = self._readings[self.chosen](self._header_row), len(self.header) == 1
-        return (row for row in rows if row[0] > self._header_row and (row[1] != self.header or alone))
+        """The rows below the header. Joined tables repeat the header."""
+        alone = sum(map(bool, self.header)) == 1
+        return (row for row in self._read() if row[0] > self.header_row and (row[1] != self.header or alone))
 
     def record(self, cells: list[str]) -> dict[Any, str]:
         return {title: cell for title, cell in zip_longest(self.header, cells, fillvalue="") if title}
 
 
+class SheetTable(Table):
+    """Of the sheet whose header has the most `relevance`."""
+
+    def __init__(self, sheets: Mapping[str, Sheet], relevance: Callable[[str], Relevance]) -> None:
+        tops = {title: list(top_lines(sheet, relevance)) for title, sheet in sheets.items()}
+        self.title = max(tops, key=lambda title: first_header(tops[title]).score)
+        self.sheet = sheets[self.title]
+        check_header(header := first_header(tops[self.title]), tops[self.title])
+        super().__init__(header, self.sheet.__iter__)
+
+
 class CsvTable(Table):
-    def __init__(self, text: str, relevance: Callable[[str], int]) -> None:
+    """Its delimiter is the one that makes the most of the header."""
+
+    def __init__(self, text: str, relevance: Callable[[str], Relevance]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # A cell may hold a data: URL.
-        super().__init__({each: partial(_rows, text, each) for each in _DELIMITERS}, relevance)
+        tops: dict[str, list[Line]] = {each: [] for each in _DELIMITERS}
+        best: dict[int, Line] = {}
+        for each, top in tops.items():
+            with suppress(Unreadable):  # With the wrong delimiter, quotes seem to be misplaced.
+                for line in top_lines(_rows(text, each, HEADER_WITHIN), relevance):
+                    top.append(line)
+                    if line.number not in best or line.score > best[line.number].score:
+                        best[line.number] = line
+        header = first_header(sorted(best.values()))
+        self.delimiter = next((each for each, top in tops.items() if header in top), _DELIMITERS[0])
+        # What another delimiter makes of a row counts if it splits the next one alike.
+        others = (a for top in tops.values() for a, b in pairwise(top) if len(a.cells) == len(b.cells) > 1)
+        check_header(header, [*others, *tops[self.delimiter]])
+        super().__init__(header, partial(_rows, text, self.delimiter, header.number))
 
     def record(self, cells: list[str]) -> dict[Any, str]:
         """What is wrong with the row stands under None."""
         record = super().record(cells)
         if stray := next(filter(None, cells[len(self.header) :]), None):
-            record[None] = f"{stray[:50]!r} lies past the last column: quote cells that hold {self.chosen!r}"
+            record[None] = (
+                f"{stray[:50]!r} lies past the last column: quote cells that hold {self.delimiter!r}"
+            )
         return record
 
 

@@ -183,6 +183,36 @@ def test_what_cannot_be_read_for_sure_is_refused(read, table, message):
         read(table)
 
 
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [
+        ("title,note\na,x\ntitle,photo\nb,x", ["a", "title", "b"]),
+        ("title,note\nPhoto,Title\nb,x", ["Photo", "b"]),
+        ("Cards\n\ntitle;note\na;x\n\nPhoto;Title", ["a", "Photo"]),
+        ("title\na\ntitle,photo\nb", ["a", "title,photo", "b"]),
+        ("title.text,note\na,x\ntitle.text,photo.x", ["a", "title.text"]),
+        (",title\n,a\n,title", ["a", "title"]),
+    ],
+)
+def test_the_first_header_is_the_header(read, table, texts):
+    assert [overrides["title"]["text"] for _, overrides in read(table)] == texts
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("Title,May\nBy,Ann\ntitle.text,photo.x\na,1", "row 1 or row 3 could be the header"),
+        ("Title\nMay\ntitle,photo\nb,b.png", "row 1 or row 3 could be the header"),
+        ("name,kind\na,x\nb,Title\nc,x", "row 3 is the first that names a layer"),
+        ("name\na\nTitle\nb", "row 3 is the first that names a layer"),
+        ("titel.text,note\na,x\nb,Title\nc,x", "did you mean 'title'"),
+    ],
+)
+def test_no_rows_vanish_above_a_row_that_looks_like_a_header(read, table, message):
+    with pytest.raises(InvalidInput, match=message):
+        read(table)
+
+
 def test_rows_have_the_numbers_that_a_spreadsheet_shows(rows_of):
     rows = rows_of('Cards\n\ntitle.text,No.\n"two\nlines",1\n\nlast,2')
     assert ([row.number for row in rows.rows], rows.total, rows.ignored) == ([4, 6], 2, ["No."])

@@ -1,23 +1,17 @@
 """Rows from .xlsx and .ods files. LibreOffice, where it is installed, says what a sheet shows."""
 
 import csv
-import io
 import random
 import shutil
 import subprocess
-import zipfile
 from datetime import date, datetime, time, timedelta
 
 import pytest
-from openpyxl import Workbook
 
-from compositor import InvalidInput, LimitExceeded, Settings, Unreadable
-from compositor.batch.columns import Columns
-from compositor.batch.rows import TableOptions, table_rows
+from compositor import InvalidInput, LimitExceeded, Unreadable
 from compositor.batch.workbooks import read_sheets
-from compositor.scene.parse import parse_scene
+from tests.batch.sheets import SCENE, cell, ods, results, rewritten, row, rows_of, written, xlsx
 
-SCENE = {"width": 64, "height": 32, "layers": [{"id": "price", "text": "?"}, {"id": "box", "fill": "blue"}]}
 NUMBER_CODES = [
     "0", "0.00", "#,##0", "#,##0.00", "00000", "0%", "0.0%", "0.00E+00", "##0.0E+0", "0.0#", "#.00", "000-00-0000",
     '"$"#,##0.00', '#,##0.00\\ "€"', "[$£-809]#,##0.00;[Red]\\-[$£-809]#,##0.00", "#,##0.00_);\\(#,##0.00\\)",
@@ -31,43 +25,12 @@ DATE_CODES = [
 ]  # fmt: skip
 
 
-def xlsx(*rows, **other_sheets):
-    """A cell is a value, or a value and its format code."""
-    book, file = Workbook(), io.BytesIO()
-    for title, lines in (other_sheets | {"Main": rows}).items():
-        sheet = book.create_sheet(title)
-        for number, line in enumerate(lines, 1):
-            for column, cell in enumerate(line, 1):
-                value, code = cell if isinstance(cell, tuple) else (cell, None)
-                written = sheet.cell(number, column, value)
-                written.number_format = code or written.number_format
-    book.save(file)
-    return file.getvalue()
-
-
-def ods(rows):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><table:table>{rows}</table:table></office:document-content>",
-        )
-    return file.getvalue()
-
-
-def rows_of(data, **options):
-    return table_rows(data, "t", Columns(parse_scene(SCENE, Settings()), None, None), TableOptions(**options))
-
-
 def shown(data, locale="en-US"):
     return [cells[0] for _, cells in read_sheets(data, "t", locale)["Main"]]
 
 
 @pytest.mark.parametrize(
-    ("cell", "text"),
+    ("value", "text"),
     [
         ((19.9, '"$"0.00'), "$19.90"),
         ((1.005, "0.00"), "1.01"),
@@ -81,10 +44,91 @@ def shown(data, locale="en-US"):
         ((date(2024, 3, 5), "d mmm yyyy"), "5 Mar 2024"),
         ((time(14, 5), "h:mm AM/PM"), "2:05 PM"),
         ((timedelta(hours=37, minutes=5), "[h]:mm"), "37:05"),
+        ((5_000_000, "[h]:mm"), "120000000:00"),
+        ((-0.0625, "[h]:mm"), "-1:30"),
+        ((1.5, 'd" days "h:mm'), "1 days 12:00"),
+        ((45498, "[$-de-DE]d. mmmm"), "25. Juli"),
+        ((45498, "[$-x-sysdate]dddd, mmmm dd, yyyy"), "Thursday, July 25, 2024"),
+        ((0.75, "[$-412]AM/PM h:mm"), "오후 6:00"),
+        ((9.5, "#,##0.00 [$€-x-euro2]"), "9.50 €"),
     ],
 )
-def test_a_cell_reads_as_it_is_shown(cell, text):
-    assert shown(xlsx([cell])) == [text]
+def test_a_cell_reads_as_it_is_shown(value, text):
+    assert shown(xlsx([value])) == [text]
+
+
+def builtin(value, number):
+    return written(lambda book, sheet: sheet.write(0, 0, value, book.add_format({"num_format": number})))
+
+
+@pytest.mark.parametrize(
+    ("value", "number", "locale", "text"),
+    [
+        (45498, 31, "en-US", "2024年7月25日"),
+        (45498, 31, "ko-KR", "2024년 07월 25일"),
+        (45498, 57, "zh-CN", "2024年7月"),
+        (45498, 56, "ja-JP", "7月25日"),
+        (0.75, 55, "zh-CN", "下午6时00分"),
+        (1234.5, 44, "en-US", "$1,234.50"),
+        (-1234.5, 44, "en-US", "$(1,234.50)"),
+        (61 / 86_400, 47, "en-US", "01:01.0"),
+        (61.25 / 86_400, 47, "de-DE", "01:01,3"),
+    ],
+)
+def test_built_in_formats(value, number, locale, text):
+    assert shown(builtin(value, number), locale) == [text]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "words"),
+    [
+        (45498, 57, "no. 57, is not known for the locale en-US"),
+        (45498, 71, "no. 71"),
+        (45498, '[$-411]ggge"年"', "not understood"),
+        (45498, "m/d(aaa)", "not understood"),
+        (45498, "[$-1070000]d/m/yyyy", "not understood"),
+        (45498, "[$-7777]mmmm", "not understood"),
+        (12, "[DBNum1]General", "not understood"),
+        (12, "[$-2000000]0", "not understood"),
+        (12, "0.00 USD", "not understood"),
+        (12, '0 "open', "not understood"),
+        (-1, "yyyy-mm-dd", "negative"),
+        (5_000_000, "yyyy-mm-dd", "past the year 9999"),
+    ],
+)
+def test_a_format_that_is_not_understood_fails_only_a_row_that_uses_it(value, code, words):
+    def fill(book, sheet):
+        sheet.write_row(0, 0, ["price", "note"])
+        for place in "A2", "B3":
+            sheet.write(place, value, book.add_format({"num_format": code}))
+
+    bad, good = results(written(fill))
+    assert words in bad and good == ""
+
+
+def test_the_dollar_is_not_taken_for_another_countrys_currency():
+    assert "not known for the locale de-DE" in shown(builtin(5, 44), "de-DE")[0]
+
+
+def test_dates_count_from_1904_where_the_workbook_says_so():
+    def fill(book, sheet):
+        sheet.write(0, 0, date(2024, 7, 25), book.add_format({"num_format": "ddd d mmm yyyy"}))
+        sheet.write(1, 0, 1.5, book.add_format({"num_format": "[h]:mm"}))
+
+    assert shown(written(fill, date_1904=True)) == ["Thu 25 Jul 2024", "36:00"]
+
+
+def test_texts_come_whole_from_either_way_to_store_them():
+    def fill(book, sheet):
+        sheet.write_rich_string(0, 0, "a ", book.add_format({"bold": True}), "bold", " one")
+        sheet.write(1, 0, "_x0041_ \x07 <&>")
+
+    for inline in False, True:
+        assert shown(written(fill, constant_memory=inline)) == ["a bold one", "_x0041_ \x07 <&>"]
+
+
+def test_a_number_that_its_format_hides_still_counts():
+    assert results(xlsx(["box.x", "price"], [(0, "0;-0;"), "a"]), "box.x") == [0]
 
 
 def test_a_locale_chooses_the_marks_and_the_short_date():
@@ -112,7 +156,7 @@ def test_seeded_cells_read_as_libreoffice_shows_them(tmp_path):
         for code in codes
         for value in values
     ]
-    (tmp_path / "t.xlsx").write_bytes(data := xlsx(*([cell] for cell in cells)))
+    (tmp_path / "t.xlsx").write_bytes(data := xlsx(*([each] for each in cells)))
     for kind in "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true,false,false,2", "ods":
         command = [
             "soffice",
@@ -122,7 +166,7 @@ def test_seeded_cells_read_as_libreoffice_shows_them(tmp_path):
             "t.xlsx",
         ]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
-    expected = [cell for (cell,) in csv.reader((tmp_path / "t-Main.csv").read_text().splitlines())]
+    expected = [text for (text,) in csv.reader((tmp_path / "t-Main.csv").read_text().splitlines())]
     for ours in shown(data), shown((tmp_path / "t.ods").read_bytes()):
         # Spaces that only align a column differ.
         wrong = [
@@ -141,37 +185,120 @@ def test_text_takes_what_is_shown_and_other_fields_the_number():
         Notes=[["price"], ["x"]],
     )
     rows = rows_of(data)
-    (row,) = rows.rows
-    assert (row.number, row.name(), rows.ignored) == (4, "007", ["sheet Notes", "note"])
-    assert row.overrides() == {
+    (only,) = rows.rows
+    assert (only.number, only.name(), rows.ignored) == (4, "007", ["sheet Notes", "note"])
+    assert only.overrides() == {
         "price": {"text": "5.00 €"},
         "box": {"x": 1234.56, "opacity": 0.125, "visible": "FALSE"},
     }
     assert [each.overrides() for each in rows_of(data, sheet="Notes").rows] == [{"price": {"text": "x"}}]
 
 
-@pytest.mark.parametrize(("cell", "words"), [("#DIV/0!", "shows #DIV/0!"), ("=1+1", "no result yet")])
-def test_a_cell_with_no_value_fails_its_row(cell, words):
-    bad, good = rows_of(xlsx(["price", "box.x"], [cell, 1], [(None, "0.00"), 1])).rows
+@pytest.mark.parametrize(("value", "words"), [("#DIV/0!", "shows #DIV/0!"), ("=1+1", "no result yet")])
+def test_a_cell_with_no_value_fails_its_row(value, words):
+    bad, good = rows_of(xlsx(["price", "box.x"], [value, 1], [(None, "0.00"), 1])).rows
     with pytest.raises(InvalidInput, match=words):
         bad.overrides()
     assert good.overrides()["price"] == {"text": ""}
 
 
-def test_repeats_blanks_and_comments_in_ods():
-    def row(content, rows=1, columns=1):
-        cell = f'<table:table-cell table:number-columns-repeated="{columns}">{content}</table:table-cell>'
-        return f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+def test_the_zero_that_a_program_stores_for_a_formula_is_no_result():
+    def fill(book, sheet):
+        sheet.write_column(0, 0, ["price", "=2*3", 0])
+        sheet.write_formula(3, 0, "=2*3", None, 6)
+        sheet.write_array_formula("A5:A6", "{=B1:B2}")
 
+    assert ["no result yet" in each or each for each in results(written(fill))] == [
+        True,
+        "0",
+        "6",
+        True,
+        True,
+    ]
+    saved_by_excel = rewritten(written(fill), "xl/workbook.xml", ' fullCalcOnLoad="1"', "")
+    assert results(saved_by_excel) == ["0", "0", "6", "0", "0"]
+
+
+def test_an_ods_formula_with_no_result_fails_its_row():
+    formulas = cell("", 'table:formula="of:=2*3"'), cell("<text:p/>", 'table:formula="of:=&quot;&quot;"')
+    bad, empty = results(ods(row("price", "note") + "".join(row(each, "x") for each in formulas)))
+    assert "no result yet" in bad and empty == ""
+
+
+def test_an_ods_value_that_is_not_written_out_counts():
+    values = 'office:string-value="a"', 'office:date-value="2024-07-25"', 'office:value="1.5"'
+    data = ods(row("price") + "".join(row(cell("", each)) for each in values))
+    assert results(data) == ["a", "2024-07-25", "1.5"]
+
+
+def hidden_first_sheet():
+    def fill(book, sheet):
+        sheet.write_column(0, 0, ["price", "old"])
+        (other := book.add_worksheet("New")).write_column(0, 0, ["price", "new"])
+        other.activate()
+        sheet.hide()
+
+    yield written(fill)
+    styles = '<style:style style:name="ta1"><style:table-properties table:display="false"/></style:style>'
+    yield ods(row("price") + row("old"), styles, New=row("price") + row("new"))
+
+
+@pytest.mark.parametrize("data", [*hidden_first_sheet()], ids=["xlsx", "ods"])
+def test_a_hidden_sheet_is_read_only_if_it_is_named(data):
+    assert (results(data), results(data, sheet="Main")) == (["new"], ["old"])
+
+
+def covered_cell():
+    def fill(book, sheet):
+        sheet.merge_range("A2:A3", "")
+        for number, line in enumerate([["price", "note"], ["top", "x"], ["covered", "x"]]):
+            sheet.write_row(number, 0, line)
+
+    yield written(fill)
+    covered = cell("<text:p>covered</text:p>").replace("table-cell", "covered-table-cell")
+    yield ods(row("price", "note") + row("top", "x") + row(covered, "x"))
+
+
+@pytest.mark.parametrize("data", [*covered_cell()], ids=["xlsx", "ods"])
+def test_what_a_merged_cell_covers_is_empty(data):
+    assert results(data) == ["top", ""]
+
+
+def filtered_rows():
+    def fill(book, sheet):
+        sheet.write_column(0, 0, ["May", "price", "a", "b", "b", "c"])
+        sheet.autofilter("A2:A6")
+        for number in 0, 3, 4, 9:
+            sheet.set_row(number, options={"hidden": True})
+
+    yield written(fill)
+    hidden = 'table:visibility="filter"'
+    yield ods(row("May", more=hidden) + row("price") + row("a") + row("b", rows=2, more=hidden) + row("c"))
+
+
+@pytest.mark.parametrize("data", [*filtered_rows()], ids=["xlsx", "ods"])
+def test_rows_that_a_filter_hides_are_read_and_counted(data, server):
+    stored = server.http.post("/v1/scenes", json=SCENE).headers["location"]
+    reply = server.http.post(f"{stored}/rows", content=data).json()
+    assert (len(reply["rows"]), reply.get("hidden")) == (4, 2)
+    assert (results(data), rows_of(data).hidden) == (["a", "b", "b", "c"], 2)
+
+
+def test_a_sheets_first_header_is_its_header():
+    assert results(xlsx(["price", "note"], ["a", "x"], ["price", "box"], ["b", "x"])) == ["a", "price", "b"]
+
+
+def test_repeats_blanks_and_comments_in_ods():
     text = "<office:annotation><text:p>no</text:p></office:annotation>"
     text += '<text:p>a<text:s text:c="2"/><text:span>b</text:span></text:p><text:p>c</text:p>'
-    data = ods(row("<text:p>price</text:p>") + row("", 5, 16384) + row(text, 2) + row("", 10**6, 16384))
+    blanks = cell("", columns=16384)
+    data = ods(row("price") + row(blanks, rows=5) + row(cell(text), rows=2) + row(blanks, rows=10**6))
     assert [(each.number, each.overrides()["price"]["text"]) for each in rows_of(data).rows] == [
         (7, "a  b\nc"),
         (8, "a  b\nc"),
     ]
     with pytest.raises(LimitExceeded, match="cells"):
-        rows_of(ods(row(text, 10**6, 16384)))
+        rows_of(ods(row(cell(text, columns=16384), rows=10**6)))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.batch.sheets import written
 from tests.editor.scenes import box, frame, note
 from tests.service.pictures import BLUE, GREEN, RED, decoded, png, solid
 
@@ -186,3 +187,24 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.answer("Copy").click()
     link = editor.page.get_by_label("To copy").input_value()
     assert np.array_equal(decoded(editor.server.http.get(link).content), editor.picture())
+
+
+def test_a_workbook_brings_its_pictures_and_its_hidden_rows(edit, server):
+    def fill(_, sheet):
+        sheet.write(0, 0, "photo")
+        noise = np.random.default_rng(1).integers(256, size=(200, 200, 4), dtype=np.uint8)
+        noise[80:120, 80:120] = RED  # The rest makes it too long for a link.
+        sheet.embed_image(1, 0, "p.png", {"image_data": io.BytesIO(png(noise))})
+        sheet.set_row(1, options={"hidden": True})
+
+    photo = server.http.post("/v1/assets", content=product(BLUE)).json()["id"]
+    editor = edit({"width": 200, "height": 200, "layers": [{"id": "photo", "image": photo}]})
+    editor.button("Data").click()
+    editor.upload("Choose a table…", ("rows.xlsx", written(fill)))
+    expect(editor.page.locator("#data")).to_contain_text("Rows that the sheet hides are included: 1.")
+    editor.shows(100, 100, RED)
+    editor.page.evaluate("delete Navigator.prototype.clipboard")
+    editor.button("Copy link").click()
+    editor.answer("Copy").click()
+    link = editor.page.get_by_label("To copy").input_value()
+    assert tuple(decoded(server.http.get(link).content)[100, 100]) == RED

@@ -1,19 +1,15 @@
 """The cells of a sheet that are more than text."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import NoReturn, Self
 
-from compositor.errors import LimitExceeded
-from compositor.util.watch import checkpoint
-
-Sheet = list[tuple[int, list[str]]]
-"""The rows that hold anything, with their numbers."""
-
-_MAX_CELLS = 20_000_000
+from compositor.errors import InvalidInput
 
 
 class Number(str):
     """Its text may be rounded or have a unit, so fields that take numbers use `value`."""
 
+    __slots__ = ("value",)
     value: float
 
     def __new__(cls, text: str, value: float) -> Self:
@@ -22,18 +18,36 @@ class Number(str):
         return cell
 
 
+class Date(str):
+    """Or a time. A formula that uses it gets a number of days instead."""
+
+
 class Faulty(str):
     """Says why the cell has no value. It fails its row if its column is used."""
 
+    def fail(self) -> NoReturn:
+        raise InvalidInput(str(self))
 
-class Budget:
-    """A small file can describe any number of repeated or empty cells."""
 
-    def __init__(self) -> None:
-        self._left = _MAX_CELLS
+class Linked(str):
+    """A QR code or a file is what it leads to. Other fields take the cell as it is `shown`."""
 
-    def spend(self, cells: int) -> None:
-        checkpoint()
-        self._left -= cells
-        if self._left < 0:
-            raise LimitExceeded(f"the workbook has more than {_MAX_CELLS:,} cells")
+    shown: str
+    follow: Callable[[], str | bytes]
+
+    def __new__(cls, shown: str, follow: Callable[[], str | bytes]) -> Self:
+        cell = super().__new__(cls, shown)
+        cell.shown, cell.follow = as_shown(shown), follow
+        return cell
+
+
+class Picture(Linked):
+    """It leads to the bytes of a file."""
+
+
+UNCALCULATED = Faulty("its formula has no result yet: recalculate the file in a spreadsheet, and save it")
+HOLDS_PICTURE = Faulty("the cell holds a picture")
+
+
+def as_shown(cell: str) -> str:
+    return cell.shown if isinstance(cell, Linked) else cell

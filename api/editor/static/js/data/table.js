@@ -10,6 +10,7 @@ import { newestOnly } from "../tasks.js";
 export const TABLE = /\.(csv|tsv|jsonl|xlsx|ods)$/i;
 const FILE_FIELDS = new Set(["image", "font", "map"]);
 const NEEDS_NO_UPLOAD = /^(sha256|https?|data):/i;
+const EMBEDDED = /(?<=")data:application\/octet-stream;base64,[^"\\]*/g;
 
 /** @typedef {{row: number, name: string, overrides: Fields, problem: string | null}} Row */
 
@@ -19,11 +20,29 @@ const nameOf = (path) => path.replace(/.*[/\\]/, "").toLowerCase();
 /** Columns go by the layers' ids. @param {Session} session */
 const idsOf = ({ doc }) => JSON.stringify([...doc.layers.keys()].sort());
 
+/**
+ * The pictures in a workbook's cells are uploaded, as a link or a request for all rows could not hold them.
+ *
+ * @param {Row[]} rows
+ * @returns {Promise<Row[]>}
+ */
+async function withAssets(rows) {
+  const [text, ids] = [JSON.stringify(rows), new Map()];
+  for (const url of new Set(text.match(EMBEDDED))) {
+    // One that is refused stays as it is, and fails only its rows.
+    const asset = await requestJson("POST", "/v1/assets/from-url", { json: { url } }).catch(() => null);
+    ids.set(url, asset?.id ?? url);
+  }
+  return JSON.parse(text.replace(EMBEDDED, (url) => ids.get(url)));
+}
+
 export class Table {
   /** @type {Row[]} */
   rows = [];
-  /** The columns that fill nothing. @type {string[]} */
+  /** The columns and sheets that fill nothing. @type {string[]} */
   ignored = [];
+  /** How many of the rows their sheet hides. */
+  hidden = 0;
   /** Why it cannot be read. */
   problem = "";
   /** The row on show, or -1 for the template itself. */
@@ -45,11 +64,11 @@ export class Table {
     const file = new FormData();
     file.append("file", this.file);
     try {
-      const { rows, ignored } = await requestJson("POST", scenePath(this.session.id, "rows"), { file });
-      Object.assign(this, { rows, ignored, problem: "" });
+      const { rows, ...remarks } = await requestJson("POST", scenePath(this.session.id, "rows"), { file });
+      Object.assign(this, { rows: await withAssets(rows), ...remarks, problem: "" });
     } catch (error) {
       const { message, isPassing } = Problem.caught(error);
-      Object.assign(this, { rows: [], ignored: [], problem: message });
+      Object.assign(this, { rows: [], ignored: [], hidden: 0, problem: message });
       if (isPassing) this.#readFor = "";
     }
     this.show(Math.min(this.index, Math.max(0, this.rows.length - 1)));

@@ -27,9 +27,11 @@ function remarkView(table) {
   const row = table.rows[table.index];
   const problem = row ? table.variant(row).problem : table.problem;
   if (problem) return html`<p class="problem" role="alert">${row ? `Row ${row.row}: ` : ""}${problem}</p>`;
-  return table.ignored.length
-    ? html`<p>No layer is named after these columns: ${table.ignored.join(", ")}.</p>`
-    : nothing;
+  const remarks = [
+    table.ignored.length && `No layer is named after these columns: ${table.ignored.join(", ")}.`,
+    table.hidden && `Rows that the sheet hides are included: ${table.hidden}.`,
+  ].filter(Boolean);
+  return remarks.length ? html`<p>${remarks.join(" ")}</p>` : nothing;
 }
 
 /** @param {Session} session */

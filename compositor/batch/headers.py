@@ -1,0 +1,68 @@
+"""Which row of a table is its header: the first that names a layer. Titles may stand above it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+from compositor.errors import InvalidInput
+
+HEADER_WITHIN = 50
+
+
+class Relevance(IntEnum):
+    """How surely a cell belongs to the header."""
+
+    NONE = 0
+    MISSPELT = 1
+    NAME = 2
+    """A layer's id alone, or `file`. Any cell may happen to hold that."""
+    FIELD = 3
+
+
+class Line(NamedTuple):
+    """One of the first rows that hold anything."""
+
+    number: int
+    cells: list[str]
+    relevances: list[Relevance]
+    """Of the cells that are filled."""
+
+    @property
+    def score(self) -> int:
+        return sum(self.relevances)
+
+
+def top_lines(rows: Iterable[tuple[int, list[str]]], relevance: Callable[[str], Relevance]) -> Iterable[Line]:
+    for number, cells in islice(rows, HEADER_WITHIN):
+        yield Line(number, cells, [relevance(cell) for cell in cells if cell])
+
+
+def first_header(lines: Sequence[Line]) -> Line:
+    """Of no cells, if there is none. A lone cell right above a likelier header is a title."""
+    for line, below in zip(lines, [*lines[1:], None], strict=False):
+        if line.score and not (len(line.relevances) == 1 and below and _rivals(below, line)):
+            return line
+    return Line(0, [], [])
+
+
+def check_header(header: Line, lines: Sequence[Line]) -> None:
+    """Refuses one that may as well be a title, or a row of a table whose header names nothing."""
+    advice = "remove the rows above the header, and write one of its columns in full, as in title.text"
+    for line in lines:
+        if line.number > header.number and _rivals(line, header):
+            raise InvalidInput(f"row {header.number} or row {line.number} could be the header: {advice}")
+    if header.score == Relevance.NAME:
+        widths = {line.number: len(line.relevances) for line in lines}
+        width = len(header.relevances)
+        if all(widths.get(header.number - up) == width for up in ((1, 2) if width == 1 else (1,))):
+            raise InvalidInput(
+                f"row {header.number} is the first that names a layer, but looks like those above it: {advice}"
+            )
+
+
+def _rivals(later: Line, first: Line) -> bool:
+    """Whether it is unlike any row that `first` could have below it."""
+    if later.score <= first.score or Relevance.FIELD in first.relevances:
+        return False
+    return Relevance.FIELD in later.relevances or len(later.relevances) > len(first.relevances)
