@@ -1,8 +1,11 @@
 import ctypes
+import platform
 import re
+import sys
 
 import numpy as np
 import pytest
+from llvmlite import binding as llvm
 from wgpu.utils.compute import compute_with_buffers
 
 from compositor.devices import shaders
@@ -138,6 +141,38 @@ def test_it_emits_vector_code_for_other_processors(target, instruction, name):
     assembly = machine.emit_assembly(module)
     assert re.search(instruction, assembly)
     assert "%zmm" not in assembly and not re.search(r"^\s+(callq?|bl)\s", assembly, re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", ["bin", "occlude", "blend_plain"])
+def test_intrinsics_have_the_names_that_llvm_gives_them(name):
+    """Later versions mend a wrong name. LLVM 20, in llvmlite 0.45 to 0.47, aborts."""
+    ir = ir_of(shaders.files_of(shaders.kernels()[name], "memory/cpu"), name, 8)
+    written = set(re.findall(r"^declare .* @(.*)\(", ir, re.MULTILINE))
+    assert (
+        written == {each.name for each in llvm.parse_assembly(ir).functions if each.is_declaration} != set()
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux" or platform.machine() != "x86_64", reason="links foreign code")
+@pytest.mark.parametrize(
+    ("target", "magic"),
+    [
+        (native.Target("x86_64-pc-windows-msvc", "haswell", "", 8), b"\x7fELF"),
+        (native.Target("aarch64-unknown-linux-gnu", "neoverse-n1", "", 4), b"\x7fELF"),
+        (native.Target("arm64-apple-darwin24.0.0", "apple-m1", "", 4), b"\xcf\xfa\xed\xfe"),
+        (native.Target("x86_64-apple-darwin24.0.0", "haswell", "", 8), b"\xcf\xfa\xed\xfe"),
+    ],
+    ids=["Windows", "Linux on Arm", "Apple silicon", "Intel Mac"],
+)
+def test_a_kernel_compiles_and_links_for_other_systems(monkeypatch, target, magic):
+    """Apple's linker starts only on a Mac, but this machine's reads Mach-O too."""
+    prefix = "_" if "apple" in target.triple else ""
+    if not prefix:
+        monkeypatch.setattr(native, "host", lambda: target)
+    files = shaders.files_of(shaders.kernels()["blend_plain"], "memory/cpu")
+    code = native.object_code(ir_of(files, "blend_plain", target.lanes), target)
+    assert code.startswith(magic)
+    assert native.Loaded(code, f"{prefix}blend_plain").address
 
 
 @pytest.mark.parametrize("fault", [None, "damaged", "shared", "unwritable"])

@@ -15,6 +15,11 @@ class Target(NamedTuple):
     features: str
     lanes: int
 
+    @property
+    def has_jit_link(self) -> bool:
+        """On Windows llvmlite has only the older linker, which needs ELF and may put sections far apart."""
+        return "windows" not in self.triple
+
 
 @cache
 def host() -> Target:
@@ -26,14 +31,15 @@ def host() -> Target:
 def _machine(target: Target) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    return llvm.Target.from_triple(target.triple).create_target_machine(
-        target.cpu, target.features, reloc="pic", codemodel="small"
+    suffix, reloc, model = ("", "pic", "small") if target.has_jit_link else ("-elf", "static", "large")
+    return llvm.Target.from_triple(target.triple + suffix).create_target_machine(
+        target.cpu, target.features, reloc=reloc, codemodel=model
     )
 
 
 def optimised(ir: str, target: Target) -> tuple[llvm.TargetMachine, llvm.ModuleRef]:
     machine, module = _machine(target), llvm.parse_assembly(ir, llvm.create_context())
-    module.triple, module.data_layout = target.triple, str(machine.target_data)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
     # The code is in vectors already, and unrolling it only slows the compiler.
     options = llvm.create_pipeline_tuning_options(2)
     options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
@@ -48,8 +54,8 @@ def object_code(ir: str, target: Target) -> bytes:
 
 
 @cache
-def _linker() -> llvm.LLJIT:
-    return llvm.create_lljit_compiler(_machine(host()), use_jit_link=True)
+def _linker(target: Target) -> llvm.LLJIT:
+    return llvm.create_lljit_compiler(_machine(target), use_jit_link=target.has_jit_link)
 
 
 class Loaded:
@@ -57,5 +63,5 @@ class Loaded:
 
     def __init__(self, code: bytes, name: str) -> None:
         library = llvm.JITLibraryBuilder().add_object_img(code).export_symbol(name)
-        self._library = library.link(_linker(), f"{name}-{next(_libraries)}")
+        self._library = library.link(_linker(host()), f"{name}-{next(_libraries)}")
         self.address: int = self._library[name]

@@ -1,5 +1,6 @@
 """Writes LLVM IR for scalars that are either the same in all lanes, or a vector with one for each."""
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,11 @@ def constant(value: float, kind: Kind) -> Value:
     return Value(str(bool(value)).lower() if kind == "bool" else str(int(value)), kind)
 
 
+def _mangled(type: str) -> str:
+    """`<8 x float>` is `v8f32`."""
+    return re.sub(r"<(\d+) x (\w+)>", r"v\1\2", type).replace("float", "f32").replace("ptr", "p0")
+
+
 class Vectors:
     """The body of one function."""
 
@@ -66,10 +72,11 @@ class Vectors:
         return f"%v{next(self._numbers)}"
 
     def intrinsic(self, name: str, result: str, *arguments: str) -> str:
-        """LLVM completes its name from the types."""
-        types = ", ".join(argument.rsplit(" ", 1)[0] for argument in arguments)
-        name = f'@"llvm.{name}.{result} {types}"'
-        self.declarations.add(f"declare {result} {name}({types})")
+        """Each of ours is overloaded on its data and its pointer. LLVM 20 aborts unless the name says so exactly."""
+        types = [argument.rsplit(" ", 1)[0] for argument in arguments]
+        overloads = types[0] if result == "void" else result, *(type for type in types if "ptr" in type)
+        name = ".".join(["@llvm", name, *map(_mangled, dict.fromkeys(overloads))])
+        self.declarations.add(f"declare {result} {name}({', '.join(types)})")
         call = f"call {result} {name}({', '.join(arguments)})"
         if result == "void":
             self.lines.append(call)
