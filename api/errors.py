@@ -1,10 +1,12 @@
 """Every failure becomes a problem document."""
 
 import json
+import os
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NoReturn
 
+from compositor.api.logs import log
 from compositor.api.openapi import reference
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
+from compositor.devices.protocol import DeviceLost
 from compositor.errors import CompositorError, InvalidInput, LimitExceeded, NotFound, Unavailable, Unreadable
 from compositor.sdk.problems import Problem
 
@@ -66,6 +69,13 @@ def answer_errors(app: FastAPI) -> None:
         MemoryError,
     ):
         app.add_exception_handler(kind, answer)
+    app.add_exception_handler(DeviceLost, _end_process)
+
+
+def _end_process(_: Request, error: Exception) -> NoReturn:
+    """Another takes its place. A driver is surer to work again in a new process."""
+    log.critical("the device is lost", exc_info=error)
+    os._exit(1)
 
 
 def _translated(error: Exception) -> CompositorError:

@@ -17,7 +17,6 @@ from compositor.api.routes import (
     scenes,
     variants,
 )
-from compositor.api.triage import Triage
 from fastapi import FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
@@ -40,7 +39,6 @@ def routed_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     answer_errors(app)
-    app.add_middleware(Triage, service)
     for routes in (
         picks,
         composite,

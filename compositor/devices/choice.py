@@ -1,4 +1,4 @@
-"""Opens the device that the settings ask for: by default a GPU if there is one, and else the CPU."""
+"""Opens the device that the settings ask for: by default a GPU that can run the kernels, and else the CPU."""
 
 import sys
 from pathlib import Path
@@ -13,13 +13,14 @@ _GPU_FILES = "dri/renderD*", "nvidia[0-9]*", "dxg", "mali*", "kgsl*"
 
 def open_device(settings: Settings) -> Device:
     may_have_gpu = sys.platform != "linux" or any(any(Path("/dev").glob(name)) for name in _GPU_FILES)
-    if settings.backend != "CPU" and (settings.backend or settings.adapter or may_have_gpu):
-        from compositor.devices.wgpu.adapters import has_hardware, shared_gpu
+    is_chosen = settings.backend or settings.adapter
+    if settings.backend != "CPU" and (is_chosen or may_have_gpu):
+        from compositor.devices.wgpu.adapters import hardware_gpu, shared_gpu
 
-        if settings.backend or settings.adapter or has_hardware():
+        if gpu := shared_gpu(settings.backend, settings.adapter) if is_chosen else hardware_gpu():
             from compositor.devices.wgpu.device import WgpuDevice
 
-            return WgpuDevice(shared_gpu(settings.backend, settings.adapter), settings.texture_cache_bytes)
+            return WgpuDevice(gpu, settings.texture_cache_bytes)
     from compositor.devices.cpu.device import CpuDevice
 
     return CpuDevice()

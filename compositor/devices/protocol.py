@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from compositor.devices.adapter import Adapter
 from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
 from compositor.devices.shaders import goes_by_columns
+from compositor.errors import Unavailable
 from compositor.util.rects import Rect, in_blocks, size_of
 
 Words = NDArray[np.uint32]
@@ -23,6 +24,10 @@ _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
 class OutOfRoom(Exception):
     """It needs more memory than the device has for one job. A smaller part of the picture may fit."""
+
+
+class DeviceLost(Unavailable):
+    """Its driver was reset, say. Its textures are gone, and it must be opened again."""
 
 
 def record(dtype: np.dtype[np.void], **fields: Any) -> Record:
@@ -128,6 +133,9 @@ class Device(Protocol):
     adapter: Adapter
     largest_texture: float
     """In bytes."""
+
+    @property
+    def is_lost(self) -> bool: ...
 
     def upload(self, texels: Texels) -> Texture: ...
 

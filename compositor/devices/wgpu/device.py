@@ -28,6 +28,10 @@ class WgpuDevice:
         with gpu.turn() as device:
             self._heap, self._bindings = Heap(device, budget, gpu.largest_buffer), Bindings(device)
 
+    @property
+    def is_lost(self) -> bool:
+        return self._gpu.is_lost
+
     def upload(self, texels: Texels) -> Texture:
         with self._gpu.turn() as device:
             resident = self._heap.resident
@@ -69,7 +73,7 @@ class WgpuDevice:
     def run(self, dispatch: Dispatch) -> None:
         launch = dispatch.launch(at_once=True)
         rastered = dispatch.kernel == "hits"
-        is_too_long = max(size_of(dispatch.rect)) > _LONGEST_ATTACHMENT
+        is_too_long = max(size_of(dispatch.rect)) > min(_LONGEST_ATTACHMENT, self.adapter.max_texture_side)
         if is_too_long if rastered else launch.scratch_words > _MOST_SCRATCH:
             for half in _halves(dispatch.rect):
                 self.run(dispatch._replace(rect=half))

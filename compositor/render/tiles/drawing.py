@@ -1,7 +1,7 @@
 """Draws any part of a view, in slices that fit the device."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from math import inf
 
 from compositor.assets.cache import TrialCache
@@ -55,17 +55,20 @@ class SceneInView:
 
 
 class Drawing:
-    """The device is opened when it is first needed."""
+    """The device is opened when it is first needed, and again if it is lost."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._device: Device | None = None
         self.textures = TrialCache(settings.texture_cache_bytes)
 
-    @cached_property
+    @property
     def device(self) -> Device:
-        return open_device(self._settings)
+        if self._device is None or self._device.is_lost:
+            self._device = open_device(self._settings)
+        return self._device
 
-    @cached_property
+    @property
     def largest_bitmap(self) -> float:
         largest = self.device.largest_texture
         return largest if largest == inf else min(largest, 4 * self._settings.max_texture_side**2)
