@@ -4,27 +4,17 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from math import ceil
-from pathlib import Path
 from typing import TypeVar
+
+from compositor.util.cores import usable_cores
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-
-def _cores() -> int:
-    """A container may see all of the machine's, and have the time of only a few."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(count, ceil(quota / period))
-    return count
-
-
-CORES = _cores()
+CORES = usable_cores()
 
 _occupied: list[int] = []
 

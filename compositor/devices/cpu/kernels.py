@@ -10,11 +10,12 @@ from llvmlite.binding import llvm_version_info
 
 from compositor.devices import shaders
 from compositor.devices.cpu.compiler import native
-from compositor.devices.cpu.compiler.cache import cached
+from compositor.devices.cpu.compiler.cache import INSTALLED, cached, is_safe
 from compositor.devices.cpu.compiler.source import File
 
+RUN_BANDS = "run_bands"
 # Takes bands from a counter that all threads share, and runs each stage on each. So a thread leaves Python only once.
-_RUN_BANDS = """
+_RUN_BANDS_IR = """
 define void @run_bands(ptr %bindings, ptr %stages, i32 %count, ptr %counter, i32 %bands) nounwind {
   br label %take
 take:
@@ -40,13 +41,14 @@ _SIGNATURE = ctypes.CFUNCTYPE(
 )
 
 _compiling = threading.Lock()
-_loaded: dict[tuple[str, native.Target], native.Loaded] = {}
+_loaded: dict[str, native.Loaded] = {}
 
 
 def target() -> native.Target:
     """COMPOSITOR_CPU_MODEL names an LLVM processor in place of this one, such as `haswell`, to measure its code."""
-    model = os.environ.get("COMPOSITOR_CPU_MODEL")
-    return native.host()._replace(cpu=model, features="", lanes=8) if model else native.host()
+    if model := os.environ.get("COMPOSITOR_CPU_MODEL"):
+        return native.host()._replace(cpu=model, features="", lanes=8)
+    return native.host_family() if is_safe(INSTALLED) else native.host()
 
 
 def ir_of(files: Sequence[File], name: str, lanes: int) -> str:
@@ -59,21 +61,24 @@ def ir_of(files: Sequence[File], name: str, lanes: int) -> str:
     return lower(entry, name, lanes)
 
 
-def _load(name: str, source: object, ir: Callable[[], str]) -> int:
-    with _compiling:
-        if (key := (name, target())) not in _loaded:
-            code = cached(name, (source, key, llvm_version_info), lambda: native.object_code(ir(), key[1]))
-            _loaded[key] = native.Loaded(code, name)
-        return _loaded[key].address
+def code_of(name: str, target: native.Target) -> bytes:
+    files = [] if name == RUN_BANDS else shaders.files_of(shaders.kernels()[name], "memory/cpu")
+
+    def make() -> bytes:
+        return native.object_code(ir_of(files, name, target.lanes) if files else _RUN_BANDS_IR, target)
+
+    return cached(name, (files or _RUN_BANDS_IR, target, llvm_version_info), make)
 
 
 @cache
-def address_of(kernel: str) -> int:
-    files = shaders.files_of(shaders.kernels()[kernel], "memory/cpu")
-    return _load(kernel, files, lambda: ir_of(files, kernel, target().lanes))
+def address_of(name: str) -> int:
+    with _compiling:
+        if name not in _loaded:
+            _loaded[name] = native.Loaded(code_of(name, target()), name)
+        return _loaded[name].address
 
 
 @cache
 def run_bands() -> Callable[[bytes, bytes, int, object, int], None]:
     """It releases the GIL."""
-    return _SIGNATURE(_load("run_bands", _RUN_BANDS, lambda: _RUN_BANDS))
+    return _SIGNATURE(address_of(RUN_BANDS))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -122,7 +121,7 @@ def padded(words: int) -> int:
 @cache
 def _adapters() -> list[wgpu.GPUAdapter]:
     if sys.platform == "linux":
-        os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # Or Mesa complains on stderr.
+        os.environ.setdefault("XDG_RUNTIME_DIR", "/tmp")  # Or Mesa complains on stderr.
     found = wgpu.gpu.enumerate_adapters_sync()
     return sorted(
         found,

@@ -1,12 +1,18 @@
 """From LLVM IR to object code, and from that to functions in this process."""
 
 from functools import cache
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from llvmlite import binding as llvm
 
 _libraries = count()
+# The levels of the x86-64 ABI, each with its lanes and with what it adds to the last. NumPy needs the first too.
+_X86_LEVELS = (
+    ("x86-64-v2", 4, ""),
+    ("x86-64-v3", 8, "avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"),
+    ("x86-64-v4", 16, "avx512bw avx512cd avx512dq avx512f avx512vl"),
+)
 
 
 class Target(NamedTuple):
@@ -26,6 +32,20 @@ def host() -> Target:
     features = llvm.get_host_cpu_features()
     lanes = 16 if features.get("avx512f") else 8 if features.get("avx2") else 4
     return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features.flatten(), lanes)
+
+
+def families() -> list[Target]:
+    """Between them they cover every processor of this architecture. The oldest comes first."""
+    triple = host().triple
+    levels = _X86_LEVELS if triple.startswith("x86_64") else [("generic", 4, "")]
+    return [Target(triple, cpu, "", lanes) for cpu, lanes, _ in levels]
+
+
+def host_family() -> Target:
+    """The newest of those whose code runs here."""
+    has = set(host().features.split(","))
+    met = takewhile(lambda level: has >= {f"+{name}" for name in level[2].split()}, _X86_LEVELS)
+    return families()[len(list(met)) - 1]
 
 
 def _machine(target: Target) -> llvm.TargetMachine:

@@ -1,0 +1,19 @@
+"""`python -m compositor.devices.cpu.precompile` compiles the kernels for an image that will start on other machines."""
+
+from compositor.devices.cpu.compiler import cache, native
+
+
+def main() -> None:
+    cache.INSTALLED.mkdir(0o755, parents=True, exist_ok=True)
+    # What these compile as they are imported belongs in the folder too.
+    from compositor.devices import declarations, shaders  # noqa: F401
+    from compositor.devices.cpu.kernels import RUN_BANDS, code_of
+
+    for target in native.families():
+        for name in (RUN_BANDS, *shaders.kernels()):
+            code_of(name, target)
+    print(f"The kernels are in {cache.INSTALLED}")
+
+
+if __name__ == "__main__":
+    main()
