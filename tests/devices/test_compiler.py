@@ -190,6 +190,8 @@ def test_the_cache_is_used_only_while_it_is_private_and_whole(tmp_path, monkeypa
         (file,) = folder.iterdir()
         file.write_bytes(file.read_bytes()[:-1])
     elif fault == "shared":
+        if sys.platform == "win32":
+            pytest.skip("a mode does not share a folder there")
         folder.chmod(0o777)
     assert (get(), len(made)) == (b"key", 2 if fault else 1)
     assert get("other") == b"other"
