@@ -4,7 +4,7 @@ FROM python:3.11-slim-bookworm
 # Noto has the characters that other fonts lack. Liberation is for SVG text that names Arial, Times or Courier.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends mesa-vulkan-drivers libvulkan1 libegl1 libxext6 \
-        fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-liberation \
+        fonts-noto-core fonts-noto-cjk fonts-liberation \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
