@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 import psutil
@@ -58,7 +59,8 @@ class Server:
 
     def __init__(self, data_dir, *arguments, command=COMMAND, cwd=None, **settings):
         self.data_dir = data_dir
-        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 (it lives until `stop`)
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._log = Path(self._folder.name, "log").open("ab")  # noqa: SIM115 (it lives until `stop`)
         self.process = subprocess.Popen(
             [*command, "serve", "--port", "0", "--data-dir", data_dir, *arguments],
             env=environment(**settings),
@@ -74,7 +76,7 @@ class Server:
 
     @property
     def log(self):
-        return os.pread(self._log.fileno(), 2**30, 0).decode(errors="replace")
+        return Path(self._log.name).read_text("utf-8", "replace")
 
     def events(self, message):
         """The lines of the log that have this message. Drivers write lines of their own."""
@@ -104,6 +106,7 @@ class Server:
             self.kill()
             self.process.stdout.close()
             self._log.close()
+            self._folder.cleanup()
 
     def __enter__(self):
         return self

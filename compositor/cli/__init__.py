@@ -1,6 +1,7 @@
 """The `compositor` command. A subcommand's module declares its arguments, and imports its work in `run`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -28,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, module in _COMMANDS.items():
         module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors=sys.stdout.errors
+        )  # On Windows a pipe has a code page.
     try:
         _COMMANDS[options.command].run(options)
     except KeyboardInterrupt:

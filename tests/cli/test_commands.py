@@ -58,6 +58,12 @@ def test_pick(capsys):
     assert pick("-4", "2") == {"hit": None, "stack": None}
 
 
+def test_json_is_utf_8_whatever_the_code_page():
+    legacy = environment() | {"PYTHONIOENCODING": "cp1252"}  # As on Windows, into a pipe or a file.
+    printed = subprocess.check_output([*COMMAND, "pick", "scenes/a.JSON", "2", "2"], env=legacy)
+    assert json.loads(printed.decode())["hit"]["layer"] == "rïng"
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -14,7 +14,7 @@ from compositor.devices.cpu.compiler.parse import Syntax, line_of, parse
 from compositor.devices.cpu.compiler.source import CompileError, File
 
 Global = p.Type | p.Expression | p.Buffer | p.Function
-BUILT_INS = File("builtins.wgsl", files(__package__).joinpath("builtins.wgsl").read_text())
+BUILT_INS = File("builtins.wgsl", files(__package__).joinpath("builtins.wgsl").read_text("utf-8"))
 _INPUTS = "workgroup_id", "local_invocation_id", "global_invocation_id"
 
 
