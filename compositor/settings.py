@@ -1,5 +1,6 @@
 """Settings and limits. Each is also a `COMPOSITOR_*` environment variable."""
 
+import os
 import re
 from ipaddress import ip_address
 from pathlib import Path
@@ -37,6 +38,9 @@ class Settings(BaseSettings):
     """To the database, from one process."""
     max_revisions: PositiveInt = 100
     """How many of a scene's latest revisions are kept. Those that links draw are kept besides."""
+
+    font_dirs: str = ""
+    """Folders of fonts, which come before the installed ones. They are separated as in `PATH`."""
 
     url: str = "http://127.0.0.1:8000"
     """The service that clients call, and that may be sent `api_key`."""
@@ -109,6 +113,17 @@ class Settings(BaseSettings):
     @property
     def hosts(self) -> list[str]:
         return _listed(self.allowed_hosts)
+
+    @property
+    def font_folders(self) -> list[Path]:
+        return [Path(folder) for folder in self.font_dirs.split(os.pathsep) if folder]
+
+    @field_validator("font_dirs", mode="before")
+    @classmethod
+    def _absolute_folders(cls, folders: object) -> str:
+        """Python callers may give a list."""
+        listed = folders if isinstance(folders, list | tuple) else str(folders).split(os.pathsep)
+        return os.pathsep.join(str(Path(folder).expanduser().absolute()) for folder in listed if folder)
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

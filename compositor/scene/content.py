@@ -10,10 +10,33 @@ from compositor.scene.values import Color, Coordinate, Factor, FileRef, Fraction
 MAX_CHARACTERS = 20_000
 
 Characters = Annotated[str, Field(max_length=MAX_CHARACTERS)]
-Fonts = FileRef | Annotated[list[FileRef], Field(min_length=1, max_length=16)]
+FontName = Annotated[str, Field(max_length=256)]
 FontSize = Annotated[float, Field(gt=0, le=10_000)]
 FontWeight = Annotated[float, Field(ge=1, le=1000)]
 LanguageTag = Annotated[str, Field(max_length=64, pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$")]
+
+
+class Family(Model):
+    """An installed font, or one in the setting `font_dirs`."""
+
+    family: Annotated[FontName, Field(examples=["Inter"])]
+    """Its name, such as Playfair Display, or the PostScript name of one of its faces."""
+
+
+Fonts = FileRef | Family | Annotated[list[FileRef | Family], Field(min_length=1, max_length=16)]
+
+
+class KeptFont(Model):
+    """The face that a family's name, or a character that the other fonts lack, led to in one style."""
+
+    file: FileRef
+    face: Annotated[int, Field(ge=0, le=255)] = 0
+    """Its place in a collection."""
+    family: FontName | None = None
+    """The name that was asked for. With none, it draws what the other fonts lack."""
+    weight: FontWeight | None = None
+    italic: bool = False
+    lang: LanguageTag | None = None
 
 
 class Span(Model):
@@ -22,6 +45,8 @@ class Span(Model):
     text: Characters
     font: Fonts | None = None
     """Tried before the layer's."""
+    font_name: FontName | None = None
+    """The font that it was designed in, if that is not the layer's `font_name`."""
     size: FontSize | None = None
     weight: FontWeight | None = None
     italic: bool | None = None
@@ -30,6 +55,7 @@ class Span(Model):
     strike: bool | None = None
     background: Color | Gradient | None = None
     """Behind these letters only."""
+    lang: LanguageTag | None = None
 
 
 class Key(Model):

@@ -6,7 +6,18 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from compositor.scene.adjust import Adjustment
-from compositor.scene.content import Characters, Fonts, FontSize, FontWeight, Key, LanguageTag, Raster, Span
+from compositor.scene.content import (
+    Characters,
+    FontName,
+    Fonts,
+    FontSize,
+    FontWeight,
+    KeptFont,
+    Key,
+    LanguageTag,
+    Raster,
+    Span,
+)
 from compositor.scene.depth import Camera, DepthMap, Fog, Lens
 from compositor.scene.effects import BlendIf, Channel, Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
@@ -113,9 +124,11 @@ class Layer(Model):
     """The shape of a fill. Polygon points are pixels from the box's top left."""
 
     font: Fonts | None = None
-    """A font, or a list to fall back along. The built-in fonts come last."""
-    font_name: Annotated[str, Field(max_length=256)] | None = None
-    """The font that the text was designed in. With it, `font` must be given."""
+    """A file, a family, or a list of them to fall back along. The built-in and installed fonts come last."""
+    font_name: FontName | None = None
+    """The font that the text was designed in. It must be installed, unless `font` is given."""
+    kept_fonts: list[KeptFont] | None = None
+    """The installed fonts that the text used. Storing or exporting a scene writes them here."""
     raster: Raster | None = None
     """A stored image of the text, drawn in its place until the text is changed."""
     size: FontSize = 32
@@ -128,8 +141,8 @@ class Layer(Model):
     """Draws a line under the text."""
     strike: bool = False
     """Draws a line through the text."""
-    case: Literal["upper", "lower"] | None = None
-    """Sets the text in capitals, or in small letters."""
+    case: Literal["upper", "lower", "capitalize"] | None = None
+    """Sets the text in capitals, in small letters, or with each word's first letter a capital."""
     color: Color | Gradient = "black"
     """Of a text or a QR code."""
     align: Literal["start", "end", "left", "center", "right"] = "start"
@@ -145,7 +158,7 @@ class Layer(Model):
     markup: bool = False
     """Reads `**bold**`, `*italic*` and `~~struck~~` in the text."""
     lang: LanguageTag | None = None
-    """A BCP 47 tag, such as zh-Hans, for letterforms, line breaks and the face of a collection."""
+    """A BCP 47 tag, such as zh-Hans, for the choice of fonts, letterforms, `case` and line breaks."""
 
     depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap | Literal["embedded"] = 0.5
     """Smaller is nearer. One number, one for each corner, a map, or the depth in the image's own file."""
@@ -210,7 +223,7 @@ class Layer(Model):
     @field_validator("animate")
     @classmethod
     def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
-        check_tracks(tracks or {}, cls, ("layers", "animate", "raster"))
+        check_tracks(tracks or {}, cls, ("layers", "animate", "raster", "kept_fonts"))
         return tracks
 
     @property

@@ -21,6 +21,7 @@ _FILE_FIELDS = tuple(
             "image",
             "font",
             "text.font",
+            "kept_fonts.file",
             "raster.image",
             "fill.pattern",
             "mask.image",

@@ -7,6 +7,7 @@ from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import ExportQuery, View
+from compositor.service.fonts import FontKeeper
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
@@ -29,7 +30,8 @@ def export_scene(
     scene = resized(scene, query.size)
     layout = engine.layout(scene, files)  # It also holds the scene to its limits.
     if query.format == "zip":
-        return write_bundle(scene, files, media_type_of)
+        fonts = FontKeeper(settings, engine.library.cache, files)
+        return write_bundle(fonts.keep(scene), fonts.resolve, media_type_of)
     return write_openraster(
         engine.arranged(scene, files), layout, draw, partial(engine.reach, files=files), settings
     )

@@ -10,11 +10,14 @@ from compositor.assets.source import Source
 from compositor.encode import Format
 from compositor.errors import Unavailable
 from compositor.render import Engine
+from compositor.scene.document import walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_overrides
+from compositor.scene.patch import as_data
 from compositor.scene.values import FileLike
 from compositor.sdk.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.service.assets import NO_PARTS, Assets, Parts
+from compositor.service.fonts import FontKeeper
 from compositor.service.pictures import Picture
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -40,15 +43,24 @@ class Links:
         files = self._assets.resolver(parts, stored.assets)
         profile = self._assets.profile(request, request.output == "color", parts)
         Picture(self._engine, self._settings, scene, files, request).check(request.format, profile)
+        fonts, overrides = (
+            FontKeeper(self._settings, self._engine.library.cache, files),
+            dict(request.overrides),
+        )
+        # A link that follows leaves the fonts to each revision.
+        for layer in walk([] if request.follow else scene.layers):
+            kept = fonts.keep(layer).kept_fonts if layer.name in overrides else None
+            if any(font not in (layer.kept_fonts or ()) for font in kept or ()):
+                overrides[layer.name] = {**overrides[layer.name], "kept_fonts": as_data(kept)}
         needed: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> str:
-            source = files(file)
+            source = fonts.resolve(file)
             needed[source.id] = source
             return source.id
 
         link = request.to_link(
-            stored, map_overrides(request.overrides, to_asset_id), to_asset_id(profile) if profile else None
+            stored, map_overrides(overrides, to_asset_id), to_asset_id(profile) if profile else None
         )
         path = sign(link, request.format, store.links.secret())
         for upload in self._assets.lacking(

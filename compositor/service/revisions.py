@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from operator import is_not
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 from compositor.assets.source import Resolver, Source
@@ -17,6 +18,7 @@ from compositor.sdk.queries import View
 from compositor.sdk.records import Expected
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.changes import differences, sharing_layers, to_json
+from compositor.service.fonts import FontKeeper, P
 from compositor.service.pictures import spread
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -25,6 +27,11 @@ from compositor.util.turns import off_turn
 from compositor.util.watch import checkpoint
 
 Change = Callable[[Scene], Scene]
+
+
+class ToStored(Protocol):
+    def __call__(self, node: P, /) -> P:
+        """With the installed fonts that it uses, and every file as an asset id."""
 
 
 class Revisions:
@@ -86,19 +93,23 @@ class Revisions:
             return old
         in_use: Container[str] = old.assets if old else ()
         resolve = self._assets.resolver(parts, in_use)
+        fonts = FontKeeper(self._settings, self._engine.library.cache, resolve)
         new: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:
-            source = resolve(file)
+            source = fonts.resolve(file)
             if isinstance(file, str) and file in in_use and file not in parts:
                 return file
             new[source.id] = source
             return source.id
 
+        def to_stored(node: P) -> P:
+            return map_files(fonts.keep(node), to_asset_id)
+
         def files(asset_id: FileLike) -> Source:
             return new.get(str(asset_id)) or self._assets.stored(asset_id)
 
-        draft = self._draft(scene, old, to_asset_id, files)
+        draft = self._draft(scene, old, to_stored, files)
         # First, since it holds the scene to its limits from the files' headers alone.
         self._check(draft, old, files)
         draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)))
@@ -114,16 +125,10 @@ class Revisions:
                 draft._replace(uploads=list(map(self._assets.checked, new.values()))), old, name
             )
 
-    def _draft(
-        self,
-        scene: Scene,
-        old: StoredScene | None,
-        to_asset_id: Callable[[FileLike], FileLike],
-        files: Resolver,
-    ) -> Draft:
-        if old and (draft := _spliced(scene, old, to_asset_id)):
+    def _draft(self, scene: Scene, old: StoredScene | None, to_stored: ToStored, files: Resolver) -> Draft:
+        if old and (draft := _spliced(scene, old, to_stored)):
             return draft
-        scene = map_files(scene, to_asset_id)
+        scene = to_stored(scene)
         if scene.width is None or scene.height is None:
             # The size is written down, or reordering the layers would change the canvas.
             layout = self._engine.layout(scene, files)
@@ -165,12 +170,12 @@ def _keyframe_times(owners: Iterable[Scene | Layer]) -> set[float]:
     return {keyframe[0] for track in tracks for keyframe in track}
 
 
-def _spliced(scene: Scene, old: StoredScene, to_asset_id: Callable[[FileLike], FileLike]) -> Draft | None:
+def _spliced(scene: Scene, old: StoredScene, to_stored: ToStored) -> Draft | None:
     """Made from the old revision, by working on the layers that differ alone."""
     document, assets, splices = old.document, old.assets, []
     times = _keyframe_times([scene])
     for found in differences(old.scene, scene):
-        changed = found._replace(new=[map_files(layer, to_asset_id) for layer in found.new])
+        changed = found._replace(new=list(map(to_stored, found.new)))
         if not (splice := changed.splice(document)):
             return None
         document = splice.apply(document)

@@ -1,6 +1,6 @@
 """Which face of the listed fonts suits a style, and which font draws each character."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from compositor.assets.fonts import (
     has_property,
     name_character,
 )
+from compositor.assets.fonts.faces import regions_for
+from compositor.assets.fonts.installed import what_to_install
 from compositor.errors import InvalidInput
 from compositor.text.font import Face, Font
 
@@ -22,12 +24,6 @@ _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 _FIRST_PICTURE = "\u2190"
 _CHOICES_CACHED = 4096
 
-# The faces of a CJK collection claim the same characters and code pages. Only a word in the name differs.
-_SIMPLIFIED, _TRADITIONAL = ("SC", "CN", "GB"), ("TC", "TW")
-_HONG_KONG = ("HK", "HC", *_TRADITIONAL)
-_REGIONS = {"ja": ("JP", "J"), "ko": ("KR", "K"), "zh": _SIMPLIFIED, "yue": _HONG_KONG}
-_CHINESE = {"hans": _SIMPLIFIED, "hk": _HONG_KONG, "mo": _HONG_KONG, "hant": _TRADITIONAL, "tw": _TRADITIONAL}
-
 
 class FontFile(NamedTuple):
     faces: list[Face]
@@ -35,10 +31,7 @@ class FontFile(NamedTuple):
 
     def family_for(self, lang: str | None) -> list[Face]:
         """The faces of the family that is meant for the language, or else of the first."""
-        language, *subtags = (lang or "").lower().split("-")
-        words = _REGIONS.get(language, ())
-        if language in ("zh", "yue"):
-            words = next((_CHINESE[subtag] for subtag in _CHINESE if subtag in subtags), words)
+        words = regions_for(lang)
         meant = next(
             (face for word in words for face in self.faces if word in face.family.split()), self.faces[0]
         )
@@ -46,22 +39,31 @@ class FontFile(NamedTuple):
 
 
 class Fallback:
-    """The listed fonts and then the built-in ones, in one style."""
+    """The listed fonts, the built-in ones and the installed ones that stand in for them, in one style."""
 
     def __init__(
-        self, files: Sequence[FontFile], weight: float | None, italic: bool, lang: str | None
+        self,
+        files: Sequence[FontFile],
+        stand_ins: Sequence[FontFile],
+        weight: float | None,
+        italic: bool,
+        lang: str | None,
     ) -> None:
-        self.nbytes = 50_000 + sum(file.nbytes for file in files)  # It keeps them alive, cached or not.
+        # It keeps them alive, cached or not.
+        self.nbytes = 50_000 + sum(file.nbytes for file in (*files, *stand_ins))
         faces = [face for file in files for face in file.family_for(lang)]
         first = faces[0] if faces else _built_in(BUILT_IN_FONT)
         weight, slanted = weight or first.weight, italic or first.italic
+        self.weight, self.italic = weight, slanted
         places = {face.family: place for place, face in reversed(list(enumerate(faces)))}
         faces.sort(key=lambda face: (places[face.family], face.distance(weight, slanted)))
         faces += _built_in(BUILT_IN_ITALIC if italic else BUILT_IN_FONT), _built_in(BUILT_IN_EMOJI)
+        faces += (file.faces[0] for file in stand_ins)
         fonts = [Font(face, weight, italic) for face in faces]
         self.primary = next(font for font in fonts if not font.only_emoji)
         """It places the baseline and the rules."""
         self.font_for = lru_cache(_CHOICES_CACHED)(partial(_font_for, fonts))
+        self.lacks = lru_cache(_CHOICES_CACHED)(lambda cluster: not any(font.has(cluster) for font in fonts))
 
 
 @cache
@@ -79,9 +81,14 @@ def _font_for(fonts: Sequence[Font], cluster: str) -> Font:
         if font.has(cluster):
             font.check_drawable(cluster)
             return font
-    missing = [character for character in cluster if not any(font.has(character) for font in fonts)]
-    names = name_character(missing[0]) if missing else " with ".join(map(name_character, cluster[:4]))
-    raise InvalidInput(f"no font has {names}; add one that does to `font`", field="text")
+    raise no_font_has(cluster, lambda character: not any(font.has(character) for font in fonts))
+
+
+def no_font_has(cluster: str, is_lacking: Callable[[str], bool]) -> InvalidInput:
+    """It names one character, unless fonts have each of them but none has all."""
+    missing = next(filter(is_lacking, cluster), cluster[:4])
+    names, advice = " with ".join(map(name_character, missing)), what_to_install(missing[0])
+    return InvalidInput(f"no font has {names}: {advice}give `font` a file that has it", field="text")
 
 
 def _is_emoji(cluster: str) -> bool:

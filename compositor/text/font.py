@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 
 import uharfbuzz as hb
 
+from compositor.assets.fonts.faces import family_of, folded, glyphs_of, has_cluster, is_italic, named_weights
 from compositor.errors import UnsupportedFile
 
 # HarfBuzz works in whole units, this many to the em. Shaping is the same at every size.
 EM = 1 << 14
 
-_REGULAR, _BOLD = 400, 600
+REGULAR, BOLD = 400, 600
 _EMBOLDEN = 0.02
 _SLANT, _SLANT_DEGREES = 0.25, -14  # As in CSS.
 _OUTLINES_CACHED = 4096
@@ -37,13 +38,14 @@ class Face(NamedTuple):
 
     @classmethod
     def of(cls, id: str, face: hb.Face) -> Self:
-        names = hb.OTNameIdPredefined
-        family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or id
-        axes, style = frozenset(axis.tag for axis in face.axis_infos), hb.Font(face).get_style_value
-        weight = _REGULAR if "wght" in axes else style(hb.StyleTag.WEIGHT)
-        return cls(
-            id, face, family, axes, weight, bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
-        )
+        axes = frozenset(axis.tag for axis in face.axis_infos)
+        weight = REGULAR if "wght" in axes else hb.Font(face).get_style_value(hb.StyleTag.WEIGHT)
+        return cls(id, face, family_of(face) or id, axes, weight, is_italic(face))
+
+    def called(self, name: str) -> Self:
+        """The name sets it apart from its family. One such as Montserrat-Bold gives a variable font its weight."""
+        weights = {folded(each): weight for each, weight in named_weights(self.shaper).items()}
+        return self._replace(family=name, weight=weights.get(folded(name), self.weight))
 
     def distance(self, weight: float, italic: bool) -> tuple[bool, float]:
         """How ill it suits a style. Between two weights, bold takes the heavier and the rest the lighter."""
@@ -66,7 +68,7 @@ class Font:
         )
 
         variations = {"wght": weight}
-        if "wght" not in face.axes and weight >= _BOLD > face.weight and not self.colored:
+        if "wght" not in face.axes and weight >= BOLD > face.weight and not self.colored:
             self.shaper.synthetic_bold = _EMBOLDEN
         if italic and not face.italic:
             if "ital" in face.axes:
@@ -81,13 +83,11 @@ class Font:
         self.descent: int = -extents.descender
 
     def has(self, cluster: str) -> bool:
-        return bool(len(cluster) == 1 and self.shaper.get_nominal_glyph(ord(cluster))) or all(
-            self._glyphs(cluster)
-        )
+        return has_cluster(self.shaper, cluster)
 
     def check_drawable(self, cluster: str) -> None:
         """HarfBuzz leaves a bitmap of a kind that it does not know blank."""
-        glyphs = self._glyphs(cluster) if self._bitmaps and cluster.strip() else []
+        glyphs = glyphs_of(self.shaper, cluster) if self._bitmaps and cluster.strip() else []
         if glyphs and not any(map(self._is_drawn, glyphs)):
             cause = f"the font has {cluster!r} as {self._bitmaps}, which is not drawn"
             raise UnsupportedFile(cause, field="font")
@@ -98,15 +98,6 @@ class Font:
         if strike:
             return metric(tags.STRIKEOUT_OFFSET) or EM * 3 // 10, metric(tags.STRIKEOUT_SIZE) or EM // 16
         return metric(tags.UNDERLINE_OFFSET) or -EM // 10, metric(tags.UNDERLINE_SIZE) or EM // 16
-
-    def _glyphs(self, cluster: str) -> list[int]:
-        """Shaping also finds what can be composed or decomposed, odd spaces, and what needs no glyph."""
-        buffer = hb.Buffer()
-        buffer.add_str(cluster)
-        buffer.guess_segment_properties()
-        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
-        hb.shape(self.shaper, buffer)
-        return [glyph.codepoint for glyph in buffer.glyph_infos]
 
     def _is_drawn(self, glyph: int) -> bool:
         """Bitmap fonts often give a glyph an outline of two lone points, which only states its size."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _HANGING_SPACES = " \u3000\u200b"
 _JOINED_SCRIPTS = {"Adlm", "Arab", "Beng", "Deva", "Guru", "Mand", "Mong", "Nkoo", "Phag", "Rohg", "Syrc"}
 _NO_LIGATURES = {"liga": False, "clig": False}
 _CONTEXT = 5  # HarfBuzz looks at this many characters on each side of a run.
+_REACH = 12  # A cut changes no letter that is farther from it.
 
 
 class Pen(NamedTuple):
@@ -67,7 +69,6 @@ class Paragraph:
     def __init__(self, pieces: Sequence[tuple[str, Pen]], spacing: float, lang: str | None) -> None:
         self.text = "".join(text for text, _ in pieces)
         self.segments = Segments(self.text, lang)
-        self._lang = lang
         self._pens = [pen for _, pen in pieces]
         self._runs = list(self._itemize(list(accumulate(len(text) for text, _ in pieces)), spacing))
         self._run_ends = [run.end for run in self._runs]
@@ -76,42 +77,72 @@ class Paragraph:
         for shaped in self._shaped:
             for character, advance in zip(shaped.characters, shaped.advances, strict=True):
                 advances[character] += advance
-        self.left_edges = [0.0, *accumulate(advances)]
-        """How far along the unbroken paragraph a line that starts at each character begins."""
+        self._edges = [0.0, *accumulate(advances)]
+        """How far along the unbroken paragraph each character begins."""
+
+    def left_edge(self, start: int) -> float:
+        """How far along the unbroken paragraph a line that starts here would have to begin."""
+        if not self._reshapes(start):
+            return self._edges[start]
+        end = self._reach(start, 1)
+        return self._edges[end] - _length(self._cut(start, end, self.text))
 
     def right_edge(self, start: int, end: int) -> float:
         """How far along it reaches if it ends here: with no space at its end, but with any hyphen."""
         end = self._trimmed(start, end)
         if end == start:
-            return self.left_edges[start]
+            return self.left_edge(start)
         run = self._runs[bisect_right(self._run_ends, end - 1)]
-        if self.text[end - 1] == _SOFT_HYPHEN and (hyphen := self._hyphen(end, run)):
-            advance: int = run.font.shaper.get_glyph_h_advance(hyphen)
-            return self.left_edges[end] + advance * run.pen.style.scale
-        return self.left_edges[end] - run.spacing
+        if not (self._reshapes(end) or self._hyphenates(end, run)):
+            return self._edges[end] - run.spacing
+        start = self._reach(end, -1)
+        return self._edges[start] + _length(self._ended(start, end)) - run.spacing
 
     def pens(self, start: int, end: int) -> list[Pen]:
         return [self._runs[at].pen for at in self._runs_in(start, end)] or self._pens
 
     def line(self, start: int, end: int) -> Line:
-        end = self._trimmed(start, end)
-        runs = self._cut(start, end, self.text)
-        if runs and self._hyphen(end, runs[-1].run):
-            runs[-1] = self._shape(f"{self.text[: end - 1]}-", runs[-1].run)
-        return self._ordered(runs)
+        return self._ordered(self._ended(start, self._trimmed(start, end)))
 
     def elided(self, start: int, end: int, length: float) -> Line:
         """With an ellipsis, for which it gives up as many of its last letters as `length` demands."""
         clusters = self.segments.cluster_ends
         ends = [start, *clusters[bisect_right(clusters, start) : bisect_right(clusters, end)]]
-        for end in reversed(ends):
-            end = self._trimmed(start, end)
+        left = self.left_edge(start)
+        for end in dict.fromkeys(self._trimmed(start, each) for each in reversed(ends)):
             pen = self.pens(max(start, end - 1), end)[-1]
             run = Run(0, 1, pen, pen.fonts.font_for(_ELLIPSIS), "Latn", self.segments.right_to_left, 0)
-            ellipsis = self._shape(_ELLIPSIS, run)
-            if self.left_edges[end] - self.left_edges[start] + sum(ellipsis.advances) <= length:
+            # The letter before the cut may take another form, such as an Arabic final one, so it is measured.
+            text, near = self.text[:end], max(start, self._reach(end, -1))
+            ending = [*self._cut(near, end, text), ellipsis := self._shape(_ELLIPSIS, run)]
+            if (self._edges[near] - left if near > start else 0) + _length(ending) <= length:
                 break
-        return self._ordered([*self._cut(start, end, self.text[:end]), ellipsis])
+        return self._ordered([*self._cut(start, end, text), ellipsis])
+
+    @cached_property
+    def _ties(self) -> dict[int, bool]:
+        """Where each cluster of glyphs begins, and whether its shape or place depends on the one before."""
+        infos = ((run, info) for run in self._runs for info in self._buffer(self.text, run).glyph_infos)
+        ties = {
+            _origin(run) + info.cluster: hb.GlyphFlags.UNSAFE_TO_BREAK in info.flags for run, info in infos
+        }
+        return ties | dict.fromkeys((0, *self._run_ends), False)
+
+    def _reshapes(self, at: int) -> bool:
+        """Whether a cut here parts a ligature, joined letters or a kerned pair."""
+        return 0 < at < len(self.text) and " " not in self.text[at - 1 : at + 1] and self._ties.get(at, True)
+
+    def _reach(self, at: int, step: int) -> int:
+        """The nearest place on one side that a cut here does not affect. Among joined letters, a far one."""
+        starts = [place for place in range(at + step, at + step * _REACH, step) if place in self._ties]
+        return next((place for place in starts if not self._ties[place]), starts[-1] if starts else at)
+
+    def _ended(self, start: int, end: int) -> list[Shaped]:
+        """As the end of a line, where a soft hyphen shows."""
+        runs = self._cut(start, end, self.text)
+        if runs and self._hyphenates(end, runs[-1].run):
+            runs[-1] = self._shape(f"{self.text[: end - 1]}-", runs[-1].run)
+        return runs
 
     def _runs_in(self, start: int, end: int) -> range:
         first, last = bisect_right(self._run_ends, start), bisect_right(self._run_ends, end - 1)
@@ -127,16 +158,15 @@ class Paragraph:
 
     def _ordered(self, runs: list[Shaped]) -> Line:
         runs = [runs[at] for at in visual_order([shaped.run.level for shaped in runs])]
-        width = sum(sum(shaped.advances) for shaped in runs) - (runs[-1].run.spacing if runs else 0)
+        width = _length(runs) - (runs[-1].run.spacing if runs else 0)
         return Line(runs, width, self.segments.right_to_left)
 
     def _trimmed(self, start: int, end: int) -> int:
         return start + len(self.text[start:end].rstrip(_HANGING_SPACES))
 
-    def _hyphen(self, end: int, run: Run) -> int | None:
-        """The glyph that a soft hyphen shows if a line ends here."""
-        shows = end < len(self.text) and self.text[end - 1] == _SOFT_HYPHEN
-        return run.font.shaper.get_nominal_glyph(ord("-")) if shows else None
+    def _hyphenates(self, end: int, run: Run) -> bool:
+        """Whether a soft hyphen shows if a line ends here."""
+        return end < len(self.text) and self.text[end - 1] == _SOFT_HYPHEN and run.font.has("-")
 
     def _itemize(self, piece_ends: list[int], spacing: float) -> Iterator[Run]:
         text, segments = self.text, self.segments
@@ -171,17 +201,21 @@ class Paragraph:
             )
             first = last
 
-    def _shape(self, text: str, run: Run) -> Shaped:
-        origin = max(0, run.start - _CONTEXT)
+    def _buffer(self, text: str, run: Run) -> hb.Buffer:
+        origin = _origin(run)
         buffer = hb.Buffer()
         buffer.add_codepoints(
             list(map(ord, text[origin : run.end + _CONTEXT])), run.start - origin, run.end - run.start
         )
         buffer.direction, buffer.script = "rtl" if run.level % 2 else "ltr", run.script
-        if self._lang:
-            buffer.language = self._lang
+        if run.pen.style.lang:
+            buffer.language = run.pen.style.lang
         buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
         hb.shape(run.font.shaper, buffer, _NO_LIGATURES if run.spacing else None)
+        return buffer
+
+    def _shape(self, text: str, run: Run) -> Shaped:
+        buffer, origin = self._buffer(text, run), _origin(run)
         infos, places, scale = buffer.glyph_infos, buffer.glyph_positions or (), run.pen.style.scale
         characters, advances = (
             [origin + info.cluster for info in infos],
@@ -192,3 +226,12 @@ class Paragraph:
                 advances[at] += run.spacing * (character != following)
         offsets = [place.x_offset for place in places], [place.y_offset for place in places]
         return Shaped(run, [info.codepoint for info in infos], characters, advances, *offsets)
+
+
+def _origin(run: Run) -> int:
+    """Where the text that HarfBuzz is given begins."""
+    return max(0, run.start - _CONTEXT)
+
+
+def _length(runs: list[Shaped]) -> float:
+    return sum(sum(shaped.advances) for shaped in runs)

@@ -15,14 +15,17 @@ from compositor.util.rects import Rect
 
 _QUIET_MODULES = 4  # The clear margin that ISO 18004 asks for.
 _MODULE_PIXELS = 4
+_UTF_8 = 26  # Its number as an Extended Channel Interpretation.
 
 
 def modules_of(text: str) -> NDArray[np.bool_]:
     """True is dark. Level M survives the loss of 15% of them."""
     import zxingcpp
 
+    # Scanners guess at an encoding that is not marked. Some old ones stumble on the mark, so ASCII has none.
+    marks = {} if text.isascii() else {"eci": _UTF_8}
     try:
-        code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="M")
+        code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="M", **marks)
     except ValueError:
         raise InvalidInput(
             "it is too long: a QR code holds 2,331 bytes, or 5,596 digits", field="qr"

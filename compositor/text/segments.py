@@ -1,7 +1,7 @@
 """What Unicode says of a paragraph: its clusters, scripts, directions and the places where a line may end."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -26,10 +26,15 @@ class Segments:
         self.right_to_left = False
         if text.isascii():
             return
-        self.cluster_ends = list(accumulate(map(len, CharacterBreaker(text, ""))))
+        self.cluster_ends = list(accumulate(map(len, clusters_of(text))))
         if not _TURNING.isdisjoint(map(unicodedata.bidirectional, text)):
             self.levels, base = embedding_levels(text)
             self.right_to_left = bool(base)
+
+
+def clusters_of(text: str) -> Iterable[str]:
+    """Each letter with its accents."""
+    return CharacterBreaker(text, "")
 
 
 def scripts_of(clusters: Sequence[str]) -> list[str]:

@@ -1,20 +1,29 @@
 """A layer's spans and markup, as pieces of text that each have one style."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from compositor.assets.source import Source
 from compositor.scene.content import Fonts, Span
 from compositor.scene.document import Layer
 from compositor.text.markup import BOLD, ITALIC, STRUCK, marked_up
 from compositor.text.paint import Paint, paint_of
+from compositor.util.casing import Case, cased
 
 TINY = 1e-6  # Keeps quotients finite.
 
 
+class FontId(NamedTuple):
+    file: str
+    """The id of its source."""
+    face: int | None = None
+    """By default the style and the language choose among a collection's."""
+    family: str | None = None
+    """The name that it was asked for by."""
+
+
 class Style(NamedTuple):
-    fonts: tuple[str, ...]
-    """The ids of their sources."""
+    fonts: tuple[FontId, ...]
     weight: float | None
     italic: bool
     scale: float
@@ -23,21 +32,26 @@ class Style(NamedTuple):
     underline: bool
     strike: bool
     background: Paint | None
+    lang: str | None
+    stand_ins: tuple[FontId, ...] = ()
+    """For the characters that those fonts and the built-in ones lack."""
 
 
 Piece = tuple[str, Style]
 
 
-def styled(layer: Layer, find: Callable[[Fonts | None], list[Source]]) -> tuple[Style, tuple[Piece, ...]]:
+def styled(
+    layer: Layer, find: Callable[[Fonts | None], tuple[FontId, ...]]
+) -> tuple[Style, tuple[Piece, ...]]:
     """The layer's own style, and its text."""
-    fonts, color = tuple(source.id for source in find(layer.font)), paint_of(layer.color)
-    own = Style(fonts, layer.weight, layer.italic, 1, color, layer.underline, layer.strike, None)
+    fonts, color = find(layer.font), paint_of(layer.color)
+    own = Style(fonts, layer.weight, layer.italic, 1, color, layer.underline, layer.strike, None, layer.lang)
 
     def piece(span: str | Span) -> Piece:
         if isinstance(span, str):
             return span, own
         return span.text, Style(
-            (*(source.id for source in find(span.font)), *fonts),
+            (*find(span.font), *fonts),
             span.weight or own.weight,
             own.italic if span.italic is None else span.italic,
             (span.size or layer.size) / max(layer.size, TINY),
@@ -45,10 +59,23 @@ def styled(layer: Layer, find: Callable[[Fonts | None], list[Source]]) -> tuple[
             own.underline if span.underline is None else span.underline,
             own.strike if span.strike is None else span.strike,
             None if span.background is None else paint_of(span.background),
+            span.lang or layer.lang,
         )
 
-    pieces = map(piece, layer.spans)
-    return own, tuple([part for each in pieces for part in _marked(*each)] if layer.markup else pieces)
+    pieces: Iterable[Piece] = map(piece, layer.spans)
+    if layer.markup:
+        pieces = (part for each in pieces for part in _marked(*each))
+    return own, tuple(_cased(pieces, layer.case) if layer.case else pieces)
+
+
+def _cased(pieces: Iterable[Piece], case: Case) -> Iterator[Piece]:
+    """A letter's case depends on its place in the word, which may run through several styles."""
+    for lang, alike in groupby(pieces, lambda piece: piece[1].lang):
+        *others, last = together = list(alike)
+        whole, start = cased("".join(text for text, _ in together), case, lang), 0
+        for text, style in others:
+            yield whole[start : (start := start + len(cased(text, case, lang)))], style
+        yield whole[start:], last[1]
 
 
 def _marked(text: str, style: Style) -> Iterator[Piece]:

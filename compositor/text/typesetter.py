@@ -1,25 +1,28 @@
 """From a text layer to a block, by way of its styles, fonts, paragraphs and lines."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import accumulate
 from operator import attrgetter
 from typing import TypeVar
 
 from compositor.assets.cache import ByteCache
-from compositor.assets.fonts.files import faces_beside, open_face
 from compositor.assets.source import Resolver, Source
-from compositor.errors import CompositorError
-from compositor.scene.content import Fonts
+from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text.block import TextBlock
-from compositor.text.fallback import Fallback, FontFile
-from compositor.text.font import EM, Face
+from compositor.text.fallback import Fallback
+from compositor.text.font import EM
 from compositor.text.paint import paint_of
 from compositor.text.paragraph import Paragraph, Pen
 from compositor.text.placing import placed
 from compositor.text.qr import QrCode, modules_of
+from compositor.text.segments import clusters_of
+from compositor.text.sources import FontSources
 from compositor.text.styles import TINY, Piece, Style, styled
 from compositor.text.wrap import ShapedText
 
@@ -51,56 +54,68 @@ class Typesetter:
         """For layout, which tries several widths. The layer's box plays no part."""
         return self._cache.get(*self._shaping(layer, resolve))
 
+    def fonts_to_keep(self, layer: Layer, resolve: Resolver) -> tuple[list[KeptFont], dict[str, Source]]:
+        """The faces that it uses and does not name as files, and their sources by id."""
+        fonts = FontSources(self._settings, self._cache, layer, resolve)
+        own, pieces = styled(layer, fonts.listed)
+        _with_fonts(own, pieces, fonts)
+        if any(path.endswith("weight") for path in layer.animate or ()):
+            for weight in range(100, 1000, 100):
+                heavier = tuple((text, style._replace(weight=weight)) for text, style in pieces)
+                _with_fonts(own._replace(weight=weight), heavier, fonts)
+        kept = [
+            KeptFont(
+                file=font.file, face=font.face or 0, **{name: at for name, at in need._asdict().items() if at}
+            )
+            for need, found in fonts.found.items()
+            for font in found
+        ]
+        return kept, {str(each.file): fonts.files[str(each.file)] for each in kept}
+
     def _shaping(self, layer: Layer, resolve: Resolver) -> tuple[Hashable, Callable[[], ShapedText]]:
-        sources: dict[str, Source] = {}
+        fonts = FontSources(self._settings, self._cache, layer, resolve)
+        own, pieces = _with_fonts(*styled(layer, fonts.listed), fonts)
+        return ("shaped", own, pieces, _SHAPING(layer)), partial(_shape, layer, own, pieces, fonts)
 
-        def find(fonts: Fonts | None) -> list[Source]:
-            listed = fonts if isinstance(fonts, list) else [] if fonts is None else [fonts]
-            found = [_as_font(partial(resolve, font)) for font in listed]
-            sources.update((source.id, source) for source in found)
-            return found
 
-        own, pieces = styled(layer, find)
-        return ("shaped", own, pieces, _SHAPING(layer)), partial(self._shape, layer, own, pieces, sources)
-
-    def _shape(
-        self, layer: Layer, own: Style, pieces: tuple[Piece, ...], sources: dict[str, Source]
-    ) -> ShapedText:
-        styles = dict.fromkeys([own, *(style for _, style in pieces)])
-        pens = {style: self._pen(style, layer, sources) for style in styles}
-        spacing = layer.letter_spacing / max(layer.size, TINY) * EM
-        written = _paragraphs([(text, pens[style]) for text, style in pieces] or [("", pens[own])])
-        paragraphs = [Paragraph(each, spacing, layer.lang) for each in written]
-        return ShapedText(paragraphs, list(pens.values()), layer.size, layer.max_lines)
-
-    def _pen(self, style: Style, layer: Layer, sources: dict[str, Source]) -> Pen:
-        def fall_back() -> Fallback:
-            files = [self._cache.get(("faces", id), partial(self._open, sources[id])) for id in style.fonts]
-            return Fallback(files, style.weight, style.italic, layer.lang)
-
-        fonts = self._cache.get(("fallback", style.fonts, style.weight, style.italic, layer.lang), fall_back)
-        # As in CSS, the span from ascender to descender is centred in the line.
-        pitch, rise = layer.line_height * EM, fonts.primary.ascent - fonts.primary.descent
-        return Pen(style, fonts, (pitch + rise) / 2 * style.scale, (pitch - rise) / 2 * style.scale)
-
-    def _open(self, source: Source) -> FontFile:
-        faces = faces_beside(_as_font(lambda: open_face(source.read(), self._settings)))
-        return FontFile(
-            [Face.of(f"{source.id}#{at}", face) for at, face in enumerate(faces)], len(faces[0].blob)
+def _with_fonts(own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> tuple[Style, tuple[Piece, ...]]:
+    """Every style then names all its files, so that a key holds whatever is installed later."""
+    if fonts.names_families:
+        own, pieces = (
+            fonts.with_families(own),
+            tuple((text, fonts.with_families(each)) for text, each in pieces),
         )
+    if all(text.isascii() for text, _ in pieces):
+        return own, pieces
+    clusters: defaultdict[Style, set[str]] = defaultdict(set)
+    for paragraph in _paragraphs(pieces):
+        ends, start = list(accumulate(len(text) for text, _ in paragraph)), 0
+        for cluster in clusters_of("".join(text for text, _ in paragraph)):
+            if not cluster.isascii():
+                clusters[paragraph[bisect_right(ends, start)][1]].add(cluster)
+            start += len(cluster)
+    whole = {style: fonts.with_stand_ins(style, some) for style, some in clusters.items()}
+    return own, tuple((text, whole.get(style, style)) for text, style in pieces)
 
 
-def _as_font(find: Callable[[], T]) -> T:
-    try:
-        return find()
-    except CompositorError as error:
-        error.field = "font"
-        raise
+def _shape(layer: Layer, own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> ShapedText:
+    styles = dict.fromkeys([own, *(style for _, style in pieces)])
+    pens = {style: _pen(style, fonts.fallback(style), layer.line_height) for style in styles}
+    spacing = layer.letter_spacing / max(layer.size, TINY) * EM
+    written = _paragraphs([(text, pens[style]) for text, style in pieces] or [("", pens[own])])
+    paragraphs = [Paragraph(each, spacing, layer.lang) for each in written]
+    return ShapedText(paragraphs, list(pens.values()), layer.size, layer.max_lines)
 
 
-def _paragraphs(pieces: Iterable[tuple[str, Pen]]) -> Iterator[list[tuple[str, Pen]]]:
+def _pen(style: Style, fonts: Fallback, line_height: float) -> Pen:
+    # As in CSS, the span from ascender to descender is centred in the line.
+    pitch, rise = line_height * EM, fonts.primary.ascent - fonts.primary.descent
+    return Pen(style, fonts, (pitch + rise) / 2 * style.scale, (pitch - rise) / 2 * style.scale)
+
+
+def _paragraphs(pieces: Iterable[tuple[str, T]]) -> Iterator[list[tuple[str, T]]]:
     """A line break at the very end starts none."""
-    paragraph: list[tuple[str, Pen]] = []
+    paragraph: list[tuple[str, T]] = []
     any_yet = False
     for text, pen in pieces:
         *ended, rest = _LINE_BREAK.split(text.replace("\t", " "))

@@ -44,7 +44,7 @@ class Wrapped(NamedTuple):
     @property
     def widest(self) -> float:
         return max(
-            row.paragraph.right_edge(row.start, row.end) - row.paragraph.left_edges[row.start]
+            row.paragraph.right_edge(row.start, row.end) - row.paragraph.left_edge(row.start)
             for row in self.rows
         )
 
@@ -124,8 +124,8 @@ class ShapedText:
 
 
 def _words(paragraph: Paragraph, edges: list[int]) -> list[Word]:
-    lefts, right = paragraph.left_edges, paragraph.right_edge
-    return [(start, end, lefts[start], right(start, end)) for start, end in pairwise(edges)]
+    left, right = paragraph.left_edge, paragraph.right_edge
+    return [(start, end, left(start), right(start, end)) for start, end in pairwise(edges)]
 
 
 def _broken(paragraph: Paragraph, words: list[Word], longest: float) -> Iterator[Word]:

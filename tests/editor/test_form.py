@@ -82,3 +82,16 @@ def test_the_list_has_each_scene_once_and_the_open_one_and_exports_differ_in_nam
     listed = links.evaluate_all("(links) => links.map((link) => link.pathname)")
     assert [page for page in listed if page in pages] == pages[::-1]
     assert editor.download("Scene JSON")[0] != first
+
+
+def test_a_family_is_edited_by_name_and_outlasts_typing(edit):
+    editor = edit(note("a", font={"family": "Inter"}))
+    editor.choose("note")
+    expect(editor.field("Font given as").locator("option:checked")).to_have_text("Installed")
+    editor.enter("Font family", "sans-serif")
+    editor.page.locator("#stage").press("Enter")
+    editor.page.keyboard.type("new")
+    editor.until(lambda: editor.layers()["note"]["text"], "new")
+    stored = editor.layers()["note"]
+    assert stored["font"] == {"family": "sans-serif"}
+    assert [kept["family"] for kept in stored["kept_fonts"]] == ["sans-serif"]

@@ -123,6 +123,7 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         "animate",
         "raster",
         "font_name",
+        "kept_fonts",
         "state",
         "grow",
         "shrink",

@@ -187,7 +187,8 @@ def test_no_file_field_is_left_out_of_the_walk():
     }
     maps = {("Mask", "image"), ("DepthMap", "map"), ("Displacement", "map")}
     of_photoshop = {("Adjustment", "lookup"), ("Pattern", "pattern"), ("Raster", "image")}
-    assert found == {("Layer", "image"), ("Layer", "font"), ("Span", "font"), *maps, *of_photoshop}
+    fonts = {("Layer", "font"), ("Span", "font"), ("KeptFont", "file")}
+    assert found == {("Layer", "image"), *fonts, *maps, *of_photoshop}
 
 
 @pytest.mark.parametrize("mapping", [dict, UserDict])

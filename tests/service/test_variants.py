@@ -53,7 +53,7 @@ def test_variants_come_as_a_zip_and_store_nothing(http, stored):
     [
         ({"overrides": {"green": {"x": 1}}}, "no such layer (variant 2)"),
         ({"overrides": {"red": AS_IMAGE | {"image": "/etc/motd"}}}, "opens no paths (variant 2)"),
-        ({"overrides": {"red": {"fill": None, "text": "日"}}}, "no font has U+65E5"),
+        ({"overrides": {"red": {"fill": None, "text": "\u0378"}}}, "no font has U+0378"),
         ({"name": "00001"}, "variant 1 has taken the name"),
     ],
 )

@@ -89,5 +89,5 @@ def test_emoji_need_no_font_and_keep_their_colours(compositor):
 
 
 def test_a_missing_character_names_its_layer(compositor):
-    with pytest.raises(InvalidInput, match=r"layer 't'.*U\+732B"):
-        compositor.render(scene({"id": "t", "text": "猫"}))
+    with pytest.raises(InvalidInput, match=r"layer 't'.*U\+0378"):
+        compositor.render(scene({"id": "t", "text": "\u0378"}))

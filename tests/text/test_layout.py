@@ -106,9 +106,9 @@ def test_markup_is_text_and_composition_does_not_matter():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("a 猫", "U+732B CJK UNIFIED IDEOGRAPH-732B"),
+        ("a \u0378", "U+0378"),
         ("a\x07", "U+0007"),
-        ("a\u0951", "U+0951"),
+        ("😀\u0951", "U+0951"),
     ],
 )
 def test_a_character_that_no_font_has_is_named(text, name):

@@ -37,6 +37,16 @@ def test_it_scans_and_its_modules_are_whole_pixels_at_any_size_and_scale(composi
     assert all(run % min(runs) == 0 for run in runs)
 
 
+@pytest.mark.parametrize(
+    ("text", "mark"), [("ÄÖÜ", b"]Q2\\000026"), ("café €5", b"]Q2\\000026"), (URL, b"]Q1")]
+)
+def test_utf_8_is_marked_and_ascii_is_not(compositor, text, mark):
+    found = zxingcpp.read_barcode(
+        compositor.render(scene(qr=text)).array[..., 0], text_mode=zxingcpp.TextMode.HexECI
+    )
+    assert bytes.fromhex(found.text) == mark + text.encode()
+
+
 def test_it_has_its_own_quiet_zone_and_scans_on_a_dark_ground(compositor):
     frame = compositor.render(
         scene(qr=URL, x=50, y=50, background="white", color="navy") | {"background": "black"}

@@ -21,6 +21,8 @@ _ALL_CAPITALS = 2
 # By the font's name, so that a variable font can stand in for it.
 _WEIGHTS = {
     "thin": 100,
+    "extralight": 200,
+    "ultralight": 200,
     "light": 300,
     "medium": 500,
     "semibold": 600,
@@ -28,6 +30,7 @@ _WEIGHTS = {
     "extrabold": 800,
     "bold": 700,
     "black": 900,
+    "heavy": 900,
 }
 # In a box, the first line's ascenders touch the top. They are this high in Arial and Helvetica, and near it in most.
 _ASCENDER = 0.716
@@ -93,7 +96,6 @@ def live_text(subject: Subject, image: Any, box: Box) -> Fields | None:
         **given(**fields, align=align, letter_spacing=round(main.get("Tracking", 0) / 1000 * size * tall, 4)),
         **given(case="upper" if main.get("FontCaps") == _ALL_CAPITALS else None),
         "line_height": round(min(max(leading * down / (size * tall), 0.01), 100), 5),
-        "font_name": fonts[main.get("Font", 0)],
         "x": round(x, 3),
         "y": round(y, 3),
         "anchor": (share, 0),
@@ -124,9 +126,11 @@ def _look(subject: Subject, style: Fields, scale: float, fonts: list[str]) -> Fi
     color = {
         name: value * (255 if len(values) == 3 else 100) for name, value in zip(names, values, strict=True)
     }
-    face = fonts[style.get("Font", 0)].rpartition("-")[2].lower()
+    font_name = fonts[style.get("Font", 0)]
+    face = font_name.rpartition("-")[2].lower()
     weight = next((weight for name, weight in _WEIGHTS.items() if name in face), 400)
     return {
+        "font_name": font_name,
         "size": round(min(style["FontSize"] * scale, 10_000), 4),
         "color": subject.document.colors.css(color, alpha),
         "weight": max(weight, 700 * style.get("FauxBold", False)),

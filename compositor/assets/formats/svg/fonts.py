@@ -1,6 +1,5 @@
 """Gives each run of text the font that a browser would, and names what no font here can show."""
 
-import re
 from functools import cache
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement
@@ -8,17 +7,20 @@ from xml.etree.ElementTree import Element, SubElement
 import uharfbuzz as hb
 
 from compositor.assets.fonts import is_ignorable, name_character
+from compositor.assets.fonts.faces import nearest
 from compositor.assets.formats.svg.cascade import Style
-from compositor.assets.formats.svg.faces import Face, Families, nearest
+from compositor.assets.formats.svg.faces import Face, Families
 from compositor.assets.formats.svg.instances import Instance, font_file
 from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
 from compositor.assets.formats.svg.values import Token, split, tokens_of, word
+from compositor.util.casing import Case, cased
 
 _TO_PATHS = "turn the text into paths"
+_CASES: dict[str, Case] = {"uppercase": "upper", "lowercase": "lower", "capitalize": "capitalize"}
 _SETTLED = {
     "text-shadow": ("none",), "font-size-adjust": ("none",), "text-orientation": ("mixed",),
     "unicode-bidi": ("normal", "embed", "isolate", "plaintext"),
-    "text-transform": ("none", "uppercase", "lowercase", "capitalize"),
+    "text-transform": ("none", *_CASES),
 }  # fmt: skip
 _VARIANTS = {
     "small-caps": "smcp", "all-small-caps": "smcp c2sc", "lining-nums": "lnum", "oldstyle-nums": "onum",
@@ -49,7 +51,8 @@ class Fonts:
         for name, settled in _SETTLED.items():
             if values.get(name, settled[0]) not in settled and text.strip():
                 raise not_drawn(f"{name}: {values[name]}", _TO_PATHS)
-        text = _cased(text, values.get("text-transform"))
+        if case := _CASES.get(values.get("text-transform", "")):
+            text = cased(text, case, None)
         self._characters.update(text)
         names = values.get("font-family", "sans-serif").split("\n")
         wanted = (
@@ -70,9 +73,9 @@ class Fonts:
             nonlocal chosen
             found = next((face for face in faces if self._has(face, ord(character))), None)
             if found is None and not character.isspace() and not is_ignorable(character):
-                raise NotDrawn(
-                    f"the SVG file's fonts lack {name_character(character)}; name one that has it, or {_TO_PATHS}"
-                )
+                # No installed font stands in unasked, since resvg can garble a text that mixes fonts.
+                advice = families.advice_for(character) + _TO_PATHS
+                raise NotDrawn(f"the SVG file's fonts lack {name_character(character)}: {advice}")
             # A joiner or a variation selector belongs with what it follows.
             chosen = found if found and (character.isascii() or not is_ignorable(character)) else chosen
             return chosen
@@ -90,12 +93,6 @@ class Fonts:
     def _has(self, face: Face, code: int) -> bool:
         in_range = not face.ranges or any(code in each for each in face.ranges)
         return in_range and code in self._unicodes(face.open())
-
-
-def _cased(text: str, case: str | None) -> str:
-    if case == "capitalize":
-        return re.sub(r"(?<![\w'’])\w", lambda letter: letter[0].title(), text)
-    return text.upper() if case == "uppercase" else text.lower() if case == "lowercase" else text
 
 
 def _is_italic(style: Style) -> bool:

@@ -121,7 +121,7 @@ export function initial(branch, presets = [], old = undefined) {
     case "layer":
       return otherLayers()[0];
     default:
-      return "";
+      return branch.examples?.[0] ?? "";
   }
 }
 

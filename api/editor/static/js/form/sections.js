@@ -29,9 +29,9 @@ const COMMON = {
 };
 /**
  * The panel's head edits `id`, the list `layers` and the timeline `animate`. A `raster` is another program's
- * work.
+ * work, and `kept_fonts` the service's.
  */
-const UNLISTED = ["id", "layers", "animate", "raster"];
+const UNLISTED = ["id", "layers", "animate", "raster", "kept_fonts"];
 const ARRANGED = new Set([
   ...UNLISTED,
   "font_name",

@@ -40,6 +40,7 @@ const FORMS = {
   "depth tuple": "By corner",
   "depth object": "From a map",
   "depth choice": "From the photo",
+  "font object": "Installed",
   "shape list": "Polygon",
   "stops tuple": "With position",
   "anchor tuple": "Point",

@@ -127,7 +127,7 @@ export class Outbox {
       const latest = await this.#read(patience);
       const isFurtherOn = isRepeat && latest.revision > revision + 1;
       const next = isFurtherOn ? await this.#read(patience, revision + 1).catch(unlessForgotten) : latest;
-      if (next && same(next.scene, scene)) this.#acknowledge(next, count);
+      if (next && same(asEdited(next.scene), asEdited(scene))) this.#acknowledge(next, count);
       return this.#rebase(latest);
     }
     this.#acknowledge(stored, count);
@@ -177,6 +177,10 @@ export class Outbox {
       this.#listener.refused(this.edits.splice(0, 1)[0], problem);
   }
 }
+
+/** Without what the service writes into it. @type {(scene: Scene) => Scene} */
+const asEdited = (scene) =>
+  JSON.parse(JSON.stringify(scene, (name, value) => (name === "kept_fonts" ? undefined : value)));
 
 /** The service keeps only so many revisions. @param {unknown} error */
 function unlessForgotten(error) {

@@ -18,15 +18,23 @@ function familyOf(asset) {
   return family;
 }
 
-/** @param {Json} font */
-export const familiesOf = (font) => [...[font ?? []].flat().map(familyOf), "Inter", "sans-serif"].join();
+/** A family is shown from the file that the layer keeps of it, or else from the browser's own. @param {Fields} fields */
+export function familiesOf({ font, font_name, kept_fonts }) {
+  /** @type {(wanted: Json) => string[]} */
+  function named(wanted) {
+    if (typeof wanted === "string") return [familyOf(wanted)];
+    const kept = kept_fonts?.find((/** @type {Fields} */ { family }) => family === wanted.family);
+    return [...(kept ? [familyOf(kept.file)] : []), JSON.stringify(wanted.family)];
+  }
+  const listed = [font ?? (font_name ? { family: font_name } : [])].flat();
+  return [...listed.flatMap(named), "Inter", "sans-serif"].join();
+}
 
 /** A gradient is shown as its first colour. @param {Json} paint */
 const colourOf = (paint) => (paint?.stops ? [paint.stops[0]].flat().at(-1) : paint);
 
 /** @param {Fields} fields Those of a layer, with a span's over them. */
 export const styleOf = ({
-  font,
   size,
   weight,
   italic,
@@ -36,10 +44,11 @@ export const styleOf = ({
   background,
   letter_spacing,
   case: letters,
+  ...fonts
 }) => ({
-  fontFamily: familiesOf(font),
+  fontFamily: familiesOf(fonts),
   fontSize: `calc(${size ?? 32}px * var(--shrink))`,
-  textTransform: letters ? `${letters}case` : "none",
+  textTransform: letters?.replace(/er$/, "ercase") ?? "none",
   fontWeight: weight ?? 400,
   fontStyle: italic ? "italic" : "normal",
   letterSpacing: `calc(${letter_spacing ?? 0}px * var(--shrink))`,

@@ -9,7 +9,6 @@ import { flows, paddingOf } from "../scene/flow.js";
 import { boxOnto } from "../scene/geometry.js";
 import { plainOf, restyled, reworded, sliced, spansOf } from "../scene/spans.js";
 import { finder, holderOf, kindOf } from "../scene/tree.js";
-import { Problem } from "../service/problem.js";
 import { layerOf, placeOf, state, update, watch } from "../state.js";
 import { element, iconButton } from "../widgets.js";
 import { toStage } from "./camera.js";
@@ -38,9 +37,6 @@ const layer = () => state.doc?.layers.get(state.writing?.id ?? "");
 export function startWriting() {
   const [id, other] = state.selection;
   if (!state.session || id === undefined || other !== undefined || kindOf(layerOf(id)) !== "text") return;
-  const { font, font_name } = layerOf(id);
-  if (font_name && !font)
-    throw new Problem(`To change this text, first add its font, ${font_name}, under Font.`);
   update({ writing: state.session.reference(id), hovered: null });
   filled = undefined;
   draw();
@@ -59,7 +55,7 @@ function rewrite(change, range, run) {
   const id = layer()?.id;
   if (id === undefined) return;
   const words = letters.textContent;
-  /** The words stay where they were typed, to be mended. @param {Problem} problem */
+  /** The words stay where they were typed, to be mended. @param {import("../service/problem.js").Problem} problem */
   function onRefusal({ message, document }) {
     if (layer()?.id === id) filled = layer()?.text;
     notify({ subject: `“${words}” was not stored.`, text: document.cause ?? message, failed: true });
@@ -169,7 +165,7 @@ function draw() {
       alignContent: { middle: "center", bottom: "end" }[String(own.valign)] ?? "start",
     });
     Object.assign(letters.style, styleOf({ ...own, background: null, underline: false, strike: false }), {
-      fontFamily: familiesOf(own.font),
+      fontFamily: familiesOf(own),
       lineHeight: own.line_height ?? 1.2,
       textAlign: own.align ?? "start",
       whiteSpace: wraps ? "pre-wrap" : "pre",
