@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts.faces import family_of, folded, glyphs_of, has_cluster, is_italic, named_weights
+from compositor.assets.fonts.faces import family_of, glyphs_of, has_cluster, is_italic, weight_called
 from compositor.errors import UnsupportedFile
 
 # HarfBuzz works in whole units, this many to the em. Shaping is the same at every size.
@@ -43,9 +43,8 @@ class Face(NamedTuple):
         return cls(id, face, family_of(face) or id, axes, weight, is_italic(face))
 
     def called(self, name: str) -> Self:
-        """The name sets it apart from its family. One such as Montserrat-Bold gives a variable font its weight."""
-        weights = {folded(each): weight for each, weight in named_weights(self.shaper).items()}
-        return self._replace(family=name, weight=weights.get(folded(name), self.weight))
+        """The name that it was asked for by also sets it apart from its family's other faces."""
+        return self._replace(family=name, weight=weight_called(self.shaper, name) or self.weight)
 
     def distance(self, weight: float, italic: bool) -> tuple[bool, float]:
         """How ill it suits a style. Between two weights, bold takes the heavier and the rest the lighter."""

@@ -77,6 +77,13 @@ def named_weights(face: hb.Face) -> dict[str, float]:
     return weights
 
 
+def weight_called(face: hb.Face, name: str) -> float | None:
+    """A name such as Montserrat-Bold gives a variable font its weight."""
+    return next(
+        (weight for each, weight in named_weights(face).items() if folded(each) == folded(name)), None
+    )
+
+
 def folded(name: str) -> str:
     return " ".join(name.casefold().split())
 

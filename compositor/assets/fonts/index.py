@@ -92,7 +92,7 @@ def _files_in(top: Path) -> Iterator[str]:
 def _read(file: FontPath, settings: Settings) -> list[Description]:
     try:
         return list(map(describe, filter(_is_for_text, faces_beside(open_installed(file, settings)))))
-    except (OSError, CompositorError):
+    except (OSError, ValueError, CompositorError):
         return []
 
 

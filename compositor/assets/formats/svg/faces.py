@@ -8,7 +8,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from compositor.assets.fonts import BUILT_IN_EMOJI
-from compositor.assets.fonts.faces import nearest
+from compositor.assets.fonts.faces import nearest, weight_called
 from compositor.assets.fonts.files import open_face
 from compositor.assets.fonts.installed import (
     InstalledFace,
@@ -65,7 +65,9 @@ class Families:
         )
 
     def _named(self, family: str) -> list[Face]:
-        return list(map(self._face, family_named(family, self._settings)))
+        """A variable font's weight comes from the style here, so it cannot answer to the name of another."""
+        faces = map(self._face, family_named(family, self._settings))
+        return [face for face in faces if weight_called(face.open(), family) in (None, 400)]
 
     def _face(self, face: InstalledFace) -> Face:
         """The same object each time, so that it is opened and cut down once."""
