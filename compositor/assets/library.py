@@ -12,7 +12,7 @@ from compositor.assets.animation import Timing
 from compositor.assets.cache import ByteCache, TrialCache
 from compositor.assets.derived import Derived, Size
 from compositor.assets.formats import check_pixels, open_image, reading
-from compositor.assets.formats.reader import Reader
+from compositor.assets.formats.reader import Reader, named_channels
 from compositor.assets.orientation import extent_of, turned_size, upright
 from compositor.assets.player import Player
 from compositor.assets.resize import resize
@@ -68,7 +68,7 @@ class Library:
         with self._opened(source) as reader:
             reader.timing()
         if reader.may_be_only_a_map:
-            self.samples(source)
+            (self.depth if reader.has_depth() else self.samples)(source)
         else:
             self.cache.expect(("decoded", source.id, info[:2]))  # It is uploaded to be drawn later.
             self.picture(source, info[:2])
@@ -161,7 +161,7 @@ class Library:
         if not self.has_depth(source):
             raise InvalidInput(
                 "the file holds no depth; a phone's portrait photo does, unless it was edited or shared without it, "
-                "and so does an OpenEXR file with a Z channel"
+                "and so does an OpenEXR file with one channel named Z or Depth"
             )
         if isinstance(source.read, Derived):
             return self.depth(source.read.origin)
@@ -173,9 +173,24 @@ class Library:
 
         if self.has_depth(source):
             return self.depth(source)
-        if (samples := self.samples(source)).shape[2] < 3 or by_brightness:
+        if by_brightness:
+            return self.samples(source)
+        if spare := self._spare_channels(source):
+            raise InvalidInput(
+                f"the depth map has channels beside its picture ({spare}), and it is not clear which is its depth; "
+                'save that one by itself, or give "channel": "luminance" to go by the picture\'s brightness'
+            )
+        if (samples := self.samples(source)).shape[2] < 3:
             return samples
         return self.cache_for(source).get(("greys", source.id), lambda: _frozen(in_order(samples)))
+
+    def _spare_channels(self, source: Source) -> str:
+        if isinstance(source.read, Derived):
+            return self._spare_channels(source.read.origin)
+        return self.cache.get(
+            ("spare", source.id),
+            lambda: named_channels(open_image(source.read(), self._settings).spare_channels),
+        )
 
     def timing(self, source: Source) -> Timing | None:
         """None for a still."""

@@ -1,7 +1,8 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import shorten
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -29,7 +30,9 @@ class Reader(ABC):
     """As in EXIF."""
     profile: Profile = None
     may_be_only_a_map: bool = False
-    """Its samples are floats, which need not make a picture."""
+    """Its samples are floats, or it has only depth, which need not make a picture."""
+    spare_channels: Sequence[str] = ()
+    """The names of those that `samples` leaves out."""
 
     @abstractmethod
     def __init__(self, data: bytes, settings: Settings) -> None:
@@ -84,6 +87,12 @@ def limited(parts: Iterable[Part]) -> Iterator[Part]:
     for count, part in enumerate(parts, 1):
         check_parts(count)
         yield part
+
+
+def named_channels(names: Sequence[str]) -> str:
+    """For an error. The channels of one pass count as one."""
+    passes = dict.fromkeys(f"{name.rpartition('.')[0]}.*" if "." in name else name for name in names)
+    return shorten(", ".join(passes), 300, placeholder=" …")
 
 
 def widened(samples: NDArray[Any], bits: int) -> NDArray[Any]:

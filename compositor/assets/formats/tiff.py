@@ -57,6 +57,13 @@ class Tiff(Reader):
         _check_whole(page, data)
         _check_readable(page)
         self._colors = _COLORS[PHOTOMETRIC(page.photometric)]
+        # A fourth channel of RGB that the file does not explain is alpha too, as old programs wrote it.
+        is_rgba = page.samplesperpixel == 4 and self._colors == 3
+        kinds = dict(enumerate([*page.extrasamples] or [EXTRASAMPLE.UNASSALPHA] * is_rgba, self._colors))
+        self._alpha = [at for at, kind in kinds.items() if kind != EXTRASAMPLE.UNSPECIFIED][:1]
+        self._is_premultiplied = any(kinds[at] == EXTRASAMPLE.ASSOCALPHA for at in self._alpha)
+        others = range(self._colors, page.samplesperpixel)
+        self.spare_channels = [f"channel {at + 1}" for at in others if at not in self._alpha]
         self.may_be_only_a_map = page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP
         self.profile = page.iccprofile or _space_in(page.tags)
         stated, xmp = page.tags.valueof("Orientation"), page.tags.valueof("XMP", b"")
@@ -89,13 +96,8 @@ class Tiff(Reader):
             return _as_stored(imagecodecs.tiff_decode(self._data, asrgb=True)[..., :3], page)
         planes = page.asarray(squeeze=False)[:, 0]
         stored = planes[0] if len(planes) == 1 else np.dstack(list(planes))
-        # A fourth channel of RGB that the file does not explain is alpha too, as old programs wrote it.
-        extras = [*page.extrasamples] or [EXTRASAMPLE.UNASSALPHA] * (
-            stored.shape[2] == 4 and self._colors == 3
-        )
-        alpha = [self._colors + at for at, kind in enumerate(extras) if kind != EXTRASAMPLE.UNSPECIFIED][:1]
-        if stored.shape[2] > self._colors + len(alpha):
-            stored = stored[..., [*range(self._colors), *alpha]]
+        if self.spare_channels:
+            stored = stored[..., [*range(self._colors), *self._alpha]]
         if page.photometric == PHOTOMETRIC.PALETTE:
             assert page.colormap is not None
             colors = (page.colormap.T >> 8 * (page.colormap.max() > 255)).astype(np.uint8)
@@ -109,8 +111,7 @@ class Tiff(Reader):
         if page.photometric == PHOTOMETRIC.MINISWHITE:
             grey = stored[..., :1]
             stored = np.dstack([1 - grey if grey.dtype.kind == "f" else ~grey, stored[..., 1:]])
-        premultiplied = alpha and extras[alpha[0] - self._colors] == EXTRASAMPLE.ASSOCALPHA
-        return straight(stored) if premultiplied and page.photometric not in _LAB else stored
+        return straight(stored) if self._is_premultiplied and page.photometric not in _LAB else stored
 
 
 def _check_readable(page: tifffile.TiffPage) -> None:

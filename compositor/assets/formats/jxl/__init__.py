@@ -29,6 +29,8 @@ class JpegXl(Reader):
         check_samples(self.size[0] * self.size[1] * (header.colors + len(header.extras)), settings)
         if BLACK in header.extras:
             raise UnsupportedFile("this JPEG XL file is CMYK; save it as RGB")
+        extras = enumerate(header.extras, header.colors + 1)
+        self.spare_channels = [f"channel {number}" for number, kind in extras if kind != ALPHA]
 
     def samples(self) -> NDArray[Any]:
         return self._decoded(self._codestream, self._header.bits)

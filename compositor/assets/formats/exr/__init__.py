@@ -11,17 +11,11 @@ from numpy.typing import NDArray
 from compositor.assets.color import straight, to_srgb
 from compositor.assets.color.spaces import space_of
 from compositor.assets.color.transfer import linear
-from compositor.assets.formats.reader import Reader, check_samples
+from compositor.assets.formats.exr.passes import Channel, passes_of
+from compositor.assets.formats.reader import Reader, check_samples, named_channels
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
-
-Channel = tuple[int, str]
-"""The number of its part, and its name there."""
-
-# Where a file has only named layers, renderers call the finished picture one of these.
-_MAIN_LAYERS = ("", "combined", "rgba", "beauty", "composite", "image", "color", "c")
-_DEPTH_LAYERS = ("", "depth", "z", "zdepth")
 
 
 class Exr(Reader):
@@ -41,16 +35,18 @@ class Exr(Reader):
         channels = [(at, each.name) for at, header in enumerate(self._headers) for each in header["channels"]]
         if any(name in ("RY", "BY") for _, name in channels):
             raise UnsupportedFile("this OpenEXR file holds luminance and chroma; save it as RGB")
-        self._z = _find(channels, "Z", _DEPTH_LAYERS, any_layer=False)
-        self._colors = _find(channels, "RGB", _MAIN_LAYERS) or _find(channels, "Y", _MAIN_LAYERS)
-        self._colors = self._colors or self._z or channels[:1]
-        part, name = self._colors[0]
-        self._alpha = [
-            channel for channel in channels if channel == (part, f"{name[:-1]}A") != self._colors[0]
-        ]
+        self._colors, self._alpha, self._z = passes_of(self._headers)
+        self.spare_channels = [each[1] for each in channels if each not in self._colors + self._alpha]
+        self.may_be_only_a_map = not self._colors
+        part, _ = (self._colors or channels)[0]
         self.profile = space_of(linear, self._headers[part].get("chromaticities"))
 
     def samples(self) -> NDArray[Any]:
+        if not self._colors:
+            raise UnsupportedFile(
+                f"it is not clear which of this OpenEXR file's channels are its picture ({named_channels(self.spare_channels)}); "
+                "save that pass by itself, or as R, G and B"
+            )
         samples = self._read(self._colors + self._alpha, covered=not self._alpha)
         return straight(samples) if self._alpha else samples
 
@@ -90,21 +86,3 @@ class Exr(Reader):
 def _size_of(window: tuple[NDArray[np.int32], NDArray[np.int32]]) -> tuple[int, int]:
     (left, top), (right, bottom) = (corner.tolist() for corner in window)
     return right - left + 1, bottom - top + 1
-
-
-def _find(
-    channels: list[Channel], letters: str, layers: tuple[str, ...], any_layer: bool = True
-) -> list[Channel]:
-    """The channels with those last names, from the likeliest layer that has them all."""
-
-    def rank(channel: Channel) -> int:
-        layer = channel[1].rpartition(".")[0].rpartition(".")[2].lower()
-        return layers.index(layer) if layer in layers else len(layers)
-
-    for first in sorted(
-        (channel for channel in channels if channel[1].rpartition(".")[2] == letters[0]), key=rank
-    ):
-        found = [(first[0], first[1][:-1] + letter) for letter in letters]
-        if set(found) <= set(channels) and (any_layer or rank(first) < len(layers)):
-            return found
-    return []

@@ -1,0 +1,90 @@
+"""Which of an OpenEXR file's channels are its picture, and which its depth. Where their names leave doubt, none are."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+Channel = tuple[int, str]
+"""The number of its part, and its name there."""
+
+# What renderers call the finished picture, the likeliest first. Blender's compositor writes the first.
+_PICTURES = ("composite.combined", "", "combined", "rgba", "beauty", "composite", "image", "color", "c")
+_DEPTHS = ("depth", "z", "zdepth")
+_LETTERS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}
+
+
+class Passes(NamedTuple):
+    colors: list[Channel]
+    alpha: list[Channel]
+    depth: list[Channel]
+
+
+class _Pass(NamedTuple):
+    name: str
+    """In lower case. In a file of several parts, channels that name no pass are of their part's."""
+    channels: dict[str, Channel]
+    """By the last word of their names."""
+
+    @property
+    def rank(self) -> int:
+        kinds = self.name, self.name.rpartition(".")[2]
+        if known := [kind for kind in kinds if kind in _PICTURES]:
+            return _PICTURES.index(known[0])
+        # Programs that know nothing of parts read the first.
+        return len(_PICTURES) + all(part or "." in name for part, name in self.channels.values())
+
+    @property
+    def values(self) -> list[Channel]:
+        return [channel for letter, channel in self.channels.items() if letter != "a"]
+
+    @property
+    def colors(self) -> list[Channel]:
+        """A `Y` beside an `X` is part of a vector."""
+        letters = "rgb" if self.channels.keys() >= {*"rgb"} else "" if "x" in self.channels else "y"
+        return [self.channels[letter] for letter in letters if letter in self.channels]
+
+    @property
+    def depth(self) -> list[Channel]:
+        if self.name.rpartition(".")[2] in _DEPTHS:
+            return [self.channels["z"]] if "z" in self.channels else self.values * (len(self.values) == 1)
+        bare = [each for each in self.values if each[1].lower() in _DEPTHS]
+        return [] if "x" in self.channels else bare[:1]
+
+
+def passes_of(headers: list[dict[str, Any]]) -> Passes:
+    """The picture is the pass that is named so, or else the only one that it can be."""
+    passes = list(_passes(headers))
+    pictures = [each for each in passes if each.colors and not (each.depth and each.depth == each.colors)]
+    best = min((each.rank for each in pictures), default=0)
+    pictures = [each for each in pictures if each.rank == best]
+    if (
+        not pictures
+        and len(passes) == 1
+        and len(only := passes[0].values or [*passes[0].channels.values()]) == 1
+    ):
+        return Passes(
+            only, [each for each in passes[0].channels.values() if each not in only], passes[0].depth
+        )
+    deep = [each for each in passes if each.depth]
+    if len(pictures) != 1:
+        return Passes([], [], deep[0].depth if len(deep) == 1 else [])
+    (picture,) = pictures
+    if len(deep) > 1:  # Each of a scene's view layers has its own.
+        beside = [each for each in deep if each.name.rpartition(".")[0] == picture.name.rpartition(".")[0]]
+        deep = [picture] if picture.depth else beside
+    alpha = [picture.channels["a"]] if "a" in picture.channels else []
+    return Passes(picture.colors, alpha, deep[0].depth if len(deep) == 1 else [])
+
+
+def _passes(headers: list[dict[str, Any]]) -> Iterator[_Pass]:
+    """Those of the first view, if the file is in stereo."""
+    views = headers[0].get("multiView") or [header["view"] for header in headers if "view" in header]
+    for part, header in enumerate(headers):
+        found: dict[str, dict[str, Channel]] = {}
+        for channel in header["channels"]:
+            *path, letter = channel.name.split(".")
+            view = path.pop() if path and path[-1] in views else header.get("view")
+            if view in (None, *views[:1]):
+                name = ".".join(path) or (header.get("name", "") if len(headers) > 1 else "")
+                letter = _LETTERS.get(letter.lower(), letter.lower())
+                found.setdefault(name.lower(), {})[letter] = part, channel.name
+        yield from map(_Pass._make, found.items())
