@@ -55,7 +55,7 @@ def find(data: bytes | bytearray | memoryview, *path: bytes) -> memoryview:
     return memoryview(data)
 
 
-def read_items(data: bytes) -> tuple[dict[int, Item], int]:
+def read_items(data: bytes | bytearray) -> tuple[dict[int, Item], int]:
     """The items by id, and the id of the primary one."""
     meta = find(data, b"meta")[4:]
     items, listing = {}, find(meta, b"iinf")
@@ -118,7 +118,7 @@ class _Fields(io.BytesIO):
         return int.from_bytes(data)
 
 
-def _locate(items: dict[int, Item], table: _Fields, data: bytes, idat: memoryview) -> None:
+def _locate(items: dict[int, Item], table: _Fields, data: bytes | bytearray, idat: memoryview) -> None:
     offset_size, length_size, base_size, index_size = (*divmod(table.take(1), 16), *divmod(table.take(1), 16))
     id_size = 2 if table.version < 2 else 4
     for _ in range(table.take(id_size)):
