@@ -91,6 +91,68 @@ def test_an_unevenly_lit_and_noisy_background():
     assert alpha_error(keyed(shot(subject, Image.fromarray(light.astype("u1")))), subject) < 0.005
 
 
+DOWN, ACROSS = np.mgrid[-1:1:360j, -1:1:320j]
+
+
+def shirt(hem):
+    """As alpha. A hem below 100 runs off the picture, as it does when the shirt is worn."""
+    half = [(50, 30), (40, 25), (27, 28), (10, 47), (20, 55), (30, 46), (29, hem)]
+    outline = [(6.4 * x, 7.2 * y) for x, y in half + [(100 - x, y) for x, y in half[::-1]]]
+    ImageDraw.Draw(large := Image.new("L", (640, 720))).polygon(outline, 255)
+    return np.asarray(large.reduce(2)) / 255
+
+
+def in_a_studio(alpha, cloth, wall, grain=1, format="JPEG"):
+    levels = wall * (1 - alpha) + cloth * alpha + np.random.default_rng(0).normal(0, grain, alpha.shape)
+    return saved(levels.round().clip(0, 255).astype("u1"), format, quality=90)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_white_shirt_before_a_light_uneven_wall_is_whole_or_refused(seed):
+    between, alpha = np.random.default_rng(seed).uniform, shirt((88, 110)[seed % 2])
+    spot = np.exp(-((ACROSS - between(-0.6, 0.6)) ** 2 + DOWN**2) / 0.6)
+    wall = between(220, 238) + between(-10, 10) * ACROSS + between(-8, 8) * DOWN + between(0, 12) * spot
+    cloth = between(234, 248) + between(-14, 14) * ACROSS + between(0, 3) * np.sin(19 * ACROSS + 5 * DOWN)
+    try:
+        pixels = keyed(in_a_studio(alpha, cloth, wall, seed % 3, ("PNG", "JPEG")[seed // 12]))
+    except InvalidInput as error:
+        assert "give the layer a mask" in str(error)
+        assert abs(cloth - wall)[alpha == 1].min() < 8, "it stands out everywhere"
+    else:
+        assert np.abs(pixels[..., 3] / 255 - alpha).mean() < 0.01
+
+
+def test_a_white_shirt_that_meets_the_border_is_not_taken_for_the_wall():
+    data = in_a_studio(alpha := shirt(110), 244, 230 + 5 * ACROSS + 3 * DOWN)
+    assert np.abs(keyed(data)[..., 3] / 255 - alpha).mean() < 0.01
+
+
+def test_a_bright_spot_behind_the_subject_is_cleared():
+    wall = 222 + 14 * np.exp(-(ACROSS**2 + (DOWN + 0.3) ** 2) / 0.3)
+    assert np.abs(keyed(in_a_studio(alpha := shirt(88), 60, wall))[..., 3] / 255 - alpha).mean() < 0.01
+
+
+@pytest.mark.parametrize("wall", [255, 235 + 8 * ACROSS], ids=["white", "uneven"])
+def test_a_shadow_is_no_reason_to_refuse(wall):
+    shade = 1 - 0.25 * np.roll(ndimage.gaussian_filter(alpha := shirt(80), 6), 9, (0, 1))
+    core = ndimage.binary_erosion(alpha == 1, iterations=2)
+    assert (keyed(in_a_studio(alpha, 60, wall * shade))[core, 3] == 255).all()
+
+
+def test_a_tolerance_of_one_s_own_is_never_refused():
+    data = in_a_studio(shirt(88), 235 - 12 * ACROSS, 232 + 6 * ACROSS)
+    with pytest.raises(InvalidInput, match="too like its background"):
+        keyed(data)
+    assert keyed(data, tolerance=0.02)[180, [5, 100], 3].tolist() == [0, 255]
+
+
+def test_real_landscapes_with_dark_borders_are_refused(corpus):
+    for path in corpus.glob("photos/*/*.jpg"):
+        (image := Image.open(path)).thumbnail((800, 800))
+        with pytest.raises(InvalidInput, match="background"):
+            keyed(saved(image, "BMP"))
+
+
 def test_a_colour_and_a_tolerance_of_one_s_own():
     halves = np.uint8([[GREEN, (40, 200, 90), RED, WHITE]]).repeat(20, 0).repeat(20, 1)
     assert keyed(saved(halves, "PNG"), color=GREEN, tolerance=0.02)[10, 10::20, 3].tolist() == [
@@ -136,6 +198,18 @@ def test_the_corpus_comes_back(corpus, background):
 def test_trim_finds_the_subject(data, slack):
     library, source = opened(data)
     assert difference(library.content_box(source), (30, 20, 130, 100)) <= slack
+
+
+@pytest.mark.parametrize("level", [246, 238, 228])
+@pytest.mark.parametrize("inset", [1, 5, 12])
+@pytest.mark.parametrize(("format", "slack"), [("PNG", 0), ("JPEG", 7)])
+def test_trim_keeps_a_pale_body_around_a_dark_screen(level, inset, format, slack):
+    phone = np.full((260, 200, 3), 255, np.uint8)
+    phone[43:223, 51:151] = level
+    phone[43 + inset : 223 - inset, 51 + inset : 151 - inset] = 20
+    library, source = opened(saved(phone, format, quality=85))
+    spare = np.subtract(library.content_box(source), (51, 43, 151, 223)) * (-1, -1, 1, 1)
+    assert 0 <= spare.min() <= spare.max() <= slack  # A JPEG's echo may stay, within one block.
 
 
 def test_trim_leaves_a_photo_and_a_blank_whole():

@@ -13,6 +13,8 @@ from compositor.util.pixels import Pixels
 _ALIKE = 24  # Levels within which a border pixel is taken for the background, and not for the subject.
 _LEAST_TOLERANCE = 3
 _LEAST_SHARE = 0.4
+_MOST_FITTED = 500
+_LEAST_SATURATION_OF_A_SCREEN = 96
 
 
 class Background(NamedTuple):
@@ -22,6 +24,15 @@ class Background(NamedTuple):
     """The levels by which its noise strays from that."""
     is_exact: bool = False
     """The tolerance was asked for, and not measured."""
+
+    @property
+    def saturation(self) -> int:
+        return int(np.ptp(self.colors[0, 0, :3]))
+
+    @property
+    def is_screen(self) -> bool:
+        """Green, blue or the like, as no subject is."""
+        return self.saturation >= _LEAST_SATURATION_OF_A_SCREEN
 
     def within(self, window: Window) -> "Background":
         rows, columns = window
@@ -60,19 +71,31 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
         errors[errors < _ALIKE], 0.75
     ) > 2:
         x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)
-        terms = np.stack([x[columns] ** 0, x[columns], x[columns] ** 2, y[rows], y[rows] ** 2], 1)
-        for _ in range(4):  # Each fit takes in more of a gradient, and leaves out more of the subject.
-            fits = errors < _ALIKE
+        across, down = x[columns], y[rows]
+        terms = np.stack([across**0, across, across**2, down, down**2, across * down], 1)
+        for turn in range(
+            8
+        ):  # The first fits take in more of a gradient, and the last leave out a pale subject.
+            fits = np.flatnonzero(errors < (_ALIKE if turn < 3 else _reach(errors)))
+            fits = fits[:: 1 + len(fits) // _MOST_FITTED]
             weights = np.linalg.lstsq(terms[fits], border[fits], rcond=0.01)[0].astype(np.float32)
             errors = _farthest(border - terms @ weights)
         colors = np.zeros(pixels.shape, np.uint8)
-        for channel, (a, b, c, d, e) in enumerate(weights.T):
-            colors[..., channel] = np.add.outer(d * y + e * y * y, a + 0.5 + b * x + c * x * x).clip(0, 255)
+        for channel, (a, b, c, d, e, f) in enumerate(weights.T):
+            plane = np.add.outer(e * y, d + f * x)
+            plane *= y[:, None]
+            plane += a + 0.5 + b * x + c * x * x
+            colors[..., channel] = plane.clip(0, 255, out=plane)
 
     alike = errors[errors < _ALIKE]
     if len(alike) < _LEAST_SHARE * len(solid):
         return Background(colors, _ALIKE) if color else None
-    return Background(colors, _LEAST_TOLERANCE + int(2 * np.quantile(alike, 0.75)))
+    return Background(colors, _LEAST_TOLERANCE + int(2 * np.quantile(alike[alike < _reach(errors)], 0.75)))
+
+
+def _reach(errors: NDArray[np.float32]) -> float:
+    """Of the background's own noise. Beyond it lies a subject that meets the border."""
+    return min(_ALIKE, 2 + 3 * float(np.median(errors[errors < _ALIKE])))
 
 
 def _farthest(differences: NDArray[np.float32]) -> NDArray[np.float32]:

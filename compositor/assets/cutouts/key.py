@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.cutouts.background import Background, background_of, border_of
+from compositor.assets.cutouts.doubt import Doubt, doubt_of
 from compositor.assets.cutouts.outline import unmix_outline
 from compositor.errors import InvalidInput
 from compositor.util.morphology import Mask, connected, grown, window_of
@@ -29,7 +30,22 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
     distances, lighter = background.contrast(pixels)
     if not is_opaque(pixels):
         distances[pixels[..., 3] == 0] = 0
+    if background.is_exact or background.is_screen:
+        return _cleared(pixels, background, distances, lighter, holes)
+    # The border tells nothing of a bright spot behind the subject. More tolerance may clear that, and no edge with it.
+    for more in 0, 6, 12:
+        tried = background._replace(tolerance=background.tolerance + more)
+        result = _cleared(pixels, tried, distances, lighter, holes)
+        if (doubt := doubt_of(pixels, tried, distances, result)) is None:
+            return result
+        if doubt is Doubt.LIKE:
+            break
+    raise InvalidInput(f"{doubt.value}; give the layer a mask, or give key a tolerance to cut it as it falls")
 
+
+def _cleared(
+    pixels: Pixels, background: Background, distances: Pixels, lighter: NDArray[np.int32], holes: bool
+) -> Pixels:
     result = np.zeros(pixels.shape, np.uint8)  # Unlike `zeros_like`, it need not touch the margin.
     if window := window_of(distances > background.tolerance, _MARGIN):
         part, distances = np.ascontiguousarray(pixels[window]), np.ascontiguousarray(distances[window])

@@ -21,7 +21,6 @@ _SHARP_PIXELS, _SOFTEST_PIXELS = 2, 20
 _SIDE_FOR_A_WIDER_OUTLINE = 1500
 # The share below which a pixel is surely a mix. On white or grey, a product's own shading looks much like one.
 _MIXED, _MIXED_ON_A_SCREEN = 0.5, 0.95
-_LEAST_SATURATION_OF_A_SCREEN = 96
 _ONE_EACH_WAY = np.arange(-1, 2)[:, None]
 
 
@@ -33,10 +32,9 @@ def unmix_outline(
         (as_texels(pixels), as_texels(background.colors)),
         1 + max(pixels.shape) // _SIDE_FOR_A_WIDER_OUTLINE,
     )
-    saturation = int(np.ptp(background.colors[0, 0, :3]))
-    is_screen = saturation >= _LEAST_SATURATION_OF_A_SCREEN
+    is_screen = background.is_screen
     # What is nearer than this to a green or blue screen is a veil, even if nothing purer is in reach.
-    veil = saturation // 3 if is_screen and not background.is_exact else 0
+    veil = background.saturation // 3 if is_screen and not background.is_exact else 0
 
     def run(kernel: str, output: Texels, *rows: NDArray[np.integer]) -> None:
         chosen = as_texels(np.array(rows, np.uint32))
