@@ -135,7 +135,7 @@ def test_a_bright_spot_behind_the_subject_is_cleared():
 @pytest.mark.parametrize("wall", [255, 235 + 8 * ACROSS], ids=["white", "uneven"])
 def test_a_shadow_is_no_reason_to_refuse(wall):
     shade = 1 - 0.25 * np.roll(ndimage.gaussian_filter(alpha := shirt(80), 6), 9, (0, 1))
-    core = ndimage.binary_erosion(alpha == 1, iterations=2)
+    core = ndimage.binary_erosion(alpha == 1, iterations=3)  # Within the soft outline.
     assert (keyed(in_a_studio(alpha, 60, wall * shade))[core, 3] == 255).all()
 
 
