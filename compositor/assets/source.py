@@ -8,7 +8,11 @@ from compositor.scene.values import FileLike
 
 
 def asset_id(data: bytes) -> str:
-    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+    return id_of(hashlib.sha256(data))
+
+
+def id_of(sha256: "hashlib._Hash") -> str:
+    return f"sha256:{sha256.hexdigest()}"
 
 
 class Source(NamedTuple):
