@@ -135,5 +135,5 @@ def _unopened(path: str | Path, error: OSError | ValueError) -> MissingFile:
         if "://" in name
         else getattr(error, "strerror", error)
     )
-    is_absent = isinstance(error, FileNotFoundError) and Path(path).parent.is_dir()
+    is_absent = isinstance(error, FileNotFoundError) and Path(path).resolve().parent.is_dir()
     return (MissingFile if is_absent else UnreachableFile)(f"cannot open {name[:500]!r}: {reason}")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from compositor.batch.workbooks.cells import Faulty, as_shown
 from compositor.errors import InvalidInput, blaming
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.explain import validated
-from compositor.scene.files import map_overrides
+from compositor.scene.files import files_of, map_overrides
 from compositor.scene.hints import did_you_mean, field_hint
 from compositor.scene.patch import Overrides, as_patch
 from compositor.scene.tree import lineage
@@ -74,6 +75,17 @@ class Columns:
         if None in record:
             raise InvalidInput(record[None])
         self.check(record)
+        return self._overrides(record)
+
+    def files(self, record: Mapping[Any, Any]) -> list[FileLike]:
+        """Those that its good cells name."""
+        found: list[FileLike] = []
+        for title, value in record.items():
+            with suppress(InvalidInput):
+                found += files_of(self._overrides({title: value}))
+        return found
+
+    def _overrides(self, record: Mapping[Any, Any]) -> Overrides:
         overrides: dict[str, dict[str, Any]] = {}
         without_image = []
         for title, value in record.items():

@@ -1,7 +1,7 @@
 """The output folder. A file there is a batch's only while it holds the very bytes that the ledger names."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,11 +22,13 @@ def content_of(chunks: Iterable[bytes]) -> str:
 
 
 class Folder:
-    def __init__(self, path: Path, ledger: Ledger, overwrite: bool, inputs: Container[Path]) -> None:
+    def __init__(self, path: Path, ledger: Ledger, overwrite: bool, is_input: Callable[[Path], bool]) -> None:
         self.path = path
         self.ledger = ledger
         self.overwrite = overwrite
-        self._inputs = inputs
+        self._is_input = is_input
+        self._foreign: set[str] = set()
+        """Every row may ask after one large file of labels."""
 
     def content(self, name: str) -> str | None:
         """The hash of the file, if there is one."""
@@ -42,17 +44,21 @@ class Folder:
 
     def is_foreign(self, name: str) -> bool:
         """Whether something is there that no batch is known to have written."""
+        if name in self._foreign:
+            return True
         if not os.path.lexists(path := self.path / name) or self.intact(name):
             return False
-        # A power cut can leave a picture empty. An empty label file, though, says something.
-        receipt = self.ledger.receipt(name)
-        return not (receipt and receipt.setup and path.is_file() and not path.stat().st_size)
+        # A power cut can leave a file empty. An empty file of labels, though, says that there are no objects.
+        if path.suffix != ".txt" and path.is_file() and not path.stat().st_size and self.ledger.receipt(name):
+            return False
+        self._foreign.add(name)
+        return True
 
     def check(self, name: str) -> None:
         """Raises unless this run may replace or delete what has that name."""
         if not os.path.lexists(path := self.path / name):
             return
-        if path in self._inputs:
+        if self._is_input(path):
             raise Conflict(f"{name!r} is one of this batch's inputs: choose another name or folder")
         if path.is_dir():
             raise Conflict(f"{name!r} is a folder")
@@ -67,21 +73,16 @@ class Folder:
         self.ledger.intend(name, receipt, annotations)
         move_into_place(partial, self.path / name)
         self.ledger.settle(True)
+        self._foreign.discard(name)
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         partial = write_partial(self.path / name, chunks)
         self.commit(name, partial, Receipt(str(self.content(os.fspath(partial)))))
 
-    def discard(self, name: str) -> None:
-        """Delete a file if it is a batch's, and not an input."""
-        if self.intact(name) and self.path / name not in self._inputs:
-            (self.path / name).unlink()
-
-    def remove(self, name: str) -> None:
-        """Delete a picture, and forget it."""
+    def delete(self, name: str) -> None:
         self.check(name)
         (self.path / name).unlink(missing_ok=True)
-        self.ledger.forget(name)
+        self._foreign.discard(name)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

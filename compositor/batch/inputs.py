@@ -1,29 +1,36 @@
-"""The files that a batch reads, which it must never write over."""
+"""A batch's rows, and the files that it reads, which it must never write over."""
 
 import os
+import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from PIL.Image import Image
 
-from compositor.assets.local import is_path
-from compositor.batch.rows import Row, Rows
-from compositor.errors import INPUT_ERRORS
-from compositor.scene.files import map_overrides
+from compositor.assets.local import is_path, read_file
+from compositor.batch.rows import Row, RowsInput
+from compositor.scene.files import files_of, map_overrides
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
+from compositor.settings import Settings
+
+_COARSEST_CLOCK = 2
+"""In seconds, that of FAT."""
 
 
 class Inputs:
-    """Known by their inodes, so that no link or other spelling of a path hides one."""
-
-    def __init__(self, files: Iterable[object], rows: Rows) -> None:
-        self.can_read_ahead = rows.total is not None
-        """An iterator may be endless, and its rows may hold pixels."""
-        self._known = {*map(_identity, files)} - {None}
-        self._unread, self._ahead = iter(rows.rows), deque[Row]()
+    def __init__(
+        self, files: Iterable[object], source: RowsInput, rows: Iterable[Row], settings: Settings
+    ) -> None:
+        self.can_read_ahead = isinstance(source, str | os.PathLike | list | tuple)
+        """Any other source may be endless, or make each row's pixels and files only as it is asked."""
+        self._known = set[Hashable]()
+        self.note([source, *files])
+        self._unread, self._ahead = iter(rows), deque[Row]()
+        self._max_bytes, self._start = settings.max_upload_bytes, time.time() - _COARSEST_CLOCK
 
     def rows(self) -> Iterator[Row]:
         while row := self._ahead.popleft() if self._ahead else next(self._unread, None):
@@ -31,30 +38,40 @@ class Inputs:
 
     def overrides(self, row: Row) -> Overrides:
         """Notes its files on the way."""
-        return map_overrides(row.overrides(), self._noted)
+        self.note(files_of(overrides := row.overrides()))
+        return overrides if self.can_read_ahead else map_overrides(overrides, self._as_it_is_now)
 
-    def __contains__(self, path: object) -> bool:
+    def note(self, files: Iterable[object]) -> None:
+        self._known.update(mark for file in files for mark in _marks(file))
+
+    def holds(self, path: Path) -> bool:
         """It reads all the rows that are left, if it can. A batch that replaces nothing never asks."""
         for row in self._unread if self.can_read_ahead else ():
             self._ahead.append(row)
-            with suppress(*INPUT_ERRORS):
-                self.overrides(row)
-        return _identity(path) in self._known
+            self.note(row.files())
+        return not self._known.isdisjoint(_marks(path))
 
-    def _noted(self, file: FileLike) -> FileLike:
-        if identity := _identity(file):
-            self._known.add(identity)
-        if self.can_read_ahead or not isinstance(file, np.ndarray | Image):
-            return file
-        from compositor.assets.memory import to_file  # It loads the codecs.
+    def _as_it_is_now(self, file: FileLike) -> FileLike:
+        """An iterator may change, close or delete what it has made before the row is drawn."""
+        if isinstance(file, np.ndarray):
+            return file.copy()
+        if isinstance(file, Image):
+            from compositor.assets.memory import to_file  # It loads the codecs.
 
-        # An iterator may change or close it before its row is drawn.
-        return file.copy() if isinstance(file, np.ndarray) else to_file(file, compact=True)
+            return to_file(file, compact=True)
+        with suppress(OSError, ValueError):
+            if (
+                isinstance(file, Path)
+                and max((status := file.stat()).st_ctime, status.st_mtime) > self._start
+            ):
+                return read_file(file, self._max_bytes)
+        return file
 
 
-def _identity(file: object) -> tuple[int, int] | None:
+def _marks(file: object) -> list[Hashable]:
+    """Its inode finds it under any link or spelling, and its path after it has been saved anew."""
     if isinstance(file, str | os.PathLike) and is_path(file):
         with suppress(OSError, ValueError):
             status = os.stat(file)  # noqa: PTH116 (making a Path would take longer than the call)
-            return status.st_dev, status.st_ino
-    return None
+            return [(status.st_dev, status.st_ino), os.fspath(file)]
+    return []

@@ -14,6 +14,7 @@ from compositor.labels.formats import Annotations
 
 LEDGER = ".compositor-batch.db"
 
+# The column `sheet` holds a picture's annotations.
 # The lock lasts as long as the connection, and keeps a second batch out of the folder.
 _OPENING = """
 PRAGMA locking_mode = EXCLUSIVE;
@@ -22,9 +23,7 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, recipe TEXT, content TEXT, sheet BLOB);
 """
 # Version 0 had no hashes of label files, and its recipes could name another version of a file than was drawn.
-# Its column `sheet` holds a picture's annotations.
 _TO_VERSION_1 = """
-ALTER TABLE files RENAME COLUMN sheet TO annotations;
 ALTER TABLE files ADD COLUMN setup TEXT;
 ALTER TABLE files ADD COLUMN numbered_by TEXT;
 UPDATE files SET recipe = NULL;
@@ -40,7 +39,7 @@ class Receipt(NamedTuple):
     recipe: str | None = None
     """A hash of all that it was made from, the content of its files included."""
     setup: str | None = None
-    """A hash of its template, its table's path and the options."""
+    """A hash of its template with that one's files, its table's path and the options."""
     numbered_by: str | None = None
     """Its table, if it is named only by its row's position there."""
 
@@ -60,22 +59,20 @@ class Ledger:
         return None if found is None else Receipt(*found)
 
     def is_labelled(self, name: str) -> bool:
-        query = "SELECT 1 FROM files WHERE name = ? AND annotations NOT NULL"
+        query = "SELECT 1 FROM files WHERE name = ? AND sheet NOT NULL"
         return self._database.execute(query, [name]).fetchone() is not None
 
     def labelled(self) -> list[str]:
-        return [
-            name for (name,) in self._database.execute("SELECT name FROM files WHERE annotations NOT NULL")
-        ]
+        return [name for (name,) in self._database.execute("SELECT name FROM files WHERE sheet NOT NULL")]
 
     def annotations(self, name: str) -> Annotations:
-        (data,) = self._database.execute("SELECT annotations FROM files WHERE name = ?", [name]).fetchone()
+        (data,) = self._database.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
         annotations: Annotations = from_json(data)
         return annotations
 
     def intend(self, name: str, receipt: Receipt, annotations: bytes | None) -> None:
         """Before the file gets its name, so that no kill leaves a batch's bytes without their proof."""
-        insert = f"INSERT INTO pending (name, {_COLUMNS}, annotations) VALUES (?, ?, ?, ?, ?, ?)"
+        insert = f"INSERT INTO pending (name, {_COLUMNS}, sheet) VALUES (?, ?, ?, ?, ?, ?)"
         self._database.execute(insert, [name, *receipt, annotations])
 
     def pending(self) -> list[tuple[str, str]]:

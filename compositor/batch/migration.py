@@ -8,9 +8,9 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 
-from compositor.batch import dataset
-from compositor.batch.dataset import CLASSES, COCO, DATA
+from compositor.batch import label_files
 from compositor.batch.folder import Folder, content_of
+from compositor.batch.label_files import CLASSES, COCO, DATA
 from compositor.batch.ledger import Receipt
 from compositor.errors import Conflict
 
@@ -26,19 +26,21 @@ def migrate(folder: Folder) -> None:
 
     with ledger.upgrading():
         pictures = ledger.labelled()
-        classes = {name: place for place, name in enumerate(dataset.listed_classes(folder))}
-        labels = dataset.labels_in(ledger, pictures)
-        agrees = vouch(DATA, dataset.data_yaml(classes))
-        vouch(CLASSES, dataset.class_names(name for name in classes if agrees or name in labels))
+        classes = {name: place for place, name in enumerate(label_files.listed_classes(folder.path))}
+        labels = label_files.labels_in(ledger, pictures)
+        agrees = vouch(DATA, label_files.data_yaml(classes))
+        vouch(CLASSES, label_files.class_names(name for name in classes if agrees or name in labels))
         for picture in pictures:
             with suppress(KeyError, Conflict):
                 if not vouch(
-                    name := dataset.lines_file(picture), dataset.lines(ledger, picture, classes, False)
+                    name := label_files.lines_file(picture),
+                    label_files.lines(ledger, picture, classes, False),
                 ):
-                    vouch(name, dataset.lines(ledger, picture, classes, True))
+                    vouch(name, label_files.lines(ledger, picture, classes, True))
         with suppress(OSError, ValueError, LookupError, TypeError):
             document = json.loads((folder.path / COCO).read_bytes())
             classes = {each["name"]: place for place, each in enumerate(document["categories"])}
             vouch(
-                COCO, dataset.coco_file(ledger, [each["file_name"] for each in document["images"]], classes)
+                COCO,
+                label_files.coco_file(ledger, [each["file_name"] for each in document["images"]], classes),
             )

@@ -69,6 +69,11 @@ class Options(LabelQuery, TableOptions):
     progress: Callable[[Report], object] | None = None
     executor: Executor | None = None
 
+    @property
+    def canvases(self) -> list[tuple[int, int] | None]:
+        """Those on which each row is drawn. None is the scene's own."""
+        return [*dict.fromkeys(self.sizes)] or [None]
+
 
 def parse_options(given: BatchOptions) -> Options:
     return validated(Options, {**given, "size": None, "sizes": given.get("size")})

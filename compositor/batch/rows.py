@@ -19,7 +19,7 @@ from compositor.errors import InvalidInput, LimitExceeded, MissingFile
 from compositor.scene.document import Scene, walk
 from compositor.scene.hints import did_you_mean
 from compositor.scene.patch import Overrides
-from compositor.scene.values import Model
+from compositor.scene.values import FileLike, Model
 
 RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
@@ -38,6 +38,7 @@ class Row(NamedTuple):
     overrides: Callable[[], Overrides]
     named: Callable[[], bool]
     """Whether its name comes from its own cells, and not only from its position."""
+    files: Callable[[], list[FileLike]]
 
 
 class TableOptions(Model):
@@ -155,7 +156,8 @@ def _numbered(
         except InvalidInput as error:
             cells = {None: error.cause}
         name = partial(columns.name, cells, f"{place:05}")
-        yield Row(number, name, partial(columns.overrides, cells), partial(columns.is_named, cells))
+        overrides, named = partial(columns.overrides, cells), partial(columns.is_named, cells)
+        yield Row(number, name, overrides, named, partial(columns.files, cells))
 
 
 def _as_dict(record: Any) -> dict[str, Any]:

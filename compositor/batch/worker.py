@@ -8,6 +8,7 @@ from itertools import count
 
 from pydantic_core import to_json
 
+from compositor.assets.local import is_url
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
@@ -17,14 +18,17 @@ from compositor.errors import (
     INPUT_ERRORS,
     CompositorError,
     Conflict,
+    DamagedFile,
     InvalidInput,
     LimitExceeded,
     TooLarge,
     UnreachableFile,
+    UnsupportedFile,
 )
 from compositor.labels.formats import annotations_of, numbered
 from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
+from compositor.scene.files import files_of
 from compositor.sdk.backend import Backend, Checked
 from compositor.sdk.queries import Encoding
 from compositor.util.bands import CORES, occupying
@@ -101,6 +105,8 @@ def _is_own(error: CompositorError, job: Job, template: Scene) -> bool:
     """Not if it comes of a limit, of a server, or of a field that the row leaves as the template has it."""
     if isinstance(error, LimitExceeded | TooLarge | UnreachableFile | Conflict):
         return False
+    if isinstance(error, DamagedFile | UnsupportedFile) and any(map(is_url, files_of(job.overrides))):
+        return False  # A server that is down may answer with a page that says so.
     if error.layer not in [layer.name for layer in walk(template.layers)]:
         return True
     return (error.field or "").partition(".")[0] in job.overrides.get(str(error.layer), {})

@@ -70,6 +70,10 @@ def files_in(node: object) -> list[FileLike]:
     return found
 
 
+def files_of(overrides: Overrides) -> list[FileLike]:
+    return [file for patch in overrides.values() for file in files_in(patch)]
+
+
 def map_overrides(overrides: Overrides, change: Change) -> dict[str, Any]:
     return {layer_id: map_files(patch, change, layer_id) for layer_id, patch in overrides.items()}
 

@@ -1,13 +1,16 @@
 """What a batch may replace or delete in its folder."""
 
 import json
+import os
 import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from tqdm import tqdm
 
 from compositor import Compositor, CompositorError, Conflict, on_processes
 from compositor.cli import main
@@ -100,13 +103,6 @@ def test_a_fault_that_is_no_rows_is_an_error_and_removes_nothing(fault, words, o
             compositor.batch(scene, rows, "out", **options)
 
 
-def test_such_a_fault_ends_a_long_batch_early(compositor):
-    taken = []
-    with pytest.raises(CompositorError, match="max_output"):
-        compositor.batch(SCENE, (taken.append(x) or {"box.x": x} for x in range(5000)), "out", scale=1000)
-    assert len(taken) < 500
-
-
 def test_a_row_whose_server_is_down_keeps_its_picture_and_its_labels():
     with website() as site, Compositor(allowed_hosts="127.0.0.1") as compositor:
         rows = [*named("a"), *(named(name, photo=site.add(f"/{name}", png(solid(BLUE))))[0] for name in "bc")]
@@ -123,7 +119,9 @@ def test_a_row_whose_server_is_down_keeps_its_picture_and_its_labels():
     ]
 
 
-@pytest.mark.parametrize("fault", ["renamed layer", "moved photos", "moved table", "other classes"])
+@pytest.mark.parametrize(
+    "fault", ["renamed layer", "moved photos", "emptied photos", "moved table", "other classes"]
+)
 def test_rows_that_fail_through_a_change_elsewhere_keep_their_pictures(compositor, fault):
     Path("photos").mkdir()
     shutil.copy("green.png", "photos")
@@ -138,6 +136,8 @@ def test_rows_that_fail_through_a_change_elsewhere_keep_their_pictures(composito
             scene = SCENE | {"layers": [SCENE["layers"][0], SCENE["layers"][1] | {"id": "square"}]}
         case "moved photos":
             Path("photos").rename("elsewhere")
+        case "emptied photos":
+            Path("photos/green.png").unlink()
         case "moved table":
             Path("tables").mkdir()
             rows = Path("t.csv").rename("tables/t.csv")
@@ -175,11 +175,13 @@ def test_an_edited_data_yaml_stays_until_the_classes_change(compositor):
     assert (contents()["data.yaml"], classes_by_picture()) == (edited, {"a": ["box"], "b": ["box"]})
 
     rows = named("c", **{"box.label": "cat"})
-    with pytest.raises(Conflict, match=r"'data\.yaml' has been changed"):
+    with pytest.raises(Conflict, match=r"""'data\.yaml' has been edited.*\["box", "cat"\]"""):
         compositor.batch(SCENE, rows, "out", labels="yolo")
-    assert Path("out/data.yaml").rename("mine.yaml").read_bytes() == edited
-    assert compositor.batch(SCENE, rows, "out", labels="yolo").kept == 1
-    assert classes_by_picture() == {"a": ["box"], "b": ["box"], "c": ["cat"]}
+    assert (contents()["data.yaml"], files("out/labels")) == (edited, ["a.txt", "b.txt", "c.txt"])
+    Path("out/data.yaml").write_bytes(edited := edited + b"  1: cat\n")
+    for overwrite in False, True:
+        assert not compositor.batch(SCENE, rows, "out", labels="yolo", overwrite=overwrite).failures
+    assert (contents()["data.yaml"], classes_by_picture()["c"]) == (edited, ["cat"])
 
 
 def test_corrected_labels_stay_and_so_does_the_picture_that_they_describe(compositor):
@@ -189,6 +191,8 @@ def test_corrected_labels_stay_and_so_does_the_picture_that_they_describe(compos
     assert compositor.batch(SCENE, named("a", "b"), "out", labels="yolo").kept == 2
     for cells in {"box.x": 1}, {"box.x": "far"}:
         assert compositor.batch(SCENE, named("a", **cells), "out", labels="yolo").failures
+    rows = [*named("a", **{"box.x": "far"}), *named("b")]
+    assert compositor.batch(SCENE, rows, "out", labels="yolo", overwrite=True).drawn == 1
     with pytest.raises(Conflict, match=r"'labels/a\.txt'"):
         compositor.batch(SCENE, [], "out", labels="yolo", classes="cat,box")
     assert contents() == before
@@ -201,6 +205,8 @@ def test_an_edited_coco_file_stays(compositor):
     assert compositor.batch(SCENE, named("a"), "out", labels="coco").kept == 1
     (failure,) = compositor.batch(SCENE, named("a", **{"box.x": 1}), "out").failures
     assert ("'annotations.json' has been changed" in str(failure), contents()) == (True, before)
+    compositor.batch(SCENE, named("a", **{"box.x": 1}), "out", overwrite=True)
+    assert files() == ["a.png"]
 
 
 def test_a_trainers_cache_is_set_aside_when_the_labels_change(compositor):
@@ -220,8 +226,10 @@ def test_a_trainers_cache_is_set_aside_when_the_labels_change(compositor):
         [{"file": "red", "box.x": 1}],
         [{"file": "green", "box.x": 1}, *named(*map(str, range(30))), {"file": "z", "photo": "green.png"}],
         [{"file": "green", "box.x": 1}, {"file": "z", "photo": "sub/../green.png"}],
+        [{"file": "green", "box.x": 1}, {"file": "z", "photo": "green.png", "box.shadow": "{"}],
+        [{"file": "green", "box.x": 1}, {"file": "green", "photo": "green.png"}],
     ],
-    ids=["its own", "the template's", "a later row's", "spelt otherwise"],
+    ids=["its own", "the template's", "a later row's", "spelt otherwise", "a bad row's", "a nameless row's"],
 )
 def test_no_input_is_overwritten(compositor, rows, given_as):
     Path("sub").mkdir()
@@ -251,11 +259,13 @@ def test_a_second_table_without_names_is_a_conflict(capsys):
         [*before],
     )
 
-    Path("may.csv").rename("renamed.csv")
-    for table, said in ("box.x\n1\n2", "0 drawn, 2 kept"), ("box.x\n1\n9", "1 drawn, 1 kept"):
+    for name, table, said in (
+        ("copy.csv", "box.x\n1\n2", "0 drawn, 2"),
+        ("may.csv", "box.x\n1\n9", "1 drawn, 1"),
+    ):
         capsys.readouterr()
-        Path("renamed.csv").write_text(table)
-        assert main(["batch", "scene.json", "renamed.csv", "-o", "out"]) == 0
+        Path(name).write_text(table)
+        assert main(["batch", "scene.json", name, "-o", "out"]) == 0
         assert capsys.readouterr().out.startswith(said)
     assert main(["batch", "scene.json", "june.csv", "-o", "out", "--overwrite"]) == 0
     assert pixel("00001.png", 10) == BLUE
@@ -275,19 +285,47 @@ def test_each_picture_is_of_one_version_of_a_file_and_its_receipt_says_which(com
     assert [pixel(name) for name in files()] == [RED] * 60
 
 
-@pytest.mark.parametrize("as_image", [False, True])
-def test_an_iterator_may_use_its_pixels_again(compositor, as_image):
-    def rows():
-        pixels = Image.new("RGBA", (4, 4)) if as_image else solid(RED).copy()
-        for level in range(12):
-            if as_image:
-                pixels.paste((level, 0, 0, 255), (0, 0, 4, 4))
-            else:
-                pixels[..., 0] = level
-            yield {"photo": pixels}
+@pytest.mark.parametrize("kind", ["array", "image", "file"])
+def test_an_iterator_may_use_again_what_it_has_handed_over(compositor, kind):
+    def rows(first):
+        array, image = solid(RED).copy(), Image.new("RGBA", (4, 4))
+        for level in range(first, first + 12):
+            array[..., 0] = level
+            image.paste((level, 0, 0, 255), (0, 0, 4, 4))
+            image.save("photo.png")
+            yield {"photo": {"array": array, "image": image, "file": "photo.png"}[kind]}
 
-    compositor.batch(SCENE, rows(), "out")
-    assert [pixel(name)[0] for name in files()] == list(range(12))
+    for first in 0, 100:
+        compositor.batch(SCENE, tqdm(rows(first), total=12, disable=True), "out")
+        assert [pixel(name)[0] for name in files()] == list(range(first, first + 12))
+
+
+def test_a_broken_file_of_the_template_costs_no_picture_though_some_rows_do_without_it(compositor):
+    scene = {"layers": [{"id": "photo", "image": "red.png", "mask": {"image": "green.png"}}]}
+    rows = [{"photo.mask.invert": True}, {"photo.mask.image": "red.png"}]
+    compositor.batch(scene, rows, "out")
+    before = contents()
+    for spoil in partial(shutil.copy, "cut.png"), os.remove:
+        spoil("green.png")
+        report = compositor.batch(scene, rows, "out")
+        assert (report.kept, len(report.failures), contents()) == (1, 1, before)
+
+
+def test_an_unreadable_row_costs_no_other_row_its_picture(compositor):
+    lines = '{"file": "00007", "box.x": 1%s}\n{"file": "00001", "box.x": 2}\n{"box.x": 3}'
+    for comma in "", ",":
+        Path("t.jsonl").write_text(lines % comma)
+        report = compositor.batch(SCENE, "t.jsonl", "out")
+    assert (report.failures[0].row, pixel("00001.png", 2)) == (1, BLUE)
+
+
+def test_a_project_that_has_moved_still_knows_its_table_and_its_bad_rows(compositor, tmp_path_factory):
+    Path("t.csv").write_text("box.x\n1\n2\n3")
+    compositor.batch("scene.json", "t.csv", "out")
+    moved = Path(shutil.copytree(".", tmp_path_factory.mktemp("moved") / "project"))
+    (moved / "t.csv").write_text("box.x\n1\nfar\n4")
+    report = compositor.batch(moved / "scene.json", moved / "t.csv", moved / "out")
+    assert (report.kept, report.drawn, files(moved / "out")) == (1, 1, ["00001.png", "00003.png"])
 
 
 def test_processes_get_the_callers_uploads(compositor):

@@ -150,9 +150,9 @@ def test_a_batch_takes_no_caches_word_for_a_url(allowed, site, tmp_path, overwri
 def test_a_server_that_is_down_costs_no_picture(allowed, site, tmp_path):
     rows = [{"photo": site.add(f"/{name}", png(solid(RED)))} for name in "ab"]
     allowed.batch(photo("unused.png"), rows, tmp_path / "out")
-    site.pages["/b"] = 503, {}, b""
-    (failure,) = allowed.batch(photo("unused.png"), rows, tmp_path / "out").failures
-    assert (failure.row, (tmp_path / "out/00002.png").exists()) == (2, True)
+    for site.pages["/b"] in (503, {}, b""), (200, {}, b"<h1>Back soon</h1>"), None:
+        (failure,) = allowed.batch(photo("unused.png"), rows, tmp_path / "out").failures
+        assert (failure.row, (tmp_path / "out/00002.png").exists()) == (2, True)
 
 
 def test_a_batchs_downloads_do_not_pile_up_in_memory(site, tmp_path):

@@ -8,7 +8,7 @@ import io
 import zlib
 from collections.abc import Callable
 
-import brotli  # type: ignore[import-untyped]
+import brotli
 
 from compositor.errors import UnreachableFile
 
