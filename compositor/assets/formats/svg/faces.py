@@ -35,6 +35,7 @@ class Face(NamedTuple):
 class Families:
     def __init__(self, font_faces: list[dict[str, list[Token]]], settings: Settings) -> None:
         self._settings = settings
+        self._named = cache(self._find)
         self._installed: dict[Hashable, Face] = {}
         self._embedded: dict[str, list[Face]] = defaultdict(list)
         for rule in reversed(font_faces):
@@ -64,7 +65,7 @@ class Families:
             else what_to_install(character)
         )
 
-    def _named(self, family: str) -> list[Face]:
+    def _find(self, family: str) -> list[Face]:
         """A variable font's weight comes from the style here, so it cannot answer to the name of another."""
         faces = map(self._face, family_named(family, self._settings))
         return [face for face in faces if weight_called(face.open(), family) in (None, 400)]
