@@ -17,7 +17,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.files import files_in, map_files
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
-from compositor.sdk.backend import Checked
+from compositor.sdk.backend import AssetBackend, Checked
 
 
 class _Pinned(NamedTuple):
@@ -30,7 +30,8 @@ class _Pinned(NamedTuple):
 class Digests:
     """The template's files are read once, so an edit to one does not reach a running batch. Threads may share one."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, assets: AssetBackend) -> None:
+        self._assets = assets
         self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
         self._template_files: dict[Hashable, Source | None] = dict.fromkeys(map(_key, files_in(recipe.scene)))
         self._recent, self._lock = LRUCache[str, Layer](1024), Lock()
@@ -73,15 +74,16 @@ class Digests:
         if known := self._template_layers.get(id(layer)):
             return known
         files: dict[str, Source] = {}
+        with_fonts, resolve = self._assets.with_fonts(layer, resolve)
 
         def to_id(file: FileLike) -> FileLike:
-            if is_asset_id(file):
+            if is_asset_id(file) and with_fonts is layer:
                 return file
             source = resolve(file)
             files[source.id] = source
             return source.id
 
-        by_id = map_files(layer, to_id)
+        by_id = map_files(with_fonts, to_id)
         digest = xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode())
         with self._lock:
             pinned = _Pinned(self._recent.setdefault(digest, by_id), digest, files)

@@ -47,7 +47,7 @@ class Worker:
         self._token = object()
         self._uses = lru_cache(1024)(lambda _: count())
         self.downloads = Downloads(backend.assets.source)
-        self._digests = Digests(recipe)
+        self._digests = Digests(recipe, backend.assets)
 
     @occupying()
     def __call__(self, job: Job) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
-from compositor.assets.source import Source
+from compositor.assets.source import Resolver, Source
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.scene.document import Layer, Scene
@@ -39,6 +39,9 @@ class AssetBackend(Protocol):
     def upload(self, file: FileLike) -> Asset: ...
     def source(self, file: FileLike) -> Source:
         """The file as it is now, even if a cache has its URL. Reading gives these bytes or fails."""
+
+    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+        """With the installed fonts that it uses as its `kept_fonts`, and a way to find those files too."""
 
     def download(self, asset_id: str) -> bytes: ...
     def delete(self, asset_id: str) -> None: ...

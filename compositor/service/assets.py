@@ -12,11 +12,13 @@ from compositor.assets.source import Resolver, Source
 from compositor.encode import check_encodable
 from compositor.encode.profiles import check_profile, is_profile
 from compositor.errors import CompositorError, InvalidInput, MissingFile, blaming
+from compositor.scene.document import Layer
 from compositor.scene.files import Change
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.sdk.queries import Encoding
 from compositor.sdk.records import Asset, Upload
+from compositor.service.fonts import FontKeeper
 from compositor.service.storage import Storage
 from compositor.service.urls.downloads import Downloads
 from compositor.settings import Settings
@@ -70,6 +72,10 @@ class Assets:
 
     def source(self, file: FileLike) -> Source:
         return self._downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
+
+    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+        fonts = FontKeeper(self._settings, self._library.cache, resolve)
+        return fonts.keep(layer), fonts.resolve
 
     def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:
         """Add the files that a scene, layer or patch and some overrides name by URL. Call it holding no lock."""

@@ -268,6 +268,14 @@ def test_a_batch_column_names_a_family(machine, start, tmp_path):
     assert [sides(Image.open(tmp_path / "out" / f"{name}.png")) for name in ("one", "two")] == [[20], [30]]
 
 
+def test_a_batch_draws_again_the_rows_whose_installed_font_has_changed(machine, start, tmp_path):
+    rows = [{"file": "plain", "title": "l"}, {"file": "east", "title": "東"}]
+    start().batch(scene(), rows, out := tmp_path / "out")
+    machine.install(regular=font("Brand", 25, "ab東"))
+    assert start().batch(scene(), rows, out).drawn == 1
+    assert sides(Image.open(out / "east.png")) == [25]
+
+
 def test_a_service_finds_families_and_a_link_keeps_its_own(tmp_path):
     fonts = Machine(tmp_path / "fonts")
     fonts.install(one=font("Made Up", 20), two=font("Second", 10))

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from compositor.assets.local import LocalFiles, is_asset_id, is_url
-from compositor.assets.source import Source
+from compositor.assets.source import Resolver, Source
 from compositor.errors import DamagedFile, MissingFile, NotFound
+from compositor.scene.document import Layer
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
 from compositor.sdk.client.connection import Connection, segment
@@ -37,6 +38,10 @@ class RemoteAssets:
             return self._local(file)
         asset_id = self.upload(file).id if is_url(file) else str(file)
         return Source(asset_id, partial(self.download, asset_id))
+
+    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+        """The service chooses among its own fonts."""
+        return layer, resolve
 
     def download(self, asset_id: str) -> bytes:
         return self._connection.send("GET", f"/v1/assets/{segment(asset_id)}").content
