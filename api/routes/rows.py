@@ -11,7 +11,7 @@ from fastapi import APIRouter, Response
 
 from compositor.batch.columns import Columns
 from compositor.batch.rows import Row, TableOptions, table_rows
-from compositor.errors import INPUT_ERRORS, LimitExceeded
+from compositor.errors import INPUT_ERRORS
 from compositor.scene.files import map_overrides
 from compositor.scene.values import FileLike
 from compositor.sdk.queries import AtRevision, PatchesById
@@ -49,29 +49,22 @@ def read_table(service: TheService, scene_id: str, options: InQuery[RowOptions],
     """Turn a CSV, JSON Lines, .xlsx or .ods file into overrides, as a batch does. Nothing is drawn or stored."""
     columns = Columns(service.scenes.get(scene_id, options.revision).scene, None, options.name)
     table = table_rows(body.file(), "the table", columns, options, service.settings.max_variants)
-    rows, room = [], service.settings.max_upload_bytes
-
-    def as_url(file: FileLike) -> FileLike:
-        nonlocal room
-        if not isinstance(file, bytes):
-            return file
-        if (room := room - len(file)) < 0:  # Any number of cells may show one picture.
-            limit = service.settings.max_upload_bytes
-            raise LimitExceeded(f"the rows' pictures have more than {limit:,} bytes (max_upload_bytes)")
-        return f"data:application/octet-stream;base64,{b64encode(file).decode()}"
-
-    for row in map(_described, table.rows):
-        row["overrides"] = map_overrides(row["overrides"], as_url)
-        rows.append(TableRow(**row))
+    rows = list(map(_described, table.rows))
     return json_reply(TableRows(rows=rows, ignored=table.ignored, hidden=table.hidden))
 
 
-def _described(row: Row) -> dict[str, Any]:
+def _described(row: Row) -> TableRow:
     checkpoint()
     fields: dict[str, Any] = {"row": row.number, "name": "", "overrides": {}}
     try:
         fields["name"] = row.name()
-        fields["overrides"] = row.overrides()
+        fields["overrides"] = map_overrides(row.overrides(), _as_text)
     except INPUT_ERRORS as error:
         fields["problem"] = str(error)
-    return fields
+    return TableRow(**fields)
+
+
+def _as_text(file: FileLike) -> FileLike:
+    if isinstance(file, bytes):
+        return f"data:application/octet-stream;base64,{b64encode(file).decode()}"
+    return file

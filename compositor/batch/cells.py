@@ -22,7 +22,7 @@ Kinds = frozenset[object]
 # Beside the fields that end at 1, these take percentages as shares.
 _FACTORS = {"scale", "line_height", "zoom", "squash"}
 _TEXTS: dict[tuple[str, ...], tuple[str, ...]] = {("text",): ("text",), ("qr",): ("text", "qr")}
-_NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.", " \xa0\u202f'’")
 # Excel writes truth values in its own language.

@@ -5,9 +5,10 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from compositor.errors import InvalidInput
+from compositor.errors import InvalidInput, LimitExceeded
 
 HEADER_WITHIN = 50
+_MAX_COLUMNS = 16_384  # As in spreadsheets.
 
 
 class Relevance(IntEnum):
@@ -35,7 +36,7 @@ class Line(NamedTuple):
 
 def top_lines(rows: Iterable[tuple[int, list[str]]], relevance: Callable[[str], Relevance]) -> Iterable[Line]:
     for number, cells in islice(rows, HEADER_WITHIN):
-        yield Line(number, cells, [relevance(cell) for cell in cells if cell])
+        yield Line(number, cells, [relevance(cell) for cell in cells[:_MAX_COLUMNS] if cell])
 
 
 def first_header(lines: Sequence[Line]) -> Line:
@@ -48,6 +49,8 @@ def first_header(lines: Sequence[Line]) -> Line:
 
 def check_header(header: Line, lines: Sequence[Line]) -> None:
     """Refuses one that may as well be a title, or a row of a table whose header names nothing."""
+    if len(header.cells) > _MAX_COLUMNS:
+        raise LimitExceeded(f"the table has more than {_MAX_COLUMNS:,} columns")
     advice = "remove the rows above the header, and write one of its columns in full, as in title.text"
     for line in lines:
         if line.number > header.number and _rivals(line, header):

@@ -173,6 +173,7 @@ def test_a_tables_other_numbers_settle_an_ambiguous_one(read, table, x):
         ("name,price\na,1", "no column names a layer.*photo.image, title.text"),
         ("title.text\n\n", "has no rows"),
         (" \n", "is empty"),
+        pytest.param("title" + "," * 20_000 + "\na", "more than 16,384 columns", id="wide"),
         (b"PK\3\4\x14\0", "cannot be read as .xlsx"),
         ('[{"title": "a"}]', "JSON array"),
         ('{"title": "a"}\n{"title": }', "not one JSON object"),

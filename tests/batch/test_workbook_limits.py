@@ -92,3 +92,11 @@ def test_the_service_reads_no_more_than_its_rows_need(server, make, words):
     stored = server.http.post("/v1/scenes", json=SCENE).headers["location"]
     reply = server.http.post(f"{stored}/rows", content=make())
     assert reply.status_code == 422 and words in reply.text and "max_variants" in reply.text
+
+
+def test_the_service_unpacks_only_so_many_pictures(server):
+    frame = cell('<draw:frame><draw:image xlink:href="big"/></draw:frame>')
+    data = ods(row("box.image") + row(frame) * 300, files={"big": bytes(33_000_000)})
+    stored = server.http.post("/v1/scenes", json=SCENE).headers["location"]
+    first, *others = server.http.post(f"{stored}/rows", content=data).json()["rows"]
+    assert first["problem"] is None and all("bytes of pictures" in each["problem"] for each in others)

@@ -29,3 +29,5 @@ class Budget:
         self.tags = Allowance(4 * cells, "XML tags (a cell takes about four)", advice)
         self.characters = Allowance(32 * cells, "characters in its cells", advice)
         self.bytes = Allowance(128 * cells, "bytes of XML", advice)
+        # A batch holds few rows at a time, but the service answers with the pictures of all.
+        self.pictures = Allowance(128 * cells, "bytes of pictures", "run a batch") if max_rows else None

@@ -70,6 +70,8 @@ class Package:
         with reading(name, DamagedFile), self._open(name) as part:
             if (size := self._parts[name.lower()].file_size) > _MAX_PICTURE_BYTES:
                 raise TooLarge(f"the picture has more than {_MAX_PICTURE_BYTES:,} bytes")
+            if self.budget.pictures:
+                self.budget.pictures.spend(size)
             return part.read(size)
 
     def elements(self, name: str | None, whole: Collection[str] = (), bare: Collection[str] = ()) -> Elements:
