@@ -1,11 +1,13 @@
 """The labels of one picture."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from compositor.errors import InvalidInput
 
 Bitmap = NDArray[np.bool_]
 
@@ -68,6 +70,7 @@ class Labels:
     width: int
     height: int
     objects: list[LabelledObject]
+    _depth: Callable[[], NDArray[np.float32]] | None = field(default=None, compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -99,6 +102,13 @@ class Labels:
     @property
     def visible_fractions(self) -> NDArray[np.float32]:
         return np.array([each.visible_fraction for each in self.objects], np.float32)
+
+    @property
+    def depth(self) -> NDArray[np.float32]:
+        """Float32 H×W: the depth of each pixel's owner, labelled or not, and 1 where it has none."""
+        if self._depth is None:
+            raise InvalidInput("these labels came as COCO, which holds no depth: make them in this process")
+        return self._depth()
 
     def __repr__(self) -> str:
         return f"<Labels of {len(self.objects)} objects in {self.width}×{self.height}>"

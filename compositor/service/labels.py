@@ -31,4 +31,4 @@ def _labels(found: Silhouettes, min_area: int) -> Labels:
         if visible.area >= min_area:
             objects.append(LabelledObject(each.layer, each.label, visible, whole))
     height, width = found.ids.shape
-    return Labels(width, height, objects)
+    return Labels(width, height, objects, found.depth)

@@ -1,8 +1,14 @@
 """Which pixels belong to which object."""
 
+import pickle
+from itertools import count
+
 import numpy as np
 import pytest
 
+from compositor import Compositor, LimitExceeded
+from compositor.devices.protocol import OutOfRoom
+from compositor.render.tiles.executor import Executor
 from tests.service.pictures import BLUE, ring
 
 
@@ -94,3 +100,84 @@ def test_masks_agree_with_picks(compositor, seed):
     for x, y in random.integers((40, 30), size=(10, 2)).tolist():
         hit = compositor.pick(scene(*layers), x, y, threshold=0.5)
         assert np.flatnonzero(labels.masks[:, y, x]).tolist() == ([int(hit.layer)] if hit else [])
+
+
+@pytest.mark.parametrize("blend", ["multiply", "screen", "hue", "dissolve", "lighter", "copy", "source-atop"])
+def test_a_labelled_layer_is_an_object_in_any_blend_mode(compositor, blend):
+    stamp = block("stamp", 5, 5, 10, 4)
+    for layer in (
+        stamp | {"blend": blend},
+        {"layers": [stamp | {"label": None}], "label": "stamp", "blend": blend},
+        {"layers": [stamp], "blend": blend},
+    ):
+        labels = compositor.labels(scene({"fill": "white"}, layer))
+        assert (labels.names, labels.boxes.tolist()) == (["stamp"], [[5, 5, 15, 9]])
+        assert labels.whole_boxes.tolist() == [[5, 5, 15, 9]]
+
+
+def test_a_blended_layer_is_a_part_of_its_labelled_group_and_hides_no_other_part(compositor):
+    shade = block("shade", 0, 0, 20, 10, label=None, blend="multiply")
+    car = {"label": "car", "layers": [block("wheel", 2, 8, 4, 4), shade]}
+    vignette = {"layers": [{"fill": "grey"}], "blend": "multiply"}
+    labels = compositor.labels(scene(car, vignette))
+    assert (labels.names, labels.areas.tolist()) == (["car", "wheel"], [208, 16])
+
+
+@pytest.mark.parametrize("haze", [{"opacity": 0.2}, {"fill": "#fff3"}, {"blend": "screen"}], ids=str)
+@pytest.mark.parametrize("ground", [0.9, [0.9] * 4], ids=["flat", "varying"])
+def test_depth_is_that_of_each_pixels_owner(compositor, haze, ground):
+    parts = [block("body", 0, 0, 20, 10, label=None, depth=0.7), block("wheel", 2, 8, 4, 4, depth=0.2)]
+    layers = [
+        block("ground", 0, 0, 30, 30, label=None, depth=ground),
+        {"label": "car", "layers": parts, "depth": 0.6},
+        block("post", 15, 0, 2, 30, depth=0.3),
+        block("sign", 0, 20, 40, 5, clip="post"),
+        {"fill": "white", "depth": 0.1} | haze,
+    ]
+    labels = pickle.loads(pickle.dumps(compositor.labels(scene(*layers))))
+    expected = np.ones((30, 40), np.float32)
+    expected[:, :30] = 0.9
+    for mask, depth in zip(labels.masks, (0.6, 0.6, 0.3, 0.3), strict=True):
+        expected[mask] = depth
+    assert labels.depth.dtype == np.float32 and labels.depth == pytest.approx(expected)
+
+
+def test_a_text_too_large_for_one_bitmap(compositor):
+    title = {"text": "BIG\nDAY", "size": 2300, "label": "title"}
+    board = {"width": 4400, "height": 4900, "layers": [title]}
+    (found,) = compositor.labels(board).objects
+    hit = compositor.render(board, output="ids", threshold=0.5).array
+    assert found.visible.area == found.whole.area == hit.sum() > 10**6
+    assert np.array_equal(found.visible.flips, found.whole.flips)
+
+
+def test_whole_masks_are_the_same_in_slices(compositor):
+    layers = [
+        {"image": ring(BLUE), "label": "ring", "width": 300 + 40 * n, "x": 70 * n, "rotation": 9 * n} | fields
+        for n, fields in enumerate([{}, {"outline": {"width": 4}}, {"depth": [0, 1, 1, 0]}])
+    ]
+    board = {"width": 600, "height": 400, "layers": layers, "camera": {"x": 12}}
+    with Compositor(max_texture_side=256) as sliced:
+        masks = sliced.labels(board).whole_masks
+    for mask, layer in zip(masks, layers, strict=True):
+        alone = compositor.render(board | {"layers": [layer]}, output="ids", threshold=0.5).array == 1
+        assert alone.any() and (mask != alone).sum() <= 2
+
+
+@pytest.mark.parametrize("door", ["labels", "stack", "focus"])
+def test_what_never_fits_the_device_is_refused_as_a_limit(compositor, monkeypatch, door):
+    draw, calls = Executor.draw, count()
+
+    def full(*given):
+        if next(calls) >= (door != "focus"):  # The id map fits, and what follows it does not.
+            raise OutOfRoom
+        draw(*given)
+
+    monkeypatch.setattr(Executor, "draw", full)
+    with pytest.raises(LimitExceeded, match="more memory than the device has"):
+        if door == "labels":
+            compositor.labels(scene(*PAIR))
+        elif door == "stack":
+            compositor.pick_all(scene(*PAIR), 12, 2)
+        else:
+            compositor.render(scene(*PAIR) | {"lens": {"focus": [12, 2], "blur": 3}})

@@ -37,8 +37,12 @@ def depths_seen(node: Node, rect: Rect) -> list[Entry]:
 
 
 def margin_of(node: Node) -> float:
+    return reach_of(node.motion, node.placed.canvas) if node.motion else 0
+
+
+def reach_of(motion: Motion, canvas: Rect) -> float:
     """A gap is filled from as far beyond its edge again."""
-    return 2 * node.motion.travel(node.placed.canvas) + 8 if node.motion else 0
+    return 2 * motion.travel(canvas) + 8
 
 
 def seen(node: Node, below: Picture, rect: Rect) -> Draw | None:

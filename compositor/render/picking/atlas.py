@@ -15,24 +15,35 @@ class Atlas(NamedTuple):
     draws: list[Draw]
 
 
-def side_by_side(parts: Sequence[Sequence[Draw]]) -> tuple[Atlas, list[Rect]]:
-    """On shelves, from the tallest down; and the place of each part's bounds."""
-    bounds = [union(draw.bounds for draw in part) for part in parts]
-    width = max(max(size_of(each)[0] for each in bounds), isqrt(sum(map(area_of, bounds))))
-    places, draws, x, top, bottom = bounds.copy(), list[Draw](), 0, 0, 0
-    for n in sorted(range(len(parts)), key=lambda n: -size_of(bounds[n])[1]):
-        across, down = size_of(bounds[n])
+def side_by_side(draws: Sequence[Draw]) -> tuple[Atlas, list[Rect]]:
+    """With the place of each one's bounds."""
+    places = shelved([draw.bounds for draw in draws])
+    apart = [shifted(draw, draw.bounds, place) for draw, place in zip(draws, places, strict=True)]
+    return Atlas(union(places), apart), places
+
+
+def shelved(rects: Sequence[Rect]) -> list[Rect]:
+    """A place for each: on shelves, from the tallest down."""
+    width = max(max(size_of(each)[0] for each in rects), isqrt(sum(map(area_of, rects))))
+    places, x, top, bottom = list(rects), 0, 0, 0
+    for n in sorted(range(len(rects)), key=lambda n: -size_of(rects[n])[1]):
+        across, down = size_of(rects[n])
         if x + across > width:
             x, top = 0, bottom
         places[n] = x, top, x + across, top + down
-        draws += (_shifted(draw, (x - bounds[n][0], top - bounds[n][1])) for draw in parts[n])
         x, bottom = x + across, max(bottom, top + down)
-    return Atlas((0, 0, width, bottom), draws), places
+    return places
 
 
-def _shifted(draw: Draw, shift: tuple[int, int]) -> Draw:
+def shifted(draw: Draw, origin: Rect, place: Rect) -> Draw:
+    shift = place[0] - origin[0], place[1] - origin[1]
     moved = draw.but(shift=shift)
     moved.rows["bounds"] += shift * 2
-    left, top, right, bottom = draw.bounds
-    moved.bounds = left + shift[0], top + shift[1], right + shift[0], bottom + shift[1]
+    moved.bounds = carried(draw.bounds, origin, place)
     return moved
+
+
+def carried(rect: Rect, origin: Rect, place: Rect) -> Rect:
+    """Where it goes when `origin` is moved to `place`."""
+    x, y = place[0] - origin[0], place[1] - origin[1]
+    return rect[0] + x, rect[1] + y, rect[2] + x, rect[3] + y

@@ -1,10 +1,12 @@
 """The depth that a lens is focused on, where that takes a look at the scene."""
 
+from collections.abc import Callable
 from math import floor
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import Words
 from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
@@ -15,13 +17,13 @@ from compositor.sdk.queries import View
 from compositor.util.rects import Rect
 
 
-def focus_of(painter: Painter, group: int) -> float | DisplayList:
-    """It, or a list that draws it on one pixel. Of a layer it is the depth at its middle, as its group has it."""
+def focus_of(group: int, painter: Painter, draw: Callable[[DisplayList], Words]) -> float:
+    """Of a layer it is the depth at its middle, as its group has it."""
     tree, placed, lens = painter.tree, painter.content.placed, painter.tree.fields_of(group).lens
     assert lens
     if isinstance(lens.focus, tuple):
         pixel = _pixel(placed.space_of(group), lens.focus)
-        return Hits(painter, Rule(View().threshold)).map(WGSL.RECORD_DEPTH, pixel, group)
+        return _depth(draw(Hits(painter, Rule(View().threshold)).map(WGSL.RECORD_DEPTH, pixel, group)))
     if not isinstance(lens.focus, str):
         return lens.focus
     at = tree.by_id[lens.focus]
@@ -32,7 +34,11 @@ def focus_of(painter: Painter, group: int) -> float | DisplayList:
     pixel = _pixel(placed.matrix[node.at], (0.5, 0.5))
     recipe = depth_plane(node, pixel, depths_seen).recipe
     assert isinstance(recipe, DisplayList)
-    return recipe
+    return _depth(draw(recipe))
+
+
+def _depth(pixel: Words) -> float:
+    return float(pixel.view("f4").item())
 
 
 def _pixel(to_output: Floats, point: tuple[float, float]) -> Rect:

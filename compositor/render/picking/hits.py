@@ -22,6 +22,7 @@ from compositor.render.effects.parallax import at_depth
 from compositor.render.effects.steps import UNSEEN_BY_HITS
 from compositor.render.layout.geometry import as_rect
 from compositor.render.layout.tree import ROOT
+from compositor.render.picking.tints import tints_of
 from compositor.render.raster.state import gates_of
 from compositor.scene.effects import Outline
 from compositor.scene.values import OPERATORS
@@ -36,7 +37,7 @@ _NEVER_ERASE = frozenset({"destination-over", "lighter"})
 class Rule(NamedTuple):
     threshold: float
     labels: bool = False
-    """The rule for labels: opacity counts, `pickable` does not, and only normal blending owns a pixel."""
+    """The rule for labels: opacity counts, `pickable` does not, and a tint owns no pixel outside an object."""
 
 
 class Scope(NamedTuple):
@@ -60,8 +61,10 @@ class Hits:
         self._special = painter.special | (rows["mode"] >= WGSL.SOURCE_IN)
         self._hittable = rows["opacity"] > 0
         self._hittable[[self._tree.leaves[number - 1] for number in left_out]] = False
+        self._tints = tints_of(self._tree) if rule.labels else {}
         if rule.labels:
-            self._hittable &= rows["mode"] == WGSL.NORMAL
+            self._hittable[[at for at, owner in self._tints.items() if owner == ROOT]] = False
+            self._special[[at for at, owner in self._tints.items() if owner != ROOT]] = True
         else:
             self._hittable[self._tree.having("pickable")], rows["opacity"] = False, 1
         rows["mode"] = WGSL.NORMAL
@@ -170,8 +173,6 @@ class Hits:
 
     def _entered(self, node: Node, scope: Scope) -> Scope:
         layer = node.layer
-        if self._rule.labels and layer.blend not in ("normal", "pass-through"):
-            return scope._replace(opacity=0)
         spares_parts = layer.outline or layer.knockout or layer.styles
         opacity = layer.opacity * (1 if spares_parts else layer.fill_opacity)
         return scope if opacity == 1 else scope._replace(opacity=scope.opacity * opacity)
@@ -213,10 +214,18 @@ class Hits:
             draws = self._nested(group, self._children(group.at, inside), by_depth=True)
         else:
             draws = self._children(group.at, inside)
+            if self._tints and group.layer.label and not _erases(draws):
+                draws.sort(
+                    key=lambda draw: self._tinted(draw) != group.at
+                )  # Its tints hide none of its parts.
             draws = draws if group.passes_through else self._confined(group, draws)
         if outline := group.layer.outline:
             return self._outline(group, outline, scope._replace(pickable=inside.pickable)) + draws
         return draws
+
+    def _tinted(self, draw: Draw) -> int | None:
+        number = draw.rows["number"].item(0)
+        return self._tints.get(self._tree.leaves[number - 1]) if number else None
 
     def _outline(self, group: Node, given: Outline, scope: Scope) -> list[Draw]:
         """Each child is hit on the part of its group's outline that it would have by itself."""
@@ -274,8 +283,7 @@ class Hits:
 
     def _confined(self, node: Node, draws: list[Draw]) -> list[Draw]:
         """Keeps operators from wiping out more than their siblings."""
-        erases = any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws)
-        return self._nested(node, draws) if erases else draws
+        return self._nested(node, draws) if _erases(draws) else draws
 
     def _nested(self, node: Node, draws: list[Draw], by_depth: bool = False) -> list[Draw]:
         if not draws:
@@ -283,6 +291,10 @@ class Hits:
         rect = union(draw.bounds for draw in draws)
         hits = self._builder.offscreen_of(self.listed(draws, rect, WGSL.RECORD_HIT, by_depth))
         return [node.edgeless(rect, WGSL.PAINT_HITS, texture=hits)]
+
+
+def _erases(draws: list[Draw]) -> bool:
+    return any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws)
 
 
 def hit_map(

@@ -1,5 +1,6 @@
 """Answers a pick from a pass over the pixels around it."""
 
+from collections.abc import Callable
 from functools import partial
 from math import floor, isfinite
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
 from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
+from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
@@ -81,20 +83,26 @@ def _hits(
 
 def _stack(drawing: Drawing, in_view: SceneInView, rule: Rule, pixel: Rect) -> list[Words]:
     """Every hit at a pixel, nearest first: in one pass if none bears on another, else peeled off one by one."""
-    made = hit_map(rule, WGSL.RECORD_HIT, in_view.painter(drawing.largest_bitmap), pixel)
     found: dict[int, Words] = {}
-    if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
+    if (hits := drawing.at_a_pixel(in_view, partial(_in_one_pass, rule, pixel))) is None:
         while _number(words := _hits(drawing, in_view, rule, pixel, tuple(found))[0, 0]):
             found[_number(words)] = words
-        return list(found.values())
-    apart = _apart(made)
-    drawing.run(in_view, apart, out := Texels.empty(apart.rect, 1, 4))
-    hits = out.words.reshape(-1, 4)[len(made.rows) - 1 :: -1]
+    else:
+        for words in hits:
+            found.setdefault(_number(words), words)
+    return [words for number, words in found.items() if number]
+
+
+def _in_one_pass(
+    rule: Rule, pixel: Rect, painter: Painter, draw: Callable[[DisplayList], Words]
+) -> Words | None:
+    made = hit_map(rule, WGSL.RECORD_HIT, painter, pixel)
+    if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
+        return None
+    hits = draw(_apart(made)).reshape(-1, 4)[len(made.rows) - 1 :: -1]
     if made.job["flags"] & WGSL.BY_DEPTH:
         hits = hits[hits[:, 1].view(np.float32).argsort(kind="stable")]
-    for words in hits:
-        found.setdefault(_number(words), words)
-    return [words for number, words in found.items() if number]
+    return hits
 
 
 def _number(words: Words) -> int:

@@ -44,7 +44,7 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
     shown = {node: each for node, draw in layers if draw and (each := _fragments(node, draw, rect))}
     if not shown:
         return {}
-    atlas, places = side_by_side([[draw] for draw in shown.values()])
+    atlas, places = side_by_side(list(shown.values()))
     if max(size_of(atlas.rect)) > LONGEST_SIDE:
         raise OutOfRoom
     shifts, levels = dict(zip(shown, places, strict=True)), Levels(rect)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
+from typing import TypeVar
 
 from compositor.assets.cache import TrialCache
 from compositor.devices.choice import open_device, rasterise
@@ -28,10 +29,12 @@ from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, 
 from compositor.util.watch import stage
 
 Plan = Callable[[Painter, Rect], DisplayList]
+T = TypeVar("T")
 
 # The side of a slice that may have offscreens, and the bytes that those may take while it can still be halved.
 _SIDE_WITH_EFFECTS, _ROOM = 2048, 2**30
 _LEAST_SIDE_FOR_ROOM = 256
+_LEAST_BITMAP_BYTES = 2**18
 
 
 class SceneInView:
@@ -90,15 +93,28 @@ class Drawing:
                 with stage("plan"):
                     made = plan(in_view.painter(largest), rect)
                 room = _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf
-                self.run(in_view, made, out, room, rects)
+                self._run(in_view, made, out, room, rects)
             except OutOfRoom:
-                if area_of(rect) == 1:
-                    cause = "one pixel of the scene needs more memory than the device has"
-                    raise LimitExceeded(cause) from None
-                side = 1 << (max(size_of(rect)) - 1).bit_length() - 1
-                smaller = largest if largest == inf else max(largest / 4, 2**18)
+                side = 1 << max((max(size_of(rect)) - 1).bit_length() - 1, 0)
+                smaller = _smaller(largest, can_slice=area_of(rect) > 1)
                 pending += ((part, smaller) for part in parts_of(rect, side, side))
         return out
+
+    def at_a_pixel(
+        self, in_view: SceneInView, ask: Callable[[Painter, Callable[[DisplayList], Words]], T]
+    ) -> T:
+        """For what cannot be sliced. `ask` gets a painter and a way to draw its lists, again if they do not fit."""
+
+        def words_of(made: DisplayList) -> Words:
+            self._run(in_view, made, out := Texels.empty(made.rect, 1, made.pixel_words))
+            return out.words
+
+        largest = self.largest_bitmap
+        while True:
+            try:
+                return ask(in_view.painter(largest), words_of)
+            except OutOfRoom:
+                largest = _smaller(largest, can_slice=False)
 
     def draw_gradient(self, gradient: Gradient, box: Point, window: Rect) -> Words:
         made, device = gradient_alone(gradient, box, window), self.device
@@ -113,14 +129,10 @@ class Drawing:
         if in_view.is_focused:
             return
         for group in reversed(in_view.content.focus):
-            focus = focus_of(in_view.painter(self.largest_bitmap), group)
-            if isinstance(focus, DisplayList):
-                self.run(in_view, focus, pixel := Texels.empty(focus.rect))
-                focus = pixel.words.view("f4").item()
-            in_view.content.focus[group] = focus
+            in_view.content.focus[group] = self.at_a_pixel(in_view, partial(focus_of, group))
         in_view.is_focused = True
 
-    def run(
+    def _run(
         self,
         in_view: SceneInView,
         made: DisplayList,
@@ -130,3 +142,11 @@ class Drawing:
     ) -> None:
         textures = Textures(self.textures, in_view.boxes, self.draw_gradient)
         Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
+
+
+def _smaller(largest_bitmap: float, can_slice: bool) -> float:
+    """For another try, after running out of room."""
+    smaller = max(largest_bitmap / 4, _LEAST_BITMAP_BYTES)
+    if smaller >= largest_bitmap and not can_slice:
+        raise LimitExceeded("one pixel of the scene needs more memory than the device has") from None
+    return smaller
