@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from scipy.special import ndtr
 
+from compositor import Compositor
 from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, assert_color, assert_same
@@ -41,3 +43,43 @@ def test_two_blurs_make_one(compositor):
 def test_it_comes_after_the_radius_and_before_the_mask(compositor):
     mask = {"image": np.array([[0] * 15 + [255] * 15], np.uint8)}
     assert_color(compositor, scene(rect("red", 16, 10, 30, 26, radius=13, blur=3, mask=mask)))
+
+
+PHOTO = {"image": art.noise(3, 64, 48)}
+COVERS = {
+    "exactly": PHOTO,
+    "a little more": PHOTO | {"x": -3, "y": -2, "width": 72},
+    "between pixels": PHOTO | {"x": -1.7, "y": -0.6, "scale": 1.06, "snap": False},
+    "turned": PHOTO | {"x": 32, "y": 24, "anchor": "center", "scale": 1.25, "rotation": 6},
+    "with a shadow": PHOTO | {"shadow": {"blur": 3}},
+    "in a group": {"layers": [PHOTO, rect("red", 50, -9, 30, 20)]},
+    "in halves": {"layers": [PHOTO | {"width": 30, "height": 48}, rect("red", 30, 0, 34, 48)]},
+}
+
+
+@pytest.mark.parametrize("name", COVERS)
+@pytest.mark.parametrize(("blur", "lens"), [(2, 0), (7, 0), (0, 14), (3, 14)])
+def test_what_covers_the_canvas_stays_opaque_to_the_border(compositor, name, blur, lens):
+    board = scene(COVERS[name] | {"blur": blur}, lens={"focus": 0, "blur": lens} if lens else None)
+    assert compositor.render(board).array[..., 3].min() == 255
+    if not lens:
+        assert_color(compositor, board)
+
+
+@pytest.mark.parametrize("sigma", [3, 11, 45])
+def test_its_edge_pixels_go_on_in_any_slice_or_region(sigma):
+    pixels = art.noise(4, 1100, 290)
+    pixels[0, :, 0] = pixels[:, -1, 1] = 255
+    expected = gaussian_filter(pixels.astype(float), (sigma, sigma, 0), mode="nearest")
+    board = {"layers": [{"image": pixels, "blur": sigma}]}
+    with Compositor() as whole, Compositor(max_texture_side=256) as sliced:
+        assert_close(whole.render(board).array, expected)
+        assert_close(sliced.render(board).array, expected)
+        assert_close(whole.render(board, region=(1060, 3, 40, 30)).array, expected[3:33, 1060:])
+
+
+@pytest.mark.parametrize("fields", [{"shape": "ellipse"}, {"radius": 9}, {"x": 1}])
+def test_what_leaves_some_of_the_canvas_bare_still_fades(compositor, fields):
+    board = scene({"fill": "red", "blur": 3} | fields)
+    assert compositor.render(board).array[0, 32, 3] < 160
+    assert_color(compositor, board)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.engine import art
@@ -30,3 +31,27 @@ def test_against_the_reference(compositor, layer, floor):
     assert_matches(
         compositor, scene(FLOOR | floor, rug, PHOTO | {"reflection": {"onto": "floor"}} | layer), picks=1
     )
+
+
+@pytest.mark.parametrize(
+    "cast",
+    [
+        {"reflection": {"onto": "floor"}},
+        {"shadow": {"squash": -0.5, "color": "red"}},
+        {"shadow": {"skew": 45}},
+    ],
+    ids=["reflection", "squash", "skew"],
+)
+@pytest.mark.parametrize("grouped", [False, True])
+def test_it_starts_at_the_foot_of_a_contained_image_as_a_shadow_does(compositor, cast, grouped):
+    shoe = art.noise(1, 24, 6)
+    on_white = np.pad(shoe, ((9, 4), (3, 5), (0, 0)), constant_values=255)
+    box = {"x": 8, "y": 7, "width": 24, "height": 24, "fit": "contain"}
+
+    def board(layer):
+        return scene(FLOOR, ({"layers": [layer]} if grouped else layer) | cast)
+
+    assert_same(
+        compositor, board({"image": on_white, "trim": True} | box), board({"image": shoe, "x": 8, "y": 16})
+    )
+    assert_matches(compositor, board({"image": shoe} | box))

@@ -212,3 +212,20 @@ def test_the_first_pick_after_an_edit_lays_out_little_and_is_right(stored, laid_
         assert hit == stored.pick(board.scene, *point, radius=9)
         hits += hit is not None
     assert hits > 5 and np.median(counts) < len(list(walk(board.scene.layers)))
+
+
+def test_an_edit_far_from_a_knockout_gives_the_pixels_of_a_whole_picture(stored):
+    veils = [{"image": art.noise(n, 200, 200, opaque=False), "x": 200, "opacity": 0.5} for n in range(17)]
+    board = stored.create_scene(
+        art.scene(
+            art.rect("red", 0, 0, 20, 20, knockout=True),
+            *veils,
+            art.rect("#808080", 200, 0, 150, 200, id="far", opacity=0.5),
+            art.rect("#00ff00", 200, 0, 200, 90, opacity=0.5),
+            size=(400, 200),
+            background="white",
+        )
+    )
+    board.render()
+    board.update("far", x=240)
+    assert np.array_equal(board.render().array, stored.render(board.scene).array)

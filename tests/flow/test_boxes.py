@@ -257,3 +257,20 @@ def test_deep_nesting_costs_little(compositor, wrap):
     start = time.process_time()
     compositor.layout(scene(layer, **COLUMN))
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "parent", "size"),
+    [
+        ({}, ROW | {"width": 30}, (30, 40)),
+        ({}, COLUMN | {"height": 10}, (60, 10)),
+        ({"grow": 1}, ROW | {"width": 90}, (90, 40)),
+        ({"max_width": 15}, {}, (15, 40)),
+    ],
+)
+def test_a_polygon_is_scaled_with_the_box_that_it_asked_for(compositor, fields, parent, size):
+    def kite(width, height):
+        points = np.multiply([(0.5, 0), (1, 0.3), (0.5, 1), (0, 0.3)], (width, height)).tolist()
+        return RED | {"shape": points, "width": width, "height": height}
+
+    assert_same(compositor, scene(parent | {"layers": [kite(60, 40) | fields]}), scene(kite(*size)))

@@ -12,11 +12,15 @@ from tests.reference.sheet import Mark, Sheet
 AROUND = np.ones((3, 3), bool)
 
 
-def blurred(sheet, sigma):
-    """An edge that is blurred by a pixel or more is no longer one, and is held to the promise."""
+def blurred(sheet, sigma, cover=None):
+    """An edge that is blurred by a pixel or more is no longer one, and is held to the promise.
+
+    A picture that covers the canvas keeps its edges, which go on for the blur. `cover` has its rows and columns.
+    """
     if not sigma.any():
         return sheet
-    rgba = gaussian_filter(sheet.rgba, (*sigma[::-1], 0), mode="constant", truncate=5)
+    rgba, part, mode = np.zeros_like(sheet.rgba), cover or ..., "nearest" if cover else "constant"
+    rgba[part] = gaussian_filter(sheet.rgba[part], (*sigma[::-1], 0), mode=mode, truncate=5)
     doubt = binary_dilation(sheet.doubt, AROUND, 2) & (sigma.min() < 1)
     return replace(sheet, rgba=rgba, doubt=doubt)
 
@@ -77,7 +81,7 @@ def resampled(stage, sheet, points):
 def shadow(stage, node, sheet, given):
     offset = node.magnification * (given.get("x", 0), given.get("y", 0))
     x, y = np.moveaxis(stage.points - offset, -1, 0)
-    foot = node.corners[:, 1].max()
+    foot = node.top_and_foot[1]
     height = (foot - y) / given.get("squash", 1)
     lean = height * np.tan(np.radians(given.get("skew", 0)))
     silhouette = Sheet(sheet.alpha[..., None] * stage.color(given.get("color", "black")), sheet.doubt)
@@ -88,7 +92,7 @@ def shadow(stage, node, sheet, given):
 def reflection(stage, node, sheet):
     given = node.get("reflection")
     x, y = np.moveaxis(stage.points, -1, 0)
-    top, foot = node.corners[:, 1].min(), node.corners[:, 1].max()
+    top, foot = node.top_and_foot
     below = y - foot - given.get("gap", 0) * node.magnification[1]
     strength = given.get("opacity", 0.5) * (1 - given.get("fade", 1) * np.clip(below / (foot - top), 0, 1))
     return resampled(stage, sheet, np.dstack([x, foot - below])).times(strength)

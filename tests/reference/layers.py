@@ -80,7 +80,7 @@ def bare_picture(painter, node, fill=1):
             rounded = np.minimum(1, rounded / np.maximum(shape, 1e-12))
         sheet, shape = sheet.times(rounded, rim), shape * rounded
     sharp = sheet.alpha
-    sheet = effects.blurred(sheet, node.get("blur", 0) * node.magnification)
+    sheet = effects.blurred(sheet, node.get("blur", 0) * node.magnification, stage.cover(node))
     if "mask" in node.layer:
         mask = stage.mask(node)
         sheet, shape, sharp = sheet.times(mask), shape * mask, sharp * mask

@@ -60,7 +60,7 @@ def render(scene, scale=1, region=None, threshold=0.1, exact_edges=False):
     for number, node in enumerate(nodes, 1):
         node.layer = {"id": f"layer-{number}"} | node.layer
     margin = int(MARGIN * scale) * any(SPREADING & {*scene, *node.layer} for node in nodes)
-    stage = Stage(scene, nodes, scale, size, margin, exact_edges)
+    stage = Stage(scene, nodes, scale, size, margin, exact_edges, (-origin, whole(canvas * scale) - origin))
     painter = Painter(stage, roots, threshold, lambda points: (points + origin) / scale)
     sheet = painter.stack(roots, scene.get("order"), stage.blank(scene.get("background", "transparent")))
 

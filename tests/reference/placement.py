@@ -125,6 +125,25 @@ class Placed:
         return project(self.matrix, UNIT_SQUARE)
 
     @property
+    def shown(self):
+        """The corners of what it shows, which for an image may be less than its box."""
+        return project(image_frames(self)[0], UNIT_SQUARE) if "image" in self.layer else self.corners
+
+    @property
+    def parts(self):
+        """The images and fills that give it its shape."""
+        if not self.get("visible", True):
+            return []
+        own = [self] if {"image", "fill"} & set(self.layer) else []
+        return own + [part for child in self.children if "clip" not in child.layer for part in child.parts]
+
+    @property
+    def top_and_foot(self):
+        has_margin = any(part.get("fit") == "contain" for part in self.parts)
+        ys = (np.vstack([part.shown for part in self.parts]) if has_margin else self.corners)[:, 1]
+        return ys.min(), ys.max()
+
+    @property
     def inside(self):
         """From its children's pixels to output pixels."""
         return self.matrix @ mirror(self.layer) @ np.linalg.inv(onto_rectangle(self.low, self.size))

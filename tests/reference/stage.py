@@ -16,14 +16,14 @@ SAMPLES = (np.arange(233)[:, None] * [1, 144] % 233 + 0.5) / 233 - 0.5
 class Stage:
     """Pixel centres of the output, and of a margin from which effects can reach it."""
 
-    def __init__(self, scene, nodes, scale, size, margin, exact_edges):
+    def __init__(self, scene, nodes, scale, size, margin, exact_edges, canvas):
         x, y = (np.arange(-margin, side + margin) + 0.5 for side in size)
         self.points = np.stack(np.meshgrid(x, y), axis=-1)
         self.scene, self.scale, self.margin = scene, scale, margin
         self.nowhere = np.zeros(self.points.shape[:2], bool)
         self.linear = scene.get("blend_space") == "linear"
         self.hard = scene.get("antialias") == "none"
-        self.exact_edges = exact_edges
+        self.exact_edges, self.canvas = exact_edges, canvas
         depths = (node.get("depth") for node in nodes)
         self.shared_range = sampling.shared_range(given for given in depths if isinstance(given, dict))
 
@@ -34,6 +34,31 @@ class Stage:
             return owner.get("fog"), None
         scale = np.sqrt(node.groups[-1].magnification.prod()) if node.groups else self.scale
         return owner.get("fog"), lens["blur"] * scale * abs(node.get("depth", 0.5) - lens["focus"])
+
+    def cover(self, node):
+        """If its boxes cover the canvas, alone or side by side: the rows and columns that are wholly in them."""
+        boxes = [
+            part for part in node.parts if part.get("shape", "rect") == "rect" and not part.get("radius")
+        ]
+        if not (node.get("blur") and boxes):
+            return None
+        upright, (low, high) = [part.shown for part in boxes if is_upright(part.matrix)], self.canvas
+        spans = [(corners.min(0), corners.max(0)) for corners in upright + [np.vstack(upright or [low])]]
+        for part in (part for part in boxes if not is_upright(part.matrix)):
+            for room in range(self.margin, -1, -1):
+                corners = low - room + UNIT_SQUARE * (high - low + 2 * room)
+                if (shapes.polygon(corners, part.shown) <= 0).all():
+                    spans.append((low - room, high + room))
+                    break
+        spans = [(start, end) for start, end in spans if max(*start - low, *high - end) <= 0.5]
+        if not spans:
+            return None
+        start, end = np.max([span[0] for span in spans], 0), np.min([span[1] for span in spans], 0)
+        (left, top), (right, bottom) = (
+            (edges + self.margin).astype(int).clip(0)
+            for edges in (np.ceil(start - 1e-6), np.floor(end + 1e-6))
+        )
+        return np.s_[top:bottom, left:right]
 
     def from_srgb(self, rgba):
         return recolor(rgba, to_linear) if self.linear else rgba

@@ -1,7 +1,7 @@
 // The passes of a Gaussian blur, on every plane of texture 1.
 // uses: lib/sampling
 
-// Each pixel is the mean of a block of `params.xy` pixels.
+// Each pixel is the mean of a block of `params.xy` pixels. With `params.z`, the source's edge pixels go on beyond it.
 @compute @workgroup_size(TILE, TILE)
 fn shrink(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
@@ -10,17 +10,34 @@ fn shrink(@builtin(global_invocation_id) invocation: vec3u) {
         for (var plane = 0; plane < job.output.planes; plane++) {
             var sum = 0.0;
             for (var y = 0; y < block.y; y++) {
+                let line = px.y * block.y + y;
+                let read_y = select(line, nearest_on_source(vec2i(0, line)).y, job.params.z > 0.0);
                 if block.x == 1 { // Apart, since a row of neighbours is then one read.
-                    sum += plane_at(1, source_plane(plane), vec2i(px.x, px.y * block.y + y));
+                    sum += plane_at(1, source_plane(plane), vec2i(px.x, read_y));
                 } else {
                     for (var x = 0; x < block.x; x++) {
-                        sum += plane_at(1, source_plane(plane), px * block + vec2i(x, y));
+                        let at = vec2i(px.x * block.x + x, read_y);
+                        sum += plane_at(1, source_plane(plane), select(at, nearest_on_source(at), job.params.z > 0.0));
                     }
                 }
             }
             write_plane(px, plane, sum / f32(block.x * block.y));
         }
     }
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn repeat_edges(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    if in_rect(px, job.rect) {
+        for (var plane = 0; plane < job.output.planes; plane++) {
+            write_plane(px, plane, plane_at(1, source_plane(plane), nearest_on_source(px)));
+        }
+    }
+}
+
+fn nearest_on_source(px: vec2i) -> vec2i {
+    return clamp(px, textures[1].corner, textures[1].corner + textures[1].size - 1);
 }
 
 // Along the direction `params.xy`, out to `params.z` pixels. The first weight beside the middle is `params.w`.

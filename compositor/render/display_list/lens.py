@@ -16,6 +16,7 @@ from compositor.render.display_list.crossing import interleaved
 from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.draws import UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
+from compositor.render.effects.borders import cover_of
 from compositor.render.effects.defocus import NO_CUT, Slice, defocused, reach_of, slices_of, with_sharp_steps
 from compositor.render.effects.parallax import at_depth, depths_seen
 from compositor.render.layout.geometry import Indices
@@ -85,9 +86,8 @@ class _Blurred:
         )
         whole, to_linear = node.group(draws), 0 if self._builder.linear else WGSL.TO_LINEAR
         light = self._builder.offscreen([whole.but(set_flags=to_linear)] if whole else [])
-        known = (
-            overlap(union([node.placed.canvas, light.rect]), grown(light.rect, 2 * self._reach)) or light.rect
-        )
+        known = union([node.placed.canvas, cover_of(nodes) or light.rect])
+        known = overlap(known, grown(light.rect, 2 * self._reach)) or light.rect
         known = overlap(known, rect) or known
         if len(nodes) > 1:
             fragments = [at_depth(each, each.as_row(draw).but(number=1)) for each, draw in own]

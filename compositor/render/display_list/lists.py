@@ -89,6 +89,8 @@ class Shrunk(NamedTuple):
 
     source: "Offscreen"
     block: Size
+    endless: bool = False
+    """The source's edge pixels go on beyond it."""
 
 
 class Rastered(NamedTuple):

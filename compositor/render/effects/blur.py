@@ -9,8 +9,9 @@ from math import ceil, exp, sqrt
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Picture
 from compositor.render.display_list.lists import Filter, Offscreen, Shrunk, filtered
+from compositor.render.effects.borders import cover_of
 from compositor.render.layout.geometry import Floats, Point, as_matrix
-from compositor.util.rects import Rect, grown, in_blocks, overlap
+from compositor.util.rects import Rect, grown, in_blocks, overlap, union
 
 # The least sigma, in shrunk pixels, at which the blocks do not show.
 _SHRUNK_SIGMA = 3.2
@@ -23,8 +24,15 @@ def blurred(node: Node, below: Picture, rect: Rect) -> Draw | None:
     sigma = sigma_of(node, node.layer.blur, "blur")
     if (draw := below(needed_for(rect, sigma))) is None:
         return None
-    offscreen, to_output = blur(node.builder.offscreen([draw]), sigma, rect)
-    return node.showing(offscreen, rect, to_output)
+    if not (cover := cover_of([node])):
+        offscreen, to_output = blur(node.builder.offscreen([draw]), sigma, rect)
+        return node.showing(offscreen, rect, to_output)
+    within = overlap(rect, union([cover, node.placed.canvas]))
+    if not (within and (read := overlap(needed_for(within, sigma), cover))):
+        return None
+    source = node.builder.offscreen_of(node.builder.colors([draw], read)._replace(planes=4))
+    offscreen, to_output = blur(source, sigma, within, endless=True)
+    return node.showing(offscreen, within, to_output)
 
 
 def margin_of(node: Node) -> float:
@@ -44,16 +52,25 @@ def needed_for(rect: Rect, sigma: Point) -> Rect:
     return grown(rect, *map(reach_of, sigma))
 
 
-def blur(source: Offscreen, sigma: Point, rect: Rect, planes: int = 4) -> tuple[Offscreen, Floats | None]:
-    """It is right within `rect`. If it is shrunk, the map from its pixels to those of the source comes with it."""
+def blur(
+    source: Offscreen, sigma: Point, rect: Rect, planes: int = 4, endless: bool = False
+) -> tuple[Offscreen, Floats | None]:
+    """It is right within `rect`. If it is shrunk, the map from its pixels to those of the source comes with it.
+
+    The edge pixels of an `endless` source go on beyond it.
+    """
     block = block_of(sigma[0]), block_of(sigma[1])
     # Down first, which reads whole rows and leaves little to be gathered across.
     for step in (1, block[1]), (block[0], 1):
         if step != (1, 1):
-            source = Offscreen(in_blocks(source.rect, *step), planes, Shrunk(source, step))
+            # One more block on each side holds nothing but the edge.
+            blocks = grown(in_blocks(source.rect, *step), *(endless and side > 1 for side in step))
+            source = Offscreen(blocks, planes, Shrunk(source, step, endless))
     wanted, part, filters = grown(in_blocks(rect, *block), 2), source.rect, []
     narrow = [_shrunk_sigma(along, side) for along, side in zip(sigma, block, strict=True)]
     reach = [ceil(_SIGMAS * along) if along > _LEAST_SIGMA else 0 for along in narrow]
+    if endless:
+        filters.append(Filter("repeat_edges", part := grown(wanted, *reach), planes))
     for axis, (x, y) in enumerate(((1, 0), (0, 1))):
         spread = grown(part, max(reach[axis] * x, 1), max(reach[axis] * y, 1))
         part = grown(overlap(spread, grown(wanted, 0, reach[1] * x)) or wanted, 1)

@@ -80,8 +80,14 @@ def reflection_of(node: Node, given: Reflection, picture: Picture, rect: Rect) -
 
 
 def _top_and_foot(node: Node) -> tuple[float, float]:
-    ys = moved(node.placed.matrix[node.at])[1].tolist()
-    return min(ys), max(ys)
+    """Of its box, without the margin that `contain` leaves around an image in it."""
+    placed, tree, outlines = node.placed, node.builder.tree, node.placed.matrix[[node.at]]
+    if "fit" in tree.given:
+        leaves = tree.shown_leaves(node.at)
+        if any(contained := [tree.layers[at].fit == "contain" for at in leaves]):
+            outlines = np.where(np.c_[contained][..., None], placed.frame[leaves], placed.matrix[leaves])
+    ys = moved(outlines)[:, 1]
+    return float(ys.min()), float(ys.max())
 
 
 def _fall(node: Node, shadow: Shadow) -> Floats:

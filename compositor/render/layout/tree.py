@@ -82,6 +82,19 @@ class Tree:
             for each in (at, *(self.inside(at) if at in self.children else ()))
         ]
 
+    def shown_leaves(self, at: int) -> list[int]:
+        """Those that give a layer its shape: itself, or what is visible in it and neither clipped nor an adjustment."""
+        if not (layer := self.layers[at]).visible or layer.kind == "adjust":
+            return []
+        if at not in self.children:
+            return [at]
+        return [
+            leaf
+            for child in self.children[at]
+            if child not in self.bases
+            for leaf in self.shown_leaves(child)
+        ]
+
     @cached_property
     def leaves(self) -> list[int]:
         """In document order. The place of each, from 1, is its number in the id map."""

@@ -88,6 +88,8 @@ def _version_of(scene: Scene, in_view: SceneInView) -> Version:
     for at in (*tree.casters, *(each for casters in tree.casters.values() for each in casters)):
         linked[[*tree.groups_of(at), at][0]] = True
     linked[[at for pair in tree.bases.items() for at in pair if at < count]] = True
+    # With a knockout on the canvas, all tiles are blended as a group, which rounds in another way.
+    linked[[at for at in tree.having("knockout") if at < count]] = True
     # Float maps share one scale, wherever they are.
     linked[[[*tree.groups_of(at), at][0] for at in in_view.content.varying]] = True
     linked |= any(at in tree.children[ROOT] for at in (*in_view.content.varying, *tree.having("state")))

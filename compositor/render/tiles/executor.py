@@ -25,6 +25,7 @@ from compositor.render.display_list.lists import (
     Shrunk,
     TextureSource,
 )
+from compositor.render.layout.geometry import as_rect
 from compositor.render.tiles.textures import Textures
 from compositor.util.bands import in_parallel
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, parts_of, size_of
@@ -139,9 +140,9 @@ class Executor:
                 self._run(made, held, output)
             case Chain() as chain:
                 output = self._filter(chain, output)
-            case Shrunk(source, block):
+            case Shrunk() as shrunk:
                 output = output or self._allocate(offscreen.rect, offscreen.planes)
-                self._shrink(source, block, output)
+                self._shrink(shrunk, offscreen.rect, output)
             case Rastered(gates, fragments):
                 depths = self._in_memory(fragments) if fragments else None
                 output = self._device.upload(self._rasterise(gates, depths))
@@ -158,12 +159,14 @@ class Executor:
             last = result
         return last
 
-    def _shrink(self, source: Offscreen, block: tuple[int, int], output: Texture) -> None:
-        nothing, job = self._device.upload(NOTHING), {"params": (*block, 0, 0)}
+    def _shrink(self, shrunk: Shrunk, rect: Rect, output: Texture) -> None:
+        source, block, endless = shrunk
+        nothing, job = self._device.upload(NOTHING), {"params": (*block, endless, 0)}
         sides = (max(_SHRINK_SIDE // side, 1) for side in block)
-        parts = list(parts_of(in_blocks(source.rect, *block), *sides))
+        parts = list(parts_of(blocks := in_blocks(source.rect, *block), *sides))
         for part, pixels in zip(parts, self._in_parts(source, parts, block), strict=True):
-            self._device.run(Dispatch("shrink", part, output, [nothing, pixels], job))
+            with_rim = as_rect(np.where(np.equal(part, blocks), rect, part))
+            self._device.run(Dispatch("shrink", with_rim, output, [nothing, pixels], job))
 
     def _in_parts(self, source: Offscreen, parts: list[Rect], block: tuple[int, int]) -> Iterator[Texture]:
         """If nothing else reads it, it is never whole in memory."""

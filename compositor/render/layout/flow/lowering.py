@@ -148,6 +148,12 @@ def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
         changes |= _text_box(box, on_canvas._replace(width=width, height=height))
     elif isinstance(box, PictureBox) and layer.qr is None and _is_distorted(box, frame):
         changes["fit"] = "contain"
+    if isinstance(layer.shape, list):
+        # Its points are in the box that it asked for.
+        across, down = (
+            side / (box.given(axis, NO_ROOM) or side) for axis, side in enumerate((width, height))
+        )
+        changes["shape"] = [(x * across, y * down) for x, y in layer.shape]
     if layer.warp and layer.warp.cylinder:
         changes["warp"] = wrapped(layer.warp.cylinder, width, height)
     if layer.corners:
