@@ -19,6 +19,7 @@ from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.flow import Memory, arrange, is_plain
 from compositor.render.layout.report import layout_of
+from compositor.render.layout.trimming import plan_cutouts
 from compositor.render.motion import Stills, Timeline, at_time, has_keyframes, timeline_of
 from compositor.render.picking import picks
 from compositor.render.picking.hits import Rule, hit_map
@@ -143,8 +144,8 @@ class Engine:
         return overlap(union(in_view.reaches.bounds[: len(scene.layers)].tolist()), in_view.rect)
 
     def arranged(self, scene: Scene, files: Resolver, time: float = 0) -> Scene:
-        """The same picture with every box in pixels, so that its layers can be drawn apart."""
-        return self._opened(scene, files, time)[0]
+        """The same picture with every box in pixels, so that its layers can be drawn apart, hidden ones too."""
+        return self._opened(scene, files, time, hidden_too=True)[0]
 
     def timeline(self, scene: Scene, files: Resolver, auto: bool) -> Timeline | None:
         """None for a still. `auto` stands in for a `duration` that the scene lacks. It draws nothing."""
@@ -165,7 +166,7 @@ class Engine:
         self._drawing = Drawing(self._settings)
 
     def _opened(
-        self, scene: Scene, files: Resolver, time: float, series: Hashable = None
+        self, scene: Scene, files: Resolver, time: float, series: Hashable = None, hidden_too: bool = False
     ) -> tuple[Scene, SceneFiles]:
         """As a plain scene, at one moment."""
         memory = Memory() if series is None else self._recent.get(("arranged", series), Memory)
@@ -173,6 +174,7 @@ class Engine:
         with stage("plan"):
             if not time and is_plain(scene, memory):
                 return scene, found
+            check_limits(self._settings, plan_cutouts(scene, found, hidden_too), set())
             if time and not (scene.width and scene.height) and has_keyframes(scene):
                 # All frames have the canvas of the first.
                 scene = resized(scene, Boxes(arrange(at_time(scene, 0, found), found), found).size)

@@ -1,5 +1,6 @@
 """What a scene costs, counted in rows, kernels and bytes, and never in seconds."""
 
+import json
 import pickle
 from collections import Counter
 
@@ -14,12 +15,14 @@ from compositor.devices.cpu.device import CpuDevice
 from compositor.errors import LimitExceeded
 from compositor.render import Engine
 from compositor.render.display_list.builder import Builder, Node
+from compositor.render.display_list.painter import Painter
 from compositor.render.tiles.executor import Executor
 from compositor.scene.parse import parse_scene
 from compositor.util.rects import area_of
 from compositor.util.watch import Watch, watched
 from tests.engine import art
 from tests.engine.art import rect
+from tests.engine.checks import assert_color
 from tests.engine.dice import Dice
 from tests.engine.test_random_scenes import EVERYTHING
 
@@ -109,6 +112,52 @@ def test_nested_shadows_cost_in_proportion_to_their_depth(cpu, dispatches):
         return sum(len(each.rows) for each in dispatches if each.kernel == "blend")
 
     assert rows(24) <= 2.1 * rows(12)
+
+
+SHADOW, OVERLAY = {"x": 2, "y": 1, "color": "#0008"}, [{"overlay": {"color": "#08f3", "blend": "multiply"}}]
+NESTINGS = {
+    "passing through with an overlay": {"blend": "pass-through", "styles": OVERLAY},
+    "passing through with a shadow": {
+        "blend": "pass-through",
+        "styles": [{"drop_shadow": {"size": 2, "x": 1}}],
+    },
+    "styles and a shadow": {"styles": OVERLAY, "shadow": SHADOW},
+    "fill opacity and a shadow": {"fill_opacity": 0.9, "shadow": SHADOW},
+    "fill opacity and an outline": {"fill_opacity": 0.9, "outline": {"width": 1}},
+    "knockout and a shadow": {"knockout": True, "shadow": SHADOW},
+    "cast onto a sibling": {"shadow": SHADOW | {"onto": "floor"}},
+    "reflected": {"reflection": {"onto": "floor"}},
+    "under a lens": {"depth": [0, 0.4, 0.4, 0], "lens": {"focus": 0.2, "blur": 2}},
+}
+
+
+def nested(name, depth):
+    layer = rect("#f00c", 20, 10, 20, 14)
+    for level in range(depth):
+        floor = rect("#0a08", 16 + level, 18, 24, 20, id=f"floor-{level}")
+        floor |= {"depth": [0.9, 0.3, 0.3, 0.9]} if "lens" in name else {}
+        fields = json.loads(json.dumps(NESTINGS[name]).replace("floor", f"floor-{level + 1}"))
+        layer = {"layers": [floor, layer], **fields}
+    return art.scene(rect("tan", 0, 20, 64, 28, id=f"floor-{depth}"), layer)
+
+
+@pytest.mark.parametrize("name", NESTINGS)
+def test_groups_that_are_read_twice_cost_in_proportion_to_their_depth(cpu, dispatches, monkeypatch, name):
+    planned = calls_to(monkeypatch, Painter, "draws_of")
+
+    def work(depth):
+        dispatches.clear(), planned.clear()
+        cpu.render(nested(name, depth))
+        return np.array([len(planned), sum(len(each.rows) for each in dispatches if each.kernel == "blend")])
+
+    four, eight, twelve = map(work, (4, 8, 12))
+    assert (twelve - eight <= 1.1 * (eight - four)).all()
+
+
+@pytest.mark.parametrize("name", sorted(NESTINGS.keys() - {"under a lens", "styles and a shadow"}))
+def test_such_groups_are_as_the_model_draws_them(compositor, name):
+    """It has no lens over a varying depth, and no plain shadow beside styles."""
+    assert_color(compositor, nested(name, 3))
 
 
 def test_a_polygon_is_one_pass_however_many_edges_it_has(cpu, dispatches):

@@ -181,3 +181,9 @@ def test_what_never_fits_the_device_is_refused_as_a_limit(compositor, monkeypatc
             compositor.pick_all(scene(*PAIR), 12, 2)
         else:
             compositor.render(scene(*PAIR) | {"lens": {"focus": [12, 2], "blur": 3}})
+
+
+def test_an_outlined_object_that_leaves_the_picture_is_still_found(compositor):
+    disc = {"image": ring(BLUE), "label": "ring", "width": 24, "x": -8, "y": -6, "outline": {"width": 2}}
+    labels, hit = compositor.labels(scene(disc)), compositor.render(scene(disc), output="ids", threshold=0.5)
+    assert labels.names == ["ring"] and np.array_equal(labels.masks[0], hit.array == 1)

@@ -14,6 +14,7 @@ from compositor.devices.protocol import Texels
 from compositor.render.display_list.lists import Bitmap, Cropped, Lettered, Masked, Ranged
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import Floats, nearest_whole
+from compositor.render.layout.masks import mask_pixels
 from compositor.text import DrawGradient
 from compositor.util.pixels import Pixels
 from compositor.util.rects import window
@@ -67,14 +68,8 @@ def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
             return maps.displacement_texels(
                 library.depth(source) if library.has_depth(source) else library.samples(source)
             )
-        case Masked(channel, invert) if library.describe(source).vector:
-            return maps.mask_texels(library.picture(source, bitmap.size), channel, invert)
         case Masked(channel, invert):
-            key = "mask", source.id, channel, invert
-            return resize(
-                library.cache.get(key, lambda: maps.mask_texels(library.samples(source), channel, invert)),
-                bitmap.size,
-            )
+            return mask_pixels(library, source, bitmap.size, channel, invert)
         case Cropped(whole, part):
             return resize(library.picture(source, whole), bitmap.size, part)
     return library.picture(source, bitmap.size)

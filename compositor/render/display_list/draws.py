@@ -55,6 +55,8 @@ class Draw:
     reserved: int = 0
     """Planes of the stack that it holds for itself."""
     name: Hashable = None
+    shape: "Draw | None" = None
+    """A single row with the same alpha, if it is a group that has been drawn once already."""
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         """A group is no longer `inlined` after this, since its own row then has to paint it."""
@@ -66,6 +68,12 @@ class Draw:
         for name, value in fields.items():
             (links if name in _LINKS else rows)[name] = value
         return Draw(rows, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
+
+    def as_shape(self) -> "Draw":
+        """For when only alpha is wanted."""
+        if self.shape:
+            return self.shape.cut_to(self.bounds)
+        return replace(self, inside=[each.as_shape() for each in self.inside]) if self.inside else self
 
     def cut_to(self, rect: Rect) -> "Draw":
         bounds = overlap(self.bounds, rect) or NOWHERE

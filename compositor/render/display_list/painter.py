@@ -19,14 +19,15 @@ from compositor.render.layout.geometry import Flags, Indices, as_rect, joined, o
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gated, gates_of
 from compositor.render.tiles.cost import Reaches
-from compositor.util.rects import Rect
+from compositor.scene.values import OPERATORS
+from compositor.util.rects import Rect, grown
 from compositor.util.watch import checkpoint
 
 
 class Painter:
     def __init__(self, builder: Builder, reaches: Reaches) -> None:
         self.builder, self.content, self.tree, self.reaches = builder, builder.content, builder.tree, reaches
-        self.pictures = Pictures(self._children, self.blended)
+        self.pictures = Pictures(self._children, self.blended, reaches.bounds)
         self.special = np.zeros(len(self.tree), bool)
         self.special[self.content.special] = True
         sizes = (4 * bitmap.size[0] * bitmap.size[1] for bitmap in self.content.bitmaps)
@@ -118,14 +119,18 @@ class Painter:
         if node.is_isolated:
             draws = [self.as_one_draw(node, rect)]
         elif node.forks:
-            draws = [self._knockout(node, rect) if layer.knockout else None, self._forked(node, rect)]
+            own = self._forked(node, rect)  # First, since it reads more of the layer than a knockout does.
+            draws = [self._knockout(node, rect) if layer.knockout else None, own]
         elif not node.has_picture:
             draws = [
-                self._passed_through(node, rect) if node.passes_through else self._adjustment(node, rect)
+                self._passed_through(node, self.draws_of(node.at, rect), rect)
+                if node.passes_through
+                else self._adjustment(node, rect)
             ]
             draws = [draw and draw.faded(layer.opacity) for draw in draws]
         elif layer.knockout:
-            draws = [self._knockout(node, rect), self.as_one_draw(node, rect) if is_decorated(node) else None]
+            own = self.as_one_draw(node, rect) if is_decorated(node) else None
+            draws = [self._knockout(node, rect), own]
         else:
             draws = [self.as_one_draw(node, rect)]
         return [draw for draw in draws if draw]
@@ -178,9 +183,9 @@ class Painter:
         draw = self.pictures.shaped(node, partial(paints.backdrop, node))(rect) if node.layer.adjust else None
         return draw and draw.but(set_flags=WGSL.ATOP).blended(node.layer.blend)
 
-    def _passed_through(self, group: Node, rect: Rect) -> Draw | None:
+    def _passed_through(self, group: Node, draws: list[Draw], rect: Rect) -> Draw | None:
         """The children go onto a copy of the backdrop, and the mask fades from the backdrop to that."""
-        layer, draws = group.layer, self.draws_of(group.at, rect)
+        layer = group.layer
         if layer.opacity == 1 and not (layer.mask or layer.radius or group.is_ground):
             return self.builder.sequence(draws) if draws else None
         draw = self.pictures.shaped(group, lambda _: group.group(draws, WGSL.OP_PUSH_COPY))(rect)
@@ -190,8 +195,24 @@ class Painter:
         if node.layer.kind == "adjust":
             draw = self._adjustment(node, rect)
             return fork.finished(node, [draw and fork.conditional(node, draw)])
-        passed = self._passed_through(node, rect) if node.passes_through else None
-        return fork.finished(node, [passed, self.pictures.forked(node, rect)])
+        if not node.passes_through:
+            return fork.finished(node, [self.pictures.forked(node, rect)])
+        draws = self.draws_of(node.at, wider := grown(rect, fork.margin_of(node)))
+        alphas = [draw.as_shape() for draw in draws] if self._only_covers(node) else draws
+        passed = self._passed_through(node, draws, wider)
+        shape = self.pictures.shaped(node, lambda _: node.group(alphas))(wider)
+        return (
+            passed
+            and shape
+            and fork.passed_through(node, passed, shape, rect, self.pictures.clipped(node, rect))
+        )
+
+    def _only_covers(self, group: Node) -> bool:
+        """Whether the alpha that each layer in it adds is the same on any backdrop."""
+        layers = (self.tree.layers[at] for at in self.tree.inside(group.at))
+        return not any(
+            each.blend in OPERATORS or each.knockout or each.blend_if or each.state for each in layers
+        )
 
     def _knockout(self, node: Node, rect: Rect) -> Draw | None:
         """A decorated layer only cuts its hole here, and is then blended as any other."""

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from math import prod
 
+import numpy as np
+from numpy.typing import NDArray
+
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list import paints
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Picture
-from compositor.render.effects import fork
+from compositor.render.display_list.lists import Offscreen
+from compositor.render.effects import fork, outline
 from compositor.render.effects.casting import reflection_of, shadows_of
-from compositor.render.effects.outline import framed, outlined
 from compositor.render.effects.shadow_cache import cached_shadow, can_cache
 from compositor.render.effects.steps import STEPS
+from compositor.render.layout.geometry import as_rect
 from compositor.scene.effects import Shadow
-from compositor.util.rects import EVERYWHERE, Rect
+from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, union
 
 
 def is_decorated(node: Node) -> bool:
@@ -22,18 +26,37 @@ def is_decorated(node: Node) -> bool:
     return bool(node.layer.outline or node.forks or node.layer.own_shadows)
 
 
+def _is_read_twice(node: Node) -> bool:
+    layer = node.layer
+    is_framed = layer.outline and layer.fill_opacity < 1
+    return bool(
+        layer.shadow or layer.reflection or layer.knockout or is_framed or (node.lens and node.varies)
+    )
+
+
+def _groups_in(group: Node) -> list[Node]:
+    tree = group.builder.tree
+    return [group.builder.node(at) for at in tree.inside(group.at) if at in tree.children]
+
+
 class Pictures:
     """`children` gives a group's picture, and `blended` any layer as it goes onto what is behind it."""
 
     def __init__(
-        self, children: Callable[[Node, Rect], Draw | None], blended: Callable[[Node, Rect], list[Draw]]
+        self,
+        children: Callable[[Node, Rect], Draw | None],
+        blended: Callable[[Node, Rect], list[Draw]],
+        reaches: NDArray[np.int32],
     ) -> None:
-        self._children, self._blended = children, blended
+        self._children, self._blended, self._reaches = children, blended, reaches
         self._casting: set[Node] = set()
+        self._circles = 0
+        """How often a cast was left out, since it would have fallen into the caster's own picture."""
+        self._drawn: dict[Node, dict[Rect, Offscreen | None]] = {}
 
     def shaped(self, node: Node, picture: Picture | None = None, without: tuple[str, ...] = ()) -> Picture:
         """Through its own steps, from its content unless another picture is given. A warp is still its triangles."""
-        picture = picture or partial(paints.content if node.layer.layers is None else self._children, node)
+        picture = picture or partial(paints.content if node.layer.layers is None else self._group, node)
         for field, step in STEPS.items():
             if getattr(node.layer, field) and field not in without:
                 picture = partial(step.apply, node, picture)
@@ -48,10 +71,10 @@ class Pictures:
         if layer.outline is None:
             return picture if fill == 1 else inside
         if fill == 1 and (layer.fill is None or paints.is_opaque(layer.fill)):
-            return partial(outlined, node, layer.outline, picture)
+            return partial(outline.outlined, node, layer.outline, picture)
         if layer.fill is not None:
             shape = self.shaped(node, partial(paints.shape, node), without=("adjust", "blur"))
-        return partial(framed, node, layer.outline, shape, inside)
+        return partial(outline.framed, node, layer.outline, shape, inside)
 
     def bare(self, node: Node, fill: float = 1) -> Picture:
         """At full fill, what casts its shadows and its reflection."""
@@ -88,15 +111,35 @@ class Pictures:
 
         shadows = node.layer.own_shadows
         under = self._shadows(node, shadows, rect)[0] if shadows else []
-        clipped = self._clipped(node, rect) if node.layer.clip_apart else []
+        clipped = self.clipped(node, rect) if node.layer.clip_apart else []
         return fork.forked(node, body, rect, [draw and draw.blended(node.mode) for draw in under], clipped)
 
     def isolated(self, node: Node, rect: Rect) -> Draw | None:
         """The same on nothing, so that it is one picture."""
         return node.group([self.forked(node, rect)])
 
-    def _clipped(self, node: Node, rect: Rect) -> list[Draw]:
+    def clipped(self, node: Node, rect: Rect) -> list[Draw]:
         return [draw for at in node.clipped for draw in self._blended(node.builder.node(at), rect)]
+
+    def _group(self, node: Node, rect: Rect) -> Draw | None:
+        """One that is read twice, and holds another such, is drawn once. Otherwise nesting would double the work."""
+        if not (_is_read_twice(node) and any(map(_is_read_twice, _groups_in(node)))):
+            return self._children(node, rect)
+        if (wanted := overlap(rect, reach := as_rect(self._reaches[node.at]))) is None:
+            return None
+        drawn = self._drawn.setdefault(node, {})
+        if part := next((part for part in drawn if overlap(part, wanted) == wanted), None):
+            offscreen = drawn[part]
+        else:
+            # It takes in what the next reader is likely to want, unless that lies far off.
+            part = grown(wanted, fork.margin_of(node) + outline.margin_of(node))
+            near = [each for each in (*drawn, reach) if area_of(union([each, part])) <= 4 * area_of(part)]
+            part = overlap(union([part, *near]), reach) or wanted
+            circles, draw = self._circles, self._children(node, part)
+            offscreen = node.builder.offscreen([draw]) if draw else None
+            if circles == self._circles:
+                drawn[part] = offscreen
+        return node.group([node.showing(offscreen, rect)]) if offscreen else None
 
     def _styled(self, node: Node, rect: Rect) -> Draw | None:
         return node.group([fork.forked(node, self.bare(node), rect)])
@@ -114,7 +157,7 @@ class Pictures:
         """They blend onto the base made opaque, and its alpha is put back after them."""
         if (base := below(rect)) is None:
             return None
-        on_top = node.group(self._clipped(node, base.bounds), WGSL.OP_PUSH_OPAQUE)
+        on_top = node.group(self.clipped(node, base.bounds), WGSL.OP_PUSH_OPAQUE)
         return node.group([base, on_top and on_top.blended("source-in").everywhere(base.bounds)])
 
     def _with_received(self, receiver: Node, body: Draw, rect: Rect) -> Draw | None:
@@ -129,6 +172,7 @@ class Pictures:
     def _cast(self, node: Node, receiver: Node, rect: Rect) -> list[Draw]:
         chain, name, draws = [*node.groups, node], receiver.layer.name, list[Draw | None]()
         # Two groups can each hold a receiver of the other's shadow.
+        self._circles += node in self._casting
         if node in self._casting or not all(each.layer.visible for each in chain):
             return []
         self._casting.add(node)

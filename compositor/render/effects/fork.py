@@ -11,7 +11,8 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.draws import WHITE, Draw, Entry, Picture
+from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects import styles
 from compositor.render.effects.adjust import in_srgb
 from compositor.scene.styles import Interior
@@ -32,12 +33,25 @@ def forked(
     under: Sequence[Draw | None] = (),
     clipped: Sequence[Draw] = (),
 ) -> Draw | None:
-    """All but opacity and `channels`. Of a pass-through group, `body` gives only the shape."""
-    layer, outside = node.layer, list(under)
+    """All but opacity and `channels`."""
     if (draw := body(grown(rect, margin_of(node)))) is None:
-        return _on_backdrop(node, outside)
-    picture = node.builder.offscreen([draw], 1 if node.passes_through else 4)
-    shape = styles.Shape(node, picture, rect)
+        return _on_backdrop(node, under)
+    return _coated(node, node.builder.offscreen([draw]), rect, under, clipped)
+
+
+def passed_through(
+    group: Node, passed: Draw, shape: Draw, rect: Rect, clipped: Sequence[Draw]
+) -> Draw | None:
+    """Its children go onto the backdrop, and then its styles. A group around it can use its shape again."""
+    alpha = group.builder.offscreen([shape], 1)
+    passed = replace(passed.cut_to(rect), shape=group.showing(alpha, rect, tint=WHITE))
+    return finished(group, [passed, _coated(group, alpha, rect, (), clipped)])
+
+
+def _coated(
+    node: Node, picture: Offscreen, rect: Rect, under: Sequence[Draw | None], clipped: Sequence[Draw]
+) -> Draw | None:
+    layer, outside, shape = node.layer, list(under), styles.Shape(node, picture, rect)
     behind: list[Draw | None] = []
     joined: list[Draw | None] = []
     first: list[Draw | None] = []

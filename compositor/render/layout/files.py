@@ -25,6 +25,8 @@ class SceneFiles:
         self.sources: dict[Hashable, Source] = {}
         self.texts: dict[Hashable, TextBlock] = {}
         """These two hold all that has been found, under its id or key."""
+        self.untrimmed: set[str] = set()
+        """The ids of layers that are left whole, since their boxes change no pixel: see trimming.py."""
         self._found: dict[str | int, Asset] = {}
         self._alive: list[object] = []
         """So that no other object takes the `id` of one."""

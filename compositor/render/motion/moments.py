@@ -51,7 +51,7 @@ def at_time(scene: Scene, time: float, files: Files, stills: Stills | None = Non
         if not (values or moves or playing or any(map(is_not, children, layer.layers or ()))):
             return layer
         indices = (timing.index_at(time) for _, _, timing in playing)
-        key = id(layer), (moves, *values.values(), *indices, *map(id, children))
+        key = id(layer), (moves, layer.id in files.untrimmed, *values.values(), *indices, *map(id, children))
         if key in before:
             made[key] = before[key]
             return made[key][1]

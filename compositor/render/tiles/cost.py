@@ -90,7 +90,8 @@ class Reaches:
         margins, copies = self._margins.copy(), self._copies.copy()
         for level in tree.levels[1:]:
             margins[level] += margins[tree.parents[level]]
-            copies[level] *= copies[tree.parents[level]]
+            # Groups within groups are drawn once, however often they are read: see display_list/pictures.py.
+            copies[level] = np.maximum(copies[level], copies[tree.parents[level]])
         low = np.maximum(self.bounds[:, :2], rect[:2] - margins[:, None])
         high = np.minimum(self.bounds[:, 2:], rect[2:] + margins[:, None])
         weights = self._weights + _MODE_WORK * (content.rows["mode"] != WGSL.NORMAL)

@@ -1,16 +1,21 @@
 """An image's `key` becomes another image, its `trim` a crop, and its embedded depth a map."""
 
 import math
-from functools import partial
 
+import numpy as np
+
+from compositor.assets.derived import Derived, Size
 from compositor.assets.library import Library
 from compositor.assets.source import Source
 from compositor.errors import blaming
 from compositor.render.layout.flow.files import Files
+from compositor.render.layout.masks import mask_pixels
 from compositor.scene.content import Key
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Layer
 from compositor.scene.values import parse_color
+from compositor.util.pixels import Pixels
+from compositor.util.rects import Rect, size_of, window
 
 Crop = tuple[float, float, float, float]
 
@@ -29,13 +34,14 @@ def cut_out(layer: Layer, files: Files) -> Layer:
         if layer.key:
             key = layer.key if isinstance(layer.key, Key) else Key()
             changes["image"] = source = library.keyed(source, _levels(key.color), key.tolerance, key.holes)
-        if layer.trim and not (crop := layer.crop):
-            left, top, right, bottom = library.content_box(source)
-            changes["crop"] = left, top, right - left, bottom - top
-        elif layer.trim and crop and crop[0] + crop[2] <= info.width and crop[1] + crop[3] <= info.height:
-            changes["crop"] = library.cache.get(
-                ("trimmed", source.id, crop), partial(_narrowed, library, source, crop)
-            )
+    x, y, width, height = crop = layer.crop or (0, 0, info.width, info.height)
+    if (
+        layer.trim
+        and layer.id not in files.untrimmed
+        and x + width <= info.width
+        and y + height <= info.height
+    ):
+        changes["crop"] = _trimmed(layer, source, crop, files)
     return layer.model_copy(update=changes)
 
 
@@ -46,9 +52,35 @@ def _levels(color: str | None) -> tuple[int, int, int] | None:
     return red, green, blue
 
 
-def _narrowed(library: Library, source: Source, crop: Crop) -> Crop:
-    from compositor.assets.cutouts.trim import content_box
+def _trimmed(layer: Layer, source: Source, crop: Crop, files: Files) -> Crop:
+    library, (x, y, width, height) = files.library, crop
+    # A mask over the box follows the trimmed image, so it has no say in the trimming.
+    if (mask := layer.mask) and mask.over == "source":
+        stencil, _ = files.image(mask.image, layer, "mask.image")
+        source = _masked(library, source, stencil, mask.channel, mask.invert)
+    part = math.floor(x), math.floor(y), math.ceil(x + width), math.ceil(y + height)
+    with blaming(layer.id, "image"):
+        box = library.content_box(_cropped(library, source, part) if layer.crop else source)
+    left, top = max(part[0] + box[0], x), max(part[1] + box[1], y)
+    return left, top, min(part[0] + box[2], x + width) - left, min(part[1] + box[3], y + height) - top
 
-    x, y, width, height = math.floor(crop[0]), math.floor(crop[1]), math.ceil(crop[2]), math.ceil(crop[3])
-    box = content_box(library.picture(source, library.describe(source)[:2])[y : y + height, x : x + width])
-    return crop if box is None else (x + box[0], y + box[1], box[2] - box[0], box[3] - box[1])
+
+def _masked(library: Library, source: Source, mask: Source, channel: str | None, invert: bool) -> Source:
+    """By what any frame of the mask leaves."""
+
+    def paint(origin: Source, size: Size) -> Pixels:
+        pixels, shown, timing = library.picture(origin, size).copy(), np.uint8(0), library.timing(mask)
+        for start in (0, *(timing.ends[:-1] if timing else ())):
+            frame = library.frame(mask, start)
+            shown = np.maximum(shown, mask_pixels(library, frame, size, channel, invert)[..., 3])
+        pixels[..., 3] = pixels[..., 3].astype(np.uint16) * shown // 255
+        return pixels
+
+    return Derived(source, f"mask={mask.id},{channel},{invert}", library.describe(source)[:2], paint).source
+
+
+def _cropped(library: Library, source: Source, part: Rect) -> Source:
+    def paint(origin: Source, _: Size) -> Pixels:
+        return library.picture(origin, library.describe(origin)[:2])[window(part, (0, 0, 0, 0))].copy()
+
+    return Derived(source, f"crop={part}", size_of(part), paint).source

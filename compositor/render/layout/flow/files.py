@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class Files(Protocol):
     library: Library
+    untrimmed: set[str]
 
     def image(self, file: FileLike | Source, layer: Layer, field: str) -> tuple[Source, ImageInfo]: ...
 

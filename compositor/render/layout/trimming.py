@@ -1,0 +1,43 @@
+"""Which images are keyed and trimmed, and what that costs. It is known from their headers, before any is decoded."""
+
+from collections.abc import Hashable, Iterator
+
+from compositor.errors import blaming
+from compositor.render.layout.files import SceneFiles
+from compositor.scene.document import Layer, Scene, first_image
+
+# For each pixel of the file, as `max_work` counts.
+_KEY_WORK, _TRIM_WORK = 8, 2
+# A group with no other fields than these looks the same whatever its box is.
+_WITHOUT_BOX = {"id", "layers", "x", "y", "visible", "opacity", "blend", "pickable", "label"}
+
+
+def plan_cutouts(scene: Scene, files: SceneFiles, hidden_too: bool) -> float:
+    """Notes in `files` the hidden layers that need no trimming, and gives the work of the others."""
+    sizing = None if scene.width and scene.height else first_image(scene)
+    work: dict[Hashable, float] = {}
+    for layer, shown, measured in _cutouts(scene.layers, True, False):
+        shown |= hidden_too
+        trims = layer.trim and (shown or measured or layer is sizing)
+        if not trims:
+            files.untrimmed.add(layer.name)
+        if layer.image is not None and (shown or trims):
+            source, info = files.image(layer.image, layer, "image")
+            with blaming(layer.id, "image"):
+                timing = files.library.timing(source) if trims else None
+            pixels, key = info.width * info.height * (len(timing.ends) if timing else 1), repr(layer.key)
+            mask = layer.mask and files.image(layer.mask.image, layer, "mask.image").source.id
+            work[source.id, key] = max(_KEY_WORK * bool(layer.key) * pixels, work.get((source.id, key), 0))
+            work[source.id, key, trims, layer.crop, mask] = _TRIM_WORK * trims * pixels
+    return sum(work.values())
+
+
+def _cutouts(layers: list[Layer], shown: bool, measured: bool) -> Iterator[tuple[Layer, bool, bool]]:
+    """Each with whether it is shown, and whether its box counts even if it is not: in that of a group with no size."""
+    for layer in layers:
+        if layer.layers:
+            shows, hugs = shown and layer.visible, not (layer.width and layer.height)
+            uses_box = shows and not (layer.layout or layer.model_fields_set <= _WITHOUT_BOX)
+            yield from _cutouts(layer.layers, shows, hugs and (uses_box or measured))
+        elif layer.key or layer.trim:
+            yield layer, shown and layer.visible, measured
