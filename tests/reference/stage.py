@@ -43,7 +43,7 @@ class Stage:
         if not (node.get("blur") and boxes):
             return None
         upright, (low, high) = [part.shown for part in boxes if is_upright(part.matrix)], self.canvas
-        spans = [(corners.min(0), corners.max(0)) for corners in upright + [np.vstack(upright or [low])]]
+        spans = [(corners.min(0), corners.max(0)) for corners in (*upright, np.vstack(upright or [low]))]
         for part in (part for part in boxes if not is_upright(part.matrix)):
             for room in range(self.margin, -1, -1):
                 corners = low - room + UNIT_SQUARE * (high - low + 2 * room)

@@ -69,11 +69,12 @@ def _masked(library: Library, source: Source, mask: Source, channel: str | None,
     """By what any frame of the mask leaves."""
 
     def paint(origin: Source, size: Size) -> Pixels:
-        pixels, shown, timing = library.picture(origin, size).copy(), np.uint8(0), library.timing(mask)
+        pixels, timing = library.picture(origin, size).copy(), library.timing(mask)
+        shown = np.zeros(pixels.shape[:2], np.uint16)
         for start in (0, *(timing.ends[:-1] if timing else ())):
             frame = library.frame(mask, start)
             shown = np.maximum(shown, mask_pixels(library, frame, size, channel, invert)[..., 3])
-        pixels[..., 3] = pixels[..., 3].astype(np.uint16) * shown // 255
+        pixels[..., 3] = pixels[..., 3] * shown // 255
         return pixels
 
     return Derived(source, f"mask={mask.id},{channel},{invert}", library.describe(source)[:2], paint).source
