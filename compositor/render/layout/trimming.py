@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from compositor.assets.source import Source
 from compositor.errors import blaming
 from compositor.render.layout.files import SceneFiles
 from compositor.scene.document import Layer, Scene, first_image
@@ -23,13 +24,19 @@ def plan_cutouts(scene: Scene, files: SceneFiles, hidden_too: bool) -> float:
             files.untrimmed.add(layer.name)
         if layer.image is not None and (shown or trims):
             source, info = files.image(layer.image, layer, "image")
-            with blaming(layer.id, "image"):
-                timing = files.library.timing(source) if trims else None
-            pixels, key = info.width * info.height * (len(timing.ends) if timing else 1), repr(layer.key)
-            mask = layer.mask and files.image(layer.mask.image, layer, "mask.image").source.id
-            work[source.id, key] = max(_KEY_WORK * bool(layer.key) * pixels, work.get((source.id, key), 0))
-            work[source.id, key, trims, layer.crop, mask] = _TRIM_WORK * trims * pixels
+            pixels, keyed = info.width * info.height, (source.id, repr(layer.key))
+            frames = _frames(files, source, layer, "image") if trims else 1
+            work[keyed] = max(_KEY_WORK * bool(layer.key) * pixels * frames, work.get(keyed, 0))
+            if trims:
+                mask = files.image(layer.mask.image, layer, "mask.image").source if layer.mask else None
+                frames += _frames(files, mask, layer, "mask.image") if mask else 0
+                work[keyed, layer.crop, mask and mask.id] = _TRIM_WORK * pixels * frames
     return sum(work.values())
+
+
+def _frames(files: SceneFiles, source: Source, layer: Layer, field: str) -> int:
+    with blaming(layer.id, field):
+        return len(timing.ends) if (timing := files.library.timing(source)) else 1
 
 
 def _cutouts(layers: list[Layer], shown: bool, measured: bool) -> Iterator[tuple[Layer, bool, bool]]:

@@ -215,9 +215,8 @@ class Hits:
         else:
             draws = self._children(group.at, inside)
             if self._tints and group.layer.label and not _erases(draws):
-                draws.sort(
-                    key=lambda draw: self._tinted(draw) != group.at
-                )  # Its tints hide none of its parts.
+                # Its tints go underneath, so that they hide none of its parts.
+                draws.sort(key=lambda draw: self._tinted(draw) != group.at)
             draws = draws if group.passes_through else self._confined(group, draws)
         if outline := group.layer.outline:
             return self._outline(group, outline, scope._replace(pickable=inside.pickable)) + draws

@@ -1,6 +1,7 @@
 """An image's `key` becomes another image, its `trim` a crop, and its embedded depth a map."""
 
 import math
+from functools import partial, reduce
 
 import numpy as np
 
@@ -35,12 +36,8 @@ def cut_out(layer: Layer, files: Files) -> Layer:
             key = layer.key if isinstance(layer.key, Key) else Key()
             changes["image"] = source = library.keyed(source, _levels(key.color), key.tolerance, key.holes)
     x, y, width, height = crop = layer.crop or (0, 0, info.width, info.height)
-    if (
-        layer.trim
-        and layer.id not in files.untrimmed
-        and x + width <= info.width
-        and y + height <= info.height
-    ):
+    is_inside = x + width <= info.width and y + height <= info.height
+    if layer.trim and is_inside and layer.id not in files.untrimmed:
         changes["crop"] = _trimmed(layer, source, crop, files)
     return layer.model_copy(update=changes)
 
@@ -68,16 +65,24 @@ def _trimmed(layer: Layer, source: Source, crop: Crop, files: Files) -> Crop:
 def _masked(library: Library, source: Source, mask: Source, channel: str | None, invert: bool) -> Source:
     """By what any frame of the mask leaves."""
 
+    label = f"mask={mask.id},{channel},{invert}"
+
+    def shown(size: Size) -> Pixels:
+        timing = library.timing(mask)
+        frames = (library.frame(mask, start) for start in (0, *(timing.ends[:-1] if timing else ())))
+        return reduce(
+            np.maximum, (mask_pixels(library, each, size, channel, invert)[..., 3].copy() for each in frames)
+        )
+
     def paint(origin: Source, size: Size) -> Pixels:
-        pixels, timing = library.picture(origin, size).copy(), library.timing(mask)
-        shown = np.zeros(pixels.shape[:2], np.uint16)
-        for start in (0, *(timing.ends[:-1] if timing else ())):
-            frame = library.frame(mask, start)
-            shown = np.maximum(shown, mask_pixels(library, frame, size, channel, invert)[..., 3])
-        pixels[..., 3] = pixels[..., 3] * shown // 255
+        pixels, alpha = (
+            library.picture(origin, size).copy(),
+            library.cache.get((label, size), partial(shown, size)),
+        )
+        pixels[..., 3] = pixels[..., 3].astype(np.uint16) * alpha // 255
         return pixels
 
-    return Derived(source, f"mask={mask.id},{channel},{invert}", library.describe(source)[:2], paint).source
+    return Derived(source, label, library.describe(source)[:2], paint).source
 
 
 def _cropped(library: Library, source: Source, part: Rect) -> Source:
