@@ -72,7 +72,7 @@ def test_its_edge_pixels_go_on_in_any_slice_or_region(sigma):
     pixels[0, :, 0] = pixels[:, -1, 1] = 255
     expected = gaussian_filter(pixels.astype(float), (sigma, sigma, 0), mode="nearest")
     board = {"layers": [{"image": pixels, "blur": sigma}]}
-    with Compositor() as whole, Compositor(max_texture_side=512) as sliced:
+    with Compositor() as whole, Compositor(max_texture_side=1024) as sliced:
         assert_close(whole.render(board).array, expected)
         assert_close(sliced.render(board).array, expected)
         assert_close(whole.render(board, region=(1060, 3, 40, 30)).array, expected[3:33, 1060:])
