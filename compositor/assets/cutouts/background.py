@@ -73,9 +73,8 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
         x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)
         across, down = x[columns], y[rows]
         terms = np.stack([across**0, across, across**2, down, down**2, across * down], 1)
-        for turn in range(
-            8
-        ):  # The first fits take in more of a gradient, and the last leave out a pale subject.
+        # The first fits take in more of a gradient, and the last leave out a pale subject.
+        for turn in range(8):
             fits = np.flatnonzero(errors < (_ALIKE if turn < 3 else _reach(errors)))
             fits = fits[:: 1 + len(fits) // _MOST_FITTED]
             weights = np.linalg.lstsq(terms[fits], border[fits], rcond=0.01)[0].astype(np.float32)

@@ -1,7 +1,7 @@
 """Whether a cut that was made by colour follows the picture's edges.
 
-One that does not has gone through the subject, or has left some of the background. A shadow has no edge either, but it is
-darker than the background and soon deepens, so it may stay.
+One that does not has gone through the subject, or has left some of the background. A shadow has no edge either, but it
+is darker than the background and soon deepens, so it may stay.
 """
 
 from enum import Enum
@@ -14,7 +14,7 @@ from compositor.assets.maps import LUMINANCE
 from compositor.util.morphology import Mask, grown
 from compositor.util.pixels import Pixels, as_image
 
-Levels = NDArray[np.float32]
+Levels = NDArray[np.floating]
 
 _SIDE = 256  # The picture is reduced to about this, which averages out its noise and keeps its edges.
 _LEAST_EDGE, _EDGE_OVER_NOISE = 1.8, 4  # A smooth background has steps of one level.
@@ -49,6 +49,7 @@ def doubt_of(pixels: Pixels, background: Background, distances: Pixels, cut: Pix
     def share(pixels: Mask) -> float:
         return float(np.count_nonzero(pixels) / length)
 
+    # An edge in what was cleared was the subject's. A faint edge may also go on unseen, where the outline has none.
     cleared = share(edges & bare)
     fades_out = share(edgeless) > _SHORT and cleared + share(pale & ~edgeless) > _MIDDLING
     if cleared > _MIDDLING or fades_out or share(edgeless & darker & pale) > _LONG:
@@ -60,12 +61,12 @@ def doubt_of(pixels: Pixels, background: Background, distances: Pixels, cut: Pix
 
 def _steps(light: Levels) -> Levels:
     """How much it changes across each pixel, less what a steady slope would explain."""
-    smooth = np.pad(light, 7, "edge")
+    smooth: Levels = np.pad(light, 7, "edge")
     for _ in "down", "across":
         smooth = ((smooth[2:] + smooth[1:-1] + smooth[:-2]) / 3).T
 
     def down(values: Levels) -> Levels:
         near, far = values[8:-4, 6:-6] - values[4:-8, 6:-6], values[12:, 6:-6] - values[:-12, 6:-6]
-        return np.minimum(abs(near), abs(1.5 * near - 0.5 * far))
+        return np.asarray(np.minimum(abs(near), abs(1.5 * near - 0.5 * far)))
 
     return np.hypot(down(smooth), down(smooth.T).T)

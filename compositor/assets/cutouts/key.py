@@ -15,6 +15,7 @@ from compositor.util.pixels import Pixels, is_opaque
 
 # Beside a strong edge, JPEG leaves ripples: this far from it, up to this part of its contrast, and this high.
 _RIPPLE_PIXELS, _RIPPLE_PART, _HIGHEST_RIPPLE = 12, 4, 32
+_MORE_TOLERANCE = 0, 6, 12
 _MARGIN = 8  # Of background, left around the subject while it is worked on.
 
 
@@ -33,14 +34,15 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
     if background.is_exact or background.is_screen:
         return _cleared(pixels, background, distances, lighter, holes)
     # The border tells nothing of a bright spot behind the subject. More tolerance may clear that, and no edge with it.
-    for more in 0, 6, 12:
+    for more in _MORE_TOLERANCE:
         tried = background._replace(tolerance=background.tolerance + more)
         result = _cleared(pixels, tried, distances, lighter, holes)
         if (doubt := doubt_of(pixels, tried, distances, result)) is None:
             return result
+        cause = doubt.value
         if doubt is Doubt.LIKE:
             break
-    raise InvalidInput(f"{doubt.value}; give the layer a mask, or give key a tolerance to cut it as it falls")
+    raise InvalidInput(f"{cause}; give the layer a mask, or give key a tolerance, which is used unchecked")
 
 
 def _cleared(

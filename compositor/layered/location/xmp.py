@@ -42,9 +42,8 @@ def _blank_extended(file: bytearray, clean: Clean) -> None:
             at = 0
             for span in spans:
                 file[span] = packet[at : (at := at + len(file[span]))]
-            file[:] = file.replace(
-                digest, hashlib.md5(packet, usedforsecurity=False).hexdigest().upper().encode()
-            )
+            renewed = hashlib.md5(packet, usedforsecurity=False).hexdigest().upper()
+            file[:] = file.replace(digest, renewed.encode())
 
 
 def _blank_packets(file: bytearray, clean: Clean) -> None:
@@ -55,10 +54,8 @@ def _blank_packets(file: bytearray, clean: Clean) -> None:
             checkpoint()
             start = found.end()
             if found[1] and not found[2]:  # Its value is all that it holds, up to its end tag.
-                rest = re.compile(rb"</%b\s*>|(?=[\0-\x08\xff])|\Z" % re.escape(found[1])).search(
-                    data, start, end
-                )
-                start = rest.end() if rest else end
+                end_tag = re.compile(rb"</%b\s*>|(?=[\0-\x08\xff])" % re.escape(found[1]))
+                start = rest.end() if (rest := end_tag.search(data, start, end)) else end
             file[found.start() : start] = b" " * (start - found.start())
 
 

@@ -43,8 +43,9 @@ class Exr(Reader):
 
     def samples(self) -> NDArray[Any]:
         if not self._colors:
+            names = named_channels(self.spare_channels)
             raise UnsupportedFile(
-                f"it is not clear which of this OpenEXR file's channels are its picture ({named_channels(self.spare_channels)}); "
+                f"it is not clear which of this OpenEXR file's channels are its picture ({names}); "
                 "save that pass by itself, or as R, G and B"
             )
         samples = self._read(self._colors + self._alpha, covered=not self._alpha)

@@ -37,6 +37,10 @@ class _Pass(NamedTuple):
         return [channel for letter, channel in self.channels.items() if letter != "a"]
 
     @property
+    def alpha(self) -> list[Channel]:
+        return [channel for letter, channel in self.channels.items() if letter == "a"]
+
+    @property
     def colors(self) -> list[Channel]:
         """A `Y` beside an `X` is part of a vector."""
         letters = "rgb" if self.channels.keys() >= {*"rgb"} else "" if "x" in self.channels else "y"
@@ -53,17 +57,12 @@ class _Pass(NamedTuple):
 def passes_of(headers: list[dict[str, Any]]) -> Passes:
     """The picture is the pass that is named so, or else the only one that it can be."""
     passes = list(_passes(headers))
+    first, *others = passes
+    if not others and len(lone := first.values or first.alpha) == 1:
+        return Passes(lone, first.alpha if first.values else [], first.depth)
     pictures = [each for each in passes if each.colors and not (each.depth and each.depth == each.colors)]
     best = min((each.rank for each in pictures), default=0)
     pictures = [each for each in pictures if each.rank == best]
-    if (
-        not pictures
-        and len(passes) == 1
-        and len(only := passes[0].values or [*passes[0].channels.values()]) == 1
-    ):
-        return Passes(
-            only, [each for each in passes[0].channels.values() if each not in only], passes[0].depth
-        )
     deep = [each for each in passes if each.depth]
     if len(pictures) != 1:
         return Passes([], [], deep[0].depth if len(deep) == 1 else [])
@@ -71,8 +70,7 @@ def passes_of(headers: list[dict[str, Any]]) -> Passes:
     if len(deep) > 1:  # Each of a scene's view layers has its own.
         beside = [each for each in deep if each.name.rpartition(".")[0] == picture.name.rpartition(".")[0]]
         deep = [picture] if picture.depth else beside
-    alpha = [picture.channels["a"]] if "a" in picture.channels else []
-    return Passes(picture.colors, alpha, deep[0].depth if len(deep) == 1 else [])
+    return Passes(picture.colors, picture.alpha, deep[0].depth if len(deep) == 1 else [])
 
 
 def _passes(headers: list[dict[str, Any]]) -> Iterator[_Pass]:

@@ -39,7 +39,7 @@ def mend(element: Element) -> None:
 
 
 def _connect(element: Element) -> None:
-    """Names every input and result. To a browser `BackgroundImage` or `FillPaint` is as any unknown name: the last result."""
+    """Names each input and result. In a browser an unknown name, even `BackgroundImage`, means the last result."""
     known, last = {name: name for name in ("SourceGraphic", "SourceAlpha")}, "SourceGraphic"
     for at, step in enumerate(element):
         for part, name in product(step.iter(), ("in", "in2")):
