@@ -46,7 +46,14 @@ def avif_sequence():
 IMAGES = {
     "SVG elements": (lambda: SVG % (b'<g id="a"/>' * 50_000), "more than 5,000 elements"),
     "svgz elements": (lambda: gzip.compress(SVG % (b'<g id="a"/>' * 50_000)), "more than 5,000 elements"),
-    "SVG depth": (lambda: SVG % (b"<g>" * 50_000 + b"</g>" * 50_000), "nests more than"),
+    "UTF-16 elements": (
+        lambda: (SVG % (b"<g/>" * 50_000)).decode().encode("utf-16"),
+        "more than 5,000 elements",
+    ),
+    "SVG depth": (
+        lambda: SVG % (b'<g x="1.5" y="2.5" a="10" b="20" c="30" d="40" e="50">' * 4900 + b"</g>" * 4900),
+        "nests more than",
+    ),
     "SVG uses": (uses_of_uses, "more than 5,000 elements"),
     "GIF comments": (
         lambda: inserted(GIF, GIF.index(b",\0\0\0\0"), b"!\xfe\0" * 20_000),
@@ -76,7 +83,7 @@ LAYERED = {
 def test_a_refusal_takes_little_memory(monkeypatch, name):
     for limit in (
         "assets.formats.svg.limits.MAX_ELEMENTS",
-        "assets.formats.reader.MOST_PARTS",
+        "assets.formats.reader._MOST_PARTS",
         "util.heif._MOST_BOXES",
     ):
         monkeypatch.setattr(f"compositor.{limit}", 5000, raising=False)

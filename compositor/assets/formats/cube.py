@@ -22,7 +22,8 @@ class Cube(Reader):
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
-        stated = {line[1]: [*map(float, line[2].split())] for line in limited(_KEYWORD.finditer(self._data))}
+        header = self._data[: max(map(self._data.rfind, (b"LUT_", b"DOMAIN_"))) + 256]
+        stated = {line[1]: [*map(float, line[2].split())] for line in limited(_KEYWORD.finditer(header))}
         if b"LUT_1D_SIZE" in stated:
             raise UnsupportedFile("the .cube file has a 1D table; export it as 3D, or use `curves`")
         if any(stated.get(key, usual) != usual for key, usual in _USUAL.items()):

@@ -15,7 +15,7 @@ from compositor.settings import Settings
 from compositor.util.pixels import Pixels
 
 Part = TypeVar("Part")
-MOST_PARTS = 200_000
+_MOST_PARTS = 200_000
 
 
 class Reader(ABC):
@@ -79,8 +79,8 @@ def check_samples(count: int, settings: Settings) -> None:
 
 def check_parts(count: int) -> None:
     """Of a file's chunks or frames. A few bytes make one, and each takes far more than that to read and keep."""
-    if count > MOST_PARTS:
-        raise LimitExceeded(f"the file has more than {MOST_PARTS:,} frames or chunks")
+    if count > _MOST_PARTS:
+        raise LimitExceeded(f"the file has more than {_MOST_PARTS:,} frames or chunks")
 
 
 def limited(parts: Iterable[Part]) -> Iterator[Part]:

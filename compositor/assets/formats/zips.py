@@ -4,16 +4,16 @@ import io
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from compositor.assets.formats.reader import MOST_PARTS
 from compositor.errors import LimitExceeded, UnsupportedFile
 
 _ENCRYPTED = 1
+_MOST_FILES = 200_000
 
 
 def open_zip(data: bytes) -> ZipFile:
     # Python reads the whole directory, whatever count it states. Each entry there begins with these bytes.
-    if data.count(b"PK\1\2") > MOST_PARTS:
-        raise LimitExceeded(f"the zip has more than {MOST_PARTS:,} files")
+    if data.count(b"PK\1\2") > _MOST_FILES:
+        raise LimitExceeded(f"the zip has more than {_MOST_FILES:,} files")
     return ZipFile(io.BytesIO(data))
 
 

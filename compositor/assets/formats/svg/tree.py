@@ -31,6 +31,8 @@ def parse_svg(data: bytes, settings: Settings) -> Element:
         if len(data) > settings.max_upload_bytes:
             raise LimitExceeded(f"the gzip file unpacks to more than {settings.max_upload_bytes:,} bytes")
     data = data.lstrip()
+    if b"\0" not in data[:4]:  # Unless it is UTF-16, counting its tags is far quicker than parsing them.
+        _check_element("", data.count(b"<") - sum(map(data.count, (b"</", b"<!", b"<?"))) - 1, 0)
     stated = _ENCODING.match(data)  # Expat itself reads no multi-byte encoding but Unicode's.
     try:
         root = parse_xml(data.decode(stated[1].decode()) if stated else data, _check_element)
