@@ -14,13 +14,20 @@ Fields = dict[str, Any]
 
 
 class Draft:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, outer: "Draft | None" = None) -> None:
+        self.settings, self._outer = settings, outer
+        self._nesting: int = outer._nesting + 1 if outer else 0
         self.unsupported: dict[Unsupported, bool] = {}
         """Each with whether its layer shows."""
         self._ids: set[str] = set()
         self._repeats: Counter[str] = Counter()
         self._pixels = 0
+
+    def inner(self, size: int) -> "Draft":
+        """For a file of so many bytes within this one. It has ids of its own, and the same budget of pixels."""
+        self.check_depth(self._nesting + 1)
+        self.spend(size // 4)
+        return Draft(self.settings, self)
 
     def new_id(self, name: str) -> str:
         """The name, with `-2` on a repeat."""
@@ -38,6 +45,8 @@ class Draft:
 
     def spend(self, pixels: int) -> None:
         """Call it before decoding or making that many."""
+        if self._outer:
+            self._outer.spend(pixels)
         self._pixels += pixels
         if 4 * self._pixels > (limit := self.settings.max_decoded_bytes):
             raise LimitExceeded(f"the file unpacks to more than {limit:,} bytes (max_decoded_bytes)")

@@ -207,9 +207,13 @@ def _record(layer, colors, pack, long):
 def psd(
     *layers, size=(64, 48), mode=RGB, depth=8, packing=RLE, big=False, profile=None, files=None, merged=None
 ):
-    """Layers go from the bottom up. Unless given, the merged picture is flat grey, which no test expects."""
+    """Layers go from the bottom up. Unless given, the merged picture is flat grey, which no test expects.
+
+    If it is False, the file says that it has none.
+    """
+    version = struct.pack(">I?", 1, False) + _text("") * 2 + struct.pack(">I", 1) if merged is False else b""
     colors, long = {GREY: 1, INDEXED: 1, CMYK: 4}.get(mode, 3), "Q" if big else "I"
-    merged = np.full((*size[::-1], colors), 77, np.uint8) if merged is None else merged
+    merged = np.full((*size[::-1], colors), 77, np.uint8) if merged is None or merged is False else merged
 
     def pack(plane):
         return _packed(plane, depth, packing, big)
@@ -234,5 +238,6 @@ def psd(
     header = struct.pack(">4sH6xHIIHH", b"8BPS", 1 + big, merged.shape[2], *merged.shape[:2], depth, mode)
     palette = np.array([range(256), range(255, -1, -1), [9] * 256], np.uint8).tobytes() * (mode == INDEXED)
     resources = b"8BIM\x04\x0f\0\0" + _sized(profile, multiple=2) if profile else b""
+    resources += b"8BIM\x04\x21\0\0" + _sized(version, multiple=2) if version else b""
     picture = pack(np.vstack(np.moveaxis(merged, 2, 0)))
     return header + _sized(palette) + _sized(resources) + _sized(section, long) + picture

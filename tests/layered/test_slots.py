@@ -7,14 +7,16 @@ import pytest
 from PIL import Image
 from scipy.stats import binom
 
-from compositor import Compositor, read_layered
+from compositor import Compositor, LimitExceeded, UnsupportedFeatures, read_layered
+from compositor.layered import import_file
 from compositor.layered.psd.warps import preset_mesh
+from compositor.settings import Settings
 from tests.engine import art
 from tests.engine.art import scene
 from tests.engine.checks import assert_close
 from tests.layered.helpers import assert_shows, drawn, png
 from tests.layered.parts import BACKGROUND, BEHIND, PHOTO, RED, wide_profile
-from tests.layered.photoshop import Enum, Layer, Mask, psd, smart_object
+from tests.layered.photoshop import Enum, Layer, Mask, effects, psd, smart_object, type_layer
 from tests.servers import COMMAND
 
 ORIGINAL = art.smooth(7, 40, 40)
@@ -39,6 +41,39 @@ def custom_warp(points, **more):
 def test_a_slot_shows_its_original_and_not_its_stored_pixels(compositor, inside):
     original = png(ORIGINAL) if inside == "png" else psd(Layer("l", RED), merged=ORIGINAL[..., :3], big=True)
     assert_shows(compositor, mockup(original=original), scene(BEHIND, {"image": ORIGINAL, "corners": QUAD}))
+
+
+def unmerged(*layers, **more):
+    return psd(*layers, size=(40, 40), big=True, merged=False, **more)
+
+
+@pytest.mark.parametrize("nesting", [1, 3])
+def test_a_warped_slot_draws_a_document_that_has_no_merged_picture(compositor, nesting):
+    shade = art.solid((200, 100, 255, 255), 20, 10)
+    original = unmerged(
+        Layer("Your design", ORIGINAL),
+        Layer("shade", shade, x=5, y=9, blend="mul "),
+        Layer("guide", RED, visible=False),
+        Layer("words", shade, type_layer("Hi"), y=30),
+    )
+    for _ in range(nesting - 1):
+        whole = smart_object([(0, 0), (40, 0), (40, 40), (0, 40)])
+        original = unmerged(Layer("inner", RED, whole), files={"art": original})
+    flat = ORIGINAL.copy()
+    flat[9:19, 5:25], flat[30:, :20] = (flat[9:19, 5:25] * (shade / 255)).round(), shade
+    file, expected = (mockup(original=each, warp=preset("Arc", 25)) for each in (original, png(flat)))
+    assert_close(drawn(compositor, file), drawn(compositor, expected))
+    assert [layer["id"] for layer in read_layered(file).scene["layers"]] == ["Background", "Your design"]
+
+
+def test_such_a_document_is_held_to_what_is_drawn_and_to_the_limits(compositor):
+    original = unmerged(Layer("l", ORIGINAL, effects(ebbl={"bvlS": Enum("strokeEmboss")})))
+    assert_shows(compositor, mockup(SQUARE, original), scene(BEHIND, {"image": RED}))
+    with pytest.raises(UnsupportedFeatures, match="stroke emboss"):
+        read_layered(mockup(QUAD, original))
+    original = unmerged(Layer("l", np.zeros((300, 300, 4), np.uint8)))
+    with pytest.raises(LimitExceeded, match="max_decoded_bytes"):
+        import_file(mockup(SQUARE, original), Settings(max_decoded_bytes=4 * 300 * 300 + 8000))
 
 
 def test_other_artwork_lands_in_the_same_place_under_the_same_mask(compositor, tmp_path):

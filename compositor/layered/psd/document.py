@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from psd_tools import PSDImage
@@ -24,6 +24,11 @@ from compositor.util.pixels import Pixels
 _LINKS = (Tag.LINKED_LAYER1, Tag.LINKED_LAYER2, Tag.LINKED_LAYER3, Tag.LINKED_LAYER_EXTERNAL)
 
 
+class Original(NamedTuple):
+    image: bytes
+    size: tuple[int, int]
+
+
 class Document:
     def __init__(self, data: bytes, draft: Draft) -> None:
         self.draft = draft
@@ -35,8 +40,8 @@ class Document:
         self.canvas = Box(0, 0, *self.psd.size)
         self.sized = {"width": self.psd.width, "height": self.psd.height}
         check_whole(self.psd)
-        self.originals: dict[str, tuple[bytes, tuple[int, int]] | None] = {}
-        """The contents of smart objects, as image files with their sizes. Several layers may share one."""
+        self.originals: dict[str, Original | str] = {}
+        """The contents of smart objects, or why they cannot be shown. Several layers may share one."""
         self.tiles: dict[str, bytes | None] = {}
         """The patterns that are used, as image files."""
 

@@ -12,7 +12,11 @@ from compositor.layered.psd.layers import Place, convert_layers
 
 
 def read_psd(data: bytes, draft: Draft) -> Fields:
-    document = Document(data, draft)
+    return scene_of(Document(data, draft))
+
+
+def scene_of(document: Document) -> Fields:
+    draft = document.draft
     document.check_limits()
     if document.layers:
         layers = _layers(document)

@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from psd_tools.constants import Tag
 
-from compositor.assets.formats import open_image, reading
-from compositor.assets.orientation import turned_size
-from compositor.encode.png import encode_png
-from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
 from compositor.layered.draft import Fields
 from compositor.layered.psd.descriptors import Descriptor, as_data, block
-from compositor.layered.psd.document import Document, Subject
+from compositor.layered.psd.document import Subject
 from compositor.layered.psd.filters import blur_of
+from compositor.layered.psd.originals import original_of
 from compositor.layered.psd.warps import Mesh, cylinder_mesh, preset_mesh
 
 Points = NDArray[np.float64]
@@ -38,9 +35,9 @@ def slot_of(subject: Subject) -> Fields | None:
         subject.report("folded or very finely warped smart object")
         return None
 
-    if (original := _original(subject.document, placed["Idnt"].rstrip("\0"))) is None:
+    if isinstance(original := original_of(subject.document, placed["Idnt"].rstrip("\0")), str):
         if mesh is not None or np.abs(corners[0] + corners[2] - corners[1] - corners[3]).max() > 0.5:
-            subject.report("distorted smart object whose original is linked or is not an image")
+            subject.report(f"distorted smart object whose original {original}")
         return None
     image, (width, height) = original
     fields = {"image": image, "width": width, "height": height, "snap": False, "blur": blur}
@@ -60,30 +57,6 @@ def _placement(subject: Subject) -> Descriptor:
         return dict(as_data(data.data))
     old = block(subject.layer, Tag.PLACED_LAYER2, Tag.PLACED_LAYER1)
     return {"Idnt": old.uuid.decode("macroman"), "Trnf": old.transform, "warp": as_data(old.warp)}
-
-
-def _original(document: Document, file_id: str) -> tuple[bytes, tuple[int, int]] | None:
-    if file_id not in document.originals:
-        document.originals[file_id] = _as_image(document, document.embedded.get(file_id, b""))
-    return document.originals[file_id]
-
-
-def _as_image(document: Document, data: bytes) -> tuple[bytes, tuple[int, int]] | None:
-    if data.startswith(b"8BPS"):
-        inner = Document(data, document.draft)
-        has_picture = inner.psd.has_preview() or not len(inner.psd)
-        return (encode_png(inner.merged()), inner.psd.size) if has_picture else None
-    try:
-        reader = open_image(data, document.draft.settings)
-        if reader.vector:  # Only drawing it tells whether it has something that is not drawn.
-            with reading(reader.name):
-                reader.picture((1, 1))
-    except (DamagedFile, LimitExceeded):
-        raise
-    except (UnsupportedFile, InvalidInput):
-        return None
-    document.draft.spend(reader.size[0] * reader.size[1])
-    return data, turned_size(reader.size, reader.orientation)
 
 
 def _bent(warp: Descriptor) -> tuple[Mesh, Fields] | None:
