@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from compositor.assets.formats.zips import open_entry, open_zip
+from compositor.assets.zips import open_entry, open_zip
 from compositor.errors import DamagedFile, LimitExceeded
 from compositor.settings import Settings
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from compositor.assets.color.spaces import LINEAR
 from compositor.assets.formats.reader import Reader
-from compositor.assets.formats.zips import open_entry, open_zip
+from compositor.assets.zips import open_entry, open_zip
 from compositor.errors import InvalidInput, UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.npy import read_header

@@ -1,6 +1,5 @@
 """A workbook's zip archive, whose XML parts are streamed within a budget."""
 
-import io
 import posixpath
 import zlib
 from collections.abc import Collection, Iterator
@@ -10,13 +9,13 @@ from typing import IO, NamedTuple, NoReturn
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import BadZipFile
 
+from compositor.assets.zips import open_entry, open_zip
 from compositor.batch.workbooks.limits import Budget
-from compositor.errors import CompositorError, DamagedFile, LimitExceeded, TooLarge
+from compositor.errors import CompositorError, DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
 from compositor.util.watch import checkpoint
 
-_MAX_PARTS = 100_000
 _MAX_PICTURE_BYTES = 2**26
 _MAX_DEPTH = 100
 # These two are for what is held at once, such as a row.
@@ -41,6 +40,7 @@ def reading(name: str, error_type: type[CompositorError]) -> Iterator[None]:
         yield
     except (
         BadZipFile,
+        UnsupportedFile,
         zlib.error,
         expat.ExpatError,
         OSError,
@@ -57,10 +57,8 @@ def reading(name: str, error_type: type[CompositorError]) -> Iterator[None]:
 
 class Package:
     def __init__(self, data: bytes, budget: Budget) -> None:
-        if data.count(b"PK\1\2") > _MAX_PARTS:  # Each entry of the zip's directory begins so.
-            raise LimitExceeded(f"the workbook has more than {_MAX_PARTS:,} parts")
         self.budget = budget
-        self._archive = ZipFile(io.BytesIO(data))
+        self._archive = open_zip(data)
         self._parts = {part.filename.lower(): part for part in self._archive.infolist()}
 
     def __contains__(self, name: str) -> bool:
@@ -101,10 +99,7 @@ class Package:
     def _open(self, name: str) -> IO[bytes]:
         if name not in self:
             raise ValueError(f"it lacks {name}")
-        part = self._parts[name.lower()]
-        if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile unpacks others without a bound.
-            raise ValueError(f"{name} is not packed with deflate")
-        return self._archive.open(part)
+        return open_entry(self._archive, self._parts[name.lower()])
 
     def _parsed(self, name: str, parser: "_Parser") -> Elements:
         with self._open(name) as part:
