@@ -6,7 +6,6 @@ during a ping it waits out the ping's timeout, and its workers outlive it.
 """
 
 import multiprocessing
-import os
 import signal
 import socket
 import sys
@@ -82,7 +81,7 @@ def _listen(host: str, port: int, settings: Settings) -> socket.socket:
     except OverflowError:
         raise Unavailable(f"cannot listen on port {port}: ports go up to 65535") from None
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        reason = str(error.strerror).partition(" (while attempting")[0]
         raise Unavailable(f"cannot listen on {host} port {port}: {reason}") from None
     # Connections inherit these. The second drops a caller who has stopped reading its answer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -30,7 +30,7 @@ def listening(port):
 class Postgres:
     def __init__(self):
         found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
-        if not found[0]:
+        if not found[0] or os.name != "posix":
             pytest.skip("needs PostgreSQL's initdb")
         self._programs, self._port = Path(found[0]).resolve().parent, free_port()
         self._folder = tempfile.mkdtemp(prefix="postgres-")

@@ -16,6 +16,7 @@ from xxhash import xxh3_128_digest
 from compositor.assets.source import Source, asset_id
 from compositor.errors import Conflict, InvalidInput, MissingFile, TooLarge, UnreachableFile
 from compositor.scene.values import FileLike
+from compositor.util.ctime import ctime_ns
 
 _SECOND_NS = 10**9
 
@@ -113,13 +114,16 @@ def _stamp(path: str | Path) -> Hashable | None:
     """What changes when the file does; None while a write could still fall in the same tick of its clock."""
     try:
         status = os.stat(path)  # noqa: PTH116 (making a Path would take longer than the call)
+        if not status.st_size:
+            return None
+        ctime = ctime_ns(path, status)
     except (OSError, ValueError) as error:
         raise _unopened(path, error) from None
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    changed = max(status.st_mtime_ns, ctime)
     tick = _SECOND_NS // 50 if changed % _SECOND_NS else 2 * _SECOND_NS
-    if not status.st_size or abs(time.time_ns() - changed) < tick:
+    if abs(time.time_ns() - changed) < tick:
         return None
-    return path, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return path, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, ctime
 
 
 def _unchanged(data: bytes, expected_id: str) -> bytes:

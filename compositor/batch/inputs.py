@@ -16,9 +16,10 @@ from compositor.scene.files import files_of, map_overrides
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
+from compositor.util.ctime import ctime_ns
 
-_COARSEST_CLOCK = 2
-"""In seconds, that of FAT."""
+_COARSEST_CLOCK_NS = 2 * 10**9
+"""That of FAT."""
 
 
 class Inputs:
@@ -30,7 +31,7 @@ class Inputs:
         self._known = set[Hashable]()
         self.note([source, *files])
         self._unread, self._ahead = iter(rows), deque[Row]()
-        self._max_bytes, self._start = settings.max_upload_bytes, time.time() - _COARSEST_CLOCK
+        self._max_bytes, self._start = settings.max_upload_bytes, time.time_ns() - _COARSEST_CLOCK_NS
 
     def rows(self) -> Iterator[Row]:
         while row := self._ahead.popleft() if self._ahead else next(self._unread, None):
@@ -62,7 +63,7 @@ class Inputs:
         with suppress(OSError, ValueError):
             if (
                 isinstance(file, Path)
-                and max((status := file.stat()).st_ctime, status.st_mtime) > self._start
+                and max(ctime_ns(file, status := file.stat()), status.st_mtime_ns) > self._start
             ):
                 return read_file(file, self._max_bytes)
         return file
