@@ -190,8 +190,9 @@ def test_svg_text_finds_the_same_fonts(machine, start, tmp_path):
         return start(font_dirs=folder).render({"layers": [{"image": file.encode()}]})
 
     assert sides(drawn("aa")) == [10, 10]
-    with pytest.raises(InvalidInput, match=r"U\+6771.*such as 'Brand'"):
-        drawn("東")
+    assert sides(drawn("a東")) == [10, 20]
+    with pytest.raises(InvalidInput, match=r"U\+732B.*install Noto Sans CJK"):
+        drawn("猫")
 
 
 def test_a_photoshop_text_finds_its_font_and_keeps_it_once_changed(machine, start):

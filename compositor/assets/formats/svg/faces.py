@@ -10,13 +10,7 @@ import uharfbuzz as hb
 from compositor.assets.fonts import BUILT_IN_EMOJI
 from compositor.assets.fonts.faces import nearest, weight_called
 from compositor.assets.fonts.files import open_face
-from compositor.assets.fonts.installed import (
-    InstalledFace,
-    built_in,
-    family_named,
-    installed_fonts,
-    what_to_install,
-)
+from compositor.assets.fonts.installed import InstalledFace, built_in, family_named, installed_fonts
 from compositor.assets.formats.svg.properties import PROPERTIES
 from compositor.assets.formats.svg.tree import data_of
 from compositor.assets.formats.svg.values import Context, Token, function, significant, url_of, word
@@ -56,14 +50,9 @@ class Families:
         emoji = self._face(built_in(BUILT_IN_EMOJI, self._settings))
         return [*nearest(self.faces("sans-serif"), weight, italic, width), emoji]
 
-    def advice_for(self, character: str) -> str:
-        """For the message about a character that a text's fonts lack."""
-        face = installed_fonts(self._settings).having(character, 400, False, None)
-        return (
-            f"name one that has it, such as {face.about.family!r}, or "
-            if face
-            else what_to_install(character)
-        )
+    def having(self, character: str, weight: float, italic: bool, lang: str | None) -> Face | None:
+        face = installed_fonts(self._settings).having(character, weight, italic, lang)
+        return self._face(face) if face else None
 
     def _find(self, family: str) -> list[Face]:
         """A variable font's weight comes from the style here, so it cannot answer to the name of another."""

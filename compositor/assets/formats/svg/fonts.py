@@ -1,5 +1,6 @@
 """Gives each run of text the font that a browser would, and names what no font here can show."""
 
+import unicodedata
 from functools import cache
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement
@@ -8,14 +9,18 @@ import uharfbuzz as hb
 
 from compositor.assets.fonts import is_ignorable, name_character
 from compositor.assets.fonts.faces import nearest
+from compositor.assets.fonts.installed import what_to_install
 from compositor.assets.formats.svg.cascade import Style
 from compositor.assets.formats.svg.faces import Face, Families
 from compositor.assets.formats.svg.instances import Instance, font_file
 from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
+from compositor.assets.formats.svg.tree import XML_SPACE
 from compositor.assets.formats.svg.values import Token, split, tokens_of, word
 from compositor.util.casing import Case, cased
 
 _TO_PATHS = "turn the text into paths"
+_AS_EMOJI = "\ufe0f"
+_OF_EACH_SPAN = ("dominant-baseline", "alignment-baseline", "visibility", "fill", "stroke", XML_SPACE)
 _CASES: dict[str, Case] = {"uppercase": "upper", "lowercase": "lower", "capitalize": "capitalize"}
 _SETTLED = {
     "text-shadow": ("none",), "font-size-adjust": ("none",), "text-orientation": ("mixed",),
@@ -35,6 +40,7 @@ class Fonts:
 
     def __init__(self) -> None:
         self._families: dict[Instance, str] = {}
+        self.instances: dict[str, Instance] = {}
         self._characters = {" "}
         self._unicodes = cache(lambda face: face.unicodes)
 
@@ -43,17 +49,20 @@ class Fonts:
         return bool(self._families)
 
     def files(self) -> list[bytes]:
-        return [font_file(instance, name, self._characters) for instance, name in self._families.items()]
+        characters = self._characters.union(*map(_forms, self._characters))
+        return [font_file(instance, name, characters) for instance, name in self._families.items()]
 
-    def add_text(self, parent: Element, text: str, style: Style, families: Families) -> None:
+    def add_text(
+        self, parent: Element, text: str, style: Style, families: Families, lang: str | None
+    ) -> None:
         """Appends it to `parent`, with a span for each run that needs another font."""
         values = style.values
         for name, settled in _SETTLED.items():
             if values.get(name, settled[0]) not in settled and text.strip():
                 raise not_drawn(f"{name}: {values[name]}", _TO_PATHS)
         if case := _CASES.get(values.get("text-transform", "")):
-            text = cased(text, case, None)
-        self._characters.update(text)
+            text = cased(text, case, lang)
+        self._characters.update(text, unicodedata.normalize("NFC", text))
         names = values.get("font-family", "sans-serif").split("\n")
         wanted = (
             float(values.get("font-weight", 400)),
@@ -69,30 +78,54 @@ class Fonts:
         faces += families.last_resort(*wanted)
         chosen = faces[0]
 
-        def face_for(character: str) -> Face:
+        def face_for(at: int) -> Face:
             nonlocal chosen
-            found = next((face for face in faces if self._has(face, ord(character))), None)
-            if found is None and not character.isspace() and not is_ignorable(character):
-                # No installed font stands in unasked, since resvg can garble a text that mixes fonts.
-                advice = families.advice_for(character) + _TO_PATHS
+            tried = [chosen, *faces] if _is_mark(character := text[at]) else faces
+            if text.startswith(_AS_EMOJI, at + 1):
+                tried = sorted(faces, key=lambda face: not _is_colored(face.open()))
+            found = next((face for face in tried if self._has(face, ord(character))), None)
+            needs_one = not found and not character.isspace() and not is_ignorable(character)
+            if needs_one and not (found := families.having(character, *wanted[:2], lang)):
+                advice = what_to_install(character) + _TO_PATHS
                 raise NotDrawn(f"the SVG file's fonts lack {name_character(character)}: {advice}")
             # A joiner or a variation selector belongs with what it follows.
             chosen = found if found and (character.isascii() or not is_ignorable(character)) else chosen
             return chosen
 
-        for face, run in groupby(text, face_for):
-            family = self._families.setdefault(_instance(face, style), f"font{len(self._families)}")
+        for face, places in groupby(range(len(text)), face_for):
+            run = "".join(text[at] for at in places)
+            instance = _instance(face, style)
+            if face != faces[0] and any(name.endswith("-baseline") for name in values):
+                instance = instance._replace(baselines_of=faces[0].open())
+            family = self._families.setdefault(instance, f"font{len(self._families)}")
+            self.instances[family] = instance
             if parent.attrib.setdefault("font-family", family) != family:
-                baselines = {name: value for name, value in parent.items() if name.endswith("-baseline")}
-                SubElement(parent, "tspan", baselines | {"font-family": family}).text = "".join(run)
+                alike = {name: value for name, value in parent.items() if name in _OF_EACH_SPAN}
+                SubElement(parent, "tspan", alike | {"font-family": family}).text = run
             elif len(parent):
-                parent[-1].tail = (parent[-1].tail or "") + "".join(run)
+                parent[-1].tail = (parent[-1].tail or "") + run
             else:
-                parent.text = (parent.text or "") + "".join(run)
+                parent.text = (parent.text or "") + run
 
     def _has(self, face: Face, code: int) -> bool:
         in_range = not face.ranges or any(code in each for each in face.ranges)
         return in_range and code in self._unicodes(face.open())
+
+
+def _forms(character: str) -> str:
+    """What a shaper may take it apart into, and put together again. Unicode omits the left part of Khmer's vowels."""
+    parts = unicodedata.normalize("NFKD", character) + "\u17c1" * ("\u17be" <= character <= "\u17c5")
+    if not any(map(_is_mark, parts)):  # It would not put Hangul together again.
+        return ""
+    return parts + "".join(unicodedata.normalize("NFC", parts[:end]) for end in range(2, len(parts)))
+
+
+def _is_colored(face: hb.Face) -> bool:
+    return face.has_color_png or face.has_color_paint or face.has_color_layers
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
 
 
 def _is_italic(style: Style) -> bool:

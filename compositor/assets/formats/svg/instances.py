@@ -11,6 +11,9 @@ from fontTools.pens.cu2quPen import Cu2QuPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont, newTable
 from fontTools.ttLib.tables import otTables
+from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
+
+from compositor.assets.fonts.faces import has_cluster
 
 # What Skia does for a browser, where a family has no such face.
 _SLANT, _EMBOLDEN = 0.25, 1 / 28
@@ -22,6 +25,8 @@ class Instance(NamedTuple):
     features: tuple[tuple[str, bool], ...]
     slanted: bool
     emboldened: bool
+    baselines_of: hb.Face | None = None
+    """A browser aligns all of a text by its first font."""
 
 
 def font_file(instance: Instance, family: str, characters: set[str]) -> bytes:
@@ -36,17 +41,36 @@ def font_file(instance: Instance, family: str, characters: set[str]) -> bytes:
         plan.pin_axis_location(instance.face, tag, value)
     subset = plan.subset(instance.face)
     font = TTFont(io.BytesIO(subset.blob.data), recalcTimestamp=False)
+    _claim(font, hb.Font(subset), characters)
     font["name"].names = []
     for name_id in (1, 4, 6):
         font["name"].setName(family, name_id, 3, 1, 0x409)
     if "post" in font:  # A browser does not ask the font.
         font["post"].underlineThickness, font["post"].underlinePosition = subset.upem // 10, -subset.upem // 8
+    if instance.baselines_of and "OS/2" in font:
+        first, metrics = hb.Font(instance.baselines_of), font["OS/2"]
+        first.scale = subset.upem, subset.upem
+        ascent, descent, _ = first.get_font_extents("ltr")
+        font["hhea"].ascent, font["hhea"].descent = metrics.sTypoAscender, metrics.sTypoDescender = (
+            ascent,
+            descent,
+        )
+        metrics.sxHeight = first.get_metric_position_with_fallback(hb.OTMetricsTag.X_HEIGHT)
     if "GSUB" in font:
         _require(font["GSUB"].table, {tag for tag, is_on in instance.features if is_on})
     if (instance.slanted or instance.emboldened) and not {"COLR", "CBDT", "sbix"} & set(font.keys()):
         _redraw(font, subset, instance)
     font.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _claim(font: TTFont, shaper: hb.Font, characters: set[str]) -> None:
+    """resvg takes a span's font to the text around it too, and swaps it for another if it lacks a character there."""
+    table = CmapSubtable.newSubtable(12)
+    table.platformID, table.platEncID, table.language = 3, 10, 0
+    claimed = [ord(each) for each in characters if not has_cluster(shaper, each)]
+    table.cmap = dict.fromkeys(claimed, "glyph65534") | (font.getBestCmap() or {})
+    font["cmap"].tables = [table, *(each for each in font["cmap"].tables if each.format == 14)]
 
 
 def _number(tag: str) -> int:

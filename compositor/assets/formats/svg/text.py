@@ -1,17 +1,21 @@
 """A `text` element and its spans."""
 
+import re
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from compositor.assets.formats.svg.cascade import Style
+from compositor.assets.formats.svg.chunks import is_placed_singly, keep_glyphs
 from compositor.assets.formats.svg.faces import Families
 from compositor.assets.formats.svg.fonts import Fonts
 from compositor.assets.formats.svg.foreign import is_offered
 from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
 from compositor.assets.formats.svg.nodes import SHAPES
 from compositor.assets.formats.svg.rewrite import Rewriter
-from compositor.assets.formats.svg.tree import link_of, numbers_in
+from compositor.assets.formats.svg.tree import XML_SPACE, link_of
 
 _RIGHT_TO_LEFT = "\u202b"
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _MIRRORED = {"start": "end", "end": "start", "middle": "middle"}
 
 
@@ -20,14 +24,13 @@ def set_text(
 ) -> None:
     def add(text: str | None) -> None:
         try:
-            fonts.add_text(written, text or "", style, families)
+            fonts.add_text(written, text or "", style, families, _language(element, rewriter))
         except NotDrawn:
-            paints = written.get("fill"), written.get("stroke", "none")
-            if written.get("visibility", "visible") == "visible" and paints != ("none", "none"):
+            if _shows(written):
                 raise
 
     if style.values.get("direction") == "rtl":  # resvg takes all text for left to right, but heeds this mark.
-        if any(len(numbers_in(element.get(name, ""))) > 1 for name in ("x", "y", "dx", "dy", "rotate")):
+        if is_placed_singly(element):
             raise not_drawn(
                 "direction: rtl on characters that are placed one by one", "turn the text into paths"
             )
@@ -47,3 +50,42 @@ def set_text(
         add(child.tail)
     if "textLength" in written.attrib and len(written):
         raise not_drawn("textLength over several spans", "turn the text into paths")
+    if element.tag == "text":
+        _collapse_spaces(written)
+        if any(map(_shows, written.iter())):
+            keep_glyphs(written, fonts.instances)
+
+
+def _shows(written: Element) -> bool:
+    paints = written.get("fill"), written.get("stroke", "none")
+    return written.get("visibility", "visible") == "visible" and paints != ("none", "none")
+
+
+def _collapse_spaces(text: Element) -> None:
+    """resvg would also drop some that lie at the edge of a span."""
+
+    def pieces(element: Element) -> Iterator[tuple[Element, str, bool]]:
+        is_kept, element.attrib[XML_SPACE] = element.get(XML_SPACE) == "preserve", "preserve"
+        yield element, "text", is_kept
+        for child in element:
+            yield from pieces(child)
+            yield child, "tail", is_kept
+
+    before, last = " ", (text, "text", True)
+    for element, place, is_kept in pieces(text):
+        words = re.sub(r"[\t\r\n]", " ", getattr(element, place) or "")
+        if not is_kept:
+            words = re.sub(f"(^{_RIGHT_TO_LEFT}?) +", r"\1", words) if before == " " else words
+            words = re.sub(" +", " ", words)
+        setattr(element, place, words)
+        if words.strip(_RIGHT_TO_LEFT):
+            before, last = words[-1], (element, place, is_kept)
+    element, place, is_kept = last
+    if not is_kept:
+        setattr(element, place, getattr(element, place).removesuffix(" "))
+
+
+def _language(element: Element | None, rewriter: Rewriter) -> str | None:
+    while element is not None and not {_XML_LANG, "lang"} & element.attrib.keys():
+        element = rewriter._parents.get(element)
+    return None if element is None else element.get(_XML_LANG, element.get("lang"))
