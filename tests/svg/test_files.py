@@ -117,8 +117,8 @@ def test_text_is_set_in_the_built_in_font():
     assert ink("").sum() > 50_000
     assert (ink('font-family="Missing, sans-serif"') == ink("")).all()
     assert ink('font-weight="bold"').sum() > 1.2 * ink("").sum()
-    with pytest.raises(InvalidInput, match=r"U\+732B"):
-        ink("", "猫")
+    with pytest.raises(InvalidInput, match=r"U\+10FFFD"):
+        ink("", "\U0010fffd")
 
 
 def test_html_text_is_refused_unless_it_has_a_stand_in():

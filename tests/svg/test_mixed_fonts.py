@@ -18,7 +18,10 @@ MIXED = {
     "right to left": (ARABIC, "مرحبا Hello بالسلام!", 'x="390" direction="rtl"'),
     "centred": (ARABIC, "\n  Hello  سلام\n", 'x="200" text-anchor="middle"'),
     "spaced": (CJK, "Tokyo 東京", 'x="9" letter-spacing="4"'),
-    "lines": (ARABIC, '\n <tspan x="9" y="30">a مرحبا</tspan>\n <tspan x="9" dy="35"> b <tspan fill="red">لا</tspan></tspan>'),
+    "lines": (
+        ARABIC,
+        '\n <tspan x="9" y="30">a مرحبا</tspan>\n <tspan x="9" dy="35"> b <tspan fill="red">لا</tspan></tspan>',
+    ),
     "on a path": (ARABIC, '<textPath href="#line">Hello سلام</textPath>', ""),
     "Hebrew with points": ("Noto Serif, Noto Sans Hebrew", "Peace שָׁלוֹם now"),
     "Devanagari": ("Noto Serif, Noto Sans Devanagari", "Hello नमस्ते किताब"),
@@ -36,11 +39,20 @@ MIXED = {
     "signs as emoji": (EMOJI, "Top 1️⃣ ❤️ now"),
     "right to left in spans": (ARABIC, "<tspan>سلام</tspan><tspan> Hello</tspan>", 'x="390" direction="rtl"'),
     "kept spaces": (CJK, "  東京  a  東京", 'x="9" xml:space="preserve"'),
+    "bold Arabic": (ARABIC, 'سلام <tspan font-weight="bold">مُحَمَّد</tspan>'),
     "Tamil": ("Noto Serif, Noto Sans Tamil", "Hi கொடு"),
-    "spaces at the edges of spans": ("Noto Serif", ' a<tspan fill="red"> b </tspan> c<tspan> <tspan>d </tspan></tspan> ', 'x="390" text-anchor="end"'),
-    "centred lines": ("Noto Serif", '\n <tspan x="200" y="30">one</tspan>\n <tspan x="200" dy="35">two</tspan>\n', 'text-anchor="middle"'),
+    "spaces at the edges of spans": (
+        "Noto Serif",
+        ' a<tspan fill="red"> b </tspan> c<tspan> <tspan>d </tspan></tspan> ',
+        'x="390" text-anchor="end"',
+    ),
+    "centred lines": (
+        "Noto Serif",
+        '\n <tspan x="200" y="30">one</tspan>\n <tspan x="200" dy="35">two</tspan>\n',
+        'text-anchor="middle"',
+    ),
     "placed one by one": ("Noto Serif", 'f<tspan font-weight="bold">it</tspan>', 'x="9 40 80"'),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -66,7 +78,7 @@ def test_each_part_is_set_in_its_font(as_chromium, name):
     "text",
     [
         (f"{ARABIC}, Noto Sans Devanagari", "سلام नमस्ते"),
-        (ARABIC, 'سلام <tspan font-weight="bold">مُحَمَّد</tspan>'),
+        (ARABIC, 'مُحَمَّد <tspan font-weight="bold">مُحَمَّد</tspan>'),
         (ARABIC, "Hello سلام", 'x="9" dx="0 4 4"'),
         ("Noto Serif", 'f<tspan font-weight="bold">ine</tspan>'),
     ],

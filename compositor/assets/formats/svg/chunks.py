@@ -1,7 +1,7 @@
 """Sees to it that resvg can set a text that mixes fonts or scripts.
 
 It shapes a whole chunk (text up to the next `x` or `y`) in the first span's font, with one script for each direction.
-Then it swaps in each later span's glyphs one for one, which garbles a ligature, or a letter of several glyphs.
+Then it swaps in each later span's glyphs one for one, which garbles a ligature or a letter of several glyphs.
 """
 
 import unicodedata
@@ -17,6 +17,7 @@ from compositor.assets.formats.svg.instances import Instance
 from compositor.assets.formats.svg.limits import not_drawn
 from compositor.assets.formats.svg.tree import numbers_in
 
+RIGHT_TO_LEFT = "\u202b"
 _NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
 _HEBREW = "\u0590"
 """The scripts before it in Unicode can be shaped as any other."""
@@ -30,10 +31,11 @@ class _Character(NamedTuple):
 
 
 def keep_glyphs(text: Element, instances: dict[str, Instance]) -> None:
-    """Where it helps, an unseen first span makes the font and script with such glyphs the ones that resvg starts from."""
+    """Puts an unseen span first, in the font and script that would be garbled. If that fails, it refuses."""
     characters: list[_Character] = []
     # A direction mark may have no font.
     _collect(text, characters, next(filter(None, (each.get("font-family") for each in text.iter())), ""))
+    counts_characters = any(map(is_placed_singly, text.iter()))
     starts = [at for at, each in enumerate(characters) if each.starts is not None or not at]
     for start, end in pairwise([*starts, len(characters)]):
         chunk = characters[start:end]
@@ -41,8 +43,8 @@ def keep_glyphs(text: Element, instances: dict[str, Instance]) -> None:
             continue
         letter = garbled.text * (unicodedata.bidirectional(garbled.text) == "L")
         lead = [_Character(each, garbled.family, None) for each in f"{letter}\u200b"]
-        if any(map(is_placed_singly, text.iter())) or _garbled(lead + chunk, instances):
-            words = "".join(each.text for each in chunk).strip()[:40]
+        if counts_characters or _garbled(lead + chunk, instances):
+            words = "".join(each.text for each in chunk).strip(f" {RIGHT_TO_LEFT}")[:40]
             raise not_drawn(
                 f"a mixture of fonts or scripts in {words!r}",
                 "give each part a text element of its own, or turn the text into paths",
@@ -103,11 +105,12 @@ def _clusters(
     last = next((each for each in scripts if each not in _NO_SCRIPT), "Latn")
     parts = [part_by(last := last if each in _NO_SCRIPT else each) for each in scripts]
     font, start, glyphs = hb.Font(instance.face), 0, dict[int, list[tuple[int, int, int]]]()
-    embedded = text.find("\u202b")  # Where `direction: rtl` starts, so does another run.
+    embedded = text.find(RIGHT_TO_LEFT)  # Where `direction: rtl` starts, so does another run.
     for _, part in groupby(enumerate(parts), lambda each: (each[0] < embedded, each[1])):
         buffer, length = hb.Buffer(), len(list(part))
         buffer.add_str(text[start : start + length])
         buffer.guess_segment_properties()
+        buffer.invisible_glyph = 1  # Or a font with no space would lose direction marks.
         hb.shape(font, buffer, dict(instance.features))
         for glyph, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
             glyphs.setdefault(start + glyph.cluster, []).append(

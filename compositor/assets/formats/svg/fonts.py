@@ -113,7 +113,7 @@ class Fonts:
 
 
 def _forms(character: str) -> str:
-    """What a shaper may take it apart into, and put together again. Unicode omits the left part of Khmer's vowels."""
+    """What a shaper may take it apart into, and put together again. It also splits some Khmer vowels."""
     parts = unicodedata.normalize("NFKD", character) + "\u17c1" * ("\u17be" <= character <= "\u17c5")
     if not any(map(_is_mark, parts)):  # It would not put Hangul together again.
         return ""
@@ -121,7 +121,7 @@ def _forms(character: str) -> str:
 
 
 def _is_colored(face: hb.Face) -> bool:
-    return face.has_color_png or face.has_color_paint or face.has_color_layers
+    return any((face.has_color_png, face.has_color_paint, face.has_color_layers))
 
 
 def _is_mark(character: str) -> bool:

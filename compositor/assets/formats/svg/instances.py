@@ -51,10 +51,8 @@ def font_file(instance: Instance, family: str, characters: set[str]) -> bytes:
         first, metrics = hb.Font(instance.baselines_of), font["OS/2"]
         first.scale = subset.upem, subset.upem
         ascent, descent, _ = first.get_font_extents("ltr")
-        font["hhea"].ascent, font["hhea"].descent = metrics.sTypoAscender, metrics.sTypoDescender = (
-            ascent,
-            descent,
-        )
+        font["hhea"].ascent = metrics.sTypoAscender = ascent
+        font["hhea"].descent = metrics.sTypoDescender = descent
         metrics.sxHeight = first.get_metric_position_with_fallback(hb.OTMetricsTag.X_HEIGHT)
     if "GSUB" in font:
         _require(font["GSUB"].table, {tag for tag, is_on in instance.features if is_on})
@@ -65,7 +63,7 @@ def font_file(instance: Instance, family: str, characters: set[str]) -> bytes:
 
 
 def _claim(font: TTFont, shaper: hb.Font, characters: set[str]) -> None:
-    """resvg takes a span's font to the text around it too, and swaps it for another if it lacks a character there."""
+    """resvg swaps a span's font if it lacks a character of the text around it, so each gets a dummy glyph."""
     table = CmapSubtable.newSubtable(12)
     table.platformID, table.platEncID, table.language = 3, 10, 0
     claimed = [ord(each) for each in characters if not has_cluster(shaper, each)]

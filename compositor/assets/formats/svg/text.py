@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from compositor.assets.formats.svg.cascade import Style
-from compositor.assets.formats.svg.chunks import is_placed_singly, keep_glyphs
+from compositor.assets.formats.svg.chunks import RIGHT_TO_LEFT, is_placed_singly, keep_glyphs
 from compositor.assets.formats.svg.faces import Families
 from compositor.assets.formats.svg.fonts import Fonts
 from compositor.assets.formats.svg.foreign import is_offered
@@ -14,7 +14,6 @@ from compositor.assets.formats.svg.nodes import SHAPES
 from compositor.assets.formats.svg.rewrite import Rewriter
 from compositor.assets.formats.svg.tree import XML_SPACE, link_of
 
-_RIGHT_TO_LEFT = "\u202b"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _MIRRORED = {"start": "end", "end": "start", "middle": "middle"}
 
@@ -35,7 +34,7 @@ def set_text(
                 "direction: rtl on characters that are placed one by one", "turn the text into paths"
             )
         written.set("text-anchor", _MIRRORED[written.get("text-anchor", "start")])
-        written.text = _RIGHT_TO_LEFT * (element.tag == "text" or "x" in element.attrib)
+        written.text = RIGHT_TO_LEFT * (element.tag == "text" or "x" in element.attrib)
     add(element.text)
     for child in element:
         if child.tag in ("tspan", "a", "textPath") and is_offered(child):
@@ -52,8 +51,12 @@ def set_text(
         raise not_drawn("textLength over several spans", "turn the text into paths")
     if element.tag == "text":
         _collapse_spaces(written)
-        if any(map(_shows, written.iter())):
+        try:
             keep_glyphs(written, fonts.instances)
+        except NotDrawn:
+            if any(map(_shows, written.iter())):
+                raise
+            written.text, written[:] = None, []  # resvg may panic over it, seen or not.
 
 
 def _shows(written: Element) -> bool:
@@ -75,10 +78,10 @@ def _collapse_spaces(text: Element) -> None:
     for element, place, is_kept in pieces(text):
         words = re.sub(r"[\t\r\n]", " ", getattr(element, place) or "")
         if not is_kept:
-            words = re.sub(f"(^{_RIGHT_TO_LEFT}?) +", r"\1", words) if before == " " else words
+            words = re.sub(f"(^{RIGHT_TO_LEFT}?) +", r"\1", words) if before == " " else words
             words = re.sub(" +", " ", words)
         setattr(element, place, words)
-        if words.strip(_RIGHT_TO_LEFT):
+        if words.strip(RIGHT_TO_LEFT):
             before, last = words[-1], (element, place, is_kept)
     element, place, is_kept = last
     if not is_kept:
