@@ -36,8 +36,8 @@ class Rewriter:
         self._cascade, self._set_text = cascade, set_text
         self._root = root
         self._by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
-        self._parents = {child: parent for parent in root.iter() for child in parent}
-        self._animated = foreign.animated(self._parents, self._by_id)
+        self.parents = {child: parent for parent in root.iter() for child in parent}
+        self._animated = foreign.animated(self.parents, self._by_id)
         self._ids: dict[Element, str] = {}
         self._instances: dict[Hashable, tuple[str, Node]] = {}
         self._patterns: set[str] = set()
@@ -229,7 +229,7 @@ class Rewriter:
         return self._ids[element]
 
     def _style_in_place(self, element: Element) -> Style:
-        if (parent := self._parents.get(element)) is None:
+        if (parent := self.parents.get(element)) is None:
             return self.style_of(element, self._cascade.initial, even_hidden=True)
         around = self._style_in_place(parent)
         if parent.tag == "svg" and (box := view_box(parent)):

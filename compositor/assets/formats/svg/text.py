@@ -90,5 +90,5 @@ def _collapse_spaces(text: Element) -> None:
 
 def _language(element: Element | None, rewriter: Rewriter) -> str | None:
     while element is not None and not {_XML_LANG, "lang"} & element.attrib.keys():
-        element = rewriter._parents.get(element)
+        element = rewriter.parents.get(element)
     return None if element is None else element.get(_XML_LANG, element.get("lang"))
