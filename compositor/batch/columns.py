@@ -60,7 +60,7 @@ class Columns:
         except InvalidInput:
             return Relevance.MISSPELT
         if target is None:
-            return Relevance.NAME if _folded(title) in self._in_name else Relevance.NONE
+            return Relevance.FILE if _folded(title) in self._in_name else Relevance.NONE
         return Relevance.NAME if _folded(title) in self._alike else Relevance.FIELD
 
     def taking(self, kind: type, titles: Iterable[str]) -> set[int]:

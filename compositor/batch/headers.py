@@ -17,8 +17,10 @@ class Relevance(IntEnum):
     NONE = 0
     MISSPELT = 1
     NAME = 2
-    """A layer's id alone, or `file`. Any cell may happen to hold that."""
-    FIELD = 3
+    """A layer's id alone. Any cell may happen to hold that."""
+    FILE = 3
+    """A column that names the picture."""
+    FIELD = 4
 
 
 class Line(NamedTuple):
@@ -40,9 +42,9 @@ def top_lines(rows: Iterable[tuple[int, list[str]]], relevance: Callable[[str], 
 
 
 def first_header(lines: Sequence[Line]) -> Line:
-    """Of no cells, if there is none. A lone cell right above a likelier header is a title."""
+    """Of no cells, if there is none. A row right above a likelier header is a title."""
     for line, below in zip(lines, [*lines[1:], None], strict=False):
-        if line.score and not (len(line.relevances) == 1 and below and _rivals(below, line)):
+        if line.score and not (below and _rivals(below, line)):
             return line
     return Line(0, [], [])
 
@@ -52,13 +54,13 @@ def check_header(header: Line, lines: Sequence[Line]) -> None:
     if len(header.cells) > _MAX_COLUMNS:
         raise LimitExceeded(f"the table has more than {_MAX_COLUMNS:,} columns")
     advice = "remove the rows above the header, and write one of its columns in full, as in title.text"
-    for line in lines:
-        if line.number > header.number and _rivals(line, header):
+    below = sorted(line for line in lines if line.number > header.number)
+    for line in below:
+        if _rivals(line, header) or (line.number == below[0].number and _is_set_apart(line, header)):
             raise InvalidInput(f"row {header.number} or row {line.number} could be the header: {advice}")
-    if header.score == Relevance.NAME:
+    if header.score in (Relevance.NAME, Relevance.FILE):
         widths = {line.number: len(line.relevances) for line in lines}
-        width = len(header.relevances)
-        if all(widths.get(header.number - up) == width for up in ((1, 2) if width == 1 else (1,))):
+        if all(widths.get(header.number - up) == len(header.relevances) for up in (1, 2)):
             raise InvalidInput(
                 f"row {header.number} is the first that names a layer, but looks like those above it: {advice}"
             )
@@ -68,4 +70,11 @@ def _rivals(later: Line, first: Line) -> bool:
     """Whether it is unlike any row that `first` could have below it."""
     if later.score <= first.score or Relevance.FIELD in first.relevances:
         return False
-    return Relevance.FIELD in later.relevances or len(later.relevances) > len(first.relevances)
+    is_surer = max(later.relevances) > max(Relevance.NAME, *first.relevances)
+    return is_surer or len(later.relevances) > len(first.relevances)
+
+
+def _is_set_apart(following: Line, first: Line) -> bool:
+    """Whether it has as good a claim, and follows an empty row as a header follows its title."""
+    has_claim = following.score >= first.score == Relevance.NAME and following.cells != first.cells
+    return has_claim and following.number > first.number + 1

@@ -193,6 +193,10 @@ def test_what_cannot_be_read_for_sure_is_refused(read, table, message):
         ("title\na\ntitle,photo\nb", ["a", "title,photo", "b"]),
         ("title.text,note\na,x\ntitle.text,photo.x", ["a", "title.text"]),
         (",title\n,a\n,title", ["a", "title"]),
+        ("Title,Spring,2024\nfile,title,note\na,Mug,9", ["Mug"]),
+        ("Goods,Photo,Photo\nfile,title,note\na,Mug,9", ["Mug"]),
+        ("title,note\n\na,x", ["a"]),
+        ("Exported by,Ann\nsku,title\n1,Mug", ["Mug"]),
     ],
 )
 def test_the_first_header_is_the_header(read, table, texts):
@@ -205,6 +209,8 @@ def test_the_first_header_is_the_header(read, table, texts):
         ("Title,May\nBy,Ann\ntitle.text,photo.x\na,1", "row 1 or row 3 could be the header"),
         ("Title\nMay\ntitle,photo\nb,b.png", "row 1 or row 3 could be the header"),
         ("name,kind\na,x\nb,Title\nc,x", "row 3 is the first that names a layer"),
+        ("Title,Spring sale\n\nsku,title\n1,Mug", "row 1 or row 3 could be the header"),
+        ("sku,title\n1,Mug\nfile,title\nb,Cup", "row 1 or row 3 could be the header"),
         ("name\na\nTitle\nb", "row 3 is the first that names a layer"),
         ("titel.text,note\na,x\nb,Title\nc,x", "did you mean 'title'"),
     ],

@@ -44,6 +44,8 @@ def shown(data, locale="en-US"):
         ((date(2024, 3, 5), "d mmm yyyy"), "5 Mar 2024"),
         ((time(14, 5), "h:mm AM/PM"), "2:05 PM"),
         ((timedelta(hours=37, minutes=5), "[h]:mm"), "37:05"),
+        ((1.25, "0.0 kg"), "1.3 kg"),
+        ((9.5, "0.00 EUR"), "9.50 EUR"),
         ((5_000_000, "[h]:mm"), "120000000:00"),
         ((-0.0625, "[h]:mm"), "-1:30"),
         ((1.5, 'd" days "h:mm'), "1 days 12:00"),

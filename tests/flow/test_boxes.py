@@ -274,3 +274,10 @@ def test_a_polygon_is_scaled_with_the_box_that_it_asked_for(compositor, fields, 
         return RED | {"shape": points, "width": width, "height": height}
 
     assert_same(compositor, scene(parent | {"layers": [kite(60, 40) | fields]}), scene(kite(*size)))
+
+
+@pytest.mark.parametrize("fields", [{"width": "50%"}, {"grow": 1, "max_width": 30}])
+def test_a_polygon_that_asks_for_no_pixels_is_shrunk_into_its_place_in_a_row(compositor, fields):
+    large = RED | {"shape": [(50, 0), (100, 100), (0, 100)]} | fields
+    small = RED | {"shape": [(15, 0), (30, 20), (0, 20)], "width": 30, "height": 20}
+    assert_same(compositor, scene(ROW | {"width": 60, "height": 20, "layers": [large]}), scene(small))

@@ -114,6 +114,8 @@ def _is_date(tokens: Section) -> bool:
             )
         elif token[0] == "[":
             is_known = any(each.fullmatch(token) for each in (_TIME, _CONDITION, _COLOR))
+        elif token.lower() in ("b", "e", "g") and not is_date and _PLACES.keys() & tokens:
+            is_known = True  # A unit's letter, as in `0.0 kg`.
         else:
             is_known = not _UNKNOWN.fullmatch(token) and (is_date or token not in _NOON)
         if not is_known:

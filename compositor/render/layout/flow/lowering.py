@@ -14,10 +14,11 @@ from compositor.render.layout.flow.leaves import PictureBox, TextBox
 from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
 from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
-from compositor.scene.boxes import BOX_FIELDS, has_percentages, states_size
+from compositor.scene.boxes import BOX_FIELDS, can_flow, has_percentages, states_size
 from compositor.scene.canvas import sizing_layer
 from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.tree import given_fields
+from compositor.scene.values import Point
 
 _LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
 _CLEARED = {name: DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
@@ -100,7 +101,9 @@ def _children(group: GroupBox, frame: Frame, memory: Memory | None = None) -> li
         key = id(layer), own or frame
         now[key] = before.get(key) or (
             layer,
-            _lowered(group.child(layer), own, frame) if own else _passed(layer, group.files, frame),
+            _lowered(group.child(layer), own, frame, bool(group.layer.layout and can_flow(layer)))
+            if own
+            else _passed(layer, group.files, frame),
         )
     if memory:
         memory.lowered = now
@@ -126,7 +129,7 @@ def _passed(layer: Layer, files: Files, frame: Frame) -> Layer:
     return layer.model_copy(update={"layers": _children(GroupBox(layer, files, (False, False)), inner)})
 
 
-def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
+def _lowered(box: Box, frame: Frame, parent: Frame, flows: bool) -> Layer:
     layer = box.layer
     if layer.is_boundless and not _needs_frame(layer):
         return layer
@@ -149,11 +152,7 @@ def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
     elif isinstance(box, PictureBox) and layer.qr is None and _is_distorted(box, frame):
         changes["fit"] = "contain"
     if isinstance(layer.shape, list):
-        # Its points are in the box that it asked for.
-        across, down = (
-            side / (box.given(axis, NO_ROOM) or side) for axis, side in enumerate((width, height))
-        )
-        changes["shape"] = [(x * across, y * down) for x, y in layer.shape]
+        changes["shape"] = _scaled_polygon(layer.shape, box, (width, height), flows)
     if layer.warp and layer.warp.cylinder:
         changes["warp"] = wrapped(layer.warp.cylinder, width, height)
     if layer.corners:
@@ -164,6 +163,13 @@ def _lowered(box: Box, frame: Frame, parent: Frame) -> Layer:
     return layer.model_copy(
         update={name: value for name, value in changes.items() if value is not getattr(layer, name)}
     )
+
+
+def _scaled_polygon(points: list[Point], box: Box, size: Point, flows: bool) -> list[Point]:
+    """Its points are in the box that it asked for. Where it asked for no pixels, a row or column only shrinks it."""
+    reach = [max(size[axis], *(point[axis] for point in points)) if flows else size[axis] for axis in (0, 1)]
+    across, down = (size[axis] / (box.given(axis, NO_ROOM) or reach[axis]) for axis in (0, 1))
+    return [(x * across, y * down) for x, y in points]
 
 
 def _text_box(box: TextBox, frame: Frame) -> dict[str, Any]:
