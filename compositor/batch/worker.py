@@ -1,6 +1,6 @@
 """Draws one job into a hidden file, to which the batch then gives its name."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from functools import lru_cache
@@ -65,6 +65,10 @@ class Worker:
             return Failed(failure, not is_as_before and _is_own(error, job, recipe.scene))
         partial = write_partial(recipe.folder / job.file_name, [data])
         return Drawn(job.row, job.file_name, partial, content_of([data]), made_from, annotations)
+
+    def draw(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """Neighbouring jobs take less time together than apart."""
+        return list(map(self, jobs))
 
     def close(self) -> None:
         self.downloads.close()
