@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from compositor.api.helpers.pool import Pool
+from compositor.api.helpers.balancer import Balancer
 from compositor.api.queue import Queue
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
@@ -14,7 +14,7 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 
 
 
 class Metrics(Collector):
-    def __init__(self, service: Service, queue: Queue, helpers: Pool, restarts: int) -> None:
+    def __init__(self, service: Service, queue: Queue, helpers: Balancer, restarts: int) -> None:
         self.registry = registry = CollectorRegistry()
         self._engine, self._queue, self._helpers, self._restarts = service.engine, queue, helpers, restarts
         self._requests = Counter(
@@ -44,13 +44,13 @@ class Metrics(Collector):
         yield jobs
         yield GaugeMetricFamily("compositor_queue_bytes", "Bodies in hand.", self._queue.bytes_held)
         yield GaugeMetricFamily(
-            "compositor_processes", "The worker and its helpers.", 1 + len(self._helpers.ready)
+            "compositor_processes", "The worker and its helpers.", 1 + len(self._helpers.pool.ready)
         )
-        used, hits, misses, textures = self._helpers.caches()
-        yield GaugeMetricFamily("compositor_image_cache_bytes", "Decoded images.", used)
-        yield CounterMetricFamily("compositor_image_cache_hits", "Look-ups that hit.", hits)
-        yield CounterMetricFamily("compositor_image_cache_misses", "Look-ups that missed.", misses)
-        yield GaugeMetricFamily("compositor_texture_bytes", "Textures kept.", textures)
+        caches = self._helpers.caches()
+        yield GaugeMetricFamily("compositor_image_cache_bytes", "Decoded images.", caches["image_bytes"])
+        yield CounterMetricFamily("compositor_image_cache_hits", "Look-ups that hit.", caches["hits"])
+        yield CounterMetricFamily("compositor_image_cache_misses", "Look-ups that missed.", caches["misses"])
+        yield GaugeMetricFamily("compositor_texture_bytes", "Textures kept.", caches["texture_bytes"])
         yield CounterMetricFamily("compositor_restarts", "Workers replaced.", self._restarts)
         adapter = {name: str(value) for name, value in self._engine.adapter()}
         yield InfoMetricFamily("compositor_adapter", "What it draws on.", adapter)

@@ -38,13 +38,14 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
             """A hung driver or codec reaches no checkpoint. This timer fires even if it holds the GIL."""
             left = settings.request_timeout + settings.stuck_timeout - app.state.queue.longest_turn()
             faulthandler.dump_traceback_later(max(left, 0.001), exit=True)
+            app.state.helpers.tidy()
 
         async def run() -> None:
             current_default_thread_limiter().total_tokens = math.inf  # The queue bounds the threads.
             try:
                 await uvicorn.Server(config).serve([listener])
             finally:
-                await app.state.helpers.close()
+                app.state.helpers.pool.close()
 
         config = uvicorn.Config(
             app,

@@ -1,88 +1,67 @@
-"""What runs in a helper."""
+"""What runs in one of the service's helpers."""
 
 import asyncio
 import faulthandler
 import gc
 import math
-import os
-import signal
-import socket
-from contextlib import suppress
+import threading
+from collections import Counter
 from typing import NoReturn
 
 from anyio.to_thread import current_default_thread_limiter
-from compositor.api.helpers.caches import CacheFigures
-from compositor.api.helpers.messages import Answer, Job, read, write
 from compositor.api.logs import start_logging
 from compositor.api.routing import routed_app
-from starlette.types import ASGIApp, Message
+from starlette.types import ASGIApp, Message, Scope
 
-from compositor.errors import Busy, Unreadable
+from compositor.errors import Busy
 from compositor.service import Service
 from compositor.settings import Settings
-from compositor.util.bands import occupying
 from compositor.util.turns import stepping_aside
-from compositor.util.watch import Watch, watched
+from compositor.util.watch import stage_seconds
 
 
-def help_out(settings: Settings, link: socket.socket) -> NoReturn:
-    """Until the worker closes the link, or dies."""
-    start_logging(settings.log_level)
-    faulthandler.enable()
-    for kind in (signal.SIGINT, signal.SIGTERM):  # A terminal sends them to all, and requests must finish.
-        signal.signal(kind, signal.SIG_IGN)
-    service = Service(settings)
-    service.warm_up()
-    app = routed_app(service)
-    gc.freeze()
-    asyncio.run(_serve(service, app, link))
+def cache_figures(service: Service) -> Counter[str]:
+    """Of one process. The metrics add them up."""
+    figures = Counter(texture_bytes=service.engine.texture_bytes)
+    for cache in service.engine.library.caches:
+        figures.update(image_bytes=cache.bytes_used, hits=cache.hits, misses=cache.misses)
+    return figures
 
 
-async def _serve(service: Service, app: ASGIApp, link: socket.socket) -> NoReturn:
-    current_default_thread_limiter().total_tokens = math.inf  # The worker's queue bounds the threads.
-    reader, writer = await asyncio.open_connection(sock=link)
-    wanted, deletions = set[int](), 0
+class Routes:
+    """A helper's role."""
 
-    async def answer(number: int, job: Job) -> None:
-        def check() -> None:
-            if number not in wanted:
-                raise Unreadable("the request is called off")
+    def __init__(self, settings: Settings) -> None:
+        start_logging(settings.log_level)
+        faulthandler.enable()
+        self._service, self._deleted, self._loop = Service(settings), 0, asyncio.new_event_loop()
+        self._service.warm_up()
+        self._app = routed_app(self._service)
+        gc.freeze()
+        threading.Thread(target=self._loop.run_until_complete, args=[_heartbeat(settings)]).start()
 
-        with watched(Watch(check)) as watch, occupying(job.occupied_cores):
-            start, body = await _response(app, job)
-        route = {name: job.scope[name] for name in ("endpoint", "path_params") if name in job.scope}
-        wanted.discard(number)
-        caches = CacheFigures.of(service)
-        write(writer, number, Answer(start, body, watch.seconds, route, job.scope.get("error"), caches))
-
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_heartbeat(service.settings))
-        write(writer, 0, None)
-        with suppress(EOFError, OSError):
-            while True:
-                number, job = await read(reader)
-                if job is None:
-                    wanted.discard(number)
-                    continue
-                if job.deletions != deletions:
-                    deletions = job.deletions
-                    service.assets.forget_uses()
-                wanted.add(number)
-                tasks.create_task(answer(number, job))
-        os._exit(0)
+    def __call__(self, scope: Scope, body: bytes, deleted: int) -> tuple[list[Message], Scope, Counter[str]]:
+        """Gives the response and what the log needs of the scope. The worker has `deleted` so many assets."""
+        if deleted != self._deleted:
+            self._service.assets.forget_uses()
+            self._deleted = deleted
+        messages = asyncio.run_coroutine_threadsafe(_response(self._app, scope, body), self._loop).result()
+        logged = {name: scope[name] for name in ("endpoint", "path_params", "error") if name in scope}
+        logged["seconds"] = stage_seconds()
+        return messages, logged if messages else {"seconds": {}}, cache_figures(self._service)
 
 
 async def _heartbeat(settings: Settings) -> None:
-    """A codec that hangs with the GIL would keep it from seeing the link close."""
-    while True:
+    current_default_thread_limiter().total_tokens = math.inf  # The worker's queue bounds the threads.
+    while True:  # A codec that hangs with the GIL would keep it from seeing the worker go.
         faulthandler.dump_traceback_later(settings.request_timeout + settings.stuck_timeout, exit=True)
         await asyncio.sleep(1)
 
 
-async def _response(app: ASGIApp, job: Job) -> tuple[Message | None, bytes]:
-    """None for one that is not simply answered: the worker's queue and its log must deal with that."""
+async def _response(app: ASGIApp, scope: Scope, body: bytes) -> list[Message]:
+    """Empty for one that is not simply answered: the worker's queue and its log must deal with that."""
     incoming, sent = asyncio.Queue[Message](), list[Message]()
-    incoming.put_nowait({"type": "http.request", "body": job.body})
+    incoming.put_nowait({"type": "http.request", "body": body})
 
     async def send(message: Message) -> None:
         sent.append(message)
@@ -92,10 +71,10 @@ async def _response(app: ASGIApp, job: Job) -> tuple[Message | None, bytes]:
 
     stepping_aside.set(refuse)
     try:
-        await app(job.scope, incoming.get, send)
+        await app(scope, incoming.get, send)
     except Exception:
-        return None, b""
+        return []
     start, *parts = sent
     if start["status"] == Busy.status or not parts or parts[-1].get("more_body"):
-        return None, b""
-    return start, b"".join(part["body"] for part in parts)
+        return []
+    return [start, {"type": "http.response.body", "body": b"".join(part["body"] for part in parts)}]

@@ -5,12 +5,13 @@ import re
 import socket
 import subprocess
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import ray
 
-from compositor.batch.helper import keep_mesa_to_one_core, own_worker
 from compositor.batch.jobs import Job, Outcome, Recipe
 from compositor.batch.ledger import LEDGER
+from compositor.batch.processes import own_worker
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings
@@ -28,15 +29,13 @@ class BatchActor:
         settings, remark = recipe.settings, None
         if gpus := ray.get_gpu_ids():
             settings, remark = for_gpu(settings, str(gpus[0]))
-        else:
-            keep_mesa_to_one_core()
         self._others = 0 if gpus else CORES - 1  # With no GPU, every core has an actor.
-        self._worker = own_worker(recipe, settings)
+        self._worker = own_worker(replace(recipe, settings=settings), has_one_core=not gpus)
         return remark
 
     def draw(self, job: Job) -> Outcome:
         with occupying(self._others):
-            return self._worker(job)
+            return self._worker.draw([job])[0]
 
 
 def for_gpu(settings: Settings, gpu: str) -> tuple[Settings, str | None]:

@@ -24,7 +24,7 @@ def on_ray(address: str = "auto") -> Executor:
     return partial(_run, address)
 
 
-def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
+def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
     with needing("ray"):
         import ray
 
@@ -38,7 +38,7 @@ def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]
         for_actors = {"api_key": None, "data_dir": recipe.settings.data_dir.absolute()}
         crew = _Crew(ray, replace(recipe, settings=recipe.settings.model_copy(update=for_actors)))
         finish.callback(crew.dismiss)
-        yield from crew.run(iter(jobs))
+        yield from ([outcome] for outcome in crew.run(iter(jobs)))
 
 
 class _Crew:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from compositor.assets.local import is_url
 from compositor.assets.source import Resolver, Source
 from compositor.batch.jobs import Job
-from compositor.scene.files import files_of, map_overrides
+from compositor.scene.files import map_overrides
 from compositor.scene.values import FileLike
 
 _AT_ONCE = 16
@@ -28,7 +28,7 @@ class Downloads:
         """The same jobs. Those that name URLs are held back a little, while their downloads run."""
         held: deque[tuple[Job, int]] = deque()
         for job in jobs:
-            urls = [str(file) for file in files_of(job.overrides) if is_url(file)]
+            urls = [str(file) for file in job.files if is_url(file)]
             for url in urls:
                 self._start(url)
             held.append((job, len(urls)))
@@ -51,7 +51,9 @@ class Downloads:
         def content(file: FileLike) -> FileLike:
             return self.source(file).read() if is_url(file) else file
 
-        return job._replace(overrides=map_overrides(job.overrides, content))
+        if not any(map(is_url, job.files)):
+            return job
+        return job._replace(overrides=map_overrides(job.overrides, content), files=())
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -37,10 +37,12 @@ class Inputs:
         while row := self._ahead.popleft() if self._ahead else next(self._unread, None):
             yield row
 
-    def overrides(self, row: Row) -> Overrides:
-        """Notes its files on the way."""
-        self.note(files_of(overrides := row.overrides()))
-        return overrides if self.can_read_ahead else map_overrides(overrides, self._as_it_is_now)
+    def overrides(self, row: Row) -> tuple[Overrides, list[FileLike]]:
+        """With their files, which it notes."""
+        self.note(files := files_of(overrides := row.overrides()))
+        if self.can_read_ahead:
+            return overrides, files
+        return (overrides := map_overrides(overrides, self._as_it_is_now)), files_of(overrides)
 
     def note(self, files: Iterable[object]) -> None:
         self._known.update(mark for file in files for mark in _marks(file))

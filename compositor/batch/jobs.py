@@ -9,6 +9,7 @@ from compositor.errors import CompositorError
 from compositor.labels.formats import LabelFormat
 from compositor.scene.document import Scene
 from compositor.scene.patch import Overrides
+from compositor.scene.values import FileLike
 from compositor.sdk.queries import LabelQuery, View
 from compositor.settings import Settings
 
@@ -40,6 +41,8 @@ class Job(NamedTuple):
     size: tuple[int, int] | None
     earlier: str | None
     """The recipe's hash of the picture that is there. If it still holds, nothing is drawn."""
+    files: Sequence[FileLike] = ()
+    """Those that its overrides name."""
 
 
 class Drawn(NamedTuple):
@@ -91,5 +94,5 @@ class Report:
 
 Outcome = Drawn | Kept | Failed
 
-Executor = Callable[[Recipe, Iterable[Job]], Iterable[Outcome]]
-"""Yields each job's outcome, in any order. It takes jobs only as it needs them, on the caller's thread."""
+Executor = Callable[[Recipe, Iterable[Job]], Iterable[Sequence[Outcome]]]
+"""Yields the jobs' outcomes, a few at a time. It takes jobs only as it needs them, on the caller's thread."""

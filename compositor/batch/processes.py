@@ -1,34 +1,38 @@
-"""Runs a batch's jobs on this machine's cores.
+"""Runs a batch's jobs on this machine's cores: on threads, which share their caches, and on helper processes."""
 
-Threads share their caches, and go a long way on large pictures, since drawing and the codecs release the GIL. Small
-pictures are mostly Python, so there processes take over.
-"""
-
-import sys
+import os
 import threading
-import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
-from queue import SimpleQueue
+from time import thread_time
+from typing import NamedTuple
 
-from compositor.batch.helper import Helper
+from compositor.assets.local import LocalFiles
+from compositor.batch.chunks import Chunks
 from compositor.batch.jobs import Executor, Failed, Job, Outcome, Recipe
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
-from compositor.sdk.backend import Backend
-from compositor.settings import MIB
-from compositor.util.bands import CORES
+from compositor.pool.helpers import Helper, Pool
+from compositor.pool.sizing import helper_settings, most_helpers
+from compositor.pool.starting import can_fork
+from compositor.service import Service
+from compositor.util.bands import CORES, occupying
 from compositor.util.overlap import overlapped
 
-_WINDOW_SECONDS = 0.2
-_SECONDS_FOR_A_HELPER = 1.5
-"""Of work that is left. One takes a third of that to start."""
-_ROWS_FOR_A_HELPER = 2
-_LEAST_CACHE_BYTES = 128 * MIB
+_Timed = tuple[list[Outcome], float]
+"""A chunk's, with the seconds for which it kept its thread busy."""
+
+_SECONDS_FOR_A_FORK, _SECONDS_FOR_A_HELPER = 0.2, 1.0
+"""Of work that is left."""
+_CHUNKS_FOR_A_HELPER = 2
+"""So its next one is there as soon as it has finished one."""
+_PROCESSES_ON_GPU = 8
+_DIED = "one of the batch's processes died; run it again to go on"
 
 
 def on_processes(count: int) -> Executor:
@@ -38,110 +42,112 @@ def on_processes(count: int) -> Executor:
     return partial(_on_processes, count)
 
 
-def on_every_core(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
-    """The usual `Executor` of a `Compositor`, once it is given a backend."""
-    with closing(Worker(backend, recipe)) as worker, closing(_Team(worker, recipe)) as team:
-        most_underway = max(THREADS, 1 + _ROWS_FOR_A_HELPER * (CORES - 1))
-        yield from _by_rows(team.draw, worker.downloads.ahead_of(jobs), most_underway)
-
-
-def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
-    free: SimpleQueue[Helper] = SimpleQueue()
-
-    def draw(row: list[Job]) -> list[Outcome]:
-        helper = free.get()
-        try:
-            return list(map(helper, row))
-        finally:
-            free.put(helper)
-
+def on_every_core(service: Service, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+    """The usual `Executor` of a `Compositor`, once it is given a service."""
     with ExitStack() as running:
-        for helper in [running.enter_context(closing(Helper())) for _ in range(count)]:
-            helper.prepare(recipe)
-            for _ in range(_ROWS_FOR_A_HELPER):
-                free.put(helper)
-        yield from _by_rows(draw, jobs, _ROWS_FOR_A_HELPER * count)
+        yield from _Scheduler(service, recipe, jobs, running).outcomes()
 
 
-def _by_rows(
-    draw: Callable[[list[Job]], list[Outcome]], jobs: Iterable[Job], threads: int
-) -> Iterator[Outcome]:
-    """A row's sizes stay in one process, which then decodes their images once."""
-    for outcomes in overlapped(draw, (list(row) for _, row in groupby(jobs, attrgetter("row"))), threads):
-        yield from outcomes
+def own_worker(recipe: Recipe, has_one_core: bool = True) -> Worker:
+    """For a process that does nothing else."""
+    if has_one_core:
+        os.environ["LP_NUM_THREADS"] = "0"  # Or Mesa starts a thread for each of the machine's.
+    return Worker(Service(recipe.settings, LocalFiles(recipe.settings.max_upload_bytes)), recipe)
 
 
-class _Team:
-    """Starts with threads. If they leave cores idle, helpers take over, as many as the work that is left pays for."""
+class _Scheduler:
+    """Threads draw on the cores that have no helper. When one such core is left, the caller's own thread draws."""
 
-    def __init__(self, worker: Worker, recipe: Recipe) -> None:
-        self._worker = worker
-        self._free: SimpleQueue[Helper | None] = SimpleQueue()
-        """A place for each row that may be underway. None is one in this process."""
-        for _ in range(THREADS):
-            self._free.put(None)
-        self._threads, self._helpers = THREADS, list[Helper]()
-        self._ready = self._finished = 0
-        self._over = threading.Event()
-        self._changing = threading.Lock()
-        if not getattr(sys, "frozen", False):  # There `sys.executable` is the application.
-            threading.Thread(target=self._grow, args=[recipe], daemon=True).start()
+    def __init__(self, service: Service, recipe: Recipe, jobs: Iterable[Job], running: ExitStack) -> None:
+        self._service, self._recipe, self._running = service, recipe, running
+        self._worker = running.enter_context(closing(Worker(service, recipe)))
+        self._threads = ThreadPoolExecutor(THREADS, "compositor-batch")
+        running.callback(self._threads.shutdown, cancel_futures=True)
+        self._pool = running.enter_context(closing(Pool(1, _DIED)))
+        self._chunks, self._wanted = Chunks(self._worker.downloads.ahead_of(jobs), recipe.total), 0
 
-    def draw(self, row: list[Job]) -> list[Outcome]:
-        helper = self._free.get()
-        try:
-            return [self._on(helper, job) for job in row]
-        finally:
-            with self._changing:
-                self._finished += len(row)
-                if helper or not self._ready or self._threads <= max(1, CORES - self._ready):
-                    self._free.put(helper)
-                else:
-                    self._threads -= 1
+    def outcomes(self) -> Iterator[list[Outcome]]:
+        """In the order of the jobs."""
+        underway, changed, has_more = deque[_Underway](), threading.Event(), True
+        self._grow(_SECONDS_FOR_A_FORK if can_fork() else _SECONDS_FOR_A_HELPER)
+        while has_more or underway:
+            changed.clear()
+            helpers, helper = len(self._pool.ready), self._pool.least_busy(_CHUNKS_FOR_A_HELPER)
+            threads = min(THREADS, CORES - helpers) if helpers else THREADS
+            window = 2 * (threads + _CHUNKS_FOR_A_HELPER * helpers)
+            has_room = has_more and len(underway) < window
+            if underway and underway[0].answer.done() and not (has_room and helper):
+                yield self._finish(underway.popleft())
+                self._grow(_SECONDS_FOR_A_HELPER)
+            elif has_room and (helper or sum(each.takes_a_thread for each in underway) < threads):
+                if has_more := bool(chunk := self._chunks.take(window)):
+                    underway.append(self._begin(chunk, helper, threads))
+                    underway[-1].answer.add_done_callback(lambda _: changed.set())
+            else:
+                changed.wait(0.05)  # A helper may become ready, and on Windows Ctrl-C waits for this.
 
-    def close(self) -> None:
-        with self._changing:
-            self._over.set()
-        for helper in self._helpers:
-            helper.close()
+    def _grow(self, seconds_for_each: float) -> None:
+        left = self._chunks.jobs_left
+        wanted = min(int(left * self._chunks.job_seconds / seconds_for_each), left // THREADS, CORES - 1)
+        if wanted > self._wanted:
+            self._wanted, before = wanted, len(self._pool.helpers)
+            with suppress(CompositorError, OSError):  # The batch can do without.
+                most = most_helpers(adapter := self._service.engine.adapter(), _PROCESSES_ON_GPU)
+                settings = helper_settings(self._recipe.settings, adapter, most + 1)
+                self._pool.grow(partial(_drawer, replace(self._recipe, settings=settings)), min(wanted, most))
+            self._running.enter_context(occupying(max(0, len(self._pool.helpers) - before)))
 
-    def _on(self, helper: Helper | None, job: Job) -> Outcome:
-        """A job that a helper fails is tried again here: it may name an upload that only this process has."""
+    def _begin(self, chunk: list[Job], helper: Helper | None, threads: int) -> "_Underway":
         if helper:
             with suppress(CompositorError):
-                if not isinstance(outcome := helper(self._worker.downloads.into(job)), Failed):
-                    return outcome
-        return self._worker(job)
+                return _Underway(chunk, helper.call(list(map(self._worker.downloads.into, chunk))), helper)
+        if threads > 1:
+            return _Underway(chunk, self._threads.submit(copy_context().run, _timed, self._worker, chunk))
+        (answer := Future[_Timed]()).set_result(_timed(self._worker, chunk))
+        return _Underway(chunk, answer)
 
-    def _grow(self, recipe: Recipe) -> None:
-        recipe = _with_share_of_caches(recipe)
-        with suppress(CompositorError, OSError):
-            while len(self._helpers) < CORES - 1 and not self._over.is_set():
-                wanted = min(self._wanted(recipe.total), CORES - 1)
-                with self._changing:
-                    new = [] if self._over.is_set() else [Helper() for _ in range(len(self._helpers), wanted)]
-                    self._helpers += new
-                for helper in new:
-                    helper.prepare(recipe)
-                    self._ready += 1
-                    for _ in range(_ROWS_FOR_A_HELPER):
-                        self._free.put(helper)
-
-    def _wanted(self, total: int | None) -> int:
-        """How many helpers, from a short look. Rows of unknown number are taken to be half done."""
-        before, start, busy = self._finished, time.monotonic(), time.process_time()
-        self._over.wait(_WINDOW_SECONDS)
-        done, seconds = self._finished - before, time.monotonic() - start
-        cores = (time.process_time() - busy) / seconds
-        # Below that it waits for something else, such as its rows or a disk.
-        if not done or not 0.7 < cores < 0.9 * (CORES - self._ready):
-            return 0
-        left = self._finished if total is None else total - self._finished
-        return int(left / done * seconds * (cores + self._ready) / _SECONDS_FOR_A_HELPER)
+    def _finish(self, underway: "_Underway") -> list[Outcome]:
+        """What a helper fails is tried again here: it may name an upload that only this process has."""
+        chunk, answer, helper = underway
+        if helper and isinstance(answer.exception(), CompositorError):
+            return self._worker.draw(chunk)
+        outcomes, seconds = answer.result()
+        self._chunks.time(len(chunk), seconds)
+        return [
+            self._worker.draw([job])[0] if helper and isinstance(outcome, Failed) else outcome
+            for job, outcome in zip(chunk, outcomes, strict=True)
+        ]
 
 
-def _with_share_of_caches(recipe: Recipe) -> Recipe:
-    """So that many helpers do not take as many times the memory."""
-    budgets = {name: getattr(recipe.settings, name) for name in ("image_cache_bytes", "texture_cache_bytes")}
-    shares = {name: min(whole, max(whole // CORES, _LEAST_CACHE_BYTES)) for name, whole in budgets.items()}
-    return replace(recipe, settings=recipe.settings.model_copy(update=shares))
+class _Underway(NamedTuple):
+    chunk: list[Job]
+    answer: Future[_Timed]
+    helper: Helper | None = None
+
+    @property
+    def takes_a_thread(self) -> bool:
+        return not self.helper and not self.answer.done()
+
+
+def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+    def draw(chunk: list[Job]) -> _Timed:
+        answer: Future[_Timed] = min(pool.helpers, key=lambda helper: len(helper.calls)).call(chunk)
+        return answer.result()
+
+    chunks, at_once = Chunks(jobs, recipe.total), _CHUNKS_FOR_A_HELPER * count
+    with closing(Pool(1, _DIED)) as pool, occupying(count - 1):
+        pool.grow(partial(_drawer, recipe), count)
+        for outcomes, seconds in overlapped(
+            draw, iter(partial(chunks.take, 2 * at_once), []), at_once, False
+        ):
+            chunks.time(len(outcomes), seconds)
+            yield outcomes
+
+
+def _drawer(recipe: Recipe) -> Callable[[list[Job]], _Timed]:
+    return partial(_timed, own_worker(recipe))
+
+
+def _timed(worker: Worker, chunk: list[Job]) -> _Timed:
+    start = thread_time()
+    return worker.draw(chunk), thread_time() - start

@@ -1,10 +1,10 @@
 """A batch from start to end."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 from compositor.batch.dataset import Dataset
@@ -74,7 +74,7 @@ class _Run:
     def finish(self, executor: Executor, recipe: Recipe) -> None:
         held = []
         with closing(self._outcomes(executor, recipe)) as outcomes:
-            for outcome in outcomes:
+            for outcome in chain.from_iterable(outcomes):
                 if isinstance(outcome, Drawn) and self._must_wait(outcome.file_name):
                     held.append(outcome)
                 else:
@@ -84,7 +84,7 @@ class _Run:
         self._report.failures.sort(key=lambda failure: failure.row)
         self._settle_failures()
 
-    def _outcomes(self, executor: Executor, recipe: Recipe) -> Generator[Outcome, None, None]:
+    def _outcomes(self, executor: Executor, recipe: Recipe) -> Generator[Sequence[Outcome], None, None]:
         yield from executor(recipe, (job for row in self._inputs.rows() for job in self._jobs(row)))
 
     def _must_wait(self, name: str) -> bool:
@@ -99,7 +99,7 @@ class _Run:
             names = [
                 self._pictures.add(sized_name(stem, size, len(sizes)), not row.named()) for size in sizes
             ]
-            overrides = self._inputs.overrides(row)
+            overrides, files = self._inputs.overrides(row)
         except INPUT_ERRORS as error:
             self._inputs.note(row.files())
             for each in names or repeat(None, len(sizes)):
@@ -107,7 +107,7 @@ class _Run:
             return
         for name, size in zip(names, sizes, strict=True):
             try:
-                job = Job(row.number, name, overrides, size, self._pictures.earlier_recipe(name))
+                job = Job(row.number, name, overrides, size, self._pictures.earlier_recipe(name), files)
             except Conflict as error:
                 self._note_conflict(Failure(row.number, error, name))
             else:

@@ -1,6 +1,6 @@
 """Takes uploads along to other processes, which may have no way to the store that holds them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -15,7 +15,7 @@ from compositor.sdk.backend import AssetBackend
 
 def with_uploads(
     assets: AssetBackend, executor: Executor, recipe: Recipe, jobs: Iterable[Job]
-) -> Iterable[Outcome]:
+) -> Iterable[Sequence[Outcome]]:
     download = lru_cache(8)(assets.download)
 
     def content(file: FileLike) -> FileLike:

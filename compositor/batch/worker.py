@@ -99,10 +99,10 @@ class Worker:
         return (self._token, backdrop) if next(self._uses(backdrop)) else None
 
 
-def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[Outcome]:
+def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
     """The usual `Executor` of a client, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker:
-        yield from overlapped(worker, worker.downloads.ahead_of(jobs), THREADS)
+        yield from overlapped(worker.draw, ([job] for job in worker.downloads.ahead_of(jobs)), THREADS)
 
 
 def _is_own(error: CompositorError, job: Job, template: Scene) -> bool:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compositor.cli.common import declare_approximate, declare_output, given, scene_from
+from compositor.cli.common import declare_approximate, declare_output, given, progress_bar, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -55,8 +55,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
     from compositor.sdk.embedded import Compositor
 
     if Path(options.scene).suffix.lower() in _TABLES or Path(options.scene).is_dir():
@@ -65,14 +63,15 @@ def run(options: argparse.Namespace) -> None:
 
     def show(report: "Report") -> None:
         nonlocal told
-        bar.total = report.total
-        bar.update()
+        if bar is not None:
+            bar.total = report.total
+            bar.update()
         for failure in report.failures[told:]:
-            bar.write(f"compositor: {failure}", sys.stderr)
+            (print if bar is None else bar.write)(f"compositor: {failure}", file=sys.stderr)
         told = len(report.failures)
 
     chosen = given(options, *_OPTIONS, *_OUTPUT_OPTIONS, *_LABEL_OPTIONS)
-    with Compositor() as compositor, tqdm(unit=" pictures", disable=None, leave=False) as bar:
+    with Compositor() as compositor, progress_bar("pictures") as bar:
         report = compositor.batch(
             scene_from([options.scene], options.approximate),
             options.rows,

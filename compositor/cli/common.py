@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,16 @@ def scene_from(inputs: list[str], approximate: bool) -> "SceneInput":
     if any(name == "-" or name.lower().endswith(".json") for name in inputs):
         raise InvalidInput("give one scene, or only images")
     return stack((Path(name).name, name) for name in inputs)
+
+
+def progress_bar(unit: str, total: int | None = None) -> AbstractContextManager[Any]:
+    """A tqdm on a terminal, and else None."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread would rule out forking.
+    return tqdm(total=total, unit=f" {unit}", leave=False, miniters=1)
 
 
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:

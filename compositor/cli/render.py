@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from compositor.cli.common import declare_inputs, declare_output, given, scene_from
+from compositor.cli.common import declare_inputs, declare_output, given, progress_bar, scene_from
 from compositor.errors import InvalidInput
 
 
@@ -63,8 +63,6 @@ def _progress_bar(showing: ExitStack) -> Callable[[int, int], object]:
 
     @cache
     def bar(total: int) -> Any:
-        from tqdm import tqdm
+        return showing.enter_context(progress_bar("frames", total))
 
-        return showing.enter_context(tqdm(total=total, unit=" frames", disable=None, leave=False))
-
-    return lambda _, total: bar(total).update()
+    return lambda _, total: bar(total) and bar(total).update()

@@ -1,6 +1,6 @@
 """The engine in the caller's own process."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from compositor.assets.local import LocalFiles
@@ -21,9 +21,10 @@ class Compositor(Session):
         if settings is None or fields:
             settings = load_settings(**(settings.model_dump(exclude_unset=True) if settings else {}) | fields)
         keep_uploads = "data_dir" in settings.model_fields_set or settings.bucket_url is not None
-        super().__init__(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads), settings)
+        self._service = Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads)
+        super().__init__(self._service, settings)
 
-    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Outcome]:
+    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Sequence[Outcome]]:
         from compositor.batch.processes import on_every_core
 
-        return on_every_core(self._backend, recipe, jobs)
+        return on_every_core(self._service, recipe, jobs)

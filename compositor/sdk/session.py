@@ -1,7 +1,7 @@
 """The methods that `Compositor` and the clients share."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self, Unpack
 
@@ -150,7 +150,7 @@ class Session:
     def _parsed(self, scene: SceneInput) -> Scene:
         return parse_scene(load_scene(scene, self._settings), self._settings)
 
-    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Outcome]:
+    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Sequence[Outcome]]:
         return on_threads(self._backend, recipe, jobs)
 
     def __enter__(self) -> Self:

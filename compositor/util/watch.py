@@ -27,6 +27,10 @@ def watched(watch: Watch) -> Iterator[Watch]:
         _current.reset(token)
 
 
+def stage_seconds() -> dict[str, float]:
+    return watch.seconds if (watch := _current.get()) else {}
+
+
 def checkpoint() -> None:
     """A place where the job can safely stop."""
     if watch := _current.get():

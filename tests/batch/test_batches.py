@@ -287,14 +287,14 @@ def test_no_process_outlives_a_batch_that_loses_one(victim):
     command = [*COMMAND, "batch", "scene.json", "t.csv", "-o", "out", "--processes", "2"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         until(files)
-        children = [each for each in process.children() if "batch.helper" in " ".join(each.cmdline())]
+        children = process.children()
         (process if victim == "parent" else children[0]).kill()
         said = process.communicate(timeout=30)[1]
     assert len(children) == 2 and until(lambda: all(map(has_ended, children)))
     assert victim == "parent" or said.endswith("processes died; run it again to go on\n")
 
 
-def test_processes_join_threads_that_leave_cores_idle(compositor, monkeypatch):
+def test_processes_join_threads_once_the_work_proves_long(compositor, monkeypatch):
     """Here the threads take turns, as they do for the GIL. Half the rows name an upload that only they have."""
     turn, here, draw = threading.Lock(), set(), Worker._draw
 
@@ -306,7 +306,8 @@ def test_processes_join_threads_that_leave_cores_idle(compositor, monkeypatch):
 
     monkeypatch.setattr(Worker, "_draw", in_turn)
     monkeypatch.setattr("compositor.batch.processes.CORES", 2)
-    monkeypatch.setattr("compositor.batch.processes._Team._wanted", lambda *_: 1)
+    monkeypatch.setattr("compositor.batch.processes.most_helpers", lambda *_: 1)
+    monkeypatch.setattr("compositor.batch.processes._SECONDS_FOR_A_HELPER", 0.001)
     images, deadline, reports = ["green.png", compositor.upload(solid(BLUE)).id], time.monotonic() + 60, []
 
     def rows():
@@ -316,4 +317,4 @@ def test_processes_join_threads_that_leave_cores_idle(compositor, monkeypatch):
     report = compositor.batch(SCENE, rows(), "out", progress=reports.append)
     assert (report.failures, report.drawn > len(here)) == ([], True)
     assert [pixel(name) for name in files()] == [GREEN, BLUE] * (report.drawn // 2)
-    assert not [each for each in psutil.Process().children() if "batch.helper" in " ".join(each.cmdline())]
+    assert not [each for each in psutil.Process().children() if "pool.child" in " ".join(each.cmdline())]
