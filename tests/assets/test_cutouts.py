@@ -132,11 +132,22 @@ def test_a_bright_spot_behind_the_subject_is_cleared():
     assert np.abs(keyed(in_a_studio(alpha := shirt(88), 60, wall))[..., 3] / 255 - alpha).mean() < 0.01
 
 
+SHIRT = shirt(66)
+MIRRORED = np.roll(SHIRT[::-1], 116, 0) * np.clip((0.9 - DOWN) / 0.6, 0, 1) * (DOWN > 0.3)
+SHADES = {
+    "shadow": np.roll(ndimage.gaussian_filter(SHIRT, 6), 9, (0, 1)),
+    "wide shadow": np.roll(ndimage.gaussian_filter(SHIRT, 10), 11, 0),
+    "contact shadow": np.exp(-((ACROSS / 0.55) ** 4) - ((DOWN - 0.32) / 0.05) ** 2),
+    "reflection": MIRRORED,
+}
+
+
 @pytest.mark.parametrize("wall", [255, 235 + 8 * ACROSS], ids=["white", "uneven"])
-def test_a_shadow_is_no_reason_to_refuse(wall):
-    shade = 1 - 0.25 * np.roll(ndimage.gaussian_filter(alpha := shirt(80), 6), 9, (0, 1))
-    core = ndimage.binary_erosion(alpha == 1, iterations=3)  # Within the soft outline.
-    assert (keyed(in_a_studio(alpha, 60, wall * shade))[core, 3] == 255).all()
+@pytest.mark.parametrize("depth", [0.08, 0.3])
+@pytest.mark.parametrize("shade", SHADES)
+def test_a_shadow_or_a_reflection_is_no_reason_to_refuse(wall, depth, shade):
+    core = ndimage.binary_erosion(SHIRT == 1, iterations=3)  # Within the soft outline.
+    assert (keyed(in_a_studio(SHIRT, 60, wall * (1 - depth * SHADES[shade])))[core, 3] == 255).all()
 
 
 def test_a_tolerance_of_one_s_own_is_never_refused():

@@ -12,6 +12,7 @@ from compositor.util.pixels import Pixels
 
 _ALIKE = 24  # Levels within which a border pixel is taken for the background, and not for the subject.
 _LEAST_TOLERANCE = 3
+_TINT = 4  # Levels by which more light may raise one channel over another.
 _LEAST_SHARE = 0.4
 _MOST_FITTED = 500
 _LEAST_SATURATION_OF_A_SCREEN = 96
@@ -38,6 +39,13 @@ class Background(NamedTuple):
         rows, columns = window
         colors = self.colors[rows if len(self.colors) > 1 else slice(None), columns]
         return self._replace(colors=np.ascontiguousarray(colors))
+
+    def lit(self, pixels: Pixels, most: int) -> "Background":
+        """Brightened to match the pixels that are lighter and have its tint, by so many levels at most."""
+        red, green, blue = np.moveaxis(pixels[..., :3].astype(np.int16) - self.colors[..., :3], -1, 0)
+        same_tint = np.maximum(abs(red - green), abs(blue - green)) <= _TINT
+        lit = self.colors + (green.clip(0, most) * same_tint)[..., None]
+        return self._replace(colors=lit.clip(0, 255).astype(np.uint8))
 
     def contrast(self, pixels: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
         """Each pixel's distance from it, and the whole words of `key_contrast`."""
@@ -67,9 +75,8 @@ def background_of(pixels: Pixels, color: tuple[int, int, int] | None = None) -> 
     errors = _farthest(border - plain)
     colors = np.tile(np.append(plain.round(), 0).astype(np.uint8), (1, width, 1))
 
-    if (errors < _ALIKE).sum() >= _LEAST_SHARE * len(solid) and np.quantile(
-        errors[errors < _ALIKE], 0.75
-    ) > 2:
+    alike = errors[errors < _ALIKE]
+    if len(alike) >= _LEAST_SHARE * len(solid) and np.quantile(alike, 0.75) > 2:
         x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)
         across, down = x[columns], y[rows]
         terms = np.stack([across**0, across, across**2, down, down**2, across * down], 1)

@@ -1,9 +1,10 @@
 """Whether a cut that was made by colour follows the picture's edges.
 
-One that does not has gone through the subject, or has left some of the background. A shadow has no edge either, but it
-is darker than the background and soon deepens, so it may stay.
+One that does not has gone through the subject, or has left some of the background. A shadow or a reflection fades out
+too, and may stay: a shadow has no edge of its own, and a reflection lies beneath a body that has one all round.
 """
 
+import math
 from enum import Enum
 
 import numpy as np
@@ -11,17 +12,17 @@ from numpy.typing import NDArray
 
 from compositor.assets.cutouts.background import Background
 from compositor.assets.maps import LUMINANCE
-from compositor.util.morphology import Mask, grown
+from compositor.util.morphology import Mask, connected, grown
 from compositor.util.pixels import Pixels, as_image
 
 Levels = NDArray[np.floating]
 
-_SIDE = 256  # The picture is reduced to about this, which averages out its noise and keeps its edges.
-_LEAST_EDGE, _EDGE_OVER_NOISE = 1.8, 4  # A smooth background has steps of one level.
+_SIDE = 256  # The picture is reduced to this or less, which averages out its noise and keeps its edges.
+_LEAST_EDGE, _EDGE_OVER_NOISE = 2.6, 2  # JPEG breaks a smooth background into steps of up to two levels.
 _RIPPLE_PIXELS = 12
-_PALE, _PLAIN = 6, 16  # Levels beyond the tolerance: those of a pale subject, and of an edge in any channel.
+_PALE, _PLAIN = 10, 16  # Levels beyond the tolerance: those of a pale subject, and of an edge in any channel.
 # Lengths that count, as parts of the outline's.
-_SHORT, _MIDDLING, _LONG = 0.03, 0.08, 0.3
+_SHORT, _MIDDLING, _LONG = 0.03, 0.1, 0.15
 _LIGHT = 160
 
 
@@ -30,33 +31,60 @@ class Doubt(Enum):
     UNEVEN = "the background is too uneven to be told from the subject by colour"
 
 
-def doubt_of(pixels: Pixels, background: Background, distances: Pixels, cut: Pixels) -> Doubt | None:
-    factor = max(1, round(max(pixels.shape[:2]) / _SIDE))
+def doubt_of(
+    pixels: Pixels, background: Background, distances: Pixels, cut: Pixels, more: int
+) -> Doubt | None:
+    """`more` is the light, in levels, that was added to the background for this cut."""
+    factor, tolerance = math.ceil(max(pixels.shape[:2]) / _SIDE), background.tolerance + more
     light = np.asarray(as_image(np.ascontiguousarray(pixels), "RGBX").reduce(factor))[..., :3] @ LUMINANCE
     behind = background.colors[::factor, ::factor, :3] @ LUMINANCE
     kept = cut[::factor, ::factor, 3] > 0
     if not (bare := ~grown(kept | (pixels[::factor, ::factor, 3] < 255), 3 + _RIPPLE_PIXELS // factor)).any():
         return None
     steps = _steps(light)
-    edges = steps > max(_LEAST_EDGE, _EDGE_OVER_NOISE * float(np.median(steps[bare])))
+    edges = steps > max(_LEAST_EDGE, _EDGE_OVER_NOISE * float(np.quantile(steps[bare][::7], 0.9)))
     outline = kept & grown(~kept, 1)
     length = max(np.count_nonzero(outline), 2 * max(kept.shape))
     distances = distances[::factor, ::factor]
-    edgeless = outline & ~grown(edges | (distances > background.tolerance + _PLAIN), 1)
-    pale = outline & (grown(distances, 5) <= background.tolerance + _PALE)
-    darker = light <= behind
+    edgeless = outline & ~grown(edges | (distances > tolerance + _PLAIN), 1)
+    lost = edges & bare  # An edge in what was cleared was the subject's.
+    fades_out = np.count_nonzero(edgeless) > _SHORT * length
+    if not fades_out and np.count_nonzero(lost) <= _MIDDLING * length:
+        return None
+
+    faded = connected(kept & ~edges, edgeless)
+    explained = grown(_with_reflection(grown(~grown(faded | ~kept, 2), 2)), 3)
 
     def share(pixels: Mask) -> float:
-        return float(np.count_nonzero(pixels) / length)
+        return float(np.count_nonzero(pixels & ~explained) / length)
 
-    # An edge in what was cleared was the subject's. A faint edge may also go on unseen, where the outline has none.
-    cleared = share(edges & bare)
-    fades_out = share(edgeless) > _SHORT and cleared + share(pale & ~edgeless) > _MIDDLING
-    if cleared > _MIDDLING or fades_out or share(edgeless & darker & pale) > _LONG:
+    lost &= ~_from_the_sides(lost)
+    if fades_out:  # A faint edge around what fades out goes on unseen.
+        lost |= outline & ~edgeless & grown(faded, 3) & (grown(distances, 5) <= tolerance + _PALE)
+    if share(lost) > _MIDDLING:
         return Doubt.LIKE
+    if more and share(edgeless) > _LONG:  # The light may have cleared the subject's own highlights.
+        return Doubt.UNEVEN
     # On an even, dark background, what is lighter is the subject's own glow.
     is_glow = len(behind) == 1 and behind.max() < _LIGHT
-    return Doubt.UNEVEN if share(edgeless & ~darker) > _SHORT and not is_glow else None
+    bright = edgeless & (light > behind + tolerance / 2)
+    return Doubt.UNEVEN if np.count_nonzero(bright) > _SHORT * length and not is_glow else None
+
+
+def _with_reflection(body: Mask) -> Mask:
+    """The body, and its mirror image in the line that it stands on."""
+    foot = int(np.flatnonzero(body.any(1)).max(initial=0))
+    mirrored = body[foot::-1][: len(body) - foot]
+    both = body.copy()
+    both[foot : foot + len(mirrored)] |= mirrored
+    return both
+
+
+def _from_the_sides(edges: Mask) -> Mask:
+    """Those that come in from the top, left or right are the room's, as a table's is."""
+    sides = np.ones_like(edges)
+    sides[1:, 1:-1] = False
+    return connected(grown(edges, 1), sides)
 
 
 def _steps(light: Levels) -> Levels:

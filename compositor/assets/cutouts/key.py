@@ -15,7 +15,7 @@ from compositor.util.pixels import Pixels, is_opaque
 
 # Beside a strong edge, JPEG leaves ripples: this far from it, up to this part of its contrast, and this high.
 _RIPPLE_PIXELS, _RIPPLE_PART, _HIGHEST_RIPPLE = 12, 4, 32
-_MORE_TOLERANCE = 0, 6, 12
+_MORE_LIGHT = 6, 12
 _MARGIN = 8  # Of background, left around the subject while it is worked on.
 
 
@@ -28,21 +28,29 @@ def keyed(pixels: Pixels, color: tuple[int, int, int] | None, tolerance: float |
         )
     if tolerance is not None:
         background = background._replace(tolerance=round(255 * tolerance), is_exact=True)
+    distances, lighter = _contrast(pixels, background)
+    result = _cleared(pixels, background, distances, lighter, holes)
+    if background.is_exact or background.is_screen:
+        return result
+    doubt = doubt_of(pixels, background, distances, result, 0)
+    # The border tells nothing of a bright spot behind the subject. More light may clear that, and no edge with it.
+    for more in _MORE_LIGHT:
+        if doubt is Doubt.UNEVEN:
+            lit = background.lit(pixels, more)
+            result = _cleared(pixels, lit, *_contrast(pixels, lit), holes)
+            doubt = doubt_of(pixels, background, distances, result, more)
+    if doubt:
+        raise InvalidInput(
+            f"{doubt.value}; give the layer a mask, or give key a tolerance, which is used unchecked"
+        )
+    return result
+
+
+def _contrast(pixels: Pixels, background: Background) -> tuple[Pixels, NDArray[np.int32]]:
     distances, lighter = background.contrast(pixels)
     if not is_opaque(pixels):
         distances[pixels[..., 3] == 0] = 0
-    if background.is_exact or background.is_screen:
-        return _cleared(pixels, background, distances, lighter, holes)
-    # The border tells nothing of a bright spot behind the subject. More tolerance may clear that, and no edge with it.
-    for more in _MORE_TOLERANCE:
-        tried = background._replace(tolerance=background.tolerance + more)
-        result = _cleared(pixels, tried, distances, lighter, holes)
-        if (doubt := doubt_of(pixels, tried, distances, result)) is None:
-            return result
-        cause = doubt.value
-        if doubt is Doubt.LIKE:
-            break
-    raise InvalidInput(f"{cause}; give the layer a mask, or give key a tolerance, which is used unchecked")
+    return distances, lighter
 
 
 def _cleared(
