@@ -62,12 +62,10 @@ class Inputs:
             from compositor.assets.memory import to_file  # It loads the codecs.
 
             return to_file(file, compact=True)
-        with suppress(OSError, ValueError):
-            if (
-                isinstance(file, Path)
-                and max(ctime_ns(file, status := file.stat()), status.st_mtime_ns) > self._start
-            ):
-                return read_file(file, self._max_bytes)
+        if isinstance(file, Path):
+            with suppress(OSError, ValueError):
+                if max(ctime_ns(file, status := file.stat()), status.st_mtime_ns) > self._start:
+                    return read_file(file, self._max_bytes)
         return file
 
 

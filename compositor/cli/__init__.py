@@ -32,10 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, module in _COMMANDS.items():
         module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     options = parser.parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding="utf-8", errors=sys.stdout.errors
-        )  # On Windows a pipe has a code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe has a code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         _COMMANDS[options.command].run(options)
     except KeyboardInterrupt:

@@ -19,9 +19,8 @@ with needing("video"):
 
 _TICK = Fraction(1, 90_000)
 _BT709, _SRGB = 1, 13  # In H.273.
-_THREADS = (
-    4  # On any machine, since their number changes the bytes, and a player may get its ranges from several.
-)
+# On any machine, since their number changes the bytes, and a player may get its ranges from several.
+_THREADS = 4
 
 
 def animate_mp4(

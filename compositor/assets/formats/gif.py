@@ -62,9 +62,8 @@ class Gif(Reader):
                 control = bytes(4)
             elif data[at] == _EXTENSION:
                 start, at = at + 2, _end_of_blocks(data, at + 2)
-                check_parts(
-                    (extensions := extensions + 1) // 2
-                )  # A frame may have a comment beside its control.
+                extensions += 1
+                check_parts(extensions // 2)  # A frame may have a comment beside its control.
                 if data[start - 1 : start] == bytes([_CONTROL]):
                     control = data[start + 1 : start + 5]
                 elif data[start - 1 : start] == bytes([_APPLICATION]):
