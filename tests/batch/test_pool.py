@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +60,8 @@ def test_a_long_batch_starts_helpers_at_once_and_forks_only_a_lone_thread(beside
 def test_a_batch_with_helpers_is_resumed_however_it_ends(compositor, ending):
     Path("t.csv").write_text("box.x\n" + "\n".join(str(n % 50) for n in range(1500)))
     command = [*COMMAND, "batch", "scene.json", "t.csv", "-o", "out"]
-    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed) as process:
         children = until(lambda: len(files()) > 100 and process.children())
         if ending == "Ctrl-C":
             os.killpg(process.pid, signal.SIGINT)

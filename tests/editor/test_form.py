@@ -90,6 +90,7 @@ def test_a_family_is_edited_by_name_and_outlasts_typing(edit):
     expect(editor.field("Font given as").locator("option:checked")).to_have_text("Installed")
     editor.enter("Font family", "sans-serif")
     editor.page.locator("#stage").press("Enter")
+    expect(editor.page.locator("#letters")).to_be_focused()  # Once the new font has been measured.
     editor.page.keyboard.type("new")
     editor.until(lambda: editor.layers()["note"]["text"], "new")
     stored = editor.layers()["note"]

@@ -8,6 +8,7 @@ from compositor import Settings
 from compositor.render.motion import at_time
 from compositor.scene.order import move_layer
 from compositor.scene.parse import parse_scene
+from tests.engine.checks import NO_FILES
 
 _MOVED = """async (cases) => {
     const { moveAmong } = await import("/editor/js/scene/ordering.js");
@@ -54,4 +55,4 @@ def test_a_pose_has_the_engines_values(editor):
         layer = {"id": "a", "fill": "red", "animate": {"x": track}}
         cases.append([{"width": 9, "height": 9, "layers": [layer]}, dice.randrange(1, 300, 2) / 100])
     for (scene, time), x in zip(cases, editor.page.evaluate(_POSED, cases), strict=True):
-        assert x == pytest.approx(at_time(parsed(scene), time, None).layers[0].x, abs=0.01)
+        assert x == pytest.approx(at_time(parsed(scene), time, NO_FILES).layers[0].x, abs=0.01)

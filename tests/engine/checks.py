@@ -6,11 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from compositor import Settings
+from compositor.assets.library import Library
+from compositor.assets.source import Source
+from compositor.render.layout.files import SceneFiles
 from tests import reference
 
 LEVELS = 2
 # A sampler weighs neighbours in steps of 1/256, so this is what a map's depth can be off by.
 DEPTH_TOLERANCE = 2e-3
+NO_FILES = SceneFiles(Settings(), Library(Settings()), Source.of)
 
 
 def premultiplied(straight):

@@ -12,7 +12,7 @@ from compositor.scene.keyframes import values_at
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import parse_color
 from tests.editor.driver import launched
-from tests.engine.checks import picked
+from tests.engine.checks import NO_FILES, picked
 
 TILE = {"id": "it", "fill": "red", "width": 10, "height": 10}
 EASINGS = [
@@ -42,7 +42,7 @@ def scene(*layers, **fields):
 
 
 def layer_at(time, layer):
-    return at_time(parse_scene(scene(layer), Settings()), time, None).layers[0]
+    return at_time(parse_scene(scene(layer), Settings()), time, NO_FILES).layers[0]
 
 
 def test_values_are_those_of_chromiums_animations():
@@ -104,7 +104,7 @@ def test_values_hold_at_the_ends_and_jump_at_a_repeated_time():
 
 def test_the_scenes_own_fields():
     animate = {"background": [[0, "black"], [2, "white"]], "lens.blur": [[0, 0], [2, 6]]}
-    moment = at_time(parse_scene(scene(animate=animate), Settings()), 1, None)
+    moment = at_time(parse_scene(scene(animate=animate), Settings()), 1, NO_FILES)
     assert (moment.background, moment.lens.blur) == ("#808080ff", 3)
 
 
@@ -145,7 +145,7 @@ def test_every_frame_has_the_canvas_of_the_first(compositor):
 def test_what_is_at_rest_stays_the_same_object():
     moving, held = ({"layers": [{"fill": "red"}], "animate": {"x": [[0, 0], [end, 9]]}} for end in (9, 1))
     parsed, stills = parse_scene(scene(TILE, moving, held), Settings()), Stills()
-    before, after = (at_time(parsed, time, None, stills).layers for time in (2, 3))
+    before, after = (at_time(parsed, time, NO_FILES, stills).layers for time in (2, 3))
     assert list(map(operator.is_, before, after)) == [True, False, True] and after[0] is parsed.layers[0]
 
 

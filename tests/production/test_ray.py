@@ -61,7 +61,7 @@ def test_ray_gives_the_files_of_a_local_batch_though_an_actor_is_killed(cluster,
     layers = [{"id": "ring", "image": "ring.png", "label": "ring", "blur": 1}, {"id": "title", "text": "?"}]
     (tmp_path / "scene.json").write_text(json.dumps({"width": 320, "height": 200, "layers": layers}))
     rows = [f"{number},Row {number}" for number in range(ROWS)]
-    (tmp_path / "rows.csv").write_text("\n".join(["ring.x,title.text", *rows, "1,\U00010000"]))
+    (tmp_path / "rows.csv").write_text("\n".join(["ring.x,title.text", *rows, "1,\u0378"]))
     with Compositor() as local:
         local.batch(tmp_path / "scene.json", tmp_path / "rows.csv", tmp_path / "local", labels="coco")
 
