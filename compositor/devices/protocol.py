@@ -1,6 +1,6 @@
 """What the engine asks of a device: hold textures, and run kernels on them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -11,13 +11,16 @@ from compositor.devices.adapter import Adapter
 from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
 from compositor.devices.shaders import goes_by_columns
 from compositor.errors import Unavailable
-from compositor.util.rects import Rect, in_blocks, size_of
+from compositor.util.rects import Rect, area_of, in_blocks, size_of
 
 Words = NDArray[np.uint32]
 Record = NDArray[np.void]
 
 NO_TABLE = np.zeros((1, 4), np.float32)
 NO_ROWS = np.zeros(1, ROW)
+BAND_WORK = 100_000_000
+"""In pixels of a plain image. Between bands of about this work, a render can be stopped and others get their turn."""
+_FILTER_WORK = 4
 _LAST_STAGES = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "occlude": ()}
 _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
@@ -107,6 +110,13 @@ class Dispatch(NamedTuple):
     rows: Record | None = None
     stack_planes: int = 0
 
+    def work(self) -> float:
+        if self.rows is None:
+            return _FILTER_WORK * area_of(self.rect)
+        bounds = self.rows["bounds"].astype(float)
+        sides = np.minimum(bounds[:, 2:], self.rect[2:]) - np.maximum(bounds[:, :2], self.rect[:2])
+        return area_of(self.rect) + float(np.maximum(sides, 0).prod(1).sum())
+
     def launch(self, at_once: bool) -> Launch:
         """`at_once` says that all tiles share the scratch. If not, each thread has its own, for a band at a time."""
         across, bands = size_of(in_blocks(self.rect, WGSL.TILE, WGSL.TILE))
@@ -127,12 +137,24 @@ class Dispatch(NamedTuple):
         return Launch(job, stages, bands, scratch)
 
 
+class Cache(Protocol):
+    """Textures by their keys, for as long as there is room."""
+
+    def found(self, keys: Iterable[Hashable]) -> list[Texture | None]: ...
+
+    def get(self, key: Hashable, make: Callable[[], Texture]) -> Texture: ...
+
+
 class Device(Protocol):
     """Thread-safe. A texture's memory is free again once nothing refers to it."""
 
     adapter: Adapter
     largest_texture: float
     """In bytes."""
+
+    @property
+    def resident(self) -> Cache | None:
+        """What it holds in a memory of its own, if it has one. To read from that, a thread has to wait."""
 
     @property
     def is_lost(self) -> bool: ...
@@ -144,7 +166,8 @@ class Device(Protocol):
     def writing(self, texels: Texels, rect: Rect, keep: bool = False) -> AbstractContextManager[Texture]:
         """An output for a part of `texels`, which have it afterwards. With `keep`, it begins with their values."""
 
-    def run(self, dispatch: Dispatch) -> None: ...
+    def run(self, dispatch: Dispatch) -> None:
+        """Dispatches run in order, at the latest when `writing` ends."""
 
     def warm_up(self) -> None:
         """Compiles all the kernels."""

@@ -1,7 +1,7 @@
 // The buffers that every kernel has, beside those in memory/.
 // uses: lib/types
 
-@group(0) @binding(0) var<storage> job: Job;
+@group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage> rows: array<Row>;
 // The rows' bounds again, packed for binning.
 @group(0) @binding(2) var<storage> bounds: array<vec4i>;

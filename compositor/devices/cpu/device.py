@@ -24,7 +24,7 @@ _REUSED_BYTES = 31 << 20
 
 class CpuDevice:
     largest_texture = inf
-    is_lost = False
+    is_lost, resident = False, None
 
     def __init__(self) -> None:
         name = f"CPU ({target().cpu}, {CORES} cores, {target().lanes} SIMD lanes)"

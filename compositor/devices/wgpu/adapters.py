@@ -55,7 +55,7 @@ class Gpu:
 
     @contextmanager
     def turn(self) -> Iterator[wgpu.GPUDevice]:
-        """Turns are short, so a pick waits for one band of a long render at most."""
+        """For calling wgpu, which one thread does at a time."""
         if os.getpid() != self._process:
             raise Unavailable('a forked process cannot use its parent\'s adapter: start workers with "spawn"')
         with self._lock:
@@ -79,20 +79,32 @@ class Gpu:
         code = "\n".join(file.text for file in shaders.files_of(name, "memory/wgpu"))
         return self.device.create_shader_module(label=name, code=code)
 
-    def read(
-        self, encoder: wgpu.GPUCommandEncoder, buffer: wgpu.GPUBuffer, out: np.ndarray[Any, Any], stride: int
-    ) -> None:
-        """Submits the commands that fill a buffer, with `stride` words to a row, and copies it out."""
-        planes, height, width = out.shape
+    def submit(
+        self, encoder: wgpu.GPUCommandEncoder, buffer: wgpu.GPUBuffer, size: int
+    ) -> wgpu.GPUPromise[None]:
+        """Submits the commands that fill a buffer. To be called in a turn."""
         self.device.queue.submit([encoder.finish()])
-        buffer.map_sync("READ", 0, size := 4 * planes * height * stride)
+        # With "READ", wgpu submits once more, for the sake of writes that nothing has submitted.
+        mapping = buffer.map_async("READ_NOSYNC", 0, size)
+        if self.adapter.backend == "OpenGL":
+            # A wait holds its one context, and wgpu aborts if another call cannot have that for long.
+            mapping.sync_wait()
+        return mapping
+
+    def read(
+        self, mapping: wgpu.GPUPromise[None], buffer: wgpu.GPUBuffer, out: np.ndarray[Any, Any], stride: int
+    ) -> None:
+        """Waits for a buffer with `stride` words to a row, copies it out and leaves it mapped. It needs no turn."""
+        planes, height, width = out.shape
         try:
-            words = np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint32)
-            words = words.reshape(planes, height, stride)[..., :width]
-            parts = bands(height, min(CORES, size // _BYTES_FOR_A_THREAD))
-            in_parallel(lambda rows: np.copyto(out[:, rows], words[:, rows]), parts, "draw")
-        finally:
-            buffer.unmap()
+            mapping.sync_wait()
+            words = np.frombuffer(buffer.read_mapped(copy=False), np.uint32)
+        except _FAULTS:
+            with self.turn():  # It finds out whether the device is lost.
+                raise
+        words = words.reshape(planes, height, stride)[..., :width]
+        parts = bands(height, min(CORES, 4 * planes * height * stride // _BYTES_FOR_A_THREAD))
+        in_parallel(lambda rows: np.copyto(out[:, rows], words[:, rows]), parts, "draw")
 
 
 def _tried(adapter: wgpu.GPUAdapter) -> wgpu.GPUDevice:

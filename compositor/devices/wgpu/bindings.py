@@ -1,59 +1,52 @@
-"""The buffers of wgsl/lib/job.wgsl. Each is written anew for a dispatch, and only ever grows."""
+"""The buffers of wgsl/lib/job.wgsl. All the dispatches of a submit share one bind group, and differ in its offsets."""
 
-from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
-import numpy as np
 import wgpu
 
 _VISIBLE = wgpu.ShaderStage
-_READ_ONLY = 5
-"""How many bindings come before the scratch and the heap."""
+# WebGPU allows four storage buffers with dynamic offsets, which is why the job is a uniform.
+_ARGUMENTS = "uniform", *["read-only-storage"] * 4
+_LEAST_BYTES = 4096
 
 
 @cache
 def layout_of(device: wgpu.GPUDevice) -> wgpu.GPUBindGroupLayout:
-    read_only = {
-        "visibility": _VISIBLE.COMPUTE | _VISIBLE.VERTEX | _VISIBLE.FRAGMENT,
-        "buffer": {"type": "read-only-storage"},
-    }
+    everywhere = _VISIBLE.COMPUTE | _VISIBLE.VERTEX | _VISIBLE.FRAGMENT
+    arguments = (
+        {"visibility": everywhere, "buffer": {"type": kind, "has_dynamic_offset": True}}
+        for kind in _ARGUMENTS
+    )
     writable = {"visibility": _VISIBLE.COMPUTE | _VISIBLE.FRAGMENT, "buffer": {"type": "storage"}}
-    entries = [
-        {"binding": at, **kind} for at, kind in enumerate([*[read_only] * _READ_ONLY, writable, writable])
-    ]
+    entries = [{"binding": at, **kind} for at, kind in enumerate([*arguments, writable, writable])]
     return device.create_bind_group_layout(entries=entries)
 
 
+def with_room(device: wgpu.GPUDevice, buffer: wgpu.GPUBuffer | None, size: int, usage: str) -> wgpu.GPUBuffer:
+    """The buffer itself, or a new one if that is too small."""
+    if buffer and buffer.size >= size:
+        return buffer
+    return device.create_buffer(size=1 << (max(size, 2 * _LEAST_BYTES) - 1).bit_length(), usage=usage)
+
+
 class Bindings:
-    """To be used in a turn of its device."""
+    """To be used in a turn of its device. Its buffers only ever grow."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
-        self._buffers: dict[int | str, wgpu.GPUBuffer] = {}
-        self._bound: tuple[list[wgpu.GPUBuffer], wgpu.GPUBindGroup | None] = [], None
+        self._buffers: list[wgpu.GPUBuffer | None] = [None] * 3
+        self._group: wgpu.GPUBindGroup
 
-    def buffer(self, name: int | str, size: int, usage: str = "STORAGE|COPY_DST") -> wgpu.GPUBuffer:
-        if name not in self._buffers or self._buffers[name].size < size:
-            self._buffers[name] = self._device.create_buffer(
-                size=1 << max(size - 1, 4095).bit_length(), usage=usage
-            )
-        return self._buffers[name]
-
-    def bind(
-        self, contents: Sequence[np.ndarray[Any, Any]], scratch_words: int, heap: wgpu.GPUBuffer
-    ) -> wgpu.GPUBindGroup:
-        """`contents` are those of the first bindings."""
-        sizes = [each.nbytes for each in contents] + [0] * (_READ_ONLY - len(contents))
-        buffers = [
-            *map(self.buffer, range(_READ_ONLY), sizes),
-            self.buffer("scratch", 4 * scratch_words),
-            heap,
-        ]
-        for buffer, content in zip(buffers, contents, strict=False):
-            self._device.queue.write_buffer(buffer, 0, content.tobytes())
-        if buffers != self._bound[0]:
-            entries = [{"binding": at, "resource": {"buffer": buffer}} for at, buffer in enumerate(buffers)]
-            group = self._device.create_bind_group(layout=layout_of(self._device), entries=entries)
-            self._bound = buffers, group
-        return self._bound[1]
+    def bind(self, arguments: bytearray, scratch_words: int, heap: wgpu.GPUBuffer) -> wgpu.GPUBindGroup:
+        # A binding has one size at every offset, so the buffer's second half is there for it to reach into.
+        shared = with_room(self._device, self._buffers[0], 2 * len(arguments), "UNIFORM|STORAGE|COPY_DST")
+        scratch = with_room(self._device, self._buffers[1], 4 * scratch_words, "STORAGE")
+        if arguments:
+            self._device.queue.write_buffer(shared, 0, arguments)
+        if self._buffers != [shared, scratch, heap]:
+            sizes = (_LEAST_BYTES if kind == "uniform" else shared.size // 2 for kind in _ARGUMENTS)
+            resources = [*({"buffer": shared, "size": size} for size in sizes), scratch, heap]
+            entries = [{"binding": at, "resource": each} for at, each in enumerate(resources)]
+            self._group = self._device.create_bind_group(layout=layout_of(self._device), entries=entries)
+            self._buffers = [shared, scratch, heap]
+        return self._group

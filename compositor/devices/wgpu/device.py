@@ -1,58 +1,64 @@
-"""The kernels as compute passes. Hits are a render pass instead, into an id texture with a depth attachment."""
+"""The kernels on wgpu. All threads record into one list of commands, and whoever needs texels back submits it.
 
+Recording calls nothing of wgpu, so it goes on while the GPU works and other threads wait for it.
+"""
+
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import cast
 
 import numpy as np
 import wgpu
 
 from compositor.devices import shaders
-from compositor.devices.declarations import TEXTURE, WGSL
-from compositor.devices.protocol import NO_ROWS, Dispatch, Launch, OutOfRoom, Texels, Texture, header_of
+from compositor.devices.declarations import WGSL
+from compositor.devices.protocol import BAND_WORK, Dispatch, OutOfRoom, Texels, Texture, Words, header_of
 from compositor.devices.wgpu.adapters import Gpu, padded
-from compositor.devices.wgpu.bindings import Bindings, layout_of
+from compositor.devices.wgpu.bindings import Bindings, with_room
+from compositor.devices.wgpu.commands import Commands, compute_pipeline
 from compositor.devices.wgpu.heap import Block, Heap
-from compositor.devices.wgpu.ids import draw_ids, id_pipeline
+from compositor.devices.wgpu.ids import id_pipeline
 from compositor.util.rects import Rect, in_blocks, of_blocks, overlap, size_of, window
 
 # WebGPU's default limits: of a storage buffer, in words, and of a texture's side.
 _MOST_SCRATCH, _LONGEST_ATTACHMENT = 2**25, 8192
+_SPARE_BUFFERS = 3
 
 
 class WgpuDevice:
     def __init__(self, gpu: Gpu, budget: int) -> None:
         self._gpu, self.adapter = gpu, gpu.adapter
         self.largest_texture: float = gpu.largest_buffer // 4
-        with gpu.turn() as device:
-            self._heap, self._bindings = Heap(device, budget, gpu.largest_buffer), Bindings(device)
+        self.resident = self._heap = Heap(budget, gpu.largest_buffer)
+        self._bindings, self._commands = Bindings(gpu.device), Commands()
+        self._recording = threading.Lock()
+        self._spare: list[wgpu.GPUBuffer] = []
+        """Staging buffers that have been read."""
+        self._has_failed = False
 
     @property
     def is_lost(self) -> bool:
-        return self._gpu.is_lost
+        return self._gpu.is_lost or self._has_failed
 
     def upload(self, texels: Texels) -> Texture:
-        with self._gpu.turn() as device:
-            resident = self._heap.resident
-            if (block := resident.pop(texels.key, None)) is None:
-                block = self._heap.allocate(texels.nbytes // 4)
-                block.header = texels.header.copy()
-                for field, words, start in (
-                    ("start", texels.words, 0),
-                    ("cell_start", texels.cells, texels.words.size),
-                ):
-                    block.header[field] = block.start + start
-                    device.queue.write_buffer(self._heap.buffer, 4 * (block.start + start), words)
-            if texels.key is not None:
-                resident[texels.key] = block
+        def make() -> Block:
+            self._make_way(texels.nbytes)
+            block = self._heap.allocate(texels.nbytes // 4)
+            block.header = texels.header.copy()
+            block.header["start"] = block.start
+            block.header["cell_start"] = cell_start = block.start + texels.words.size
+            with self._recording:
+                self._commands.upload(block.start, texels.words)
+                self._commands.upload(cell_start, texels.cells)
             return block
+
+        return make() if texels.key is None else self._heap.get(texels.key, make)
 
     def allocate(self, rect: Rect, planes: int, pixel_words: int) -> Block:
         width, height = size_of(rect)
         stride = padded(width * pixel_words)
-        with self._gpu.turn():
-            block = self._heap.allocate(planes * height * stride)
+        block = self._heap.allocate(planes * height * stride)
         block.header = header_of(rect, (planes, height, stride), start=block.start)
         return block
 
@@ -62,55 +68,61 @@ class WgpuDevice:
         block = cast(Block, self.upload(texels)) if keep else self.allocate(rect, planes, pixel_words)
         yield block
         rows, columns = window(of_blocks(rect, pixel_words, 1), of_blocks(texels.rect, pixel_words, 1))
-        out = texels.words[:, rows, columns]
-        size = 4 * planes * int(block.header["plane"])
-        with self._gpu.turn() as device:
-            staging = self._bindings.buffer("read", size, "MAP_READ|COPY_DST")
-            encoder = device.create_command_encoder()
-            encoder.copy_buffer_to_buffer(self._heap.buffer, 4 * block.start, staging, 0, size)
-            self._gpu.read(encoder, staging, out, int(block.header["stride"]))
+        self._read(block.start, int(block.header["stride"]), texels.words[:, rows, columns])
 
     def run(self, dispatch: Dispatch) -> None:
         launch = dispatch.launch(at_once=True)
-        rastered = dispatch.kernel == "hits"
         is_too_long = max(size_of(dispatch.rect)) > min(_LONGEST_ATTACHMENT, self.adapter.max_texture_side)
-        if is_too_long if rastered else launch.scratch_words > _MOST_SCRATCH:
+        if is_too_long if dispatch.kernel == "hits" else launch.scratch_words > _MOST_SCRATCH:
             for half in _halves(dispatch.rect):
                 self.run(dispatch._replace(rect=half))
             return
-        rows = NO_ROWS if dispatch.rows is None else dispatch.rows
-        headers = np.frombuffer(b"".join([each.header.tobytes() for each in dispatch.textures]), TEXTURE)
-        contents = launch.job, rows, rows["bounds"], dispatch.table, headers
-        with self._gpu.turn() as device:
-            bound = self._bindings.bind(contents, 0 if rastered else launch.scratch_words, self._heap.buffer)
-            encoder = device.create_command_encoder()
-            if rastered:
-                draw_ids(self._gpu, encoder, bound, dispatch, self._heap.buffer)
-            else:
-                self._compute(encoder, bound, launch)
-            device.queue.submit([encoder.finish()])
+        self._make_way(work := dispatch.work())
+        with self._recording:
+            self._commands.dispatch(dispatch, launch, work)
 
-    def _compute(self, encoder: wgpu.GPUCommandEncoder, bound: wgpu.GPUBindGroup, launch: Launch) -> None:
-        compute = encoder.begin_compute_pass()
-        compute.set_bind_group(0, bound)
-        for kernel, across in launch.stages:
-            compute.set_pipeline(_pipeline(self._gpu, kernel))
-            compute.dispatch_workgroups(across, launch.bands)
-        compute.end()
+    def _make_way(self, work: float) -> None:
+        """Long work goes a band at a time. Waiting for each keeps the queue short, for a pick or a cancellation."""
+        if self._commands.work > max(BAND_WORK - work, 0):
+            self._read(0, 1, np.empty((1, 1, 1), np.uint32))
+
+    def _read(self, start: int, stride: int, out: Words) -> None:
+        """Submits all that has been recorded, and waits for these words of the heap."""
+        with self._gpu.turn():
+            if self._has_failed:
+                raise RuntimeError("the commands of this picture were dropped with those of another")
+            try:
+                mapping, staging = self._submit(start, 4 * stride * out.shape[0] * out.shape[1])
+            except BaseException:
+                self._has_failed = (
+                    True  # Resident textures, and other threads' pictures, may lack texels now.
+                )
+                raise
+        self._gpu.read(mapping, staging, out, stride)
+        self._spare.append(staging)
+
+    def _submit(self, start: int, size: int) -> tuple[wgpu.GPUPromise[None], wgpu.GPUBuffer]:
+        with self._recording:
+            commands, self._commands = self._commands, Commands()
+        encoder = self._gpu.device.create_command_encoder()
+        heap, staging = self._heap.buffer(self._gpu.device, encoder), self._staging(size)
+        commands.encode(self._gpu, encoder, self._bindings, heap)
+        encoder.copy_buffer_to_buffer(heap, 4 * start, staging, 0, size)
+        return self._gpu.submit(encoder, staging, size), staging
+
+    def _staging(self, size: int) -> wgpu.GPUBuffer:
+        """Buffers are unmapped and dropped only here, since that needs a turn."""
+        del self._spare[:-_SPARE_BUFFERS]
+        if spare := self._spare.pop() if self._spare else None:
+            spare.unmap()
+        return with_room(self._gpu.device, spare, size, "MAP_READ|COPY_DST")
 
     def warm_up(self) -> None:
         with self._gpu.turn():
             for kernel in shaders.kernels().keys() - {"hits"}:
-                _pipeline(self._gpu, kernel)
+                compute_pipeline(self._gpu, kernel)
             for format in ("r32uint", "rgba32uint"):
                 id_pipeline(self._gpu, format)
-
-
-@cache
-def _pipeline(gpu: Gpu, kernel: str) -> wgpu.GPUComputePipeline:
-    layout = gpu.device.create_pipeline_layout(bind_group_layouts=[layout_of(gpu.device)])
-    stage = {"module": gpu.module(shaders.kernels()[kernel]), "entry_point": kernel}
-    return gpu.device.create_compute_pipeline(label=kernel, layout=layout, compute=stage)
 
 
 def _halves(rect: Rect) -> list[Rect]:

@@ -53,7 +53,7 @@ class _Rasteriser:
         self._gpu, self._device, self._gates = gpu, gpu.device, gates
         self._size = (*size_of(gates.rect), 1)
         self._job = self._device.create_buffer_with_data(
-            data=record(JOB, rect=gates.rect).tobytes(), usage="STORAGE"
+            data=record(JOB, rect=gates.rect).tobytes(), usage="UNIFORM"
         )
         self._bits = self._texture(
             _BITS, _USAGE.TEXTURE_BINDING if gates.samples > 1 else _USAGE.COPY_SRC, gates.samples
@@ -103,7 +103,7 @@ class _Rasteriser:
         encoder.copy_texture_to_buffer(
             {"texture": result}, {"buffer": staging, "bytes_per_row": 4 * stride}, self._size
         )
-        self._gpu.read(encoder, staging, out, stride)
+        self._gpu.read(self._gpu.submit(encoder, staging, staging.size), staging, out, stride)
 
     def _pass(
         self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTexture, load: str, draws: list[Triangles]
@@ -149,7 +149,7 @@ class _Rasteriser:
 
 @cache
 def _layouts(gpu: Gpu, entry: str) -> list[wgpu.GPUBindGroupLayout]:
-    job = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "read-only-storage"}}
+    job = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
     texture = {"sample_type": "unfilterable-float", "multisampled": entry == "gathered"}
     read = {"binding": int(entry == "gathered"), "visibility": "FRAGMENT", "texture": texture}
     return [

@@ -1,13 +1,14 @@
 """All textures in one buffer, by first fit. It grows up to a budget, then evicts, and only then grows further."""
 
+import threading
 import weakref
 from bisect import insort
 from collections import OrderedDict, deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 import wgpu
 
-from compositor.devices.protocol import OutOfRoom, Record
+from compositor.devices.protocol import OutOfRoom, Record, Texture
 from compositor.devices.wgpu.adapters import padded
 
 _USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
@@ -15,7 +16,7 @@ _FIRST_WORDS = 1 << 20
 
 
 class Block:
-    """A texture in the heap. The queue runs in order, so its words can be used again as soon as it is dropped."""
+    """A texture in the heap. Commands run in order, so its words can be used again as soon as it is dropped."""
 
     header: Record
 
@@ -24,29 +25,46 @@ class Block:
 
 
 class Heap:
-    """To be used in a turn of its device."""
+    """Thread-safe. It hands out places at once, and its buffer catches up when commands are submitted."""
 
-    def __init__(self, device: wgpu.GPUDevice, budget: int, limit: int) -> None:
-        self._device, self._budget, self._limit = device, min(budget, limit) // 256 * 64, limit // 256 * 64
-        self.buffer = device.create_buffer(size=4 * _FIRST_WORDS, usage=_USAGE)
-        self.resident: OrderedDict[Hashable, Block] = OrderedDict()
-        """Uploads by their keys, the least recently used first."""
-        self._free = [(0, _FIRST_WORDS)]
+    def __init__(self, budget: int, limit: int) -> None:
+        self._budget, self._limit = min(budget, limit) // 256 * 64, limit // 256 * 64
+        self._size, self._free = _FIRST_WORDS, [(0, _FIRST_WORDS)]
         self._dropped: deque[tuple[int, int]] = deque()
+        self._resident: OrderedDict[Hashable, Texture] = OrderedDict()
+        """The least recently used first."""
+        self._buffer: wgpu.GPUBuffer | None = None
+        self._lock = threading.Lock()
+
+    def found(self, keys: Iterable[Hashable]) -> list[Texture | None]:
+        with self._lock:
+            return [self._used(key) if key in self._resident else None for key in keys]
+
+    def get(self, key: Hashable, make: Callable[[], Texture]) -> Texture:
+        (block,) = self.found([key])
+        if block is None:
+            block = make()
+            with self._lock:
+                self._resident[key] = block
+        return block
+
+    def _used(self, key: Hashable) -> Texture:
+        self._resident.move_to_end(key)
+        return self._resident[key]
 
     def allocate(self, words: int) -> Block:
         words = padded(words)
-        while (start := self._first_fit(words)) is None:
-            size = self.buffer.size // 4
-            if size >= self._budget and self.resident:
-                self.resident.popitem(last=False)
-            elif size < self._limit:
-                self._grow(
-                    size,
-                    min(max(2 * size, size + words), self._budget if size < self._budget else self._limit),
-                )
-            else:
-                raise OutOfRoom
+        with self._lock:
+            while (start := self._first_fit(words)) is None:
+                size = self._size
+                if size >= self._budget and self._resident:
+                    self._resident.popitem(last=False)
+                elif size < self._limit:
+                    most = self._budget if size < self._budget else self._limit
+                    self._size = min(max(2 * size, size + words), most)
+                    self._dropped.append((size, self._size))
+                else:
+                    raise OutOfRoom
         weakref.finalize(block := Block(start), self._dropped.append, (start, start + words))
         return block
 
@@ -64,10 +82,10 @@ class Heap:
                 return start
         return None
 
-    def _grow(self, size: int, larger: int) -> None:
-        buffer = self._device.create_buffer(size=4 * larger, usage=_USAGE)
-        encoder = self._device.create_command_encoder()
-        encoder.copy_buffer_to_buffer(self.buffer, 0, buffer, 0, 4 * size)
-        self._device.queue.submit([encoder.finish()])
-        self.buffer = buffer
-        self._dropped.append((size, larger))
+    def buffer(self, device: wgpu.GPUDevice, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUBuffer:
+        """With room for every block so far. To be called in a turn."""
+        if not (old := self._buffer) or old.size < 4 * self._size:
+            self._buffer = device.create_buffer(size=4 * self._size, usage=_USAGE)
+            if old:
+                encoder.copy_buffer_to_buffer(old, 0, self._buffer, 0, old.size)
+        return self._buffer

@@ -6,7 +6,7 @@ from functools import cache
 import wgpu
 
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Dispatch
+from compositor.devices.protocol import Record
 from compositor.devices.wgpu.adapters import Gpu
 from compositor.devices.wgpu.bindings import layout_of
 from compositor.util.rects import size_of
@@ -31,11 +31,11 @@ def draw_ids(
     gpu: Gpu,
     encoder: wgpu.GPUCommandEncoder,
     bound: wgpu.GPUBindGroup,
-    dispatch: Dispatch,
+    offsets: list[int],
+    job: Record,
     heap: wgpu.GPUBuffer,
 ) -> None:
-    assert dispatch.rows is not None
-    record, size = dispatch.fields["record"], (*size_of(dispatch.rect), 1)
+    record, size = int(job["record"]), (*size_of(job["rect"].tolist()), 1)
     format, pixel_words = ("rgba32uint", 4) if record == WGSL.RECORD_HIT else ("r32uint", 1)
     ids = gpu.device.create_texture(size=size, format=format, usage="RENDER_ATTACHMENT|COPY_SRC")
     depths = gpu.device.create_texture(size=size, format=_DEPTH, usage="RENDER_ATTACHMENT")
@@ -57,12 +57,12 @@ def draw_ids(
         },
     )
     raster.set_pipeline(id_pipeline(gpu, format))
-    raster.set_bind_group(0, bound)
-    raster.draw(4, len(dispatch.rows))
+    raster.set_bind_group(0, bound, offsets)
+    raster.draw(4, int(job["rows"]))
     raster.end()
 
-    header = dispatch.output.header
-    (x, y), stride = (dispatch.rect[:2] - header["corner"]).tolist(), int(header["stride"])
+    header = job["output"]
+    (x, y), stride = (job["rect"][:2] - header["corner"]).tolist(), int(header["stride"])
     start = int(header["start"]) + y * stride + x * pixel_words
     encoder.copy_texture_to_buffer(
         {"texture": ids}, {"buffer": heap, "offset": 4 * start, "bytes_per_row": 4 * stride}, size

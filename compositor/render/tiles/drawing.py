@@ -140,8 +140,8 @@ class Drawing:
         room: float = inf,
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
-        textures = Textures(self.textures, in_view.boxes, self.draw_gradient)
-        Executor(self.device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
+        textures = Textures(device := self.device, self.textures, in_view.boxes, self.draw_gradient)
+        Executor(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
 
 
 def _smaller(largest_bitmap: float, can_slice: bool) -> float:

@@ -2,11 +2,12 @@
 
 A survey runs occlusion alone, and marks the textures of the rows that show. It stops at an image that is not loaded,
 since that may hide the rest, so it is repeated until nothing new is wanted. A hidden image is thus never decoded, and
-a hidden effect never drawn.
+a hidden effect never drawn. A GPU would have to be waited for, so there a survey is made only to spare a decoding.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count, repeat
 from math import ceil
 
@@ -14,7 +15,16 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.gates import Gates
-from compositor.devices.protocol import NOTHING, Device, Dispatch, OutOfRoom, Texels, Texture, placeholder
+from compositor.devices.protocol import (
+    BAND_WORK,
+    NOTHING,
+    Device,
+    Dispatch,
+    OutOfRoom,
+    Texels,
+    Texture,
+    placeholder,
+)
 from compositor.render.display_list.bitmaps import UNLOADED_FLAGS
 from compositor.render.display_list.lists import (
     Bitmap,
@@ -36,8 +46,6 @@ Rasteriser = Callable[[Gates, Texels | None], Texels]
 _UNLOADED = {kind: placeholder(flags) for kind, flags in UNLOADED_FLAGS.items()}
 # After this many surveys, each looks through twice as many unknown images as the last.
 _STRICT_SURVEYS = 4
-# Between bands of about this work, a render can be stopped and others get their turn.
-_BAND_WORK = 100_000_000
 _SHRINK_SIDE = 1024
 
 
@@ -48,6 +56,7 @@ class Executor:
         self._device, self._textures, self._rasterise, self._room = device, textures, rasterise, room
         self._made: dict[Offscreen, Texture] = {}
         self._readers = Counter[Offscreen]()
+        self._undecoded: set[Bitmap] = set()
 
     def draw(self, made: DisplayList, out: Texels, rects: Sequence[Rect]) -> None:
         """Only the parts of the list that are in some rectangles."""
@@ -56,6 +65,8 @@ class Executor:
             if isinstance(texture := pending.pop(), Offscreen):
                 self._readers[texture] += 1
                 pending += texture.inputs if self._readers[texture] == 1 else ()
+            elif self._device.resident and texture.kind != "text" and not self._textures.has(texture):
+                self._undecoded.add(texture)
         textures = self._wanted(made)
         for part in filter(None, (overlap(rect, made.rect) for rect in rects)):
             with stage("draw"), self._device.writing(out, part) as output:
@@ -65,10 +76,11 @@ class Executor:
         """Those that no tile reads stay placeholders."""
         upload, sources = self._device.upload, dict(enumerate(made.textures, 1))
         found = dict(zip(sources, self._textures.found(made.textures), strict=True))
-        held = [upload(NOTHING), *(upload(found[n] or _placeholder(sources[n])) for n in sources)]
+        held = [upload(NOTHING), *(found[n] or upload(_placeholder(sources[n])) for n in sources)]
         missing = [n for n in sources if found[n] is None]
         for surveys in count():
-            wanted = self._survey(made, held, missing, surveys) if missing and len(made.rows) > 1 else missing
+            may_spare = missing and len(made.rows) > 1 and (self._undecoded or not self._device.resident)
+            wanted = self._survey(made, held, missing, surveys) if may_spare else missing
             if not wanted:
                 break
             bitmaps = {n: source for n in wanted if isinstance(source := sources[n], Bitmap)}
@@ -79,6 +91,7 @@ class Executor:
                 decoded = dict(zip(files, loaded, strict=True))
                 for n, bitmap in bitmaps.items():
                     held[n] = upload(decoded.get(n) or self._textures.load(bitmap))
+            self._undecoded.difference_update(bitmaps.values())
             for n in wanted:
                 if isinstance(source := sources[n], Offscreen):
                     held[n] = self._offscreen(source)
@@ -100,60 +113,49 @@ class Executor:
         return [n for n in missing if marks.words[0, 0, n]]
 
     def _run(self, made: DisplayList, held: Sequence[Texture], output: Texture) -> None:
-        width, height = size_of(made.rect)
-        bands: Sequence[Rect] = [made.rect]
-        if len(made.rows) * width * height > _BAND_WORK:
-            bounds = made.rows["bounds"].astype(float)
-            share = _BAND_WORK / (np.maximum(bounds[:, 2:] - bounds[:, :2], 0).prod(1).sum() + 1)
-            bands = list(parts_of(made.rect, 2**30, 8 * WGSL.TILE * ceil(height * share / (8 * WGSL.TILE))))
+        job = {"patience": 1, **made.job}
+        whole = Dispatch(made.kernel, made.rect, output, held, job, made.table, made.rows, made.stack_planes)
+        bands = [whole]
+        if len(made.rows) * area_of(made.rect) > BAND_WORK:
+            height = size_of(made.rect)[1] * BAND_WORK / whole.work()
+            parts = parts_of(made.rect, 2**30, 8 * WGSL.TILE * ceil(height / (8 * WGSL.TILE)))
+            bands = [whole._replace(rect=part) for part in parts]
         for band in bands:
             checkpoint()
-            job = {"patience": 1, **made.job}
-            self._device.run(
-                Dispatch(made.kernel, band, output, held, job, made.table, made.rows, made.stack_planes)
-            )
+            self._device.run(band)
 
     def _offscreen(self, offscreen: Offscreen) -> Texture:
         """It is made once, and let go with its last reader."""
         if offscreen not in self._made:
-            self._made[offscreen] = self._cached(offscreen) if offscreen.key else self._make(offscreen)
+            make = partial(self._make, offscreen)
+            self._made[offscreen] = self._textures.cached(offscreen.key, make) if offscreen.key else make()
             if sum(map(_bytes_of, self._made.values())) > self._room:
                 raise OutOfRoom
         self._readers[offscreen] -= 1
         return self._made[offscreen] if self._readers[offscreen] > 0 else self._made.pop(offscreen)
 
-    def _cached(self, offscreen: Offscreen) -> Texture:
-        def make() -> Texels:
-            texels = Texels.empty(offscreen.rect, offscreen.planes, key=offscreen.key)
-            with self._device.writing(texels, texels.rect) as output:
-                self._make(offscreen, output)
-            return texels
-
-        return self._device.upload(self._textures.cache.get(offscreen.key, make))
-
-    def _make(self, offscreen: Offscreen, output: Texture | None = None) -> Texture:
+    def _make(self, offscreen: Offscreen) -> Texture:
         checkpoint()
         match offscreen.recipe:
             case DisplayList() as made:
                 held = self._wanted(made)
-                output = output or self._allocate(made.rect, made.planes, made.pixel_words)
+                output = self._allocate(made.rect, made.planes, made.pixel_words)
                 self._run(made, held, output)
             case Chain() as chain:
-                output = self._filter(chain, output)
+                output = self._filter(chain)
             case Shrunk() as shrunk:
-                output = output or self._allocate(offscreen.rect, offscreen.planes)
+                output = self._allocate(offscreen.rect, offscreen.planes)
                 self._shrink(shrunk, offscreen.rect, output)
             case Rastered(gates, fragments):
                 depths = self._in_memory(fragments) if fragments else None
                 output = self._device.upload(self._rasterise(gates, depths))
         return output
 
-    def _filter(self, chain: Chain, output: Texture | None) -> Texture:
+    def _filter(self, chain: Chain) -> Texture:
         nothing = self._device.upload(NOTHING)
         last, *others = list(map(self._offscreen, chain.inputs)) or [nothing]
         for each in chain.filters:
-            given = last if each.in_place else output if each is chain.filters[-1] else None
-            result = given or self._allocate(each.rect, each.planes)
+            result = last if each.in_place else self._allocate(each.rect, each.planes)
             inputs, job = [nothing, last, *others], {"params": each.params}
             self._device.run(Dispatch(each.kernel, each.rect, result, inputs, job, each.table))
             last = result
@@ -183,9 +185,10 @@ class Executor:
             yield pixels
 
     def _in_memory(self, offscreen: Offscreen) -> Texels:
-        texels = Texels.empty(offscreen.rect)
+        made, texels = offscreen.recipe, Texels.empty(offscreen.rect)
+        assert isinstance(made, DisplayList)
         with self._device.writing(texels, texels.rect) as output:
-            self._make(offscreen, output)
+            self._run(made, self._wanted(made), output)
         return texels
 
     def _allocate(self, rect: Rect, planes: int, pixel_words: int = 1) -> Texture:

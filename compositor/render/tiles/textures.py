@@ -1,10 +1,10 @@
 """The texels that are ready to draw from, cached from one render to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from compositor.assets.cache import TrialCache
-from compositor.devices.protocol import Texels
+from compositor.devices.protocol import Device, Texels, Texture
 from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import texels_of
 from compositor.render.display_list.lists import Bitmap, TextureSource
@@ -22,17 +22,28 @@ _FIELDS = {
 
 
 class Textures:
-    def __init__(self, cache: TrialCache, boxes: Boxes, draw_gradient: DrawGradient) -> None:
-        self.cache, self._boxes, self._draw_gradient = cache, boxes, draw_gradient
+    def __init__(self, device: Device, cache: TrialCache, boxes: Boxes, draw_gradient: DrawGradient) -> None:
+        self._device, self._cache, self._boxes, self._draw_gradient = device, cache, boxes, draw_gradient
         cache.allow(2 * len(boxes.tree))  # A layer may have a mask or a shadow too.
 
-    def found(self, textures: Sequence[TextureSource]) -> list[Texels | None]:
+    def found(self, textures: Sequence[TextureSource]) -> list[Texture | None]:
+        """Those that need no decoding or drawing, on the device."""
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
-        found = self.cache.found(keys)
-        if None not in found:
-            return found
-        passing = self._boxes.files.library.passing.found(keys)
-        return [texels or other for texels, other in zip(found, passing, strict=True)]
+        found = self._cache.found(keys)
+        if None in found:
+            passing = self._boxes.files.library.passing.found(keys)
+            found = [texels or other for texels, other in zip(found, passing, strict=True)]
+        upload, resident = self._device.upload, self._device.resident
+        held = resident.found(keys) if resident else [None] * len(keys)
+        return [block or (texels and upload(texels)) for block, texels in zip(held, found, strict=True)]
+
+    def has(self, bitmap: Bitmap) -> bool:
+        caches = self._cache, self._boxes.files.library.passing, self._device.resident
+        return any(cache and cache.found([bitmap])[0] for cache in caches)
+
+    def cached(self, key: Hashable, make: Callable[[], Texture]) -> Texture:
+        """An offscreen stays where it was drawn."""
+        return (self._device.resident or self._cache).get(key, make)
 
     def load(self, bitmap: Bitmap) -> Texels:
         """A text's picture and an animation's frame are seldom wanted twice, so they do not push images out."""
@@ -41,7 +52,7 @@ class Textures:
         is_passing = (
             bitmap.kind == "text" or library.cache_for(files.sources[bitmap.source]) is library.passing
         )
-        cache = library.passing if is_passing else self.cache
+        cache = library.passing if is_passing else self._cache
         try:
             return cache.get(bitmap, lambda: texels_of(bitmap, files, self._draw_gradient))
         except CompositorError:
