@@ -1,25 +1,43 @@
-"""What the engine sees of a text or a QR code."""
+"""What the engine sees of a text or a QR code: shapes, each with one paint."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from compositor.scene.paint import Gradient
-from compositor.util.pixels import Pixels
-from compositor.util.rects import Rect
+from compositor.scene.values import Rgba, parse_color
+from compositor.text.glyphs import Bounds, GlyphRun, Scale
 
-Bounds = tuple[float, float, float, float]
-"""Like a `Rect`, it is left, top, right and bottom."""
-Scale = tuple[float, float]
-DrawGradient = Callable[[Gradient, Scale, Rect], NDArray[np.uint32]]
-"""The engine draws gradients: for a box of some size, a word of straight RGBA8 for each pixel of a window."""
+
+@dataclass(frozen=True)
+class Ramp:
+    """A gradient that can be part of a key."""
+
+    key: str
+    gradient: Gradient = field(compare=False)
+
+
+Paint = Rgba | Ramp
+
+
+def paint_of(color: str | Gradient) -> Paint:
+    if isinstance(color, str):
+        return parse_color(color)
+    return Ramp(color.model_dump_json(), color.model_copy(deep=True))
+
+
+class Fill(NamedTuple):
+    """One paint over the union of some rectangles and glyphs. Colour glyphs have a fill to themselves."""
+
+    paint: Paint
+    bars: Sequence[Bounds] | NDArray[Any]
+    runs: Sequence[GlyphRun] = ()
 
 
 class TextBlock(ABC):
-    """It can be drawn at any scale and in any number of tiles."""
-
     key: Hashable
     """Equal keys mean equal pictures."""
     width: float
@@ -29,5 +47,5 @@ class TextBlock(ABC):
     """Of all that it paints, which may overflow the box. All 0 for blank text."""
 
     @abstractmethod
-    def draw(self, scale: Scale, window: Rect, draw_gradient: DrawGradient) -> Pixels:
-        """Straight RGBA8 of the box magnified by `scale`, cut to a window in magnified pixels."""
+    def fills(self, scale: Scale) -> list[Fill]:
+        """From the back. The bars are in pixels of the box magnified by `scale`."""

@@ -1,6 +1,6 @@
 """A face, and a face at one weight and slant."""
 
-from collections.abc import Hashable
+import struct
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
@@ -22,9 +22,6 @@ _BITMAP_TABLES = {
     "EBDT": "a black-and-white bitmap (EBDT)",
     "bdat": "a black-and-white bitmap (bdat)",
 }
-
-Outline = tuple[int, int, int, int]
-"""A glyph's left, top, right and bottom in `EM` units, with y down."""
 
 
 class Face(NamedTuple):
@@ -54,7 +51,7 @@ class Face(NamedTuple):
 
 class Font:
     def __init__(self, face: Face, weight: float, italic: bool) -> None:
-        self.key: Hashable = face.id, weight, italic
+        self.key = face.id, weight, italic
         self.shaper = hb.Font(face.shaper)
         self.shaper.scale = EM, EM
         self.has_bitmaps: bool = face.shaper.has_color_png
@@ -113,12 +110,13 @@ def _is_layered(face: hb.Face, glyph: int) -> bool:
     return bool(face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph))
 
 
-def _outline(font: hb.Font, colored: bool, glyph: int) -> Outline | None:
-    """None for a blank."""
+def _outline(font: hb.Font, colored: bool, glyph: int) -> bytes:
+    """Left, top, right and bottom in `EM` units with y down, packed so that many join into an array."""
     if not colored and font.face.has_color_svg and len(font.face.get_glyph_color_svg(glyph)):
         cause = "the font's glyphs are OpenType-SVG, which is not drawn; use a COLR or bitmap version of it"
         raise UnsupportedFile(cause, field="font")
     box = font.get_glyph_extents(glyph)
     if box is None or not box.width or not box.height:
-        return None
-    return box.x_bearing, -box.y_bearing, box.x_bearing + box.width, -box.y_bearing - box.height
+        return bytes(16)
+    left, top = box.x_bearing, -box.y_bearing
+    return struct.pack("4i", left, top, left + box.width, top - box.height)

@@ -1,15 +1,18 @@
-"""From wrapped lines to marks in the layer's box."""
+"""From wrapped lines to fills in the layer's box."""
 
 import math
-from collections.abc import Hashable
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import accumulate, groupby
+from typing import NamedTuple
 
-from compositor.assets.cache import ByteCache
+import numpy as np
+
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
+from compositor.text.block import Fill, Paint, TextBlock, paint_of
 from compositor.text.font import EM
-from compositor.text.lettering import Coat, Glyphs, Lettering
-from compositor.text.paint import Paint, paint_of
+from compositor.text.glyphs import Bounds, GlyphRun, Scale
 from compositor.text.paragraph import Shaped
 from compositor.text.wrap import ShapedText, Wrapped
 
@@ -17,7 +20,6 @@ from compositor.text.wrap import ShapedText, Wrapped
 _BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
 # Baselines lie on whole pixels, to be sharp, unless lines are so close that they would look uneven.
 _LEAST_SNAPPED_PITCH = 8
-_INK_MARGIN = 0.5  # For the rounding of glyphs' places.
 
 
 def first_baseline(text: ShapedText, layer: Layer, width: float, height: float) -> float:
@@ -33,80 +35,106 @@ def _top_line(wrapped: Wrapped, layer: Layer, height: float) -> float:
     return top + (height - top - bottom - wrapped.height) * _BEFORE[layer.valign]
 
 
-def placed(key: Hashable, text: ShapedText, layer: Layer, cache: ByteCache) -> Lettering:
-    """Layout leaves a `min_height` only on a text that fits in it."""
-    left, top, right, bottom = sides_of(layer.padding)
-    wrapped = text.wrapped(
-        layer.width and layer.width - left - right, layer.height and layer.height - top - bottom
-    )
-    unit, lines = wrapped.size / EM, list(map(wrapped.line, range(len(wrapped.rows))))
-    width = layer.width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
-    height = layer.height or layer.min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
+class Lettering(TextBlock):
+    """Text that has been set. Layout leaves a `min_height` only on one that fits in it."""
 
-    marks = _Marks(unit)
-    y = _top_line(wrapped, layer, height)
-    for row, line in zip(wrapped.rows, lines, strict=True):
-        share = _BEFORE[layer.align]
-        if line.right_to_left and layer.align in ("start", "end"):
-            share = 1 - share
-        x = left + (width - left - right - line.width * unit) * share
-        baseline = y + row.above * unit
-        if wrapped.size * layer.line_height >= _LEAST_SNAPPED_PITCH:
-            baseline = math.floor(baseline + 0.5 + 1e-9)
-        for shaped in line.runs:
-            x = marks.add(shaped, x, baseline, shaped is line.runs[-1])
-        y += (row.above + row.below) * unit
-    coats = [*marks.backgrounds.values(), *marks.letters.values(), *marks.pictures.values()]
-    if layer.background and layer.characters.strip():
-        coats.insert(0, Coat(paint_of(layer.background), [(0, 0, width, height)], []))
-    return Lettering(key, (width, height), wrapped.size, len(lines), coats, cache)
+    def __init__(self, key: Hashable, text: ShapedText, layer: Layer) -> None:
+        left, top, right, bottom = sides_of(layer.padding)
+        wrapped = text.wrapped(
+            layer.width and layer.width - left - right, layer.height and layer.height - top - bottom
+        )
+        unit, lines = wrapped.size / EM, list(map(wrapped.line, range(len(wrapped.rows))))
+        width = layer.width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
+        height = (
+            layer.height or layer.min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
+        )
+        self.key, self.width, self.height, self.lines = key, width, height, len(lines)
+        self.size = wrapped.size
+        """The font size, after any shrinking."""
+
+        marks, y = _Marks(unit), _top_line(wrapped, layer, height)
+        for row, line in zip(wrapped.rows, lines, strict=True):
+            share = _BEFORE[layer.align]
+            if line.right_to_left and layer.align in ("start", "end"):
+                share = 1 - share
+            x = left + (width - left - right - line.width * unit) * share
+            baseline = y + row.above * unit
+            if wrapped.size * layer.line_height >= _LEAST_SNAPPED_PITCH:
+                baseline = math.floor(baseline + 0.5 + 1e-9)
+            for shaped in line.runs:
+                x = marks.add(shaped, x, baseline, shaped is line.runs[-1])
+            y += (row.above + row.below) * unit
+        self._fills = list(marks.fills())
+        if layer.background and layer.characters.strip():
+            self._fills.insert(0, Fill(paint_of(layer.background), [(0, 0, width, height)]))
+        runs = [run for fill in self._fills for run in fill.runs]
+        inks = [*(bar for fill in self._fills for bar in fill.bars), *(run.ink for run in runs)]
+        lefts, tops, rights, bottoms = zip(*inks or [(0, 0, 0, 0)], strict=True)
+        self.ink = min(lefts), min(tops), max(rights), max(bottoms)
+        self.nbytes = 1000 + 200 * len(inks) + sum(1000 + 60 * len(run.numbers) for run in runs)
+
+    def fills(self, scale: Scale) -> list[Fill]:
+        return [
+            Fill(paint, [_snapped(bar, scale) for bar in bars], runs) for paint, bars, runs in self._fills
+        ]
+
+
+def _snapped(bar: Bounds, scale: Scale) -> Bounds:
+    """On whole pixels, to be sharp. One that is thinner than a pixel is faint instead."""
+    left, top, right, bottom = (edge * by for edge, by in zip(bar, scale * 2, strict=True))
+    x0, x1, y0, height = (math.floor(edge + 0.5) for edge in (left, right, top, bottom - top))
+    return x0, y0, x1, y0 + (height if bottom - top >= 1 else min(1, abs(bottom - top)))
+
+
+class _Placed(NamedTuple):
+    shaped: Shaped
+    lefts: list[float]
+    baseline: float
 
 
 class _Marks:
-    """Sorted by paint, in the order in which they lie on each other."""
+    """Sorts them by paint: the backgrounds of spans, then letters with their rules, then colour glyphs."""
 
     def __init__(self, unit: float) -> None:
         self._unit = unit
-        self.backgrounds: dict[Paint, Coat] = {}
-        self.letters: dict[Paint, Coat] = {}
-        self.pictures: dict[Paint, Coat] = {}
+        self._planes = [
+            defaultdict[Paint, tuple[list[Bounds], list[_Placed]]](lambda: ([], [])) for _ in range(3)
+        ]
 
     def add(self, shaped: Shaped, left: float, baseline: float, ends_line: bool) -> float:
         """Returns where the next run begins."""
         run, style, primary = shaped.run, shaped.run.pen.style, shaped.run.pen.fonts.primary
-        unit = self._unit * style.scale
+        unit, (backgrounds, letters, pictures) = self._unit * style.scale, self._planes
         *lefts, right = accumulate([advance * self._unit for advance in shaped.advances], initial=left)
-        if glyphs := _glyphs(shaped, lefts, baseline, unit):
-            _coat(self.pictures if run.font.colored else self.letters, style.color).glyphs.append(glyphs)
+        (pictures if run.font.colored else letters)[style.color][1].append(_Placed(shaped, lefts, baseline))
         end = right - run.spacing * self._unit * ends_line
         if style.background:
             bar = left, baseline - primary.ascent * unit, end, baseline + primary.descent * unit
-            _coat(self.backgrounds, style.background).bars.append(bar)
+            backgrounds[style.background][0].append(bar)
         for wanted, strike in (style.underline, False), (style.strike, True):
             if wanted:
                 rise, thickness = primary.rule(strike)
                 bar = left, baseline - rise * unit, end, baseline - (rise - thickness) * unit
-                _coat(self.letters, style.color).bars.append(bar)
+                letters[style.color][0].append(bar)
         return right
 
+    def fills(self) -> Iterator[Fill]:
+        for plane in self._planes:
+            for paint, (bars, placed) in plane.items():
+                if plane is not self._planes[-1]:  # Only colour glyphs lie on each other.
+                    placed.sort(key=_strike_of)
+                runs = (self._run(list(alike)) for _, alike in groupby(placed, _strike_of))
+                yield Fill(paint, bars, [run for run in runs if len(run.numbers)])
 
-def _coat(coats: dict[Paint, Coat], paint: Paint) -> Coat:
-    return coats.setdefault(paint, Coat(paint, [], []))
+    def _run(self, placed: list[_Placed]) -> GlyphRun:
+        first = placed[0].shaped.run
+        unit, numbers, xs, ys = self._unit * first.pen.style.scale, [], [], []
+        for shaped, lefts, baseline in placed:
+            numbers += shaped.glyphs
+            xs += [x + across * unit for x, across in zip(lefts, shaped.x_offsets, strict=True)]
+            ys += [baseline - up * unit for up in shaped.y_offsets]
+        return GlyphRun(first.font, unit, numbers, np.array([xs, ys]))
 
 
-def _glyphs(shaped: Shaped, lefts: list[float], baseline: float, unit: float) -> Glyphs | None:
-    """In columns, since a tuple for each glyph would keep the garbage collector busy."""
-    font, numbers, xs, ys = shaped.run.font, [], [], []
-    left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
-    for glyph, x, across, up in zip(shaped.glyphs, lefts, shaped.x_offsets, shaped.y_offsets, strict=True):
-        if outline := font.outline(glyph):
-            x, y = x + across * unit, baseline - up * unit
-            numbers.append(glyph)
-            xs.append(x)
-            ys.append(y)
-            x0, y0 = x + outline[0] * unit, y + outline[1] * unit
-            x1, y1 = x + outline[2] * unit, y + outline[3] * unit
-            left, top = x0 if x0 < left else left, y0 if y0 < top else top
-            right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
-    ink = left - _INK_MARGIN, top - _INK_MARGIN, right + _INK_MARGIN, bottom + _INK_MARGIN
-    return Glyphs(font, unit, numbers, xs, ys, ink) if numbers else None
+def _strike_of(placed: _Placed) -> tuple[tuple[str, float, bool], float]:
+    return placed.shaped.run.font.key, placed.shaped.run.pen.style.scale

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import DrawGradient, Scale, TextBlock
-from compositor.text.paint import Coverage, over, paint_of, painted
-from compositor.util.pixels import Pixels
-from compositor.util.rects import Rect
+from compositor.text.block import Fill, TextBlock, paint_of
+from compositor.text.glyphs import Scale
 
 _QUIET_MODULES = 4  # The clear margin that ISO 18004 asks for.
 _MODULE_PIXELS = 4
@@ -47,33 +45,14 @@ class QrCode(TextBlock):
         self.height = layer.height or max(side, 1) + top + bottom
         self.ink = 0, 0, self.width, self.height
 
-    def draw(self, scale: Scale, window: Rect, draw_gradient: DrawGradient) -> Pixels:
-        box = self.width * scale[0], self.height * scale[1]
-        rooms = [
-            side - self._padding[axis] - self._padding[axis + 2]
-            for axis, side in enumerate((self.width, self.height))
-        ]
-        levels, inside = self._modules.astype(np.float64) * 255, []
-        for axis, by in enumerate(scale):
-            module = max(min(rooms) * by / self._across, 1e-6)
-            module = (module + 1e-6) // 1 or module
-            start = (
-                (self._padding[axis] + rooms[axis] / 2) * by - module * len(self._modules) / 2 + 0.5
-            ) // 1
-            edges = np.arange(window[axis], window[axis + 2] + 1, dtype=float)
-            levels = _sums(levels.T, (edges - start) / module) * module
-            inside.append((edges[:-1] >= 0) & (edges[:-1] + 0.5 <= box[axis]))
-        coverage: Coverage = (levels.clip(0, 255) + 0.5).astype("<u4", "C")
-        code = painted(coverage, self._color, window, box, draw_gradient)
-        if not self._background:
-            return code
-        ground = np.outer(inside[1], inside[0]) * np.uint32(255)
-        return over(code, painted(ground, self._background, window, box, draw_gradient))
-
-
-def _sums(rows: NDArray[np.float64], edges: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Of the rows between each two edges, which may cut through them."""
-    edges = edges.clip(0, len(rows))
-    cut = np.minimum(edges.astype(int), len(rows) - 1)
-    sums: NDArray[np.float64] = np.diff(rows.cumsum(0)[cut] - rows[cut] * (cut + 1 - edges)[:, None], axis=0)
-    return sums
+    def fills(self, scale: Scale) -> list[Fill]:
+        """A bar for each run of dark modules."""
+        padding, count = np.reshape(self._padding, (2, 2)), len(self._modules)
+        room = (self.width, self.height) - padding.sum(0)
+        module = np.maximum(room.min() * np.array(scale) / self._across, 1e-6)
+        module = np.where(module + 1e-6 >= 1, (module + 1e-6) // 1, module)
+        corner = ((padding[0] + room / 2) * scale - module * count / 2 + 0.5) // 1
+        ys, xs = np.diff(self._modules, prepend=False, append=False).nonzero()
+        bars = np.c_[xs[::2], ys[::2], xs[1::2], ys[::2] + 1] * np.tile(module, 2) + np.tile(corner, 2)
+        box = 0, 0, (self.width * scale[0] + 0.5) // 1, (self.height * scale[1] + 0.5) // 1
+        return [*([Fill(self._background, [box])] if self._background else []), Fill(self._color, bars)]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from compositor.scene.content import Fonts, Span
 from compositor.scene.document import Layer
+from compositor.text.block import Paint, paint_of
 from compositor.text.markup import BOLD, ITALIC, STRUCK, marked_up
-from compositor.text.paint import Paint, paint_of
 from compositor.util.casing import Case, cased
 
 TINY = 1e-6  # Keeps quotients finite.

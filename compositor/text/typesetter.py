@@ -14,12 +14,11 @@ from compositor.assets.source import Resolver, Source
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
-from compositor.text.block import TextBlock
+from compositor.text.block import TextBlock, paint_of
 from compositor.text.fallback import Fallback
 from compositor.text.font import EM
-from compositor.text.paint import paint_of
 from compositor.text.paragraph import Paragraph, Pen
-from compositor.text.placing import placed
+from compositor.text.placing import Lettering
 from compositor.text.qr import QrCode, modules_of
 from compositor.text.segments import clusters_of
 from compositor.text.sources import FontSources
@@ -34,7 +33,7 @@ _LINE_BREAK = re.compile("\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 class Typesetter:
-    """Thread-safe. Fonts, layouts and glyphs' pictures are kept in `cache`."""
+    """Thread-safe. Fonts and layouts are kept in `cache`."""
 
     def __init__(self, settings: Settings, cache: ByteCache) -> None:
         self._settings = settings
@@ -48,7 +47,7 @@ class Typesetter:
             return QrCode(("qr", layer.qr, paint_of(layer.color), box), modules, layer)
         shaping, shape = self._shaping(layer, resolve)
         key = "text", shaping, box
-        return self._cache.get(key, lambda: placed(key, self._cache.get(shaping, shape), layer, self._cache))
+        return self._cache.get(key, lambda: Lettering(key, self._cache.get(shaping, shape), layer))
 
     def shape(self, layer: Layer, resolve: Resolver) -> ShapedText:
         """For layout, which tries several widths. The layer's box plays no part."""

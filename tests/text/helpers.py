@@ -1,5 +1,6 @@
 import io
 import math
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,20 +10,21 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
+from compositor import Compositor
 from compositor.assets.cache import ByteCache
 from compositor.assets.source import Source
-from compositor.render.tiles.drawing import Drawing
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text import Typesetter
 
 TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
-DRAW_GRADIENT = Drawing(Settings()).draw_gradient
 
 
 def typeset(text, fonts=(), **fields):
     by_id = {font.id: font for font in fonts}
-    return TYPESETTER.set(Layer(text=text, font=list(by_id) or None, **fields), by_id.__getitem__)
+    block = copy(TYPESETTER.set(Layer(text=text, font=list(by_id) or None, **fields), by_id.__getitem__))
+    block.layer = {"text": text, "font": [font.read() for font in fonts] or None, **fields}
+    return block
 
 
 class Glyph(NamedTuple):
@@ -34,19 +36,32 @@ class Glyph(NamedTuple):
 
 
 def glyphs(block):
-    """In the order in which they are painted."""
-    runs = (run for coat in block.coats for run in coat.glyphs)
+    """Those of each paint and font together."""
+    runs = (run for fill in block.fills((1, 1)) for run in fill.runs)
     return [
         Glyph(run.font.key[0], run.font.colored, *place)
         for run in runs
-        for place in zip(run.numbers, run.xs, run.ys, strict=True)
+        for place in zip(run.numbers.tolist(), *run.origins.T.tolist(), strict=True)
     ]
 
 
-def drawn(block, scale=1):
-    return block.draw(
-        (scale, scale), (0, 0, math.ceil(block.width * scale), math.ceil(block.height * scale)), DRAW_GRADIENT
+@cache
+def _compositor():
+    return Compositor()
+
+
+def drawn(block, scale=1, window=None, compositor=None, **fields):
+    """A window on the magnified box."""
+    across, down = (scale, scale) if isinstance(scale, int | float) else scale
+    left, top, right, bottom = window or (
+        0,
+        0,
+        math.ceil(block.width * across),
+        math.ceil(block.height * down),
     )
+    layer = block.layer | {"scale": (across, down), "x": -left, "y": -top} | fields
+    scene = {"width": right - left, "height": bottom - top, "layers": [layer]}
+    return (compositor or _compositor()).render(scene).array
 
 
 @cache

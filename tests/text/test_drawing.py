@@ -5,16 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from compositor.assets.cache import ByteCache
+from compositor import Compositor
 from compositor.assets.fonts import BUILT_IN_FONT
 from compositor.assets.fonts.files import check_font, is_font
 from compositor.assets.source import Source
 from compositor.errors import DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
-from compositor.scene.document import Layer
 from compositor.settings import Settings
-from compositor.text import Typesetter
 from tests.assets.helpers import difference
-from tests.text.helpers import DRAW_GRADIENT, drawn, glyphs, noto, squares, typeset
+from tests.text.helpers import drawn, glyphs, noto, squares, typeset
 
 KINDS = {"ttf": {}, "otf": {"cff": True}, "woff": {"flavor": "woff"}, "woff2": {"flavor": "woff2"}}
 
@@ -27,14 +25,14 @@ def test_each_kind_of_font_is_sharp_at_any_scale(kind, scale):
     assert check_font(data, Settings()) == f"font/{kind}"
     block = typeset("a", [Source.of(data)], size=20, line_height=1, color="#ff660080")
     corner = 10 * scale
-    pixels = block.draw((scale, scale), (corner - 5, corner - 5, corner + 5, corner + 5), DRAW_GRADIENT)
+    pixels = drawn(block, (scale, scale), (corner - 5, corner - 5, corner + 5, corner + 5))
     assert (pixels[5:, :5] == (255, 102, 0, 128)).all()
     assert pixels[..., 3].sum() == 25 * 128
 
 
 def test_a_window_wider_than_a_texture():
     block = typeset("a", [Source.of(squares("a"))], size=10_000, line_height=1)
-    alpha = block.draw((4, 1), (0, 6000, 20_010, 6002), DRAW_GRADIENT)[..., 3]
+    alpha = drawn(block, (4, 1), (0, 6000, 20_010, 6002))[..., 3]
     assert (alpha[:, :20_000] == 255).all()
     assert not alpha[:, 20_000:].any()
 
@@ -75,14 +73,13 @@ def test_windows_tile_and_the_ink_holds_everything(scale, emoji):
     block = typeset(f"jÅ{emoji}@\nf̃y", [noto("ColorEmoji")] if emoji else [], size=40, line_height=0.7)
     left, top = (math.floor(edge * by) for edge, by in zip(block.ink[:2], scale, strict=True))
     right, bottom = (math.ceil(edge * by) for edge, by in zip(block.ink[2:], scale, strict=True))
-    whole = block.draw(scale, (left, top, right, bottom), DRAW_GRADIENT)
+    whole = drawn(block, scale, (left, top, right, bottom))
     assert (
-        block.draw(scale, (left - 9, top - 9, right + 9, bottom + 9), DRAW_GRADIENT)[..., 3].sum()
-        == whole[..., 3].sum()
+        drawn(block, scale, (left - 9, top - 9, right + 9, bottom + 9))[..., 3].sum() == whole[..., 3].sum()
     )
     x, y = (left + right) // 2, (2 * top + bottom) // 3
     tiles = [
-        np.hstack([block.draw(scale, (x0, y0, x1, y1), DRAW_GRADIENT) for x0, x1 in ((left, x), (x, right))])
+        np.hstack([drawn(block, scale, (x0, y0, x1, y1)) for x0, x1 in ((left, x), (x, right))])
         for y0, y1 in ((top, y), (y, bottom))
     ]
     assert difference(np.vstack(tiles)[..., 3], whole[..., 3]) <= 1
@@ -94,18 +91,17 @@ def test_a_font_of_one_weight_is_emboldened():
 
 
 def test_threads_and_a_tiny_cache_change_nothing():
-    typesetter = Typesetter(Settings(), ByteCache(3_000_000))
-    layers = [Layer(text=f"Card {n} of many", size=20 + n, weight=300 + 100 * (n % 5)) for n in range(30)]
-    with ThreadPoolExecutor(4) as pool:
-        pictures = list(pool.map(lambda layer: drawn(typesetter.set(layer, None)), layers))
-    for layer, pixels in zip(layers, pictures, strict=True):
-        assert np.array_equal(pixels, drawn(typeset(layer.text, size=layer.size, weight=layer.weight)))
+    blocks = [typeset(f"Card {n} of many", size=20 + n % 3, weight=300 + 100 * (n % 5)) for n in range(30)]
+    with Compositor(image_cache_bytes=3_000_000) as small, ThreadPoolExecutor(4) as pool:
+        pictures = list(pool.map(lambda block: drawn(block, compositor=small), blocks))
+    for block, pixels in zip(blocks, pictures, strict=True):
+        assert np.array_equal(pixels, drawn(block))
 
 
 def test_a_heap_of_huge_glyphs_is_refused():
     block = typeset("a" * 2000, [Source.of(squares("a"))], size=1000, letter_spacing=-1000)
     with pytest.raises(LimitExceeded):
-        block.draw((1, 1), (0, 0, 1000, 1200), DRAW_GRADIENT)
+        drawn(block, (1, 1), (0, 0, 1000, 1200))
 
 
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.95])

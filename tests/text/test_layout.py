@@ -119,7 +119,9 @@ def test_a_character_that_no_font_has_is_named(text, name):
 
 def test_fonts_are_tried_in_order():
     first, second = Source.of(squares("a")), Source.of(squares("ab"))
-    used = [glyph.font for glyph in glyphs(typeset("abc", [first, second]))]
+    used = [
+        glyph.font for glyph in sorted(glyphs(typeset("abc", [first, second])), key=lambda glyph: glyph.x)
+    ]
     assert used == [f"{first.id}#0", f"{second.id}#0", "InterVariable"]
 
 

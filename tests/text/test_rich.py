@@ -5,7 +5,7 @@ from compositor import InvalidInput
 from compositor.assets.source import Source
 from compositor.text.markup import marked_up
 from tests.engine.checks import assert_close, assert_same, premultiplied
-from tests.text.helpers import DRAW_GRADIENT, drawn, glyphs, squares, typeset
+from tests.text.helpers import drawn, glyphs, squares, typeset
 from tests.text.test_layout import SQUARES
 
 DOTTED = [Source.of(squares("ab…אב"))]
@@ -147,11 +147,8 @@ def test_a_gradient_leaves_emoji_and_coloured_spans_alone():
 def test_windows_of_rich_text_tile():
     spans = ["a ", {"text": "b😀", "background": "pink", "underline": True, "size": 50}, "\nc"]
     block = typeset(spans, color={"stops": ["red", "blue"]}, background="#0f08", padding=5)
-    whole = block.draw((1.7, 1.3), (-5, -5, 250, 160), DRAW_GRADIENT)
-    tiles = [
-        [block.draw((1.7, 1.3), (x, y, x + 85, y + 55), DRAW_GRADIENT) for x in (-5, 80, 165)]
-        for y in (-5, 50, 105)
-    ]
+    whole = drawn(block, (1.7, 1.3), (-5, -5, 250, 160))
+    tiles = [[drawn(block, (1.7, 1.3), (x, y, x + 85, y + 55)) for x in (-5, 80, 165)] for y in (-5, 50, 105)]
     assert_close(premultiplied(np.vstack([np.hstack(row) for row in tiles])), premultiplied(whole), 1)
 
 

@@ -1,5 +1,5 @@
 // A row's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
-// uses: lib/depth, lib/adjust, lib/fade
+// uses: lib/depth, lib/adjust, lib/fade, lib/sprites
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
 const INTERIOR = 0x80000000u;
@@ -109,6 +109,7 @@ fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: v
             color = over_footprint(row.texture, unit * scale + offset, abs(scale) / extent_at(row, point, unit), false);
         }
         case PAINT_OFFSCREEN: { color = offscreen_at(row.texture, px, has(row.flags, TINTED)); }
+        case PAINT_SPRITE: { color = sprite_at(row, px); }
         case PAINT_MOVED: { color = bilinear_offscreen(row.texture, in_paint(row, point)); }
         default: {}
     }

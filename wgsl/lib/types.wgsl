@@ -113,7 +113,7 @@ struct Row {
     corners_y: vec4f,
     // Of its corners, as fractions of the box.
     radii: vec2f,
-    // How far a hit is moved in the output, so that many can lie apart.
+    // How far a hit is moved in the output, so that many can lie apart; or a sprite's top left.
     shift: vec2i,
     depth: f32,
     // Photoshop's fill opacity, where it is more than a fade.
@@ -133,6 +133,8 @@ struct Row {
     gradient: i32,
     // A place in the table, or 0. It says how a PASS_THROUGH row fades from the backdrop to its group.
     fade: i32,
+    // Where its words begin in the atlas, and how many there are to a line.
+    sprite: vec2i,
 }
 
 const OP_BLEND = 0u;
@@ -146,6 +148,8 @@ const OP_PUSH_OUTER = 4u;
 const OP_DEFER = 5u;
 const OP_SORT = 6u;
 const OP_RESOLVE = 7u;
+// It adds a glyph to the coverage that an earlier row fills. With no texture, it adds the rectangle `to_box`.
+const OP_COVERAGE = 8u;
 const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
 
@@ -159,13 +163,14 @@ const PAINT_FOOTPRINT = 4u;
 // The row's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
 const PAINT_SHADOW = 5u;
 const PAINT_OFFSCREEN = 6u;
+const PAINT_SPRITE = 7u;
 // Read bilinearly. `to_s` and `to_t` begin from pixels, not from the unit square.
-const PAINT_MOVED = 7u;
+const PAINT_MOVED = 8u;
 // The group that ends here.
-const PAINT_GROUP = 8u;
-const PAINT_BACKDROP = 9u;
+const PAINT_GROUP = 9u;
+const PAINT_BACKDROP = 10u;
 // An offscreen of RECORD_HIT.
-const PAINT_HITS = 10u;
+const PAINT_HITS = 11u;
 const MOST_TAPS = 16.0;
 // A lens notes which depths are in a cell, with a bit for each of so many bins.
 const DEPTH_BINS = 32;
@@ -195,6 +200,8 @@ const KNOCKOUT = 2048u;
 const UNEVEN = 4096u;
 // Its alpha at each pixel takes the place of its `fill`, as in a layer style.
 const FILL_BY_ALPHA = 8192u;
+// It shows only as far as the rows of OP_COVERAGE that follow it cover a pixel, together.
+const FILLS_COVERAGE = 16384u;
 
 // The table is a list of vec4f. An entry begins with (kind, how many more follow, a texture, 0), and a list of entries
 // ends with the kind 0. First come the steps that change straight sRGB.

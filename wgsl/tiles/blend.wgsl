@@ -86,7 +86,16 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             } else if row.paint == PAINT_BACKDROP {
                 given = opaque(color);
             }
-            let painted = painted_at(row, px, entry, given);
+            var painted = painted_at(row, px, entry, given);
+            var covered = 0.0;
+            for (; has(row.flags, FILLS_COVERAGE) && n > 1; n--) {
+                let next = rows[scratch[list_entry_at(tile.y, n - 1, tile.x)] & INDEX_BITS];
+                if next.op != OP_COVERAGE {
+                    break;
+                }
+                covered += coverage_at(next, px);
+            }
+            painted.color *= filled_share(row, covered);
             var passes = true;
             if row.gate != 0 && !(has(row.flags, SAMPLED_EDGES) && has(entry, INTERIOR)) {
                 passes = passes_gate(row, px, sample & (SAMPLES - 1));

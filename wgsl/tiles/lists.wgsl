@@ -16,7 +16,7 @@ const IS_COPY = 0x10000000u;
 
 // Most tiles have only plain rows: an image, a colour, a gradient or an offscreen laid over the rest, with at most a mask
 // and round corners. Most of those are simple: a colour, or one read of an image, with straight edges.
-const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE;
+const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | FILLS_COVERAGE;
 const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN | TINTED;
 
 // What a row adds to the head of a tile's list.
@@ -24,7 +24,7 @@ fn needs_of(row: Row) -> u32 {
     let links = row.steps | row.displacement | row.blend_func | row.gate;
     let is_plain = ((row.flags & ~PLAIN_FLAGS) | row.op | row.mode | u32(links)) == 0u && row.paint <= PAINT_MOVED;
     let is_simple = (row.flags & ~SIMPLE_FLAGS) == 0u && row.gradient == 0 && row.paint <= PAINT_ALIGNED;
-    return select(HAS_SPECIAL_ROW, select(HAS_ELABORATE_ROW, 0u, is_simple), is_plain);
+    return select(HAS_SPECIAL_ROW, select(HAS_ELABORATE_ROW, 0u, is_simple), is_plain || row.op == OP_COVERAGE);
 }
 
 // Saying what a row lacks lets the compiler leave all that out.

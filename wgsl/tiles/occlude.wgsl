@@ -83,7 +83,7 @@ fn may_hide(row: Row) -> bool {
     }
     let is_over = row.op == OP_BLEND && row.mode == NORMAL && row.blend_func == 0 && !has(row.flags, ATOP | KNOCKOUT);
     let is_gated = row.gate != 0 && !has(row.flags, SAMPLED_EDGES);
-    let is_whole = row.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated;
+    let is_whole = row.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && !has(row.flags, FILLS_COVERAGE);
     return is_over && is_whole && row.cutoff < 1.0 && !has(job.flags, BY_DEPTH);
 }
 
@@ -115,6 +115,7 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
     let corner = first_px() + vec2i(tile, band) * TILE;
     var head = 0u;
     var ends_aligned = false;
+    var is_covered = false;
     var patience = job.patience;
     // Rows of this slot and above are hidden, up to the first that has a lower one.
     var hidden = NOTHING_HIDDEN;
@@ -126,7 +127,10 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             if row.slot < hidden && all(row.bounds.xy < corner + TILE) && all(row.bounds.zw > corner) {
                 hidden = NOTHING_HIDDEN;
                 let known = classify(row, corner);
-                if !has(known, CLEAR) || has(row.flags, UNBOUNDED) || row.paint == PAINT_GROUP {
+                // Coverage is listed only with the row that fills it, and that row only with coverage.
+                let shows = select(!has(known, CLEAR), is_covered, has(row.flags, FILLS_COVERAGE));
+                is_covered = row.op == OP_COVERAGE;
+                if shows || has(row.flags, UNBOUNDED) || row.paint == PAINT_GROUP {
                     head++;
                     head |= select(0u, HAS_SAMPLED_EDGE, has(row.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
                     head |= needs_of(row);

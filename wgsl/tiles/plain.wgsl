@@ -4,11 +4,17 @@
 
 fn laid_over(tile: vec2i, count: i32, px: vec2i, is_simple: bool) -> vec4f {
     var color = vec4f(0.0);
+    var covered = 0.0;
     for (var n = 1; n <= count && !in_every_lane(color.a >= OPAQUE); n++) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         let row = plain_row(entry, is_simple);
-        let painted = painted_at(row, px, entry, vec4f(0.0));
-        color += painted.color * (painted.coverage * row.opacity * (1.0 - color.a));
+        if row.op == OP_COVERAGE {
+            covered += coverage_at(row, px);
+        } else {
+            let painted = painted_at(row, px, entry, vec4f(0.0));
+            color += painted.color * (painted.coverage * filled_share(row, covered) * row.opacity * (1.0 - color.a));
+            covered = 0.0;
+        }
     }
     return color;
 }

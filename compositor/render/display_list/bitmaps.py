@@ -11,11 +11,10 @@ from compositor.assets.cells import classify
 from compositor.assets.resize import resize
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
-from compositor.render.display_list.lists import Bitmap, Cropped, Lettered, Masked, Ranged
+from compositor.render.display_list.lists import Bitmap, Cropped, Masked, Ranged
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import Floats, nearest_whole
 from compositor.render.layout.masks import mask_pixels
-from compositor.text import DrawGradient
 from compositor.util.pixels import Pixels
 from compositor.util.rects import window
 
@@ -35,15 +34,8 @@ def drawn_anew(size: Floats, to_texel: Floats, length: Floats) -> Floats:
     return nearest_whole(size * length / abs(to_texel[:, :2])).clip(1, _LARGEST_VECTOR)
 
 
-def texels_of(bitmap: Bitmap, files: SceneFiles, draw_gradient: DrawGradient) -> Texels:
-    part = bitmap.window or (0, 0, *bitmap.size)
-    if isinstance(bitmap.options, Lettered):
-        scale, (left, top) = bitmap.options
-        pixels = files.texts[bitmap.source].draw(
-            scale, (left + part[0], top + part[1], left + part[2], top + part[3]), draw_gradient
-        )
-    else:
-        pixels = _pixels(bitmap, files)[window(part, (0, 0, 0, 0))]
+def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
+    pixels = _pixels(bitmap, files)[window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))]
     height, width, _ = (pixels := np.ascontiguousarray(pixels)).shape
     words = _quads(pixels[..., 3]) if bitmap.kind == "mask" else pixels.view(np.uint32)[..., 0]
     if min(width, height) < 2:

@@ -49,7 +49,8 @@ class Draw:
     """The fields of its rows that point elsewhere: to a texture, to entries, or to the `name` of a group."""
     inside: Sequence["Draw"] = ()
     """If it is a group. Its own row then paints the result."""
-    push: int = WGSL.OP_PUSH_CLEAR
+    push: int | None = WGSL.OP_PUSH_CLEAR
+    """None if what is inside only gives coverage, for its own row to fill."""
     inlined: bool = False
     """Whether what is inside can just as well be blended straight onto the backdrop."""
     reserved: int = 0

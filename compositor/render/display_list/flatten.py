@@ -49,7 +49,7 @@ class Flattener:
     def _add(self, draw: Draw, slot: int, within: Rect) -> None:
         if (bounds := overlap(draw.bounds, within)) is None:
             return
-        if draw.inside:
+        if draw.inside and draw.push is not None:
             inner = slot + (draw.reserved if draw.inlined else WGSL.GROUP_PLANES)
             self._slots[draw.name], self._stack_planes = slot, max(self._stack_planes, inner)
             if not draw.inlined:
@@ -61,6 +61,8 @@ class Flattener:
         if draw.links:
             self._links.append((slice(self._count, self._count + len(draw.rows)), draw.links))
         self._append(draw.rows.tobytes(), len(draw.rows), slot, bounds)
+        for each in draw.inside if draw.push is None else ():
+            self._add(each, slot, bounds)
 
     def _append(self, rows: bytes, count: int, slot: int, bounds: Rect) -> None:
         self._chunks.append(rows)

@@ -6,13 +6,10 @@ from math import cos, radians, sin, sqrt
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.render.display_list.draws import BLANK, Draw, Entry, premultiplied
-from compositor.render.display_list.flatten import Flattener
-from compositor.render.display_list.lists import DisplayList
-from compositor.render.layout.geometry import IDENTITY, Floats, Point, as_matrix
+from compositor.render.display_list.draws import Draw, Entry, premultiplied
+from compositor.render.layout.geometry import IDENTITY, Floats
 from compositor.scene.paint import Gradient
 from compositor.scene.values import LEAST
-from compositor.util.rects import Rect, size_of
 
 _KINDS = {
     "linear": WGSL.LINEAR_GRADIENT,
@@ -27,14 +24,6 @@ def with_gradient(draw: Draw, given: Gradient, size: Floats, to_box: Floats = ID
     """`to_box` leads from the draw's unit square to that of a box of this size."""
     to_s, to_t = _plane(given, size) @ to_box
     return draw.but(to_s=to_s, to_t=to_t, gradient=[Entry(_KINDS[given.type], ramps_of(given.placed_stops))])
-
-
-def gradient_alone(given: Gradient, box: Point, window: Rect) -> DisplayList:
-    """Its straight colours in a window on its box, for a text to be painted with."""
-    size, rect = np.maximum(box, LEAST), (0, 0, *size_of(window))
-    draw = with_gradient(Draw(BLANK, rect), given, size, as_matrix((*1 / size, *window[:2] / size)))
-    job = {"record": WGSL.RECORD_BYTES, "flags": 0}
-    return Flattener([]).flatten([draw], rect, "blend", job)
 
 
 def ramps_of(stops: list[tuple[float, str]]) -> list[tuple[float, ...]]:

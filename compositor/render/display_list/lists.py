@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from compositor.devices.atlas import Atlas
 from compositor.devices.gates import Gates
 from compositor.devices.protocol import NO_TABLE, Record
 from compositor.util.rects import Rect
@@ -19,12 +20,6 @@ class Cropped(NamedTuple):
 
     whole: Size
     part: Rect
-
-
-class Lettered(NamedTuple):
-    scale: tuple[float, float]
-    corner: tuple[int, int]
-    """Of the bitmap, in the text's scaled pixels."""
 
 
 class Masked(NamedTuple):
@@ -43,13 +38,13 @@ class Ranged(NamedTuple):
 
 
 class Bitmap(NamedTuple):
-    """Texels from a file or a text. Equal ones have equal texels, so it is its own key in a cache."""
+    """Texels from a file. Equal ones have equal texels, so it is its own key in a cache."""
 
-    kind: Literal["image", "photo", "text", "mask", "depth", "displacement"]
+    kind: Literal["image", "photo", "mask", "depth", "displacement"]
     """A photo is an image that cannot have alpha."""
     source: Hashable
     size: Size
-    options: Cropped | Lettered | Masked | Ranged | None = None
+    options: Cropped | Masked | Ranged | None = None
     window: Rect | None = None
     """The part that is wanted, if not all."""
 
@@ -115,7 +110,7 @@ class Offscreen:
                 return [source] if source else []
 
 
-TextureSource = Bitmap | Offscreen
+TextureSource = Bitmap | Offscreen | Atlas
 
 
 def table_of(*values: ArrayLike) -> NDArray[np.float32]:

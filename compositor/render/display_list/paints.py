@@ -1,19 +1,21 @@
 """An image, a text or a fill as a draw, before any effect."""
 
+from math import floor
+
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Node
-from compositor.render.display_list.draws import WHITE, Draw, Entry, premultiplied
+from compositor.render.display_list.draws import BLANK, WHITE, Draw, Entry, premultiplied
+from compositor.render.display_list.flatten import Flattener
+from compositor.render.display_list.glyphs import lettered
 from compositor.render.display_list.gradients import with_gradient
-from compositor.render.display_list.lists import Bitmap, Filter, Lettered, filtered, table_of
-from compositor.render.display_list.windows import windowed
+from compositor.render.display_list.lists import Bitmap, Filter, Offscreen, TextureSource, filtered, table_of
+from compositor.render.display_list.windows import window_on, windowed
 from compositor.render.layout.geometry import (
     HAIR,
     Floats,
     extent_of,
-    joined,
-    nearest_whole,
     overlapping,
     pixels_under,
     turned,
@@ -21,7 +23,7 @@ from compositor.render.layout.geometry import (
 from compositor.render.layout.warp import Mesh
 from compositor.scene.paint import Paint, Pattern
 from compositor.scene.values import LEAST, parse_color
-from compositor.util.rects import Rect, area_of, overlap
+from compositor.util.rects import Rect, area_of, overlap, size_of
 
 _LARGEST_TEXT_BYTES = 2**26
 _LONGEST_BENT_SHAPE = 4096
@@ -100,24 +102,40 @@ def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:
 
 
 def _text(node: Node, draw: Draw) -> Draw | None:
-    """Text is drawn at the very size that it is shown."""
-    block, footprints = node.content.boxes.texts[node.at], node.content.footprints
+    """Text is drawn at the very size that it is shown: straight onto the picture, or else into a texture."""
+    block, footprints, layer = node.content.boxes.texts[node.at], node.content.footprints, node.layer
     if not any(block.ink):
         return None
-    length, to_source = footprints.length[node.at], node.placed.to_source[node.at]
-    scale = (length / to_source[:2]).round(9)
-    corner = nearest_whole(to_source[2:] * scale)
-    to_texel = joined(length, (to_source[2:] * scale - corner).round(4))
-    width, height, left, top = joined(np.maximum(nearest_whole(length), 1), corner).astype(int).tolist()
-    bitmap = Bitmap("text", block.key, (width, height), Lettered(tuple(scale.tolist()), (left, top)))
+    (width, height), (across, down, x, y) = (
+        footprints.length[node.at].tolist(),
+        node.placed.to_source[node.at].tolist(),
+    )
+    scale = round(width / across, 9), round(height / down, 9)
+    left, top = floor(x * scale[0] + 0.5 + HAIR), floor(y * scale[1] + 0.5 + HAIR)
+    to_texel = np.array([width, height, round(x * scale[0] - left, 4), round(y * scale[1] - top, 4)])
+    (a, _, x), (_, e, y), _ = node.frame.tolist()
     paint = WGSL.PAINT_FOOTPRINT if footprints.uneven[node.at] else WGSL.PAINT_BILINEAR
-    if node.placed.on_pixels[node.at] and abs(to_texel[2:]).max() < HAIR and not node.layer.displace:
-        paint = WGSL.PAINT_ALIGNED if min(node.frame[0, 0], node.frame[1, 1]) > 0 else WGSL.PAINT_NEAREST
+    if node.placed.on_pixels[node.at] and not (to_texel[2] or to_texel[3] or layer.displace):
+        paint = WGSL.PAINT_ALIGNED if min(a, e) > 0 else WGSL.PAINT_NEAREST
+    # A cached shadow and pipeline state need one row, and a text's own colours always meet in sRGB.
+    if paint == WGSL.PAINT_ALIGNED and not (layer.shadow or layer.state or node.builder.linear):
+        fills = lettered(node, draw, scale, (left - round(x), top - round(y)), (width, height, left, top))
+        return fills[0] if len(fills) == 1 and fills[0].push is None else node.group(fills, inlined=True)
+
+    size = floor(width + 0.5 + HAIR), floor(height + 0.5 + HAIR)
     largest = min(_LARGEST_TEXT_BYTES, node.builder.largest_bitmap)
-    return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds, largest), paint)
+    window, to_texel = window_on(node, size, to_texel, draw.bounds, largest)
+    if window:
+        left, top, size = left + window[0], top + window[1], size_of(window)
+    rect = 0, 0, max(size[0], 2), max(size[1], 2)
+    fills = lettered(node, Draw(BLANK, rect), scale, (left, top), (1, 1, left, top))
+    made = Flattener([]).flatten(fills, rect, "blend", {"record": WGSL.RECORD_BYTES, "flags": 0})
+    return _reading(
+        node, draw, Offscreen(rect, 1, made, (block.key, scale, left, top, rect)), to_texel, paint
+    )
 
 
-def _reading(node: Node, draw: Draw, bitmap: Bitmap, to_texel: Floats, paint: int) -> Draw:
+def _reading(node: Node, draw: Draw, bitmap: TextureSource, to_texel: Floats, paint: int) -> Draw:
     x, y = np.rint(to_texel[2:] - node.frame[:2, 2]) if paint == WGSL.PAINT_ALIGNED else to_texel[2:]
     return draw.but(texture=bitmap, paint=paint, to_s=(to_texel[0], 0, x), to_t=(0, to_texel[1], y))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.lists import Bitmap
+from compositor.render.display_list.lists import Bitmap, Size
 from compositor.render.layout.geometry import (
     UNIT_SQUARE,
     Floats,
@@ -20,20 +20,25 @@ from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks
 _MARGIN, _GRID = 10, 16
 
 
-def windowed(
-    node: Node, bitmap: Bitmap, to_texel: Floats, rect: Rect, largest: float | None = None
-) -> tuple[Bitmap, Floats]:
-    """`to_texel` is the span from the content's unit square, and `largest` is in bytes."""
-    largest = largest or node.builder.largest_bitmap
-    if 4 * bitmap.size[0] * bitmap.size[1] <= largest:
-        return bitmap, to_texel
+def windowed(node: Node, bitmap: Bitmap, to_texel: Floats, rect: Rect) -> tuple[Bitmap, Floats]:
+    """`to_texel` is the span from the content's unit square."""
+    window, to_texel = window_on(node, bitmap.size, to_texel, rect, node.builder.largest_bitmap)
+    return bitmap._replace(window=window) if window else bitmap, to_texel
+
+
+def window_on(
+    node: Node, size: Size, to_texel: Floats, rect: Rect, largest: float
+) -> tuple[Rect | None, Floats]:
+    """None if all the texels fit in `largest` bytes."""
+    if 4 * size[0] * size[1] <= largest:
+        return None, to_texel
     seen = as_rect(pixels_under(extent_of(_seen(node, rect) * to_texel[:2, None] + to_texel[2:, None])))
     part = np.reshape(of_blocks(in_blocks(grown(seen, _MARGIN), _GRID, _GRID), _GRID, _GRID), (2, 2))
-    low = part[0].clip(0, np.subtract(bitmap.size, 1))
-    window = as_rect(np.r_[low, part[1].clip(low + 1, bitmap.size)])
+    low = part[0].clip(0, np.subtract(size, 1))
+    window = as_rect(np.r_[low, part[1].clip(low + 1, size)])
     if 4 * area_of(window) > largest:
         raise OutOfRoom
-    return bitmap._replace(window=window), joined(to_texel[:2], to_texel[2:] - low)
+    return window, joined(to_texel[:2], to_texel[2:] - low)
 
 
 def _seen(node: Node, rect: Rect) -> Floats:

@@ -23,8 +23,7 @@ class SceneFiles:
     def __init__(self, settings: Settings, library: Library, resolve: Resolver) -> None:
         self.settings, self.library, self._resolve = settings, library, resolve
         self.sources: dict[Hashable, Source] = {}
-        self.texts: dict[Hashable, TextBlock] = {}
-        """These two hold all that has been found, under its id or key."""
+        """All that have been found, under their ids."""
         self.untrimmed: set[str] = set()
         """The ids of layers that are left whole, since their boxes change no pixel: see trimming.py."""
         self._found: dict[str | int, Asset] = {}
@@ -46,8 +45,7 @@ class SceneFiles:
 
     def text(self, layer: Layer) -> "TextBlock":
         with blaming(layer.id, "text"):
-            block = self._typesetter().set(layer, self._resolve)
-        return self.texts.setdefault(block.key, block)
+            return self._typesetter().set(layer, self._resolve)
 
     def shaped(self, layer: Layer) -> "ShapedText":
         with blaming(layer.id, "text"):

@@ -8,21 +8,18 @@ from typing import TypeVar
 from compositor.assets.cache import TrialCache
 from compositor.devices.choice import open_device, rasterise
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NOTHING, Device, Dispatch, OutOfRoom, Texels, Words
+from compositor.devices.protocol import Device, OutOfRoom, Texels, Words
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.builder import Builder
 from compositor.render.display_list.content import Content
-from compositor.render.display_list.gradients import gradient_alone
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
-from compositor.render.layout.geometry import Point
 from compositor.render.layout.placement import Placement, output_rect
 from compositor.render.picking.focus import focus_of
 from compositor.render.tiles.cost import WARP_WORK, Reaches, check_limits
 from compositor.render.tiles.executor import Executor
 from compositor.render.tiles.textures import Textures
-from compositor.scene.paint import Gradient
 from compositor.sdk.queries import View
 from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, union
@@ -116,14 +113,6 @@ class Drawing:
             except OutOfRoom:
                 largest = _smaller(largest, can_slice=False)
 
-    def draw_gradient(self, gradient: Gradient, box: Point, window: Rect) -> Words:
-        made, device = gradient_alone(gradient, box, window), self.device
-        out, textures = Texels.empty(made.rect), [device.upload(NOTHING)]
-        with device.writing(out, made.rect) as output:
-            device.run(Dispatch(made.kernel, made.rect, output, textures, made.job, made.table, made.rows))
-        words: Words = out.words[0]
-        return words
-
     def _focus(self, in_view: SceneInView) -> None:
         """Inner lenses first, since what they show can be what an outer one is focused on."""
         if in_view.is_focused:
@@ -140,7 +129,7 @@ class Drawing:
         room: float = inf,
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
-        textures = Textures(device := self.device, self.textures, in_view.boxes, self.draw_gradient)
+        textures = Textures(device := self.device, self.textures, in_view.boxes)
         Executor(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
 
 

@@ -65,7 +65,7 @@ class Executor:
             if isinstance(texture := pending.pop(), Offscreen):
                 self._readers[texture] += 1
                 pending += texture.inputs if self._readers[texture] == 1 else ()
-            elif self._device.resident and texture.kind != "text" and not self._textures.has(texture):
+            elif self._device.resident and isinstance(texture, Bitmap) and not self._textures.has(texture):
                 self._undecoded.add(texture)
         textures = self._wanted(made)
         for part in filter(None, (overlap(rect, made.rect) for rect in rects)):
@@ -84,13 +84,10 @@ class Executor:
             if not wanted:
                 break
             bitmaps = {n: source for n in wanted if isinstance(source := sources[n], Bitmap)}
-            # Drawing a text holds the GIL, so other threads would not help.
-            files = [n for n in bitmaps if bitmaps[n].kind != "text"]
             with stage("decode"):
-                loaded = in_parallel(self._textures.load, [bitmaps[n] for n in files], "decode")
-                decoded = dict(zip(files, loaded, strict=True))
-                for n, bitmap in bitmaps.items():
-                    held[n] = upload(decoded.get(n) or self._textures.load(bitmap))
+                loaded = in_parallel(self._textures.load, list(bitmaps.values()), "decode")
+                for n, texels in zip(bitmaps, loaded, strict=True):
+                    held[n] = upload(texels)
             self._undecoded.difference_update(bitmaps.values())
             for n in wanted:
                 if isinstance(source := sources[n], Offscreen):

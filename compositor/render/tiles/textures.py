@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from compositor.assets.cache import TrialCache
+from compositor.devices.atlas import Atlas
 from compositor.devices.protocol import Device, Texels, Texture
 from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import texels_of
 from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.render.layout.boxes import Boxes
-from compositor.text import DrawGradient
 
 # The fields of a layer that can ask for each kind of bitmap from a file.
 _FIELDS = {
@@ -22,14 +22,15 @@ _FIELDS = {
 
 
 class Textures:
-    def __init__(self, device: Device, cache: TrialCache, boxes: Boxes, draw_gradient: DrawGradient) -> None:
-        self._device, self._cache, self._boxes, self._draw_gradient = device, cache, boxes, draw_gradient
+    def __init__(self, device: Device, cache: TrialCache, boxes: Boxes) -> None:
+        self._device, self._cache, self._boxes = device, cache, boxes
         cache.allow(2 * len(boxes.tree))  # A layer may have a mask or a shadow too.
 
     def found(self, textures: Sequence[TextureSource]) -> list[Texture | None]:
         """Those that need no decoding or drawing, on the device."""
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
-        found = self._cache.found(keys)
+        cached = zip(textures, self._cache.found(keys), strict=True)
+        found = [each.texels if isinstance(each, Atlas) else texels for each, texels in cached]
         if None in found:
             passing = self._boxes.files.library.passing.found(keys)
             found = [texels or other for texels, other in zip(found, passing, strict=True)]
@@ -46,15 +47,13 @@ class Textures:
         return (self._device.resident or self._cache).get(key, make)
 
     def load(self, bitmap: Bitmap) -> Texels:
-        """A text's picture and an animation's frame are seldom wanted twice, so they do not push images out."""
+        """An animation's frame is seldom wanted twice, so it does not push images out."""
         files = self._boxes.files
         library = files.library
-        is_passing = (
-            bitmap.kind == "text" or library.cache_for(files.sources[bitmap.source]) is library.passing
-        )
+        is_passing = library.cache_for(files.sources[bitmap.source]) is library.passing
         cache = library.passing if is_passing else self._cache
         try:
-            return cache.get(bitmap, lambda: texels_of(bitmap, files, self._draw_gradient))
+            return cache.get(bitmap, lambda: texels_of(bitmap, files))
         except CompositorError:
             with blaming(*self._user_of(bitmap)):
                 raise
@@ -62,9 +61,6 @@ class Textures:
     def _user_of(self, bitmap: Bitmap) -> tuple[str | None, str]:
         """The id of a layer that asks for it, and the field."""
         boxes, layers = self._boxes, self._boxes.tree.layers
-        if bitmap.kind == "text":
-            users = (layers[at].id for at, block in boxes.texts.items() if block.key == bitmap.source)
-            return next(users, None), "text"
         for field in _FIELDS[bitmap.kind]:
             for layer in layers:
                 file: Any = layer
