@@ -4,9 +4,9 @@ from secrets import token_hex
 
 import numpy as np
 
-from compositor.assets.cache import ByteCache
 from compositor.frame import Frame
 from compositor.settings import MIB
+from compositor.util.cache import ByteCache
 from compositor.util.rects import Rect, in_blocks, of_blocks, window
 
 _BLOCK = 16  # JPEG's, so that a part comes out as it would in the whole.

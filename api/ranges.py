@@ -8,8 +8,8 @@ from typing import NamedTuple
 from compositor.api.parameters import entity_tags
 from fastapi import Request, Response
 
-from compositor.assets.cache import ByteCache
 from compositor.settings import MIB
+from compositor.util.cache import ByteCache
 
 _RANGE = re.compile(r"bytes=(?:([0-9]{1,18})-([0-9]{0,18})|-([0-9]{1,18}))")
 # A player asks for one file many times.

@@ -4,33 +4,50 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from compositor.encode import Format, encode, format_of, to_grey16
+from compositor.encode.bands import Bands
 from compositor.errors import InvalidInput
 from compositor.util.disk import write_whole
 
 Profile = bytes | str | os.PathLike[str] | None
 
+_KINDS: dict[tuple[Any, tuple[int, ...]], str] = {
+    (np.dtype(np.uint8), (4,)): "color",
+    (np.dtype(np.uint32), ()): "ids",
+    (np.dtype(np.float32), ()): "depth",
+}
+
 
 class Frame:
     """`array` is uint8 H×W×4 with straight alpha for colour, uint32 H×W for ids, or float32 H×W for depth."""
 
-    def __init__(self, array: NDArray[Any], dpi: float | None = None) -> None:
-        if (array.dtype.name, array.shape[2:]) not in {("uint8", (4,)), ("uint32", ()), ("float32", ())}:
+    def __init__(self, array: NDArray[Any], dpi: float | None = None, *, bands: Bands | None = None) -> None:
+        if (array.dtype, array.shape[2:]) not in _KINDS:
             raise InvalidInput(f"a {array.dtype} array of shape {array.shape} is not a frame")
-        self.array = array
+        self._array, self._bands = array, bands
         self.dpi = dpi
         """Pixels to an inch in print. The formats for stills record it, except npy."""
 
     @property
+    def array(self) -> NDArray[Any]:
+        self._bands = None  # Whoever takes it may change it.
+        return self._array
+
+    @array.setter
+    def array(self, array: NDArray[Any]) -> None:
+        self._array, self._bands = array, None
+
+    @property
     def width(self) -> int:
-        return int(self.array.shape[1])
+        return int(self._array.shape[1])
 
     @property
     def height(self) -> int:
-        return int(self.array.shape[0])
+        return int(self._array.shape[0])
 
     @property
     def image(self) -> Image.Image:
@@ -41,15 +58,19 @@ class Frame:
         """`profile` is an ICC file, RGB or CMYK, to convert to and embed."""
         if profile is not None and not isinstance(profile, bytes):
             profile = Path(profile).read_bytes()
-        return encode(self.array, format, quality, self.dpi, profile)
+        return encode(self._array, format, quality, self.dpi, profile, self._bands)
 
     def save(self, path: str | os.PathLike[str], quality: int | None = None, profile: Profile = None) -> None:
         """Write the format that the suffix names. The file appears whole or not at all."""
         write_whole(Path(path).resolve(), [self.encode(format_of(path), quality, profile)])
 
+    def __reduce__(self) -> tuple[type["Frame"], tuple[NDArray[Any], float | None]]:
+        """A copy shares no bands, since either may then be changed."""
+        return Frame, (self.array, self.dpi)
+
     def _repr_png_(self) -> bytes:
         return self.encode()
 
     def __repr__(self) -> str:
-        kind = {"uint8": "color", "uint32": "ids", "float32": "depth"}[self.array.dtype.name]
+        kind = _KINDS[self._array.dtype, self._array.shape[2:]]
         return f"<Frame {self.width}×{self.height} {kind}>"

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
-from compositor.assets.cache import ByteCache, TrialCache
 from compositor.assets.derived import Derived, Size
 from compositor.assets.formats import check_pixels, open_image, reading
 from compositor.assets.formats.reader import Reader, named_channels
@@ -19,6 +18,7 @@ from compositor.assets.resize import resize
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
+from compositor.util.cache import ByteCache, TrialCache
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
 

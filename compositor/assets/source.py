@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 from compositor.scene.values import FileLike
 
@@ -15,7 +16,8 @@ def id_of(sha256: "hashlib._Hash") -> str:
     return f"sha256:{sha256.hexdigest()}"
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Source:
     id: str
     read: Callable[[], bytes]
 

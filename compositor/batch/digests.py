@@ -6,7 +6,6 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from cachetools import LRUCache
 from pydantic_core import to_json
 from xxhash import xxh3_128_hexdigest
 
@@ -34,7 +33,7 @@ class Digests:
         self._assets = assets
         self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
         self._template_files: dict[Hashable, Source | None] = dict.fromkeys(map(_key, files_in(recipe.scene)))
-        self._recent, self._lock = LRUCache[str, Layer](1024), Lock()
+        self._lock = Lock()
         labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
         canvas = recipe.scene.model_dump(exclude={"layers"})
         view = recipe.view.model_dump(exclude_unset=True)
@@ -42,10 +41,7 @@ class Digests:
         self._shared = to_json([version("compositor"), canvas, view, recipe.quality, profile, labels])
 
     def of(self, scene: Scene, size: tuple[int, int] | None, resolve: Resolver) -> tuple[Checked, str]:
-        """The scene with its files at hand, and its hash.
-
-        A layer that equals a recent one becomes that very object, by which the engine knows it to be unchanged.
-        """
+        """The scene with its files at hand, and its hash."""
         found: dict[Hashable, Source] = {}
 
         def once(file: FileLike) -> Source:
@@ -85,8 +81,7 @@ class Digests:
 
         by_id = map_files(with_fonts, to_id)
         digest = xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode())
-        with self._lock:
-            pinned = _Pinned(self._recent.setdefault(digest, by_id), digest, files)
+        pinned = _Pinned(by_id, digest, files)
         if id(layer) in self._template_layers:
             self._template_layers[id(layer)] = pinned
         return pinned

@@ -1,10 +1,9 @@
-"""Draws one job into a hidden file, to which the batch then gives its name."""
+"""Draws each job into a hidden file, to which the batch then gives its name."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
-from functools import lru_cache
-from itertools import count
+from typing import NamedTuple
 
 from pydantic_core import to_json
 
@@ -25,6 +24,7 @@ from compositor.errors import (
     UnreachableFile,
     UnsupportedFile,
 )
+from compositor.frame import Frame
 from compositor.labels.formats import annotations_of, numbered
 from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
@@ -38,65 +38,93 @@ from compositor.util.overlap import overlapped
 THREADS = min(CORES + 1, 8)
 
 
+class _Wanted(NamedTuple):
+    job: Job
+    checked: Checked
+    made_from: str
+
+
 class Worker:
     """Threads may share one."""
 
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
         self._backend = backend
         self._recipe = recipe
-        self._token = object()
-        self._uses = lru_cache(1024)(lambda _: count())
+        self._template = object()
         self.downloads = Downloads(backend.assets.source)
         self._digests = Digests(recipe, backend.assets)
 
     @occupying()
-    def __call__(self, job: Job) -> Outcome:
-        recipe, made_from = self._recipe, None
-        try:
-            scene = apply_overrides(recipe.scene, job.overrides, recipe.settings)
-            checked, made_from = self._digests.of(scene, job.size, self.downloads.source)
-            if made_from == job.earlier and not recipe.overwrite:
-                return Kept(job.row, job.file_name)
-            data, annotations = self._draw(checked, job)
-        except INPUT_ERRORS as error:
-            is_as_before = made_from is not None and made_from == job.earlier
-            # Its traceback would keep the row's pictures alive until the batch ends.
-            failure = Failure(job.row, copy(error), job.file_name)
-            return Failed(failure, not is_as_before and _is_own(error, job, recipe.scene))
-        partial = write_partial(recipe.folder / job.file_name, [data])
-        return Drawn(job.row, job.file_name, partial, content_of([data]), made_from, annotations)
-
     def draw(self, jobs: Sequence[Job]) -> list[Outcome]:
-        """Neighbouring jobs take less time together than apart."""
-        return list(map(self, jobs))
+        """Those of one size are laid out together."""
+        found = list(map(self._look_up, jobs))
+        wanted = [each for each in found if isinstance(each, _Wanted)]
+        pictures: dict[str, Callable[[], Frame]] = {}
+        for size in dict.fromkeys(each.job.size for each in wanted):
+            view = self._recipe.view.model_copy(update={"size": size})
+            stills = [each for each in wanted if each.job.size == size and self._is_unlabelled_still(each)]
+            ways = (
+                self._backend.pictures([each.checked for each in stills], view, self._template)
+                if stills
+                else []
+            )
+            pictures |= zip((each.job.file_name for each in stills), ways, strict=True)
+        return [
+            self._written(each, pictures.pop(each.job.file_name, None)) if isinstance(each, _Wanted) else each
+            for each in found
+        ]
 
     def close(self) -> None:
         self.downloads.close()
 
-    def _draw(self, checked: Checked, job: Job) -> tuple[bytes, bytes | None]:
-        recipe, annotations, canvas = self._recipe, None, {"size": job.size}
-        view, format = recipe.view.model_copy(update=canvas), format_of(job.file_name)
-        if view.animates(checked.scene, format):
+    def _look_up(self, job: Job) -> Outcome | _Wanted:
+        recipe = self._recipe
+        try:
+            scene = apply_overrides(recipe.scene, job.overrides, recipe.settings)
+            checked, made_from = self._digests.of(scene, job.size, self.downloads.source)
+        except INPUT_ERRORS as error:
+            return self._failed(job, error, is_as_before=False)
+        if made_from == job.earlier and not recipe.overwrite:
+            return Kept(job.row, job.file_name)
+        return _Wanted(job, checked, made_from)
+
+    def _is_unlabelled_still(self, wanted: _Wanted) -> bool:
+        recipe = self._recipe
+        return not (
+            recipe.labels or recipe.view.animates(wanted.checked.scene, format_of(wanted.job.file_name))
+        )
+
+    def _written(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> Outcome:
+        job, checked, made_from = wanted
+        try:
+            data, annotations = self._encoded(checked, job, picture)
+        except INPUT_ERRORS as error:
+            return self._failed(job, error, is_as_before=made_from == job.earlier)
+        partial = write_partial(self._recipe.folder / job.file_name, [data])
+        return Drawn(job.row, job.file_name, partial, content_of([data]), made_from, annotations)
+
+    def _failed(self, job: Job, error: CompositorError, is_as_before: bool) -> Failed:
+        # Its traceback would keep the row's pictures alive until the batch ends.
+        failure = Failure(job.row, copy(error), job.file_name)
+        return Failed(failure, not is_as_before and _is_own(error, job, self._recipe.scene))
+
+    def _encoded(
+        self, checked: Checked, job: Job, picture: Callable[[], Frame] | None
+    ) -> tuple[bytes, bytes | None]:
+        recipe, format, canvas = self._recipe, format_of(job.file_name), {"size": job.size}
+        if picture:
+            return picture().encode(format, recipe.quality, recipe.profile), None
+        if (view := recipe.view.model_copy(update=canvas)).animates(checked.scene, format):
             if recipe.labels or recipe.profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
             encoding = Encoding(format=format, quality=recipe.quality)
             return b"".join(self._backend.output(checked, view, encoding)), None
-        if recipe.labels:
-            frame, labels = self._backend.render_labelled(
-                checked, recipe.label_query.model_copy(update=canvas)
-            )
-            numbered(recipe.classes, labels.names)
-            annotations = to_json(annotations_of(labels, recipe.labels))
-        else:
-            frame = self._backend.render(checked, view, series=self._series_of(checked.scene))
+        frame, labels = self._backend.render_labelled(checked, recipe.label_query.model_copy(update=canvas))
+        numbered(recipe.classes, labels.names)
+        annotations = to_json(annotations_of(labels, recipe.labels))
         return frame.encode(format, recipe.quality, recipe.profile), annotations
-
-    def _series_of(self, scene: Scene) -> Hashable:
-        """Pictures on the same backdrop are likely to differ only in parts. The first may stay the only one."""
-        backdrop = str(scene.layers[0].image) if scene.layers else None
-        return (self._token, backdrop) if next(self._uses(backdrop)) else None
 
 
 def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:

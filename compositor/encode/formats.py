@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from compositor.encode.bands import Bands
 from compositor.encode.options import Options
 from compositor.encode.profiles import check_profile, converted, is_cmyk
 from compositor.encode.timeline import Playback
@@ -94,6 +95,7 @@ def encode(
     quality: int | None = None,
     dpi: float | None = None,
     profile: bytes | None = None,
+    bands: Bands | None = None,
 ) -> bytes:
     """The file for a frame's array, converted to the ICC `profile` if there is one."""
     format, color = format_named(format), array.ndim == 3
@@ -110,7 +112,8 @@ def encode(
         array = to_grey16(array)
     if format in ONLY_ANIMATIONS:
         return b"".join(encoder("animate", format)([(array, 1)], array.shape[1::-1], quality, Playback(1)))
-    data: bytes = encoder("encode", format)(array, Options(quality, dpi, profile, is_cmyk(profile)))
+    options = Options(quality, dpi, profile, is_cmyk(profile), None if profile or format == "pdf" else bands)
+    data: bytes = encoder("encode", format)(array, options)
     return data
 
 

@@ -5,9 +5,9 @@ from math import ceil
 
 import simplejpeg
 
+from compositor.encode.bands import Bands
 from compositor.encode.options import Options
 from compositor.encode.profiles import on_white, srgb_profile
-from compositor.encode.recent import encoded
 from compositor.util.bands import in_parallel
 from compositor.util.pixels import Pixels
 
@@ -41,10 +41,10 @@ def bare_jpeg(pixels: Pixels, options: Options) -> bytes:
     # Halved chroma smears coloured text, which is not what someone who asks for high quality wants.
     chroma, unit = ("444", 8) if quality > 90 or options.cmyk else ("420", 16)
     height, width, _ = pixels.shape
-    rows = unit * ceil(_STRIP_PIXELS / width / unit)
+    rows, bands = unit * ceil(_STRIP_PIXELS / width / unit), options.bands or Bands()
 
     def strip_of(top: int) -> bytes:
-        return encoded(_strip, pixels[top : top + rows], quality, chroma, options.cmyk)
+        return bands.encoded(_strip, pixels, top, top + rows, quality, chroma, options.cmyk)
 
     strips = in_parallel(strip_of, range(0, height, rows))
     return strips[0] if len(strips) == 1 else _joined(strips, height, rows // unit * ceil(width / unit))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from PIL import Image
 from PIL.ExifTags import Base as Tag
 
+from compositor.encode.bands import Bands
+
 _INCHES = 2
 
 
@@ -15,6 +17,8 @@ class Options(NamedTuple):
     """The ICC profile that the pixels are in. None is sRGB."""
     cmyk: bool = False
     """The four channels are inks."""
+    bands: Bands | None = None
+    """What is known of these very pixels."""
 
     @property
     def exif(self) -> bytes:

@@ -8,8 +8,8 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
+from compositor.encode.bands import Bands
 from compositor.encode.options import Options
-from compositor.encode.recent import encoded
 from compositor.util.bands import bands, in_parallel
 from compositor.util.pixels import is_opaque
 
@@ -48,13 +48,13 @@ def encode_png(array: NDArray[Any], options: Options = _PLAIN) -> bytes:
     if options.dpi:
         notes.append(chunk(b"pHYs", struct.pack(">IIB", *[round(options.dpi / _INCH)] * 2, _METRES)))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
-    data = _data_chunks(words, _PIXEL_BYTES[color_type])
+    data = _data_chunks(words, _PIXEL_BYTES[color_type], options.bands or Bands())
     return b"".join([SIGNATURE, header, *notes, *data, chunk(b"IEND")])
 
 
 def deflated_rows(words: NDArray[np.uint32], pixel_bytes: int) -> bytes:
     """The zlib stream of a PNG, which PDF takes too. A pixel is the lowest bytes of a word."""
-    return b"".join(memoryview(data)[8:-4] for data in _data_chunks(words, pixel_bytes))
+    return b"".join(memoryview(data)[8:-4] for data in _data_chunks(words, pixel_bytes, Bands()))
 
 
 def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
@@ -62,10 +62,10 @@ def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
     return b"".join([(len(body) - len(kind)).to_bytes(4), body, isal_zlib.crc32(body).to_bytes(4)])
 
 
-def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int) -> list[bytes]:
+def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int, known: Bands) -> list[bytes]:
     def band_of(rows: slice) -> _Band:
         above = min(rows.start, 1)
-        return encoded(_band, words[rows.start - above : rows.stop], above, pixel_bytes)
+        return known.encoded(_band, words, rows.start - above, rows.stop, above, pixel_bytes)
 
     share = words.size / _BAND_PIXELS
     count = 4 * round(share / 4) or round(2 * share)  # In fours, which cores can share evenly.

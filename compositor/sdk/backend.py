@@ -1,6 +1,6 @@
 """What a `Session` needs. The service provides it in this process, and `client.remote` over HTTP."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
@@ -87,7 +87,12 @@ class Backend(Protocol):
     def assets(self) -> AssetBackend: ...
     @property
     def scenes(self) -> SceneBackend: ...
-    def render(self, scene: SceneLike | Checked, view: View | None, *, series: Hashable = None) -> Frame: ...
+    def render(self, scene: SceneLike | Checked, view: View | None) -> Frame: ...
+    def pictures(
+        self, scenes: Sequence[Checked], view: View, template: Hashable
+    ) -> list[Callable[[], Frame]]:
+        """A way to draw each. They name their files by id, and share layers with the others of their `template`."""
+
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]: ...
     def output(
         self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None

@@ -1,6 +1,6 @@
 """The engine, the assets and the stored scenes, put together. Every method blocks and is thread-safe."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -50,20 +50,18 @@ class Service:
 
         return Scenes(self.settings, self.engine, self.assets, self.storage)
 
-    def render(
-        self,
-        scene: SceneLike | Checked,
-        view: View | None = None,
-        parts: Parts = NO_PARTS,
-        *,
-        series: Hashable = None,
-    ) -> Frame:
-        return self.picture(scene, view, parts, series).still()
+    def render(self, scene: SceneLike | Checked, view: View | None = None, parts: Parts = NO_PARTS) -> Frame:
+        return self.picture(scene, view, parts).still()
 
-    def picture(
-        self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS, series: Hashable = None
-    ) -> Picture:
-        return Picture(self.engine, self.settings, *self._ready(scene, parts), view, series)
+    def picture(self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS) -> Picture:
+        return Picture(self.engine, self.settings, *self._ready(scene, parts), view)
+
+    def pictures(
+        self, scenes: Sequence[Checked], view: View, template: Hashable
+    ) -> list[Callable[[], Frame]]:
+        files = self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
+        moments = [(resized(each.scene, view.size), view.time) for each in scenes]
+        return self.engine.pictures(moments, files, view, template)
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
         picture = self.picture(scene, view)

@@ -4,7 +4,6 @@ from contextlib import suppress
 from operator import is_
 from typing import TypeVar
 
-from compositor.assets.cache import ByteCache
 from compositor.assets.source import Resolver, Source
 from compositor.errors import InvalidInput, TooLarge, UnsupportedFile
 from compositor.scene.content import KeptFont
@@ -12,6 +11,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.raster import shows_raster, with_named_fonts
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
+from compositor.util.cache import ByteCache
 
 P = TypeVar("P", Scene, Layer)
 

@@ -17,7 +17,7 @@ from compositor.settings import Settings
 from compositor.util.watch import stage
 
 _WHOLE = View()
-_CHECKED_FRAMES = 50
+_CHECKED_FRAMES, _FRAMES_AT_ONCE = 50, 8
 
 
 def spread(times: Sequence[float]) -> Sequence[float]:
@@ -35,7 +35,7 @@ class Output(NamedTuple):
 
 
 class Picture:
-    """A view of a parsed scene. Scenes of one `series` are drawn only where they differ from the last."""
+    """A view of a parsed scene. Those of one `template` are drawn only where they differ."""
 
     def __init__(
         self,
@@ -44,15 +44,15 @@ class Picture:
         scene: Scene,
         files: Resolver,
         view: View | None,
-        series: Hashable = None,
+        template: Hashable = None,
     ) -> None:
         self._engine, self._settings, self._files = engine, settings, files
         self._view = view = view or _WHOLE
         self._scene = resized(scene, view.size)
-        self._series = series and (series, view.size)
+        self._template = template
 
     def still(self) -> Frame:
-        return self._engine.render(self._scene, self._files, self._view, self._series)
+        return self._engine.render(self._scene, self._files, self._view, self._template)
 
     def timeline(self) -> Timeline:
         """Of the scene as an animation. It draws nothing, and holds the animation to its limit."""
@@ -67,9 +67,11 @@ class Picture:
         return Timeline(**found._asdict())
 
     def frames(self, timeline: Timeline) -> Iterator[Frame]:
-        series = object()
-        for time in timeline.times:
-            yield self._engine.render(self._scene, self._files, self._at(time), series)
+        template = object()
+        for start in range(0, len(timeline.times), _FRAMES_AT_ONCE):
+            moments = [(self._scene, time) for time in timeline.times[start : start + _FRAMES_AT_ONCE]]
+            for draw in self._engine.pictures(moments, self._files, self._view, template):
+                yield draw()
 
     def output(
         self, format: Format, quality: int | None, profile: bytes | None, progress: Progress | None = None
@@ -100,7 +102,7 @@ class Picture:
             check_encodable(format, self._size(), self._view.output == "color")
             views = [self._view]
         for view in views:
-            self._engine.check(self._scene, self._files, view, self._series)
+            self._engine.check(self._scene, self._files, view, self._template)
 
     def _timeline_for(self, format: Format, profile: bytes | None) -> Timeline:
         if profile is not None:

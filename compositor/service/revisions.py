@@ -111,7 +111,7 @@ class Revisions:
 
         draft = self._draft(scene, old, to_stored, files)
         # First, since it holds the scene to its limits from the files' headers alone.
-        self._check(draft, old, files)
+        self._check(draft, old, files, old.id if old and not new else None)
         draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)))
         store = self._storage.open()
         if old and draft.document == old.document:
@@ -138,12 +138,13 @@ class Revisions:
             scene, to_json(scene), count_assets([scene]), times=_keyframe_times([scene, *walk(scene.layers)])
         )
 
-    def _check(self, draft: Draft, old: StoredScene | None, files: Resolver) -> None:
+    def _check(self, draft: Draft, old: StoredScene | None, files: Resolver, template: str | None) -> None:
+        """What is kept of a `template` would keep a request's files alive."""
         size = len(draft.document if draft.document.isascii() else draft.document.encode())
         if size > (limit := self._settings.max_scene_bytes):
             raise TooLarge(f"the stored scene would be larger than {limit:,} bytes (max_scene_bytes)")
         try:
-            self._check_moments(draft.scene, draft.times, files, old.id if old else None)
+            self._check_moments(draft.scene, draft.times, files, template)
         except LimitExceeded:
             # Limits may have been lowered since it was stored, and it may take several edits to mend.
             if old is None or self._is_within_limits(old, draft.times):
@@ -157,11 +158,11 @@ class Revisions:
         return True
 
     def _check_moments(
-        self, scene: Scene, times: Collection[float], files: Resolver, series: str | None
+        self, scene: Scene, times: Collection[float], files: Resolver, template: str | None
     ) -> None:
         """Its start comes last, so that the engine is left knowing what picks and the next edit need."""
         for time in (*spread(sorted(set(times) - {0})), 0):
-            self._engine.check(scene, files, View(time=time), series)
+            self._engine.check(scene, files, View(time=time), template)
 
 
 def _keyframe_times(owners: Iterable[Scene | Layer]) -> set[float]:

@@ -209,8 +209,7 @@ class Scenes:
         self.links.revoke()
 
     def _pick(self, scene_id: str, scene: Scene, query: PickQuery) -> Pick:
-        series = scene_id if query.size is None else (scene_id, query.size)
-        return self._engine.pick(resized(scene, query.size), self._assets.stored, query, series)
+        return self._engine.pick(resized(scene, query.size), self._assets.stored, query, scene_id)
 
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""

@@ -37,24 +37,24 @@ def zip_variants(
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
     file_names, names = FileNames(encoding.format, "variant"), []
-    shared, checking = view or View(), object()
+    shared, template = view or View(), object()
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
 
-    def picture(at: int, series: object = None) -> Picture:
+    def picture(at: int) -> Picture:
         return Picture(
             engine,
             settings,
             apply_overrides(scene, variants[at].overrides, settings),
             files,
             views[at],
-            series,
+            template,
         )
 
     for at, variant in enumerate(variants):
         checkpoint()
         try:
             names.append(file_names.take(variant.name or f"{at + 1:05}", at + 1))
-            picture(at, checking).check(encoding.format, profile)
+            picture(at).check(encoding.format, profile)
         except CompositorError as error:
             error.cause += f" (variant {at + 1})"
             raise

@@ -38,6 +38,7 @@ class Fill(NamedTuple):
 
 
 class TextBlock(ABC):
+    nbytes: int
     key: Hashable
     """Equal keys mean equal pictures."""
     width: float

@@ -12,11 +12,11 @@ import uharfbuzz as hb
 from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin
 
-from compositor.assets.cache import ByteCache
 from compositor.devices.atlas import Atlas
 from compositor.devices.protocol import Words
 from compositor.errors import DamagedFile, LimitExceeded
 from compositor.text.font import EM, Font
+from compositor.util.cache import ByteCache
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect, in_blocks, of_blocks, overlap, parts_of, size_of
 

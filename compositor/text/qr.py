@@ -33,7 +33,7 @@ def modules_of(text: str) -> NDArray[np.bool_]:
 
 class QrCode(TextBlock):
     def __init__(self, key: Hashable, modules: NDArray[np.bool_], layer: Layer) -> None:
-        self.key = key
+        self.key, self.nbytes = key, modules.nbytes
         self._modules = modules
         self._padding = left, top, right, bottom = sides_of(layer.padding)
         self._across = len(modules) + (2 * _QUIET_MODULES if layer.padding is None else 0)

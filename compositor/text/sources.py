@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 import uharfbuzz as hb
 
-from compositor.assets.cache import ByteCache
 from compositor.assets.fonts.faces import has_cluster, nearest
 from compositor.assets.fonts.files import faces_beside, open_face
 from compositor.assets.fonts.installed import InstalledFace, family_named, installed_fonts
@@ -21,6 +20,7 @@ from compositor.settings import Settings
 from compositor.text.fallback import Fallback, FontFile, no_font_has
 from compositor.text.font import BOLD, REGULAR, Face
 from compositor.text.styles import FontId, Style
+from compositor.util.cache import ByteCache
 
 T = TypeVar("T")
 

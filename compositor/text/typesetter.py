@@ -9,7 +9,6 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import TypeVar
 
-from compositor.assets.cache import ByteCache
 from compositor.assets.source import Resolver, Source
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
@@ -24,6 +23,7 @@ from compositor.text.segments import clusters_of
 from compositor.text.sources import FontSources
 from compositor.text.styles import TINY, Piece, Style, styled
 from compositor.text.wrap import ShapedText
+from compositor.util.cache import ByteCache
 
 T = TypeVar("T")
 

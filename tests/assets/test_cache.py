@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from compositor.assets.cache import ByteCache, TrialCache
+from compositor.util.cache import ByteCache, TrialCache
 
 
 def kilobytes(count):

@@ -16,7 +16,7 @@ from compositor.errors import LimitExceeded
 from compositor.render import Engine
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.painter import Painter
-from compositor.render.tiles.executor import Executor
+from compositor.render.execution.executor import Executor
 from compositor.scene.parse import parse_scene
 from compositor.util.rects import area_of
 from compositor.util.watch import Watch, watched

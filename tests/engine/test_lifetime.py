@@ -73,7 +73,7 @@ def test_an_image_that_once_found_no_memory_is_drawn_the_next_time(monkeypatch):
     pixels = art.noise(0, 200, 200)
     with Compositor() as fresh:
         with monkeypatch.context() as patch, pytest.raises(MemoryError):
-            patch.setattr("compositor.render.tiles.textures.texels_of", refuse)
+            patch.setattr("compositor.render.execution.textures.texels_of", refuse)
             fresh.render({"layers": [{"image": pixels}]})
         assert_close(fresh.render({"layers": [{"image": pixels}]}).array, pixels, 0)
 

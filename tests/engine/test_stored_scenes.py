@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from compositor import Compositor
+from compositor.render.execution.executor import Executor
 from compositor.render.layout.tree import Tree
-from compositor.render.picking import tiles
-from compositor.render.tiles import damage
-from compositor.render.tiles.executor import Executor
+from compositor.render.picking import picks
+from compositor.render.prepared import template
 from compositor.scene.document import walk
 from compositor.util.rects import area_of
 from tests.engine import art
@@ -61,9 +61,9 @@ def spread_out(dice, layers):
 
 @pytest.mark.parametrize("seed", seeds(2))
 @pytest.mark.parametrize("features", ["", "masks modes effects outlines", EVERYTHING])
-@pytest.mark.parametrize("few_layers", [0, 1000], ids=["laid out in parts", "laid out whole"])
-def test_every_edit_gives_the_pixels_of_a_whole_picture(stored, monkeypatch, features, seed, few_layers):
-    monkeypatch.setattr(damage, "_FEW_LAYERS", few_layers)
+@pytest.mark.parametrize("most_views", [2, 1000], ids=["often laid out anew", "laid out in parts"])
+def test_every_edit_gives_the_pixels_of_a_whole_picture(stored, monkeypatch, features, seed, most_views):
+    monkeypatch.setattr(template, "_MOST_VIEWS", most_views)
     dice = Dice(f"edits {features} {seed}")
     layers = spread_out(dice, [dice.siblings(features.split(), 1)[0] for _ in range(12)])
     board = stored.create_scene(
@@ -142,7 +142,7 @@ def test_a_tile_is_laid_out_twice_for_all_its_picks(stored, laid_out):
 @pytest.mark.parametrize("seed", seeds(2))
 @pytest.mark.parametrize("features", ["", "masks modes effects outlines", EVERYTHING])
 def test_hits_that_outlive_an_edit_are_those_of_a_fresh_pick(stored, monkeypatch, features, seed):
-    monkeypatch.setattr(tiles, "_SIDE", 64)
+    monkeypatch.setattr(picks, "_TILE", 64)
     dice = Dice(f"cached hits {features} {seed}")
     layers = spread_out(dice, [dice.siblings(features.split(), 1)[0] for _ in range(18)])
     board, hits = stored.create_scene(art.scene(*layers, size=(4 * WIDTH, 4 * HEIGHT))), set()
@@ -178,7 +178,7 @@ def test_an_edit_elsewhere_leaves_the_hits(stored, drawn_pixels):
 
 
 @pytest.mark.parametrize("edit", ["update", "move", "remove", "add"])
-def test_an_edit_lays_out_only_the_layers_near_it(stored, laid_out, edit):
+def test_an_edit_lays_out_only_a_layer_that_is_new(stored, laid_out, edit):
     dots = [art.rect("#f008", at % 30 * 20, at // 30 * 20, 30, 30, id=f"d{at}") for at in range(600)]
     board = stored.create_scene(art.scene(*dots, size=(640, 480)))
     board.update("d0", x=1)
@@ -192,7 +192,7 @@ def test_an_edit_lays_out_only_the_layers_near_it(stored, laid_out, edit):
     }
     getattr(board, edit)(*arguments[edit], **{"x": 170} if edit == "update" else {})
     picture = board.render().array
-    assert 0 < sum(laid_out) < 40
+    assert sum(laid_out) == (1 if edit in ("update", "add") else 0)
     assert np.array_equal(picture, stored.render(board.scene).array)
 
 

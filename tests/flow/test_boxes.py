@@ -1,14 +1,12 @@
 """What the comparison with Chromium leaves out: our own rules, and the pictures."""
 
-import operator
 import time
 
 import numpy as np
 import pytest
 
 from compositor import InvalidInput, Scene, Settings
-from compositor.render.layout.flow import Memory, arrange
-from compositor.scene.edits import apply_overrides
+from compositor.render.layout.flow import arrange
 from compositor.scene.parse import parse_scene
 from tests.engine.checks import assert_same, picked
 from tests.flow.dice import FONT, Dice
@@ -151,22 +149,6 @@ def test_a_groups_background_stands_for_the_group(compositor):
     assert numbers == {"wall": 1, "around": None, "it": 2, "tile": 3}
     assert compositor.render(flowed, output="ids").array[15, [5, 15, 45]].tolist() == [2, 3, 1]
     assert compositor.labels(flowed).boxes.tolist() == [[0, 0, 40, 30]]
-
-
-def test_in_a_series_a_layer_that_has_not_moved_is_the_same_object():
-    first = parse_scene(scene(TILE, it(TILE), TILE, TILE | {"pin": {"right": 0}}, **ROW), Settings())
-    wider, memory = apply_overrides(first, {"it": {"width": 30}}, Settings()), Memory()
-    before, after = (arrange(each, None, memory).layers for each in (first, wider))
-    assert list(map(operator.is_, before, after)) == [True, False, False, True]
-    assert after == arrange(wider, None).layers
-
-
-def test_a_series_notices_the_first_percentage():
-    plain, memory = parse_scene(scene(TILE, it(TILE)), Settings()), Memory()
-    assert arrange(plain, None, memory) is plain
-    for _ in range(2):
-        half = apply_overrides(plain, {"it": {"width": "50%"}}, Settings())
-        assert arrange(half, None, memory).layers[1].width == 100
 
 
 def test_another_size_lays_it_out_again(compositor):

@@ -8,7 +8,7 @@ import pytest
 
 from compositor import Compositor, LimitExceeded
 from compositor.devices.protocol import OutOfRoom
-from compositor.render.tiles.executor import Executor
+from compositor.render.execution.executor import Executor
 from tests.service.pictures import BLUE, ring
 
 

@@ -63,12 +63,12 @@ def test_all_frames_are_keyed_and_trimmed_alike():
     assert [square_at(scene, time, 3, 255) for time in (0, 0.2, 0.5)] == [0, 10, 20]
 
 
-def test_a_series_gives_the_frames_that_separate_renders_do():
+def test_a_template_gives_the_frames_that_separate_renders_do():
     caption = {"text": "ab", "size": 9, "pin": {"right": 0}, "animate": {"opacity": [[0.2, 0], [0.4, 1]]}}
     scene = parsed({"image": film()}, {"layers": [MOVING], "y": 3}, caption)
     for time in [*ENGINE.timeline(scene, Source.of, auto=True).times, 0.3, 0]:
         together, alone = (
-            ENGINE.render(scene, Source.of, View(time=time), series) for series in ("film", None)
+            ENGINE.render(scene, Source.of, View(time=time), template) for template in ("film", None)
         )
         assert np.array_equal(together.array, alone.array), time
 

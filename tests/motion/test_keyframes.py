@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from compositor import InvalidInput, Layer, Settings
-from compositor.render.motion import Stills, at_time
+from compositor.render.motion import at_time
 from compositor.scene.keyframes import values_at
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import parse_color
@@ -143,10 +143,8 @@ def test_every_frame_has_the_canvas_of_the_first(compositor):
 
 
 def test_what_is_at_rest_stays_the_same_object():
-    moving, held = ({"layers": [{"fill": "red"}], "animate": {"x": [[0, 0], [end, 9]]}} for end in (9, 1))
-    parsed, stills = parse_scene(scene(TILE, moving, held), Settings()), Stills()
-    before, after = (at_time(parsed, time, NO_FILES, stills).layers for time in (2, 3))
-    assert list(map(operator.is_, before, after)) == [True, False, True] and after[0] is parsed.layers[0]
+    parsed = parse_scene(scene(TILE, {"fill": "red", "animate": {"x": [[0, 0], [9, 9]]}}), Settings())
+    assert list(map(operator.is_, at_time(parsed, 2, NO_FILES).layers, parsed.layers)) == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from compositor import Compositor
-from compositor.assets.cache import ByteCache
 from compositor.assets.source import Source
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text import Typesetter
+from compositor.util.cache import ByteCache
 
 TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
 

@@ -39,15 +39,15 @@ class Builder:
         """In bytes. Of a larger one, only the part that shows is taken."""
         self.cached: dict[Hashable, Offscreen] = {}
         self._nodes: dict[int, Node] = {}
-        self._work = 0.0
+        self.work = 0.0
 
     def node(self, at: int) -> "Node":
         return self._nodes.get(at) or self._nodes.setdefault(at, Node(self, at))
 
     def spend(self, work: float) -> None:
-        """Most scenes past the limit are refused before they get here: see tiles/cost.py."""
-        self._work += work
-        check_work(self.settings, self._work)
+        """Most scenes past the limit are refused before they get here: see render/cost.py."""
+        self.work += work
+        check_work(self.settings, self.work)
 
     def colors(
         self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from compositor.devices.declarations import ROW, WGSL
 from compositor.devices.protocol import Record, record
-from compositor.render.display_list.lists import TextureSource
+from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.scene.values import Blend, Rgba, parse_color
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, overlap
 
@@ -58,6 +58,8 @@ class Draw:
     name: Hashable = None
     shape: "Draw | None" = None
     """A single row with the same alpha, if it is a group that has been drawn once already."""
+    bitmaps: Sequence[Bitmap] | None = None
+    """Those that the rows inside it count, if they come from another layout than the list does."""
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         """A group is no longer `inlined` after this, since its own row then has to paint it."""

@@ -21,7 +21,8 @@ class Flattener:
     """`bitmaps` are those that the rows of the layers' content count, from 1."""
 
     def __init__(self, bitmaps: Sequence[Bitmap]) -> None:
-        self._bitmaps = bitmaps
+        self._bitmaps = [(0, bitmaps)]
+        """Each with the first row that counts them."""
         self._chunks: list[bytes] = []
         self._places: list[tuple[int, ...]] = []
         """Of each chunk: its rows, their slot, and the bounds that they are cut to."""
@@ -36,6 +37,8 @@ class Flattener:
         self, draws: Sequence[Draw], rect: Rect, kernel: Literal["blend", "hits"], job: Mapping[str, Any]
     ) -> DisplayList:
         for draw in draws:
+            if draw.bitmaps is not None:
+                self._bitmaps.append((self._count, draw.bitmaps))
             self._add(draw, 0, rect)
         rows = np.frombuffer(bytearray().join(self._chunks), ROW) if self._chunks else NO_ROWS
         if self._chunks:
@@ -82,9 +85,11 @@ class Flattener:
             for field in links.keys() & {"texture", "mask"}:
                 rows[field][span] = 0
         for field in ("texture", "mask"):
-            column = rows[field].tolist()
-            numbers = {n: n and self._number(self._bitmaps[n - 1]) for n in dict.fromkeys(column)}
-            rows[field] = list(map(numbers.__getitem__, column))
+            column, end = rows[field].tolist(), len(rows)
+            for start, bitmaps in reversed(self._bitmaps if any(column) else []):
+                numbers = {n: n and self._number(bitmaps[n - 1]) for n in dict.fromkeys(column[start:end])}
+                column[start:end], end = map(numbers.__getitem__, column[start:end]), start
+            rows[field] = column
         for span, links in self._links:
             for field, target in links.items():
                 if field in SLOT_FIELDS:

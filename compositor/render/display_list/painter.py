@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Record
+from compositor.render.cost import Reaches
 from compositor.render.display_list import crossing, lens, paints
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.draws import CLEAR, UNBOUNDED, Draw, premultiplied
@@ -18,7 +20,6 @@ from compositor.render.effects.parallax import at_depth
 from compositor.render.layout.geometry import Flags, Indices, as_rect, joined, overlapping
 from compositor.render.layout.tree import ROOT
 from compositor.render.raster.state import gated, gates_of
-from compositor.render.tiles.cost import Reaches
 from compositor.scene.values import OPERATORS
 from compositor.util.rects import Rect, grown
 from compositor.util.watch import checkpoint
@@ -31,13 +32,16 @@ class Painter:
         self.special = np.zeros(len(self.tree), bool)
         self.special[self.content.special] = True
         sizes = (4 * bitmap.size[0] * bitmap.size[1] for bitmap in self.content.bitmaps)
-        if oversized := [n for n, size in enumerate(sizes, 1) if size > builder.largest_bitmap]:
+        largest = builder.largest_bitmap
+        if largest < inf and (oversized := [n for n, size in enumerate(sizes, 1) if size > largest]):
             for field in ("texture", "mask"):
                 self.special |= np.isin(self.content.rows[field], oversized)
 
     def picture(self, rect: Rect) -> DisplayList:
         """The scene in straight sRGB, in eight bits."""
-        draws = self.draws_of(ROOT, rect)
+        return self.picture_of(self.draws_of(ROOT, rect), rect)
+
+    def picture_of(self, draws: list[Draw], rect: Rect) -> DisplayList:
         if draws and ROOT in self.tree.grounds:
             whole = self.builder.solid(rect, paint=WGSL.PAINT_GROUP, mode=WGSL.PASS_THROUGH, flags=0)
             draws = [Draw(whole.rows, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]

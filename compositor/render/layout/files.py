@@ -1,12 +1,14 @@
 """The files that one scene names, each found and described once."""
 
 from collections.abc import Hashable
+from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from compositor.assets.library import ImageInfo, Library
 from compositor.assets.source import Resolver, Source
 from compositor.errors import CompositorError, blaming
 from compositor.scene.document import Layer
+from compositor.scene.files import files_in
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
@@ -42,6 +44,21 @@ class SceneFiles:
             self.sources[source.id] = source
             self._alive.append(file)
         return asset
+
+    def ids_in(self, layer: Layer) -> list[Hashable]:
+        """Of all the files that it names. One that cannot be found may never be needed, so that is no error yet."""
+        return [self._id_of(file) for file in files_in(layer)]
+
+    def _id_of(self, file: FileLike) -> Hashable:
+        try:
+            return self._resolve(file).id
+        except CompositorError:
+            return object()
+
+    def for_another_scene(self) -> "SceneFiles":
+        """Its layers may have the same ids as this one's."""
+        (other := copy(self)).untrimmed = set()
+        return other
 
     def text(self, layer: Layer) -> "TextBlock":
         with blaming(layer.id, "text"):

@@ -1,6 +1,5 @@
 """A scene at one moment: keyframes become values, and animated files their frames."""
 
-from collections.abc import Hashable
 from operator import is_not
 
 from compositor.errors import InvalidInput
@@ -24,22 +23,13 @@ _GEOMETRY = BOX_FIELDS - {"background"} | {
 }
 
 
-class Stills:
-    """What the last frame of a series leaves for the next. Threads may share it: `made` is replaced whole."""
-
-    def __init__(self) -> None:
-        self.made: dict[tuple[int, Hashable], tuple[Layer, Layer]] = {}
-        """By a layer's identity and all else that it depended on: that layer, and what it became."""
-
-
 def has_keyframes(scene: Scene) -> bool:
     return bool(scene.animate) or any(layer.animate for layer in walk(scene.layers))
 
 
-def at_time(scene: Scene, time: float, files: Files, stills: Stills | None = None) -> Scene:
-    """A layer that does not move stays the same object, and one that is as in the last frame is the same as then."""
-    stills = stills or Stills()
-    before, made, keyed = stills.made, dict[tuple[int, Hashable], tuple[Layer, Layer]](), bool(scene.animate)
+def at_time(scene: Scene, time: float, files: Files) -> Scene:
+    """A layer that does not move stays the same object."""
+    keyed = bool(scene.animate)
 
     def visit(layer: Layer, carried: bool) -> Layer:
         nonlocal keyed
@@ -50,11 +40,6 @@ def at_time(scene: Scene, time: float, files: Files, stills: Stills | None = Non
         playing = list(animated_in(layer, files)) if time else []
         if not (values or moves or playing or any(map(is_not, children, layer.layers or ()))):
             return layer
-        indices = (timing.index_at(time) for _, _, timing in playing)
-        key = id(layer), (moves, layer.id in files.untrimmed, *values.values(), *indices, *map(id, children))
-        if key in before:
-            made[key] = before[key]
-            return made[key][1]
         keyed |= bool(values)
         now = still(layer, values) if values else layer
         changes: dict[str, object] = {"layers": children} if children else {}
@@ -66,19 +51,17 @@ def at_time(scene: Scene, time: float, files: Files, stills: Stills | None = Non
             now = showing(
                 now, {path: files.library.frame(source, time) for path, source, _ in animated_in(now, files)}
             )
-        made[key] = layer, now
         return now
 
     try:
         layers = [visit(layer, False) for layer in scene.layers]
         if scene.animate:
             scene = still(scene, values_at(scene.animate, Scene, time))
-        if made:
+        if any(map(is_not, layers, scene.layers)):
             scene = scene.model_copy(update={"layers": layers})
         if keyed:
             check_layers(scene)
     except InvalidInput as error:
         error.cause += f" (at {time:g} s)" * bool(time)
         raise
-    stills.made = made
     return scene

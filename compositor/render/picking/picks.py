@@ -1,6 +1,6 @@
 """Answers a pick from a pass over the pixels around it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from math import floor, isfinite
 from typing import NamedTuple
@@ -12,17 +12,17 @@ from compositor.devices.protocol import Texels, Words
 from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
+from compositor.render.execution.drawing import Drawing
+from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
-from compositor.render.picking.tiles import tile_of
-from compositor.render.tiles.damage import LAYER_BYTES
-from compositor.render.tiles.drawing import Drawing, SceneInView
 from compositor.sdk.queries import Hit, Pick, PickQuery, View
-from compositor.util.rects import Rect, grown, overlap, size_of
+from compositor.util.rects import Rect, grown, of_blocks, overlap, size_of
 
 _NUMBER_BITS = 0xFFFF
 _STACK_WIDTH = 256
+_TILE = 256
 
 
 class HitMap(NamedTuple):
@@ -32,12 +32,12 @@ class HitMap(NamedTuple):
     rect: Rect
     """On the canvas."""
     words: Words
-    stamp: int = 0
-    """See tiles.py."""
+    looks: Sequence[Hashable] = ()
+    """Of the parts that reach its tile. It holds for as long as they are the same."""
 
     @property
     def nbytes(self) -> int:
-        return self.words.nbytes + LAYER_BYTES * len(self.in_view.boxes.tree)
+        return self.words.nbytes + self.in_view.nbytes
 
     def covers(self, rect: Rect) -> bool:
         return overlap(self.rect, rect) == rect
@@ -51,12 +51,20 @@ def around(query: PickQuery, canvas: tuple[int, int]) -> Rect | None:
     return overlap(grown((x, y, x + 1, y + 1), floor(query.radius)), (0, 0, *canvas))
 
 
-def draw_hits(drawing: Drawing, boxes: Boxes, query: PickQuery, rect: Rect, stamp: int = 0) -> HitMap:
+def tile_of(query: PickQuery, canvas: tuple[int, int]) -> Rect:
+    """Hits are cached a tile at a time. This is the point's, with a margin for its radius."""
+    column, row = floor(query.x) // _TILE, floor(query.y) // _TILE
+    tile = of_blocks((column, row, column + 1, row + 1), _TILE, _TILE)
+    left, top, right, bottom = grown(tile, floor(query.radius))
+    return max(left, 0), max(top, 0), min(right, canvas[0]), min(bottom, canvas[1])
+
+
+def draw_hits(drawing: Drawing, boxes: Boxes, query: PickQuery, rect: Rect) -> HitMap:
     """`rect` lies in the query's tile. The view is always that tile, so that any rectangle rounds alike."""
     left, top, *_ = tile = tile_of(query, boxes.size)
     in_view = SceneInView(boxes, View(region=(left, top, *size_of(tile))))
     in_view.check(part := (rect[0] - left, rect[1] - top, rect[2] - left, rect[3] - top))
-    return HitMap(in_view, rect, _hits(drawing, in_view, Rule(query.threshold), part), stamp)
+    return HitMap(in_view, rect, _hits(drawing, in_view, Rule(query.threshold), part))
 
 
 def pick(drawing: Drawing, hits: HitMap | None, query: PickQuery) -> Pick:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -53,8 +54,13 @@ class Remote:
         self.scenes = RemoteScenes(self)
         self._settings = settings
 
-    def render(self, scene: SceneLike | Checked, view: View | None, *, series: Hashable = None) -> Frame:
+    def render(self, scene: SceneLike | Checked, view: View | None) -> Frame:
         return self._sending(scene, lambda body: self.connection.frame("POST", "/v1/composite", body, view))
+
+    def pictures(
+        self, scenes: Sequence[Checked], view: View, template: Hashable
+    ) -> list[Callable[[], Frame]]:
+        return [partial(self.render, each, view) for each in scenes]
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
         times = self._timeline(scene, view).times

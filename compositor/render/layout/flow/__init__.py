@@ -6,21 +6,16 @@ back up, and each box remembers what it has been asked, so the time grows with t
 
 from compositor.render.layout.flow.files import Files
 from compositor.render.layout.flow.lowering import lowered_scene, needs_lowering, stands_for_group
-from compositor.render.layout.flow.memory import Memory
-from compositor.scene.document import Scene
+from compositor.scene.document import Layer, Scene
 
-__all__ = ["Memory", "arrange", "is_plain", "stands_for_group"]
-
-
-def is_plain(scene: Scene, memory: Memory) -> bool:
-    """Whether it has only the fields that the engine knows."""
-    if scene.layout or scene.padding or scene.animate or needs_lowering(memory.unchecked(scene.layers)):
-        return False
-    memory.plain = scene.layers
-    return True
+__all__ = ["arrange", "is_arranged", "stands_for_group"]
 
 
-def arrange(scene: Scene, files: Files, memory: Memory | None = None) -> Scene:
-    """The same still picture as a plain scene. What needs no change stays the same object."""
-    memory = memory or Memory()
-    return scene if is_plain(scene, memory) else lowered_scene(scene, files, memory)
+def is_arranged(scene: Scene, layers: list[Layer]) -> bool:
+    """Whether it has only the fields that the engine knows, and so have these of its layers."""
+    return not (scene.layout or scene.padding or scene.animate or needs_lowering(layers))
+
+
+def arrange(scene: Scene, files: Files) -> Scene:
+    """The same still picture in pixels alone. What needs no change stays the same object."""
+    return scene if is_arranged(scene, scene.layers) else lowered_scene(scene, files)

@@ -11,7 +11,6 @@ from compositor.render.layout.flow.cylinder import wrapped
 from compositor.render.layout.flow.files import Files
 from compositor.render.layout.flow.groups import FlexBox, GroupBox
 from compositor.render.layout.flow.leaves import PictureBox, TextBox
-from compositor.render.layout.flow.memory import Memory
 from compositor.render.layout.flow.placing import lead
 from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, can_flow, has_percentages, states_size
@@ -54,7 +53,7 @@ def _asks(layer: Layer) -> bool:
     return layer.depth == "embedded"
 
 
-def lowered_scene(scene: Scene, files: Files, memory: Memory) -> Scene:
+def lowered_scene(scene: Scene, files: Files) -> Scene:
     scene = scene.model_copy(update={"layers": with_plain_text(scene.layers, files)})
     fields = {name: getattr(scene, name) for name in ("layers", "layout", "padding", "width", "height")}
     canvas = _EMPTY.model_copy(update=fields)
@@ -65,7 +64,7 @@ def lowered_scene(scene: Scene, files: Files, memory: Memory) -> Scene:
     else:
         root = GroupBox(canvas, files, (False, False))
         width, height = _canvas_size(scene, root)
-    layers = _children(root, Frame(0, 0, width, height, not root.hugs[1]), memory)
+    layers = _children(root, Frame(0, 0, width, height, not root.hugs[1]))
     return scene.model_copy(
         update={"layers": layers, "width": width, "height": height, "layout": None, "padding": None}
     )
@@ -89,25 +88,19 @@ def _canvas_size(scene: Scene, root: GroupBox) -> tuple[int, int]:
     return scene.width or across, scene.height or down
 
 
-def _children(group: GroupBox, frame: Frame, memory: Memory | None = None) -> list[Layer]:
-    """`frame` is the group's, on the canvas. One that lies as it did before is the same object as then."""
+def _children(group: GroupBox, frame: Frame) -> list[Layer]:
+    """`frame` is the group's, on the canvas."""
     layers = group.layer.layers or []
     moves_all = group.layer.layout or any(group.padded) or group.origin(0) or group.origin(1)
     moved = layers if moves_all else list(filter(_needs_frame, layers))
     frames = dict(zip(map(id, moved), group.frames(frame, moved), strict=True))
-    before, now = memory.lowered if memory else {}, {}
-    for layer in layers:
-        own = frames.get(id(layer))
-        key = id(layer), own or frame
-        now[key] = before.get(key) or (
-            layer,
-            _lowered(group.child(layer), own, frame, bool(group.layer.layout and can_flow(layer)))
-            if own
-            else _passed(layer, group.files, frame),
-        )
-    if memory:
-        memory.lowered = now
-    return [lowered for _, lowered in now.values()]
+    flows = group.layer.layout is not None
+    return [
+        _lowered(group.child(layer), own, frame, flows and can_flow(layer))
+        if (own := frames.get(id(layer)))
+        else _passed(layer, group.files, frame)
+        for layer in layers
+    ]
 
 
 def _needs_frame(layer: Layer) -> bool:

@@ -35,8 +35,8 @@ from compositor.render.display_list.lists import (
     Shrunk,
     TextureSource,
 )
+from compositor.render.execution.textures import Textures
 from compositor.render.layout.geometry import as_rect
-from compositor.render.tiles.textures import Textures
 from compositor.util.bands import in_parallel
 from compositor.util.rects import Rect, area_of, in_blocks, of_blocks, overlap, parts_of, size_of
 from compositor.util.watch import checkpoint, stage

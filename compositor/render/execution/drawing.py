@@ -1,27 +1,22 @@
 """Draws any part of a view, in slices that fit the device."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from math import inf
 from typing import TypeVar
 
-from compositor.assets.cache import TrialCache
 from compositor.devices.choice import open_device, rasterise
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Device, OutOfRoom, Texels, Words
 from compositor.errors import LimitExceeded
-from compositor.render.display_list.builder import Builder
-from compositor.render.display_list.content import Content
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
-from compositor.render.layout.boxes import Boxes
-from compositor.render.layout.placement import Placement, output_rect
+from compositor.render.execution.executor import Executor
+from compositor.render.execution.textures import Textures
+from compositor.render.in_view import SceneInView
 from compositor.render.picking.focus import focus_of
-from compositor.render.tiles.cost import WARP_WORK, Reaches, check_limits
-from compositor.render.tiles.executor import Executor
-from compositor.render.tiles.textures import Textures
-from compositor.sdk.queries import View
 from compositor.settings import Settings
+from compositor.util.cache import TrialCache
 from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, union
 from compositor.util.watch import stage
 
@@ -32,26 +27,7 @@ T = TypeVar("T")
 _SIDE_WITH_EFFECTS, _ROOM = 2048, 2**30
 _LEAST_SIDE_FOR_ROOM = 256
 _LEAST_BITMAP_BYTES = 2**18
-
-
-class SceneInView:
-    """A scene in one view, with a row for each layer. It can be drawn any number of times, by any thread."""
-
-    def __init__(self, boxes: Boxes, view: View) -> None:
-        settings = boxes.files.settings
-        on_canvas = output_rect(view, boxes.size, settings)
-        check_limits(settings, WARP_WORK * len(boxes.tree.having("warp")), set())
-        self.rect: Rect = (0, 0, *size_of(on_canvas))
-        self.boxes, self.content = boxes, Content(Placement(boxes, view.scale, on_canvas[:2]))
-        self.reaches = Reaches(Builder(self.content))
-        self.is_focused = not self.content.focus
-
-    def check(self, rect: Rect) -> None:
-        work = 0 if self.reaches.is_light(rect) else self.reaches.work(rect).sum()
-        check_limits(self.boxes.files.settings, work, self.content.all_bitmaps)
-
-    def painter(self, largest_bitmap: float = inf) -> Painter:
-        return Painter(Builder(self.content, largest_bitmap), self.reaches)
+_LIST_PIXELS = 100_000  # Making one more list takes as long as drawing so many.
 
 
 class Drawing:
@@ -76,21 +52,35 @@ class Drawing:
     def draw(self, in_view: SceneInView, plan: Plan, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
         """All of `out`, unless some rectangles are given."""
         self._focus(in_view)
+        return self.draw_lists(
+            [in_view], lambda largest, rect: plan(in_view.painter(largest), rect), out, rects
+        )
+
+    def draw_lists(
+        self,
+        views: Collection[SceneInView],
+        plan: Callable[[float, Rect], DisplayList],
+        out: Texels,
+        rects: Sequence[Rect],
+    ) -> Texels:
+        """`plan` gives the list of a slice from these layouts, with no bitmap of more than so many bytes."""
         side = self._settings.max_texture_side
-        if in_view.content.special or in_view.boxes.tree.scene.antialias == "msaa":
+        if any(each.content.special or each.boxes.tree.scene.antialias == "msaa" for each in views):
             side = min(side, _SIDE_WITH_EFFECTS)
         side -= side % WGSL.TILE
         rects = rects or [out.rect]
         # Rectangles that lie close together share a list.
-        regions = [union(rects)] if area_of(union(rects)) <= 2 * sum(map(area_of, rects)) else rects
+        regions = (
+            [union(rects)] if area_of(union(rects)) <= 2 * sum(map(area_of, rects)) + _LIST_PIXELS else rects
+        )
         pending = [(part, self.largest_bitmap) for region in regions for part in parts_of(region, side, side)]
         while pending:
             rect, largest = pending.pop()
             try:
                 with stage("plan"):
-                    made = plan(in_view.painter(largest), rect)
+                    made = plan(largest, rect)
                 room = _ROOM if area_of(rect) > _LEAST_SIDE_FOR_ROOM**2 else inf
-                self._run(in_view, made, out, room, rects)
+                self._run(views, made, out, room, rects)
             except OutOfRoom:
                 side = 1 << max((max(size_of(rect)) - 1).bit_length() - 1, 0)
                 smaller = _smaller(largest, can_slice=area_of(rect) > 1)
@@ -103,7 +93,7 @@ class Drawing:
         """For what cannot be sliced. `ask` gets a painter and a way to draw its lists, again if they do not fit."""
 
         def words_of(made: DisplayList) -> Words:
-            self._run(in_view, made, out := Texels.empty(made.rect, 1, made.pixel_words))
+            self._run([in_view], made, out := Texels.empty(made.rect, 1, made.pixel_words))
             return out.words
 
         largest = self.largest_bitmap
@@ -123,13 +113,13 @@ class Drawing:
 
     def _run(
         self,
-        in_view: SceneInView,
+        views: Collection[SceneInView],
         made: DisplayList,
         out: Texels,
         room: float = inf,
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
-        textures = Textures(device := self.device, self.textures, in_view.boxes)
+        textures = Textures(device := self.device, self.textures, [each.boxes for each in views])
         Executor(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
 
 

@@ -136,7 +136,7 @@ def decoded_bytes(bitmaps: set[Bitmap]) -> int:
     return 4 * sum([width * height for _, _, (width, height), _, _ in bitmaps])
 
 
-def check_limits(settings: Settings, work: float, bitmaps: set[Bitmap]) -> None:
-    if decoded_bytes(bitmaps) > (limit := settings.max_decoded_bytes):
+def check_limits(settings: Settings, work: float, decoded: int) -> None:
+    if decoded > (limit := settings.max_decoded_bytes):
         raise LimitExceeded(f"the scene's images decode to more than {limit:,} bytes (max_decoded_bytes)")
     check_work(settings, work)

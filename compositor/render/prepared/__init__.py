@@ -1,0 +1,6 @@
+"""Many pictures of one template: what they share is laid out once, and drawn once."""
+
+from compositor.render.prepared.bound import Bound
+from compositor.render.prepared.template import Prepared
+
+__all__ = ["Bound", "Prepared"]

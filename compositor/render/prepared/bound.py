@@ -1,0 +1,121 @@
+"""One picture as its parts, which other pictures may share.
+
+A row's pixels depend neither on which other rows are in the list, nor on the rectangle that is drawn. So parts that
+were laid out apart, and drawn only here and there, give exactly the pixels of a scene that is drawn whole.
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+
+import numpy as np
+
+from compositor.devices.protocol import Texels
+from compositor.errors import LimitExceeded
+from compositor.render.cost import check_limits
+from compositor.render.display_list.draws import BLANK, Draw
+from compositor.render.display_list.lists import DisplayList
+from compositor.render.display_list.painter import Painter
+from compositor.render.execution.drawing import Drawing
+from compositor.render.in_view import SceneInView
+from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.files import SceneFiles
+from compositor.render.layout.geometry import overlapping
+from compositor.render.layout.tree import ROOT
+from compositor.scene.document import Scene
+from compositor.util.rects import Rect
+
+
+class Part:
+    """One of a scene's own layers with all that is in it, or at ROOT all of them."""
+
+    __slots__ = "at", "depth", "in_view", "is_linked", "key", "look", "reach", "work"
+    in_view: SceneInView
+    at: int
+    depth: float
+    reach: bytes
+    """A `Rect` in int32, so that thousands are quickly joined."""
+    work: float
+
+    def __init__(self, key: Hashable, is_linked: bool = False) -> None:
+        self.key, self.is_linked = key, is_linked
+        self.look = object() if is_linked else key
+        """On one canvas, parts with equal looks have equal pixels."""
+
+
+def lay_out(parts: list[Part], in_view: SceneInView) -> None:
+    """They are its scene's own layers."""
+    reaches, depths = in_view.reaches.stacked[: len(parts)].tobytes(), in_view.content.depth.tolist()
+    for at, (part, work) in enumerate(zip(parts, in_view.reaches.work(in_view.rect).tolist(), strict=True)):
+        part.in_view, part.at, part.depth, part.work = in_view, at, depths[at], work
+        part.reach = reaches[16 * at : 16 * at + 16]
+
+
+def as_one_part(in_view: SceneInView) -> Part:
+    part = Part(None, is_linked=True)
+    part.in_view, part.at, part.work = in_view, ROOT, in_view.work(in_view.rect)
+    part.reach = np.array(in_view.rect, np.int32).tobytes()
+    return part
+
+
+class Bound:
+    """`scene` is arranged, and has a part for each layer or one for them all."""
+
+    def __init__(self, scene: Scene, files: SceneFiles, parts: list[Part], canvas: Hashable) -> None:
+        self.scene, self.files, self.parts, self.canvas = scene, files, parts, canvas
+        self.views = set(map(attrgetter("in_view"), parts))
+        self.linked = list(filter(attrgetter("is_linked"), parts))
+        # It decides how crossing depths are sampled, and only linked parts have those.
+        self._first = first = (self.linked or parts)[0].in_view
+        self.size, self.rect = first.boxes.size, first.rect
+        self._looks_in: dict[Rect, list[Hashable]] = {}
+
+    @cached_property
+    def reaches(self) -> np.ndarray:
+        return np.frombuffer(b"".join(map(attrgetter("reach"), self.parts)), np.int32).reshape(-1, 4)
+
+    def check(self) -> None:
+        decoded = sum(each.decoded_bytes for each in self.views)
+        try:
+            check_limits(self.files.settings, sum(map(attrgetter("work"), self.parts)), decoded)
+        except LimitExceeded:  # Some of those images may be other pictures', or have been counted twice.
+            SceneInView(Boxes(self.scene, self.files), self._first.view).check(self.rect)
+
+    def looks_in(self, rect: Rect) -> list[Hashable]:
+        """It is equal for pictures that are equal there."""
+        if rect not in self._looks_in:
+            self._looks_in[rect] = [self.canvas, *(part.look for part in self._reaching(rect))]
+        return self._looks_in[rect]
+
+    def within(self, rect: Rect) -> Scene:
+        """With only the layers that can bear on a rectangle."""
+        if self.parts[0].at == ROOT:
+            return self.scene
+        shown = overlapping(self.reaches, rect)
+        if self.linked:
+            shown |= list(map(attrgetter("is_linked"), self.parts))
+        return self.scene.model_copy(
+            update={"layers": [self.scene.layers[at] for at in shown.nonzero()[0].tolist()]}
+        )
+
+    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
+        """All of `out`, unless some rectangles are given."""
+        if self.parts[0].at == ROOT:
+            return drawing.draw(self._first, Painter.picture, out, rects)
+        return drawing.draw_lists(self.views, self._list, out, rects)
+
+    def _reaching(self, rect: Rect) -> list[Part]:
+        return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))
+
+    def _list(self, largest_bitmap: float, rect: Rect) -> DisplayList:
+        parts, runs = self._reaching(rect), []
+        if self.scene.order != "listed":
+            parts.sort(key=attrgetter("depth"), reverse=True)
+        painters = {
+            each: each.painter(largest_bitmap) for each in {self._first, *map(attrgetter("in_view"), parts)}
+        }
+        for in_view, run in groupby(parts, attrgetter("in_view")):
+            if draws := in_view.draws_of(painters[in_view], np.array([part.at for part in run]), rect):
+                runs.append(Draw(BLANK, rect, inside=draws, inlined=True, bitmaps=in_view.content.bitmaps))
+        return painters[self._first].picture_of(runs, rect)

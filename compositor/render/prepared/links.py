@@ -1,0 +1,39 @@
+"""Which of a scene's own layers bear on each other, other than by lying over each other."""
+
+from operator import attrgetter
+
+from compositor.render.layout.tree import receivers_of
+from compositor.scene.document import Layer, Scene
+from compositor.scene.tree import every_layer, given_fields, ids
+
+_LINKING = frozenset({"clip", "shadow", "reflection", "depth"})
+# With a knockout, all tiles are blended as a group, which rounds in another way.
+_BEARING_ON_ALL = frozenset({"knockout", "state", "lens", "camera"})
+
+
+def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
+    """Whether the scene, or one of these, can make any layer's pixels depend on any other."""
+    given = given_fields(inside := every_layer(layers))
+    return bool(
+        not scene.layers
+        or scene.lens
+        or scene.camera
+        or any(any(map(attrgetter(field), inside)) for field in given & _BEARING_ON_ALL)
+        or ("depth" in given and any(map(attrgetter("depth_varies"), layers)))
+    )
+
+
+def has_links(layers: list[Layer]) -> bool:
+    return not _LINKING.isdisjoint(given_fields(inside := every_layer(layers))) and any(map(_names, inside))
+
+
+def linked(layers: list[Layer]) -> list[int]:
+    """The places of those that name a layer or are named, be it within a group."""
+    named = set[str | None]().union(*map(_names, every_layer(layers)))
+    return [at for at, layer in enumerate(layers) if not named.isdisjoint(ids(every_layer([layer])))]
+
+
+def _names(layer: Layer) -> set[str | None]:
+    """Its own too, if it has a link. Depth maps share a scale, wherever they are."""
+    others = receivers_of(layer) | {layer.clip} - {None}
+    return {layer.id, *others} if others or layer.depth_varies else set()

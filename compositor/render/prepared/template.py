@@ -1,0 +1,127 @@
+"""What is kept of a template in one view, and how each picture's values are bound to it."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import compress, groupby
+from operator import attrgetter, not_
+
+from compositor.render.arranging import arranged, sized
+from compositor.render.in_view import SceneInView
+from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.files import SceneFiles
+from compositor.render.layout.tree import ROOT
+from compositor.render.prepared.bound import Bound, Part, as_one_part, lay_out
+from compositor.render.prepared.keys import key_of
+from compositor.render.prepared.links import has_links, is_indivisible, linked
+from compositor.scene.document import Layer, Scene
+from compositor.scene.tree import places
+from compositor.sdk.queries import View
+from compositor.util.watch import stage
+
+SceneAt = tuple[Scene, float]
+"""A scene that nobody changes, and a time in it."""
+
+# Parts keep alive all that was laid out with them. Past these, a picture's are laid out together again.
+_MOST_VIEWS, _SPARE_LAYERS = 32, 256
+# Keys for more layers than this would slow the first picture, and an edit finds them by identity anyway.
+_MOST_FIRST_KEYS = 64
+
+
+class Prepared:
+    """The parts of a template's last picture. It never changes, so threads may share it.
+
+    The next picture takes the parts of the layers that are the same objects, or have the same content. Only the
+    others are laid out: a row's values, an edit, or what keyframes have moved.
+    """
+
+    def __init__(self, view: View, moment: SceneAt | None = None, last: Bound | None = None) -> None:
+        self.view, self._moment, self.last = view, moment, last
+        self.nbytes = sum(each.nbytes for each in last.views) if last else 0
+        self.parts = last.parts if last and last.parts[0].at != ROOT else []
+
+    @cached_property
+    def by_identity(self) -> dict[int, Part]:
+        return dict(zip(map(id, self.last.scene.layers), self.parts, strict=False)) if self.last else {}
+
+    def is_of(self, moment: SceneAt) -> bool:
+        return self._moment is not None and self._moment[0] is moment[0] and self._moment[1] == moment[1]
+
+    def bind(self, moments: Sequence[SceneAt], files: SceneFiles) -> list[Bound]:
+        """Their new layers are laid out together, in little more time than one picture's."""
+        if self.last and len(moments) == 1 and self.is_of(moments[0]):
+            return [self.last]
+        with stage("plan"):
+            scenes = [self._arranged(*each, files) for each in moments]
+            return [
+                bound
+                for fields, alike in groupby(scenes, _fields_of)
+                for bound in _Binder(self._on(fields), files).bind(list(alike))
+            ]
+
+    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> Scene:
+        new = list(compress(scene.layers, map(not_, map(self.by_identity.get, map(id, scene.layers)))))
+        return sized(arranged(scene, files.for_another_scene(), time, new=new), files)
+
+    def _on(self, fields: dict[str, object]) -> "Prepared":
+        return self if self.last and _fields_of(self.last.scene) == fields else Prepared(self.view)
+
+
+def _fields_of(scene: Scene) -> dict[str, object]:
+    return {**vars(scene), "layers": None}
+
+
+class _Binder:
+    """For some pictures on one canvas."""
+
+    def __init__(self, prepared: Prepared, files: SceneFiles) -> None:
+        self._prepared, self._files, last = prepared, files, prepared.last
+        self._canvas, self._linked = (last.canvas, last.linked) if last and prepared.parts else (object(), [])
+        self._by_key = dict(zip(map(attrgetter("key"), prepared.parts), prepared.parts, strict=True))
+        self._waiting: dict[Part, Layer] = {}
+        views = last.views if last else ()
+        laid_out = sum(len(each.boxes.tree.scene.layers) for each in views)
+        self._is_scattered = len(views) > _MOST_VIEWS or laid_out > 2 * len(prepared.parts) + _SPARE_LAYERS
+
+    def bind(self, scenes: list[Scene]) -> list[Bound]:
+        pictures = list(map(self._parts_of, scenes))
+        if self._waiting:
+            lay_out(list(self._waiting), self._in_view(scenes[0], list(self._waiting.values())))
+        return [
+            Bound(each, self._files, parts, self._canvas)
+            for each, parts in zip(scenes, pictures, strict=True)
+        ]
+
+    def _parts_of(self, scene: Scene) -> list[Part]:
+        layers, keys = scene.layers, dict[int, Hashable]()
+        parts = list(map(self._prepared.by_identity.get, map(id, layers)))
+        unknown = list(places(map(not_, parts)))
+        if is_indivisible(scene, [layers[at] for at in unknown]):
+            return [as_one_part(self._in_view(scene, layers))]
+        has_keys = self._prepared.parts or len(unknown) <= _MOST_FIRST_KEYS
+        for at in unknown:
+            keys[at] = key_of(layers[at], self._files) if has_keys else object()
+            parts[at] = self._by_key.get(keys[at])
+        if has_links([layers[at] for at in unknown if not parts[at]]) or (
+            self._linked and self._linked != [part for part in parts if part and part.is_linked]
+        ):
+            keys |= {at: part.key for at, part in enumerate(parts) if part}
+            parts = [None if part and part.is_linked else part for part in parts]
+            joined = {at: Part(keys[at], is_linked=True) for at in linked(layers)}
+            if joined:
+                lay_out(list(joined.values()), self._in_view(scene, [layers[at] for at in joined]))
+            parts = [joined.get(at, part) for at, part in enumerate(parts)]
+        if self._is_scattered:
+            for at, part in enumerate(parts):
+                if part and not part.is_linked and part not in self._waiting:
+                    keys[at], parts[at] = part.key, None
+        for at in list(places(map(not_, parts))):
+            if self._by_key.get(key := keys[at]) not in self._waiting:
+                self._by_key[key] = Part(key)
+                self._waiting[self._by_key[key]] = layers[at]
+            parts[at] = self._by_key[key]
+        return parts  # type: ignore[return-value]
+
+    def _in_view(self, scene: Scene, layers: list[Layer]) -> SceneInView:
+        return SceneInView(
+            Boxes(scene.model_copy(update={"layers": layers}), self._files), self._prepared.view
+        )

@@ -1,0 +1,176 @@
+"""A picture that is bound to a prepared template is, byte for byte, that of the same scene drawn alone."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+from compositor import Compositor, InvalidInput, LimitExceeded, Settings
+from compositor.assets.local import LocalFiles
+from compositor.encode import jpeg
+from compositor.render import Engine
+from compositor.scene.document import walk
+from compositor.scene.edits import apply_overrides
+from compositor.scene.parse import parse_scene
+from compositor.sdk.queries import View
+from tests.engine import art
+from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
+from tests.engine.test_random_scenes import EVERYTHING
+from tests.engine.test_stored_scenes import drawn_pixels, laid_out, spread_out  # noqa: F401
+
+SETTINGS, FILES = Settings(), LocalFiles(2**30)
+ENGINE = Engine(SETTINGS)
+SIZE = 4 * WIDTH, 4 * HEIGHT
+WORDS = ["", "Harbour", "fjord 🌊 office", "**Two** words", "A title that is long enough to wrap"]
+
+
+def bound(template, rows, view=None, name=None, engine=ENGINE):
+    """Each row's scene, with a way to draw it."""
+    scenes = [apply_overrides(template, row, SETTINGS) for row in rows]
+    ways = engine.pictures([(scene, 0) for scene in scenes], FILES, view or View(), name or id(template))
+    return list(zip(scenes, ways, strict=True))
+
+
+def template_of(dice, features):
+    """With links between its own layers, links within groups, texts, and layers that are laid out."""
+    names = [dice.name() for _ in range(4)]
+    layers = [
+        {"id": "photo", "image": art.noise(0, *SIZE), "depth": 1},
+        *spread_out(dice, [dice.siblings(features, 1)[0] for _ in range(5)]),
+        *dice.siblings(features, 3),
+        {"id": "veil", "fill": {"stops": ["#0000", "#0008"]}, "depth": 0.6},
+        {"id": names[0], "text": "Title", "markup": True, "x": 9, "y": 60, "width": 150, "color": "#fffc"},
+        {"id": names[1], "text": "Tag", "pin": {"right": 5, "bottom": 5}, "background": "red", "padding": 3},
+        {"layout": {"gap": 4}, "y": 120, "layers": [{"id": names[2], "text": "a"}, {"qr": "b", "width": 40}]},
+    ]
+    fields = dice.choice([{}, {"order": "listed"}, {"blend_space": "linear"}, {"background": "white"}])
+    return parse_scene(art.scene(*layers, size=SIZE, **fields), SETTINGS)
+
+
+def value_for(dice, layer):
+    if layer.text is not None:
+        return dice.choice([{"text": dice.choice(WORDS)}, {"size": dice.choice([11, 30])}, {"rotation": 9}])
+    if layer.image is not None and dice.random() < 0.5 and not layer.crop:
+        return {"image": NOISES[dice.randrange(3)]}
+    return dice.choice(
+        [
+            {"opacity": dice.choice([0.3, 1])},
+            {"visible": dice.random() < 0.5},
+            {"blend": dice.choice(["multiply", "normal", "screen"])},
+            {"depth": dice.choice([0, 0.3, 0.9])},
+            {"x": dice.number(0, 200)},
+            {"blur": 2},
+        ]
+    )
+
+
+NOISES = [art.noise(n, *SIZE, opaque=n > 0) for n in range(3)]
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("features", ["", "masks modes effects outlines clips groups", EVERYTHING])
+def test_bound_rows_give_the_files_of_lone_renders(features, seed):
+    dice = Dice(f"rows {features} {seed}")
+    template, drawn = template_of(dice, features.split()), 0
+    layers = list(walk(template.layers))
+    columns = [template.layers[0], *dice.sample(layers, 2), *(each for each in layers if each.text)]
+    view = dice.choice([View(), View(), View(scale=1.5), View(region=(20, 30, 150, 120))])
+    for count in 1, 3, 1, 4:
+        rows = []
+        while len(rows) < count:
+            row = {layer.id: value_for(dice, layer) for layer in columns if dice.random() < 0.4}
+            try:
+                apply_overrides(template, row, SETTINGS)
+            except InvalidInput:
+                continue
+            rows.append(row)
+        for scene, draw in bound(template, rows, view, (features, seed)):
+            frame, alone, format = draw(), ENGINE.render(scene, FILES, view), dice.choice(["png", "jpeg"])
+            assert frame.encode(format) == alone.encode(format)
+            assert np.array_equal(frame.array, alone.array)
+            drawn += 1
+    assert drawn == 9
+
+
+CARD = art.scene(
+    {"id": "photo", "image": art.noise(0, 640, 480)},
+    {"fill": {"stops": ["#0000", "#000c"]}},
+    {"id": "title", "text": "?", "x": 20, "y": 20},
+    size=(640, 480),
+)
+
+
+def card(**fields):
+    return parse_scene(CARD | fields, SETTINGS)
+
+
+def titles(*texts):
+    return [{"title": {"text": text}} for text in texts]
+
+
+@pytest.mark.parametrize("fields", [{}, {"padding": 10}], ids=["pixels", "laid out"])
+def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels):  # noqa: F811
+    template, name = card(**fields), object()
+    bound(template, titles("first"), name=name)[0][1]()
+    laid_out.clear(), drawn_pixels.clear()
+    for _, draw in bound(template, titles("a", "b", "c"), name=name):
+        draw()
+    assert laid_out == [3] and len(drawn_pixels) == 3 and max(drawn_pixels) < 640 * 480 / 20
+
+
+def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):  # noqa: F811
+    photos, template, name = [art.noise(n, 640, 480) for n in (1, 2)], card(), object()
+    rows = [{"photo": {"image": photos[n % 2]}, "title": {"text": str(n)}} for n in range(6)]
+    for _, draw in bound(template, rows, name=name):
+        draw()
+    assert [each == 640 * 480 for each in drawn_pixels] == [True] * 4 + [False] * 2
+
+
+def test_only_new_bands_are_encoded(monkeypatch):
+    strips, encode = [], jpeg._strip
+    monkeypatch.setattr(
+        jpeg, "_strip", lambda pixels, *rest: strips.append(len(pixels)) or encode(pixels, *rest)
+    )
+    (_, first), (_, second) = bound(card(), titles("a", "b"), name=object())
+    first().encode("jpeg")
+    assert sum(strips) == 480
+    second().encode("jpeg")
+    assert 480 < sum(strips) < 600
+
+
+@pytest.mark.parametrize(
+    "taken", [lambda frame: frame, copy.copy, lambda frame: pickle.loads(pickle.dumps(frame))]
+)
+def test_a_frame_that_is_changed_is_encoded_anew_and_spoils_no_other(taken):
+    (_, first), (scene, second) = bound(card(), titles("a", "b"), name=object())
+    frame = first()
+    before = frame.encode()
+    (frame := taken(frame)).array[400:] = 255
+    assert frame.encode() != before
+    assert second().encode() == ENGINE.render(scene, FILES).encode()
+
+
+def test_a_bad_row_fails_alone():
+    (_, good), (_, bad), (scene, after) = bound(card(), titles("a", "\u0378", "b"), name=object())
+    good()
+    with pytest.raises(InvalidInput, match="no font"):
+        bad()
+    assert np.array_equal(after().array, ENGINE.render(scene, FILES).array)
+
+
+def test_limits_are_each_picture_s_own():
+    engine = Engine(Settings(max_decoded_bytes=4 * 640 * 480 + 1000))
+    rows = [{"photo": {"image": art.noise(n, 640, 480)}} for n in range(3)]
+    *small, (_, large) = bound(card(), [*rows, {"photo": {"image": art.noise(0, 800, 480)}}], engine=engine)
+    assert [draw().width for _, draw in small] == [640] * 3
+    with pytest.raises(LimitExceeded, match="max_decoded_bytes"):
+        large()
+
+
+def test_a_stored_scene_notices_its_first_percentage(tmp_path):
+    with Compositor(data_dir=tmp_path) as compositor:
+        board = compositor.create_scene(art.scene(art.rect("red", 0, 0, 9, 9, id="it"), size=(200, 9)))
+        board.render()
+        for _ in range(2):
+            assert board.render({"it": {"width": "50%"}}).array[0, [99, 100], 3].tolist() == [255, 0]
