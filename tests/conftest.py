@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from compositor.render.execution.executor import Executor
+from compositor.render.layout.tree import Tree
+from compositor.util.rects import area_of
 from tests.servers import Server
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
@@ -28,3 +31,27 @@ def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("data")) as running:
         yield running
         assert "Traceback" not in running.log
+
+
+@pytest.fixture
+def drawn_pixels(monkeypatch):
+    counts, run = [], Executor._run
+
+    def counting(executor, made, *others):
+        counts.append(area_of(made.rect))
+        run(executor, made, *others)
+
+    monkeypatch.setattr(Executor, "_run", counting)
+    return counts
+
+
+@pytest.fixture
+def laid_out(monkeypatch):
+    counts, measure = [], Tree.__init__
+
+    def counting(tree, scene):
+        measure(tree, scene)
+        counts.append(len(tree))
+
+    monkeypatch.setattr(Tree, "__init__", counting)
+    return counts

@@ -14,7 +14,6 @@ from pycocotools.coco import COCO
 from compositor import Conflict, InvalidInput
 from compositor.batch.worker import Worker
 from compositor.cli import main
-from compositor.render import Engine
 from tests.batch.project import SCENE, classes_by_picture, files, pixel
 from tests.servers import COMMAND, has_ended, until
 from tests.service.pictures import BLUE, GREEN, RED, decoded, png, solid
@@ -244,30 +243,20 @@ def test_each_row_is_drawn_at_each_size(capsys):
     }
 
 
-def test_a_row_is_validated_once_and_shares_the_templates_layers(compositor, monkeypatch):
-    checked, drawn, render = [], [], Engine.render
+def test_a_row_is_validated_once(compositor, monkeypatch):
+    checked = []
     monkeypatch.setattr(
         "compositor.scene.parse.check_layers", lambda scene: checked.append(len(scene.layers))
     )
-    monkeypatch.setattr(
-        Engine, "render", lambda self, scene, *rest: drawn.append(scene) or render(self, scene, *rest)
-    )
     compositor.batch(SCENE, [{"box.x": x} for x in range(3)], "out")
     assert checked == [2, 1, 1, 1]
-    assert len({id(scene.layers[0]) for scene in drawn}) == 1
 
 
-def test_rows_that_set_a_layer_alike_share_it(compositor, monkeypatch):
-    """So the engine sees that it need not draw that layer again."""
-    photos, render = [], Engine.render
-    monkeypatch.setattr(
-        Engine,
-        "render",
-        lambda engine, scene, *others: photos.append(scene.layers[0]) or render(engine, scene, *others),
-    )
-    compositor.batch(SCENE, [{"photo.image": "green.png", "box.x": 32 + n} for n in range(6)], "out")
-    assert len(photos) == 6 and len(set(map(id, photos))) == 1
-    assert [pixel(name) for name in files()] == [GREEN] * 6
+@pytest.mark.parametrize("alike", [{}, {"photo.image": "green.png"}])
+def test_a_layer_that_rows_share_is_laid_out_once(compositor, monkeypatch, laid_out, alike):
+    monkeypatch.setattr("compositor.batch.processes.THREADS", 1)
+    compositor.batch(SCENE, [alike | {"box.x": 32 + n} for n in range(6)], "out")
+    assert len(files()) == 6 and sum(laid_out) == 1 + 6
 
 
 def test_processes_give_the_same_files_and_failures(capsys):
@@ -296,15 +285,15 @@ def test_no_process_outlives_a_batch_that_loses_one(victim):
 
 def test_processes_join_threads_once_the_work_proves_long(compositor, monkeypatch):
     """Here the threads take turns, as they do for the GIL. Half the rows name an upload that only they have."""
-    turn, here, draw = threading.Lock(), set(), Worker._draw
+    turn, here, draw = threading.Lock(), set(), Worker._written
 
-    def in_turn(worker, scene, job):
+    def in_turn(worker, wanted, picture):
         with turn:
-            here.add(job.row)
+            here.add(wanted.job.row)
             time.sleep(0.01)
-        return draw(worker, scene, job)
+        return draw(worker, wanted, picture)
 
-    monkeypatch.setattr(Worker, "_draw", in_turn)
+    monkeypatch.setattr(Worker, "_written", in_turn)
     monkeypatch.setattr("compositor.batch.processes.CORES", 2)
     monkeypatch.setattr("compositor.batch.processes.most_helpers", lambda *_: 1)
     monkeypatch.setattr("compositor.batch.processes._SECONDS_FOR_A_HELPER", 0.001)

@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 import pytest
 
-from compositor.encode import huffman, jpeg
+from compositor.encode import huffman
 from compositor.encode.deflate import deflated
 from compositor.frame import Frame
 from tests.assets.helpers import noise
@@ -59,17 +59,3 @@ def test_libpng_undoes_the_filter(seed):
         assert np.array_equal(decoded, array[..., : decoded.shape[2]])
     ids = pixels.view(np.uint32)[..., 0] & 0xFFFF
     assert np.array_equal(imagecodecs.png_decode(Frame(ids).encode()).reshape(ids.shape), ids)
-
-
-def test_only_the_strips_that_changed_are_encoded_again(monkeypatch):
-    encode, strips = jpeg.simplejpeg.encode_jpeg, []
-    monkeypatch.setattr(jpeg.simplejpeg, "encode_jpeg", lambda *given: strips.append(1) or encode(*given))
-    pixels = np.random.default_rng().integers(256, size=(600, 900, 4), dtype=np.uint8)
-    first = Frame(pixels).encode("jpeg")
-    assert Frame(pixels).encode("jpeg") == first  # A strip is cached once it has recurred.
-    count = len(strips)
-    pixels[300:302] = 0
-    assert Frame(pixels).encode("jpeg") != first
-    assert count > 8
-    assert len(strips) == count + 1
-    assert len(Frame(pixels).encode("jpeg", 40)) < len(first) * 0.7

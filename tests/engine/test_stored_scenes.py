@@ -4,12 +4,9 @@ import numpy as np
 import pytest
 
 from compositor import Compositor
-from compositor.render.execution.executor import Executor
-from compositor.render.layout.tree import Tree
 from compositor.render.picking import picks
 from compositor.render.prepared import template
 from compositor.scene.document import walk
-from compositor.util.rects import area_of
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
@@ -19,30 +16,6 @@ from tests.engine.test_random_scenes import EVERYTHING
 def stored(tmp_path_factory):
     with Compositor(data_dir=tmp_path_factory.mktemp("data")) as opened:
         yield opened
-
-
-@pytest.fixture
-def drawn_pixels(monkeypatch):
-    counts, run = [], Executor._run
-
-    def counting(executor, made, *others):
-        counts.append(area_of(made.rect))
-        run(executor, made, *others)
-
-    monkeypatch.setattr(Executor, "_run", counting)
-    return counts
-
-
-@pytest.fixture
-def laid_out(monkeypatch):
-    counts, measure = [], Tree.__init__
-
-    def counting(tree, scene):
-        measure(tree, scene)
-        counts.append(len(tree))
-
-    monkeypatch.setattr(Tree, "__init__", counting)
-    return counts
 
 
 def spread_out(dice, layers):

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
-from compositor import Compositor, InvalidInput, LimitExceeded, Settings
+from compositor import Compositor, Frame, InvalidInput, LimitExceeded, Settings
 from compositor.assets.local import LocalFiles
 from compositor.encode import jpeg
 from compositor.render import Engine
@@ -17,7 +17,7 @@ from compositor.sdk.queries import View
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
-from tests.engine.test_stored_scenes import drawn_pixels, laid_out, spread_out  # noqa: F401
+from tests.engine.test_stored_scenes import spread_out
 
 SETTINGS, FILES = Settings(), LocalFiles(2**30)
 ENGINE = Engine(SETTINGS)
@@ -110,7 +110,7 @@ def titles(*texts):
 
 
 @pytest.mark.parametrize("fields", [{}, {"padding": 10}], ids=["pixels", "laid out"])
-def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels):  # noqa: F811
+def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels):
     template, name = card(**fields), object()
     bound(template, titles("first"), name=name)[0][1]()
     laid_out.clear(), drawn_pixels.clear()
@@ -119,7 +119,7 @@ def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels
     assert laid_out == [3] and len(drawn_pixels) == 3 and max(drawn_pixels) < 640 * 480 / 20
 
 
-def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):  # noqa: F811
+def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):
     photos, template, name = [art.noise(n, 640, 480) for n in (1, 2)], card(), object()
     rows = [{"photo": {"image": photos[n % 2]}, "title": {"text": str(n)}} for n in range(6)]
     for _, draw in bound(template, rows, name=name):
@@ -135,8 +135,9 @@ def test_only_new_bands_are_encoded(monkeypatch):
     (_, first), (_, second) = bound(card(), titles("a", "b"), name=object())
     first().encode("jpeg")
     assert sum(strips) == 480
-    second().encode("jpeg")
+    (frame := second()).encode("jpeg")
     assert 480 < sum(strips) < 600
+    assert frame.encode("jpeg", 40) == Frame(frame.array).encode("jpeg", 40)
 
 
 @pytest.mark.parametrize(
