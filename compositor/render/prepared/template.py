@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import groupby
 from operator import attrgetter, not_
+from typing import NamedTuple
 
 from compositor.render.arranging import arranged, sized
 from compositor.render.in_view import SceneInView
@@ -27,6 +28,14 @@ _MOST_VIEWS, _SPARE_LAYERS = 32, 256
 _MOST_FIRST_KEYS = 64
 
 
+class _Picture(NamedTuple):
+    scene: Scene
+    parts: list[Part | None]
+    """Of the layers that the last picture had, as the same objects."""
+    unknown: list[int]
+    """The places of the others."""
+
+
 class Prepared:
     """The parts of a template's last picture. It never changes, so threads may share it.
 
@@ -39,10 +48,6 @@ class Prepared:
         self.nbytes = sum(each.nbytes for each in last.views) if last else 0
         self.parts = last.parts if last and last.parts[0].at != ROOT else []
 
-    @cached_property
-    def by_identity(self) -> dict[int, Part]:
-        return dict(zip(map(id, self.last.scene.layers), self.parts, strict=False)) if self.last else {}
-
     def is_of(self, moment: SceneAt) -> bool:
         return self._moment is not None and self._moment[0] is moment[0] and self._moment[1] == moment[1]
 
@@ -51,19 +56,29 @@ class Prepared:
         if self.last and len(moments) == 1 and self.is_of(moments[0]):
             return [self.last]
         with stage("plan"):
-            scenes = [self._arranged(*each, files) for each in moments]
-            return [
-                bound
-                for fields, alike in groupby(scenes, _fields_of)
-                for bound in _Binder(self._on(fields), files).bind(list(alike))
-            ]
+            pictures = [self._arranged(*each, files) for each in moments]
+            bound = []
+            for fields, alike in groupby(pictures, lambda picture: _fields_of(picture.scene)):
+                if self.last and _fields_of(self.last.scene) == fields:
+                    bound += _Binder(self, files).bind(list(alike))
+                else:
+                    fresh = Prepared(self.view)
+                    bound += _Binder(fresh, files).bind([fresh._matched(each.scene) for each in alike])
+            return bound
 
-    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> Scene:
-        new = list(compress(scene.layers, map(not_, map(self.by_identity.get, map(id, scene.layers)))))
-        return sized(arranged(scene, files.for_another_scene(), time, new=new), files)
+    @cached_property
+    def _by_identity(self) -> dict[int, Part]:
+        return dict(zip(map(id, self.last.scene.layers), self.parts, strict=False)) if self.last else {}
 
-    def _on(self, fields: dict[str, object]) -> "Prepared":
-        return self if self.last and _fields_of(self.last.scene) == fields else Prepared(self.view)
+    def _matched(self, scene: Scene) -> _Picture:
+        parts = list(map(self._by_identity.get, map(id, scene.layers)))
+        return _Picture(scene, parts, list(places(map(not_, parts))))
+
+    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> _Picture:
+        picture = self._matched(scene)
+        new = [scene.layers[at] for at in picture.unknown]
+        ready = sized(arranged(scene, files.for_another_scene(), time, new=new), files)
+        return picture if ready is scene else self._matched(ready)
 
 
 def _fields_of(scene: Scene) -> dict[str, object]:
@@ -76,25 +91,23 @@ class _Binder:
     def __init__(self, prepared: Prepared, files: SceneFiles) -> None:
         self._prepared, self._files, last = prepared, files, prepared.last
         self._canvas, self._linked = (last.canvas, last.linked) if last and prepared.parts else (object(), [])
-        self._by_key = dict(zip(map(attrgetter("key"), prepared.parts), prepared.parts, strict=True))
         self._waiting: dict[Part, Layer] = {}
         views = last.views if last else ()
         laid_out = sum(len(each.boxes.tree.scene.layers) for each in views)
         self._is_scattered = len(views) > _MOST_VIEWS or laid_out > 2 * len(prepared.parts) + _SPARE_LAYERS
 
-    def bind(self, scenes: list[Scene]) -> list[Bound]:
-        pictures = list(map(self._parts_of, scenes))
-        if self._waiting:
-            lay_out(list(self._waiting), self._in_view(scenes[0], list(self._waiting.values())))
-        return [
-            Bound(each, self._files, parts, self._canvas)
-            for each, parts in zip(scenes, pictures, strict=True)
-        ]
+    @cached_property
+    def _by_key(self) -> dict[Hashable, Part]:
+        return dict(zip(map(attrgetter("key"), self._prepared.parts), self._prepared.parts, strict=True))
 
-    def _parts_of(self, scene: Scene) -> list[Part]:
+    def bind(self, pictures: list[_Picture]) -> list[Bound]:
+        bound = [(each.scene, self._parts_of(*each)) for each in pictures]
+        if self._waiting:
+            lay_out(list(self._waiting), self._in_view(pictures[0].scene, list(self._waiting.values())))
+        return [Bound(scene, self._files, parts, self._canvas) for scene, parts in bound]
+
+    def _parts_of(self, scene: Scene, parts: list[Part | None], unknown: list[int]) -> list[Part]:
         layers, keys = scene.layers, dict[int, Hashable]()
-        parts = list(map(self._prepared.by_identity.get, map(id, layers)))
-        unknown = list(places(map(not_, parts)))
         if is_indivisible(scene, [layers[at] for at in unknown]):
             return [as_one_part(self._in_view(scene, layers))]
         has_keys = self._prepared.parts or len(unknown) <= _MOST_FIRST_KEYS
@@ -114,7 +127,7 @@ class _Binder:
             for at, part in enumerate(parts):
                 if part and not part.is_linked and part not in self._waiting:
                     keys[at], parts[at] = part.key, None
-        for at in list(places(map(not_, parts))):
+        for at in sorted(at for at in keys if not parts[at]):
             if self._by_key.get(key := keys[at]) not in self._waiting:
                 self._by_key[key] = Part(key)
                 self._waiting[self._by_key[key]] = layers[at]
