@@ -1,6 +1,7 @@
 """The `compositor` command. A subcommand's module declares its arguments, and imports its work in `run`."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,7 @@ _COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy would start a thread for each core, which gains us nothing and rules out forking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(10_000)  # At Python's 700, walking the caches takes a twelfth of a batch's time.
     parser = argparse.ArgumentParser(
         prog="compositor",
         description="Composite 2D image layers.",
