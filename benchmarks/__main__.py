@@ -1,6 +1,7 @@
 """Compositor beside its peers, in one run. docs/benchmarks.md gives the method."""
 
 import argparse
+import compileall
 import secrets
 from functools import partial
 from pathlib import Path
@@ -58,6 +59,9 @@ def main() -> None:
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}")
 
+    # pip has done this for the peers, and would for us if the install were not editable.
+    for folder in "compositor", "api":
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     adapter = Engine(Settings()).adapter()
     print(f"{adapter.name} on {adapter.backend}, {CORES} cores, seed {given.seed}")
     rows = []

@@ -33,9 +33,13 @@ class _Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128  # At Python's 5, a sixth connection waits a second. No real server makes it.
+
+
 @contextmanager
 def shop(folder: Path) -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+    with _Server(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
         Thread(target=server.serve_forever).start()
         try:
             yield f"127.0.0.1:{server.server_port}"
