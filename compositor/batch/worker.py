@@ -32,6 +32,7 @@ from compositor.scene.files import files_of
 from compositor.sdk.backend import Backend, Checked
 from compositor.sdk.queries import Encoding
 from compositor.util.bands import CORES, occupying
+from compositor.util.cache import ByteCache
 from compositor.util.disk import write_partial
 from compositor.util.overlap import overlapped
 
@@ -50,7 +51,7 @@ class Worker:
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
         self._backend = backend
         self._recipe = recipe
-        self._template = object()
+        self._template = ByteCache(recipe.settings.frame_cache_bytes)
         self.downloads = Downloads(backend.assets.source)
         self._digests = Digests(recipe, backend.assets)
 

@@ -36,12 +36,20 @@ from compositor.util.cache import ByteCache
 from compositor.util.rects import Rect, overlap, union
 from compositor.util.watch import stage
 
+Template = str | ByteCache
+"""Stands for scenes that share layers, which are then laid out and drawn only once.
+
+It is a stored scene's id, or the cache of one job, so that the job's files are let go when it ends. Nobody may change
+such a scene in place, nor the files that it names.
+"""
+
 _WHOLE = View()
 _PIXEL_TYPES: dict[str, DTypeLike] = {"color": (np.uint8, 4), "ids": np.uint32, "depth": np.float32}
 
 
-def _key(template: Hashable, view: View) -> Hashable:
-    return template, view.size, view.scale, view.region
+def _key(template: Template, view: View) -> Hashable:
+    """A cache is no part of its own keys, or only the garbage collector could free it."""
+    return template if isinstance(template, str) else None, view.size, view.scale, view.region
 
 
 def _as_frame(scene: Scene, view: View, words: Words, bands: Bands | None = None) -> Frame:
@@ -49,19 +57,14 @@ def _as_frame(scene: Scene, view: View, words: Words, bands: Bands | None = None
 
 
 class Engine:
-    """A `template` names scenes that share layers, which are then laid out and drawn only once.
-
-    Nobody may change such a scene in place, nor the files that it names.
-    """
-
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.library = Library(settings)
         self._drawing = Drawing(settings)
-        self._templates = ByteCache(settings.frame_cache_bytes)
+        self._stored = ByteCache(settings.frame_cache_bytes)
 
     def render(
-        self, scene: Scene, files: Resolver, view: View | None = None, template: Hashable = None
+        self, scene: Scene, files: Resolver, view: View | None = None, template: Template | None = None
     ) -> Frame:
         view = view or _WHOLE
         if template is None or view.output != "color":
@@ -70,7 +73,7 @@ class Engine:
         return self._picture(bound, view, template)
 
     def pictures(
-        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Hashable
+        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template
     ) -> list[Callable[[], Frame]]:
         """Lays them out together. Each call then draws one, or raises what `render` would."""
         try:
@@ -85,7 +88,7 @@ class Engine:
         ]
 
     def check(
-        self, scene: Scene, files: Resolver, view: View | None = None, template: Hashable = None
+        self, scene: Scene, files: Resolver, view: View | None = None, template: Template | None = None
     ) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
@@ -94,7 +97,7 @@ class Engine:
         else:
             self._bind([(scene, view.time)], files, view, template)[0].check()
 
-    def pick(self, scene: Scene, files: Resolver, query: PickQuery, template: Hashable = None) -> Pick:
+    def pick(self, scene: Scene, files: Resolver, query: PickQuery, template: str | None = None) -> Pick:
         """Of a template, the first pick in a tile draws its own pixels, and the second the tile for those to come."""
         if template is None:
             boxes = self._boxes(scene, files, query.time)
@@ -111,12 +114,12 @@ class Engine:
             rect = tile if hits else rect
             boxes = Boxes(bound.within(rect), self._files(files))
             hits = picks.draw_hits(self._drawing, boxes, query, rect)._replace(looks=bound.looks_in(tile))
-            self._templates.put(key, hits)
+            self._stored.put(key, hits)
         return picks.pick(self._drawing, hits, query)
 
-    def cached_pick(self, scene: Scene, query: PickQuery, template: Hashable) -> Pick | None:
+    def cached_pick(self, scene: Scene, query: PickQuery, template: str) -> Pick | None:
         """What `pick` would give, if that takes only a look-up. It neither draws nor waits."""
-        (prepared,) = self._templates.found([_key(template, _WHOLE)])
+        (prepared,) = self._stored.found([_key(template, _WHOLE)])
         if query.all or not (prepared and prepared.is_of((scene, query.time))):
             return None
         if not (rect := picks.around(query, prepared.last.size)):
@@ -184,25 +187,27 @@ class Engine:
         drawn = self._drawing.draw(in_view, plan, Texels.empty(in_view.rect))
         return _as_frame(in_view.boxes.tree.scene, view, drawn.words)
 
+    def _cache_of(self, template: Template) -> ByteCache:
+        return self._stored if isinstance(template, str) else template
+
     def _bind(
-        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Hashable
+        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template
     ) -> list[Bound]:
-        (prepared,) = self._templates.found([key := _key(template, view)])
+        cache, key = self._cache_of(template), _key(template, view)
+        (prepared,) = cache.found([key])
         bound: list[Bound] = (prepared or Prepared(view)).bind(moments, self._files(files))
         if not (prepared and prepared.last is bound[-1]):
-            self._templates.put(key, Prepared(view, moments[-1], bound[-1]))
+            cache.put(key, Prepared(view, moments[-1], bound[-1]))
         return bound
 
-    def _picture(self, bound: Bound, view: View, template: Hashable) -> Frame:
+    def _picture(self, bound: Bound, view: View, template: Template) -> Frame:
         bound.check()
         return _as_frame(
-            bound.scene, view, *redrawn(bound, self._drawing, self._templates, _key(template, view))
+            bound.scene, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
         )
 
-    def _cached_hits(
-        self, bound: Bound, query: PickQuery, template: Hashable
-    ) -> tuple[Hashable, HitMap | None]:
+    def _cached_hits(self, bound: Bound, query: PickQuery, template: str) -> tuple[Hashable, HitMap | None]:
         """The key of the query's tile, and those of its hits that no edit has outdated."""
         tile = picks.tile_of(query, bound.size)
-        (hits,) = self._templates.found([key := ("hits", template, query.size, tile, query.threshold)])
+        (hits,) = self._stored.found([key := ("hits", template, query.size, tile, query.threshold)])
         return key, hits if hits and hits.looks == bound.looks_in(tile) else None

@@ -1,6 +1,6 @@
 """What a `Session` needs. The service provides it in this process, and `client.remote` over HTTP."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
@@ -25,6 +25,7 @@ from compositor.sdk.queries import (
     View,
 )
 from compositor.sdk.records import Asset, Expected, Progress, Raised, Revision, Saved, ScenePage
+from compositor.util.cache import ByteCache
 
 
 class Checked(NamedTuple):
@@ -89,9 +90,9 @@ class Backend(Protocol):
     def scenes(self) -> SceneBackend: ...
     def render(self, scene: SceneLike | Checked, view: View | None) -> Frame: ...
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: Hashable
+        self, scenes: Sequence[Checked], view: View, template: ByteCache
     ) -> list[Callable[[], Frame]]:
-        """A way to draw each. They name their files by id, and share layers with the others of their `template`."""
+        """A way to draw each. They name their files by id. What they share with later ones is kept in `template`."""
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]: ...
     def output(

@@ -1,6 +1,6 @@
 """The engine, the assets and the stored scenes, put together. Every method blocks and is thread-safe."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ from compositor.service.labels import label, render_labelled
 from compositor.service.pictures import Picture
 from compositor.service.storage import Storage
 from compositor.settings import Settings
+from compositor.util.cache import ByteCache
 
 if TYPE_CHECKING:
     from compositor.service.scenes import Scenes
@@ -57,7 +58,7 @@ class Service:
         return Picture(self.engine, self.settings, *self._ready(scene, parts), view)
 
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: Hashable
+        self, scenes: Sequence[Checked], view: View, template: ByteCache
     ) -> list[Callable[[], Frame]]:
         files = self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
         moments = [(resized(each.scene, view.size), view.time) for each in scenes]

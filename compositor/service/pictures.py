@@ -1,6 +1,6 @@
 """From a scene to the picture, or the animation, that was asked for."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from compositor.assets.source import Resolver
@@ -8,12 +8,13 @@ from compositor.encode import Format, check_encodable, encode_animation
 from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
-from compositor.render import Engine
+from compositor.render.engine import Engine, Template
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.sdk.queries import Timeline, View
 from compositor.sdk.records import Progress
 from compositor.settings import Settings
+from compositor.util.cache import ByteCache
 from compositor.util.watch import stage
 
 _WHOLE = View()
@@ -44,7 +45,7 @@ class Picture:
         scene: Scene,
         files: Resolver,
         view: View | None,
-        template: Hashable = None,
+        template: Template | None = None,
     ) -> None:
         self._engine, self._settings, self._files = engine, settings, files
         self._view = view = view or _WHOLE
@@ -67,7 +68,7 @@ class Picture:
         return Timeline(**found._asdict())
 
     def frames(self, timeline: Timeline) -> Iterator[Frame]:
-        template = object()
+        template = ByteCache(self._settings.frame_cache_bytes)
         for start in range(0, len(timeline.times), _FRAMES_AT_ONCE):
             moments = [(self._scene, time) for time in timeline.times[start : start + _FRAMES_AT_ONCE]]
             for draw in self._engine.pictures(moments, self._files, self._view, template):

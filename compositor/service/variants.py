@@ -16,6 +16,7 @@ from compositor.sdk.queries import Encoding, NamedVariant, View
 from compositor.service.pictures import Picture
 from compositor.settings import Settings
 from compositor.util.bands import CORES
+from compositor.util.cache import ByteCache
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint
 
@@ -37,7 +38,7 @@ def zip_variants(
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
     file_names, names = FileNames(encoding.format, "variant"), []
-    shared, template = view or View(), object()
+    shared, template = view or View(), ByteCache(settings.frame_cache_bytes)
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
 
     def picture(at: int) -> Picture:

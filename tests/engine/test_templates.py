@@ -1,7 +1,9 @@
 """A picture that is bound to a prepared template is, byte for byte, that of the same scene drawn alone."""
 
 import copy
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from compositor.scene.document import walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.parse import parse_scene
 from compositor.sdk.queries import View
+from compositor.util.cache import ByteCache
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
@@ -25,10 +28,14 @@ SIZE = 4 * WIDTH, 4 * HEIGHT
 WORDS = ["", "Harbour", "fjord 🌊 office", "**Two** words", "A title that is long enough to wrap"]
 
 
-def bound(template, rows, view=None, name=None, engine=ENGINE):
+def new_cache():
+    return ByteCache(SETTINGS.frame_cache_bytes)
+
+
+def bound(template, rows, view=None, kept=None, engine=ENGINE):
     """Each row's scene, with a way to draw it."""
     scenes = [apply_overrides(template, row, SETTINGS) for row in rows]
-    ways = engine.pictures([(scene, 0) for scene in scenes], FILES, view or View(), name or id(template))
+    ways = engine.pictures([(scene, 0) for scene in scenes], FILES, view or View(), kept or new_cache())
     return list(zip(scenes, ways, strict=True))
 
 
@@ -85,7 +92,7 @@ def test_bound_rows_give_the_files_of_lone_renders(features, seed):
             except InvalidInput:
                 continue
             rows.append(row)
-        for scene, draw in bound(template, rows, view, (features, seed)):
+        for scene, draw in bound(template, rows, view, f"{features} {seed}"):
             frame, alone, format = draw(), ENGINE.render(scene, FILES, view), dice.choice(["png", "jpeg"])
             assert frame.encode(format) == alone.encode(format)
             assert np.array_equal(frame.array, alone.array)
@@ -111,18 +118,18 @@ def titles(*texts):
 
 @pytest.mark.parametrize("fields", [{}, {"padding": 10}], ids=["pixels", "laid out"])
 def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels):
-    template, name = card(**fields), object()
-    bound(template, titles("first"), name=name)[0][1]()
+    template, kept = card(**fields), new_cache()
+    bound(template, titles("first"), kept=kept)[0][1]()
     laid_out.clear(), drawn_pixels.clear()
-    for _, draw in bound(template, titles("a", "b", "c"), name=name):
+    for _, draw in bound(template, titles("a", "b", "c"), kept=kept):
         draw()
     assert laid_out == [3] and len(drawn_pixels) == 3 and max(drawn_pixels) < 640 * 480 / 20
 
 
 def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):
-    photos, template, name = [art.noise(n, 640, 480) for n in (1, 2)], card(), object()
+    photos, template, kept = [art.noise(n, 640, 480) for n in (1, 2)], card(), new_cache()
     rows = [{"photo": {"image": photos[n % 2]}, "title": {"text": str(n)}} for n in range(6)]
-    for _, draw in bound(template, rows, name=name):
+    for _, draw in bound(template, rows, kept=kept):
         draw()
     assert [each == 640 * 480 for each in drawn_pixels] == [True] * 4 + [False] * 2
 
@@ -132,7 +139,7 @@ def test_only_new_bands_are_encoded(monkeypatch):
     monkeypatch.setattr(
         jpeg, "_strip", lambda pixels, *rest: strips.append(len(pixels)) or encode(pixels, *rest)
     )
-    (_, first), (_, second) = bound(card(), titles("a", "b"), name=object())
+    (_, first), (_, second) = bound(card(), titles("a", "b"), kept=new_cache())
     first().encode("jpeg")
     assert sum(strips) == 480
     (frame := second()).encode("jpeg")
@@ -144,7 +151,7 @@ def test_only_new_bands_are_encoded(monkeypatch):
     "taken", [lambda frame: frame, copy.copy, lambda frame: pickle.loads(pickle.dumps(frame))]
 )
 def test_a_frame_that_is_changed_is_encoded_anew_and_spoils_no_other(taken):
-    (_, first), (scene, second) = bound(card(), titles("a", "b"), name=object())
+    (_, first), (scene, second) = bound(card(), titles("a", "b"), kept=new_cache())
     frame = first()
     before = frame.encode()
     (frame := taken(frame)).array[400:] = 255
@@ -153,7 +160,7 @@ def test_a_frame_that_is_changed_is_encoded_anew_and_spoils_no_other(taken):
 
 
 def test_a_bad_row_fails_alone():
-    (_, good), (_, bad), (scene, after) = bound(card(), titles("a", "\u0378", "b"), name=object())
+    (_, good), (_, bad), (scene, after) = bound(card(), titles("a", "\u0378", "b"), kept=new_cache())
     good()
     with pytest.raises(InvalidInput, match="no font"):
         bad()
@@ -175,3 +182,21 @@ def test_a_stored_scene_notices_its_first_percentage(tmp_path):
         board.render()
         for _ in range(2):
             assert board.render({"it": {"width": "50%"}}).array[0, [99, 100], 3].tolist() == [255, 0]
+
+
+@pytest.mark.parametrize("job", ["batch", "frames", "variants"])
+def test_a_job_that_has_ended_keeps_none_of_its_files(job, tmp_path):
+    with Compositor(data_dir=tmp_path / "data") as compositor:
+        pixels = art.noise(0, 30, 30)
+        scene, alive = art.scene({"id": "it", "image": pixels}), weakref.ref(pixels)
+        if job == "batch":
+            assert compositor.batch(scene, [{"it.image": pixels[:9]}] * 2, tmp_path / "out").drawn == 2
+        elif job == "frames":
+            scene["layers"][0]["animate"] = {"x": [[0, 0], [1, 9]]}
+            assert len(list(compositor.frames(scene))) > 1
+        else:
+            board = compositor.create_scene(art.scene({"id": "it", "image": art.noise(1, 30, 30)}))
+            board.save_variants(tmp_path / "all.zip", [{"it": {"image": pixels}}] * 2)
+        del scene, pixels
+        gc.collect()
+        assert alive() is None

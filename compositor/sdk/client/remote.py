@@ -1,7 +1,7 @@
 """The `Backend` that is a service somewhere else: one REST call for each method."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -43,6 +43,7 @@ from compositor.sdk.records import (
     ScenePage,
 )
 from compositor.settings import Settings
+from compositor.util.cache import ByteCache
 
 T = TypeVar("T")
 
@@ -58,7 +59,7 @@ class Remote:
         return self._sending(scene, lambda body: self.connection.frame("POST", "/v1/composite", body, view))
 
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: Hashable
+        self, scenes: Sequence[Checked], view: View, template: ByteCache
     ) -> list[Callable[[], Frame]]:
         return [partial(self.render, each, view) for each in scenes]
 
