@@ -32,7 +32,6 @@ def edits(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
                 scene = board.scene
                 whole, _ = _timed(lambda scene=scene: compositor.render(scene), "raw")
                 assert np.array_equal(part, whole)
-                # Of another frame, since the encoder has just seen this one's rows.
                 other = scene_of(workload.size, workload.frame(1 + len(times)))
                 _, slow = _timed(lambda other=other: compositor.render(other), format)
                 board.render().encode()
