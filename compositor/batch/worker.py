@@ -30,7 +30,7 @@ from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import files_of
 from compositor.sdk.backend import Backend, Checked
-from compositor.sdk.queries import Encoding
+from compositor.sdk.queries import Encoding, View
 from compositor.util.bands import CORES, occupying
 from compositor.util.cache import ByteCache
 from compositor.util.disk import write_partial
@@ -43,6 +43,7 @@ class _Wanted(NamedTuple):
     job: Job
     checked: Checked
     made_from: str
+    animates: bool
 
 
 class Worker:
@@ -59,17 +60,18 @@ class Worker:
     def draw(self, jobs: Sequence[Job]) -> list[Outcome]:
         """Those of one size are laid out together."""
         found = list(map(self._look_up, jobs))
-        wanted = [each for each in found if isinstance(each, _Wanted)]
+        stills = [
+            each
+            for each in found
+            if isinstance(each, _Wanted) and not self._recipe.labels and not each.animates
+        ]
         pictures: dict[str, Callable[[], Frame]] = {}
-        for size in dict.fromkeys(each.job.size for each in wanted):
-            view = self._recipe.view.model_copy(update={"size": size})
-            stills = [each for each in wanted if each.job.size == size and self._is_unlabelled_still(each)]
-            ways = (
-                self._backend.pictures([each.checked for each in stills], view, self._template)
-                if stills
-                else []
+        for size in dict.fromkeys(each.job.size for each in stills):
+            alike = [each for each in stills if each.job.size == size]
+            ways = self._backend.pictures(
+                [each.checked for each in alike], self._view_at(size), self._template
             )
-            pictures |= zip((each.job.file_name for each in stills), ways, strict=True)
+            pictures |= zip((each.job.file_name for each in alike), ways, strict=True)
         return [
             self._written(each, pictures.pop(each.job.file_name, None)) if isinstance(each, _Wanted) else each
             for each in found
@@ -87,18 +89,15 @@ class Worker:
             return self._failed(job, error, is_as_before=False)
         if made_from == job.earlier and not recipe.overwrite:
             return Kept(job.row, job.file_name)
-        return _Wanted(job, checked, made_from)
+        return _Wanted(job, checked, made_from, recipe.view.animates(scene, format_of(job.file_name)))
 
-    def _is_unlabelled_still(self, wanted: _Wanted) -> bool:
-        recipe = self._recipe
-        return not (
-            recipe.labels or recipe.view.animates(wanted.checked.scene, format_of(wanted.job.file_name))
-        )
+    def _view_at(self, size: tuple[int, int] | None) -> View:
+        return self._recipe.view.model_copy(update={"size": size})
 
     def _written(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> Outcome:
-        job, checked, made_from = wanted
+        job, made_from = wanted.job, wanted.made_from
         try:
-            data, annotations = self._encoded(checked, job, picture)
+            data, annotations = self._encoded(wanted, picture)
         except INPUT_ERRORS as error:
             return self._failed(job, error, is_as_before=made_from == job.earlier)
         partial = write_partial(self._recipe.folder / job.file_name, [data])
@@ -109,20 +108,20 @@ class Worker:
         failure = Failure(job.row, copy(error), job.file_name)
         return Failed(failure, not is_as_before and _is_own(error, job, self._recipe.scene))
 
-    def _encoded(
-        self, checked: Checked, job: Job, picture: Callable[[], Frame] | None
-    ) -> tuple[bytes, bytes | None]:
-        recipe, format, canvas = self._recipe, format_of(job.file_name), {"size": job.size}
+    def _encoded(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> tuple[bytes, bytes | None]:
+        recipe, job, checked = self._recipe, wanted.job, wanted.checked
+        format = format_of(job.file_name)
         if picture:
             return picture().encode(format, recipe.quality, recipe.profile), None
-        if (view := recipe.view.model_copy(update=canvas)).animates(checked.scene, format):
+        if wanted.animates:
             if recipe.labels or recipe.profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
             encoding = Encoding(format=format, quality=recipe.quality)
-            return b"".join(self._backend.output(checked, view, encoding)), None
-        frame, labels = self._backend.render_labelled(checked, recipe.label_query.model_copy(update=canvas))
+            return b"".join(self._backend.output(checked, self._view_at(job.size), encoding)), None
+        query = recipe.label_query.model_copy(update={"size": job.size})
+        frame, labels = self._backend.render_labelled(checked, query)
         numbered(recipe.classes, labels.names)
         annotations = to_json(annotations_of(labels, recipe.labels))
         return frame.encode(format, recipe.quality, recipe.profile), annotations

@@ -8,6 +8,7 @@ from compositor.render.layout.trimming import plan_cutouts
 from compositor.render.motion import at_time, has_keyframes
 from compositor.scene.canvas import sizing_layer
 from compositor.scene.document import Layer, Scene
+from compositor.scene.tree import with_children
 
 
 def arranged(
@@ -28,5 +29,5 @@ def sized(scene: Scene, files: SceneFiles) -> Scene:
     """An arranged scene with a canvas that no longer depends on its layers."""
     if scene.width and scene.height:
         return scene
-    width, height = Boxes(scene.model_copy(update={"layers": [sizing_layer(scene)]}), files).size
+    width, height = Boxes(with_children(scene, [], [sizing_layer(scene)]), files).size
     return scene.model_copy(update={"width": width, "height": height})

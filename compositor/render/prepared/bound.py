@@ -24,6 +24,7 @@ from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
 from compositor.scene.document import Scene
+from compositor.scene.tree import with_children
 from compositor.util.rects import Rect
 
 
@@ -95,15 +96,13 @@ class Bound:
         shown = overlapping(self.reaches, rect)
         if self.linked:
             shown |= list(map(attrgetter("is_linked"), self.parts))
-        return self.scene.model_copy(
-            update={"layers": [self.scene.layers[at] for at in shown.nonzero()[0].tolist()]}
-        )
+        return with_children(self.scene, [], [self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
 
-    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
-        """All of `out`, unless some rectangles are given."""
+    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect]) -> None:
         if self.parts[0].at == ROOT:
-            return drawing.draw(self._first, Painter.picture, out, rects)
-        return drawing.draw_lists(self.views, self._list, out, rects)
+            drawing.draw(self._first, Painter.picture, out, rects)
+        else:
+            drawing.draw_lists(self.views, self._list, out, rects)
 
     def _reaching(self, rect: Rect) -> list[Part]:
         return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))

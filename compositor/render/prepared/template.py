@@ -15,7 +15,7 @@ from compositor.render.prepared.bound import Bound, Part, as_one_part, lay_out
 from compositor.render.prepared.keys import key_of
 from compositor.render.prepared.links import has_links, is_indivisible, linked
 from compositor.scene.document import Layer, Scene
-from compositor.scene.tree import places
+from compositor.scene.tree import places, with_children
 from compositor.sdk.queries import View
 from compositor.util.watch import stage
 
@@ -28,7 +28,7 @@ _MOST_VIEWS, _SPARE_LAYERS = 32, 256
 _MOST_FIRST_KEYS = 64
 
 
-class _Picture(NamedTuple):
+class _Matched(NamedTuple):
     scene: Scene
     parts: list[Part | None]
     """Of the layers that the last picture had, as the same objects."""
@@ -70,11 +70,11 @@ class Prepared:
     def _by_identity(self) -> dict[int, Part]:
         return dict(zip(map(id, self.last.scene.layers), self.parts, strict=False)) if self.last else {}
 
-    def _matched(self, scene: Scene) -> _Picture:
+    def _matched(self, scene: Scene) -> _Matched:
         parts = list(map(self._by_identity.get, map(id, scene.layers)))
-        return _Picture(scene, parts, list(places(map(not_, parts))))
+        return _Matched(scene, parts, list(places(map(not_, parts))))
 
-    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> _Picture:
+    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> _Matched:
         picture = self._matched(scene)
         new = [scene.layers[at] for at in picture.unknown]
         ready = sized(arranged(scene, files.for_another_scene(), time, new=new), files)
@@ -100,7 +100,7 @@ class _Binder:
     def _by_key(self) -> dict[Hashable, Part]:
         return dict(zip(map(attrgetter("key"), self._prepared.parts), self._prepared.parts, strict=True))
 
-    def bind(self, pictures: list[_Picture]) -> list[Bound]:
+    def bind(self, pictures: list[_Matched]) -> list[Bound]:
         bound = [(each.scene, self._parts_of(*each)) for each in pictures]
         if self._waiting:
             lay_out(list(self._waiting), self._in_view(pictures[0].scene, list(self._waiting.values())))
@@ -135,6 +135,4 @@ class _Binder:
         return parts  # type: ignore[return-value]
 
     def _in_view(self, scene: Scene, layers: list[Layer]) -> SceneInView:
-        return SceneInView(
-            Boxes(scene.model_copy(update={"layers": layers}), self._files), self._prepared.view
-        )
+        return SceneInView(Boxes(with_children(scene, [], layers), self._files), self._prepared.view)
