@@ -257,6 +257,8 @@ def test_a_layer_that_rows_share_is_laid_out_once(compositor, monkeypatch, laid_
     monkeypatch.setattr("compositor.batch.processes.THREADS", 1)
     compositor.batch(SCENE, [alike | {"box.x": 32 + n} for n in range(6)], "out")
     assert len(files()) == 6 and sum(laid_out) == 1 + 6
+    if alike:
+        assert [pixel(name) for name in files()] == [GREEN] * 6
 
 
 def test_processes_give_the_same_files_and_failures(capsys):

@@ -126,6 +126,23 @@ def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels
     assert laid_out == [3] and len(drawn_pixels) == 3 and max(drawn_pixels) < 640 * 480 / 20
 
 
+def test_a_layer_whose_keyframes_have_ended_is_not_laid_out_again(laid_out):
+    moving, held = ({"fill": "red", "animate": {"x": [[0, 0], [end, 9]]}} for end in (9, 1))
+    scene, kept = parse_scene(art.scene({"fill": "blue"}, moving, held), SETTINGS), new_cache()
+    for time in 2, 3:
+        ENGINE.render(scene, FILES, View(time=time), kept)
+    assert laid_out == [3, 1]
+
+
+def test_a_layer_that_a_flow_has_not_moved_is_not_laid_out_again(laid_out):
+    tile = {"fill": "red", "width": 20, "height": 20}
+    layers = tile, tile | {"id": "it"}, tile, tile | {"pin": {"right": 0}}
+    template, kept = parse_scene(art.scene(*layers, size=(200, 20), layout={}), SETTINGS), new_cache()
+    for row in {}, {"it": {"width": 30}}:
+        bound(template, [row], kept=kept)
+    assert laid_out == [4, 2]
+
+
 def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):
     photos, template, kept = [art.noise(n, 640, 480) for n in (1, 2)], card(), new_cache()
     rows = [{"photo": {"image": photos[n % 2]}, "title": {"text": str(n)}} for n in range(6)]
@@ -144,6 +161,7 @@ def test_only_new_bands_are_encoded(monkeypatch):
     assert sum(strips) == 480
     (frame := second()).encode("jpeg")
     assert 480 < sum(strips) < 600
+    assert len(frame.encode("jpeg", 40)) < 0.7 * len(frame.encode("jpeg"))
     assert frame.encode("jpeg", 40) == Frame(frame.array).encode("jpeg", 40)
 
 
