@@ -8,10 +8,10 @@ from fastapi import Depends, Request
 
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput, TooLarge, Unreadable, Unsupported
+from compositor.inputs import stack
 from compositor.layered import import_file, is_layered
 from compositor.scene.explain import M, validated
 from compositor.scene.parse import SceneLike, read_json
-from compositor.sdk.inputs import stack
 from compositor.service.assets import NO_PARTS, Parts
 from compositor.settings import Settings
 

@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from compositor.devices.protocol import DeviceLost
 from compositor.errors import CompositorError, InvalidInput, LimitExceeded, NotFound, Unavailable, Unreadable
-from compositor.sdk.problems import Problem
+from compositor.messages.problems import Problem
 
 MEDIA_TYPE = "application/problem+json"
 PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {

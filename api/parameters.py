@@ -7,10 +7,10 @@ from fastapi import Depends, Header, Path, Query, Request
 
 from compositor.encode import check_encodable
 from compositor.errors import InvalidInput
+from compositor.messages.queries import AtRevision, Encoding, Point, Threshold, View
+from compositor.messages.records import Expected
 from compositor.scene.explain import M, validated
 from compositor.scene.values import Model
-from compositor.sdk.queries import AtRevision, Encoding, Point, Threshold, View
-from compositor.sdk.records import Expected
 from compositor.service import Service
 from compositor.service.assets import NO_PARTS, Parts
 

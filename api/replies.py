@@ -15,9 +15,9 @@ from starlette.types import Receive, Scope, Send
 
 from compositor.encode import MEDIA_TYPES
 from compositor.errors import CompositorError
+from compositor.messages.queries import Encoding
+from compositor.messages.records import Progress, Saved
 from compositor.scene.document import Scene
-from compositor.sdk.queries import Encoding
-from compositor.sdk.records import Progress, Saved
 from compositor.service.pictures import Picture
 from compositor.util.turns import off_turn
 

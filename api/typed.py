@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 
-from compositor.sdk.problems import Problem
+from compositor.messages.problems import Problem
 
 Schema = dict[str, Any]
 

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.artwork import Artwork
 from benchmarks.processes import BATCH, SCRIPTS, Command, photograph, race_commands, timed
 from benchmarks.report import Row, growth
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 
 PHOTOS = 20
 WORDS = (

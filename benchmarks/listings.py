@@ -21,7 +21,7 @@ from benchmarks.cards import WORDS
 from benchmarks.processes import BATCH, SCRIPTS, Command, photograph, race_commands
 from benchmarks.report import Row
 from compositor import Compositor
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 
 TEMPLATE = Path(__file__).parents[1] / "samples" / "listings" / "listing.json"
 SIZES = "--size=1080x1080", "--size=1080x1920", "--size=1200x630"

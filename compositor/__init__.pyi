@@ -24,6 +24,12 @@ from .frame import Frame as Frame
 from .labels import Labels as Labels
 from .layered import Imported as Imported
 from .layered import read_layered as read_layered
+from .messages.queries import Hit as Hit
+from .messages.queries import Layout as Layout
+from .messages.records import Asset as Asset
+from .messages.records import Raised as Raised
+from .messages.records import Revision as Revision
+from .messages.records import SceneSummary as SceneSummary
 from .scene.adjust import Adjustment as Adjustment
 from .scene.content import Key as Key
 from .scene.content import Span as Span
@@ -50,10 +56,4 @@ from .sdk.client import AsyncBoard as AsyncBoard
 from .sdk.client import AsyncClient as AsyncClient
 from .sdk.client import Client as Client
 from .sdk.embedded import Compositor as Compositor
-from .sdk.queries import Hit as Hit
-from .sdk.queries import Layout as Layout
-from .sdk.records import Asset as Asset
-from .sdk.records import Raised as Raised
-from .sdk.records import Revision as Revision
-from .sdk.records import SceneSummary as SceneSummary
 from .settings import Settings as Settings

@@ -8,8 +8,8 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from compositor.assets.fonts import BUILT_IN_FONT
 from compositor.scene.document import Scene
+from compositor.text.fonts import BUILT_IN_FONT
 
 _STATIC = Path(__file__).parent / "static"
 _POLICY = (

@@ -6,8 +6,8 @@ from compositor.api.parameters import TheService
 from compositor.api.replies import json_reply
 from fastapi import APIRouter, Response
 
+from compositor.messages.records import Asset
 from compositor.scene.values import Model
-from compositor.sdk.records import Asset
 
 router = APIRouter(prefix="/v1/assets", tags=["Assets"])
 

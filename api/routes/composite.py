@@ -13,7 +13,7 @@ from compositor.api.parameters import (
 from compositor.api.replies import image_reply, json_reply
 from fastapi import APIRouter, Response
 
-from compositor.sdk.queries import Layout, LayoutQuery, Pick, PickQuery, Timeline, View
+from compositor.messages.queries import Layout, LayoutQuery, Pick, PickQuery, Timeline, View
 
 router = APIRouter(prefix="/v1", tags=["One call"])
 

@@ -7,7 +7,7 @@ from compositor.api.openapi import SCENE_BODY
 from compositor.api.parameters import CanvasOptions, InQuery, TheService
 from fastapi import APIRouter, Response
 
-from compositor.sdk.queries import AtRevision, ExportFormat, ExportQuery
+from compositor.messages.queries import AtRevision, ExportFormat, ExportQuery
 
 router = APIRouter(prefix="/v1", tags=["Export"])
 

@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt
 
 from compositor.labels import Labels
 from compositor.labels.formats import LabelFormat, export
-from compositor.sdk.queries import AtRevision, LabelQuery, Threshold
+from compositor.messages.queries import AtRevision, LabelQuery, Threshold
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 

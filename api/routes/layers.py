@@ -8,10 +8,10 @@ from compositor.api.parameters import IfMatch, LayerName, TheService
 from compositor.api.replies import AddedLayer, SavedScene, json_reply, revision_headers, scene_reply
 from fastapi import APIRouter, Response
 
+from compositor.messages.queries import PickQuery
+from compositor.messages.records import Raised
 from compositor.scene.order import Move
 from compositor.scene.values import Model
-from compositor.sdk.queries import PickQuery
-from compositor.sdk.records import Raised
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Layers"])
 

@@ -17,8 +17,8 @@ from compositor.api.replies import json_reply
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
+from compositor.messages.queries import AtRevision, Pick, PickQuery
 from compositor.scene.explain import validated
-from compositor.sdk.queries import AtRevision, Pick, PickQuery
 from compositor.service.scenes import Scenes
 
 

@@ -23,8 +23,8 @@ from compositor.api.replies import (
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.encode import MEDIA_TYPES
+from compositor.messages.queries import Layout, LayoutQuery, Timeline, Variant, View
 from compositor.scene.explain import validated
-from compositor.sdk.queries import Layout, LayoutQuery, Timeline, Variant, View
 from compositor.util.watch import stage
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])

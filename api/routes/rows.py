@@ -12,10 +12,10 @@ from fastapi import APIRouter, Response
 from compositor.batch.columns import Columns
 from compositor.batch.rows import Row, TableOptions, table_rows
 from compositor.errors import INPUT_ERRORS
+from compositor.messages.queries import AtRevision, PatchesById
+from compositor.messages.records import Record
 from compositor.scene.files import map_overrides
 from compositor.scene.values import FileLike
-from compositor.sdk.queries import AtRevision, PatchesById
-from compositor.sdk.records import Record
 from compositor.util.watch import checkpoint
 
 router = APIRouter(tags=["Variants and links"])

@@ -8,8 +8,8 @@ from compositor.api.parameters import IfMatch, InQuery, TheService
 from compositor.api.replies import CreatedScene, SavedScene, json_reply, scene_reply
 from fastapi import APIRouter, Query, Response
 
-from compositor.sdk.queries import AtRevision
-from compositor.sdk.records import Naming, Restore, RevisionList, ScenePage
+from compositor.messages.queries import AtRevision
+from compositor.messages.records import Naming, Restore, RevisionList, ScenePage
 
 router = APIRouter(prefix="/v1/scenes", tags=["Scenes"])
 

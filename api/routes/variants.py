@@ -16,11 +16,11 @@ from compositor.api.replies import (
 )
 from fastapi import APIRouter, Header, Request, Response
 
+from compositor.messages import links
+from compositor.messages.queries import Encoding, NamedVariant
+from compositor.messages.records import Secret
 from compositor.scene.explain import validated
 from compositor.scene.values import Model
-from compositor.sdk import links
-from compositor.sdk.queries import Encoding, NamedVariant
-from compositor.sdk.records import Secret
 
 router = APIRouter(tags=["Variants and links"])
 

@@ -11,12 +11,12 @@ from xxhash import xxh3_128_hexdigest
 
 from compositor.assets.local import is_asset_id
 from compositor.assets.source import Resolver, Source
+from compositor.backend import AssetBackend, Checked
 from compositor.batch.jobs import Recipe
 from compositor.scene.document import Layer, Scene
 from compositor.scene.files import files_in, map_files
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
-from compositor.sdk.backend import AssetBackend, Checked
 
 
 class _Pinned(NamedTuple):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from compositor.errors import CompositorError
 from compositor.labels.formats import LabelFormat
+from compositor.messages.queries import LabelQuery, View
 from compositor.scene.document import Scene
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
-from compositor.sdk.queries import LabelQuery, View
 from compositor.settings import Settings
 
 

@@ -9,17 +9,17 @@ from typing import Annotated, TypedDict
 from pydantic import BeforeValidator, Field
 
 from compositor.assets.local import is_path
+from compositor.backend import Backend
 from compositor.batch.jobs import Executor, Recipe, Report
 from compositor.batch.rows import TableOptions
 from compositor.encode import Format, check_encodable
 from compositor.errors import InvalidInput, blaming
 from compositor.labels.formats import LabelFormat, is_yolo, numbered
+from compositor.messages.queries import FormatName, LabelQuery, Quality, Size, View
 from compositor.scene.document import Fit, Scene
 from compositor.scene.explain import validated
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike, FileRef
-from compositor.sdk.backend import Backend
-from compositor.sdk.queries import FormatName, LabelQuery, Quality, Size, View
 from compositor.settings import Settings
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
 
+from compositor.backend import Backend
 from compositor.batch.dataset import Dataset
 from compositor.batch.folder import Folder
 from compositor.batch.inputs import Inputs
@@ -20,11 +21,10 @@ from compositor.batch.rows import Row, RowsInput, folder_of_images, read_rows
 from compositor.batch.uploads import with_uploads
 from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput
+from compositor.inputs import SceneInput, load_scene
 from compositor.labels.formats import is_yolo
 from compositor.scene.files import files_in
 from compositor.scene.parse import parse_scene
-from compositor.sdk.backend import Backend
-from compositor.sdk.inputs import SceneInput, load_scene
 from compositor.settings import Settings
 from compositor.util.disk import sized_name
 

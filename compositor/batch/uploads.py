@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from compositor.assets.local import is_asset_id
+from compositor.backend import AssetBackend
 from compositor.batch.jobs import Executor, Job, Outcome, Recipe
 from compositor.errors import DamagedFile, MissingFile, NotFound
 from compositor.scene.files import map_files, map_overrides
 from compositor.scene.values import FileLike
-from compositor.sdk.backend import AssetBackend
 
 
 def with_uploads(

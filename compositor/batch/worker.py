@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from compositor.assets.local import is_url
+from compositor.backend import Backend, Checked
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
@@ -26,11 +27,10 @@ from compositor.errors import (
 )
 from compositor.frame import Frame
 from compositor.labels.formats import annotations_of, numbered
+from compositor.messages.queries import Encoding, View
 from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import files_of
-from compositor.sdk.backend import Backend, Checked
-from compositor.sdk.queries import Encoding, View
 from compositor.util.bands import CORES, occupying
 from compositor.util.cache import ByteCache
 from compositor.util.disk import write_partial

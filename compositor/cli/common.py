@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from compositor.sdk.inputs import SceneInput
+    from compositor.inputs import SceneInput
 
 
 def declare_inputs(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +29,8 @@ def declare_approximate(parser: argparse.ArgumentParser) -> None:
 
 
 def scene_from(inputs: list[str], approximate: bool) -> "SceneInput":
+    from compositor.inputs import layered_data, stack
     from compositor.layered import import_file
-    from compositor.sdk.inputs import layered_data, stack
     from compositor.settings import load_settings
 
     if len(inputs) == 1:

@@ -17,8 +17,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from compositor.messages.queries import Pick
     from compositor.sdk.embedded import Compositor
-    from compositor.sdk.queries import Pick
 
     question = scene_from(options.inputs, options.approximate), options.x, options.y
     tuning = given(options, "size", "time", "threshold", "radius")

@@ -24,12 +24,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from compositor.assets.local import LocalFiles
+    from compositor.backend import Checked
     from compositor.encode import check_encodable, format_of
+    from compositor.inputs import load_scene
+    from compositor.messages.queries import Canvas, View
     from compositor.scene.explain import validated
     from compositor.scene.parse import parse_scene
-    from compositor.sdk.backend import Checked
-    from compositor.sdk.inputs import load_scene
-    from compositor.sdk.queries import Canvas, View
     from compositor.service import Service
     from compositor.settings import load_settings
     from compositor.util.disk import sized_name, write_whole

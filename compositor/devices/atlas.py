@@ -8,7 +8,7 @@ from compositor.devices.protocol import NOTHING, Texels, Words
 
 
 class Atlas:
-    """It only grows, so a row that reads it stays right for as long as it is held. One thread at a time may add."""
+    """It only grows, so a prim that reads it stays right for as long as it is held. One thread at a time may add."""
 
     def __init__(self) -> None:
         self.texels = NOTHING

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from compositor.devices.cpu.compiler.cache import cached
+from compositor.devices.code_cache import cached
 from compositor.devices.shaders import files_of
 
 _FILES = files_of("lib/types")
 
 
 def _declared() -> bytes:
-    from compositor.devices.cpu.compiler.program import Constant, Type
-    from compositor.devices.cpu.compiler.resolve import Module
+    from compositor.devices.frontend.program import Constant, Type
+    from compositor.devices.frontend.resolve import Module
 
     def dtype(type: Type) -> object:
         if not type.members:
@@ -38,4 +38,4 @@ def _declared() -> bytes:
 
 _constants, _structs = json.loads(cached("types", _FILES, _declared))
 WGSL: Any = SimpleNamespace(**_constants)
-JOB, ROW, TEXTURE = (np.dtype(_structs[name]) for name in ("Job", "Row", "Texture"))
+CONFIG, PRIM, TEXTURE = (np.dtype(_structs[name]) for name in ("Config", "Prim", "Texture"))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.devices.adapter import Adapter
-from compositor.devices.declarations import JOB, ROW, TEXTURE, WGSL
+from compositor.devices.declarations import CONFIG, PRIM, TEXTURE, WGSL
 from compositor.devices.shaders import goes_by_columns
 from compositor.errors import Unavailable
 from compositor.util.rects import Rect, area_of, in_blocks, size_of
@@ -17,7 +17,7 @@ Words = NDArray[np.uint32]
 Record = NDArray[np.void]
 
 NO_TABLE = np.zeros((1, 4), np.float32)
-NO_ROWS = np.zeros(1, ROW)
+NO_PRIMS = np.zeros(1, PRIM)
 BAND_WORK = 100_000_000
 """In pixels of a plain image. Between bands of about this work, a render can be stopped and others get their turn."""
 _FILTER_WORK = 4
@@ -90,7 +90,7 @@ NOTHING = placeholder(0)
 
 
 class Launch(NamedTuple):
-    job: Record
+    config: Record
     stages: list[tuple[str, int]]
     """Each kernel, with its workgroups in a band."""
     bands: int
@@ -105,36 +105,36 @@ class Dispatch(NamedTuple):
     output: Texture
     textures: Sequence[Texture]
     fields: Mapping[str, Any]
-    """Of the `Job`."""
+    """Of the `Config`."""
     table: NDArray[np.float32] = NO_TABLE
-    rows: Record | None = None
+    prims: Record | None = None
     stack_planes: int = 0
 
     def work(self) -> float:
-        if self.rows is None:
+        if self.prims is None:
             return _FILTER_WORK * area_of(self.rect)
-        bounds = self.rows["bounds"].astype(float)
+        bounds = self.prims["bounds"].astype(float)
         sides = np.minimum(bounds[:, 2:], self.rect[2:]) - np.maximum(bounds[:, :2], self.rect[:2])
         return area_of(self.rect) + float(np.maximum(sides, 0).prod(1).sum())
 
     def launch(self, at_once: bool) -> Launch:
         """`at_once` says that all tiles share the scratch. If not, each thread has its own, for a band at a time."""
         across, bands = size_of(in_blocks(self.rect, WGSL.TILE, WGSL.TILE))
-        job = record(JOB, rect=self.rect, output=self.output.header, **self.fields)
-        if self.rows is None:
+        config = record(CONFIG, rect=self.rect, output=self.output.header, **self.fields)
+        if self.prims is None:
             across, bands = (1, across) if goes_by_columns(self.kernel) else (across, bands)
-            job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
+            config["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
             scratch = stack_words * (bands * across if at_once else 1)
-            return Launch(job, [(self.kernel, across)], bands, max(scratch, 2))
-        count, shares = len(self.rows), bands if at_once else 1
+            return Launch(config, [(self.kernel, across)], bands, max(scratch, 2))
+        count, shares = len(self.prims), bands if at_once else 1
         words, bins = -(-count // 32), -(-across // WGSL.TILE)
-        job["rows"] = count
-        job["lists"] = lists = shares * words * bins + 1
-        job["stacks"] = stacks = lists + shares * (count + 1) * across
-        job["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
+        config["prims"] = count
+        config["lists"] = lists = shares * words * bins + 1
+        config["stacks"] = stacks = lists + shares * (count + 1) * across
+        config["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
         stages = [("bin", words), ("occlude", bins), *((name, across) for name in _LAST_STAGES[self.kernel])]
         scratch = stacks + stack_words * (bands * across if at_once else 1)
-        return Launch(job, stages, bands, scratch)
+        return Launch(config, stages, bands, scratch)
 
 
 class Cache(Protocol):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compositor import wgsl
-from compositor.devices.cpu.compiler.source import File
+from compositor.devices.frontend.source import File
 
 _ROOT = Path(wgsl.__file__).parent
 _ENTRY_POINT = re.compile(r"@compute\s+@workgroup_size\(\s*\w+\s*,\s*(\w+)\s*\)\s*fn\s+(\w+)")

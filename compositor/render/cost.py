@@ -36,7 +36,7 @@ WARP_WORK = 1_000_000
 class Reaches:
     def __init__(self, builder: Builder) -> None:
         self._builder, tree = builder, builder.tree
-        self.bounds = builder.content.rows["bounds"].copy()
+        self.bounds = builder.content.prims["bounds"].copy()
         """All that each layer can change, with its effects."""
         self._margins = np.zeros(len(tree))
         self._weights, self._copies = np.ones((2, len(tree)))
@@ -94,7 +94,7 @@ class Reaches:
             copies[level] = np.maximum(copies[level], copies[tree.parents[level]])
         low = np.maximum(self.bounds[:, :2], rect[:2] - margins[:, None])
         high = np.minimum(self.bounds[:, 2:], rect[2:] + margins[:, None])
-        weights = self._weights + _MODE_WORK * (content.rows["mode"] != WGSL.NORMAL)
+        weights = self._weights + _MODE_WORK * (content.prims["mode"] != WGSL.NORMAL)
         if content.varying:
             weights += _SORT_WORK * log2(len(tree)) ** 2
         if tree.scene.antialias == "msaa":

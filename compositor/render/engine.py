@@ -14,6 +14,7 @@ from compositor.devices.protocol import Texels, Words
 from compositor.encode.bands import Bands
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
+from compositor.messages.queries import Layout, Pick, PickQuery, View
 from compositor.render.arranging import arranged
 from compositor.render.display_list.painter import Painter
 from compositor.render.execution.drawing import Drawing, Plan
@@ -30,7 +31,6 @@ from compositor.render.prepared import Bound, Prepared
 from compositor.render.prepared.damage import redrawn
 from compositor.render.prepared.template import SceneAt
 from compositor.scene.document import Scene
-from compositor.sdk.queries import Layout, Pick, PickQuery, View
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 from compositor.util.rects import Rect, overlap, union

@@ -3,6 +3,7 @@
 from functools import cached_property, partial
 from math import inf
 
+from compositor.messages.queries import View
 from compositor.render.cost import WARP_WORK, Reaches, check_limits, decoded_bytes
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.content import Content
@@ -11,16 +12,15 @@ from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.geometry import Indices
 from compositor.render.layout.placement import Placement, output_rect
-from compositor.sdk.queries import View
 from compositor.util.rects import Rect, area_of, size_of
 
-# What it weighs in a cache: by itself, for each layer, and for each byte of a text, whose rows it may keep.
+# What it weighs in a cache: by itself, for each layer, and for each byte of a text, whose prims it may keep.
 _OWN_BYTES, _LAYER_BYTES, _TEXT_FACTOR = 20_000, 3000, 6
 _MOST_KEPT_PIXELS = 2048**2
 
 
 class SceneInView:
-    """It has a row for each layer, and can be drawn any number of times, by any thread."""
+    """It has a prim for each layer, and can be drawn any number of times, by any thread."""
 
     def __init__(self, boxes: Boxes, view: View) -> None:
         settings = boxes.files.settings
@@ -54,7 +54,9 @@ class SceneInView:
 
     def draws_of(self, painter: Painter, layers: Indices, rect: Rect) -> list[Draw]:
         """Some of its own layers, in turn. From the second time on, those that need no offscreen are kept."""
-        return painter.runs(layers, self.content.rows, painter.special, partial(self._blended, painter, rect))
+        return painter.runs(
+            layers, self.content.prims, painter.special, partial(self._blended, painter, rect)
+        )
 
     def _blended(self, painter: Painter, rect: Rect, node: Node) -> list[Draw]:
         key = node.at, node.builder.largest_bitmap

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from compositor.backend import Backend, Checked
 from compositor.encode import ANIMATIONS, format_of
 from compositor.errors import InvalidInput
 from compositor.frame import Frame
+from compositor.messages.options import FrameOptions
+from compositor.messages.queries import Encoding, View
+from compositor.messages.records import Progress
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
 from compositor.scene.patch import as_data
-from compositor.sdk.backend import Backend, Checked
-from compositor.sdk.options import FrameOptions
-from compositor.sdk.queries import Encoding, View
-from compositor.sdk.records import Progress
 from compositor.util.disk import write_whole
 
 

@@ -6,20 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
+from compositor.backend import Backend
 from compositor.encode import Format
 from compositor.frame import Frame
+from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
-from compositor.scene.document import Layer, Scene
-from compositor.scene.edits import apply_overrides
-from compositor.scene.explain import validated
-from compositor.scene.order import Move
-from compositor.scene.patch import Overrides, Patch, as_data, as_patch
-from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, write_animation
-from compositor.sdk.backend import Backend
-from compositor.sdk.inputs import SceneInput, load_scene
-from compositor.sdk.links import LinkRequest
-from compositor.sdk.options import (
+from compositor.messages.links import LinkRequest
+from compositor.messages.options import (
     CanvasOptions,
     FrameOptions,
     LabelOptions,
@@ -31,9 +24,16 @@ from compositor.sdk.options import (
     to_revision,
     to_view,
 )
-from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
-from compositor.sdk.queries import Encoding, Hit, LabelQuery, Layout, LayoutQuery, NamedVariant
-from compositor.sdk.records import Expected, Progress, Raised, Restore, Revision, Saved
+from compositor.messages.problems import PROBLEM_SUFFIX, Problem
+from compositor.messages.queries import Encoding, Hit, LabelQuery, Layout, LayoutQuery, NamedVariant
+from compositor.messages.records import Expected, Progress, Raised, Restore, Revision, Saved
+from compositor.scene.document import Layer, Scene
+from compositor.scene.edits import apply_overrides
+from compositor.scene.explain import validated
+from compositor.scene.order import Move
+from compositor.scene.patch import Overrides, Patch, as_data, as_patch
+from compositor.scene.values import FileLike
+from compositor.sdk.animation import draw_frames, write_animation
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 

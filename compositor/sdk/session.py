@@ -5,22 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self, Unpack
 
+from compositor.backend import Backend
 from compositor.batch.jobs import Job, Outcome, Recipe, Report
 from compositor.batch.options import BatchOptions
 from compositor.batch.rows import RowsInput
 from compositor.batch.run import run_batch
 from compositor.batch.worker import on_threads
 from compositor.frame import Frame
+from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
-from compositor.scene.document import Scene
-from compositor.scene.explain import validated
-from compositor.scene.parse import parse_scene
-from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, write_animation
-from compositor.sdk.backend import Backend
-from compositor.sdk.board import Board
-from compositor.sdk.inputs import SceneInput, load_scene
-from compositor.sdk.options import (
+from compositor.messages.options import (
     CanvasOptions,
     FrameOptions,
     LabelOptions,
@@ -32,8 +26,14 @@ from compositor.sdk.options import (
     to_revision,
     to_view,
 )
-from compositor.sdk.queries import Hit, LabelQuery, Layout, LayoutQuery
-from compositor.sdk.records import Asset, Progress, SceneSummary
+from compositor.messages.queries import Hit, LabelQuery, Layout, LayoutQuery
+from compositor.messages.records import Asset, Progress, SceneSummary
+from compositor.scene.document import Scene
+from compositor.scene.explain import validated
+from compositor.scene.parse import parse_scene
+from compositor.scene.values import FileLike
+from compositor.sdk.animation import draw_frames, write_animation
+from compositor.sdk.board import Board
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 

@@ -12,12 +12,12 @@ from compositor.assets.source import Resolver, Source
 from compositor.encode import check_encodable
 from compositor.encode.profiles import check_profile, is_profile
 from compositor.errors import CompositorError, InvalidInput, MissingFile, blaming
+from compositor.messages.queries import Encoding
+from compositor.messages.records import Asset, Upload
 from compositor.scene.document import Layer
 from compositor.scene.files import Change
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
-from compositor.sdk.queries import Encoding
-from compositor.sdk.records import Asset, Upload
 from compositor.service.fonts import FontKeeper
 from compositor.service.storage import Storage
 from compositor.service.urls.downloads import Downloads
@@ -160,7 +160,7 @@ class Assets:
 
     def checked(self, source: Source) -> Upload:
         """Decode all of it, so that a damaged file is refused now and not at some later render."""
-        from compositor.assets.fonts.files import check_font, is_font  # It loads the shaper.
+        from compositor.text.fonts.files import check_font, is_font  # It loads the shaper.
 
         data = source.read()
         source = Source(source.id, lambda: data)

@@ -5,15 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from compositor.assets.source import Resolver
+from compositor.backend import Checked
 from compositor.devices.adapter import Adapter
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.render import Engine
-from compositor.scene.canvas import resized
-from compositor.scene.document import Scene
-from compositor.scene.parse import SceneLike, parse_scene
-from compositor.sdk.backend import Checked
-from compositor.sdk.queries import (
+from compositor.messages.queries import (
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -23,7 +19,11 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Progress
+from compositor.messages.records import Progress
+from compositor.render import Engine
+from compositor.scene.canvas import resized
+from compositor.scene.document import Scene
+from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label, render_labelled

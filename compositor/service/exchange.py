@@ -3,10 +3,10 @@
 from functools import partial
 
 from compositor.assets.source import Resolver, Source
+from compositor.messages.queries import ExportQuery, View
 from compositor.render import Engine
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import ExportQuery, View
 from compositor.service.fonts import FontKeeper
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
@@ -16,9 +16,9 @@ def export_scene(
     engine: Engine, settings: Settings, scene: Scene, files: Resolver, query: ExportQuery
 ) -> bytes:
     # These load the codecs and the shaper.
-    from compositor.assets.fonts.files import check_font, is_font
     from compositor.layered.bundle import write_bundle
     from compositor.layered.openraster import write_openraster
+    from compositor.text.fonts.files import check_font, is_font
 
     def draw(part: Scene, view: View) -> Pixels:
         return engine.render(part, files, view).array

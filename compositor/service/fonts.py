@@ -41,7 +41,7 @@ class FontKeeper:
     def _used_by(self, layer: Layer) -> list[KeptFont] | None:
         if layer.text is None or shows_raster(layer):
             return None
-        from compositor.text import Typesetter  # Slow to import, and many scenes have no text.
+        from compositor.text.typesetter import Typesetter  # Slow to import, and many scenes have no text.
 
         # If the text shows, drawing it gives the same error, with its layer's name.
         with suppress(InvalidInput, TooLarge, UnsupportedFile):

@@ -3,11 +3,11 @@
 from compositor.assets.source import Resolver
 from compositor.frame import Frame
 from compositor.labels import Footprint, LabelledObject, Labels
+from compositor.messages.queries import LabelQuery
 from compositor.render import Engine
 from compositor.render.picking.silhouettes import Silhouettes
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import LabelQuery
 
 
 def label(engine: Engine, scene: Scene, files: Resolver, query: LabelQuery) -> Labels:

@@ -9,13 +9,13 @@ from compositor.assets.local import is_asset_id
 from compositor.assets.source import Source
 from compositor.encode import Format
 from compositor.errors import Unavailable
+from compositor.messages.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.render import Engine
 from compositor.scene.document import walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import map_overrides
 from compositor.scene.patch import as_data
 from compositor.scene.values import FileLike
-from compositor.sdk.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.fonts import FontKeeper
 from compositor.service.pictures import Picture

@@ -8,11 +8,11 @@ from compositor.encode import Format, check_encodable, encode_animation
 from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
+from compositor.messages.queries import Timeline, View
+from compositor.messages.records import Progress
 from compositor.render.engine import Engine, Template
 from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
-from compositor.sdk.queries import Timeline, View
-from compositor.sdk.records import Progress
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 from compositor.util.watch import stage

@@ -10,12 +10,12 @@ from weakref import WeakValueDictionary
 
 from compositor.assets.source import Resolver, Source
 from compositor.errors import LimitExceeded, MissingFile, StaleRevision, TooLarge
+from compositor.messages.queries import View
+from compositor.messages.records import Expected
 from compositor.render import Engine
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
-from compositor.sdk.queries import View
-from compositor.sdk.records import Expected
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.changes import differences, sharing_layers, to_json
 from compositor.service.fonts import FontKeeper, P

@@ -6,17 +6,8 @@ from contextlib import suppress
 from compositor.errors import Conflict, LimitExceeded
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.render import Engine
-from compositor.scene import edits
-from compositor.scene.canvas import resized
-from compositor.scene.document import Layer, Scene
-from compositor.scene.explain import validated
-from compositor.scene.order import Move, move_layer
-from compositor.scene.parse import SceneLike, parse_scene
-from compositor.scene.patch import Overrides, Patch, as_data
-from compositor.scene.tree import children, lineage
-from compositor.sdk.links import LinkRequest
-from compositor.sdk.queries import (
+from compositor.messages.links import LinkRequest
+from compositor.messages.queries import (
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -27,7 +18,16 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Expected, Naming, Raised, Revision, ScenePage, Search
+from compositor.messages.records import Expected, Naming, Raised, Revision, ScenePage, Search
+from compositor.render import Engine
+from compositor.scene import edits
+from compositor.scene.canvas import resized
+from compositor.scene.document import Layer, Scene
+from compositor.scene.explain import validated
+from compositor.scene.order import Move, move_layer
+from compositor.scene.parse import SceneLike, parse_scene
+from compositor.scene.patch import Overrides, Patch, as_data
+from compositor.scene.tree import children, lineage
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label

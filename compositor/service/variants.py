@@ -8,11 +8,11 @@ from itertools import chain
 from compositor.assets.source import Resolver
 from compositor.encode.filenames import FileNames
 from compositor.errors import INPUT_ERRORS, CompositorError
+from compositor.messages.problems import PROBLEM_SUFFIX, Problem
+from compositor.messages.queries import Encoding, NamedVariant, View
 from compositor.render import Engine
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
-from compositor.sdk.problems import PROBLEM_SUFFIX, Problem
-from compositor.sdk.queries import Encoding, NamedVariant, View
 from compositor.service.pictures import Picture
 from compositor.settings import Settings
 from compositor.util.bands import CORES

@@ -17,7 +17,7 @@ from sqlalchemy.exc import IntegrityError
 
 from compositor.assets.source import asset_id as id_of
 from compositor.errors import Conflict, DamagedFile, MissingFile, NotFound, Unavailable
-from compositor.sdk.records import Asset, Upload
+from compositor.messages.records import Asset, Upload
 from compositor.store.blobs import Blobs, missing
 from compositor.store.database import Database
 from compositor.store.tables import assets, link_uses, loose_blobs, uses

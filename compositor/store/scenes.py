@@ -16,11 +16,11 @@ from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from compositor.errors import InvalidInput, MissingFile, NotFound
+from compositor.messages.records import Revision, Saved, ScenePage, SceneSummary, Upload
 from compositor.scene.document import Layer, Scene
 from compositor.scene.files import map_files
 from compositor.scene.patch import Patch
 from compositor.scene.values import FileLike
-from compositor.sdk.records import Revision, Saved, ScenePage, SceneSummary, Upload
 from compositor.store.assets import AssetStore
 from compositor.store.database import Database
 from compositor.store.history import History, Splice

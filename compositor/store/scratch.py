@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from compositor.assets.source import Source
-from compositor.sdk.records import Upload
+from compositor.messages.records import Upload
 from compositor.store.blobs import storing
 from compositor.util.disk import write_whole
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts import (
+from compositor.errors import InvalidInput
+from compositor.text.font import Face, Font
+from compositor.text.fonts import (
     BUILT_IN_EMOJI,
     BUILT_IN_FONT,
     BUILT_IN_ITALIC,
     has_property,
     name_character,
 )
-from compositor.assets.fonts.faces import regions_for
-from compositor.assets.fonts.installed import what_to_install
-from compositor.errors import InvalidInput
-from compositor.text.font import Face, Font
+from compositor.text.fonts.faces import regions_for
+from compositor.text.fonts.installed import what_to_install
 
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 # Emoji fonts also hold the space, digits, © and ™, all of which come before the arrows.

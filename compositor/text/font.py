@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts.faces import family_of, glyphs_of, has_cluster, is_italic, weight_called
 from compositor.errors import UnsupportedFile
+from compositor.text.fonts.faces import family_of, glyphs_of, has_cluster, is_italic, weight_called
 
 # HarfBuzz works in whole units, this many to the em. Shaping is the same at every size.
 EM = 1 << 14

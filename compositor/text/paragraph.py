@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts import is_ignorable
 from compositor.text.bidi import visual_order
 from compositor.text.fallback import Fallback
 from compositor.text.font import Font
+from compositor.text.fonts import is_ignorable
 from compositor.text.segments import Segments, script_of, scripts_of
 from compositor.text.styles import Style
 

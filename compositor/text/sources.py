@@ -7,9 +7,6 @@ from typing import NamedTuple, TypeVar
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts.faces import has_cluster, nearest
-from compositor.assets.fonts.files import faces_beside, open_face
-from compositor.assets.fonts.installed import InstalledFace, family_named, installed_fonts
 from compositor.assets.local import LocalFiles
 from compositor.assets.source import Resolver, Source
 from compositor.errors import CompositorError, InvalidInput
@@ -19,6 +16,9 @@ from compositor.scene.values import FileLike
 from compositor.settings import Settings
 from compositor.text.fallback import Fallback, FontFile, no_font_has
 from compositor.text.font import BOLD, REGULAR, Face
+from compositor.text.fonts.faces import has_cluster, nearest
+from compositor.text.fonts.files import faces_beside, open_face
+from compositor.text.fonts.installed import InstalledFace, family_named, installed_fonts
 from compositor.text.styles import FontId, Style
 from compositor.util.cache import ByteCache
 

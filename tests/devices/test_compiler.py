@@ -9,10 +9,10 @@ from llvmlite import binding as llvm
 from wgpu.utils.compute import compute_with_buffers
 
 from compositor.devices import shaders
+from compositor.devices.code_cache import cached
 from compositor.devices.cpu.compiler import native
-from compositor.devices.cpu.compiler.cache import cached
-from compositor.devices.cpu.compiler.source import CompileError, File
 from compositor.devices.cpu.kernels import ir_of
+from compositor.devices.frontend.source import CompileError, File
 from tests.devices.programs import INVOCATIONS, RESULTS, Program
 from tests.engine.dice import seeds
 
@@ -178,7 +178,7 @@ def test_a_kernel_compiles_and_links_for_other_systems(monkeypatch, target, magi
 @pytest.mark.parametrize("fault", [None, "damaged", "shared", "unwritable"])
 def test_the_cache_is_used_only_while_it_is_private_and_whole(tmp_path, monkeypatch, fault):
     folder, made = tmp_path / "cache", []
-    monkeypatch.setattr("compositor.devices.cpu.compiler.cache.user_cache_path", lambda *_, **__: folder)
+    monkeypatch.setattr("compositor.devices.code_cache.user_cache_path", lambda *_, **__: folder)
     if fault == "unwritable":
         folder.touch()
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 from tests.editor.scenes import note
 
 

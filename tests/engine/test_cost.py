@@ -103,15 +103,15 @@ def test_layers_of_one_shape_share_their_shadow(cpu, dispatches, blur):
 
 
 def test_nested_shadows_cost_in_proportion_to_their_depth(cpu, dispatches):
-    def rows(depth):
+    def prims(depth):
         layer = {"fill": "red"}
         for _ in range(depth):
             layer = {"layers": [layer], "shadow": {"x": 2, "blur": 1}}
         dispatches.clear()
         cpu.render(art.scene(layer))
-        return sum(len(each.rows) for each in dispatches if each.kernel == "blend")
+        return sum(len(each.prims) for each in dispatches if each.kernel == "blend")
 
-    assert rows(24) <= 2.1 * rows(12)
+    assert prims(24) <= 2.1 * prims(12)
 
 
 SHADOW, OVERLAY = {"x": 2, "y": 1, "color": "#0008"}, [{"overlay": {"color": "#08f3", "blend": "multiply"}}]
@@ -148,7 +148,7 @@ def test_groups_that_are_read_twice_cost_in_proportion_to_their_depth(cpu, dispa
     def work(depth):
         dispatches.clear(), planned.clear()
         cpu.render(nested(name, depth))
-        return np.array([len(planned), sum(len(each.rows) for each in dispatches if each.kernel == "blend")])
+        return np.array([len(planned), sum(len(each.prims) for each in dispatches if each.kernel == "blend")])
 
     four, eight, twelve = map(work, (4, 8, 12))
     assert (twelve - eight <= 1.1 * (eight - four)).all()

@@ -11,11 +11,11 @@ import pytest
 from compositor import Compositor, Frame, InvalidInput, LimitExceeded, Settings
 from compositor.assets.local import LocalFiles
 from compositor.encode import jpeg
+from compositor.messages.queries import View
 from compositor.render import Engine
 from compositor.scene.document import walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.parse import parse_scene
-from compositor.sdk.queries import View
 from compositor.util.cache import ByteCache
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds

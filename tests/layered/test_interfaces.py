@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from compositor import AsyncClient, Client, Compositor, InvalidInput, UnsupportedFeatures, read_layered
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 from tests.engine import art
 from tests.engine.test_adjust import CUBE
 from tests.layered.helpers import opened, ora, png, unzipped, zipped

@@ -9,7 +9,7 @@ from PIL import Image
 from psd_tools import PSDImage
 
 from compositor import Compositor, InvalidInput, read_layered
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 from tests.engine import art
 from tests.layered.helpers import png
 from tests.layered.parts import RED

@@ -9,9 +9,9 @@ from PIL import Image
 from compositor import Settings
 from compositor.assets.source import Source
 from compositor.errors import DamagedFile
+from compositor.messages.queries import View
 from compositor.render import Engine
 from compositor.scene.parse import parse_scene
-from compositor.sdk.queries import View
 
 ENGINE = Engine(Settings())
 MOVING = {"fill": "blue", "width": 4, "height": 4, "animate": {"x": [[0, 0], [0.5, 20]]}}

@@ -31,7 +31,7 @@ sys.prefix = sys.argv[1]
 from compositor import Compositor
 with Compositor(backend="CPU") as c:
     scene = {"width": 40, "height": 30, "background": "#80ff40", "layers": [{"fill": "#ff80ff", "blend": "multiply"}]}
-    print(c.render(scene).array[9, 9, :3].tobytes().hex(), "compositor.devices.cpu.compiler.parse" in sys.modules)
+    print(c.render(scene).array[9, 9, :3].tobytes().hex(), "compositor.devices.frontend.parse" in sys.modules)
 """
 
 

@@ -11,7 +11,7 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageCms
 
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 from tests.assets.helpers import saved
 from tests.layered import photoshop
 from tests.layered.helpers import ora, zipped

@@ -5,11 +5,11 @@ import pytest
 
 from compositor import Layer, Settings
 from compositor.scene.parse import parse_scene
-from tests.scene.reference import PAGE, page
+from tools.fields import PAGE, page
 
 
 def test_the_reference_is_that_of_the_schema():
-    assert PAGE.read_text("utf-8") == page(), "write it anew: python -m tests.scene.reference"
+    assert PAGE.read_text("utf-8") == page(), "write it anew: python -m tools.fields"
 
 
 def test_the_blend_modes_are_those_of_the_schema():

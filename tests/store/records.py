@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from compositor import Asset, Scene
 from compositor.assets.source import asset_id
-from compositor.sdk.records import Upload
+from compositor.messages.records import Upload
 from compositor.store.scenes import Draft
 from compositor.store.tables import assets, loose_blobs
 

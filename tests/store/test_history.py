@@ -10,8 +10,8 @@ from sqlalchemy import func, select
 
 from compositor import Compositor, Conflict, InvalidInput, LimitExceeded, MissingFile, NotFound, Settings
 from compositor.assets.source import asset_id
+from compositor.messages.links import Link, LinkRequest, sign
 from compositor.scene.document import walk
-from compositor.sdk.links import Link, LinkRequest, sign
 from compositor.service import Service
 from compositor.store.tables import revisions
 from tests.service.pictures import BLUE, GREEN, RED, at, noise, png, solid, two_fills

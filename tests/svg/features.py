@@ -10,7 +10,7 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from fontTools.varLib.instancer import instantiateVariableFont
 
-from compositor.assets.fonts import BUILT_IN_FONT
+from compositor.text.fonts import BUILT_IN_FONT
 
 BOX = 'x="10" y="14" width="40" height="30"'
 XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'

@@ -14,7 +14,7 @@ from compositor import Compositor
 from compositor.assets.source import Source
 from compositor.scene.document import Layer
 from compositor.settings import Settings
-from compositor.text import Typesetter
+from compositor.text.typesetter import Typesetter
 from compositor.util.cache import ByteCache
 
 TYPESETTER = Typesetter(Settings(), ByteCache(2**28))

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from compositor import Compositor
-from compositor.assets.fonts import BUILT_IN_FONT
-from compositor.assets.fonts.files import check_font, is_font
 from compositor.assets.source import Source
 from compositor.errors import DamagedFile, LimitExceeded, TooLarge, UnsupportedFile
 from compositor.settings import Settings
+from compositor.text.fonts import BUILT_IN_FONT
+from compositor.text.fonts.files import check_font, is_font
 from tests.assets.helpers import difference
 from tests.text.helpers import drawn, glyphs, noto, squares, typeset
 

@@ -11,9 +11,9 @@ from fontTools.ttLib.tables.sbixStrike import Strike
 from PIL import Image
 
 from compositor import DamagedFile, Settings, UnsupportedFile
-from compositor.assets.fonts import BUILT_IN_FONT
-from compositor.assets.fonts.files import check_font
 from compositor.assets.source import Source
+from compositor.text.fonts import BUILT_IN_FONT
+from compositor.text.fonts.files import check_font
 from tests.text.helpers import drawn, glyphs, noto, squares, typeset
 
 

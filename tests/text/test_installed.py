@@ -12,8 +12,8 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 
 from compositor import Client, Compositor, Conflict, InvalidInput, Unavailable
-from compositor.assets.fonts import BUILT_IN_FONT, index, installed
 from compositor.assets.source import asset_id
+from compositor.text.fonts import BUILT_IN_FONT, index, installed
 from tests.layered.parts import RED
 from tests.layered.photoshop import Layer, psd, type_layer
 from tests.servers import Server

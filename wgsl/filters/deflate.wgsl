@@ -3,7 +3,7 @@
 //
 // Texture 2 is the Huffman code. Each of its entries holds some bits, above five for their number. There is one for
 // every pair of bytes, then one for each length of run, then the block's end, and then its header in as many as it takes.
-// uses: lib/job
+// uses: lib/bindings
 
 const BYTES = 1;
 const CODE = 2;
@@ -23,7 +23,7 @@ struct Writer {
 @compute @workgroup_size(TILE, 1)
 fn deflate(@builtin(global_invocation_id) invocation: vec3u) {
     let row = column_of(invocation);
-    let start = row * job.output.stride;
+    let start = row * config.output.stride;
     var writer = Writer(start + 1, 0u, 0u);
     for (var part = BLOCK_END + 1; part < textures[CODE].stride; part++) {
         writer = with_entries(writer, texel(CODE, part), 0u);

@@ -2,8 +2,8 @@
 // background that is the same all the way down has one row.
 //
 // All but the first kernel work on some pixels only. Texture 3 has a column for each, with its place at the top, counted
-// along the rows. `job.params.x` is the step between neighbours, which is greater in a large picture.
-// uses: lib/job
+// along the rows. `config.params.x` is the step between neighbours, which is greater in a large picture.
+// uses: lib/bindings
 
 const PICTURE = 1;
 const BACKGROUND = 2;
@@ -13,12 +13,12 @@ const CHOSEN = 3;
 @compute @workgroup_size(TILE, TILE)
 fn key_contrast(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let own = levels_of(texel(PICTURE, index_in(textures[PICTURE], px))).rgb;
         let behind = background_at(px);
         let apart = abs(own - behind);
         let lighter = round(opponents(own).x) - round(opponents(behind).x);
-        write_output(index_in(job.output, px), u32(i32(max(max(apart.r, apart.g), apart.b)) | (i32(lighter) << 16u)));
+        write_output(index_in(config.output, px), u32(i32(max(max(apart.r, apart.g), apart.b)) | (i32(lighter) << 16u)));
     }
 }
 
@@ -26,7 +26,7 @@ fn key_contrast(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, 1)
 fn key_purer(@builtin(global_invocation_id) invocation: vec3u) {
     let n = column_of(invocation);
-    if n >= job.rect.z {
+    if n >= config.rect.z {
         return;
     }
     let px = px_at(chosen(n, 0));
@@ -48,7 +48,7 @@ fn key_purer(@builtin(global_invocation_id) invocation: vec3u) {
         }
     }
     write_output(n, u32(purest));
-    write_output(n + job.output.stride, bitcast<u32>(best.y));
+    write_output(n + config.output.stride, bitcast<u32>(best.y));
 }
 
 // Writes each into the output with the background taken out. Below its place are that of its pure colour, and how solid
@@ -56,7 +56,7 @@ fn key_purer(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, 1)
 fn key_unmix(@builtin(global_invocation_id) invocation: vec3u) {
     let n = column_of(invocation);
-    if n >= job.rect.z {
+    if n >= config.rect.z {
         return;
     }
     let place = chosen(n, 0);
@@ -76,7 +76,7 @@ fn key_unmix(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, 1)
 fn key_despill(@builtin(global_invocation_id) invocation: vec3u) {
     let n = column_of(invocation);
-    if n >= job.rect.z {
+    if n >= config.rect.z {
         return;
     }
     let screen = background_at(vec2i());
@@ -110,7 +110,7 @@ fn chosen(n: i32, row: i32) -> i32 { return i32(texel(CHOSEN, n + row * textures
 fn px_at(place: i32) -> vec2i { return vec2i(place % textures[PICTURE].stride, place / textures[PICTURE].stride); }
 
 fn place_near(px: vec2i, offset: vec2i) -> i32 {
-    return index_in(textures[PICTURE], clamp(px + offset * i32(job.params.x), vec2i(), textures[PICTURE].size - 1));
+    return index_in(textures[PICTURE], clamp(px + offset * i32(config.params.x), vec2i(), textures[PICTURE].size - 1));
 }
 
 fn color_at(place: i32) -> vec3f { return levels_of(texel(PICTURE, place)).rgb; }

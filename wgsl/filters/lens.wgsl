@@ -18,7 +18,7 @@ const SLICE_PLANES = 7;
 const ONE = 1048576.0;
 
 fn corner_of(block: vec2i) -> vec2i {
-    return block * i32(job.params.x) + vec2i(table[4].xy);
+    return block * i32(config.params.x) + vec2i(table[4].xy);
 }
 
 fn is_near_slice(bins: i32, px: vec2i) -> bool {
@@ -64,11 +64,11 @@ fn part_at(px: vec2i) -> Part {
 @compute @workgroup_size(TILE, 1)
 fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
     let column = column_of(invocation);
-    let side = i32(job.params.x);
+    let side = i32(config.params.x);
     var colors = vec4u(0u);
     var shares = vec3u(0u);
-    for (var y = job.rect.y; y < job.rect.w; y++) {
-        if column >= job.rect.x && column < job.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
+    for (var y = config.rect.y; y < config.rect.w; y++) {
+        if column >= config.rect.x && column < config.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
             var part = Part();
             if side == 1 { // Apart, since a row of neighbours is then one read.
                 part = part_at(vec2i(column, y));
@@ -92,7 +92,7 @@ fn write_planes(px: vec2i, color: vec4f, shares: vec3f) {
     write_plane(px, 2, color.b);
     write_plane(px, 3, color.a);
     write_plane(px, SQUARED_ALPHA, shares.x);
-    if job.output.planes == SLICE_PLANES {
+    if config.output.planes == SLICE_PLANES {
         write_plane(px, IN_SLICE, shares.y);
         write_plane(px, NOT_HIDDEN, shares.z);
     }
@@ -120,14 +120,14 @@ fn span_sum(top: i32, bottom: i32, plane: i32) -> f32 {
 @compute @workgroup_size(TILE, TILE)
 fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) && is_near_slice(4, corner_of(px)) {
+    if in_rect(px, config.rect) && is_near_slice(4, corner_of(px)) {
         let radius = -i32(table[5].x);
         prefetch_planes(1, next_tile_px(group, invocation) + radius);
         let stride = textures[1].stride;
         let middle = index_in(textures[1], px);
         var color = vec4f(0.0);
         var shares = vec3f(0.0);
-        for (var n = 5; n < 5 + i32(job.params.y); n++) {
+        for (var n = 5; n < 5 + i32(config.params.y); n++) {
             let top = middle + (i32(table[n].x) - (i32(table[n].y) + 1) * stride);
             let bottom = middle + (i32(table[n].x) + i32(table[n].y) * stride);
             color += table[n].z * vec4f(span_sum(top, bottom, 0), span_sum(top, bottom, 1), span_sum(top, bottom, 2), span_sum(top, bottom, 3));
@@ -138,7 +138,7 @@ fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
 }
 
 fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
-    if job.params.x == 1.0 {
+    if config.params.x == 1.0 {
         return plane_at(2, plane, px);
     }
     return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
@@ -153,12 +153,12 @@ fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id)
     let px = px_of(invocation);
     let is_first = textures[1].planes == 4;
     let is_near = is_near_slice(4, px);
-    if !in_rect(px, job.rect) || !(is_near || is_first || job.params.z > 0.0) {
+    if !in_rect(px, config.rect) || !(is_near || is_first || config.params.z > 0.0) {
         return;
     }
     let next_tile = next_tile_px(group, invocation);
     prefetch_planes(1, next_tile);
-    prefetch_planes(2, next_tile / i32(job.params.x));
+    prefetch_planes(2, next_tile / i32(config.params.x));
     var color = offscreen_at(1, px, false);
     var squared = alpha_at(1, px);
     if is_first {
@@ -167,11 +167,11 @@ fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id)
         color *= own;
     }
     if is_near {
-        let quad = quad_around(2, (vec2f(px) + 0.5 - table[4].xy) / job.params.x - vec2f(textures[2].corner));
+        let quad = quad_around(2, (vec2f(px) + 0.5 - table[4].xy) / config.params.x - vec2f(textures[2].corner));
         let seen = blurred_at(NOT_HIDDEN, px, quad);
         var gain = 1.0 / max(seen, 1e-4);
         var covers = blurred_at(IN_SLICE, px, quad) * gain;
-        if job.params.y > 0.0 {
+        if config.params.y > 0.0 {
             covers = (1.0 - shares_at(3, px).y) * seen * gain;
             gain *= 1.0 - shares_at(3, px).y;
         }
@@ -182,11 +182,11 @@ fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id)
         color = color * (1.0 - covers) + slice * gain;
         squared = squared * (1.0 - covers) + blurred_at(SQUARED_ALPHA, px, quad) * gain;
     }
-    if job.params.z > 0.0 {
+    if config.params.z > 0.0 {
         let alpha = clamp(squared / max(color.a, 1e-9), color.a, 1.0);
         let light = straight_rgb(color);
         squared = color.a / max(alpha, 1e-9);
-        color = premultiplied(vec4f(select(to_srgb(light), light, job.params.w > 0.0), alpha));
+        color = premultiplied(vec4f(select(to_srgb(light), light, config.params.w > 0.0), alpha));
     }
     write_planes(px, color, vec3f(squared));
 }

@@ -9,7 +9,7 @@ const STEP_IN_RADIUS = 3.0;
 @compute @workgroup_size(TILE, TILE)
 fn sharpen_steps(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let own = alpha_at(1, px);
         var ends = vec2f(own);
         for (var y = -1; y <= 1; y++) {
@@ -18,7 +18,7 @@ fn sharpen_steps(@builtin(global_invocation_id) invocation: vec3u) {
                 ends = vec2f(min(ends.x, other), max(ends.y, other));
             }
         }
-        let is_mixed = (ends.y - ends.x) * job.params.x > STEP_IN_RADIUS && own < lerp(ends.x, ends.y, 0.9);
+        let is_mixed = (ends.y - ends.x) * config.params.x > STEP_IN_RADIUS && own < lerp(ends.x, ends.y, 0.9);
         write_plane(px, 0, select(own, ends.x, is_mixed));
         write_plane(px, 1, own);
     }
@@ -28,8 +28,8 @@ fn sharpen_steps(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
     let cell = px_of(invocation);
-    let side = i32(job.params.x);
-    if in_rect(cell, job.rect) {
+    let side = i32(config.params.x);
+    if in_rect(cell, config.rect) {
         var bins = 0u;
         for (var y = 0; y < side; y++) {
             for (var x = 0; x < side; x++) {
@@ -38,7 +38,7 @@ fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
                 bins |= u32(is_on(1, px)) << u32(bin);
             }
         }
-        write_output(index_in(job.output, cell), bins);
+        write_output(index_in(config.output, cell), bins);
     }
 }
 
@@ -46,14 +46,14 @@ fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn bins_around(@builtin(global_invocation_id) invocation: vec3u) {
     let cell = px_of(invocation);
-    let reach = i32(job.params.x);
-    if in_rect(cell, job.rect) {
+    let reach = i32(config.params.x);
+    if in_rect(cell, config.rect) {
         var bins = 0u;
         for (var y = -reach; y <= reach; y++) {
             for (var x = -reach; x <= reach; x++) {
                 bins |= word_at(1, 0, cell + vec2i(x, y));
             }
         }
-        write_output(index_in(job.output, cell), bins);
+        write_output(index_in(config.output, cell), bins);
     }
 }

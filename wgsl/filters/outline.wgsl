@@ -31,7 +31,7 @@ fn crossing(px: vec2i, axis: vec2i) -> f32 {
 @compute @workgroup_size(TILE, TILE)
 fn seed(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let normal = 1.0 / vec2f(crossing(px, vec2i(1, 0)), crossing(px, vec2i(0, 1)));
         write_offset(px, normal / dot(normal, normal));
     }
@@ -51,9 +51,9 @@ fn nearer(best: vec3f, px: vec2i, step: vec2i) -> vec3f {
 @compute @workgroup_size(TILE, TILE)
 fn jump(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let field = textures[1];
-        let side = i32(job.params.x);
+        let side = i32(config.params.x);
         var best = vec3f(NOWHERE, NOWHERE, NOWHERE * NOWHERE);
         for (var y = -side; y <= side; y += side) {
             if u32(px.y + y - field.corner.y) < u32(field.size.y) {
@@ -70,11 +70,11 @@ fn jump(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let shape = alpha_at(2, px);
         let outside = distance_outside(px, shape);
-        let parts = saturate(job.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(job.params.xy > vec2f(0.0));
-        let across = saturate(select(SOFT_EDGE, NOWHERE, job.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
-        write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, job.params.z)));
+        let parts = saturate(config.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(config.params.xy > vec2f(0.0));
+        let across = saturate(select(SOFT_EDGE, NOWHERE, config.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
+        write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, config.params.z)));
     }
 }

@@ -1,37 +1,37 @@
 // PNG's Paeth filter: each byte less whichever neighbour is nearest to left + above - corner.
 //
-// Texture 1 has a word for each pixel, of which the lowest `job.params.x` bytes are kept. The output has those bytes
+// Texture 1 has a word for each pixel, of which the lowest `config.params.x` bytes are kept. The output has those bytes
 // side by side, and an invocation makes one column of its words. Zeros lie above row 0 and left of column 0.
-// uses: lib/job
+// uses: lib/bindings
 
 const PIXELS = 1;
 
 @compute @workgroup_size(TILE, 1)
 fn paeth(@builtin(global_invocation_id) invocation: vec3u) {
     let x = column_of(invocation);
-    if x >= job.rect.z {
+    if x >= config.rect.z {
         return;
     }
-    let kept = u32(job.params.x);
+    let kept = u32(config.params.x);
     let column = i32(u32(4 * x) / kept);
     let skipped = u32(4 * x) % kept;
     var above = 0u;
     var corner = 0u;
-    for (var y = 0; y < job.rect.w; y++) {
+    for (var y = 0; y < config.rect.w; y++) {
         let at = y * textures[PIXELS].stride + column;
         let behind = two_texels(PIXELS, at - 1);
         let ahead = two_texels(PIXELS, at);
         let pixel = select(behind.y, ahead.x, column == 0);
         let own = word_from(pixel, ahead.y, kept, skipped);
         let left = word_from(select(behind.x, 0u, column == 0), pixel, kept, skipped);
-        if y >= job.rect.y {
+        if y >= config.rect.y {
             var word = 0u;
             if own != above || left != corner {
                 let differences = bytes_of(own) - nearest(bytes_of(left), bytes_of(above), bytes_of(corner));
                 let bytes = (bitcast<vec4u>(differences) & vec4u(255u)) << vec4u(0u, 8u, 16u, 24u);
                 word = bytes.x | bytes.y | bytes.z | bytes.w;
             }
-            write_output(index_in(job.output, vec2i(x, y)), word);
+            write_output(index_in(config.output, vec2i(x, y)), word);
         }
         above = own;
         corner = left;

@@ -22,8 +22,8 @@ const NUDGE = 0.003;
 @compute @workgroup_size(TILE, TILE)
 fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    let side = i32(job.params.x);
-    if in_rect(px, job.rect) {
+    let side = i32(config.params.x);
+    if in_rect(px, config.rect) {
         var nearest = 1.0;
         for (var n = 0; n < side * side; n++) {
             nearest = min(nearest, depth_near(1, px * side + vec2i(n % side, n / side)));
@@ -36,8 +36,8 @@ fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn nearest_around(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    let reach = vec2i(job.params.xy);
-    if in_rect(px, job.rect) {
+    let reach = vec2i(config.params.xy);
+    if in_rect(px, config.rect) {
         var nearest = 1.0;
         for (var y = -reach.y; y <= reach.y; y++) {
             for (var x = -reach.x; x <= reach.x; x++) {
@@ -68,9 +68,9 @@ fn true_depth_at(point: vec2f) -> vec2f {
 // The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table has
 // the pivot, the zoom's logarithm, and the side of a block of texture 2.
 fn source_of(px: vec2f, depth: f32) -> vec2f {
-    let shifted = px - job.params.xy * (table[1].x - depth);
+    let shifted = px - config.params.xy * (table[1].x - depth);
     if table[1].y != 0.0 {
-        return job.params.zw + (shifted - job.params.zw) * exp2(table[1].y * (depth - 1.0));
+        return config.params.zw + (shifted - config.params.zw) * exp2(table[1].y * (depth - 1.0));
     }
     return shifted;
 }
@@ -86,7 +86,7 @@ fn write_source(px: vec2i, source: vec2f, depth: f32) {
 @compute @workgroup_size(TILE, TILE)
 fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if px.y < job.rect.y || px.y >= job.rect.w {
+    if px.y < config.rect.y || px.y >= config.rect.w {
         return;
     }
     let center = vec2f(px) + 0.5;
@@ -131,7 +131,7 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
         source = select(edge, mirrored, (depth - surface_at(mirrored)) * travel < SIDE);
         depth = max(depth, true_depth_at(edge).x);
     }
-    if px.x >= job.rect.x && px.x < job.rect.z {
+    if px.x >= config.rect.x && px.x < config.rect.z {
         write_source(px, source, depth);
     }
 }

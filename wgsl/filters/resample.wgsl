@@ -1,9 +1,9 @@
 // Texture 1 at another size, by a separable filter on premultiplied values. Both are straight RGBA8.
-// `job.params.x` says whether it is opaque.
+// `config.params.x` says whether it is opaque.
 //
 // Textures 2 and 3 are the filters across and down. Each has a column for every output: its first input, then its
 // weights. An invocation goes down one column, and keeps the last rows that it has filtered in a ring.
-// uses: lib/job
+// uses: lib/bindings
 
 const SOURCE = 1;
 const ACROSS = 2;
@@ -11,9 +11,9 @@ const DOWN = 3;
 
 @compute @workgroup_size(TILE, 1)
 fn resample(@builtin(global_invocation_id) invocation: vec3u) {
-    if column_of(invocation) < job.rect.z {
+    if column_of(invocation) < config.rect.z {
         // Each call is compiled for its own case.
-        if job.params.x > 0.0 {
+        if config.params.x > 0.0 {
             resample_column(invocation, true);
         } else {
             resample_column(invocation, false);
@@ -23,12 +23,12 @@ fn resample(@builtin(global_invocation_id) invocation: vec3u) {
 
 fn resample_column(invocation: vec3u, opaque: bool) {
     let x = column_of(invocation);
-    let ring = share_of(i32(invocation.y)) * job.stack_words + i32(invocation.x);
+    let ring = share_of(i32(invocation.y)) * config.stack_words + i32(invocation.x);
     let left = first_input(ACROSS, x);
-    let next_strip = min(column_of(vec3u(0u, invocation.y + 1u, 0u)) + vec2i(0, TILE), vec2i(job.rect.z - 1));
+    let next_strip = min(column_of(vec3u(0u, invocation.y + 1u, 0u)) + vec2i(0, TILE), vec2i(config.rect.z - 1));
     let ahead = vec2i(first_input(ACROSS, next_strip.x), first_input(ACROSS, next_strip.y)) + taps_of(ACROSS);
     var unread = 0;
-    for (var y = job.rect.y; y < job.rect.w; y++) {
+    for (var y = config.rect.y; y < config.rect.w; y++) {
         let top = first_input(DOWN, y);
         for (unread = max(unread, top); unread < top + taps_of(DOWN); unread++) {
             let line = unread * textures[SOURCE].stride;
@@ -53,7 +53,7 @@ fn resample_column(invocation: vec3u, opaque: bool) {
         }
         let color = sum.rgb * vec3f(1.0, 1.0 / 256.0, 1.0 / 65536.0);
         let straight = select(vec4f(color * select(0.0, 1.0 / sum.a, sum.a >= 0.5), sum.a), vec4f(color, 255.0), opaque);
-        write_output(index_in(job.output, vec2i(x, y)), pack4x8unorm(straight * (1.0 / 255.0)));
+        write_output(index_in(config.output, vec2i(x, y)), pack4x8unorm(straight * (1.0 / 255.0)));
     }
 }
 
@@ -75,7 +75,7 @@ fn weighted(word: u32, weight: f32, opaque: bool) -> vec4f {
 }
 
 // The ring holds a power of two of rows.
-fn slot_of(row: i32) -> i32 { return (row * 4 * TILE) & (job.stack_words - 1); }
+fn slot_of(row: i32) -> i32 { return (row * 4 * TILE) & (config.stack_words - 1); }
 
 fn taps_of(axis: i32) -> i32 { return textures[axis].size.y - 1; }
 fn first_input(axis: i32, at: i32) -> i32 { return i32(texel(axis, index_in(textures[axis], vec2i(at, 0)))); }

@@ -5,13 +5,13 @@
 @compute @workgroup_size(TILE, TILE)
 fn tent(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
-        var total = job.params.z;
+    if in_rect(px, config.rect) {
+        var total = config.params.z;
         var sum = total * alpha_at(1, px);
-        for (var away = 1; f32(away) < job.params.z; away++) {
-            let step = vec2i(job.params.xy) * away;
-            sum += (job.params.z - f32(away)) * (alpha_at(1, px - step) + alpha_at(1, px + step));
-            total += 2.0 * (job.params.z - f32(away));
+        for (var away = 1; f32(away) < config.params.z; away++) {
+            let step = vec2i(config.params.xy) * away;
+            sum += (config.params.z - f32(away)) * (alpha_at(1, px - step) + alpha_at(1, px + step));
+            total += 2.0 * (config.params.z - f32(away));
         }
         write_plane(px, 0, sum / total);
     }
@@ -22,12 +22,12 @@ fn tent(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn slope(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let shape = alpha_at(2, px);
         let outside = distance_outside(px, shape);
-        let height = saturate(0.5 + (job.params.x - outside) * job.params.y);
-        let raised = select(height, max(height, shape), job.params.x > 0.0);
-        write_plane(px, 0, select(raised, min(height, shape), job.params.x < 0.0));
+        let height = saturate(0.5 + (config.params.x - outside) * config.params.y);
+        let raised = select(height, max(height, shape), config.params.x > 0.0);
+        write_plane(px, 0, select(raised, min(height, shape), config.params.x < 0.0));
     }
 }
 
@@ -43,13 +43,13 @@ fn tabled(value: f32, last: f32) -> vec4f {
 @compute @workgroup_size(TILE, TILE)
 fn relief(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
+    if in_rect(px, config.rect) {
         let rise = vec2f(
             tabled(alpha_at(1, px + vec2i(1, 0)), 255.0).x - tabled(alpha_at(1, px - vec2i(1, 0)), 255.0).x,
             tabled(alpha_at(1, px + vec2i(0, 1)), 255.0).x - tabled(alpha_at(1, px - vec2i(0, 1)), 255.0).x,
         ) / 2.0;
-        let flat = job.params.z;
-        let light = (flat - dot(rise, job.params.xy)) / sqrt(1.0 + dot(rise, rise)) - flat;
+        let flat = config.params.z;
+        let light = (flat - dot(rise, config.params.xy)) / sqrt(1.0 + dot(rise, rise)) - flat;
         write_plane(px, 0, light / max(select(flat, 1.0 - flat, light > 0.0), 1e-3));
     }
 }
@@ -59,12 +59,12 @@ fn relief(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn tint(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, job.rect) {
-        var value = moved_alpha(px, job.params.xy);
-        if job.params.z > 0.0 {
-            value = abs(value - moved_alpha(px, -job.params.xy));
+    if in_rect(px, config.rect) {
+        var value = moved_alpha(px, config.params.xy);
+        if config.params.z > 0.0 {
+            value = abs(value - moved_alpha(px, -config.params.xy));
         }
-        let color = tabled((value - job.params.w) / (1.0 - job.params.w), TINTS);
+        let color = tabled((value - config.params.w) / (1.0 - config.params.w), TINTS);
         write_plane(px, 0, color.r);
         write_plane(px, 1, color.g);
         write_plane(px, 2, color.b);

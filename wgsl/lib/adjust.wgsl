@@ -1,5 +1,5 @@
 // Colour steps, on straight sRGB.
-// uses: lib/job, lib/color, lib/modes
+// uses: lib/bindings, lib/color, lib/modes
 
 // The entry has two values for each stop: where the ramp to it starts with that ramp's slope, and its colour.
 fn gradient_at(entry: i32, along: f32) -> vec4f {

@@ -1,5 +1,5 @@
 // Puts a premultiplied source onto a premultiplied backdrop.
-// uses: lib/job, lib/color, lib/modes
+// uses: lib/bindings, lib/color, lib/modes
 
 // Porter and Duff's shares of the source and of the backdrop, given their alphas.
 fn shares(mode: u32, source: f32, behind: f32) -> vec2f {
@@ -20,7 +20,7 @@ fn shares(mode: u32, source: f32, behind: f32) -> vec2f {
 
 // A number in (0, 1) that depends on the place on the canvas alone.
 fn noise(px: vec2i) -> f32 {
-    let cell = vec2u(px + job.origin) & vec2u(0x7fffu);
+    let cell = vec2u(px + config.origin) & vec2u(0x7fffu);
     var bits = cell.x * 0x9e3779b1u + cell.y * 0x85ebca77u;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     bits = (bits ^ (bits >> 13u)) * 0x297a2d39u;

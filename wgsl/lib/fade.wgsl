@@ -1,5 +1,5 @@
 // How a group fades between the backdrop and its own result.
-// uses: lib/job, lib/color, lib/modes
+// uses: lib/bindings, lib/color, lib/modes
 
 // Blend If. The entry has two values for each range: a channel's weights, and the four levels.
 fn share_in_range(entry: i32, rgb: vec3f) -> f32 {
@@ -20,7 +20,7 @@ fn faded(entry: i32, behind: vec4f, result: vec4f, strength: f32) -> vec4f {
     let own = straight_rgb(behind);
     let given = table[entry + 1];
     if kind_of(entry) == FADE_IF_BEHIND {
-        let share = share_in_range(entry, select(own, to_srgb(own), has(job.flags, LINEAR_LIGHT_BLENDING)));
+        let share = share_in_range(entry, select(own, to_srgb(own), has(config.flags, LINEAR_LIGHT_BLENDING)));
         return mix(behind, result, strength * mix(1.0, share, behind.a));
     }
     let alphas = vec2f(behind.a * (1.0 - strength), result.a * strength);

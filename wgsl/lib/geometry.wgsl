@@ -1,14 +1,14 @@
-// Where a point lies on a row's unit square, and how much of a pixel the row's shape covers.
-// uses: lib/job, lib/sampling
+// Where a point lies on a prim's unit square, and how much of a pixel the prim's shape covers.
+// uses: lib/bindings, lib/sampling
 
-fn weight_at(row: Row, px: vec2f) -> f32 {
-    return dot(row.to_w, vec3f(px, 1.0));
+fn weight_at(prim: Prim, px: vec2f) -> f32 {
+    return dot(prim.to_w, vec3f(px, 1.0));
 }
 
-fn unit_at(row: Row, px: vec2f) -> vec2f {
-    let unit = transformed(row.to_u, row.to_v, px);
-    if has(row.flags, PROJECTIVE) {
-        return unit * (1.0 / max(weight_at(row, px), 1e-9));
+fn unit_at(prim: Prim, px: vec2f) -> vec2f {
+    let unit = transformed(prim.to_u, prim.to_v, px);
+    if has(prim.flags, PROJECTIVE) {
+        return unit * (1.0 / max(weight_at(prim, px), 1e-9));
     }
     return unit;
 }
@@ -19,31 +19,31 @@ fn transformed(to_x: vec3f, to_y: vec3f, point: vec2f) -> vec2f {
 }
 
 // How u changes with x and y, and then v.
-fn slopes_at(row: Row, px: vec2f, unit: vec2f) -> vec4f {
-    return (vec4f(row.to_u.xy, row.to_v.xy) - unit.xxyy * row.to_w.xyxy) / max(weight_at(row, px), 1e-9);
+fn slopes_at(prim: Prim, px: vec2f, unit: vec2f) -> vec4f {
+    return (vec4f(prim.to_u.xy, prim.to_v.xy) - unit.xxyy * prim.to_w.xyxy) / max(weight_at(prim, px), 1e-9);
 }
 
 // The distances between the unit square's opposite sides, in pixels, as they seem from a point.
-fn extent_at(row: Row, px: vec2f, unit: vec2f) -> vec2f {
-    if has(row.flags, PROJECTIVE) {
-        let slopes = slopes_at(row, px, unit);
+fn extent_at(prim: Prim, px: vec2f, unit: vec2f) -> vec2f {
+    if has(prim.flags, PROJECTIVE) {
+        let slopes = slopes_at(prim, px, unit);
         return inverseSqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
     }
-    return 1.0 / vec2f(length(row.to_u.xy), length(row.to_v.xy));
+    return 1.0 / vec2f(length(prim.to_u.xy), length(prim.to_v.xy));
 }
 
 // The point whose paint shows at `px`. A map's entry has its span, and how far white reaches along each axis.
-fn displaced(row: Row, entry: i32, px: vec2f) -> vec2f {
+fn displaced(prim: Prim, entry: i32, px: vec2f) -> vec2f {
     if kind_of(entry) == PARALLAX {
         let at = vec2i(floor(px));
         return px + vec2f(plane_at(texture_of(entry), 0, at), plane_at(texture_of(entry), 1, at));
     }
-    let unit = unit_at(row, px);
+    let unit = unit_at(prim, px);
     let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));
     let words = words_of(texture_of(entry), quad.at);
     let push = vec2f(lerp_quad(vec4f(words & vec4u(0xffffu)), quad.along), lerp_quad(vec4f(words >> vec4u(16u)), quad.along));
     let along = max((push / 257.0 - 128.0) / 127.0, vec2f(-1.0)) * table[entry + 2].xy;
-    let slopes = slopes_at(row, px, unit);
+    let slopes = slopes_at(prim, px, unit);
     let step = along * sqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
     let back = vec2f(slopes.w * step.x - slopes.y * step.y, slopes.x * step.y - slopes.z * step.x);
     return px + back / (slopes.x * slopes.w - slopes.y * slopes.z);
@@ -60,26 +60,26 @@ fn square_coverage(unit: vec2f, extent: vec2f, hard: bool) -> f32 {
 }
 
 // How far a point of the box lies into a corner. Beyond a length of 1 it is outside the arc.
-fn into_corner(row: Row, from_middle: vec2f) -> vec2f {
-    return max(from_middle - 0.5 + row.radii, vec2f(0.0)) / row.radii;
+fn into_corner(prim: Prim, from_middle: vec2f) -> vec2f {
+    return max(from_middle - 0.5 + prim.radii, vec2f(0.0)) / prim.radii;
 }
 
-fn rounded_coverage(row: Row, unit: vec2f, unit_extent: vec2f) -> f32 {
-    let in_box = mapped(unit, row.to_box);
-    let extent = unit_extent / abs(row.to_box.xy);
-    let corner = into_corner(row, abs(in_box - 0.5));
+fn rounded_coverage(prim: Prim, unit: vec2f, unit_extent: vec2f) -> f32 {
+    let in_box = mapped(unit, prim.to_box);
+    let extent = unit_extent / abs(prim.to_box.xy);
+    let corner = into_corner(prim, abs(in_box - 0.5));
     let reach = length(corner);
-    let px_outside = (reach - 1.0) * reach / max(length(corner / (row.radii * extent)), 1e-9);
+    let px_outside = (reach - 1.0) * reach / max(length(corner / (prim.radii * extent)), 1e-9);
     let arc = select(saturate(0.5 - px_outside), 1.0, any(corner <= vec2f(0.0)));
-    let hard = has(row.flags, HARD_SHAPE);
-    return min(select(arc, step(0.5, arc), hard), square_coverage(in_box, extent, hard || has(row.flags, HARD_EDGES)));
+    let hard = has(prim.flags, HARD_SHAPE);
+    return min(select(arc, step(0.5, arc), hard), square_coverage(in_box, extent, hard || has(prim.flags, HARD_EDGES)));
 }
 
 // By the edges that a ray to the left crosses. The corners are in order of y, so two triangles work out the edge
 // that they share alike, and no pixel is in both or in neither.
-fn in_triangle(row: Row, px: vec2f) -> bool {
-    let x = row.corners_x;
-    let y = row.corners_y;
+fn in_triangle(prim: Prim, px: vec2f) -> bool {
+    let x = prim.corners_x;
+    let y = prim.corners_y;
     let crossings = x.xyx + (px.y - y.xyx) * ((x.yzz - x.xyx) / max(y.yzz - y.xyx, vec3f(1e-20)));
     return px.y >= y.x && px.y < y.z && (px.x >= crossings.z) != (px.x >= select(crossings.y, crossings.x, px.y < y.y));
 }

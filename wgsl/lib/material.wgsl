@@ -1,4 +1,4 @@
-// A row's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
+// A prim's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
 // uses: lib/depth, lib/adjust, lib/fade, lib/sprites
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
@@ -7,8 +7,8 @@ const OPAQUE_PAINT = 0x40000000u;
 const OPAQUE_MASK = 0x20000000u;
 
 // Whether its shape, its paint and its mask are opaque all over the tile.
-fn is_solid(row: Row, known: u32) -> bool {
-    let needed = INTERIOR | OPAQUE_PAINT | select(0u, OPAQUE_MASK, row.mask != 0);
+fn is_solid(prim: Prim, known: u32) -> bool {
+    let needed = INTERIOR | OPAQUE_PAINT | select(0u, OPAQUE_MASK, prim.mask != 0);
     return (known & needed) == needed;
 }
 
@@ -24,8 +24,8 @@ struct Painted {
     unit: vec2f,
 }
 
-fn in_paint(row: Row, point: vec2f) -> vec2f {
-    return transformed(row.to_s, row.to_t, point);
+fn in_paint(prim: Prim, point: vec2f) -> vec2f {
+    return transformed(prim.to_s, prim.to_t, point);
 }
 
 fn with_rgb(color: vec4f, rgb: vec3f) -> vec4f {
@@ -57,14 +57,14 @@ fn repeated_image(texture: i32, point: vec2f) -> vec4f {
     return color;
 }
 
-fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
+fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
     var painted = given;
-    for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
+    for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         switch kind_of(entry) {
-            case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), in_paint(row, given.unit)); }
+            case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), in_paint(prim, given.unit)); }
             case STEP_FOG: {
                 let fog = table[entry + 1];
-                let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(row, px));
+                let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(prim, px));
                 painted.color = mix(painted.color, vec4f(fog.rgb, 1.0) * painted.color.a, thickness);
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
@@ -85,98 +85,98 @@ fn stepped(row: Row, px: vec2i, given: Painted) -> Painted {
     return painted;
 }
 
-// `given` is the paint of a row that has none of its own: a group's picture, or the backdrop.
-fn paint_at(row: Row, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: vec4f) -> vec4f {
-    let scale = vec2f(row.to_s.x, row.to_t.y);
-    let offset = vec2f(row.to_s.z, row.to_t.z);
+// `given` is the paint of a prim that has none of its own: a group's picture, or the backdrop.
+fn paint_at(prim: Prim, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: vec4f) -> vec4f {
+    let scale = vec2f(prim.to_s.x, prim.to_t.y);
+    let offset = vec2f(prim.to_s.z, prim.to_t.z);
     var color = given;
-    switch row.paint {
+    switch prim.paint {
         case PAINT_SOLID: {
-            color = row.color;
-            if row.gradient != 0 {
-                color = gradient_at(row.gradient, gradient_place(kind_of(row.gradient), in_paint(row, unit)));
+            color = prim.color;
+            if prim.gradient != 0 {
+                color = gradient_at(prim.gradient, gradient_place(kind_of(prim.gradient), in_paint(prim, unit)));
             }
         }
-        case PAINT_SHADOW: { color = row.color * bilinear_alpha(row.texture, in_paint(row, point)); }
-        case PAINT_BILINEAR: { color = bilinear_image(row.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
-        case PAINT_ALIGNED: { color = image_texel(row.texture, px + vec2i(offset)); }
+        case PAINT_SHADOW: { color = prim.color * bilinear_alpha(prim.texture, in_paint(prim, point)); }
+        case PAINT_BILINEAR: { color = bilinear_image(prim.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
+        case PAINT_ALIGNED: { color = image_texel(prim.texture, px + vec2i(offset)); }
         case PAINT_NEAREST: {
             // The nudge settles a pixel's centre that falls exactly between two texels.
-            let nudge = min(vec2f(2e-3), 2e-2 * scale / extent_at(row, point, unit));
-            color = nearest_image(row.texture, unit * scale + offset + nudge);
+            let nudge = min(vec2f(2e-3), 2e-2 * scale / extent_at(prim, point, unit));
+            color = nearest_image(prim.texture, unit * scale + offset + nudge);
         }
         case PAINT_FOOTPRINT: {
-            color = over_footprint(row.texture, unit * scale + offset, abs(scale) / extent_at(row, point, unit), false);
+            color = over_footprint(prim.texture, unit * scale + offset, abs(scale) / extent_at(prim, point, unit), false);
         }
-        case PAINT_OFFSCREEN: { color = offscreen_at(row.texture, px, has(row.flags, TINTED)); }
-        case PAINT_SPRITE: { color = sprite_at(row, px); }
-        case PAINT_MOVED: { color = bilinear_offscreen(row.texture, in_paint(row, point)); }
+        case PAINT_OFFSCREEN: { color = offscreen_at(prim.texture, px, has(prim.flags, TINTED)); }
+        case PAINT_SPRITE: { color = sprite_at(prim, px); }
+        case PAINT_MOVED: { color = bilinear_offscreen(prim.texture, in_paint(prim, point)); }
         default: {}
     }
-    if has(row.flags, TINTED) {
-        color = row.color * color.a;
+    if has(prim.flags, TINTED) {
+        color = prim.color * color.a;
     }
     return color;
 }
 
-fn edge_coverage(row: Row, point: vec2f, unit: vec2f) -> f32 {
-    let extent = extent_at(row, point, unit);
+fn edge_coverage(prim: Prim, point: vec2f, unit: vec2f) -> f32 {
+    let extent = extent_at(prim, point, unit);
     var coverage = 1.0;
-    if (row.flags & (BOUNDED | SAMPLED_EDGES)) == BOUNDED {
-        coverage = square_coverage(unit, extent, has(row.flags, HARD_EDGES));
+    if (prim.flags & (BOUNDED | SAMPLED_EDGES)) == BOUNDED {
+        coverage = square_coverage(unit, extent, has(prim.flags, HARD_EDGES));
     }
-    if has(row.flags, ROUNDED) {
-        coverage = min(coverage, rounded_coverage(row, unit, extent));
+    if has(prim.flags, ROUNDED) {
+        coverage = min(coverage, rounded_coverage(prim, unit, extent));
     }
-    if has(row.flags, TRIANGLE) {
-        coverage *= f32(in_triangle(row, point));
+    if has(prim.flags, TRIANGLE) {
+        coverage *= f32(in_triangle(prim, point));
     }
     return coverage;
 }
 
-fn mask_at(row: Row, point: vec2f, unit: vec2f) -> f32 {
-    if has(row.flags, UNEVEN) {
-        let footprint = abs(row.to_mask.xy) / extent_at(row, point, unit);
-        return over_footprint(row.mask, mapped(unit, row.to_mask), footprint, true).a;
+fn mask_at(prim: Prim, point: vec2f, unit: vec2f) -> f32 {
+    if has(prim.flags, UNEVEN) {
+        let footprint = abs(prim.to_mask.xy) / extent_at(prim, point, unit);
+        return over_footprint(prim.mask, mapped(unit, prim.to_mask), footprint, true).a;
     }
-    return bilinear_mask(row.mask, mapped(unit, row.to_mask));
+    return bilinear_mask(prim.mask, mapped(unit, prim.to_mask));
 }
 
-fn painted_at(row: Row, px: vec2i, known: u32, given: vec4f) -> Painted {
+fn painted_at(prim: Prim, px: vec2i, known: u32, given: vec4f) -> Painted {
     let center = vec2f(px) + 0.5;
-    let own_unit = unit_at(row, center);
+    let own_unit = unit_at(prim, center);
     var point = center;
     var unit = own_unit;
-    if row.displacement != 0 {
-        point = displaced(row, row.displacement, center);
-        unit = unit_at(row, point);
+    if prim.displacement != 0 {
+        point = displaced(prim, prim.displacement, center);
+        unit = unit_at(prim, point);
     }
-    var painted = Painted(paint_at(row, px, point, unit, known, given), 1.0, true, point, unit);
+    var painted = Painted(paint_at(prim, px, point, unit, known, given), 1.0, true, point, unit);
     if !has(known, INTERIOR) {
-        painted.coverage = edge_coverage(row, point, unit);
+        painted.coverage = edge_coverage(prim, point, unit);
         painted.touched = painted.coverage > 1e-3;
     }
-    if row.steps != 0 {
-        painted = stepped(row, px, painted);
+    if prim.steps != 0 {
+        painted = stepped(prim, px, painted);
     }
-    if has(row.flags, TO_LINEAR) {
+    if has(prim.flags, TO_LINEAR) {
         painted.color = with_rgb(painted.color, to_linear(straight_rgb(painted.color)));
     }
-    if row.mask != 0 && !has(known, OPAQUE_MASK) {
-        painted.coverage *= mask_at(row, center, own_unit);
+    if prim.mask != 0 && !has(known, OPAQUE_MASK) {
+        painted.coverage *= mask_at(prim, center, own_unit);
     }
     return painted;
 }
 
-// Whether the rasteriser let a sample of the row pass. Pipeline state has one sample to a pixel.
-fn passes_gate(row: Row, px: vec2i, sample: i32) -> bool {
-    let gate = textures[row.gate];
-    let plane = i32(row.gate_bit / 32u) * gate.plane;
+// Whether the rasteriser let a sample of the prim pass. Pipeline state has one sample to a pixel.
+fn passes_gate(prim: Prim, px: vec2i, sample: i32) -> bool {
+    let gate = textures[prim.gate];
+    let plane = i32(prim.gate_bit / 32u) * gate.plane;
     var word = 0u;
-    if has(row.flags, SAMPLED_EDGES) {
-        word = texel(row.gate, plane + wide_index_in(gate, px) + sample);
+    if has(prim.flags, SAMPLED_EDGES) {
+        word = texel(prim.gate, plane + wide_index_in(gate, px) + sample);
     } else {
-        word = texel(row.gate, plane + index_in(gate, px));
+        word = texel(prim.gate, plane + index_in(gate, px));
     }
-    return is_on(row.gate, px) && has(word, 1u << (row.gate_bit % 32u));
+    return is_on(prim.gate, px) && has(word, 1u << (prim.gate_bit % 32u));
 }

@@ -1,6 +1,6 @@
 // Reading textures. An image holds straight alpha in eight bits, which keeps the colour of faint pixels.
 // Every texture has room for two texels each way, so that a bilinear read needs no special case.
-// uses: lib/job, lib/color
+// uses: lib/bindings, lib/color
 
 // From 0 to 255.
 fn channels(word: u32) -> vec4f {

@@ -5,24 +5,24 @@ const TILE = 16;
 const TILE_PIXELS = TILE * TILE;
 
 // One run of the kernels.
-struct Job {
+struct Config {
     // The pixels to write: left, top, right, bottom. Tiles lie on multiples of TILE, whatever this is.
     rect: vec4i,
-    // Premultiplied, under all the rows.
+    // Premultiplied, under all the prims.
     background: vec4f,
     // Each filter says what it takes.
     params: vec4f,
     output: Texture,
     // Where pixel (0, 0) lies on the scaled canvas.
     origin: vec2i,
-    rows: i32,
+    prims: i32,
     flags: u32,
     // What `output` holds.
     record: u32,
     // The least coverage that is a hit.
     threshold: f32,
     // How many images that are not loaded a survey may look through, in a tile.
-    patience: i32,
+    lookahead: i32,
     // Where the tile lists and the stacks begin in `scratch`, after the bins; and the words of each for a band or a tile.
     lists: i32,
     stacks: i32,
@@ -77,8 +77,8 @@ const HAS_CELLS = 4u;
 const NOT_OPAQUE = 0xffffu;
 const NOT_CLEAR = 0xffff0000u;
 
-// A row of the display list. It paints a unit square and blends that, unless its `op` says otherwise.
-struct Row {
+// A prim of the display list. It paints a unit square and blends that, unless its `op` says otherwise.
+struct Prim {
     // The rows of the map from pixels to the unit square, and of that from there to the paint's texels.
     to_u: vec3f,
     flags: u32,
@@ -91,7 +91,7 @@ struct Row {
     to_w: vec3f,
     mode: u32,
     op: u32,
-    // The first plane of the stack that is free. It grows with each group around the row.
+    // The first plane of the stack that is free. It grows with each group around the prim.
     slot: i32,
     // These four are places in the table, or 0 for none.
     steps: i32,
@@ -131,7 +131,7 @@ struct Row {
     pauses: u32,
     // A place in the table, or 0. It replaces the colour of PAINT_SOLID.
     gradient: i32,
-    // A place in the table, or 0. It says how a PASS_THROUGH row fades from the backdrop to its group.
+    // A place in the table, or 0. It says how a PASS_THROUGH prim fades from the backdrop to its group.
     fade: i32,
     // Where its words begin in the atlas, and how many there are to a line.
     sprite: vec2i,
@@ -148,7 +148,7 @@ const OP_PUSH_OUTER = 4u;
 const OP_DEFER = 5u;
 const OP_SORT = 6u;
 const OP_RESOLVE = 7u;
-// It adds a glyph to the coverage that an earlier row fills. With no texture, it adds the rectangle `to_box`.
+// It adds a glyph to the coverage that an earlier prim fills. With no texture, it adds the rectangle `to_box`.
 const OP_COVERAGE = 8u;
 const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
@@ -160,7 +160,7 @@ const PAINT_ALIGNED = 2u;
 const PAINT_NEAREST = 3u;
 // The mean of as many bilinear reads as a pixel spans texels, up to MOST_TAPS each way.
 const PAINT_FOOTPRINT = 4u;
-// The row's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
+// The prim's colour, with the alpha of an offscreen that is read as for PAINT_MOVED.
 const PAINT_SHADOW = 5u;
 const PAINT_OFFSCREEN = 6u;
 const PAINT_SPRITE = 7u;
@@ -189,7 +189,7 @@ const ROUNDED = 32u;
 const TRIANGLE = 64u;
 // Its paint is sRGB, while the blending is in linear light.
 const TO_LINEAR = 128u;
-// Only the paint's alpha counts, and the colour is the row's.
+// Only the paint's alpha counts, and the colour is the prim's.
 const TINTED = 256u;
 // It has an effect even where it is clear.
 const UNBOUNDED = 512u;
@@ -200,7 +200,7 @@ const KNOCKOUT = 2048u;
 const UNEVEN = 4096u;
 // Its alpha at each pixel takes the place of its `fill`, as in a layer style.
 const FILL_BY_ALPHA = 8192u;
-// It shows only as far as the rows of OP_COVERAGE that follow it cover a pixel, together.
+// It shows only as far as the prims of OP_COVERAGE that follow it cover a pixel, together.
 const FILLS_COVERAGE = 16384u;
 
 // The table is a list of vec4f. An entry begins with (kind, how many more follow, a texture, 0), and a list of entries
@@ -231,7 +231,7 @@ const STEP_IF_IN_RANGE = 133;
 const DEPTH_CORNERS = 192;
 const DEPTH_MAP = 193;
 const PARAMETERS = 194;
-// A pass-through row has one of these as its `fade`.
+// A pass-through prim has one of these as its `fade`.
 const FADE_IN_GAMMA = 195;
 const FADE_IF_BEHIND = 196;
 const FADE_IN_LIGHT = 197;

@@ -8,8 +8,8 @@ fn texel(texture: i32, at: i32) -> u32 { return heap[textures[texture].start + a
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texel(texture, at), texel(texture, at + 1)); }
 fn cell_sum(texture: i32, at: i32) -> u32 { return heap[textures[texture].cell_start + at]; }
 fn prefetch(texture: i32, at: i32) {}
-fn read_output(at: i32) -> u32 { return heap[job.output.start + at]; }
-fn write_output(at: i32, word: u32) { heap[job.output.start + at] = word; }
+fn read_output(at: i32) -> u32 { return heap[config.output.start + at]; }
+fn write_output(at: i32, word: u32) { heap[config.output.start + at] = word; }
 
 fn in_every_lane(test: bool) -> bool { return test; }
 

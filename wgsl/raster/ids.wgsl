@@ -1,4 +1,4 @@
-// The id map by the rasteriser: a quad for each row, an id texture, and a depth attachment that keeps the nearest.
+// The id map by the rasteriser: a quad for each prim, an id texture, and a depth attachment that keeps the nearest.
 // uses: raster/quad, lib/hit
 
 struct Fragment {
@@ -18,11 +18,11 @@ fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32
 
 @fragment
 fn record(fragment: Fragment) -> Written {
-    let hit = hit_at(rows[fragment.index], fragment_px(fragment.position), 0u);
+    let hit = hit_at(prims[fragment.index], fragment_px(fragment.position), 0u);
     if !hit.counts {
         discard;
     }
-    let rank = 1.0 - f32(fragment.index + 1) / f32(job.rows + 1);
-    let words = select(vec4u(recorded(hit.words)), hit.words, job.record == RECORD_HIT);
-    return Written(words, select(rank, bitcast<f32>(hit.words.y), has(job.flags, BY_DEPTH)));
+    let rank = 1.0 - f32(fragment.index + 1) / f32(config.prims + 1);
+    let words = select(vec4u(recorded(hit.words)), hit.words, config.record == RECORD_HIT);
+    return Written(words, select(rank, bitcast<f32>(hit.words.y), has(config.flags, BY_DEPTH)));
 }

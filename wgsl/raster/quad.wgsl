@@ -1,5 +1,5 @@
-// What the raster passes share. They draw to attachments that cover `job.rect`.
-// uses: lib/job
+// What the raster passes share. They draw to attachments that cover `config.rect`.
+// uses: lib/bindings
 
 // A strip of two triangles.
 fn corner_of(rect: vec4f, vertex: u32) -> vec2f {
@@ -7,10 +7,10 @@ fn corner_of(rect: vec4f, vertex: u32) -> vec2f {
 }
 
 fn to_clip_space(px: vec2f) -> vec4f {
-    let fraction = (px - vec2f(job.rect.xy)) / vec2f(job.rect.zw - job.rect.xy);
+    let fraction = (px - vec2f(config.rect.xy)) / vec2f(config.rect.zw - config.rect.xy);
     return vec4f(2.0 * fraction.x - 1.0, 1.0 - 2.0 * fraction.y, 0.0, 1.0);
 }
 
 fn fragment_px(position: vec4f) -> vec2i {
-    return job.rect.xy + vec2i(position.xy);
+    return config.rect.xy + vec2i(position.xy);
 }

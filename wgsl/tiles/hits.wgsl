@@ -7,27 +7,27 @@ fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         var hit = Hit();
         if is_plain_tile {
-            var row = plain_row(entry, false);
+            var prim = plain_prim(entry, false);
             // Only alpha counts, so an opaque paint is not read.
-            row.paint = select(row.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
-            row.color.a = select(row.color.a, 1.0, has(entry, OPAQUE_PAINT));
-            hit = hit_at(row, px, entry);
+            prim.paint = select(prim.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
+            prim.color.a = select(prim.color.a, 1.0, has(entry, OPAQUE_PAINT));
+            hit = hit_at(prim, px, entry);
         } else {
-            hit = hit_at(rows[entry & INDEX_BITS], px, entry);
+            hit = hit_at(prims[entry & INDEX_BITS], px, entry);
         }
-        let passes = !has(job.flags, BY_DEPTH) || bitcast<f32>(hit.words.y) <= bitcast<f32>(nearest.y);
+        let passes = !has(config.flags, BY_DEPTH) || bitcast<f32>(hit.words.y) <= bitcast<f32>(nearest.y);
         nearest = select(nearest, hit.words, hit.counts && passes);
     }
     return nearest;
 }
 
-// Whether all the lines of a plain tile have the same hits: no row has an edge in it, or a depth that varies.
+// Whether all the lines of a plain tile have the same hits: no prim has an edge in it, or a depth that varies.
 fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
-    var even = job.record != RECORD_HIT;
+    var even = config.record != RECORD_HIT;
     for (var n = count; n > 0; n--) {
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
-        let row = rows[entry & INDEX_BITS];
-        even = even && is_solid(row, entry) && row.depths == 0 && row.bounds.y <= lines.x && row.bounds.w >= lines.y;
+        let prim = prims[entry & INDEX_BITS];
+        even = even && is_solid(prim, entry) && prim.depths == 0 && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
     }
     return even;
 }
@@ -36,10 +36,10 @@ fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
 fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let tile = vec2i(group.xy);
     let x = first_px().x + i32(invocation.x);
-    let lines = clamp(first_px().y + (tile.y + vec2i(0, 1)) * TILE, job.rect.yy, job.rect.ww);
+    let lines = clamp(first_px().y + (tile.y + vec2i(0, 1)) * TILE, config.rect.yy, config.rect.ww);
     let head = scratch[list_entry_at(tile.y, 0, tile.x)];
     let count = i32(head & INDEX_BITS);
-    let is_plain_tile = !has(head, HAS_SPECIAL_ROW);
+    let is_plain_tile = !has(head, HAS_SPECIAL_PRIM);
     let even = is_plain_tile && is_even(tile, count, lines);
     var nearest = vec4u();
     for (var y = lines.x; y < lines.y; y++) {
@@ -48,15 +48,15 @@ fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
         if y == lines.x || !even {
             nearest = nearest_hit(tile, count, px, is_plain_tile);
         }
-        if px.x >= job.rect.x && px.x < job.rect.z {
-            if job.record == RECORD_HIT {
-                let first = wide_index_in(job.output, px);
+        if px.x >= config.rect.x && px.x < config.rect.z {
+            if config.record == RECORD_HIT {
+                let first = wide_index_in(config.output, px);
                 write_output(first, nearest.x);
                 write_output(first + 1, nearest.y);
                 write_output(first + 2, nearest.z);
                 write_output(first + 3, nearest.w);
             } else {
-                write_output(index_in(job.output, px), recorded(nearest));
+                write_output(index_in(config.output, px), recorded(nearest));
             }
         }
     }

@@ -1,5 +1,5 @@
-// Occlusion. An invocation is a tile. It walks its bin from near to far, and lists the rows that show there. Behind a
-// row that is opaque all over the tile, the rest of that row's group is passed over. Each row costs a few reads of
+// Occlusion. An invocation is a tile. It walks its bin from near to far, and lists the prims that show there. Behind a
+// prim that is opaque all over the tile, the rest of that prim's group is passed over. Each prim costs a few reads of
 // its images' summed-area tables, however large they are.
 // uses: tiles/lists, lib/material
 
@@ -22,69 +22,69 @@ fn alpha_within(texture: i32, one: vec2f, other: vec2f, reach: f32, if_opaque: u
     return select(CLEAR, select(if_opaque, 0u, has(sum, NOT_OPAQUE)), has(sum, NOT_CLEAR));
 }
 
-// What is known of a row in the tile whose top left is `corner`.
-fn classify(row: Row, corner: vec2i) -> u32 {
-    var known = select(0u, OPAQUE_PAINT, row.paint == PAINT_SOLID && row.color.a == 1.0);
-    if !has(row.flags, BOUNDED | ROUNDED) && row.mask == 0 {
+// What is known of a prim in the tile whose top left is `corner`.
+fn classify(prim: Prim, corner: vec2i) -> u32 {
+    var known = select(0u, OPAQUE_PAINT, prim.paint == PAINT_SOLID && prim.color.a == 1.0);
+    if !has(prim.flags, BOUNDED | ROUNDED) && prim.mask == 0 {
         return known | INTERIOR;
     }
-    let start = vec2f(corner - row.shift);
+    let start = vec2f(corner - prim.shift);
     let end = start + f32(TILE);
     let right = vec2f(end.x, start.y);
     let below = vec2f(start.x, end.y);
-    let a = unit_at(row, start);
-    let b = unit_at(row, right);
-    let c = unit_at(row, below);
-    let d = unit_at(row, end);
+    let a = unit_at(prim, start);
+    let b = unit_at(prim, right);
+    let c = unit_at(prim, below);
+    let d = unit_at(prim, end);
     let low = min(min(a, b), min(c, d));
     let high = max(max(a, b), max(c, d));
 
     // A tile's corners are half a pixel beyond its pixels' centres, which is as far as a soft edge reaches.
     let slack = (high - low) * 1e-4;
-    var inside = !has(row.flags, TRIANGLE);
+    var inside = !has(prim.flags, TRIANGLE);
     var outside = false;
-    if has(row.flags, BOUNDED) {
+    if has(prim.flags, BOUNDED) {
         inside = inside && all(low >= -slack) && all(high <= 1.0 + slack);
         outside = any(high <= slack) || any(low >= 1.0 - slack);
     }
-    if has(row.flags, ROUNDED) {
-        let one = mapped(low, row.to_box) - 0.5;
-        let other = mapped(high, row.to_box) - 0.5;
-        inside = inside && length(into_corner(row, max(abs(one), abs(other)))) <= 1.0;
+    if has(prim.flags, ROUNDED) {
+        let one = mapped(low, prim.to_box) - 0.5;
+        let other = mapped(high, prim.to_box) - 0.5;
+        inside = inside && length(into_corner(prim, max(abs(one), abs(other)))) <= 1.0;
     }
-    if row.paint >= PAINT_BILINEAR && row.paint <= PAINT_FOOTPRINT {
-        var texels = vec4f(in_paint(row, low), in_paint(row, high));
-        var reach = select(0.501, MOST_TAPS / 2.0 + 0.501, row.paint == PAINT_FOOTPRINT);
-        if row.paint == PAINT_ALIGNED {
-            texels = vec4f(start + 0.5, end - 0.5) + vec2f(row.to_s.z, row.to_t.z).xyxy;
+    if prim.paint >= PAINT_BILINEAR && prim.paint <= PAINT_FOOTPRINT {
+        var texels = vec4f(in_paint(prim, low), in_paint(prim, high));
+        var reach = select(0.501, MOST_TAPS / 2.0 + 0.501, prim.paint == PAINT_FOOTPRINT);
+        if prim.paint == PAINT_ALIGNED {
+            texels = vec4f(start + 0.5, end - 0.5) + vec2f(prim.to_s.z, prim.to_t.z).xyxy;
             reach = 0.0;
         }
-        known |= alpha_within(row.texture, texels.xy, texels.zw, reach, OPAQUE_PAINT);
+        known |= alpha_within(prim.texture, texels.xy, texels.zw, reach, OPAQUE_PAINT);
     }
-    if row.mask != 0 {
-        let reach = select(0.501, MOST_TAPS / 2.0 + 0.501, has(row.flags, UNEVEN));
-        known |= alpha_within(row.mask, mapped(low, row.to_mask), mapped(high, row.to_mask), reach, OPAQUE_MASK);
+    if prim.mask != 0 {
+        let reach = select(0.501, MOST_TAPS / 2.0 + 0.501, has(prim.flags, UNEVEN));
+        known |= alpha_within(prim.mask, mapped(low, prim.to_mask), mapped(high, prim.to_mask), reach, OPAQUE_MASK);
     }
     known |= select(0u, INTERIOR, inside) | select(0u, CLEAR, outside);
 
     // Nothing is known of a tile that reaches the horizon, or whose paint comes from elsewhere.
-    if has(row.flags, PROJECTIVE) {
-        let weights = vec4f(weight_at(row, start), weight_at(row, right), weight_at(row, below), weight_at(row, end));
+    if has(prim.flags, PROJECTIVE) {
+        let weights = vec4f(weight_at(prim, start), weight_at(prim, right), weight_at(prim, below), weight_at(prim, end));
         known = select(0u, known, all(weights > vec4f(1e-9)));
     }
-    return select(0u, known, row.displacement == 0);
+    return select(0u, known, prim.displacement == 0);
 }
 
 // Whether nothing behind it would show, where its paint, its mask and its shape are opaque.
-fn may_hide(row: Row) -> bool {
+fn may_hide(prim: Prim) -> bool {
     var last_step = 0;
-    for (var entry = row.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
+    for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         last_step = max(last_step, kind_of(entry));
     }
-    let is_over = row.op == OP_BLEND && row.mode == NORMAL && row.blend_func == 0 && !has(row.flags, ATOP | KNOCKOUT);
-    let is_gated = row.gate != 0 && !has(row.flags, SAMPLED_EDGES);
-    let is_whole = row.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && !has(row.flags, FILLS_COVERAGE);
-    return is_over && is_whole && row.cutoff < 1.0 && !has(job.flags, BY_DEPTH);
+    let is_over = prim.op == OP_BLEND && prim.mode == NORMAL && prim.blend_func == 0 && !has(prim.flags, ATOP | KNOCKOUT);
+    let is_gated = prim.gate != 0 && !has(prim.flags, SAMPLED_EDGES);
+    let is_whole = prim.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && !has(prim.flags, FILLS_COVERAGE);
+    return is_over && is_whole && prim.cutoff < 1.0 && !has(config.flags, BY_DEPTH);
 }
 
 fn mark_entries(first: i32) {
@@ -93,16 +93,16 @@ fn mark_entries(first: i32) {
     }
 }
 
-// Marks a row's textures, and counts those that may yet turn out to hide something.
-fn survey(row: Row) -> i32 {
-    write_output(row.texture, 1u);
-    write_output(row.mask, 1u);
-    write_output(row.gate, 1u);
-    mark_entries(row.displacement);
-    mark_entries(row.depths);
-    mark_entries(row.steps);
-    let unknown = vec2u(textures[row.texture].flags, textures[row.mask].flags) & vec2u(LOADED | HAS_CELLS);
-    return i32(any(unknown == vec2u(HAS_CELLS)) && may_hide(row));
+// Marks a prim's textures, and counts those that may yet turn out to hide something.
+fn survey(prim: Prim) -> i32 {
+    write_output(prim.texture, 1u);
+    write_output(prim.mask, 1u);
+    write_output(prim.gate, 1u);
+    mark_entries(prim.displacement);
+    mark_entries(prim.depths);
+    mark_entries(prim.steps);
+    let unknown = vec2u(textures[prim.texture].flags, textures[prim.mask].flags) & vec2u(LOADED | HAS_CELLS);
+    return i32(any(unknown == vec2u(HAS_CELLS)) && may_hide(prim));
 }
 
 @compute @workgroup_size(TILE, 1)
@@ -116,31 +116,31 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
     var head = 0u;
     var ends_aligned = false;
     var is_covered = false;
-    var patience = job.patience;
-    // Rows of this slot and above are hidden, up to the first that has a lower one.
+    var lookahead = config.lookahead;
+    // Prims of this slot and above are hidden, up to the first that has a lower one.
     var hidden = NOTHING_HIDDEN;
     for (var word = bin_words() - 1; word >= 0; word--) {
         let marked = scratch[bin_word_at(band, word, i32(group.x))];
         for (var bits = marked; bits != 0u; bits &= 0x7fffffffu >> countLeadingZeros(bits)) {
             let index = 32 * word + 31 - i32(countLeadingZeros(bits));
-            let row = rows[index];
-            if row.slot < hidden && all(row.bounds.xy < corner + TILE) && all(row.bounds.zw > corner) {
+            let prim = prims[index];
+            if prim.slot < hidden && all(prim.bounds.xy < corner + TILE) && all(prim.bounds.zw > corner) {
                 hidden = NOTHING_HIDDEN;
-                let known = classify(row, corner);
-                // Coverage is listed only with the row that fills it, and that row only with coverage.
-                let shows = select(!has(known, CLEAR), is_covered, has(row.flags, FILLS_COVERAGE));
-                is_covered = row.op == OP_COVERAGE;
-                if shows || has(row.flags, UNBOUNDED) || row.paint == PAINT_GROUP {
+                let known = classify(prim, corner);
+                // Coverage is listed only with the prim that fills it, and that prim only with coverage.
+                let shows = select(!has(known, CLEAR), is_covered, has(prim.flags, FILLS_COVERAGE));
+                is_covered = prim.op == OP_COVERAGE;
+                if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
                     head++;
-                    head |= select(0u, HAS_SAMPLED_EDGE, has(row.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
-                    head |= needs_of(row);
+                    head |= select(0u, HAS_SAMPLED_EDGE, has(prim.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
+                    head |= needs_of(prim);
                     scratch[list_entry_at(band, i32(head & INDEX_BITS), tile)] = u32(index) | known;
-                    if has(job.flags, SURVEY) {
-                        patience -= survey(row);
+                    if has(config.flags, SURVEY) {
+                        lookahead -= survey(prim);
                     }
-                    let hides = may_hide(row) && is_solid(row, known);
-                    hidden = select(NOTHING_HIDDEN, row.slot, hides || patience <= 0);
-                    ends_aligned = hides && row.paint == PAINT_ALIGNED;
+                    let hides = may_hide(prim) && is_solid(prim, known);
+                    hidden = select(NOTHING_HIDDEN, prim.slot, hides || lookahead <= 0);
+                    ends_aligned = hides && prim.paint == PAINT_ALIGNED;
                 }
             }
         }
@@ -148,9 +148,9 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             break;
         }
     }
-    if has(head, HAS_SPECIAL_ROW) {
+    if has(head, HAS_SPECIAL_PRIM) {
         scratch[special_mark_at()] = 1u;
     }
-    let may_copy = job.record == RECORD_BYTES && head == 1u && ends_aligned;
+    let may_copy = config.record == RECORD_BYTES && head == 1u && ends_aligned;
     scratch[list_entry_at(band, 0, tile)] = head | select(0u, IS_COPY, may_copy);
 }

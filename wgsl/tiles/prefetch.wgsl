@@ -29,33 +29,33 @@ fn prefetch_offscreen(texture: i32, center: vec2i, alpha_only: bool) {
     }
 }
 
-fn prefetch_row(entry: u32, tile_center: vec2i) {
-    let row = rows[entry & INDEX_BITS];
-    let center_px = tile_center - row.shift;
-    if kind_of(row.steps) == STEP_SHAPE || kind_of(row.steps) == STEP_MATTE {
-        prefetch_offscreen(texture_of(row.steps), center_px, true);
+fn prefetch_prim(entry: u32, tile_center: vec2i) {
+    let prim = prims[entry & INDEX_BITS];
+    let center_px = tile_center - prim.shift;
+    if kind_of(prim.steps) == STEP_SHAPE || kind_of(prim.steps) == STEP_MATTE {
+        prefetch_offscreen(texture_of(prim.steps), center_px, true);
     }
-    if row.paint == PAINT_OFFSCREEN {
-        prefetch_offscreen(row.texture, center_px, has(row.flags, TINTED));
+    if prim.paint == PAINT_OFFSCREEN {
+        prefetch_offscreen(prim.texture, center_px, has(prim.flags, TINTED));
     }
-    if textures[row.texture].plane < LEAST_TEXELS {
+    if textures[prim.texture].plane < LEAST_TEXELS {
         return;
     }
     let center = vec2f(center_px);
-    let unit = unit_at(row, center);
-    let slopes = abs(vec4f(row.to_u.xy, row.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(row, center)));
+    let unit = unit_at(prim, center);
+    let slopes = abs(vec4f(prim.to_u.xy, prim.to_v.xy)) * (f32(TILE / 2) / abs(weight_at(prim, center)));
     let reach = slopes.xz + slopes.yw;
-    if row.paint == PAINT_BILINEAR || row.paint == PAINT_FOOTPRINT {
-        prefetch_around(row.texture, in_paint(row, unit), reach * vec2f(row.to_s.x, row.to_t.y));
-    } else if row.paint == PAINT_ALIGNED {
-        prefetch_around(row.texture, center + vec2f(row.to_s.z, row.to_t.z), vec2f(f32(TILE / 2) - 1.0));
+    if prim.paint == PAINT_BILINEAR || prim.paint == PAINT_FOOTPRINT {
+        prefetch_around(prim.texture, in_paint(prim, unit), reach * vec2f(prim.to_s.x, prim.to_t.y));
+    } else if prim.paint == PAINT_ALIGNED {
+        prefetch_around(prim.texture, center + vec2f(prim.to_s.z, prim.to_t.z), vec2f(f32(TILE / 2) - 1.0));
     }
-    if row.mask != 0 && !has(entry, OPAQUE_MASK) {
-        prefetch_around(row.mask, mapped(unit, row.to_mask), reach * row.to_mask.xy);
+    if prim.mask != 0 && !has(entry, OPAQUE_MASK) {
+        prefetch_around(prim.mask, mapped(unit, prim.to_mask), reach * prim.to_mask.xy);
     }
 }
 
-// Every other line of a tile asks for one of the next tile's nearest rows, so that the requests do not come all at once.
+// Every other line of a tile asks for one of the next tile's nearest prims, which spreads the requests out.
 fn prefetch_after(own: vec2i, local: vec2i, alpha_only: bool) {
     let tile = vec2i(own.x + 1, own.y);
     if PREFETCHES && (local.y & 1) == 0 && tile.x < tiles_across() {
@@ -63,7 +63,7 @@ fn prefetch_after(own: vec2i, local: vec2i, alpha_only: bool) {
         if local.y / 2 < count && local.x == 0 {
             let entry = scratch[list_entry_at(tile.y, 1 + local.y / 2, tile.x)];
             if !(alpha_only && has(entry, OPAQUE_PAINT)) {
-                prefetch_row(entry, first_px() + tile * TILE + TILE / 2);
+                prefetch_prim(entry, first_px() + tile * TILE + TILE / 2);
             }
         }
     }

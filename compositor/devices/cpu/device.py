@@ -12,7 +12,7 @@ from compositor.devices import shaders
 from compositor.devices.adapter import Adapter
 from compositor.devices.cpu.kernels import address_of, run_bands, target
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NO_ROWS, Dispatch, Launch, Record, Texels, Texture, Words
+from compositor.devices.protocol import NO_PRIMS, Dispatch, Launch, Record, Texels, Texture, Words
 from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 
@@ -46,18 +46,18 @@ class CpuDevice:
         launch = dispatch.launch(at_once=False)
         if dispatch.kernel == "blend" and not self._has_blend:
             scratches = self._run(dispatch, launch._replace(stages=launch.stages[:-1]))
-            if not any(scratch[_special_mark_at(launch.job)] for scratch in scratches):
+            if not any(scratch[_special_mark_at(launch.config)] for scratch in scratches):
                 return
             self._has_blend = True
         self._run(dispatch, launch)
 
     def _run(self, dispatch: Dispatch, launch: Launch) -> list[Words]:
         """Gives each thread's scratch."""
-        job, stages, bands, scratch_words = launch
+        config, stages, bands, scratch_words = launch
         textures, output = cast(list[Texels], dispatch.textures), cast(Texels, dispatch.output)
-        rows = NO_ROWS if dispatch.rows is None else dispatch.rows
+        prims = NO_PRIMS if dispatch.prims is None else dispatch.prims
         headers = np.frombuffer(b"".join([each.header.tobytes() for each in textures]), np.uint8)
-        buffers = job, rows, np.ascontiguousarray(rows["bounds"]), dispatch.table, headers
+        buffers = config, prims, np.ascontiguousarray(prims["bounds"]), dispatch.table, headers
         texels = array("Q", [word for each in textures for word in each.addresses[:2]])
         cells = array("Q", [word for each in textures for word in each.addresses[2:]])
         # The bindings before and after the scratch, which is each thread's own.
@@ -69,7 +69,7 @@ class CpuDevice:
 
         def work(_: int) -> Words:
             scratch = np.empty(scratch_words, np.uint32)
-            scratch[_special_mark_at(job)] = 0
+            scratch[_special_mark_at(config)] = 0
             bindings = array("Q", (*before, *_binding(scratch), *after))
             run_bands()(bindings.tobytes(), kernels.tobytes(), len(stages), counter, bands)
             return scratch
@@ -82,9 +82,9 @@ class CpuDevice:
             address_of(kernel)
 
 
-def _special_mark_at(job: Record) -> int:
+def _special_mark_at(config: Record) -> int:
     """See wgsl/tiles/lists.wgsl."""
-    return int(job["lists"]) - 1
+    return int(config["lists"]) - 1
 
 
 def _binding(buffer: np.ndarray[Any, Any]) -> tuple[int, int]:

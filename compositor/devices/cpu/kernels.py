@@ -9,9 +9,9 @@ from functools import cache
 from llvmlite.binding import llvm_version_info
 
 from compositor.devices import shaders
+from compositor.devices.code_cache import INSTALLED, cached, is_safe
 from compositor.devices.cpu.compiler import native
-from compositor.devices.cpu.compiler.cache import INSTALLED, cached, is_safe
-from compositor.devices.cpu.compiler.source import File
+from compositor.devices.frontend.source import File
 
 RUN_BANDS = "run_bands"
 # Takes bands from a counter that all threads share, and runs each stage on each. So a thread leaves Python only once.
@@ -53,8 +53,8 @@ def target() -> native.Target:
 
 def ir_of(files: Sequence[File], name: str, lanes: int) -> str:
     from compositor.devices.cpu.compiler.lower import lower
-    from compositor.devices.cpu.compiler.program import Function
-    from compositor.devices.cpu.compiler.resolve import Module
+    from compositor.devices.frontend.program import Function
+    from compositor.devices.frontend.resolve import Module
 
     entry = Module(files)[name]
     assert isinstance(entry, Function)

@@ -1,11 +1,11 @@
-"""The buffers of wgsl/lib/job.wgsl. All the dispatches of a submit share one bind group, and differ in its offsets."""
+"""The buffers of wgsl/lib/bindings.wgsl. The dispatches of a submit share a bind group, at different offsets."""
 
 from functools import cache
 
 import wgpu
 
 _VISIBLE = wgpu.ShaderStage
-# WebGPU allows four storage buffers with dynamic offsets, which is why the job is a uniform.
+# WebGPU allows four storage buffers with dynamic offsets, which is why the config is a uniform.
 _ARGUMENTS = "uniform", *["read-only-storage"] * 4
 _LEAST_BYTES = 4096
 

@@ -8,7 +8,7 @@ import numpy as np
 import wgpu
 
 from compositor.devices import shaders
-from compositor.devices.protocol import NO_ROWS, Dispatch, Launch, Words
+from compositor.devices.protocol import NO_PRIMS, Dispatch, Launch, Words
 from compositor.devices.wgpu.adapters import Gpu
 from compositor.devices.wgpu.bindings import Bindings, layout_of
 from compositor.devices.wgpu.ids import draw_ids
@@ -49,9 +49,9 @@ class Commands:
         self.work += words.nbytes
 
     def dispatch(self, dispatch: Dispatch, launch: Launch, work: float) -> None:
-        rows = NO_ROWS if dispatch.rows is None else dispatch.rows
+        prims = NO_PRIMS if dispatch.prims is None else dispatch.prims
         headers = b"".join([each.header.tobytes() for each in dispatch.textures])
-        arrays: tuple[np.ndarray[Any, Any], ...] = launch.job, rows, rows["bounds"], dispatch.table
+        arrays: tuple[np.ndarray[Any, Any], ...] = launch.config, prims, prims["bounds"], dispatch.table
         offsets = []
         for data in (*(each.tobytes() for each in arrays), headers):
             offsets.append(len(self._arguments))
@@ -77,7 +77,7 @@ class Commands:
                     staged += _aligned(words)
             elif kind is _Raster:
                 for launch, offsets in commands:
-                    draw_ids(gpu, encoder, bound, offsets, launch.job, heap)
+                    draw_ids(gpu, encoder, bound, offsets, launch.config, heap)
             else:
                 compute = encoder.begin_compute_pass()
                 for launch, offsets in commands:

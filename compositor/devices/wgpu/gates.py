@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from compositor.devices.declarations import JOB
+from compositor.devices.declarations import CONFIG
 from compositor.devices.gates import VERTEX, Clear, Gates, Tests, Triangles
 from compositor.devices.protocol import Texels, record
 from compositor.devices.wgpu.adapters import Gpu, padded
@@ -52,8 +52,8 @@ class _Rasteriser:
     def __init__(self, gpu: Gpu, gates: Gates, fragments: Texels | None) -> None:
         self._gpu, self._device, self._gates = gpu, gpu.device, gates
         self._size = (*size_of(gates.rect), 1)
-        self._job = self._device.create_buffer_with_data(
-            data=record(JOB, rect=gates.rect).tobytes(), usage="UNIFORM"
+        self._config = self._device.create_buffer_with_data(
+            data=record(CONFIG, rect=gates.rect).tobytes(), usage="UNIFORM"
         )
         self._bits = self._texture(
             _BITS, _USAGE.TEXTURE_BINDING if gates.samples > 1 else _USAGE.COPY_SRC, gates.samples
@@ -122,7 +122,10 @@ class _Rasteriser:
         if vertices := b"".join(each.vertices.tobytes() for each in draws):
             entry = "tested" if self._depths else "covered" if target is self._bits else "gathered"
             raster.set_vertex_buffer(0, self._device.create_buffer_with_data(data=vertices, usage="VERTEX"))
-            resources = [(0, {"buffer": self._job})], [(int(entry == "gathered"), self._read.create_view())]
+            resources = (
+                [(0, {"buffer": self._config})],
+                [(int(entry == "gathered"), self._read.create_view())],
+            )
             for at, layout in enumerate(_layouts(self._gpu, entry)):
                 entries = [{"binding": binding, "resource": resource} for binding, resource in resources[at]]
                 raster.set_bind_group(at, self._device.create_bind_group(layout=layout, entries=entries))
@@ -149,12 +152,12 @@ class _Rasteriser:
 
 @cache
 def _layouts(gpu: Gpu, entry: str) -> list[wgpu.GPUBindGroupLayout]:
-    job = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
+    config = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
     texture = {"sample_type": "unfilterable-float", "multisampled": entry == "gathered"}
     read = {"binding": int(entry == "gathered"), "visibility": "FRAGMENT", "texture": texture}
     return [
         gpu.device.create_bind_group_layout(entries=[each])
-        for each in (job, read)[: 1 + (entry != "covered")]
+        for each in (config, read)[: 1 + (entry != "covered")]
     ]
 
 

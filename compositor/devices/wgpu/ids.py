@@ -32,10 +32,10 @@ def draw_ids(
     encoder: wgpu.GPUCommandEncoder,
     bound: wgpu.GPUBindGroup,
     offsets: list[int],
-    job: Record,
+    config: Record,
     heap: wgpu.GPUBuffer,
 ) -> None:
-    record, size = int(job["record"]), (*size_of(job["rect"].tolist()), 1)
+    record, size = int(config["record"]), (*size_of(config["rect"].tolist()), 1)
     format, pixel_words = ("rgba32uint", 4) if record == WGSL.RECORD_HIT else ("r32uint", 1)
     ids = gpu.device.create_texture(size=size, format=format, usage="RENDER_ATTACHMENT|COPY_SRC")
     depths = gpu.device.create_texture(size=size, format=_DEPTH, usage="RENDER_ATTACHMENT")
@@ -58,11 +58,11 @@ def draw_ids(
     )
     raster.set_pipeline(id_pipeline(gpu, format))
     raster.set_bind_group(0, bound, offsets)
-    raster.draw(4, int(job["rows"]))
+    raster.draw(4, int(config["prims"]))
     raster.end()
 
-    header = job["output"]
-    (x, y), stride = (job["rect"][:2] - header["corner"]).tolist(), int(header["stride"])
+    header = config["output"]
+    (x, y), stride = (config["rect"][:2] - header["corner"]).tolist(), int(header["stride"])
     start = int(header["start"]) + y * stride + x * pixel_words
     encoder.copy_texture_to_buffer(
         {"texture": ids}, {"buffer": heap, "offset": 4 * start, "bytes_per_row": 4 * stride}, size

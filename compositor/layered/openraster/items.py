@@ -21,8 +21,8 @@ from compositor.layered.openraster.stacking import (
     sees_behind,
     stackable,
 )
+from compositor.messages.queries import Layout, View
 from compositor.scene.document import Layer, Scene
-from compositor.sdk.queries import Layout, View
 from compositor.util.morphology import window_of
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect, area_of, size_of

@@ -11,8 +11,8 @@ from compositor.layered.draft import Draft
 from compositor.layered.openraster.items import Draw, Item, Items, Measure
 from compositor.layered.openraster.modes import OPERATIONS
 from compositor.layered.openraster.read import STACK
+from compositor.messages.queries import Layout, View
 from compositor.scene.document import Scene
-from compositor.sdk.queries import Layout, View
 from compositor.settings import Settings
 
 _THUMBNAIL_SIDE = 256

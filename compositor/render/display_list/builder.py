@@ -52,14 +52,14 @@ class Builder:
     def colors(
         self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
     ) -> DisplayList:
-        job = {
+        config = {
             "record": record,
             "flags": WGSL.LINEAR_LIGHT_BLENDING if self.linear else 0,
             "origin": self.content.placed.origin,
             "background": background,
             "depth_samples": self._depth_samples(),
         }
-        made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", job)
+        made = Flattener(self.content.bitmaps).flatten(draws, rect, "blend", config)
         return multisampled(made) if self.tree.scene.antialias == "msaa" else made
 
     def _depth_samples(self) -> int:
@@ -71,8 +71,8 @@ class Builder:
     def hits(
         self, draws: Sequence[Draw], rect: Rect, record: int, flags: int = 0, threshold: float = 0
     ) -> DisplayList:
-        job = {"record": record, "flags": flags, "threshold": threshold}
-        made = Flattener(self.content.bitmaps).flatten(draws, rect, "hits", job)
+        config = {"record": record, "flags": flags, "threshold": threshold}
+        made = Flattener(self.content.bitmaps).flatten(draws, rect, "hits", config)
         return made._replace(pixel_words=4 if record == WGSL.RECORD_HIT else 1)
 
     def offscreen(self, draws: Sequence[Draw], planes: int = 4) -> Offscreen:
@@ -163,10 +163,10 @@ class Node:
 
     @cached_property
     def start(self) -> Draw:
-        """Its row, before any effect, opacity or blend mode."""
-        row = self.content.rows[self.at : self.at + 1]
+        """Its prim, before any effect, opacity or blend mode."""
+        prim = self.content.prims[self.at : self.at + 1]
         rounded = WGSL.ROUNDED * bool(self.layer.radius)
-        return Draw(row, as_rect(row["bounds"][0])).but(
+        return Draw(prim, as_rect(prim["bounds"][0])).but(
             clear_flags=rounded, opacity=1, mode=WGSL.NORMAL, mask=None
         )
 
@@ -187,7 +187,7 @@ class Node:
             return None
         name = self.at if push == WGSL.OP_PUSH_COPY else None
         bounds = union(draw.bounds for draw in inside)
-        return Draw(self._edgeless.rows, bounds, self._edgeless.links, inside, push, inlined, name=name)
+        return Draw(self._edgeless.prims, bounds, self._edgeless.links, inside, push, inlined, name=name)
 
     def showing(
         self, offscreen: Offscreen, rect: Rect, to_output: Floats | None = None, tint: Rgba | None = None
@@ -208,13 +208,13 @@ class Node:
         offscreen = self.builder.offscreen([draw], 4 if self.children else 1)
         return offscreen, self.showing(offscreen, rect) if self.children else draw
 
-    def as_row(self, draw: Draw) -> Draw:
+    def as_prim(self, draw: Draw) -> Draw:
         """Its alpha and its depth, for the hits kernel, which has no groups."""
         if not draw.inside:
             return draw.but(mode=WGSL.NORMAL)
         alpha = self.builder.offscreen([draw.but(mode=WGSL.NORMAL)], 1)
-        row = self.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
-        return row.but(depth=draw.rows["depth"], depths=draw.links.get("depths", ()))
+        prim = self.edgeless(draw.bounds, WGSL.PAINT_OFFSCREEN, WGSL.TINTED, texture=alpha, color=WHITE)
+        return prim.but(depth=draw.prims["depth"], depths=draw.links.get("depths", ()))
 
     def length_px(self, length: float, field: str) -> float:
         """Of an effect that is the same in every direction, in output pixels."""

@@ -1,7 +1,7 @@
-"""A row for each layer, all made at once. For a plain layer that row is all there is.
+"""A prim for each layer, all made at once. For a plain layer that prim is all there is.
 
 A layer is plain if it is an image or a flat fill, with at most a mask, round corners and a blend mode. The others
-start from their rows too, and are then taken one at a time.
+start from their prims too, and are then taken one at a time.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.declarations import PRIM, WGSL
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
 from compositor.render.display_list.depth_scales import DepthScales, white_is_near
 from compositor.render.display_list.draws import MODES, UNBOUNDED, premultiplied
@@ -37,15 +37,15 @@ class Content:
         self.placed, self.boxes, self.tree = placed, placed.boxes, (tree := placed.tree)
         self.footprints = prints = Footprints(placed)
         self.bitmaps: list[Bitmap] = []
-        """Rows count them from 1."""
-        self.rows = rows = np.zeros(len(tree), ROW)
-        rows["to_u"], rows["to_v"], rows["to_w"] = prints.to_unit.swapaxes(0, 1)
-        rows["bounds"], rows["to_box"], rows["fill"] = prints.bounds, placed.to_box, 1
-        rows["opacity"] = tree.column("opacity") if "opacity" in tree.given else 1
+        """Prims count them from 1."""
+        self.prims = prims = np.zeros(len(tree), PRIM)
+        prims["to_u"], prims["to_v"], prims["to_w"] = prints.to_unit.swapaxes(0, 1)
+        prims["bounds"], prims["to_box"], prims["fill"] = prints.bounds, placed.to_box, 1
+        prims["opacity"] = tree.column("opacity") if "opacity" in tree.given else 1
         self._flag()
         if placed.fillers:
-            rows["bounds"][placed.fillers] = EVERYWHERE
-            rows["flags"][placed.fillers] &= ~np.uint32(WGSL.BOUNDED)
+            prims["bounds"][placed.fillers] = EVERYWHERE
+            prims["flags"][placed.fillers] &= ~np.uint32(WGSL.BOUNDED)
         self.focus = dict.fromkeys(tree.owners("lens"), 0.5)
         """The depth that each lens is focused on, which picking/focus.py finds."""
         self.depth_scales = DepthScales(placed.boxes)
@@ -53,12 +53,12 @@ class Content:
             white_is_near(placed.boxes, layer, cast(DepthMap, layer.depth))
         self.varying: list[int] = []
         """The layers whose depth varies. In `depth` they have their greatest."""
-        self.depth = rows["depth"] = self._depths()
+        self.depth = prims["depth"] = self._depths()
         self._paint_images()
         self._paint_fills()
         self._cut()
         if blended := tree.having("blend"):
-            rows["mode"][blended] = list(map(MODES.__getitem__, tree.of(blended, "blend")))
+            prims["mode"][blended] = list(map(MODES.__getitem__, tree.of(blended, "blend")))
 
     @cached_property
     def special(self) -> list[int]:
@@ -73,7 +73,7 @@ class Content:
 
     @cached_property
     def all_bitmaps(self) -> set[Bitmap]:
-        """With the maps, which belong to no row yet."""
+        """With the maps, which belong to no prim yet."""
         maps = (Bitmap("depth", asset.source.id, asset.info[:2]) for asset in self.boxes.maps)
         return {*self.bitmaps, *maps}
 
@@ -84,9 +84,9 @@ class Content:
         own = np.where(self.placed.on_pixels, flags | WGSL.HARD_EDGES, flags)
         if self.tree.given & {"corners", "warp"}:
             own |= prints.projective * WGSL.PROJECTIVE | prints.uneven * WGSL.UNEVEN
-        self.rows["flags"] = own
+        self.prims["flags"] = own
         if scene.antialias == "msaa":
-            self.rows["corners_x"], self.rows["corners_y"] = prints.corners.swapaxes(0, 1)
+            self.prims["corners_x"], self.prims["corners_y"] = prints.corners.swapaxes(0, 1)
 
     def _depths(self) -> Floats:
         depths = self.tree.column("depth")
@@ -121,14 +121,14 @@ class Content:
             level[as_it_is] = size[as_it_is]
         ratio = level / size
         kinds = ["photo" if asset.info.media_type == "image/jpeg" else "image" for asset in boxes.assets]
-        self.rows["texture"][chosen] = self._numbered(kinds, boxes.assets, boxes.asset_of, level, options)
+        self.prims["texture"][chosen] = self._numbered(kinds, boxes.assets, boxes.asset_of, level, options)
         self.read_texels(chosen, to_texel * joined(ratio, ratio))
         if nearest := tree.having("sampling"):
-            paints = self.rows["paint"]
+            paints = self.prims["paint"]
             paints[[at for at in nearest if paints[at] != WGSL.PAINT_ALIGNED]] = WGSL.PAINT_NEAREST
 
     def read_texels(self, chosen: Any, to_texel: Floats) -> None:
-        """Sets how some rows read their bitmaps. One whose texels lie on the pixels needs no filter."""
+        """Sets how some prims read their bitmaps. One whose texels lie on the pixels needs no filter."""
         frame = self.placed.frame[chosen]
         paint = np.where(self.footprints.uneven[chosen], WGSL.PAINT_FOOTPRINT, WGSL.PAINT_BILINEAR)
         misfit = abs(to_texel - joined(self.footprints.length[chosen], np.rint(to_texel[:, 2:])))
@@ -138,8 +138,8 @@ class Content:
         aligned = exact & (np.minimum(frame[:, 0, 0], frame[:, 1, 1]) > 0)
         paint[exact], paint[aligned] = WGSL.PAINT_NEAREST, WGSL.PAINT_ALIGNED
         offset = np.where(aligned[:, None], np.rint(to_texel[:, 2:] - frame[:, :2, 2]), to_texel[:, 2:])
-        to_s, to_t = self.rows["to_s"], self.rows["to_t"]
-        self.rows["paint"][chosen] = paint
+        to_s, to_t = self.prims["to_s"], self.prims["to_t"]
+        self.prims["paint"][chosen] = paint
         to_s[chosen, 0], to_t[chosen, 1] = to_texel[:, 0], to_texel[:, 1]
         to_s[chosen, 2], to_t[chosen, 2] = offset[:, 0], offset[:, 1]
 
@@ -147,18 +147,18 @@ class Content:
         if fills := self.tree.having("fill"):
             given = [each if type(each) is str else "white" for each in self.tree.of(fills, "fill")]
             colors = {css: premultiplied(css) for css in set(given)}
-            self.rows["color"][fills] = list(map(colors.__getitem__, given))
+            self.prims["color"][fills] = list(map(colors.__getitem__, given))
 
     def _cut(self) -> None:
         """Round corners, ellipses and masks."""
-        tree, rows = self.tree, self.rows
+        tree, prims = self.tree, self.prims
         if rounded := tree.having("radius"):
             size = self.boxes.box[rounded, :2]
-            rows["radii"][rounded] = np.minimum(tree.of(rounded, "radius"), size.min(1) / 2)[:, None] / size
-            rows["flags"][rounded] |= WGSL.ROUNDED
+            prims["radii"][rounded] = np.minimum(tree.of(rounded, "radius"), size.min(1) / 2)[:, None] / size
+            prims["flags"][rounded] |= WGSL.ROUNDED
         if ellipses := [at for at in tree.having("shape") if tree.layers[at].shape == "ellipse"]:
-            rows["radii"][ellipses] = 0.5
-            rows["flags"][ellipses] |= WGSL.ROUNDED
+            prims["radii"][ellipses] = 0.5
+            prims["flags"][ellipses] |= WGSL.ROUNDED
         if masked := tree.having("mask"):
             assets, asset_of = self.boxes.masks
             size, length = sizes_of(assets)[asset_of], self.footprints.length[masked]
@@ -169,8 +169,8 @@ class Content:
                 reduced(size, to_texel, length),
             )
             options = map(Masked, tree.of(masked, "mask.channel"), tree.of(masked, "mask.invert"))
-            rows["mask"][masked] = self._numbered(["mask"] * len(assets), assets, asset_of, level, options)
-            rows["to_mask"][masked] = to_texel * np.tile(level / size, 2)
+            prims["mask"][masked] = self._numbered(["mask"] * len(assets), assets, asset_of, level, options)
+            prims["to_mask"][masked] = to_texel * np.tile(level / size, 2)
 
     def stretched(self, layers: list[int], field: str, size: Floats) -> Floats:
         """From the content's unit square to the texels of masks or maps of these sizes."""

@@ -68,7 +68,7 @@ def _cluster(painter: "Painter", layers: Indices, rect: Rect, behind: Node | Non
     special[[behind.at] if behind else []] = True
     fragments = [
         draw.but(op=WGSL.OP_DEFER, fragments=name)
-        for draw in painter.runs(layers, painter.content.rows, special, fragment)
+        for draw in painter.runs(layers, painter.content.prims, special, fragment)
     ]
     if (bounds := overlap(union(draw.bounds for draw in fragments), rect)) is None:
         return []
@@ -93,7 +93,7 @@ def _defers(draw: Draw) -> bool:
 
 def _most_in_a_tile(fragments: list[Draw], rect: Rect) -> int:
     bounds = np.concatenate(
-        [draw.rows["bounds"].clip(draw.bounds[:2] * 2, draw.bounds[2:] * 2) for draw in fragments]
+        [draw.prims["bounds"].clip(draw.bounds[:2] * 2, draw.bounds[2:] * 2) for draw in fragments]
     )
     if len(bounds) <= _FEW:
         return len(bounds)

@@ -66,6 +66,6 @@ def _in_parts(node: Node, rect: Rect, depths: Depths) -> list[tuple[Rect, list[E
     try:
         return [(rect, depths(node, rect))]
     except OutOfRoom:
-        if not (side := max(size_of(rect)) // (2 * WGSL.TILE) * WGSL.TILE):  # A row fills whole tiles.
+        if not (side := max(size_of(rect)) // (2 * WGSL.TILE) * WGSL.TILE):  # A prim fills whole tiles.
             raise
         return [each for part in parts_of(rect, side, side) for each in _in_parts(node, part, depths)]

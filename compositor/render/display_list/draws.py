@@ -1,4 +1,4 @@
-"""A display list while it is built: a tree of rows, whose textures and table entries are still objects."""
+"""A display list while it is built: a tree of prims, whose textures and table entries are still objects."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.declarations import PRIM, WGSL
 from compositor.devices.protocol import Record, record
 from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.scene.values import Blend, Rgba, parse_color
@@ -18,10 +18,10 @@ UNBOUNDED = frozenset({"source-in", "source-out", "destination-in", "destination
 """These change the backdrop even where the layer is clear."""
 CLEAR: Rgba = (0, 0, 0, 0)
 WHITE: Rgba = (1, 1, 1, 1)
-BLANK = record(ROW, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, fill=1, bounds=EVERYWHERE)[
+BLANK = record(PRIM, to_u=(1, 0, 0), to_v=(0, 1, 0), to_w=(0, 0, 1), opacity=1, fill=1, bounds=EVERYWHERE)[
     None
 ]
-"""A row that has no edges, and whose unit is a pixel."""
+"""A prim that has no edges, and whose unit is a pixel."""
 
 
 class Entry(NamedTuple):
@@ -40,37 +40,37 @@ _LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, *SLOT_FIELDS})
 
 @dataclass(slots=True, eq=False)
 class Draw:
-    """One row, a run of rows that are treated alike, or a group. It is never changed, so it can be used twice."""
+    """One prim, a run of prims that are treated alike, or a group. It is never changed, so it can be used twice."""
 
-    rows: Record
+    prims: Record
     bounds: Rect
     """Outside them it is clear, or not wanted."""
     links: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of its rows that point elsewhere: to a texture, to entries, or to the `name` of a group."""
+    """The fields of its prims that point elsewhere: to a texture, to entries, or to the `name` of a group."""
     inside: Sequence["Draw"] = ()
-    """If it is a group. Its own row then paints the result."""
+    """If it is a group. Its own prim then paints the result."""
     push: int | None = WGSL.OP_PUSH_CLEAR
-    """None if what is inside only gives coverage, for its own row to fill."""
+    """None if what is inside only gives coverage, for its own prim to fill."""
     inlined: bool = False
     """Whether what is inside can just as well be blended straight onto the backdrop."""
     reserved: int = 0
     """Planes of the stack that it holds for itself."""
     name: Hashable = None
     shape: "Draw | None" = None
-    """A single row with the same alpha, if it is a group that has been drawn once already."""
+    """A single prim with the same alpha, if it is a group that has been drawn once already."""
     bitmaps: Sequence[Bitmap] | None = None
-    """Those that the rows inside it count, if they come from another layout than the list does."""
+    """Those that the prims inside it count, if they come from another layout than the list does."""
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
-        """A group is no longer `inlined` after this, since its own row then has to paint it."""
-        rows, links = copied(self.rows), dict(self.links)
+        """A group is no longer `inlined` after this, since its own prim then has to paint it."""
+        prims, links = copied(self.prims), dict(self.links)
         if set_flags or clear_flags:
-            flags = rows["flags"]
+            flags = prims["flags"]
             flags &= 0xFFFFFFFF ^ clear_flags
             flags |= set_flags
         for name, value in fields.items():
-            (links if name in _LINKS else rows)[name] = value
-        return Draw(rows, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
+            (links if name in _LINKS else prims)[name] = value
+        return Draw(prims, fields.get("bounds", self.bounds), links, self.inside, self.push, name=self.name)
 
     def as_shape(self) -> "Draw":
         """For when only alpha is wanted."""
@@ -83,7 +83,7 @@ class Draw:
         return self if bounds == self.bounds else replace(self, bounds=bounds)
 
     def faded(self, opacity: float) -> "Draw":
-        return self if opacity == 1 else self.but(opacity=self.rows["opacity"] * opacity)
+        return self if opacity == 1 else self.but(opacity=self.prims["opacity"] * opacity)
 
     def blended(self, mode: str) -> "Draw":
         return self if mode == "normal" else self.but(mode=MODES[mode])
@@ -104,9 +104,9 @@ Picture = Callable[[Rect], Draw | None]
 """A layer's picture so far, right within the rectangle that is asked for. None is a clear one."""
 
 
-def copied(rows: Record) -> Record:
+def copied(prims: Record) -> Record:
     """NumPy would copy them a field at a time."""
-    return np.frombuffer(bytearray(rows.tobytes()), ROW)
+    return np.frombuffer(bytearray(prims.tobytes()), PRIM)
 
 
 def premultiplied(css: str) -> Rgba:

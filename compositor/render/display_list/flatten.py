@@ -5,27 +5,27 @@ from typing import Any, Literal
 
 import numpy as np
 
-from compositor.devices.declarations import ROW, WGSL
-from compositor.devices.protocol import NO_ROWS, NO_TABLE, Record, record
+from compositor.devices.declarations import PRIM, WGSL
+from compositor.devices.protocol import NO_PRIMS, NO_TABLE, Record, record
 from compositor.render.display_list.draws import SLOT_FIELDS, TABLE_FIELDS, Draw, Entry
 from compositor.render.display_list.lists import Bitmap, DisplayList, TextureSource
 from compositor.util.rects import EVERYWHERE, Rect, overlap
 
 _PUSHES = {
-    op: record(ROW, op=op, bounds=EVERYWHERE).tobytes()
+    op: record(PRIM, op=op, bounds=EVERYWHERE).tobytes()
     for op in range(WGSL.OP_PUSH_CLEAR, WGSL.OP_PUSH_OUTER + 1)
 }
 
 
 class Flattener:
-    """`bitmaps` are those that the rows of the layers' content count, from 1."""
+    """`bitmaps` are those that the prims of the layers' content count, from 1."""
 
     def __init__(self, bitmaps: Sequence[Bitmap]) -> None:
         self._bitmaps = [(0, bitmaps)]
-        """Each with the first row that counts them."""
+        """Each with the first prim that counts them."""
         self._chunks: list[bytes] = []
         self._places: list[tuple[int, ...]] = []
-        """Of each chunk: its rows, their slot, and the bounds that they are cut to."""
+        """Of each chunk: its prims, their slot, and the bounds that they are cut to."""
         self._links: list[tuple[slice, Mapping[str, Any]]] = []
         self._count = self._stack_planes = 0
         self._slots: dict[Hashable, int] = {}
@@ -34,19 +34,19 @@ class Flattener:
         self._table_length = 1
 
     def flatten(
-        self, draws: Sequence[Draw], rect: Rect, kernel: Literal["blend", "hits"], job: Mapping[str, Any]
+        self, draws: Sequence[Draw], rect: Rect, kernel: Literal["blend", "hits"], config: Mapping[str, Any]
     ) -> DisplayList:
         for draw in draws:
             if draw.bitmaps is not None:
                 self._bitmaps.append((self._count, draw.bitmaps))
             self._add(draw, 0, rect)
-        rows = np.frombuffer(bytearray().join(self._chunks), ROW) if self._chunks else NO_ROWS
+        prims = np.frombuffer(bytearray().join(self._chunks), PRIM) if self._chunks else NO_PRIMS
         if self._chunks:
-            self._place(rows)
-            self._link(rows)
+            self._place(prims)
+            self._link(prims)
         table = np.concatenate(self._table, dtype=np.float32) if self._table_length > 1 else NO_TABLE
         return DisplayList(
-            kernel, rect, rows, table, [each for each in self._textures if each], job, self._stack_planes
+            kernel, rect, prims, table, [each for each in self._textures if each], config, self._stack_planes
         )
 
     def _add(self, draw: Draw, slot: int, within: Rect) -> None:
@@ -62,42 +62,42 @@ class Flattener:
             if draw.inlined:
                 return
         if draw.links:
-            self._links.append((slice(self._count, self._count + len(draw.rows)), draw.links))
-        self._append(draw.rows.tobytes(), len(draw.rows), slot, bounds)
+            self._links.append((slice(self._count, self._count + len(draw.prims)), draw.links))
+        self._append(draw.prims.tobytes(), len(draw.prims), slot, bounds)
         for each in draw.inside if draw.push is None else ():
             self._add(each, slot, bounds)
 
-    def _append(self, rows: bytes, count: int, slot: int, bounds: Rect) -> None:
-        self._chunks.append(rows)
+    def _append(self, prims: bytes, count: int, slot: int, bounds: Rect) -> None:
+        self._chunks.append(prims)
         self._places.append((count, slot, *bounds))
         self._count += count
 
-    def _place(self, rows: Record) -> None:
+    def _place(self, prims: Record) -> None:
         places = np.array(self._places, np.int32)
-        if 1 < len(places) < len(rows):
+        if 1 < len(places) < len(prims):
             places = places.repeat(places[:, 0], 0)
-        rows["slot"], bounds = places[:, 1], rows["bounds"]
+        prims["slot"], bounds = places[:, 1], prims["bounds"]
         np.maximum(bounds[:, :2], places[:, 2:4], out=bounds[:, :2])
         np.minimum(bounds[:, 2:], places[:, 4:], out=bounds[:, 2:])
 
-    def _link(self, rows: Record) -> None:
+    def _link(self, prims: Record) -> None:
         for span, links in self._links:
             for field in links.keys() & {"texture", "mask"}:
-                rows[field][span] = 0
+                prims[field][span] = 0
         for field in ("texture", "mask"):
-            column, end = rows[field].tolist(), len(rows)
+            column, end = prims[field].tolist(), len(prims)
             for start, bitmaps in reversed(self._bitmaps if any(column) else []):
                 numbers = {n: n and self._number(bitmaps[n - 1]) for n in dict.fromkeys(column[start:end])}
                 column[start:end], end = map(numbers.__getitem__, column[start:end]), start
-            rows[field] = column
+            prims[field] = column
         for span, links in self._links:
             for field, target in links.items():
                 if field in SLOT_FIELDS:
-                    rows[field][span] = self._slots.get(target, -1)
+                    prims[field][span] = self._slots.get(target, -1)
                 elif field in TABLE_FIELDS:
-                    rows[field][span] = self._entries(target)
+                    prims[field][span] = self._entries(target)
                 else:
-                    rows[field][span] = self._number(target)
+                    prims[field][span] = self._number(target)
 
     def _number(self, texture: TextureSource | None) -> int:
         return self._textures.setdefault(texture, len(self._textures))

@@ -1,4 +1,4 @@
-"""A text or a QR code as rows. Each glyph and bar adds to a coverage, and one more row fills that with its paint.
+"""A text or a QR code as prims. Each glyph and bar adds to a coverage, and one more prim fills that with its paint.
 
 So letters that join leave no seam, and where translucent ones overlap they are blended once.
 """
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.devices.declarations import ROW, WGSL
+from compositor.devices.declarations import PRIM, WGSL
 from compositor.devices.protocol import Record
 from compositor.errors import LimitExceeded, blaming
 from compositor.render.display_list.builder import Node
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 # Marks heaped on each other may cover the window this often, beyond an allowance that is quick anyway.
 _MAX_OVERDRAW, _FREE_PIXELS = 16, 1 << 26
-_COVERAGE = Draw(BLANK, EVERYWHERE).but(op=WGSL.OP_COVERAGE).rows.tobytes()
-_PICTURE = Draw(BLANK, EVERYWHERE).but(paint=WGSL.PAINT_SPRITE).rows.tobytes()
+_COVERAGE = Draw(BLANK, EVERYWHERE).but(op=WGSL.OP_COVERAGE).prims.tobytes()
+_PICTURE = Draw(BLANK, EVERYWHERE).but(paint=WGSL.PAINT_SPRITE).prims.tobytes()
 
 
 def lettered(
@@ -57,7 +57,7 @@ def lettered(
                 if gradient:
                     box = np.maximum(np.multiply((block.width, block.height), scale), LEAST)
                     draw = with_gradient(draw, gradient, box, as_matrix(to_text / np.tile(box, 2)))
-                draws.append(Draw(draw.rows, draw.bounds, draw.links, inside, push=None))
+                draws.append(Draw(draw.prims, draw.bounds, draw.links, inside, push=None))
     return draws
 
 
@@ -68,15 +68,15 @@ class _Letterer:
         self._window = left + x, top + y, right + x, bottom + y
         self._allowance: float = _FREE_PIXELS + _MAX_OVERDRAW * area_of(over.bounds)
 
-    def sprites(self, fill: "Fill", row: bytes, color: tuple[int, int, int] | None = None) -> list[Draw]:
+    def sprites(self, fill: "Fill", prim: bytes, color: tuple[int, int, int] | None = None) -> list[Draw]:
         draws, cache = [], self._node.content.boxes.files.library.cache
         for run in fill.runs:
             if found := run.sprites(self._scale, self._window, color, cache, self._spend):
                 atlas, places = found
-                rows = _repeated(row, places)
-                rows["bounds"] = bounds = places[:, :4] - self._shift
-                rows["shift"], rows["sprite"] = bounds[:, :2], places[:, 4:]
-                draws.append(Draw(rows, self._bounds, {"texture": atlas}))
+                prims = _repeated(prim, places)
+                prims["bounds"] = bounds = places[:, :4] - self._shift
+                prims["shift"], prims["sprite"] = bounds[:, :2], places[:, 4:]
+                draws.append(Draw(prims, self._bounds, {"texture": atlas}))
         return draws
 
     def bars(self, fill: "Fill") -> list[Draw]:
@@ -87,9 +87,9 @@ class _Letterer:
         )
         edges = edges[(edges[:, :2] < edges[:, 2:]).all(1)]
         self._spend((edges[:, 2:] - edges[:, :2]).prod(1).sum())
-        rows = _repeated(_COVERAGE, edges)
-        rows["to_box"], rows["bounds"] = edges, np.hstack([np.floor(edges[:, :2]), np.ceil(edges[:, 2:])])
-        return [Draw(rows, self._bounds)] if len(rows) else []
+        prims = _repeated(_COVERAGE, edges)
+        prims["to_box"], prims["bounds"] = edges, np.hstack([np.floor(edges[:, :2]), np.ceil(edges[:, 2:])])
+        return [Draw(prims, self._bounds)] if len(prims) else []
 
     def _spend(self, pixels: float) -> None:
         self._allowance -= pixels
@@ -99,5 +99,5 @@ class _Letterer:
             )
 
 
-def _repeated(row: bytes, items: NDArray[Any]) -> Record:
-    return np.frombuffer(bytearray(row) * len(items), ROW)
+def _repeated(prim: bytes, items: NDArray[Any]) -> Record:
+    return np.frombuffer(bytearray(prim) * len(items), PRIM)

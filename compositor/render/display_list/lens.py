@@ -90,7 +90,7 @@ class _Blurred:
         known = overlap(known, grown(light.rect, 2 * self._reach)) or light.rect
         known = overlap(known, rect) or known
         if len(nodes) > 1:
-            fragments = [at_depth(each, each.as_row(draw).but(number=1)) for each, draw in own]
+            fragments = [at_depth(each, each.as_prim(draw).but(number=1)) for each, draw in own]
             depths = self._builder.hits(fragments, known, WGSL.RECORD_DEPTH, WGSL.BY_DEPTH, _LEAST_ALPHA)
             return light, with_sharp_steps(self._builder.offscreen_of(depths), blur_of(node)), known
         if not node.varies:

@@ -52,11 +52,11 @@ class Bitmap(NamedTuple):
 class DisplayList(NamedTuple):
     kernel: Literal["blend", "hits"]
     rect: Rect
-    rows: Record
+    prims: Record
     table: NDArray[np.float32]
     textures: Sequence["TextureSource"]
-    """Rows count them from 1."""
-    job: Mapping[str, Any]
+    """Prims count them from 1."""
+    config: Mapping[str, Any]
     stack_planes: int
     planes: int = 1
     pixel_words: int = 1

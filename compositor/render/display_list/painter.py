@@ -35,7 +35,7 @@ class Painter:
         largest = builder.largest_bitmap
         if largest < inf and (oversized := [n for n, size in enumerate(sizes, 1) if size > largest]):
             for field in ("texture", "mask"):
-                self.special |= np.isin(self.content.rows[field], oversized)
+                self.special |= np.isin(self.content.prims[field], oversized)
 
     def picture(self, rect: Rect) -> DisplayList:
         """The scene in straight sRGB, in eight bits."""
@@ -44,7 +44,7 @@ class Painter:
     def picture_of(self, draws: list[Draw], rect: Rect) -> DisplayList:
         if draws and ROOT in self.tree.grounds:
             whole = self.builder.solid(rect, paint=WGSL.PAINT_GROUP, mode=WGSL.PASS_THROUGH, flags=0)
-            draws = [Draw(whole.rows, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]
+            draws = [Draw(whole.prims, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]
         if self.builder.linear:
             return self.builder.colors([self.background(rect), *draws], rect, WGSL.RECORD_BYTES)
         css = self.tree.scene.background
@@ -83,13 +83,13 @@ class Painter:
         return layers[(-self.content.depth[layers]).argsort(kind="stable")]
 
     def runs(
-        self, layers: Indices, rows: Record, special: Flags, one: Callable[[Node], Sequence[Draw]]
+        self, layers: Indices, prims: Record, special: Flags, one: Callable[[Node], Sequence[Draw]]
     ) -> list[Draw]:
         """Plain neighbours are one draw. `one` takes each of the others."""
         draws, start = list[Draw](), 0
         for end in (*special[layers].nonzero()[0].tolist(), len(layers)):
             if start < end:
-                run = rows.take(layers[start:end])
+                run = prims.take(layers[start:end])
                 low, high = np.minimum.reduce(run["bounds"][:, :2]), np.maximum.reduce(run["bounds"][:, 2:])
                 draws.append(Draw(run, as_rect(joined(low, high))))
             if end < len(layers):
@@ -113,7 +113,7 @@ class Painter:
         return self.draws_in_turn(self.far_to_near(group, layers), rect)
 
     def draws_in_turn(self, layers: Indices, rect: Rect) -> list[Draw]:
-        draws = self.runs(layers, self.content.rows, self.special, partial(self.blended, rect=rect))
+        draws = self.runs(layers, self.content.prims, self.special, partial(self.blended, rect=rect))
         return [draw.cut_to(rect) for draw in draws]
 
     def blended(self, node: Node, rect: Rect) -> list[Draw]:

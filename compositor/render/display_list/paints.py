@@ -38,14 +38,14 @@ def content(node: Node, rect: Rect) -> Draw | None:
         return filled(draw, fill, node, node.content.boxes.box[node.at, :2])
     if node.at in node.content.boxes.texts:
         return _text(node, draw)
-    row = draw.rows[0]
-    bitmap = node.content.bitmaps[row["texture"] - 1]
+    prim = draw.prims[0]
+    bitmap = node.content.bitmaps[prim["texture"] - 1]
     if 4 * bitmap.size[0] * bitmap.size[1] <= node.builder.largest_bitmap:
         return draw
-    to_texel = np.array([row["to_s"][0], row["to_t"][1], row["to_s"][2], row["to_t"][2]], float)
-    if row["paint"] == WGSL.PAINT_ALIGNED:
+    to_texel = np.array([prim["to_s"][0], prim["to_t"][1], prim["to_s"][2], prim["to_t"][2]], float)
+    if prim["paint"] == WGSL.PAINT_ALIGNED:
         to_texel[2:] += node.frame[:2, 2]
-    return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds), row["paint"])
+    return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds), prim["paint"])
 
 
 def shape(node: Node, rect: Rect) -> Draw | None:
@@ -117,7 +117,7 @@ def _text(node: Node, draw: Draw) -> Draw | None:
     paint = WGSL.PAINT_FOOTPRINT if footprints.uneven[node.at] else WGSL.PAINT_BILINEAR
     if node.placed.on_pixels[node.at] and not (to_texel[2] or to_texel[3] or layer.displace):
         paint = WGSL.PAINT_ALIGNED if min(a, e) > 0 else WGSL.PAINT_NEAREST
-    # A cached shadow and pipeline state need one row, and a text's own colours always meet in sRGB.
+    # A cached shadow and pipeline state need one prim, and a text's own colours always meet in sRGB.
     if paint == WGSL.PAINT_ALIGNED and not (layer.shadow or layer.state or node.builder.linear):
         fills = lettered(node, draw, scale, (left - round(x), top - round(y)), (width, height, left, top))
         return fills[0] if len(fills) == 1 and fills[0].push is None else node.group(fills, inlined=True)
@@ -164,8 +164,8 @@ def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:
         return None
     px = mesh.px[shown]
     corners = np.take_along_axis(px, px[..., 1:].argsort(1), 1)
-    rows = draw.but(set_flags=WGSL.TRIANGLE, clear_flags=WGSL.PROJECTIVE).rows.repeat(len(px))
-    rows["to_u"], rows["to_v"], rows["to_w"] = mesh.to_unit[shown].swapaxes(0, 1)
-    rows["corners_x"][:, :3], rows["corners_y"][:, :3] = corners[..., 0], corners[..., 1]
-    rows["bounds"] = bounds[shown]
-    return Draw(rows, draw.bounds, draw.links)
+    prims = draw.but(set_flags=WGSL.TRIANGLE, clear_flags=WGSL.PROJECTIVE).prims.repeat(len(px))
+    prims["to_u"], prims["to_v"], prims["to_w"] = mesh.to_unit[shown].swapaxes(0, 1)
+    prims["corners_x"][:, :3], prims["corners_y"][:, :3] = corners[..., 0], corners[..., 1]
+    prims["bounds"] = bounds[shown]
+    return Draw(prims, draw.bounds, draw.links)

@@ -28,7 +28,7 @@ def adjusted(node: Node, below: Picture, rect: Rect) -> Draw | None:
 
 
 def in_srgb(node: Node, draw: Draw, *steps: Entry) -> Draw:
-    if node.builder.linear and not draw.rows["flags"][0] & WGSL.TO_LINEAR:
+    if node.builder.linear and not draw.prims["flags"][0] & WGSL.TO_LINEAR:
         return draw.then(Entry(WGSL.STEP_TO_SRGB), *steps, set_flags=WGSL.TO_LINEAR)
     return draw.then(*steps)
 

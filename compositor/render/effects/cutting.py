@@ -1,4 +1,4 @@
-"""Effects that take parts of a layer away: round corners and masks. Their numbers are in the layer's row already."""
+"""Effects that take parts of a layer away: round corners and masks. Their numbers are in the layer's prim already."""
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
@@ -9,7 +9,7 @@ from compositor.util.rects import Rect
 
 def rounded(node: Node, below: Picture, rect: Rect) -> Draw | None:
     draw = below(rect)
-    if node.layer.displace:  # In one row, it would move the corners too.
+    if node.layer.displace:  # In one prim, it would move the corners too.
         draw = node.group([draw])
     return draw and draw.but(set_flags=WGSL.ROUNDED)
 
@@ -17,6 +17,6 @@ def rounded(node: Node, below: Picture, rect: Rect) -> Draw | None:
 def masked(node: Node, below: Picture, rect: Rect) -> Draw | None:
     if (draw := below(rect)) is None:
         return None
-    row = node.content.rows[node.at]
-    bitmap, to_texel = windowed(node, node.content.bitmaps[row["mask"] - 1], row["to_mask"], draw.bounds)
+    prim = node.content.prims[node.at]
+    bitmap, to_texel = windowed(node, node.content.bitmaps[prim["mask"] - 1], prim["to_mask"], draw.bounds)
     return draw.but(mask=bitmap, to_mask=to_texel)

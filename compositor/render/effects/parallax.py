@@ -64,7 +64,7 @@ def follows_a_point(draw: Draw) -> bool:
     """Whether all of it is read where a displacement says."""
     fixed = draw.links.get("mask") or draw.links.get("displacement") or draw.links.get("steps")
     return (
-        len(draw.rows) == 1 and not (draw.inside or fixed) and draw.rows["paint"][0] <= WGSL.PAINT_FOOTPRINT
+        len(draw.prims) == 1 and not (draw.inside or fixed) and draw.prims["paint"][0] <= WGSL.PAINT_FOOTPRINT
     )
 
 

@@ -25,7 +25,7 @@ from compositor.util.rects import Rect, overlap, size_of
 # Under this sigma, in output pixels, reading it between its texels would blur it noticeably more.
 _LEAST_SIGMA = 3
 _LONGEST_SIDE = 2048
-# The fields that shape a layer in ways that its row does not show.
+# The fields that shape a layer in ways that its prim does not show.
 _RESHAPING = "layers", "outline", "blur", "displace", "warp"
 
 
@@ -54,7 +54,7 @@ def can_cache(node: Node, shadow: Shadow) -> bool:
 
 
 def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], rect: Rect) -> Draw | None:
-    """`shape` gives all of the layer, as one row."""
+    """`shape` gives all of the layer, as one prim."""
     if (bounds := overlap(shadow_bounds(node, shadow, node.start.bounds), rect)) is None:
         return None
     sigma, length = sigma_of(node, shadow.blur, "shadow.blur"), node.content.footprints.length[node.at]
@@ -85,24 +85,24 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
 
 
 def _upright(node: Node, draw: Draw, size: tuple[float, ...], sigma: tuple[float, float]) -> Offscreen:
-    whole, row = (0, 0, ceil(size[0]), ceil(size[1])), draw.rows[0]
+    whole, prim = (0, 0, ceil(size[0]), ceil(size[1])), draw.prims[0]
     xs, ys, _ = UNIT_SQUARE * np.c_[[*size, 1]]
     draw = draw.but(
         to_u=(1 / size[0], 0, 0), to_v=(0, 1 / size[1], 0), corners_x=xs, corners_y=ys, bounds=whole
     )
-    if row["paint"] == WGSL.PAINT_ALIGNED:
+    if prim["paint"] == WGSL.PAINT_ALIGNED:
         draw = draw.but(
-            to_s=row["to_s"] + (0, 0, node.frame[0, 2]), to_t=row["to_t"] + (0, 0, node.frame[1, 2])
+            to_s=prim["to_s"] + (0, 0, node.frame[0, 2]), to_t=prim["to_t"] + (0, 0, node.frame[1, 2])
         )
     return blur(node.builder.offscreen([draw], 1), sigma, needed_for(whole, sigma), 1)[0]
 
 
 def _shape_of(node: Node) -> Hashable:
-    """All in its row that bears on its alpha, wherever it lies."""
-    content, layer, row = node.content, node.layer, node.content.rows[node.at]
+    """All in its prim that bears on its alpha, wherever it lies."""
+    content, layer, prim = node.content, node.layer, node.content.prims[node.at]
     text = content.boxes.texts.get(node.at)
-    bitmaps = tuple(content.bitmaps[number - 1] for number in (row["texture"], row["mask"]) if number)
+    bitmaps = tuple(content.bitmaps[number - 1] for number in (prim["texture"], prim["mask"]) if number)
     spans = (*content.placed.to_source[node.at].tolist(), *content.placed.to_box[node.at].tolist())
-    fill = row["color"][3].item() if isinstance(layer.fill, str) else repr(layer.fill)
-    cuts = row["radii"].tobytes(), row["to_mask"].tobytes(), bool(content.placed.on_pixels[node.at])
+    fill = prim["color"][3].item() if isinstance(layer.fill, str) else repr(layer.fill)
+    cuts = prim["radii"].tobytes(), prim["to_mask"].tobytes(), bool(content.placed.on_pixels[node.at])
     return bitmaps, text and text.key, spans, fill, cuts, layer.sampling, layer.crop

@@ -1,6 +1,6 @@
 """Runs a display list on a device, once the textures that it will really read are there.
 
-A survey runs occlusion alone, and marks the textures of the rows that show. It stops at an image that is not loaded,
+A survey runs occlusion alone, and marks the textures of the prims that show. It stops at an image that is not loaded,
 since that may hide the rest, so it is repeated until nothing new is wanted. A hidden image is thus never decoded, and
 a hidden effect never drawn. A GPU would have to be waited for, so there a survey is made only to spare a decoding.
 """
@@ -79,7 +79,7 @@ class Executor:
         held = [upload(NOTHING), *(found[n] or upload(_placeholder(sources[n])) for n in sources)]
         missing = [n for n in sources if found[n] is None]
         for surveys in count():
-            may_spare = missing and len(made.rows) > 1 and (self._undecoded or not self._device.resident)
+            may_spare = missing and len(made.prims) > 1 and (self._undecoded or not self._device.resident)
             wanted = self._survey(made, held, missing, surveys) if may_spare else missing
             if not wanted:
                 break
@@ -101,19 +101,21 @@ class Executor:
         self, made: DisplayList, held: Sequence[Texture], missing: list[int], before: int
     ) -> list[int]:
         marks = Texels((0, 0, len(held), 1), np.zeros((1, 1, len(held)), np.uint32))
-        job = {
-            "flags": made.job["flags"] | WGSL.SURVEY,
-            "patience": 1 << min(max(before - _STRICT_SURVEYS, 0), 20),
+        config = {
+            "flags": made.config["flags"] | WGSL.SURVEY,
+            "lookahead": 1 << min(max(before - _STRICT_SURVEYS, 0), 20),
         }
         with self._device.writing(marks, marks.rect, keep=True) as output:
-            self._device.run(Dispatch("occlude", made.rect, output, held, job, made.table, made.rows))
+            self._device.run(Dispatch("occlude", made.rect, output, held, config, made.table, made.prims))
         return [n for n in missing if marks.words[0, 0, n]]
 
     def _run(self, made: DisplayList, held: Sequence[Texture], output: Texture) -> None:
-        job = {"patience": 1, **made.job}
-        whole = Dispatch(made.kernel, made.rect, output, held, job, made.table, made.rows, made.stack_planes)
+        config = {"lookahead": 1, **made.config}
+        whole = Dispatch(
+            made.kernel, made.rect, output, held, config, made.table, made.prims, made.stack_planes
+        )
         bands = [whole]
-        if len(made.rows) * area_of(made.rect) > BAND_WORK:
+        if len(made.prims) * area_of(made.rect) > BAND_WORK:
             height = size_of(made.rect)[1] * BAND_WORK / whole.work()
             parts = parts_of(made.rect, 2**30, 8 * WGSL.TILE * ceil(height / (8 * WGSL.TILE)))
             bands = [whole._replace(rect=part) for part in parts]
@@ -153,19 +155,19 @@ class Executor:
         last, *others = list(map(self._offscreen, chain.inputs)) or [nothing]
         for each in chain.filters:
             result = last if each.in_place else self._allocate(each.rect, each.planes)
-            inputs, job = [nothing, last, *others], {"params": each.params}
-            self._device.run(Dispatch(each.kernel, each.rect, result, inputs, job, each.table))
+            inputs, config = [nothing, last, *others], {"params": each.params}
+            self._device.run(Dispatch(each.kernel, each.rect, result, inputs, config, each.table))
             last = result
         return last
 
     def _shrink(self, shrunk: Shrunk, rect: Rect, output: Texture) -> None:
         source, block, endless = shrunk
-        nothing, job = self._device.upload(NOTHING), {"params": (*block, endless, 0)}
+        nothing, config = self._device.upload(NOTHING), {"params": (*block, endless, 0)}
         sides = (max(_SHRINK_SIDE // side, 1) for side in block)
         parts = list(parts_of(blocks := in_blocks(source.rect, *block), *sides))
         for part, pixels in zip(parts, self._in_parts(source, parts, block), strict=True):
             with_rim = as_rect(np.where(np.equal(part, blocks), rect, part))
-            self._device.run(Dispatch("shrink", with_rim, output, [nothing, pixels], job))
+            self._device.run(Dispatch("shrink", with_rim, output, [nothing, pixels], config))
 
     def _in_parts(self, source: Offscreen, parts: list[Rect], block: tuple[int, int]) -> Iterator[Texture]:
         """If nothing else reads it, it is never whole in memory."""

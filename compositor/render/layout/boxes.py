@@ -24,7 +24,7 @@ from compositor.scene.document import Scene
 from compositor.scene.values import LEAST, AnchorName, anchor_point
 
 if TYPE_CHECKING:
-    from compositor.text import TextBlock
+    from compositor.text.block import TextBlock
 
 # Points are complex numbers here, so that a turn is one product.
 _POINTS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name in get_args(AnchorName)}}

@@ -13,7 +13,9 @@ from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 if TYPE_CHECKING:
-    from compositor.text import ShapedText, TextBlock, Typesetter
+    from compositor.text.block import TextBlock
+    from compositor.text.typesetter import Typesetter
+    from compositor.text.wrap import ShapedText
 
 
 class Asset(NamedTuple):
@@ -69,6 +71,6 @@ class SceneFiles:
             return self._typesetter().shape(layer, self._resolve)
 
     def _typesetter(self) -> "Typesetter":
-        from compositor.text import Typesetter  # Slow to import, and many scenes have no text.
+        from compositor.text.typesetter import Typesetter  # Slow to import, and many scenes have no text.
 
         return Typesetter(self.settings, self.library.cache)

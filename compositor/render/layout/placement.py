@@ -9,6 +9,7 @@ from math import floor
 import numpy as np
 
 from compositor.errors import InvalidInput, LimitExceeded
+from compositor.messages.queries import View
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.camera import Motion, move_by_cameras
 from compositor.render.layout.geometry import (
@@ -27,7 +28,6 @@ from compositor.render.layout.geometry import (
     undone,
 )
 from compositor.render.layout.tree import ROOT
-from compositor.sdk.queries import View
 from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, size_of
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from compositor.messages.queries import Layout, PlacedLayer
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import IDENTITY, as_matrix, moved
 from compositor.render.layout.placement import Placement
-from compositor.sdk.queries import Layout, PlacedLayer
 
 
 def layout_of(boxes: Boxes) -> Layout:

@@ -38,7 +38,7 @@ def shelved(rects: Sequence[Rect]) -> list[Rect]:
 def shifted(draw: Draw, origin: Rect, place: Rect) -> Draw:
     shift = place[0] - origin[0], place[1] - origin[1]
     moved = draw.but(shift=shift)
-    moved.rows["bounds"] += shift * 2
+    moved.prims["bounds"] += shift * 2
     moved.bounds = carried(draw.bounds, origin, place)
     return moved
 

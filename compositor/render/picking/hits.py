@@ -1,4 +1,4 @@
-"""Where each layer can be hit, as rows that carry its number.
+"""Where each layer can be hit, as prims that carry its number.
 
 A group's hits are its children's, so they are drawn straight among its siblings', and its mask reaches them as a
 matte. Only a group whose own order or operators must first be settled gets an offscreen of hits.
@@ -56,18 +56,18 @@ class Hits:
 
     def __init__(self, painter: Painter, rule: Rule, left_out: Collection[int] = ()) -> None:
         self._painter, self._builder, self._tree, self._rule = painter, painter.builder, painter.tree, rule
-        self._rows = rows = copied(painter.content.rows)
-        rows["number"][self._tree.leaves] = np.arange(1, len(self._tree.leaves) + 1)
-        self._special = painter.special | (rows["mode"] >= WGSL.SOURCE_IN)
-        self._hittable = rows["opacity"] > 0
+        self._prims = prims = copied(painter.content.prims)
+        prims["number"][self._tree.leaves] = np.arange(1, len(self._tree.leaves) + 1)
+        self._special = painter.special | (prims["mode"] >= WGSL.SOURCE_IN)
+        self._hittable = prims["opacity"] > 0
         self._hittable[[self._tree.leaves[number - 1] for number in left_out]] = False
         self._tints = tints_of(self._tree) if rule.labels else {}
         if rule.labels:
             self._hittable[[at for at, owner in self._tints.items() if owner == ROOT]] = False
             self._special[[at for at, owner in self._tints.items() if owner != ROOT]] = True
         else:
-            self._hittable[self._tree.having("pickable")], rows["opacity"] = False, 1
-        rows["mode"] = WGSL.NORMAL
+            self._hittable[self._tree.having("pickable")], prims["opacity"] = False, 1
+        prims["mode"] = WGSL.NORMAL
 
     def map(self, record: int, rect: Rect, group: int = ROOT) -> DisplayList:
         return self.listed(
@@ -81,9 +81,9 @@ class Hits:
     def alone(self, node: Node, rect: Rect) -> list[Draw]:
         """One layer's, as if it had no siblings, nor its groups any."""
         if node.parent == ROOT and not (self._special[node.at] or node.motion):
-            row = self._rows[node.at : node.at + 1]
-            bounds = overlap(as_rect(row["bounds"][0]), rect)
-            return [Draw(row, bounds)] if bounds and self._hittable[node.at] else []
+            prim = self._prims[node.at : node.at + 1]
+            bounds = overlap(as_rect(prim["bounds"][0]), rect)
+            return [Draw(prim, bounds)] if bounds and self._hittable[node.at] else []
         chain = (self._builder.node(self._tree.bases.get(each.at, each.at)) for each in (*node.groups, node))
         moving = [each for each in chain if each.motion]
         scope = self._root(wider := grown(rect, sum(map(parallax.margin_of, moving))))
@@ -116,7 +116,7 @@ class Hits:
             return draws
 
         in_turn = layers if painter.crosses(group) else painter.far_to_near(group, layers)
-        draws = painter.runs(in_turn, self._rows, self._special, one)
+        draws = painter.runs(in_turn, self._prims, self._special, one)
         finished = set(own)
         return [
             draw if draw in finished else self._in_scope(draw, scope).cut_to(scope.rect) for draw in draws
@@ -145,7 +145,7 @@ class Hits:
             )
         if mode in OPERATORS and node.has_picture:
             if mode not in _NEVER_ERASE and (eraser := self._painter.as_one_draw(node, scope.rect, bounded)):
-                erasers = [node.as_row(eraser).but(set_flags=WGSL.UNBOUNDED, mode=eraser.rows["mode"])]
+                erasers = [node.as_prim(eraser).but(set_flags=WGSL.UNBOUNDED, mode=eraser.prims["mode"])]
             scope = self._operated(node, scope)
         if node.motion:
             wider = scope._replace(rect=grown(scope.rect, parallax.margin_of(node)), matte=None)
@@ -195,8 +195,8 @@ class Hits:
         )
 
     def _numbered(self, leaf: Node, draw: Draw | None, scope: Scope) -> list[Draw]:
-        number = self._rows["number"][leaf.at]
-        return [self._in_scope(leaf.as_row(draw).but(number=number), scope)] if draw else []
+        number = self._prims["number"][leaf.at]
+        return [self._in_scope(leaf.as_prim(draw).but(number=number), scope)] if draw else []
 
     def _in_scope(self, draw: Draw, scope: Scope) -> Draw:
         return draw.faded(scope.opacity if self._rule.labels else 1).within(scope.matte)
@@ -223,7 +223,7 @@ class Hits:
         return draws
 
     def _tinted(self, draw: Draw) -> int | None:
-        number = draw.rows["number"].item(0)
+        number = draw.prims["number"].item(0)
         return self._tints.get(self._tree.leaves[number - 1]) if number else None
 
     def _outline(self, group: Node, given: Outline, scope: Scope) -> list[Draw]:
@@ -293,7 +293,7 @@ class Hits:
 
 
 def _erases(draws: list[Draw]) -> bool:
-    return any(draw.rows["mode"][0] != WGSL.NORMAL for draw in draws)
+    return any(draw.prims["mode"][0] != WGSL.NORMAL for draw in draws)
 
 
 def hit_map(

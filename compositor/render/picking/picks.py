@@ -9,6 +9,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
+from compositor.messages.queries import Hit, Pick, PickQuery, View
 from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
 from compositor.render.display_list.painter import Painter
@@ -17,7 +18,6 @@ from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.picking.hits import Rule, hit_map
-from compositor.sdk.queries import Hit, Pick, PickQuery, View
 from compositor.util.rects import Rect, grown, of_blocks, overlap, size_of
 
 _NUMBER_BITS = 0xFFFF
@@ -105,10 +105,10 @@ def _in_one_pass(
     rule: Rule, pixel: Rect, painter: Painter, draw: Callable[[DisplayList], Words]
 ) -> Words | None:
     made = hit_map(rule, WGSL.RECORD_HIT, painter, pixel)
-    if (made.rows["mode"] != WGSL.NORMAL).any() or (made.rows["paint"] == WGSL.PAINT_HITS).any():
+    if (made.prims["mode"] != WGSL.NORMAL).any() or (made.prims["paint"] == WGSL.PAINT_HITS).any():
         return None
-    hits = draw(_apart(made)).reshape(-1, 4)[len(made.rows) - 1 :: -1]
-    if made.job["flags"] & WGSL.BY_DEPTH:
+    hits = draw(_apart(made)).reshape(-1, 4)[len(made.prims) - 1 :: -1]
+    if made.config["flags"] & WGSL.BY_DEPTH:
         hits = hits[hits[:, 1].view(np.float32).argsort(kind="stable")]
     return hits
 
@@ -118,13 +118,15 @@ def _number(words: Words) -> int:
 
 
 def _apart(made: DisplayList) -> DisplayList:
-    """Each row of a list for one pixel is moved to a pixel of its own."""
-    rows = copied(made.rows)
-    places = np.c_[np.divmod(np.arange(len(rows)), _STACK_WIDTH)[::-1]]
-    rows["shift"] = places - made.rect[:2]
-    rows["bounds"] += np.tile(rows["shift"], 2)
-    rect = 0, 0, min(len(rows), _STACK_WIDTH), int(places[-1, 1]) + 1
-    return made._replace(rect=rect, rows=rows, job={**made.job, "flags": made.job["flags"] | WGSL.BY_DEPTH})
+    """Each prim of a list for one pixel is moved to a pixel of its own."""
+    prims = copied(made.prims)
+    places = np.c_[np.divmod(np.arange(len(prims)), _STACK_WIDTH)[::-1]]
+    prims["shift"] = places - made.rect[:2]
+    prims["bounds"] += np.tile(prims["shift"], 2)
+    rect = 0, 0, min(len(prims), _STACK_WIDTH), int(places[-1, 1]) + 1
+    return made._replace(
+        rect=rect, prims=prims, config={**made.config, "flags": made.config["flags"] | WGSL.BY_DEPTH}
+    )
 
 
 def _closest(words: Words, x: int, y: int, radius: float) -> tuple[int, int] | None:

@@ -1,6 +1,6 @@
 """One picture as its parts, which other pictures may share.
 
-A row's pixels depend neither on which other rows are in the list, nor on the rectangle that is drawn. So parts that
+A prim's pixels depend neither on which other prims are in the list, nor on the rectangle that is drawn. So parts that
 were laid out apart, and drawn only here and there, give exactly the pixels of a scene that is drawn whole.
 """
 

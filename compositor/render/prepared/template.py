@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter, not_
 from typing import NamedTuple
 
+from compositor.messages.queries import View
 from compositor.render.arranging import arranged, sized
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
@@ -16,7 +17,6 @@ from compositor.render.prepared.keys import key_of
 from compositor.render.prepared.links import has_links, is_indivisible, linked
 from compositor.scene.document import Layer, Scene
 from compositor.scene.tree import places, with_children
-from compositor.sdk.queries import View
 from compositor.util.watch import stage
 
 SceneAt = tuple[Scene, float]

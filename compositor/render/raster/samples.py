@@ -12,15 +12,15 @@ _KINDS_OF_EDGE = WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TRIANGLE | WGSL.UNBOUNDED
 
 
 def multisampled(made: DisplayList) -> DisplayList:
-    """The nearest rows share the first gate, so the gates of hidden rows are never drawn."""
-    rows, bounds, textures = made.rows, made.rows["bounds"], list(made.textures)
-    soft = (rows["flags"] & _KINDS_OF_EDGE == WGSL.BOUNDED) & (rows["gate"] | rows["displacement"] == 0)
+    """The nearest prims share the first gate, so the gates of hidden prims are never drawn."""
+    prims, bounds, textures = made.prims, made.prims["bounds"], list(made.textures)
+    soft = (prims["flags"] & _KINDS_OF_EDGE == WGSL.BOUNDED) & (prims["gate"] | prims["displacement"] == 0)
     chosen = np.flatnonzero(soft & (bounds[:, :2] < bounds[:, 2:]).all(1))[::-1]
     gates, bits = np.divmod(np.fromiter(map(Levels(made.rect).take, bounds[chosen].tolist()), int), BITS)
-    rows["flags"][chosen] |= WGSL.SAMPLED_EDGES
-    rows["gate"][chosen], rows["gate_bit"][chosen] = len(textures) + 1 + gates, bits
+    prims["flags"][chosen] |= WGSL.SAMPLED_EDGES
+    prims["gate"][chosen], prims["gate_bit"][chosen] = len(textures) + 1 + gates, bits
     for gate in np.unique(gates):
-        own = rows[chosen[gates == gate]]
+        own = prims[chosen[gates == gate]]
         triangles = Triangles(0, quads(np.dstack([own["corners_x"], own["corners_y"]]), own["gate_bit"]))
         rect = union(own["bounds"].tolist())
         textures.append(Offscreen(rect, 1, Rastered(Gates(rect, WGSL.SAMPLES, [triangles]), None)))

@@ -69,8 +69,8 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
 
 
 def gated(node: Node, draw: Draw, gate: Gate) -> Draw:
-    state, mode = node.layer.state or _PLAIN, draw.rows["mode"]
-    if node.builder.tree.scene.antialias == "msaa" and not draw.inside:  # A row has only one gate.
+    state, mode = node.layer.state or _PLAIN, draw.prims["mode"]
+    if node.builder.tree.scene.antialias == "msaa" and not draw.inside:  # A prim has only one gate.
         draw = (node.group([draw.but(mode=WGSL.NORMAL)]) or draw).but(mode=mode)
     func = _OFF if state.blend_func == "off" else state.blend_func
     equation = [Entry(WGSL.PARAMETERS, _equations(func))] if func else ()
@@ -88,15 +88,15 @@ def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
         return None
     # With no alpha test, even the clear parts of a layer are fragments.
     flags, cutoff = (WGSL.UNBOUNDED, -1) if state.alpha_cutoff is None else (0, state.alpha_cutoff)
-    return node.as_row(draw).but(set_flags=flags, bounds=bounds, number=1, cutoff=cutoff)
+    return node.as_prim(draw).but(set_flags=flags, bounds=bounds, number=1, cutoff=cutoff)
 
 
 def _outline(draw: Draw) -> Floats:
     """The corners of a quad that holds all its fragments."""
-    row, (left, top, right, bottom) = draw.rows[0], draw.bounds
-    if row["flags"] & (WGSL.BOUNDED | WGSL.PROJECTIVE) != WGSL.BOUNDED or draw.links.get("displacement"):
+    prim, (left, top, right, bottom) = draw.prims[0], draw.bounds
+    if prim["flags"] & (WGSL.BOUNDED | WGSL.PROJECTIVE) != WGSL.BOUNDED or draw.links.get("displacement"):
         return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
-    to_unit = np.array([row["to_u"], row["to_v"], (0, 0, 1)], float)
+    to_unit = np.array([prim["to_u"], prim["to_v"], (0, 0, 1)], float)
     pixel = np.hypot(to_unit[:2, 0], to_unit[:2, 1])
     return moved(np.linalg.inv(to_unit) @ as_matrix((*1 + 2 * pixel, *-pixel))).T
 

@@ -10,11 +10,11 @@ from cachetools import LRUCache
 from compositor.assets.local import LocalFiles, is_asset_id, is_url
 from compositor.assets.source import Resolver, Source
 from compositor.errors import DamagedFile, MissingFile, NotFound
+from compositor.messages.records import Asset
 from compositor.scene.document import Layer
 from compositor.scene.files import Change
 from compositor.scene.values import FileLike
 from compositor.sdk.client.connection import Connection, segment
-from compositor.sdk.records import Asset
 
 T = TypeVar("T")
 

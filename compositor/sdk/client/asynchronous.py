@@ -11,10 +11,10 @@ from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from compositor.frame import Frame
+from compositor.inputs import SceneInput
 from compositor.scene.document import Scene
 from compositor.sdk.board import Board
 from compositor.sdk.client.blocking import Client
-from compositor.sdk.inputs import SceneInput
 
 P = ParamSpec("P")
 R = TypeVar("R")

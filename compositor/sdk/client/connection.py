@@ -26,10 +26,10 @@ from compositor.errors import (
     Unavailable,
 )
 from compositor.frame import Frame
+from compositor.messages.problems import Problem
+from compositor.messages.queries import View
+from compositor.messages.records import Expected
 from compositor.sdk.client.retries import pause_before_retry
-from compositor.sdk.problems import Problem
-from compositor.sdk.queries import View
-from compositor.sdk.records import Expected
 from compositor.settings import is_loopback
 from compositor.util.npy import read_header
 

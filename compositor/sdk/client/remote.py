@@ -9,19 +9,12 @@ import httpx
 from pydantic import BaseModel
 
 from compositor.assets.local import LocalFiles
+from compositor.backend import Checked
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import from_coco
-from compositor.scene.document import Layer
-from compositor.scene.files import Change, map_files, map_overrides
-from compositor.scene.order import Move
-from compositor.scene.parse import SceneLike, read_json
-from compositor.scene.patch import Overrides, Patch, as_data
-from compositor.sdk.backend import Checked
-from compositor.sdk.client.assets import RemoteAssets
-from compositor.sdk.client.connection import Connection, segment, to_params
-from compositor.sdk.links import LinkRequest, SignedLink
-from compositor.sdk.queries import (
+from compositor.messages.links import LinkRequest, SignedLink
+from compositor.messages.queries import (
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -33,7 +26,7 @@ from compositor.sdk.queries import (
     Timeline,
     View,
 )
-from compositor.sdk.records import (
+from compositor.messages.records import (
     Expected,
     Progress,
     Raised,
@@ -42,6 +35,13 @@ from compositor.sdk.records import (
     Saved,
     ScenePage,
 )
+from compositor.scene.document import Layer
+from compositor.scene.files import Change, map_files, map_overrides
+from compositor.scene.order import Move
+from compositor.scene.parse import SceneLike, read_json
+from compositor.scene.patch import Overrides, Patch, as_data
+from compositor.sdk.client.assets import RemoteAssets
+from compositor.sdk.client.connection import Connection, segment, to_params
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts import BUILT_IN_EMOJI
-from compositor.assets.fonts.faces import nearest, weight_called
-from compositor.assets.fonts.files import open_face
-from compositor.assets.fonts.installed import InstalledFace, built_in, family_named, installed_fonts
 from compositor.assets.formats.svg.properties import PROPERTIES
 from compositor.assets.formats.svg.tree import data_of
 from compositor.assets.formats.svg.values import Context, Token, function, significant, url_of, word
 from compositor.settings import Settings
+from compositor.text.fonts import BUILT_IN_EMOJI
+from compositor.text.fonts.faces import nearest, weight_called
+from compositor.text.fonts.files import open_face
+from compositor.text.fonts.installed import InstalledFace, built_in, family_named, installed_fonts
 
 
 class Face(NamedTuple):

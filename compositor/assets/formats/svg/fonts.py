@@ -7,15 +7,15 @@ from xml.etree.ElementTree import Element, SubElement
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts import is_ignorable, name_character
-from compositor.assets.fonts.faces import nearest
-from compositor.assets.fonts.installed import what_to_install
 from compositor.assets.formats.svg.cascade import Style
 from compositor.assets.formats.svg.faces import Face, Families
 from compositor.assets.formats.svg.instances import Instance, font_file
 from compositor.assets.formats.svg.limits import NotDrawn, not_drawn
 from compositor.assets.formats.svg.tree import XML_SPACE
 from compositor.assets.formats.svg.values import Token, split, tokens_of, word
+from compositor.text.fonts import is_ignorable, name_character
+from compositor.text.fonts.faces import nearest
+from compositor.text.fonts.installed import what_to_install
 from compositor.util.casing import Case, cased
 
 _TO_PATHS = "turn the text into paths"

@@ -13,7 +13,7 @@ from fontTools.ttLib import TTFont, newTable
 from fontTools.ttLib.tables import otTables
 from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 
-from compositor.assets.fonts.faces import has_cluster
+from compositor.text.fonts.faces import has_cluster
 
 # What Skia does for a browser, where a family has no such face.
 _SLANT, _EMBOLDEN = 0.25, 1 / 28

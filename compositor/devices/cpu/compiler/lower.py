@@ -9,10 +9,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial, reduce
 
-from compositor.devices.cpu.compiler import program as p
 from compositor.devices.cpu.compiler.memory import Memory, Word
 from compositor.devices.cpu.compiler.uniformity import Uniformity, uniformity
 from compositor.devices.cpu.compiler.vectors import Slot, Value, Vectors, constant
+from compositor.devices.frontend import program as p
 
 Scalar = Value | Slot | Word
 _NO_LANE, _EVERY_LANE = constant(False, "bool"), constant(True, "bool")

@@ -6,8 +6,8 @@ that of a further such table, and the length that of its entries. Every buffer h
 
 from typing import NamedTuple
 
-from compositor.devices.cpu.compiler.program import Buffer, Kind
 from compositor.devices.cpu.compiler.vectors import Value, Vectors, constant
+from compositor.devices.frontend.program import Buffer, Kind
 
 _INVARIANT = ", !invariant.load !0"
 

@@ -7,7 +7,7 @@ walked until there are none.
 
 from functools import cache
 
-from compositor.devices.cpu.compiler import program as p
+from compositor.devices.frontend import program as p
 
 Varies = tuple[bool, ...]
 """For each scalar of a value."""

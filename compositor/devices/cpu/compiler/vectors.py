@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-from compositor.devices.cpu.compiler.program import Kind
+from compositor.devices.frontend.program import Kind
 
 _TYPES = {"bool": "i1", "i32": "i32", "u32": "i32", "f32": "float"}
 _COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "==": "eq", "!=": "ne"}

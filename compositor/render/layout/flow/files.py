@@ -8,7 +8,8 @@ from compositor.scene.document import Layer
 from compositor.scene.values import FileLike
 
 if TYPE_CHECKING:
-    from compositor.text import ShapedText, TextBlock
+    from compositor.text.block import TextBlock
+    from compositor.text.wrap import ShapedText
 
 
 class Files(Protocol):

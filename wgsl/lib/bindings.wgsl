@@ -1,9 +1,9 @@
 // The buffers that every kernel has, beside those in memory/.
 // uses: lib/types
 
-@group(0) @binding(0) var<uniform> job: Job;
-@group(0) @binding(1) var<storage> rows: array<Row>;
-// The rows' bounds again, packed for binning.
+@group(0) @binding(0) var<uniform> config: Config;
+@group(0) @binding(1) var<storage> prims: array<Prim>;
+// The prims' bounds again, packed for binning.
 @group(0) @binding(2) var<storage> bounds: array<vec4i>;
 @group(0) @binding(3) var<storage> table: array<vec4f>;
 @group(0) @binding(4) var<storage> textures: array<Texture>;
@@ -22,7 +22,7 @@ fn in_rect(px: vec2i, rect: vec4i) -> bool {
 
 // The corner of the first tile.
 fn first_px() -> vec2i {
-    return job.rect.xy & vec2i(-TILE);
+    return config.rect.xy & vec2i(-TILE);
 }
 
 fn px_of(invocation: vec3u) -> vec2i {
@@ -44,7 +44,7 @@ fn wide_index_in(texture: Texture, px: vec2i) -> i32 {
 }
 
 fn write_plane(px: vec2i, plane: i32, value: f32) {
-    write_output(index_in(job.output, px) + plane * job.output.plane, bitcast<u32>(value));
+    write_output(index_in(config.output, px) + plane * config.output.plane, bitcast<u32>(value));
 }
 
 // `span` is a scale and an offset.

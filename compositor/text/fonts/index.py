@@ -11,10 +11,10 @@ import platformdirs
 import uharfbuzz as hb
 from pydantic import TypeAdapter, ValidationError
 
-from compositor.assets.fonts.faces import Description, describe, family_of
-from compositor.assets.fonts.files import faces_beside, open_face
 from compositor.errors import CompositorError, Unavailable
 from compositor.settings import Settings
+from compositor.text.fonts.faces import Description, describe, family_of
+from compositor.text.fonts.files import faces_beside, open_face
 from compositor.util.disk import write_whole
 
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")

@@ -4,7 +4,7 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from compositor.devices.cpu.compiler.source import CompileError, File
+from compositor.devices.frontend.source import CompileError, File
 
 Syntax = Tree[Token]
 

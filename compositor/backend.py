@@ -7,13 +7,8 @@ from typing import NamedTuple, Protocol
 from compositor.assets.source import Resolver, Source
 from compositor.frame import Frame
 from compositor.labels import Labels
-from compositor.scene.document import Layer, Scene
-from compositor.scene.order import Move
-from compositor.scene.parse import SceneLike
-from compositor.scene.patch import Overrides, Patch
-from compositor.scene.values import FileLike
-from compositor.sdk.links import LinkRequest
-from compositor.sdk.queries import (
+from compositor.messages.links import LinkRequest
+from compositor.messages.queries import (
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -24,7 +19,12 @@ from compositor.sdk.queries import (
     PickQuery,
     View,
 )
-from compositor.sdk.records import Asset, Expected, Progress, Raised, Revision, Saved, ScenePage
+from compositor.messages.records import Asset, Expected, Progress, Raised, Revision, Saved, ScenePage
+from compositor.scene.document import Layer, Scene
+from compositor.scene.order import Move
+from compositor.scene.parse import SceneLike
+from compositor.scene.patch import Overrides, Patch
+from compositor.scene.values import FileLike
 from compositor.util.cache import ByteCache
 
 

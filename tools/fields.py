@@ -1,4 +1,4 @@
-"""Writes docs/fields.md from the scene's schema: python -m tests.scene.reference"""
+"""Writes docs/fields.md from the scene's schema: python -m tools.fields"""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import get_args
 from compositor import Scene
 from compositor.scene.values import Mode
 
-PAGE = Path(__file__).parents[2] / "docs" / "fields.md"
+PAGE = Path(__file__).parents[1] / "docs" / "fields.md"
 OPENING = """# Fields
 
 To look up a field's type and default, start at [Scene](#scene) or [Layer](#layer) and follow the links.
@@ -24,7 +24,7 @@ A running service serves them as JSON Schema, at `/schema.json`.
 | [2 numbers, 0 to 1] | A list of exactly that many, each in that range: `[0.5, 1]`. |
 | A link, such as [Shadow](#shadow) | An object with those fields: `{"y": 8, "blur": 12}`. |
 
-<!-- Written from the models by: python -m tests.scene.reference -->
+<!-- Written from the models by: python -m tools.fields -->
 """
 # Limits this large only keep the arithmetic finite.
 FAR = 10_000

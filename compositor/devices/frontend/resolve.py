@@ -7,11 +7,11 @@ from functools import partial, reduce
 from importlib.resources import files
 from typing import Any
 
-from compositor.devices.cpu.compiler import operations as typed
-from compositor.devices.cpu.compiler import program as p
-from compositor.devices.cpu.compiler.operations import Mistake
-from compositor.devices.cpu.compiler.parse import Syntax, line_of, parse
-from compositor.devices.cpu.compiler.source import CompileError, File
+from compositor.devices.frontend import operations as typed
+from compositor.devices.frontend import program as p
+from compositor.devices.frontend.operations import Mistake
+from compositor.devices.frontend.parse import Syntax, line_of, parse
+from compositor.devices.frontend.source import CompileError, File
 
 Global = p.Type | p.Expression | p.Buffer | p.Function
 BUILT_INS = File("builtins.wgsl", files(__package__).joinpath("builtins.wgsl").read_text("utf-8"))

@@ -10,8 +10,9 @@ from time import monotonic
 
 import uharfbuzz as hb
 
-from compositor.assets.fonts import BUILT_IN_FONT, BUILT_IN_ITALIC, is_ignorable
-from compositor.assets.fonts.faces import (
+from compositor.settings import Settings
+from compositor.text.fonts import BUILT_IN_FONT, BUILT_IN_ITALIC, is_ignorable
+from compositor.text.fonts.faces import (
     Description,
     describe,
     folded,
@@ -20,8 +21,7 @@ from compositor.assets.fonts.faces import (
     regions_for,
     script_or_block,
 )
-from compositor.assets.fonts.index import FontPath, describe_fonts, list_fonts, open_installed
-from compositor.settings import Settings
+from compositor.text.fonts.index import FontPath, describe_fonts, list_fonts, open_installed
 
 _FRESH_SECONDS = 2
 _CHOICES_CACHED = 4096

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from compositor.messages.queries import AtRevision, ExportQuery, PickQuery, View
 from compositor.scene.explain import validated
-from compositor.sdk.queries import AtRevision, ExportQuery, PickQuery, View
 
 
 class CanvasOptions(TypedDict, total=False):

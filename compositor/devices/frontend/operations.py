@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import fmod
 from typing import Any
 
-from compositor.devices.cpu.compiler.program import (
+from compositor.devices.frontend.program import (
     Apply,
     Constant,
     Expression,

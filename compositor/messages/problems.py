@@ -4,7 +4,7 @@ from typing import Self
 
 from compositor import errors
 from compositor.errors import CompositorError, Unsupported, UnsupportedFeatures
-from compositor.sdk.records import Record
+from compositor.messages.records import Record
 
 _TYPE_PREFIX = "urn:compositor:error:"
 PROBLEM_SUFFIX = ".problem.json"

@@ -19,7 +19,8 @@ _DIGEST_BYTES = 32
 
 @cache
 def _compiler() -> bytes:
-    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.*")))
+    folders = (Path(__file__).parent / name for name in ("frontend", "cpu/compiler"))
+    return b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.*")))
 
 
 def is_safe(folder: Path) -> bool:

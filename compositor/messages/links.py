@@ -15,11 +15,11 @@ from pydantic_core import to_json
 
 from compositor.encode import Format, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
+from compositor.messages.queries import Encoding, Quality, RevisionNumber, Variant, View
+from compositor.messages.records import Record, Saved
 from compositor.scene.explain import validated
 from compositor.scene.parse import read_json
 from compositor.scene.patch import Overrides
-from compositor.sdk.queries import Encoding, Quality, RevisionNumber, Variant, View
-from compositor.sdk.records import Record, Saved
 from compositor.settings import Settings
 
 PREFIX = "/v1/links"

@@ -8,8 +8,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from compositor.messages.queries import Hit, RevisionNumber
 from compositor.scene.values import Model
-from compositor.sdk.queries import Hit, RevisionNumber
 
 Expected = Collection[int] | None
 """The revisions that a change may be made to. None stands for any."""

@@ -1,0 +1,1 @@
+"""What passes between callers and the service: queries, their answers, records, links and errors."""
