@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from compositor.render.execution.executor import Executor
+from compositor.render.execution.renderer import Renderer
 from compositor.render.layout.tree import Tree
 from compositor.util.rects import area_of
 from tests.servers import Server
@@ -35,13 +35,13 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def drawn_pixels(monkeypatch):
-    counts, run = [], Executor._run
+    counts, run = [], Renderer._run
 
-    def counting(executor, made, *others):
+    def counting(renderer, made, *others):
         counts.append(area_of(made.rect))
-        run(executor, made, *others)
+        run(renderer, made, *others)
 
-    monkeypatch.setattr(Executor, "_run", counting)
+    monkeypatch.setattr(Renderer, "_run", counting)
     return counts
 
 

@@ -11,25 +11,24 @@ from compositor.devices.declarations import WGSL
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node, check_work
 from compositor.render.display_list.draws import UNBOUNDED
-from compositor.render.display_list.lens import blur_of
 from compositor.render.display_list.lists import Bitmap
-from compositor.render.effects import defocus, fork, outline, parallax, styles
+from compositor.render.effects import defocus, layer_style, outline, parallax, styles
 from compositor.render.effects.blur import reach_of
 from compositor.render.effects.casting import shadow_bounds
-from compositor.render.effects.steps import STEPS
+from compositor.render.effects.order import EFFECTS
 from compositor.render.layout.geometry import Floats, as_rect
 from compositor.render.layout.tree import ROOT
 from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, area_of, grown, union
 
 _DECODE_WORK, _MODE_WORK, _OUTLINE_WORK, _SHADOW_WORK, _STATE_WORK = 0.5, 1, 12, 4, 10
-_FORK_WORK = 4
+_LAYER_STYLE_WORK = 4
 # For each pixel that a camera's ray may travel, and for each round of sorting fragments.
 _RAY_WORK, _SORT_WORK = 1 / 16, 1 / 8
-# No plain layer weighs more, even under multisampling.
-_MOST_PLAIN_WORK = (1 + _MODE_WORK) * WGSL.SAMPLES
+# No lone prim weighs more, even under multisampling.
+_MOST_PRIM_WORK = (1 + _MODE_WORK) * WGSL.SAMPLES
 _LAYER_WORK = OFFSCREEN_WORK / 3
-"""Of a layer that is not plain, in Python."""
+"""Of a special layer, in Python."""
 WARP_WORK = 1_000_000
 
 
@@ -59,13 +58,15 @@ class Reaches:
         elif layer.is_boundless:
             bounds = EVERYWHERE
         margin, weight = outline.margin_of(node), 1.0 + _OUTLINE_WORK * bool(layer.outline)
-        for field, step in STEPS.items():
+        for field, effect in EFFECTS.items():
             if value := getattr(layer, field):
-                margin += step.margin(node)
-                weight += step.work * (len(value) if isinstance(value, list) else 1)
-        if node.forks:
-            margin += fork.margin_of(node)
-            weight += _FORK_WORK + sum(styles.work_of(node, style.effect) for style in layer.styles or ())
+                margin += effect.margin(node)
+                weight += effect.work * (len(value) if isinstance(value, list) else 1)
+        if node.has_layer_style:
+            margin += layer_style.margin_of(node)
+            weight += _LAYER_STYLE_WORK + sum(
+                styles.work_of(node, style.effect) for style in layer.styles or ()
+            )
         shadows, casts = layer.shadows, int(bool(layer.reflection))
         if bounds[0] < bounds[2]:
             bounds = grown(bounds, margin)
@@ -81,7 +82,7 @@ class Reaches:
             margin += reach_of(max(each.blur for each in shadows) * max(node.zoom))
         weight += _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
         self._margins[node.at], self._weights[node.at] = margin, weight
-        self._copies[node.at] = 1 + casts + (node.forks and (node.passes_through or bool(shadows)))
+        self._copies[node.at] = 1 + casts + (node.has_layer_style and (node.passes_through or bool(shadows)))
         return EVERYWHERE if layer.blend in UNBOUNDED else _finite(bounds)
 
     def work(self, rect: Rect) -> Floats:
@@ -90,7 +91,7 @@ class Reaches:
         margins, copies = self._margins.copy(), self._copies.copy()
         for level in tree.levels[1:]:
             margins[level] += margins[tree.parents[level]]
-            # Groups within groups are drawn once, however often they are read: see display_list/pictures.py.
+            # Groups within groups are drawn once, however often they are read: see painting/graphics.py.
             copies[level] = np.maximum(copies[level], copies[tree.parents[level]])
         low = np.maximum(self.bounds[:, :2], rect[:2] - margins[:, None])
         high = np.minimum(self.bounds[:, 2:], rect[2:] + margins[:, None])
@@ -112,7 +113,7 @@ class Reaches:
     def is_light(self, rect: Rect) -> bool:
         """Whether it is sure to be within the limit, without counting."""
         content, settings = self._builder.content, self._builder.settings
-        most = _MOST_PLAIN_WORK * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
+        most = _MOST_PRIM_WORK * len(self.bounds) * area_of(rect) + content.boxes.image_size.prod(1).sum()
         return not content.special and most < settings.max_work
 
 
@@ -120,7 +121,7 @@ def _optics(node: Node) -> tuple[float, float]:
     """What a camera and a lens add to a layer's margin, and to its work."""
     margin = parallax.margin_of(node)
     work = margin * _RAY_WORK
-    if radius := node.check_reach(blur_of(node), "lens.blur"):
+    if radius := node.check_reach(defocus.blur_of(node), "lens.blur"):
         slices = 2 * log2(radius + 1) + 2 if node.varies else 1
         return margin + defocus.reach_of(radius), work + defocus.SLICE_WORK * slices
     return margin, work

@@ -16,15 +16,15 @@ from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.queries import Layout, Pick, PickQuery, View
 from compositor.render.arranging import arranged
-from compositor.render.display_list.painter import Painter
 from compositor.render.execution.drawing import Drawing, Plan
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.report import layout_of
 from compositor.render.motion import Timeline, timeline_of
+from compositor.render.painting.hits import Rule, hit_map
+from compositor.render.painting.painter import Painter
 from compositor.render.picking import picks
-from compositor.render.picking.hits import Rule, hit_map
 from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.prepared import Bound, Prepared

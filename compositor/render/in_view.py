@@ -8,10 +8,11 @@ from compositor.render.cost import WARP_WORK, Reaches, check_limits, decoded_byt
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.content import Content
 from compositor.render.display_list.draws import Draw
-from compositor.render.display_list.painter import Painter
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.camera import under_cameras
 from compositor.render.layout.geometry import Indices
 from compositor.render.layout.placement import Placement, output_rect
+from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, area_of, size_of
 
 # What it weighs in a cache: by itself, for each layer, and for each byte of a text, whose prims it may keep.
@@ -28,7 +29,7 @@ class SceneInView:
         check_limits(settings, WARP_WORK * len(boxes.tree.having("warp")), 0)
         self.view, self.boxes = view, boxes
         self.rect: Rect = (0, 0, *size_of(on_canvas))
-        self.content = Content(Placement(boxes, view.scale, on_canvas[:2]))
+        self.content = Content(under_cameras(Placement(boxes, view.scale, on_canvas[:2])))
         self.reaches = Reaches(Builder(self.content))
         self.is_focused = not self.content.focus
         self._kept: dict[tuple[int, float], list[Draw] | None] = {}

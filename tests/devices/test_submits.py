@@ -163,7 +163,7 @@ def test_recording_needs_no_turn(gpu, on_gpu, monkeypatch):
 def test_long_work_is_waited_for_a_band_at_a_time_and_can_be_stopped(on_gpu, calls, monkeypatch):
     board = scene(*[{"fill": "#f001"}] * 8, size=(16, 1024))
     whole = on_gpu.render(board).array
-    for module in ("compositor.render.execution.executor", "compositor.devices.wgpu.device"):
+    for module in ("compositor.render.execution.renderer", "compositor.devices.wgpu.device"):
         monkeypatch.setattr(f"{module}.BAND_WORK", 9 * 16 * 127)
     calls.clear()
     assert_close(on_gpu.render(board).array, whole, 0)

@@ -15,8 +15,8 @@ from compositor.devices.cpu.device import CpuDevice
 from compositor.errors import LimitExceeded
 from compositor.render import Engine
 from compositor.render.display_list.builder import Builder, Node
-from compositor.render.display_list.painter import Painter
-from compositor.render.execution.executor import Executor
+from compositor.render.execution.renderer import Renderer
+from compositor.render.painting.painter import Painter
 from compositor.scene.parse import parse_scene
 from compositor.util.rects import area_of
 from compositor.util.watch import Watch, watched
@@ -199,12 +199,12 @@ def test_no_scene_compiles_anything(cpu):
 
 
 def test_a_display_list_is_plain_data(monkeypatch):
-    dice, settings, draws = Dice(3), Settings(backend="CPU"), calls_to(monkeypatch, Executor, "draw")
+    dice, settings, draws = Dice(3), Settings(backend="CPU"), calls_to(monkeypatch, Renderer, "draw")
     board = parse_scene(dice.scene(dice.siblings(EVERYTHING.split(), 12)), settings)
     frame = Engine(settings).render(board, LocalFiles(settings.max_upload_bytes))
-    ((executor, made, out, rects),) = draws
+    ((renderer, made, out, rects),) = draws
     expected, out.words[:] = frame.array.copy(), 0
-    executor.draw(pickle.loads(pickle.dumps(made)), out, rects)
+    renderer.draw(pickle.loads(pickle.dumps(made)), out, rects)
     assert expected.any() and np.array_equal(frame.array, expected)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from compositor import Compositor, LimitExceeded
 from compositor.devices.protocol import OutOfRoom
-from compositor.render.execution.executor import Executor
+from compositor.render.execution.renderer import Renderer
 from tests.service.pictures import BLUE, ring
 
 
@@ -166,14 +166,14 @@ def test_whole_masks_are_the_same_in_slices(compositor):
 
 @pytest.mark.parametrize("door", ["labels", "stack", "focus"])
 def test_what_never_fits_the_device_is_refused_as_a_limit(compositor, monkeypatch, door):
-    draw, calls = Executor.draw, count()
+    draw, calls = Renderer.draw, count()
 
     def full(*given):
         if next(calls) >= (door != "focus"):  # The id map fits, and what follows it does not.
             raise OutOfRoom
         draw(*given)
 
-    monkeypatch.setattr(Executor, "draw", full)
+    monkeypatch.setattr(Renderer, "draw", full)
     with pytest.raises(LimitExceeded, match="more memory than the device has"):
         if door == "labels":
             compositor.labels(scene(*PAIR))

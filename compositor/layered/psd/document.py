@@ -1,6 +1,7 @@
 """An open document, held to the limits before any of its pixels are decoded."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from psd_tools.psd.parse_limits import ParseLimitError
 
 from compositor.assets.formats import check_pixels
 from compositor.errors import LimitExceeded, blaming
-from compositor.layered.draft import Draft
+from compositor.layered.draft import Draft, Fields
 from compositor.layered.psd.channels import ALPHA, Box, check_whole, has_channel, merged_planes, plane_of
 from compositor.layered.psd.colors import Colors
 from compositor.layered.psd.gamma import text_gamma
@@ -30,8 +31,10 @@ class Original(NamedTuple):
 
 
 class Document:
-    def __init__(self, data: bytes, draft: Draft) -> None:
-        self.draft = draft
+    """`scene_of` reads the documents that its smart objects hold."""
+
+    def __init__(self, data: bytes, draft: Draft, scene_of: Callable[["Document"], Fields]) -> None:
+        self.draft, self.scene_of = draft, scene_of
         draft.check_layers(_stated_layers(data))
         try:
             self.psd = PSDImage.open(io.BytesIO(data))
@@ -57,7 +60,7 @@ class Document:
 
     @cached_property
     def text_gamma(self) -> float:
-        return text_gamma(self)
+        return text_gamma(self.psd, self.plane, self.draft)
 
     @cached_property
     def embedded(self) -> dict[str, bytes]:

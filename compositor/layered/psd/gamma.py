@@ -1,39 +1,39 @@
 """Whether Photoshop blended a document's text with a gamma. It is a preference, which only the merged picture shows."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
+from psd_tools import PSDImage
+from psd_tools.api.layers import Layer
 from psd_tools.constants import ColorMode
 
-from compositor.layered.psd.channels import ALPHA, has_channel, merged_planes, stored_box
-
-if TYPE_CHECKING:
-    from compositor.layered.psd.document import Document
+from compositor.layered.draft import Draft
+from compositor.layered.psd.channels import ALPHA, Box, has_channel, merged_planes, stored_box
+from compositor.util.pixels import Pixels
 
 # Photoshop's default setting, 1.45, acts as this power of the stored values.
 _GAMMA = 1.53
 _MOST_LAYERS = 16
 
 
-def text_gamma(document: "Document") -> float:
-    psd = document.psd
+def text_gamma(psd: PSDImage, plane: Callable[[Layer, int, Box], Pixels], draft: Draft) -> float:
     if psd.color_mode != ColorMode.RGB or psd.depth == 32:
         return 1
     texts = [
         each
-        for each in document.layers
+        for each in psd.descendants()
         if each.kind == "type" and each.is_visible() and has_channel(each, ALPHA)
     ]
     if not texts or not psd.has_preview():
         return _GAMMA
-    document.draft.spend(document.canvas.area)
+    draft.spend(psd.width * psd.height)
     merged, misfits = np.dstack(merged_planes(psd, 3)[:3]), np.zeros(2)
     for layer in texts[:_MOST_LAYERS]:
         box = stored_box(layer)
         seen = merged[max(box.top, 0) : box.bottom, max(box.left, 0) : box.right]
         if not box.area or seen.shape[1::-1] != box.size:
             continue
-        alpha = document.plane(layer, ALPHA, box)
+        alpha = plane(layer, ALPHA, box)
         edges, paper, ink = (alpha > 64) & (alpha < 192), alpha == 0, alpha >= max(alpha.max() - 4, 192)
         if edges.any() and paper.any() and ink.any():
             ends, share = [np.median(seen[where], axis=0) for where in (paper, ink)], alpha[edges, None] / 255

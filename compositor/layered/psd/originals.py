@@ -36,14 +36,12 @@ def _of_image(document: Document, data: bytes) -> Original | str:
 
 def _of_document(outer: Document, data: bytes) -> Original | str:
     """Saved without "Maximize Compatibility", it has no merged picture, and its layers are drawn."""
-    inner = Document(data, draft := outer.draft.inner(len(data)))
+    inner = Document(data, draft := outer.draft.inner(len(data)), outer.scene_of)
     if inner.psd.has_preview() or not len(inner.psd):
         return Original(encode_png(inner.merged()), inner.psd.size)
-    # A document is read as a scene, and may hold others in turn. Only these files need the engine.
-    from compositor.layered.psd.scene import scene_of
-    from compositor.render import Engine
+    from compositor.render import Engine  # Only these files need it.
 
-    scene = scene_of(inner)
+    scene = outer.scene_of(inner)
     if missing := next((each for each, shows in draft.unsupported.items() if shows), None):
         return f"has something that is not drawn ({missing.feature})"
     draft.spend(inner.canvas.area)

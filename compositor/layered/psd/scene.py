@@ -12,7 +12,7 @@ from compositor.layered.psd.layers import Place, convert_layers
 
 
 def read_psd(data: bytes, draft: Draft) -> Fields:
-    return scene_of(Document(data, draft))
+    return scene_of(Document(data, draft, scene_of))
 
 
 def scene_of(document: Document) -> Fields:

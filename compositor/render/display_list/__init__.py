@@ -1,1 +1,1 @@
-"""Turns placed layers into prims that the kernels run. It is plain data, and nothing draws while it is built."""
+"""The prims that the kernels run, and their textures. It is plain data, and nothing draws while it is built."""

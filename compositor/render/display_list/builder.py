@@ -1,4 +1,4 @@
-"""What the steps of one display list share, and the draws that they are all made of."""
+"""What the layers of one display list share, and the draws that they are all made of."""
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
@@ -13,9 +13,9 @@ from compositor.render.display_list.content import Content
 from compositor.render.display_list.draws import BLANK, CLEAR, WHITE, Draw
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList, Offscreen
+from compositor.render.display_list.samples import multisampled
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import Floats, Point, as_rect, reach
-from compositor.render.raster.samples import multisampled
 from compositor.scene.values import Rgba
 from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, union
@@ -76,7 +76,7 @@ class Builder:
         return made._replace(pixel_words=4 if record == WGSL.RECORD_HIT else 1)
 
     def offscreen(self, draws: Sequence[Draw], planes: int = 4) -> Offscreen:
-        """Their picture on nothing. With one plane, only its alpha."""
+        """Their graphic on nothing. With one plane, only its alpha."""
         left, top, right, bottom = union(draw.bounds for draw in draws)
         rect = left, top, max(right, left + 2), max(bottom, top + 2)
         return self.offscreen_of(self.colors(draws, rect)._replace(planes=planes))
@@ -90,12 +90,12 @@ class Builder:
         return Draw(BLANK, rect).but(set_flags=WGSL.TO_LINEAR * self.linear, color=color, **fields)
 
     def sequence(self, draws: Sequence[Draw], **fields: Any) -> Draw:
-        """They go straight onto the backdrop, one after the other. It has no picture to fade, blend or mask."""
+        """They go straight onto the backdrop, one after the other. It has no graphic to fade, blend or mask."""
         return Draw(BLANK, union(draw.bounds for draw in draws), inside=draws, inlined=True, **fields)
 
 
 class Node:
-    """One layer, for the steps that take layers one at a time."""
+    """One layer, where layers are taken one at a time."""
 
     def __init__(self, builder: Builder, at: int) -> None:
         self.builder, self.at, self.layer = builder, at, builder.tree.layers[at]
@@ -105,20 +105,20 @@ class Node:
         self.clipped, self.casters = builder.tree.clipped.get(at, ()), builder.tree.casters.get(at, ())
         self.motion = self.placed.motions.get(at)
         self.parent = int(builder.tree.parents[at])
-        # A clipped layer is part of its base's picture, and a background is part of its group's box.
+        # A clipped layer is part of its base's graphic, and a background is part of its group's box.
         is_part = self.layer.clip or stands_for_group(self.layer)
         owner = None if is_part else builder.tree.fields_of(self.parent)
         self.fog, self.lens = (owner.fog, owner.lens) if owner else (None, None)
 
     @property
     def is_isolated(self) -> bool:
-        """Fog and a lens need its picture by itself."""
+        """Fog and a lens need its graphic by itself."""
         return bool(self.fog or self.lens) and self.layer.kind != "adjust"
 
     @property
-    def frame(self) -> Floats:
-        frame: Floats = self.placed.frame[self.at]
-        return frame
+    def quad(self) -> Floats:
+        quad: Floats = self.placed.quad[self.at]
+        return quad
 
     @property
     def groups(self) -> list["Node"]:
@@ -126,27 +126,27 @@ class Node:
 
     @property
     def passes_through(self) -> bool:
-        """A group that is adjusted, clipped to or cast onto needs a picture of its own after all."""
+        """A group that is adjusted, clipped to or cast onto needs a graphic of its own after all."""
         layer = self.layer
         return layer.blend == "pass-through" and not (
             layer.adjust or self.casters or self.is_isolated or (self.clipped and not layer.clip_apart)
         )
 
     @cached_property
-    def forks(self) -> bool:
-        """Whether it is blended in parts: see effects/fork.py."""
+    def has_layer_style(self) -> bool:
+        """Whether it has styles or blending options: see effects/layer_style.py."""
         layer = self.layer
         has_options = layer.blend_if or layer.channels is not None or layer.edge_gamma != 1
         return bool(layer.styles or has_options or (layer.clip_apart and self.clipped))
 
     @cached_property
-    def has_picture(self) -> bool:
+    def has_graphic(self) -> bool:
         return not self.passes_through and self.layer.kind != "adjust"
 
     @property
     def is_single(self) -> bool:
-        """Whether it is one picture with one way to blend, which can then be sorted and tested at each pixel."""
-        return self.has_picture and (self.is_isolated or not (self.layer.knockout or self.forks))
+        """Whether it is one graphic with one way to blend, which can then be sorted and tested at each pixel."""
+        return self.has_graphic and (self.is_isolated or not (self.layer.knockout or self.has_layer_style))
 
     @property
     def varies(self) -> bool:
@@ -154,7 +154,7 @@ class Node:
 
     @property
     def mode(self) -> str:
-        """How it blends once it is one picture."""
+        """How it blends once it is one graphic."""
         return "normal" if self.layer.blend == "pass-through" else self.layer.blend
 
     @property
@@ -177,7 +177,7 @@ class Node:
         )
 
     def edgeless(self, rect: Rect, paint: int, set_flags: int = 0, **fields: Any) -> Draw:
-        """It fills its bounds, and has the layer's frame only for masks and maps to lie in."""
+        """It fills its bounds, and has the layer's quad only for masks and maps to lie in."""
         return self._edgeless.but(set_flags=set_flags, paint=paint, bounds=rect, **fields)
 
     def group(

@@ -1,7 +1,7 @@
-"""A prim for each layer, all made at once. For a plain layer that prim is all there is.
+"""A prim for each layer, all made at once.
 
-A layer is plain if it is an image or a flat fill, with at most a mask, round corners and a blend mode. The others
-start from their prims too, and are then taken one at a time.
+That prim is all there is to an image or a flat fill with at most a mask, round corners and a blend mode. The others
+are special: they start from their prims too, and are then taken one at a time.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ from compositor.render.layout.placement import Placement
 from compositor.scene.depth import DepthMap
 from compositor.util.rects import EVERYWHERE
 
-_PLAIN_FIELDS = {
+_PRIM_FIELDS = {
     *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
     *("x", "y", "width", "height", "anchor", "scale", "rotation", "flip", "corners", "snap"),
     *("depth", "opacity", "visible", "pickable", "blend", "label"),
@@ -47,7 +47,7 @@ class Content:
             prims["bounds"][placed.fillers] = EVERYWHERE
             prims["flags"][placed.fillers] &= ~np.uint32(WGSL.BOUNDED)
         self.focus = dict.fromkeys(tree.owners("lens"), 0.5)
-        """The depth that each lens is focused on, which picking/focus.py finds."""
+        """The depth that each lens is focused on, which painting/focus.py finds."""
         self.depth_scales = DepthScales(placed.boxes)
         for layer in placed.boxes.mapped:
             white_is_near(placed.boxes, layer, cast(DepthMap, layer.depth))
@@ -62,9 +62,9 @@ class Content:
 
     @cached_property
     def special(self) -> list[int]:
-        """The layers that are not plain."""
+        """The layers that need more than their prim."""
         tree = self.tree
-        found = {at for field in tree.given - _PLAIN_FIELDS for at in tree.having(field)}
+        found = {at for field in tree.given - _PRIM_FIELDS for at in tree.having(field)}
         found.update(at for at in tree.having("blend") if tree.layers[at].blend in UNBOUNDED)
         found.update(at for at in tree.having("fill") if type(tree.layers[at].fill) is not str)
         found.update(at for at in tree.having("shape") if tree.layers[at].shape != "ellipse")
@@ -129,15 +129,15 @@ class Content:
 
     def read_texels(self, chosen: Any, to_texel: Floats) -> None:
         """Sets how some prims read their bitmaps. One whose texels lie on the pixels needs no filter."""
-        frame = self.placed.frame[chosen]
+        quad = self.placed.quad[chosen]
         paint = np.where(self.footprints.uneven[chosen], WGSL.PAINT_FOOTPRINT, WGSL.PAINT_BILINEAR)
         misfit = abs(to_texel - joined(self.footprints.length[chosen], np.rint(to_texel[:, 2:])))
         exact = self.placed.on_pixels[chosen] & (np.maximum.reduce(misfit, 1) < HAIR)
         if "displace" in self.tree.given:
             exact &= ~np.isin(np.arange(len(self.tree))[chosen], self.tree.having("displace"))
-        aligned = exact & (np.minimum(frame[:, 0, 0], frame[:, 1, 1]) > 0)
+        aligned = exact & (np.minimum(quad[:, 0, 0], quad[:, 1, 1]) > 0)
         paint[exact], paint[aligned] = WGSL.PAINT_NEAREST, WGSL.PAINT_ALIGNED
-        offset = np.where(aligned[:, None], np.rint(to_texel[:, 2:] - frame[:, :2, 2]), to_texel[:, 2:])
+        offset = np.where(aligned[:, None], np.rint(to_texel[:, 2:] - quad[:, :2, 2]), to_texel[:, 2:])
         to_s, to_t = self.prims["to_s"], self.prims["to_t"]
         self.prims["paint"][chosen] = paint
         to_s[chosen, 0], to_t[chosen, 1] = to_texel[:, 0], to_texel[:, 1]

@@ -100,8 +100,8 @@ class Draw:
         return self.but(set_flags=WGSL.UNBOUNDED, bounds=rect)
 
 
-Picture = Callable[[Rect], Draw | None]
-"""A layer's picture so far, right within the rectangle that is asked for. None is a clear one."""
+Graphic = Callable[[Rect], Draw | None]
+"""A layer's own pixels so far, right within the rectangle that is asked for. None is a clear one."""
 
 
 def copied(prims: Record) -> Record:

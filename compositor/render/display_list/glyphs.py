@@ -30,7 +30,7 @@ _PICTURE = Draw(BLANK, EVERYWHERE).but(paint=WGSL.PAINT_SPRITE).prims.tobytes()
 def lettered(
     node: Node, over: Draw, scale: Point, corner: tuple[int, int], to_text: tuple[float, float, float, float]
 ) -> list[Draw]:
-    """The layer's text, magnified by `scale`, in the bounds and the frame of a draw.
+    """The layer's text, magnified by `scale`, in the bounds and the quad of a draw.
 
     Pixel (0, 0) shows the text's pixel `corner`, and the span `to_text` leads there from the draw's unit square.
     """

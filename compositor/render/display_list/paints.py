@@ -44,7 +44,7 @@ def content(node: Node, rect: Rect) -> Draw | None:
         return draw
     to_texel = np.array([prim["to_s"][0], prim["to_t"][1], prim["to_s"][2], prim["to_t"][2]], float)
     if prim["paint"] == WGSL.PAINT_ALIGNED:
-        to_texel[2:] += node.frame[:2, 2]
+        to_texel[2:] += node.quad[:2, 2]
     return _reading(node, draw, *windowed(node, bitmap, to_texel, draw.bounds), prim["paint"])
 
 
@@ -113,7 +113,7 @@ def _text(node: Node, draw: Draw) -> Draw | None:
     scale = round(width / across, 9), round(height / down, 9)
     left, top = floor(x * scale[0] + 0.5 + HAIR), floor(y * scale[1] + 0.5 + HAIR)
     to_texel = np.array([width, height, round(x * scale[0] - left, 4), round(y * scale[1] - top, 4)])
-    (a, _, x), (_, e, y), _ = node.frame.tolist()
+    (a, _, x), (_, e, y), _ = node.quad.tolist()
     paint = WGSL.PAINT_FOOTPRINT if footprints.uneven[node.at] else WGSL.PAINT_BILINEAR
     if node.placed.on_pixels[node.at] and not (to_texel[2] or to_texel[3] or layer.displace):
         paint = WGSL.PAINT_ALIGNED if min(a, e) > 0 else WGSL.PAINT_NEAREST
@@ -136,13 +136,13 @@ def _text(node: Node, draw: Draw) -> Draw | None:
 
 
 def _reading(node: Node, draw: Draw, bitmap: TextureSource, to_texel: Floats, paint: int) -> Draw:
-    x, y = np.rint(to_texel[2:] - node.frame[:2, 2]) if paint == WGSL.PAINT_ALIGNED else to_texel[2:]
+    x, y = np.rint(to_texel[2:] - node.quad[:2, 2]) if paint == WGSL.PAINT_ALIGNED else to_texel[2:]
     return draw.but(texture=bitmap, paint=paint, to_s=(to_texel[0], 0, x), to_t=(0, to_texel[1], y))
 
 
 def _polygon(node: Node, unit: Floats, bounds: Rect) -> Entry:
     """Its coverage is worked out in output pixels; or flat, and then read, if something bends it."""
-    points = np.c_[unit, np.ones(len(unit))] @ node.frame.T
+    points = np.c_[unit, np.ones(len(unit))] @ node.quad.T
     if bent := bool(node.layer.warp or node.layer.displace or points[:, 2].min() < 1e-3):
         length = np.ceil(node.content.footprints.length[node.at])
         width, height = length.clip(2, _LONGEST_BENT_SHAPE).astype(int).tolist()

@@ -1,1 +1,1 @@
-"""A step for each effect. It takes the picture so far and a rectangle, and asks for what it needs to fill that."""
+"""Each effect takes a layer's graphic so far and a rectangle, and asks for what it needs to fill that."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.draws import Draw, Entry, Graphic
 from compositor.render.effects import mixes
 from compositor.render.layout.geometry import Floats, turned
 from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels
@@ -19,7 +19,7 @@ _CHANNELS = {"red": [0], "green": [1], "blue": [2], "rgb": [0, 1, 2]}
 _KEEP = np.eye(3)
 
 
-def adjusted(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def adjusted(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     if (draw := below(rect)) is None:
         return None
     return in_srgb(

@@ -7,7 +7,7 @@ blur a little themselves, so the Gaussian between them is that much narrower.
 from math import ceil, exp, sqrt
 
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.lists import Filter, Offscreen, Shrunk, filtered
 from compositor.render.effects.borders import cover_of
 from compositor.render.layout.geometry import Floats, Point, as_matrix
@@ -20,7 +20,7 @@ _SIGMAS = 3.7
 _LEAST_SIGMA = 0.2
 
 
-def blurred(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def blurred(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     sigma = sigma_of(node, node.layer.blur, "blur")
     if (draw := below(needed_for(rect, sigma))) is None:
         return None

@@ -1,4 +1,4 @@
-"""A picture that covers the canvas has no edge there, so a blur or a lens must not take in what lies around it."""
+"""A graphic that covers the canvas has no edge there, so a blur or a lens must not take in what lies around it."""
 
 from collections.abc import Sequence
 
@@ -26,8 +26,8 @@ def cover_of(nodes: Sequence[Node]) -> Rect | None:
     boxes = [at for node in nodes for at in tree.shown_leaves(node.at) if _is_a_box(tree.layers[at])]
     if not boxes or set(boxes).intersection(placed.fillers):  # Under a camera, those have no edges at all.
         return None
-    upright, canvas = is_upright(placed.frame[boxes]), np.array(placed.canvas)
-    extents = extent_of(moved(placed.frame[boxes]))
+    upright, canvas = is_upright(placed.quad[boxes]), np.array(placed.canvas)
+    extents = extent_of(moved(placed.quad[boxes]))
     if not upright.all():
         margins = _margins(content.footprints.to_unit[boxes][~upright], placed.canvas)
         extents[~upright] = canvas + np.outer(margins, (-1, -1, 1, 1))

@@ -1,4 +1,4 @@
-"""Shadows and reflections: a layer's picture moved, and laid somewhere else."""
+"""Shadows and reflections: a layer's graphic moved, and laid somewhere else."""
 
 from collections.abc import Sequence
 from math import radians, tan
@@ -7,7 +7,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import WHITE, Draw, Entry, Picture, premultiplied
+from compositor.render.display_list.draws import WHITE, Draw, Entry, Graphic, premultiplied
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects.blur import blur, needed_for, sigma_of
 from compositor.render.layout.geometry import Floats, moved, reach
@@ -18,18 +18,18 @@ _FLAT = 1e-6
 
 
 def shadows_of(
-    node: Node, shadows: Sequence[Shadow], picture: Picture, rect: Rect
+    node: Node, shadows: Sequence[Shadow], graphic: Graphic, rect: Rect
 ) -> tuple[list[Draw | None], Draw | None]:
     """From the last to the first; and the layer itself. It is planned once for all, unless they lie far apart."""
     parts = [lit_part(node, shadow, rect) for shadow in shadows]
-    if (draw := picture(union([rect, *parts]))) is None:
+    if (draw := graphic(union([rect, *parts]))) is None:
         return [], None
     if area_of(draw.bounds) <= 4 * sum(map(area_of, [rect, *parts])):
         alpha, body = node.with_alpha(draw, rect)
         return [_shadow(node, shadow, alpha, rect) for shadow in reversed(shadows)], body
-    lit = [(shadow, draw) for shadow, part in zip(shadows, parts, strict=True) if (draw := picture(part))]
+    lit = [(shadow, draw) for shadow, part in zip(shadows, parts, strict=True) if (draw := graphic(part))]
     fallen = [_shadow(node, shadow, node.with_alpha(each, rect)[0], rect) for shadow, each in reversed(lit)]
-    return fallen, node.with_alpha(own, rect)[1] if (own := picture(rect)) else None
+    return fallen, node.with_alpha(own, rect)[1] if (own := graphic(rect)) else None
 
 
 def lit_part(node: Node, shadow: Shadow, rect: Rect) -> Rect:
@@ -65,12 +65,12 @@ def _shadow(node: Node, shadow: Shadow, alpha: Offscreen, rect: Rect) -> Draw | 
     return node.showing(alpha, rect, fall, premultiplied(shadow.color))
 
 
-def reflection_of(node: Node, given: Reflection, picture: Picture, rect: Rect) -> Draw | None:
+def reflection_of(node: Node, given: Reflection, graphic: Graphic, rect: Rect) -> Draw | None:
     top, foot = _top_and_foot(node)
     start = foot + given.gap * node.zoom[1]
     mirror = np.array([[1, 0, 0], [0, -1, foot + start], [0, 0, 1]])
     part = grown(reach(mirror, rect), 1)
-    if not ((draw := picture(part)) and overlap(draw.bounds, part)):
+    if not ((draw := graphic(part)) and overlap(draw.bounds, part)):
         return None
     slope = -given.fade / max(foot - top, _FLAT)
     mirrored = node.showing(node.builder.offscreen([draw]), rect, mirror)
@@ -85,7 +85,7 @@ def _top_and_foot(node: Node) -> tuple[float, float]:
     if "fit" in tree.given:
         leaves = tree.shown_leaves(node.at)
         if any(contained := [tree.layers[at].fit == "contain" for at in leaves]):
-            outlines = np.where(np.c_[contained][..., None], placed.frame[leaves], placed.matrix[leaves])
+            outlines = np.where(np.c_[contained][..., None], placed.quad[leaves], placed.matrix[leaves])
     ys = moved(outlines)[:, 1]
     return float(ys.min()), float(ys.max())
 

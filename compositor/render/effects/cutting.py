@@ -2,19 +2,19 @@
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.windows import windowed
 from compositor.util.rects import Rect
 
 
-def rounded(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def rounded(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     draw = below(rect)
     if node.layer.displace:  # In one prim, it would move the corners too.
         draw = node.group([draw])
     return draw and draw.but(set_flags=WGSL.ROUNDED)
 
 
-def masked(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def masked(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     if (draw := below(rect)) is None:
         return None
     prim = node.content.prims[node.at]

@@ -1,4 +1,4 @@
-"""Blurs a picture by discs, in slices of its depth: see wgsl/filters/lens.wgsl.
+"""Blurs a graphic by discs, in slices of its depth: see wgsl/filters/lens.wgsl.
 
 A disc is summed a column at a time, and a wide one on a shrunk copy. The slices' radii grow by a ratio. So the cost
 barely grows with the radius.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from compositor.devices.declarations import WGSL
-from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder
+from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
 from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
 from compositor.render.layout.geometry import Floats, as_rect
 from compositor.util.rects import Rect, area_of, grown, in_blocks
@@ -59,6 +59,11 @@ def slices_of(near: float, far: float, focus: float, blur: float) -> list[Slice]
     # What is out of focus in front lets a little show of what it hid, and that has to be made up.
     sharpest = min(slices, key=lambda each: each.radius)
     return [Slice(slices[-1].radius, sharpest.ramp, fills=True), *slices]
+
+
+def blur_of(node: Node) -> float:
+    """The radius in output pixels, at one whole unit from the focus."""
+    return node.lens.blur * sqrt(np.prod(node.placed.zoom_in(node.parent))) if node.lens else 0
 
 
 def reach_of(radius: float) -> float:

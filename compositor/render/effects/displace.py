@@ -6,14 +6,14 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.draws import Draw, Entry, Graphic
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.display_list.windows import windowed
 from compositor.render.layout.geometry import IDENTITY
 from compositor.util.rects import Rect, grown, overlap
 
 
-def displaced(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def displaced(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     wider = grown(rect, margin_of(node))
     draw = below(wider)
     if draw and (draw.inside or node.layer.warp):

@@ -7,7 +7,7 @@ from math import ceil
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Picture, premultiplied
+from compositor.render.display_list.draws import Draw, Graphic, premultiplied
 from compositor.render.display_list.lists import Filter, Offscreen, filtered
 from compositor.scene import styles
 from compositor.scene.effects import Outline
@@ -67,9 +67,9 @@ class Stroke(Contour):
             for each in self.mattes(shape, rect, *reaches)
         ]
 
-    def around(self, picture: Picture, rect: Rect, inward: bool = False) -> Draw | None:
+    def around(self, graphic: Graphic, rect: Rect, inward: bool = False) -> Draw | None:
         """The outer part alone, to lie under the shape; or both parts, just meeting."""
-        if (draw := picture(grown(rect, self.margin))) is None:
+        if (draw := graphic(grown(rect, self.margin))) is None:
             return None
         reach = (self.outward, self.inward, False) if inward else (self.outward, 0, True)
         return self.parts(self._node.builder.offscreen([draw], 1), rect, reach)[0]
@@ -79,7 +79,7 @@ def margin_of(node: Node) -> float:
     return Stroke(node, node.layer.outline).margin if node.layer.outline else 0
 
 
-def outlined(node: Node, given: Outline, below: Picture, rect: Rect) -> Draw | None:
+def outlined(node: Node, given: Outline, below: Graphic, rect: Rect) -> Draw | None:
     """The outer part lies under the layer, so that no gap opens, and the inner part recolours it."""
     stroke = Stroke(node, given)
     if (draw := below(grown(rect, stroke.margin))) is None:
@@ -91,6 +91,6 @@ def outlined(node: Node, given: Outline, below: Picture, rect: Rect) -> Draw | N
     )
 
 
-def framed(node: Node, given: Outline, shape: Picture, below: Picture, rect: Rect) -> Draw | None:
+def around_a_fill(node: Node, given: Outline, shape: Graphic, below: Graphic, rect: Rect) -> Draw | None:
     """For a fill that can be seen through: the line follows its shape, and none of it lies underneath."""
     return node.group([below(rect), Stroke(node, given).around(shape, rect, inward=True)], inlined=True)

@@ -1,4 +1,4 @@
-"""A layer's depth and picture as its camera sees them. Where the depth varies, each pixel moves by its own."""
+"""A layer's depth and graphic as its camera sees them. Where the depth varies, each pixel moves by its own."""
 
 from dataclasses import replace
 from math import ceil
@@ -7,12 +7,12 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.depth import depth_plane, depths_of
-from compositor.render.display_list.draws import Draw, Entry, Picture
+from compositor.render.display_list.draws import Draw, Entry, Graphic
 from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
+from compositor.render.effects.depth import depth_plane, depths_of
 from compositor.render.layout import geometry
-from compositor.render.layout.camera import Motion
 from compositor.render.layout.geometry import IDENTITY, as_rect
+from compositor.render.layout.placement import Motion
 from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, overlap
 
 # The depths that a ray can meet are taken on a grid, so that they serve again in the next frame.
@@ -45,7 +45,7 @@ def reach_of(motion: Motion, canvas: Rect) -> float:
     return 2 * motion.travel(canvas) + 8
 
 
-def seen(node: Node, below: Picture, rect: Rect) -> Draw | None:
+def seen(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     if node.motion is None:
         return below(rect)
     wider = grown(rect, margin_of(node))
@@ -69,12 +69,12 @@ def follows_a_point(draw: Draw) -> bool:
 
 
 def _field(node: Node, motion: Motion, rect: Rect) -> Offscreen:
-    """See wgsl/filters/parallax.wgsl. The picture, its depth and its hits share one."""
+    """See wgsl/filters/parallax.wgsl. The graphic, its depth and its hits share one."""
     known = node.builder.cached.get(key := ("parallax", node.at))
     if known and overlap(known.rect, rect) == rect:
         return known
     rect, travel = grown(rect, 1), motion.travel(node.placed.canvas)
-    diagonal = np.linalg.norm(np.ptp(geometry.moved(node.frame), axis=1))
+    diagonal = np.linalg.norm(np.ptp(geometry.moved(node.quad), axis=1))
     fringe = round(min(max(diagonal * _FRINGE, _LEAST_FRINGE), _MOST_FRINGE))
     region = of_blocks(in_blocks(grown(rect, margin_of(node) + fringe), _GRID, _GRID), _GRID, _GRID)
     if not node.children:

@@ -37,7 +37,7 @@ class _Planned(NamedTuple):
 
 
 def can_cache(node: Node, shadow: Shadow) -> bool:
-    sigma, ((a, b, _), (d, e, _), (g, h, _)) = sigma_of(node, shadow.blur, "shadow.blur"), node.frame.tolist()
+    sigma, ((a, b, _), (d, e, _), (g, h, _)) = sigma_of(node, shadow.blur, "shadow.blur"), node.quad.tolist()
     size, layer = (hypot(a, d), hypot(b, e)), node.layer
     stays_on_pixels = node.placed.on_pixels[node.at] and not (
         shadow.x * node.zoom[0] % 1 or shadow.y * node.zoom[1] % 1
@@ -72,7 +72,7 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
     to_texel = node.content.footprints.to_unit[node.at, :2] * (length / block_of(sigma[0]))[:, None]
     to_texel[:, 2] -= to_texel[:, :2] @ (shadow.x * node.zoom[0], shadow.y * node.zoom[1])
     to_s, to_t = to_texel
-    frame = {
+    quad = {
         "to_u": (to_s - (0, 0, left)) / across,
         "to_v": (to_t - (0, 0, top)) / down,
         "to_s": to_s,
@@ -80,7 +80,7 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
     }
     flags = WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TO_LINEAR * node.builder.linear
     return node.edgeless(
-        bounds, WGSL.PAINT_SHADOW, flags, texture=offscreen, color=premultiplied(shadow.color), **frame
+        bounds, WGSL.PAINT_SHADOW, flags, texture=offscreen, color=premultiplied(shadow.color), **quad
     )
 
 
@@ -92,7 +92,7 @@ def _upright(node: Node, draw: Draw, size: tuple[float, ...], sigma: tuple[float
     )
     if prim["paint"] == WGSL.PAINT_ALIGNED:
         draw = draw.but(
-            to_s=prim["to_s"] + (0, 0, node.frame[0, 2]), to_t=prim["to_t"] + (0, 0, node.frame[1, 2])
+            to_s=prim["to_s"] + (0, 0, node.quad[0, 2]), to_t=prim["to_t"] + (0, 0, node.quad[1, 2])
         )
     return blur(node.builder.offscreen([draw], 1), sigma, needed_for(whole, sigma), 1)[0]
 

@@ -36,7 +36,7 @@ class Shape(NamedTuple):
         return overlap(self.alpha.rect, self.rect)
 
 
-class Coat(NamedTuple):
+class Sides(NamedTuple):
     outside: list[Draw | None]
     inside: list[Draw | None]
 
@@ -56,17 +56,17 @@ def work_of(node: Node, effect: styles.Effect) -> float:
 
 
 @singledispatch
-def coat_of(effect: styles.Effect, shape: Shape) -> Coat:
+def sides_of(effect: styles.Effect, shape: Shape) -> Sides:
     raise NotImplementedError
 
 
-@coat_of.register
-def _overlay(effect: styles.Overlay, shape: Shape) -> Coat:
-    return Coat([], [_blended(_painted(effect.color, shape, shape.inside), effect)])
+@sides_of.register
+def _overlay(effect: styles.Overlay, shape: Shape) -> Sides:
+    return Sides([], [_blended(_painted(effect.color, shape, shape.inside), effect)])
 
 
-@coat_of.register
-def _stroke(effect: styles.Stroke, shape: Shape) -> Coat:
+@sides_of.register
+def _stroke(effect: styles.Stroke, shape: Shape) -> Sides:
     stroke = Stroke(shape.node, effect)
     reaches = (stroke.outward, 0, True), (0, stroke.inward, True)
     outer, inner = stroke.mattes(shape.alpha, shape.rect, *reaches, endless=True)
@@ -82,22 +82,22 @@ def _stroke(effect: styles.Stroke, shape: Shape) -> Coat:
             .but(set_flags=WGSL.KNOCKOUT, fill=0, ground=shape.alpha)
             .within(inner)
         )
-    return Coat([band(outer)], [hole, band(inner)])
+    return Sides([band(outer)], [hole, band(inner)])
 
 
-@coat_of.register
-def _shadow(effect: styles.InnerShadow, shape: Shape) -> Coat:
+@sides_of.register
+def _shadow(effect: styles.InnerShadow, shape: Shape) -> Sides:
     is_outer, offset = isinstance(effect, styles.DropShadow), _offset(shape.node, effect)
     field = _soft(effect, shape, is_outer, offset)
     colors = _contoured(_VALUES if is_outer else 1 - _VALUES, effect.contour)[:, None] * premultiplied(
         effect.color
     )
     draw = _blended(_tinted(field, colors, shape, is_outer, offset), effect)
-    return Coat([draw], [draw] * getattr(effect, "through", False)) if is_outer else Coat([], [draw])
+    return Sides([draw], [draw] * getattr(effect, "through", False)) if is_outer else Sides([], [draw])
 
 
-@coat_of.register
-def _glow(effect: styles.OuterGlow, shape: Shape) -> Coat:
+@sides_of.register
+def _glow(effect: styles.OuterGlow, shape: Shape) -> Sides:
     is_outer = not isinstance(effect, styles.InnerGlow)
     strength = np.minimum((_VALUES if is_outer else 1 - _VALUES) / effect.range, 1)
     strength = _contoured(
@@ -113,20 +113,20 @@ def _glow(effect: styles.OuterGlow, shape: Shape) -> Coat:
     draw = _blended(
         _tinted(_soft(effect, shape, is_outer, (0, 0), effect.precise), colors, shape, is_outer), effect
     )
-    return Coat([draw], []) if is_outer else Coat([], [draw])
+    return Sides([draw], []) if is_outer else Sides([], [draw])
 
 
-@coat_of.register
-def _satin(effect: styles.Satin, shape: Shape) -> Coat:
+@sides_of.register
+def _satin(effect: styles.Satin, shape: Shape) -> Sides:
     x, y = offset = _offset(shape.node, effect)
     field = _tent(shape.alpha, _pixels(shape.node, effect.size), grown(shape.rect, abs(x) + 1, abs(y) + 1))
     strength = _contoured(_VALUES, effect.contour)
     colors = (1 - strength if effect.invert else strength)[:, None] * premultiplied(effect.color)
-    return Coat([], [_blended(_tinted(field, colors, shape, False, offset, mirrored=True), effect)])
+    return Sides([], [_blended(_tinted(field, colors, shape, False, offset, mirrored=True), effect)])
 
 
-@coat_of.register
-def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
+@sides_of.register
+def _bevel(effect: styles.Bevel, shape: Shape) -> Sides:
     size, soften = (_pixels(shape.node, each) for each in (effect.size, effect.soften))
     wanted = grown(shape.rect, 2)
     around = grown(wanted, soften)
@@ -154,7 +154,9 @@ def _bevel(effect: styles.Bevel, shape: Shape) -> Coat:
             draws.append(draw and _in_mode(draw, mode))
         return draws
 
-    return Coat(side(True) if effect.style != "inner" else [], side(False) if effect.style != "outer" else [])
+    return Sides(
+        side(True) if effect.style != "inner" else [], side(False) if effect.style != "outer" else []
+    )
 
 
 def _pixels(node: Node, length: float) -> float:
@@ -179,10 +181,10 @@ def _in_mode(draw: Draw, mode: str) -> Draw:
 
 def _painted(paint: Paint, shape: Shape, rect: Rect | None) -> Draw | None:
     """It lies upright, over the rectangle that holds the layer's content."""
-    node, (xs, ys) = shape.node, moved(shape.node.frame)[:2]
+    node, (xs, ys) = shape.node, moved(shape.node.quad)[:2]
     (left, top), size = (xs.min(), ys.min()), np.maximum([np.ptp(xs), np.ptp(ys)], 1e-6)
-    frame = {"to_u": (1 / size[0], 0, -left / size[0]), "to_v": (0, 1 / size[1], -top / size[1])}
-    return rect and paints.filled(node.builder.solid(rect, WHITE, **frame), paint, node, size / node.zoom)
+    quad = {"to_u": (1 / size[0], 0, -left / size[0]), "to_v": (0, 1 / size[1], -top / size[1])}
+    return rect and paints.filled(node.builder.solid(rect, WHITE, **quad), paint, node, size / node.zoom)
 
 
 def _soft(

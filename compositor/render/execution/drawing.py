@@ -10,11 +10,11 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Device, OutOfRoom, Texels, Words
 from compositor.errors import LimitExceeded
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.painter import Painter
-from compositor.render.execution.executor import Executor
+from compositor.render.execution.renderer import Renderer
 from compositor.render.execution.textures import Textures
 from compositor.render.in_view import SceneInView
-from compositor.render.picking.focus import focus_of
+from compositor.render.painting.focus import focus_of
+from compositor.render.painting.painter import Painter
 from compositor.settings import Settings
 from compositor.util.cache import TrialCache
 from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, union
@@ -120,7 +120,7 @@ class Drawing:
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
         textures = Textures(device := self.device, self.textures, [each.boxes for each in views])
-        Executor(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
+        Renderer(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
 
 
 def _smaller(largest_bitmap: float, can_slice: bool) -> float:

@@ -1,41 +1,17 @@
 """Moves layers by their depth. A flat layer moves as a whole, here; one whose depth varies, in effects/parallax.py."""
 
-from math import exp2, hypot, log2
-from typing import TYPE_CHECKING, NamedTuple
+from math import log2
 
 import numpy as np
 
 from compositor.render.layout.flow import stands_for_group
-from compositor.render.layout.geometry import Floats, Point, as_matrix, is_upright, joined, moved
+from compositor.render.layout.geometry import as_matrix, is_upright, moved
+from compositor.render.layout.placement import Motion, Placement
 from compositor.render.layout.tree import ROOT
 from compositor.scene.depth import Camera
-from compositor.util.rects import Rect
-
-if TYPE_CHECKING:
-    from compositor.render.layout.placement import Placement
 
 
-class Motion(NamedTuple):
-    """In output pixels. A point grows from the centre by zoom^(1 - depth), and moves by shift × (pivot - depth)."""
-
-    shift: Point
-    center: Point
-    pivot: float
-    log_zoom: float
-
-    def at(self, depths: Floats) -> Floats:
-        """A span for each depth."""
-        scale = np.exp2(self.log_zoom * (1 - depths))[:, None].repeat(2, 1)
-        return joined(scale, (1 - scale) * self.center + (self.pivot - depths)[:, None] * self.shift)
-
-    def travel(self, rect: Rect) -> float:
-        """The farthest that a point of a rectangle can be from where it came from, or from where it goes."""
-        x, y = self.center
-        radius = hypot(max(x - rect[0], rect[2] - x), max(y - rect[1], rect[3] - y)) + hypot(*self.shift)
-        return hypot(*self.shift) + radius * (exp2(abs(self.log_zoom)) - 1)
-
-
-def move_by_cameras(placed: "Placement") -> None:
+def under_cameras(placed: Placement) -> Placement:
     """From the outermost. Layers are snapped first, so a camera that barely moves barely changes the picture."""
     tree = placed.tree
     for owner in tree.owners("camera"):
@@ -59,14 +35,15 @@ def move_by_cameras(placed: "Placement") -> None:
             placed.by_camera |= {
                 at: span for (at, _), span in zip(flat, spans, strict=True) if at in tree.children[owner]
             }
-            for matrices in (placed.matrix, placed.frame):
+            for matrices in (placed.matrix, placed.quad):
                 matrices[chosen] = as_matrix(spans) @ matrices[chosen]
             placed.zoom[chosen] *= spans[:, :2]
             placed.on_pixels[chosen] &= (spans[:, :2] == 1).all(1) & (spans[:, 2:] % 1 == 0).all(1)
     placed.on_pixels[placed.fillers] = False  # An aligned image is read with no regard to its edges.
+    return placed
 
 
-def _motion(placed: "Placement", owner: int, camera: Camera) -> Motion:
+def _motion(placed: Placement, owner: int, camera: Camera) -> Motion:
     size, corner = np.reshape(
         (*placed.boxes.size, 0, 0) if owner == ROOT else placed.boxes.box[owner], (2, 2)
     )
@@ -77,9 +54,9 @@ def _motion(placed: "Placement", owner: int, camera: Camera) -> Motion:
     return Motion(tuple(shifted - center), tuple(center), camera.pivot, log2(camera.zoom))
 
 
-def _fills_the_canvas(placed: "Placement", at: int) -> bool:
-    layer, frame = placed.tree.layers[at], placed.frame[at : at + 1]
-    if layer.kind not in ("image", "fill") or layer.warp or not is_upright(frame)[0]:
+def _fills_the_canvas(placed: Placement, at: int) -> bool:
+    layer, quad = placed.tree.layers[at], placed.quad[at : at + 1]
+    if layer.kind not in ("image", "fill") or layer.warp or not is_upright(quad)[0]:
         return False
-    (xs, ys), (left, top, right, bottom) = moved(frame[0]), placed.canvas
+    (xs, ys), (left, top, right, bottom) = moved(quad[0]), placed.canvas
     return bool(max(xs.min() - left, ys.min() - top, right - xs.max(), bottom - ys.max()) <= 0.5)

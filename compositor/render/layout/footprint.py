@@ -28,32 +28,32 @@ _MIDDLE_AND_CORNERS = np.c_[(0.5, 0.5, 1), UNIT_SQUARE]
 
 class Footprints:
     def __init__(self, placed: Placement) -> None:
-        frame, tree = placed.frame, placed.tree
-        self.length = np.hypot(frame[:, 0, :2], frame[:, 1, :2])
+        quad, tree = placed.quad, placed.tree
+        self.length = np.hypot(quad[:, 0, :2], quad[:, 1, :2])
         """The size in pixels that its bitmaps should have."""
-        self.corners = moved(frame)
+        self.corners = moved(quad)
         self.bounds = pixels_under(extent_of(self.corners), np.where(placed.on_pixels, -HAIR, 0.5)[:, None])
         self.uneven = np.zeros(len(tree), bool)
         """Whether some pixels span several texels of a bitmap of that size."""
-        self.projective = is_projective(frame) if "corners" in tree.given else self.uneven.copy()
+        self.projective = is_projective(quad) if "corners" in tree.given else self.uneven.copy()
         self.meshes: dict[int, Mesh] = {}
-        area = abs(frame[:, 0, 0] * frame[:, 1, 1] - frame[:, 0, 1] * frame[:, 1, 0])
+        area = abs(quad[:, 0, 0] * quad[:, 1, 1] - quad[:, 0, 1] * quad[:, 1, 0])
         shows = area > _LEAST_EXTENT * np.maximum(self.length[:, 0], self.length[:, 1])
         if self.projective.any():
-            shows[self.projective] = self._in_perspective(frame[self.projective])
+            shows[self.projective] = self._in_perspective(quad[self.projective])
         for at in tree.having("warp"):
             checkpoint()
             shows[at] = self._warp(at, placed)
         if not shows.all():
-            frame = np.where(shows[:, None, None], frame, IDENTITY)
+            quad = np.where(shows[:, None, None], quad, IDENTITY)
             self.bounds[~shows], self.length[~shows] = NOWHERE, 1
-        self.to_unit = np.linalg.inv(frame)
+        self.to_unit = np.linalg.inv(quad)
 
-    def _in_perspective(self, frame: Floats) -> Flags:
-        points = frame @ _MIDDLE_AND_CORNERS
+    def _in_perspective(self, quad: Floats) -> Flags:
+        points = quad @ _MIDDLE_AND_CORNERS
         weight = points[:, 2:, None]
         (a, b), (d, e) = np.moveaxis(
-            (frame[:, :2, :2, None] - points[:, :2, None] / weight * frame[:, 2:, :2, None]) / weight, 0, -1
+            (quad[:, :2, :2, None] - points[:, :2, None] / weight * quad[:, 2:, :2, None]) / weight, 0, -1
         )
         lengths = np.array([np.hypot(a, d), np.hypot(b, e)])
         extents = (abs(a * e - b * d) / lengths[::-1])[:, 1:]

@@ -4,19 +4,20 @@ Output pixels count from the top left of the view, so that f32 holds them on any
 """
 
 from functools import cached_property
-from math import floor
+from math import exp2, floor, hypot
+from typing import NamedTuple
 
 import numpy as np
 
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.messages.queries import View
 from compositor.render.layout.boxes import Boxes
-from compositor.render.layout.camera import Motion, move_by_cameras
 from compositor.render.layout.geometry import (
     HAIR,
     SAME,
     UNIT_SQUARE,
     Floats,
+    Point,
     as_matrix,
     as_rect,
     as_span,
@@ -32,6 +33,26 @@ from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, size_of
 
 _MIRRORS = {"x": (-1, 1, 1, 0), "y": (1, -1, 0, 1), "both": (-1, -1, 1, 1)}
+
+
+class Motion(NamedTuple):
+    """In output pixels. A point grows from the centre by zoom^(1 - depth), and moves by shift × (pivot - depth)."""
+
+    shift: Point
+    center: Point
+    pivot: float
+    log_zoom: float
+
+    def at(self, depths: Floats) -> Floats:
+        """A span for each depth."""
+        scale = np.exp2(self.log_zoom * (1 - depths))[:, None].repeat(2, 1)
+        return joined(scale, (1 - scale) * self.center + (self.pivot - depths)[:, None] * self.shift)
+
+    def travel(self, rect: Rect) -> float:
+        """The farthest that a point of a rectangle can be from where it came from, or from where it goes."""
+        x, y = self.center
+        radius = hypot(max(x - rect[0], rect[2] - x), max(y - rect[1], rect[3] - y)) + hypot(*self.shift)
+        return hypot(*self.shift) + radius * (exp2(abs(self.log_zoom)) - 1)
 
 
 class Placement:
@@ -58,7 +79,7 @@ class Placement:
             self._check_horizon()
         self.on_pixels = self._snap()
         """Whether every edge of the content lies between whole pixels."""
-        self.frame = self.matrix @ as_matrix(self.to_box) if flipped else self.matrix.copy()
+        self.quad = self.matrix @ as_matrix(self.to_box) if flipped else self.matrix.copy()
         """From the content's unit square to output pixels. That square is the part that shows, flipped."""
         if fitted := tree.having("fit"):
             self._fit_images(fitted)
@@ -70,7 +91,6 @@ class Placement:
         """The span by which a camera moves each of the others, as a whole."""
         self.fillers: list[int] = []
         """The layers that filled the canvas before a camera moved them. Their edge pixels go on."""
-        move_by_cameras(self)
 
     @cached_property
     def canvas(self) -> Rect:
@@ -118,12 +138,12 @@ class Placement:
         if len(contained):
             self._narrow(contained, image_in_box[contains])
             snaps = contained[self.on_pixels[contained]]
-            self.to_box[snaps] = as_span(np.linalg.inv(self.matrix[snaps]) @ self.frame[snaps])
+            self.to_box[snaps] = as_span(np.linalg.inv(self.matrix[snaps]) @ self.quad[snaps])
 
     def _fit_ink(self, texts: list[int]) -> None:
-        """Text may overflow its box. Its frame is its ink, out to the next clear output pixel."""
-        frame, box = self.frame[texts], self.boxes.box[texts]
-        length = np.maximum(np.hypot(frame[:, 0, :2], frame[:, 1, :2]) / frame[:, 2, 2:], 1e-6)
+        """Text may overflow its box. Its quad is its ink, out to the next clear output pixel."""
+        quad, box = self.quad[texts], self.boxes.box[texts]
+        length = np.maximum(np.hypot(quad[:, 0, :2], quad[:, 1, :2]) / quad[:, 2, 2:], 1e-6)
         ink = np.array([self.boxes.texts[at].ink for at in texts])
         low = np.floor(ink[:, :2] / box[:, :2] * length) - 1
         high = np.ceil(ink[:, 2:] / box[:, :2] * length) + 1
@@ -132,10 +152,10 @@ class Placement:
         self.to_source[texts] = chained(part, box)
 
     def _narrow(self, chosen: np.ndarray, part: Floats) -> None:
-        self.frame[chosen] = self.frame[chosen] @ as_matrix(part)
+        self.quad[chosen] = self.quad[chosen] @ as_matrix(part)
         self.to_box[chosen] = chained(part, self.to_box[chosen])
         snaps = chosen[self.on_pixels[chosen]]
-        self.frame[snaps] = snapped(self.frame[snaps])
+        self.quad[snaps] = snapped(self.quad[snaps])
 
 
 def output_rect(view: View, canvas: tuple[int, int], settings: Settings) -> Rect:

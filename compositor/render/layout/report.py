@@ -4,13 +4,14 @@ import numpy as np
 
 from compositor.messages.queries import Layout, PlacedLayer
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.camera import under_cameras
 from compositor.render.layout.flow import stands_for_group
 from compositor.render.layout.geometry import IDENTITY, as_matrix, moved
 from compositor.render.layout.placement import Placement
 
 
 def layout_of(boxes: Boxes) -> Layout:
-    tree, placed = boxes.tree, Placement(boxes)
+    tree, placed = boxes.tree, under_cameras(Placement(boxes))
     origins = np.tile(IDENTITY, (len(tree), 1, 1))
     for level in tree.levels[1:]:
         origins[level] = placed.inside(tree.parents[level])

@@ -1,6 +1,6 @@
 """A scene's layers as a table: a level of groups at a time, so that siblings are neighbours.
 
-Fields are read a column at a time, and only those that some layer sets. So a plain layer costs no Python of its own.
+Fields are read a column at a time, and only those that some layer sets. So a layer costs no Python of its own.
 """
 
 from functools import cached_property

@@ -1,1 +1,1 @@
-"""Which layer is where. Hits use the prims of the picture, so what is picked is what is seen."""
+"""Which layer is where: picks and silhouettes, read from maps of hits."""

@@ -12,12 +12,12 @@ from compositor.devices.protocol import Texels, Words
 from compositor.messages.queries import Hit, Pick, PickQuery, View
 from compositor.render.display_list.draws import copied
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.painter import Painter
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.flow import stands_for_group
-from compositor.render.picking.hits import Rule, hit_map
+from compositor.render.painting.hits import Rule, hit_map
+from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, grown, of_blocks, overlap, size_of
 
 _NUMBER_BITS = 0xFFFF

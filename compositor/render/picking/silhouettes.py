@@ -11,14 +11,14 @@ from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels, Words
 from compositor.render.display_list.draws import Draw
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.painter import Painter
+from compositor.render.display_list.packing import carried, shelved, shifted
 from compositor.render.effects import parallax
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.geometry import as_rect
 from compositor.render.layout.tree import ROOT
-from compositor.render.picking.atlas import carried, shelved, shifted
-from compositor.render.picking.hits import Hits, Rule, hit_map
+from compositor.render.painting.hits import Hits, Rule, hit_map
+from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, area_of, grown, overlap, union, window
 
 Mask = tuple[Rect, NDArray[np.bool_]]

@@ -16,13 +16,13 @@ from compositor.errors import LimitExceeded
 from compositor.render.cost import check_limits
 from compositor.render.display_list.draws import BLANK, Draw
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.painter import Painter
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
+from compositor.render.painting.painter import Painter
 from compositor.scene.document import Scene
 from compositor.scene.tree import with_children
 from compositor.util.rects import Rect

@@ -14,15 +14,15 @@ from compositor.devices.gates import BITS, Clear, Gates, Tests, Triangles
 from compositor.devices.protocol import OutOfRoom
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.draws import CLEAR, Draw, Entry, premultiplied
+from compositor.render.display_list.levels import Levels, quads
 from compositor.render.display_list.lists import Offscreen, Rastered
+from compositor.render.display_list.packing import LONGEST_SIDE, side_by_side
 from compositor.render.layout.geometry import Floats, as_matrix, as_rect, moved, nearest_whole
-from compositor.render.picking.atlas import LONGEST_SIDE, side_by_side
-from compositor.render.raster.levels import Levels, quads
 from compositor.scene.state import BlendComponent, BlendFunc, State, Stencil
 from compositor.scene.values import Rgba
 from compositor.util.rects import Rect, overlap, size_of
 
-_PLAIN, _NO_STENCIL = State(), Stencil()
+_NO_STATE, _NO_STENCIL = State(), Stencil()
 _OFF = BlendFunc(color=BlendComponent(), alpha=BlendComponent())
 _TERMS = "src", "src-alpha", "dst", "dst-alpha"
 _OPERATIONS = {
@@ -50,7 +50,7 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
     shifts, levels = dict(zip(shown, places, strict=True)), Levels(rect)
     commands, bits = list[tuple[int, Triangles | Clear]](), dict[Node, int]()
     for node, _ in layers:
-        state = node.layer.state or _PLAIN
+        state = node.layer.state or _NO_STATE
         if state.clear:
             level = levels.take(rect)
             commands.append((level, Clear(level // BITS, state.clear.depth, state.clear.stencil)))
@@ -64,12 +64,12 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
     fragments = builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.BY_DEPTH)
     texture = Offscreen(rect, gates.planes, Rastered(gates, builder.offscreen_of(fragments)))
     return {
-        node: Gate(texture, bit) for node, bit in bits.items() if (node.layer.state or _PLAIN).color_write
+        node: Gate(texture, bit) for node, bit in bits.items() if (node.layer.state or _NO_STATE).color_write
     }
 
 
 def gated(node: Node, draw: Draw, gate: Gate) -> Draw:
-    state, mode = node.layer.state or _PLAIN, draw.prims["mode"]
+    state, mode = node.layer.state or _NO_STATE, draw.prims["mode"]
     if node.builder.tree.scene.antialias == "msaa" and not draw.inside:  # A prim has only one gate.
         draw = (node.group([draw.but(mode=WGSL.NORMAL)]) or draw).but(mode=mode)
     func = _OFF if state.blend_func == "off" else state.blend_func
@@ -79,7 +79,7 @@ def gated(node: Node, draw: Draw, gate: Gate) -> Draw:
 
 
 def _fragments(node: Node, draw: Draw, rect: Rect) -> Draw | None:
-    state = node.layer.state or _PLAIN
+    state = node.layer.state or _NO_STATE
     if (bounds := overlap(draw.bounds, rect)) and state.scissor:
         x, y, width, height = state.scissor
         corners = node.placed.to_output[:2] @ [[x, x + width], [y, y + height], [1, 1]]
@@ -102,7 +102,7 @@ def _outline(draw: Draw) -> Floats:
 
 
 def _tests(node: Node, state: State) -> tuple[Tests, int]:
-    stencil = (state.stencil_back if np.linalg.det(node.frame) < 0 else None) or state.stencil or _NO_STENCIL
+    stencil = (state.stencil_back if np.linalg.det(node.quad) < 0 else None) or state.stencil or _NO_STENCIL
     face, write_mask = (stencil.compare, stencil.fail, stencil.depth_fail, stencil.pass_), stencil.write_mask
     if not (stencil.read_mask or write_mask):  # wgpu would turn the test off, though it can still fail.
         face, write_mask = (stencil.compare, "keep", "keep", "keep"), 255

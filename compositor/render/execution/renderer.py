@@ -49,7 +49,7 @@ _STRICT_SURVEYS = 4
 _SHRINK_SIDE = 1024
 
 
-class Executor:
+class Renderer:
     """For one list. Its offscreens may take `room` bytes at a time."""
 
     def __init__(self, device: Device, textures: Textures, rasterise: Rasteriser, room: float) -> None:

@@ -1,4 +1,4 @@
-"""One layer's picture: its content, then each effect in turn."""
+"""One layer's graphic: its content, then each effect in turn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list import paints
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.lists import Offscreen
-from compositor.render.effects import fork, outline
+from compositor.render.effects import layer_style, outline
 from compositor.render.effects.casting import reflection_of, shadows_of
+from compositor.render.effects.order import EFFECTS
 from compositor.render.effects.shadow_cache import cached_shadow, can_cache
-from compositor.render.effects.steps import STEPS
 from compositor.render.layout.geometry import as_rect
 from compositor.scene.effects import Shadow
 from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, union
@@ -23,14 +23,14 @@ from compositor.util.rects import EVERYWHERE, Rect, area_of, grown, overlap, uni
 
 def is_decorated(node: Node) -> bool:
     """Whether it has parts that fill opacity spares."""
-    return bool(node.layer.outline or node.forks or node.layer.own_shadows)
+    return bool(node.layer.outline or node.has_layer_style or node.layer.own_shadows)
 
 
 def _is_read_twice(node: Node) -> bool:
     layer = node.layer
-    is_framed = layer.outline and layer.fill_opacity < 1
+    shows_through = layer.outline and layer.fill_opacity < 1
     return bool(
-        layer.shadow or layer.reflection or layer.knockout or is_framed or (node.lens and node.varies)
+        layer.shadow or layer.reflection or layer.knockout or shows_through or (node.lens and node.varies)
     )
 
 
@@ -39,8 +39,8 @@ def _groups_in(group: Node) -> list[Node]:
     return [group.builder.node(at) for at in tree.inside(group.at) if at in tree.children]
 
 
-class Pictures:
-    """`children` gives a group's picture, and `blended` any layer as it goes onto what is behind it."""
+class Graphics:
+    """`children` gives a group's graphic, and `blended` any layer as it goes onto what is behind it."""
 
     def __init__(
         self,
@@ -51,39 +51,39 @@ class Pictures:
         self._children, self._blended, self._reaches = children, blended, reaches
         self._casting: set[Node] = set()
         self._circles = 0
-        """How often a cast was left out, since it would have fallen into the caster's own picture."""
+        """How often a cast was left out, since it would have fallen into the caster's own graphic."""
         self._drawn: dict[Node, dict[Rect, Offscreen | None]] = {}
 
-    def shaped(self, node: Node, picture: Picture | None = None, without: tuple[str, ...] = ()) -> Picture:
-        """Through its own steps, from its content unless another picture is given. A warp is still its triangles."""
-        picture = picture or partial(paints.content if node.layer.layers is None else self._group, node)
-        for field, step in STEPS.items():
+    def shaped(self, node: Node, graphic: Graphic | None = None, without: tuple[str, ...] = ()) -> Graphic:
+        """Through its own effects, from its content unless another graphic is given. A warp is still its triangles."""
+        graphic = graphic or partial(paints.content if node.layer.layers is None else self._group, node)
+        for field, effect in EFFECTS.items():
             if getattr(node.layer, field) and field not in without:
-                picture = partial(step.apply, node, picture)
-        return picture
+                graphic = partial(effect.apply, node, graphic)
+        return graphic
 
-    def with_outline(self, node: Node, picture: Picture, fill: float = 1) -> Picture:
-        layer, shape = node.layer, picture
+    def with_outline(self, node: Node, graphic: Graphic, fill: float = 1) -> Graphic:
+        layer, shape = node.layer, graphic
 
         def inside(rect: Rect) -> Draw | None:
-            return draw.faded(fill) if fill and (draw := picture(rect)) else None
+            return draw.faded(fill) if fill and (draw := graphic(rect)) else None
 
         if layer.outline is None:
-            return picture if fill == 1 else inside
+            return graphic if fill == 1 else inside
         if fill == 1 and (layer.fill is None or paints.is_opaque(layer.fill)):
-            return partial(outline.outlined, node, layer.outline, picture)
+            return partial(outline.outlined, node, layer.outline, graphic)
         if layer.fill is not None:
             shape = self.shaped(node, partial(paints.shape, node), without=("adjust", "blur"))
-        return partial(outline.framed, node, layer.outline, shape, inside)
+        return partial(outline.around_a_fill, node, layer.outline, shape, inside)
 
-    def bare(self, node: Node, fill: float = 1) -> Picture:
+    def bare(self, node: Node, fill: float = 1) -> Graphic:
         """At full fill, what casts its shadows and its reflection."""
-        picture = self.shaped(node)
+        graphic = self.shaped(node)
         if node.layer.warp:
-            picture = partial(_as_one, node, picture)
+            graphic = partial(_as_one, node, graphic)
         if node.clipped and not node.layer.clip_apart:
-            picture = partial(self._with_clipped, node, picture)
-        return self.with_outline(node, picture, fill)
+            graphic = partial(self._with_clipped, node, graphic)
+        return self.with_outline(node, graphic, fill)
 
     def finished(self, node: Node, rect: Rect) -> Draw | None:
         """All but its opacity and its blend mode."""
@@ -102,7 +102,7 @@ class Pictures:
             [*under, whole and whole.blended("destination-out"), body and body.blended("lighter")]
         )
 
-    def forked(self, node: Node, rect: Rect) -> Draw | None:
+    def with_layer_style(self, node: Node, rect: Rect) -> Draw | None:
         """A layer with styles or blending options, as it goes onto the backdrop."""
 
         def body(rect: Rect) -> Draw | None:
@@ -112,11 +112,13 @@ class Pictures:
         shadows = node.layer.own_shadows
         under = self._shadows(node, shadows, rect)[0] if shadows else []
         clipped = self.clipped(node, rect) if node.layer.clip_apart else []
-        return fork.forked(node, body, rect, [draw and draw.blended(node.mode) for draw in under], clipped)
+        return layer_style.blended(
+            node, body, rect, [draw and draw.blended(node.mode) for draw in under], clipped
+        )
 
     def isolated(self, node: Node, rect: Rect) -> Draw | None:
-        """The same on nothing, so that it is one picture."""
-        return node.group([self.forked(node, rect)])
+        """The same on nothing, so that it is one graphic."""
+        return node.group([self.with_layer_style(node, rect)])
 
     def clipped(self, node: Node, rect: Rect) -> list[Draw]:
         return [draw for at in node.clipped for draw in self._blended(node.builder.node(at), rect)]
@@ -132,7 +134,7 @@ class Pictures:
             offscreen = drawn[part]
         else:
             # It takes in what the next reader is likely to want, unless that lies far off.
-            part = grown(wanted, fork.margin_of(node) + outline.margin_of(node))
+            part = grown(wanted, layer_style.margin_of(node) + outline.margin_of(node))
             near = [each for each in (*drawn, reach) if area_of(union([each, part])) <= 4 * area_of(part)]
             part = overlap(union([part, *near]), reach) or wanted
             circles, draw = self._circles, self._children(node, part)
@@ -142,7 +144,7 @@ class Pictures:
         return node.group([node.showing(offscreen, rect)]) if offscreen else None
 
     def _styled(self, node: Node, rect: Rect) -> Draw | None:
-        return node.group([fork.forked(node, self.bare(node), rect)])
+        return node.group([layer_style.blended(node, self.bare(node), rect)])
 
     def _shadows(
         self, node: Node, shadows: list[Shadow], rect: Rect
@@ -153,7 +155,7 @@ class Pictures:
         draws = [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)]
         return draws, self.bare(node)(rect)
 
-    def _with_clipped(self, node: Node, below: Picture, rect: Rect) -> Draw | None:
+    def _with_clipped(self, node: Node, below: Graphic, rect: Rect) -> Draw | None:
         """They blend onto the base made opaque, and its alpha is put back after them."""
         if (base := below(rect)) is None:
             return None
@@ -178,8 +180,8 @@ class Pictures:
         self._casting.add(node)
         try:
             if (reflection := node.layer.reflection) and reflection.onto == name:
-                picture = partial(self._styled, node) if node.layer.styles else self.bare(node)
-                draws.append(reflection_of(node, reflection, picture, rect))
+                graphic = partial(self._styled, node) if node.layer.styles else self.bare(node)
+                draws.append(reflection_of(node, reflection, graphic, rect))
             if shadows := [shadow for shadow in node.layer.shadows if name in shadow.receivers]:
                 draws += self._shadows(node, shadows, rect)[0]
         finally:
@@ -188,5 +190,5 @@ class Pictures:
         return [draw.faded(opacity) for draw in draws if draw]
 
 
-def _as_one(node: Node, picture: Picture, rect: Rect) -> Draw | None:
-    return node.group([picture(rect)], inlined=True)
+def _as_one(node: Node, graphic: Graphic, rect: Rect) -> Draw | None:
+    return node.group([graphic(rect)], inlined=True)

@@ -14,16 +14,16 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import WHITE, Draw, copied
 from compositor.render.display_list.lists import DisplayList, Offscreen
-from compositor.render.display_list.painter import Painter
 from compositor.render.effects import parallax
 from compositor.render.effects.displace import margin_of, pushed
+from compositor.render.effects.order import UNSEEN_BY_HITS
 from compositor.render.effects.outline import Stroke
 from compositor.render.effects.parallax import at_depth
-from compositor.render.effects.steps import UNSEEN_BY_HITS
+from compositor.render.effects.state import gates_of
 from compositor.render.layout.geometry import as_rect
 from compositor.render.layout.tree import ROOT
-from compositor.render.picking.tints import tints_of
-from compositor.render.raster.state import gates_of
+from compositor.render.painting.painter import Painter
+from compositor.render.painting.tints import tints_of
 from compositor.scene.effects import Outline
 from compositor.scene.values import OPERATORS
 from compositor.util.rects import Rect, grown, overlap, union
@@ -45,7 +45,7 @@ class Scope(NamedTuple):
 
     rect: Rect
     behind: Callable[[Rect], list[Draw]]
-    """The picture that its siblings are blended onto."""
+    """What its siblings are blended onto."""
     matte: Offscreen | None = None
     opacity: float = 1
     pickable: bool = True
@@ -143,7 +143,7 @@ class Hits:
             scope = scope._replace(
                 behind=lambda rect: floor(rect) + self._painter.draws_of(group, rect, behind=node)
             )
-        if mode in OPERATORS and node.has_picture:
+        if mode in OPERATORS and node.has_graphic:
             if mode not in _NEVER_ERASE and (eraser := self._painter.as_one_draw(node, scope.rect, bounded)):
                 erasers = [node.as_prim(eraser).but(set_flags=WGSL.UNBOUNDED, mode=eraser.prims["mode"])]
             scope = self._operated(node, scope)
@@ -182,13 +182,13 @@ class Hits:
             return self._group(node, scope)
         if not self._can_hit(node, scope):
             return []
-        pictures = self._painter.pictures
-        picture = pictures.with_outline(node, pictures.shaped(node, without=UNSEEN_BY_HITS))
-        return self._numbered(node, picture(scope.rect), scope)
+        graphics = self._painter.graphics
+        graphic = graphics.with_outline(node, graphics.shaped(node, without=UNSEEN_BY_HITS))
+        return self._numbered(node, graphic(scope.rect), scope)
 
     def _can_hit(self, leaf: Node, scope: Scope) -> bool:
         return (
-            leaf.has_picture
+            leaf.has_graphic
             and self._hittable[leaf.at]
             and scope.opacity > 0
             and (scope.pickable or self._rule.labels)
@@ -228,9 +228,9 @@ class Hits:
 
     def _outline(self, group: Node, given: Outline, scope: Scope) -> list[Draw]:
         """Each child is hit on the part of its group's outline that it would have by itself."""
-        stroke, pictures, tree = Stroke(group, given), self._painter.pictures, self._tree
+        stroke, graphics, tree = Stroke(group, given), self._painter.graphics, self._tree
         scope = self._narrowed(
-            scope, [stroke.around(pictures.shaped(group, without=UNSEEN_BY_HITS), scope.rect)]
+            scope, [stroke.around(graphics.shaped(group, without=UNSEEN_BY_HITS), scope.rect)]
         )
         leaves = [self._builder.node(at) for at in tree.inside(group.at) if at not in tree.children]
         return [
@@ -238,7 +238,7 @@ class Hits:
             for leaf in leaves
             if all(each.layer.visible for each in (*leaf.groups, leaf)) and self._can_hit(leaf, scope)
             for draw in self._numbered(
-                leaf, leaf.group([stroke.around(pictures.bare(leaf), scope.rect)]), scope
+                leaf, leaf.group([stroke.around(graphics.bare(leaf), scope.rect)]), scope
             )
         ]
 
@@ -249,12 +249,12 @@ class Hits:
         if not (group.layer.mask or group.layer.radius):
             return scope
         white = partial(group.edgeless, paint=WGSL.PAINT_SOLID, color=WHITE)
-        cut = self._painter.pictures.shaped(group, white, without=("displace", *UNSEEN_BY_HITS))
+        cut = self._painter.graphics.shaped(group, white, without=("displace", *UNSEEN_BY_HITS))
         return self._narrowed(scope, [cut(scope.rect)])
 
     def _on(self, base: Node, scope: Scope) -> Scope:
         """For the layers clipped to a base."""
-        coverage = self._painter.pictures.shaped(base, without=UNSEEN_BY_HITS)(scope.rect)
+        coverage = self._painter.graphics.shaped(base, without=UNSEEN_BY_HITS)(scope.rect)
         return self._narrowed(scope, [coverage])._replace(
             behind=lambda rect: [self._builder.solid(rect, WHITE)]
         )

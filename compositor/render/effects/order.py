@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import Draw, Picture
+from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.effects import adjust, blur, cutting, displace
 from compositor.util.rects import Rect
 
 
-class Step(NamedTuple):
-    apply: Callable[[Node, Picture, Rect], Draw | None]
+class Effect(NamedTuple):
+    apply: Callable[[Node, Graphic, Rect], Draw | None]
     work: float
     """For each pixel, beside that of a plain image. If the field is a list, for each of its items."""
     margin: Callable[[Node], float] = lambda _: 0
@@ -18,12 +18,12 @@ class Step(NamedTuple):
     moves_hits: bool = True
 
 
-STEPS = {
-    "displace": Step(displace.displaced, 3, displace.margin_of),
-    "adjust": Step(adjust.adjusted, 1, moves_hits=False),
-    "radius": Step(cutting.rounded, 0.3),
-    "blur": Step(blur.blurred, 12, blur.margin_of, moves_hits=False),
-    "mask": Step(cutting.masked, 0.5),
+EFFECTS = {
+    "displace": Effect(displace.displaced, 3, displace.margin_of),
+    "adjust": Effect(adjust.adjusted, 1, moves_hits=False),
+    "radius": Effect(cutting.rounded, 0.3),
+    "blur": Effect(blur.blurred, 12, blur.margin_of, moves_hits=False),
+    "mask": Effect(cutting.masked, 0.5),
 }
 """Each under the field that asks for it."""
-UNSEEN_BY_HITS = tuple(field for field, step in STEPS.items() if not step.moves_hits)
+UNSEEN_BY_HITS = tuple(field for field, effect in EFFECTS.items() if not effect.moves_hits)

@@ -6,7 +6,6 @@ blended first, such as an adjustment layer, leaves a pause among the fragments a
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,16 +14,14 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import CLEAR, Draw
 from compositor.render.effects.parallax import at_depth
 from compositor.render.layout.geometry import Indices
+from compositor.render.painting.layers import LayerPainter
 from compositor.util.rects import Rect, in_blocks, overlap, size_of, union
-
-if TYPE_CHECKING:
-    from compositor.render.display_list.painter import Painter
 
 # With no more fragments than this in all, it is not worth counting how many meet in a tile.
 _FEW = 32
 
 
-def interleaved(painter: "Painter", layers: Indices, rect: Rect, behind: Node | None = None) -> list[Draw]:
+def interleaved(painter: LayerPainter, layers: Indices, rect: Rect, behind: Node | None = None) -> list[Draw]:
     layers = np.union1d(layers, behind.at) if behind else layers
     far, near, draws = painter.content.depth[layers], painter.content.depth[layers], list[Draw]()
     varies = np.isin(layers, painter.content.varying)
@@ -47,7 +44,7 @@ def interleaved(painter: "Painter", layers: Indices, rect: Rect, behind: Node | 
     return draws
 
 
-def _cluster(painter: "Painter", layers: Indices, rect: Rect, behind: Node | None) -> list[Draw]:
+def _cluster(painter: LayerPainter, layers: Indices, rect: Rect, behind: Node | None) -> list[Draw]:
     builder, name, pauses = painter.builder, object(), list[Node]()
 
     def fragment(node: Node) -> list[Draw]:

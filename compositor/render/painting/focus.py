@@ -8,12 +8,12 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Words
 from compositor.messages.queries import View
-from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.painter import Painter
+from compositor.render.effects.depth import depth_plane
 from compositor.render.effects.parallax import depths_seen
 from compositor.render.layout.geometry import Floats, moved
-from compositor.render.picking.hits import Hits, Rule
+from compositor.render.painting.hits import Hits, Rule
+from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect
 
 

@@ -24,7 +24,7 @@ Depths = Callable[[Node, Rect], list[Entry]]
 
 
 def depths_of(node: Node, rect: Rect) -> list[Entry]:
-    """Of a depth that varies, before any camera. They need a draw that has the layer's frame."""
+    """Of a depth that varies, before any camera. They need a draw that has the layer's quad."""
     depth = node.layer.depth
     if isinstance(depth, DepthMap):
         source, info = node.content.boxes.files.image(depth.map, node.layer, "depth.map")

@@ -1,30 +1,34 @@
 """Siblings under a lens. Each is blurred by itself, so a sharp one has no halo and a blurred one spreads over the rest.
 
-Those whose depth varies are blurred together, as one picture. A flat layer that stands within its depths goes over it,
-with the nearer part of that picture painted on top. That is the same as putting it between the two parts.
+Those whose depth varies are blurred together, as one graphic. A flat layer that stands within its depths goes over it,
+with the nearer part of that graphic painted on top. That is the same as putting it between the two parts.
 """
 
 from functools import partial
-from math import sqrt
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.crossing import interleaved
-from compositor.render.display_list.depth import depth_plane
 from compositor.render.display_list.draws import UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects.borders import cover_of
-from compositor.render.effects.defocus import NO_CUT, Slice, defocused, reach_of, slices_of, with_sharp_steps
+from compositor.render.effects.defocus import (
+    NO_CUT,
+    Slice,
+    blur_of,
+    defocused,
+    reach_of,
+    slices_of,
+    with_sharp_steps,
+)
+from compositor.render.effects.depth import depth_plane
 from compositor.render.effects.parallax import at_depth, depths_seen
 from compositor.render.layout.geometry import Indices
+from compositor.render.painting.crossing import interleaved
+from compositor.render.painting.layers import LayerPainter
 from compositor.scene.values import OPERATORS
 from compositor.util.rects import Rect, grown, overlap, union
-
-if TYPE_CHECKING:
-    from compositor.render.display_list.painter import Painter
 
 # A disc of no greater radius lies within its own pixel.
 _SHARP = 0.5
@@ -32,32 +36,27 @@ _SHARP = 0.5
 _LEAST_ALPHA = 0.1
 
 
-def blur_of(node: Node) -> float:
-    """The radius in output pixels, at one whole unit from the focus."""
-    return node.lens.blur * sqrt(np.prod(node.placed.zoom_in(node.parent))) if node.lens else 0
-
-
-def through_lens(painter: "Painter", group: int, layers: Indices, rect: Rect) -> list[Draw]:
+def through_lens(painter: LayerPainter, group: int, layers: Indices, rect: Rect) -> list[Draw]:
     nodes = list(map(painter.builder.node, painter.far_to_near(group, layers).tolist()))
     varying = [node for node in nodes if node.varies]
     if painter.is_listed(group) or not varying:
         return [draw for node in nodes for draw in _Blurred(painter, [node], rect).draws()]
-    picture, draws = _Blurred(painter, varying, rect), list[Draw]()
+    graphic, draws = _Blurred(painter, varying, rect), list[Draw]()
     flat = [node for node in nodes if not node.varies]
-    behind = [node for node in flat if (node.layer.depth_range[0], -node.at) > (picture.far, -varying[0].at)]
+    behind = [node for node in flat if (node.layer.depth_range[0], -node.at) > (graphic.far, -varying[0].at)]
     for node in behind:
         draws += _Blurred(painter, [node], rect).draws()
-    draws += picture.draws()
+    draws += graphic.draws()
     for node in flat[len(behind) :]:
-        within = node.layer.depth_range[0] > picture.near
-        draws += _Blurred(painter, [node], rect).draws(picture if within else None)
+        within = node.layer.depth_range[0] > graphic.near
+        draws += _Blurred(painter, [node], rect).draws(graphic if within else None)
     return draws
 
 
 class _Blurred:
     """One flat layer, or some whose depth varies."""
 
-    def __init__(self, painter: "Painter", nodes: list[Node], rect: Rect) -> None:
+    def __init__(self, painter: LayerPainter, nodes: list[Node], rect: Rect) -> None:
         self._painter, self._builder, self._node, self._rect = painter, painter.builder, nodes[0], rect
         self.near, self.far = (
             end(depth for node in nodes for depth in node.layer.depth_range) for end in (min, max)
@@ -70,11 +69,11 @@ class _Blurred:
             slices_of(self.near, self.far, focus, blur) if self._node.varies and blur else [Slice(radius)]
         )
         self._sharp: tuple[Offscreen, Offscreen, Rect] | None = None
-        if self._node.has_picture and (radius > _SHARP or self._node.varies):
+        if self._node.has_graphic and (radius > _SHARP or self._node.varies):
             self._sharp = self._in_light(nodes, grown(rect, self._reach))
 
     def _in_light(self, nodes: list[Node], rect: Rect) -> tuple[Offscreen, Offscreen, Rect] | None:
-        """The picture, its depths, and where anything is known. The canvas's edge is no edge of a layer."""
+        """The graphic, its depths, and where anything is known. The canvas's edge is no edge of a layer."""
         painter, node = self._painter, self._node
         own = [(each, draw) for each in nodes if (draw := painter.as_one_draw(each, rect, bounded=True))]
         if not own:
@@ -112,7 +111,7 @@ class _Blurred:
         return self._node.edgeless(bounds, WGSL.PAINT_OFFSCREEN, texture=result), result
 
     def draws(self, around: "_Blurred | None" = None) -> list[Draw]:
-        """`around` is a picture of which a part lies in front."""
+        """`around` is a graphic of which a part lies in front."""
         node, builder, share = self._node, self._builder, None
         nearer = partial(around.nearer, self.near) if around else lambda _: None
         if part := self.part(self._rect):

@@ -11,7 +11,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
-from compositor.render.display_list.draws import WHITE, Draw, Entry, Picture
+from compositor.render.display_list.draws import WHITE, Draw, Entry, Graphic
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects import styles
 from compositor.render.effects.adjust import in_srgb
@@ -26,9 +26,9 @@ def margin_of(node: Node) -> float:
     return max((styles.margin_of(node, style.effect) for style in node.layer.styles or ()), default=0)
 
 
-def forked(
+def blended(
     node: Node,
-    body: Picture,
+    body: Graphic,
     rect: Rect,
     under: Sequence[Draw | None] = (),
     clipped: Sequence[Draw] = (),
@@ -36,7 +36,7 @@ def forked(
     """All but opacity and `channels`."""
     if (draw := body(grown(rect, margin_of(node)))) is None:
         return _on_backdrop(node, under)
-    return _coated(node, node.builder.offscreen([draw]), rect, under, clipped)
+    return _in_and_around(node, node.builder.offscreen([draw]), rect, under, clipped)
 
 
 def passed_through(
@@ -45,40 +45,40 @@ def passed_through(
     """Its children go onto the backdrop, and then its styles. A group around it can use its shape again."""
     alpha = group.builder.offscreen([shape], 1)
     passed = replace(passed.cut_to(rect), shape=group.showing(alpha, rect, tint=WHITE))
-    return finished(group, [passed, _coated(group, alpha, rect, (), clipped)])
+    return finished(group, [passed, _in_and_around(group, alpha, rect, (), clipped)])
 
 
-def _coated(
-    node: Node, picture: Offscreen, rect: Rect, under: Sequence[Draw | None], clipped: Sequence[Draw]
+def _in_and_around(
+    node: Node, graphic: Offscreen, rect: Rect, under: Sequence[Draw | None], clipped: Sequence[Draw]
 ) -> Draw | None:
-    layer, outside, shape = node.layer, list(under), styles.Shape(node, picture, rect)
+    layer, outside, shape = node.layer, list(under), styles.Shape(node, graphic, rect)
     behind: list[Draw | None] = []
     joined: list[Draw | None] = []
     first: list[Draw | None] = []
     last: list[Draw | None] = []
     for effect in (style.effect for style in layer.styles or ()):
-        coat = styles.coat_of(effect, shape)
-        outside += coat.outside
+        sides = styles.sides_of(effect, shape)
+        outside += sides.outside
         if getattr(effect, "through", False):
-            behind += coat.inside
+            behind += sides.inside
         elif isinstance(effect, Interior) and effect.joined and not node.passes_through:
-            joined += coat.inside
+            joined += sides.inside
         else:
-            (first if isinstance(effect, Interior) and not last else last).extend(coat.inside)
-    if (within := overlap(picture.rect, rect)) is None:
+            (first if isinstance(effect, Interior) and not last else last).extend(sides.inside)
+    if (within := overlap(graphic.rect, rect)) is None:
         return _on_backdrop(node, outside)
 
-    own = None if node.passes_through or not layer.fill_opacity else node.showing(picture, within)
+    own = None if node.passes_through or not layer.fill_opacity else node.showing(graphic, within)
     if own := own and own.then(Entry(WGSL.STEP_OPAQUE)):
         own = (node.group([own, *joined]) if joined else None) or own
         own = conditional(node, own.but(fill=layer.fill_opacity).faded(layer.fill_opacity).blended(node.mode))
     painted = [each.cut_to(within) for each in (*behind, own, *first, *clipped, *last) if each]
     # Even with nothing to paint, the inside hides what was painted on the outside.
     inside = node.group([*painted, node.builder.solid(within)], WGSL.OP_PUSH_OUTER)
-    inside = inside and inside.blended("pass-through").within(picture)
+    inside = inside and inside.blended("pass-through").within(graphic)
     if inside and layer.edge_gamma != 1:
         inside = inside.but(fade=[Entry(WGSL.FADE_IN_GAMMA, (1, 1, 1, layer.edge_gamma))])
-    return _on_backdrop(node, [*outside, inside], name=picture)
+    return _on_backdrop(node, [*outside, inside], name=graphic)
 
 
 def conditional(node: Node, draw: Draw) -> Draw:

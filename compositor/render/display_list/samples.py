@@ -4,8 +4,8 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.devices.gates import BITS, Gates, Triangles
+from compositor.render.display_list.levels import Levels, quads
 from compositor.render.display_list.lists import DisplayList, Offscreen, Rastered
-from compositor.render.raster.levels import Levels, quads
 from compositor.util.rects import union
 
 _KINDS_OF_EDGE = WGSL.BOUNDED | WGSL.HARD_EDGES | WGSL.TRIANGLE | WGSL.UNBOUNDED

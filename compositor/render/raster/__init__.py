@@ -1,1 +1,0 @@
-"""What needs a rasteriser: pipeline state and multisampling. Both become gates that the kernels read."""
