@@ -74,7 +74,7 @@ def check_layers(scene: Scene) -> None:
         constrained = flex is not None or (any(parent_hugs) and has_percentages(siblings))
         any_clipped = False
         for layer in siblings:
-            fields, given = layer.__dict__, layer.__pydantic_fields_set__
+            fields, given = vars(layer), layer.model_fields_set
             name = fields["id"]
             if name in by_id:
                 raise InvalidInput("another layer has the same id", name, "id")
@@ -120,7 +120,7 @@ def check_layers(scene: Scene) -> None:
 
 
 def _check_fields(layer: Layer, parent: Parent) -> None:
-    fields, given = layer.__dict__, layer.__pydantic_fields_set__
+    fields, given = vars(layer), layer.model_fields_set
     contents = [field for field in _CONTENT if fields.get(field) is not None]
     if len(contents) > 1:
         raise InvalidInput(f"a layer has one content, not {' and '.join(contents)}", layer.id, contents[1])
@@ -180,7 +180,7 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
 
 def _refuse(layer: Layer, fields: Iterable[str], cause: str) -> None:
     """Writing out a default asks for nothing, so that is allowed."""
-    given = layer.__pydantic_fields_set__
+    given = layer.model_fields_set
     for field in fields:
         if field in given:
             value, default = getattr(layer, field), DEFAULTS[field]

@@ -284,6 +284,7 @@ class Layer(Model):
 
 
 DEFAULTS = {name: field.default for name, field in Layer.model_fields.items()}
+EMPTY = Layer.model_construct()
 
 
 class Scene(Model):

@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import count, filterfalse, repeat
 from operator import attrgetter, indexOf, is_
 
+from pydantic import ValidationError
+
 from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
-from compositor.scene.common import with_common_set
 from compositor.scene.document import Layer, Scene
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
@@ -25,6 +26,8 @@ from compositor.scene.tree import (
     with_children,
 )
 from compositor.settings import Settings
+
+_ASSIGNABLE = Layer.model_fields.keys() - {"layers"}
 
 
 def add_layer(scene: Scene, layer: Layer | Patch, parent_id: str | None, settings: Settings) -> Scene:
@@ -133,8 +136,16 @@ def _has_links(scene: Scene) -> bool:
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:
     if not isinstance(patch, dict | Mapping):
         raise InvalidInput("a patch must be an object of the fields to change")
-    if patched := with_common_set(layer, patch):
-        return patched
+    if patch.keys() <= _ASSIGNABLE and not any(
+        each is None or hasattr(each, "keys") for each in patch.values()
+    ):
+        with suppress(
+            ValidationError
+        ):  # Assigning checks only these values. The longer way explains a fault.
+            patched = layer.model_copy()
+            for name, value in patch.items():
+                setattr(patched, name, value)
+            return patched
     fields = layer.model_dump(exclude_unset=True, exclude={"layers"})
     if layer.layers is not None:
         fields["layers"] = layer.layers

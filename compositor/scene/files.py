@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import is_
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
-
 from compositor.errors import CompositorError, blaming
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FILE_TYPES, FileLike
@@ -95,10 +93,10 @@ def _unless_same(old: Iterable[object], items: Iterable[object]) -> Iterable[obj
 
 def fields_of(node: object) -> Mapping[str, Any]:
     """Of a model or a mapping. Anything else has none."""
-    if hasattr(node, "__pydantic_fields_set__"):  # Far quicker than `isinstance` of an abstract class.
-        return node.__dict__
+    if hasattr(node, "model_fields_set"):  # Far quicker than `isinstance` of an abstract class.
+        return vars(node)
     return node if isinstance(node, dict | Mapping) else {}
 
 
 def _updated(node: Any, updates: dict[str, Any]) -> Any:
-    return node.model_copy(update=updates) if isinstance(node, BaseModel) else {**node, **updates}
+    return {**node, **updates} if isinstance(node, dict | Mapping) else node.model_copy(update=updates)

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from compositor.errors import InvalidInput, LimitExceeded, TooLarge, Unreadable
 from compositor.scene.checks import check_layers
-from compositor.scene.common import with_common_built
+from compositor.scene.common import with_common_layers
 from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import explain
 from compositor.scene.files import fields_of
@@ -18,20 +19,21 @@ from compositor.settings import Settings
 SceneLike = Scene | Mapping[str, Any] | bytes
 
 
-def parse_scene(scene: SceneLike, settings: Settings, sparse: bool = False) -> Scene:
+def parse_scene(scene: SceneLike, settings: Settings, only_to_draw: bool = False) -> Scene:
     """Validate and cross-check a scene, and give every layer an id. The caller's objects stay as they are.
 
-    A `sparse` one is quicker to make, but only good for drawing: see common.py.
+    One that is `only_to_draw` is quicker to make, but cannot be dumped or edited: see common.py.
     """
     if isinstance(scene, bytes):
         scene = read_json(scene, settings)
-    if not isinstance(scene, Scene):
-        scene = _validated(_prepared(scene, settings, sparse), settings)
-    layers, ids = _flattened(scene.layers, settings)
-    if not all(issubclass(kind, Layer) for kind in set(map(type, layers))):  # Appending is not validated.
-        raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
-    if None in ids:
-        scene = scene.model_copy(update={"layers": with_ids(scene.layers, iter(default_ids(ids)))})
+    if isinstance(scene, Scene):
+        layers, ids = _flattened(scene.layers, settings)
+        if not all(issubclass(kind, Layer) for kind in set(map(type, layers))):  # Appending is not validated.
+            raise InvalidInput("a Scene's lists must hold Layer objects", field="layers")
+        if None in ids:
+            scene = scene.model_copy(update={"layers": with_ids(scene.layers, iter(default_ids(ids)))})
+    else:
+        scene = _validated(_named(scene, settings), settings, only_to_draw)
     check_layers(scene)
     return scene
 
@@ -69,18 +71,21 @@ def _json_fault(error: ValueError) -> str:
     return f"it should begin with {{, not {start!r}" if start else "it is empty"
 
 
-def _prepared(document: Mapping[str, Any], settings: Settings, sparse: bool) -> Mapping[str, Any]:
+def _named(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]:
     """Layers are named before validation, since a dict is several times quicker to copy than a `Layer`."""
     if not isinstance(document, dict | Mapping):
         raise InvalidInput(f"a scene is a Scene, a dict or JSON bytes, not {type(document).__name__}")
     layers: Any = document.get("layers")
-    if not (ids := _flattened(layers, settings)[1]):
+    if None not in (ids := _flattened(layers, settings)[1]):
         return document
-    named = with_ids(layers, iter(default_ids(ids))) if None in ids else layers
-    return {**document, "layers": with_common_built(named, sparse)}
+    return {**document, "layers": with_ids(layers, iter(default_ids(ids)))}
 
 
-def _validated(document: Mapping[str, Any], settings: Settings) -> Scene:
+def _validated(document: Mapping[str, Any], settings: Settings, only_to_draw: bool = False) -> Scene:
+    Layer.model_rebuild()  # The scene's validator then reuses it. The other way round, it is built twice.
+    if only_to_draw:
+        with suppress(ValidationError):
+            return with_common_layers(Scene, document)
     try:
         return Scene.model_validate(document)
     except ValidationError as error:
@@ -101,7 +106,7 @@ def _flattened(layers: object, settings: Settings) -> tuple[list[Any], list[str 
             raise LimitExceeded(f"groups are nested more than {limit} deep (max_group_depth)", field="layers")
         if len(found) + len(siblings) <= settings.max_layers:
             for layer in siblings:
-                is_model = hasattr(layer, "__pydantic_fields_set__")
+                is_model = hasattr(layer, "model_fields_set")
                 fields = layer if type(layer) is dict else vars(layer) if is_model else fields_of(layer)
                 found.append(layer)
                 ids.append(name if isinstance(name := fields.get("id"), str) else None)

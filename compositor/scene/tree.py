@@ -56,7 +56,7 @@ def ids(layers: Iterable[Layer]) -> Iterator[str]:
 
 def given_fields(layers: Iterable[Layer]) -> set[str]:
     """Those that any of them sets."""
-    return set[str]().union(*map(attrgetter("__pydantic_fields_set__"), layers))
+    return set[str]().union(*map(attrgetter("model_fields_set"), layers))
 
 
 def places(truths: Iterable[object], most: int | None = None) -> Iterator[int]:

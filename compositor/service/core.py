@@ -82,7 +82,9 @@ class Service:
         return self.engine.layout(resized(parsed, query.size), files, query.time)
 
     def export(self, scene: SceneLike, query: ExportQuery, parts: Parts = NO_PARTS) -> bytes:
-        return export_scene(self.engine, self.settings, *self._ready(scene, parts), query)
+        return export_scene(
+            self.engine, self.settings, *self._ready(parse_scene(scene, self.settings), parts), query
+        )
 
     def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
         return label(self.engine, *self._ready(scene, parts), query)
@@ -110,5 +112,5 @@ class Service:
         if isinstance(scene, Checked):
             parsed, parts = scene.scene, {**parts, **scene.files}
         else:
-            parsed = parse_scene(scene, self.settings, sparse=True)
+            parsed = parse_scene(scene, self.settings, only_to_draw=True)
         return parsed, self.assets.resolver(self.assets.with_urls(parts, parsed))

@@ -12,7 +12,7 @@ from PIL import ImageColor
 from pydantic import ValidationError
 
 from compositor import InvalidInput, Layer, LimitExceeded, Scene, Settings, TooLarge, Unreadable
-from compositor.scene.common import with_common_built
+from compositor.scene.common import CommonLayer, with_common_layers
 from compositor.scene.document import walk
 from compositor.scene.files import map_files
 from compositor.scene.naming import id_from_name
@@ -206,7 +206,7 @@ def test_plain_layers_cost_no_python_call_but_the_check_of_their_file():
         document = {"layers": [{"image": "a", "x": at, "blend": "screen"} for at in range(count)]}
         sys.setprofile(lambda frame, event, _: event == "call" and made.append(frame.f_code.co_name))
         try:
-            parse_scene(document, SETTINGS)
+            parse_scene(document, SETTINGS, only_to_draw=True)
         finally:
             sys.setprofile(None)
         return [name for name in made if name != "_checked_file"]
@@ -256,14 +256,13 @@ def test_the_quick_way_for_plain_layers_agrees_with_pydantic(seed):
     ]
     for _ in range(40):
         layer = {name: dice.choice(values) for name in dice.sample(names, dice.randint(1, 2))}
-        [quick] = with_common_built([layer])
         try:
             usual = Layer.model_validate(layer)
         except ValidationError:
-            assert quick is layer
+            with pytest.raises(ValidationError):
+                with_common_layers(Scene, {"layers": [layer]})
         else:
-            assert (repr(quick), quick.model_fields_set) == (repr(usual), usual.model_fields_set)
-            assert pickle.loads(pickle.dumps(quick)) == usual
-            [sparse] = with_common_built([layer], sparse=True)
-            assert [getattr(sparse, name) for name, _ in usual] == [value for _, value in usual]
-            assert sparse.model_dump(exclude_unset=True) == usual.model_dump(exclude_unset=True)
+            [quick] = with_common_layers(Scene, {"layers": [{"layers": [layer]}]}).layers[0].layers
+            assert type(quick) is CommonLayer and quick.model_fields_set == usual.model_fields_set
+            assert repr([(name, getattr(quick, name)) for name, _ in usual]) == repr(list(usual))
+            assert pickle.loads(pickle.dumps(quick.model_copy(update={}))) == usual

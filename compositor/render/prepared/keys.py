@@ -22,9 +22,9 @@ def _frozen(value: Any) -> Hashable:
         return tuple(map(_frozen, value))
     if isinstance(value, dict):
         return _frozen(list(value.items()))
-    if (given := getattr(value, "__pydantic_fields_set__", None)) is not None:
+    if (given := getattr(value, "model_fields_set", None)) is not None:
         fields = vars(value)
-        return value.__repr_name__(), frozenset(
+        return type(value).__name__, frozenset(
             [(name, each if type(each := fields[name]) in _SCALARS else _frozen(each)) for name in given]
         )
     return value if isinstance(value, str | float | int | Path | None) else id(value)  # Bytes or pixels.

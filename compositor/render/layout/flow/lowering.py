@@ -15,7 +15,7 @@ from compositor.render.layout.flow.placing import lead
 from compositor.render.layout.flow.rasters import IMPORTED, with_plain_text
 from compositor.scene.boxes import BOX_FIELDS, can_flow, has_percentages, states_size
 from compositor.scene.canvas import sizing_layer
-from compositor.scene.document import DEFAULTS, Layer, Scene
+from compositor.scene.document import DEFAULTS, EMPTY, Layer, Scene
 from compositor.scene.tree import given_fields
 from compositor.scene.values import Point
 
@@ -23,7 +23,6 @@ _LOWERED = BOX_FIELDS | {"key", "trim", "warp", "animate"} | IMPORTED
 _CLEARED = {name: DEFAULTS[name] for name in BOX_FIELDS - {"padding", "background"}}
 _CHILDREN = attrgetter("layers")
 _DEPTH = attrgetter("depth")
-_EMPTY = Layer.model_construct()
 _TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
 
@@ -46,7 +45,7 @@ def stands_for_group(layer: Layer) -> bool:
 
 def _asks(layer: Layer) -> bool:
     """Whether it has a field that the engine does not know."""
-    for name in _LOWERED & layer.__pydantic_fields_set__:
+    for name in _LOWERED & layer.model_fields_set:
         value = getattr(layer, name)
         if value != DEFAULTS[name] and (name != "warp" or value.cylinder):
             return True
@@ -56,7 +55,7 @@ def _asks(layer: Layer) -> bool:
 def lowered_scene(scene: Scene, files: Files) -> Scene:
     scene = scene.model_copy(update={"layers": with_plain_text(scene.layers, files)})
     fields = {name: getattr(scene, name) for name in ("layers", "layout", "padding", "width", "height")}
-    canvas = _EMPTY.model_copy(update=fields)
+    canvas = EMPTY.model_copy(update=fields)
     if scene.layout:
         root: GroupBox = FlexBox(canvas, files, (scene.width is None, scene.height is None))
         width = scene.width or _whole(root.width_in(NO_ROOM, math.inf, scene.height))
@@ -134,7 +133,7 @@ def _lowered(box: Box, frame: Frame, parent: Frame, flows: bool) -> Layer:
         changes |= {"layers": _children(box, on_canvas), "padding": None, "background": None}
         if layer.background and not empty:
             size = {"width": width, "height": height}
-            fill = _EMPTY.model_copy(
+            fill = EMPTY.model_copy(
                 update={"id": f"{layer.id}/", "fill": layer.background, "depth": 1.0, **size}
             )
             changes["layers"].insert(0, fill)
