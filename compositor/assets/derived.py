@@ -27,4 +27,8 @@ class Derived:
 
     @property
     def source(self) -> Source:
-        return Source(f"{self.origin.id}#{self.label}", self)
+        return Source(f"{self.origin.id}#{self.label}", self, self.origin.cache)
+
+
+def is_frame(source: Source) -> bool:
+    return isinstance(source.read, Derived) and source.read.is_frame

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
-from compositor.assets.derived import Derived, Size
+from compositor.assets.derived import Derived, Size, is_frame
 from compositor.assets.formats import check_pixels, open_image, reading
 from compositor.assets.formats.reader import Reader, named_channels
 from compositor.assets.orientation import extent_of, turned_size, upright
@@ -18,7 +18,7 @@ from compositor.assets.resize import resize
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
-from compositor.util.cache import ByteCache, TrialCache
+from compositor.util.cache import ByteCache
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
 
@@ -45,10 +45,10 @@ class Library:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.passing = ByteCache(settings.image_cache_bytes // 16)
-        """For what is quick to make and seldom wanted twice, such as the picture of a text."""
-        self.cache = TrialCache(settings.image_cache_bytes - self.passing.budget)
-        self.caches = self.cache, self.passing
+        self.transient = ByteCache(settings.image_cache_bytes // 16)
+        """For what is quick to make and seldom wanted twice, such as an animation's frames."""
+        self.cache = ByteCache(settings.image_cache_bytes - self.transient.budget)
+        self.caches = self.cache, self.transient
 
     def describe(self, source: Source) -> ImageInfo:
         """From the header alone, once the limits are checked."""
@@ -60,7 +60,7 @@ class Library:
             size = turned_size(reader.size, reader.orientation)
             return ImageInfo(*size, reader.vector, reader.media_type, reader.orientation)
 
-        return self.cache.get(("info", source.id), read)
+        return self.cache_for(source).get(("info", source.id), read)
 
     def check(self, source: Source) -> ImageInfo:
         """Decodes the file, so that a damaged one is refused now. It may serve only as a map."""
@@ -70,11 +70,10 @@ class Library:
         if reader.may_be_only_a_map:
             (self.depth if reader.has_depth() else self.samples)(source)
         else:
-            self.cache.expect(("decoded", source.id, info[:2]))  # It is uploaded to be drawn later.
-            self.picture(source, info[:2])
+            self.pixels(source, info[:2])
         return info
 
-    def picture(self, source: Source, size: Size) -> Pixels:
+    def pixels(self, source: Source, size: Size) -> Pixels:
         """Upright, straight RGBA8 in sRGB, at exactly `size` (width, height)."""
         if (info := self.describe(source)).vector or size == info[:2]:
             return self._decoded(source, size)
@@ -90,17 +89,17 @@ class Library:
     def samples(self, source: Source) -> NDArray[Any]:
         """For masks and maps: upright H×W×C (L, LA, RGB or RGBA), at full depth, never colour-managed."""
         if isinstance(source.read, Derived):
-            return self.picture(source, source.read.size)
+            return self.pixels(source, source.read.size)
 
         def decode() -> NDArray[Any]:
             with self._opened(source) as reader:
                 return _frozen(upright(reader.samples(), reader.orientation))
 
-        return self.cache.get(("samples", source.id), decode)
+        return self.cache_for(source).get(("samples", source.id), decode)
 
-    def cache_for(self, source: Source) -> ByteCache:
-        """Where to keep what is made from it, so that an animation's frames do not crowd out the rest."""
-        return self.passing if isinstance(source.read, Derived) and source.read.is_frame else self.cache
+    def cache_for(self, source: Source, shared: ByteCache | None = None) -> ByteCache:
+        """Where to keep what is made from it. Neither a row's own file nor an animation's frames crowd out the rest."""
+        return self.transient if is_frame(source) else source.cache or shared or self.cache
 
     def keyed(
         self,
@@ -114,10 +113,10 @@ class Library:
         def paint(origin: Source, size: Size) -> Pixels:
             from compositor.assets.cutouts.key import keyed
 
-            return keyed(self.picture(origin, size), color, tolerance, holes)
+            return keyed(self.pixels(origin, size), color, tolerance, holes)
 
-        label, is_frame = f"key={color},{tolerance},{holes}", self.cache_for(source) is self.passing
-        return Derived(source, label, self.describe(source)[:2], paint, is_frame=is_frame).source
+        label = f"key={color},{tolerance},{holes}"
+        return Derived(source, label, self.describe(source)[:2], paint, is_frame(source)).source
 
     def content_box(self, source: Source) -> Rect:
         """What lies within its clear or plain margin, in any frame. A blank image is kept whole."""
@@ -127,11 +126,11 @@ class Library:
 
             size, timing = self.describe(source)[:2], self.timing(source)
             frames = (self.frame(source, start) for start in (0, *(timing.ends[:-1] if timing else ())))
-            boxes = [box for frame in frames if (box := content_box(self.picture(frame, size)))]
+            boxes = [box for frame in frames if (box := content_box(self.pixels(frame, size)))]
             left, top, right, bottom = zip(*boxes or [(0, 0, *size)], strict=True)
             return min(left), min(top), max(right), max(bottom)
 
-        return self.cache.get(("content", source.id), find)
+        return self.cache_for(source).get(("content", source.id), find)
 
     def has_depth(self, source: Source) -> bool:
         if isinstance(source.read, Derived):
@@ -141,7 +140,7 @@ class Library:
             with self._opened(source) as reader:
                 return reader.has_depth()
 
-        return self.cache.get(("has depth", source.id), look)
+        return self.cache_for(source).get(("has depth", source.id), look)
 
     def depth(self, source: Source) -> NDArray[Any]:
         """The depth in the file itself: H×W×1 over the picture's whole box, growing with distance.
@@ -156,7 +155,7 @@ class Library:
                 values = upright(reader.depth(), reader.orientation)
             if values.dtype.kind == "f":
                 return _frozen(values)
-            return _frozen(enlarged(values, self.picture(source, self.describe(source)[:2])))
+            return _frozen(enlarged(values, self.pixels(source, self.describe(source)[:2])))
 
         if not self.has_depth(source):
             raise InvalidInput(
@@ -165,7 +164,7 @@ class Library:
             )
         if isinstance(source.read, Derived):
             return self.depth(source.read.origin)
-        return self.cache.get(("depth", source.id), read)
+        return self.cache_for(source).get(("depth", source.id), read)
 
     def depth_map(self, source: Source, by_brightness: bool = False) -> NDArray[Any]:
         """The samples of a file that is used as a depth map: its own depth if it has any, and else its greys."""
@@ -187,7 +186,7 @@ class Library:
     def _spare_channels(self, source: Source) -> str:
         if isinstance(source.read, Derived):
             return self._spare_channels(source.read.origin)
-        return self.cache.get(
+        return self.cache_for(source).get(
             ("spare", source.id),
             lambda: named_channels(open_image(source.read(), self._settings).spare_channels),
         )
@@ -205,7 +204,7 @@ class Library:
                 raise LimitExceeded(f"the animation's frames have {pixels:,} pixels; max_work is {limit:,}")
             return timing
 
-        return self.cache.get(("timing", source.id), read)
+        return self.cache_for(source).get(("timing", source.id), read)
 
     def frame(self, source: Source, seconds: float) -> Source:
         """What it shows at that time. The first frame, like a still, is the source itself."""
@@ -226,7 +225,7 @@ class Library:
         width, height, *_ = self.describe(source)
         # Too large a claim would keep it out of the cache, and then every frame would be played from the start.
         claim = min(4 * width * height * _FRAMES_IN_A_PLAYER, self.cache.budget // 4)
-        return self.cache.get(("player", source.id), lambda: Player(frames, claim)).frame(index)
+        return self.cache_for(source).get(("player", source.id), lambda: Player(frames, claim)).frame(index)
 
     def _decoded(self, source: Source, size: Size) -> Pixels:
         def decode() -> Pixels:

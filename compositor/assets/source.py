@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from compositor.scene.values import FileLike
+from compositor.util.cache import ByteCache
 
 
 def asset_id(data: bytes) -> str:
@@ -20,6 +21,8 @@ def id_of(sha256: "hashlib._Hash") -> str:
 class Source:
     id: str
     read: Callable[[], bytes]
+    cache: ByteCache | None = None
+    """Takes all that is made from the file, in the place of the shared caches. It is for a file that one row names."""
 
     @classmethod
     def of(cls, data: bytes) -> Self:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
 from compositor.assets.local import is_url
+from compositor.assets.source import Source
 from compositor.backend import Backend, Checked
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
@@ -31,12 +33,14 @@ from compositor.messages.queries import Encoding, View
 from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
 from compositor.scene.files import files_of
+from compositor.scene.values import FileLike
 from compositor.util.bands import CORES, occupying
 from compositor.util.cache import ByteCache
 from compositor.util.disk import write_partial
 from compositor.util.overlap import overlapped
 
 THREADS = min(CORES + 1, 8)
+_REMEMBERED_BYTES = 2**23
 
 
 class _Wanted(NamedTuple):
@@ -55,11 +59,13 @@ class Worker:
         self._template = ByteCache(recipe.settings.frame_cache_bytes)
         self.downloads = Downloads(backend.assets.source)
         self._digests = Digests(recipe, backend.assets)
+        self._first_rows = ByteCache(_REMEMBERED_BYTES)
 
     @occupying()
     def draw(self, jobs: Sequence[Job]) -> list[Outcome]:
         """Those of one size are laid out together."""
-        found = list(map(self._look_up, jobs))
+        caches = {job.row: ByteCache(self._recipe.settings.image_cache_bytes) for job in jobs}
+        found = [self._look_up(job, caches[job.row]) for job in jobs]
         stills = [
             each
             for each in found
@@ -72,19 +78,32 @@ class Worker:
                 [each.checked for each in alike], self._view_at(size), self._template
             )
             pictures |= zip((each.job.file_name for each in alike), ways, strict=True)
-        return [
-            self._written(each, pictures.pop(each.job.file_name, None)) if isinstance(each, _Wanted) else each
-            for each in found
-        ]
+        outcomes, last = [], {job.row: job for job in jobs}
+        for job, each in zip(jobs, found, strict=True):
+            outcomes.append(
+                self._written(each, pictures.pop(job.file_name, None)) if isinstance(each, _Wanted) else each
+            )
+            if job is last[job.row]:
+                caches[job.row].clear()
+        return outcomes
 
     def close(self) -> None:
         self.downloads.close()
 
-    def _look_up(self, job: Job) -> Outcome | _Wanted:
+    def _look_up(self, job: Job, cache: ByteCache) -> Outcome | _Wanted:
+        def resolve(file: FileLike) -> Source:
+            """What is made from a file goes with its row, unless an earlier row has had the file too."""
+            source = self.downloads.source(file)
+            return (
+                replace(source, cache=cache)
+                if self._first_rows.get(source.id, lambda: job.row) == job.row
+                else source
+            )
+
         recipe = self._recipe
         try:
             scene = apply_overrides(recipe.scene, job.overrides, recipe.settings)
-            checked, made_from = self._digests.of(scene, job.size, self.downloads.source)
+            checked, made_from = self._digests.of(scene, job.size, resolve)
         except INPUT_ERRORS as error:
             return self._failed(job, error, is_as_before=False)
         if made_from == job.earlier and not recipe.overwrite:

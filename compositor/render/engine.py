@@ -156,7 +156,7 @@ class Engine:
 
     @property
     def texture_bytes(self) -> int:
-        return self._drawing.textures.bytes_used
+        return self._drawing.textures.bytes_used + self._drawing.shadows.bytes_used
 
     def warm_up(self) -> None:
         self._drawing.device.warm_up()

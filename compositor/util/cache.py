@@ -10,9 +10,6 @@ T = TypeVar("T")
 
 # What a key and its bookkeeping cost, so that a flood of tiny values is bounded too.
 _LEAST_BYTES = 512
-# The values on trial share this part of the budget, unless the last few are larger. Small ones need no trial.
-_TRIAL_SHARE, _FEWEST_ON_TRIAL, _SMALL_SHARE = 1 / 8, 4, 1 / 8192
-_MOST_REMEMBERED = 10_000
 
 
 class ByteCache:
@@ -37,6 +34,11 @@ class ByteCache:
         """Removes a value, if it is there."""
         with self._lock:
             return self._remove(key) if key in self._kept else None
+
+    def clear(self) -> None:
+        with self._lock:
+            self._kept.clear()
+            self.bytes_used = 0
 
     def put(self, key: Hashable, value: object) -> None:
         with self._lock:
@@ -90,56 +92,3 @@ class ByteCache:
         value, size = self._kept.pop(key)
         self.bytes_used -= size
         return value
-
-
-class TrialCache(ByteCache):
-    """A large value is kept only briefly until it has had to be made twice, as in the 2Q policy.
-
-    Most of a batch's images are never wanted again. Kept, they would push out those that are, and each would take
-    fresh memory, which can cost as much as decoding it.
-    """
-
-    def __init__(self, budget: int) -> None:
-        super().__init__(budget)
-        self._on_trial: OrderedDict[Hashable, int] = OrderedDict()
-        self._trial_bytes, self._fewest_on_trial = 0, _FEWEST_ON_TRIAL
-        self._tried: OrderedDict[int, None] = OrderedDict()
-
-    def allow(self, count: int) -> None:
-        """So many values may be on trial, however large, since one picture needs them together."""
-        self._fewest_on_trial = max(self._fewest_on_trial, count)
-
-    def expect(self, key: Hashable) -> None:
-        """Its value is sure to be wanted again."""
-        with self._lock:
-            self._end_trial(key)
-            self._remember(key)
-
-    def _used(self, key: Hashable) -> Any:
-        if key in self._on_trial:
-            self._on_trial.move_to_end(key)
-        return super()._used(key)
-
-    def _keep(self, key: Hashable, value: object) -> None:
-        size = getattr(value, "nbytes", 0)
-        if self.budget * _SMALL_SHARE < size <= self.budget and hash(key) not in self._tried:
-            self._on_trial[key] = size
-            self._trial_bytes += size
-            while (
-                self._trial_bytes > self.budget * _TRIAL_SHARE and len(self._on_trial) > self._fewest_on_trial
-            ):
-                self._remove(oldest := next(iter(self._on_trial)))
-                self._remember(oldest)
-        super()._keep(key, value)
-
-    def _remove(self, key: Hashable) -> Any:
-        self._end_trial(key)
-        return super()._remove(key)
-
-    def _end_trial(self, key: Hashable) -> None:
-        self._trial_bytes -= self._on_trial.pop(key, 0)
-
-    def _remember(self, key: Hashable) -> None:
-        self._tried[hash(key)] = None
-        if len(self._tried) > _MOST_REMEMBERED:
-            self._tried.popitem(last=False)

@@ -62,7 +62,7 @@ def opened(data, **settings):
 
 def picture(data, size=None, **settings):
     library, source = opened(data, **settings)
-    return library.picture(source, size or library.describe(source)[:2])
+    return library.pixels(source, size or library.describe(source)[:2])
 
 
 def samples(data):

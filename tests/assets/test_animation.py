@@ -28,7 +28,7 @@ def moving(count=4, background=(0, 0, 0, 0)):
 
 
 def shown(library, source, seconds):
-    return library.picture(library.frame(source, seconds), library.describe(source)[:2])
+    return library.pixels(library.frame(source, seconds), library.describe(source)[:2])
 
 
 def played(data):
@@ -131,7 +131,7 @@ def test_in_order_each_frame_is_decoded_once_and_few_are_kept(monkeypatch):
         for ahead in 0, 3:
             assert shown(library, source, index / 10 + ahead)[8, (index + 10 * ahead) % 60 * 8, 0] != 9
     assert len(calls) <= 60 + 90 + 2
-    assert library.cache.bytes_used + library.passing.bytes_used < 12 * 16 * 480 * 4
+    assert library.cache.bytes_used + library.transient.bytes_used < 12 * 16 * 480 * 4
 
 
 def test_trim_and_key_hold_for_the_whole_animation():
@@ -143,7 +143,7 @@ def test_trim_and_key_hold_for_the_whole_animation():
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])
 def test_an_animation_cut_short_is_damaged_though_its_first_frame_opens(format):
     library, source = opened(animation(moving(), format)[: -30 if format == "PNG" else -8])
-    assert np.array_equal(premultiplied(library.picture(source, (32, 16))), moving()[0])
+    assert np.array_equal(premultiplied(library.pixels(source, (32, 16))), moving()[0])
     for call in library.timing, library.check:
         with pytest.raises(DamagedFile):
             call(source)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from compositor.util.cache import ByteCache, TrialCache
+from compositor.util.cache import ByteCache
 
 
 def kilobytes(count):
@@ -61,27 +61,3 @@ def test_each_waiter_gets_an_error_of_its_own_and_none_is_kept():
         errors = list(pool.map(get, range(3)))
     assert len({id(error) for error in errors}) == 3
     assert cache.get("key", lambda: 7) == 7
-
-
-def test_values_made_once_take_an_eighth_and_push_out_none_that_is_wanted():
-    cache = TrialCache(80_000)
-    cache.expect("uploaded")
-    for key in "uploaded", "twice", *range(20), "twice":
-        cache.get(key, kilobytes(1))
-    for key in range(20, 200):
-        cache.get(key, kilobytes(1))
-        cache.get("constant", kilobytes(1))
-    assert all(key in cache for key in ("uploaded", "twice", "constant", 199))
-    assert (cache.bytes_used, cache.misses) == (12_000, 204)
-
-
-def test_the_last_few_on_trial_are_kept_however_large():
-    cache = TrialCache(80_000)
-    for key in range(9):
-        cache.get(key, kilobytes(15))
-    assert [key for key in range(9) if key in cache] == [5, 6, 7, 8]
-    cache.allow(5)
-    cache.get(9, kilobytes(15))
-    assert 5 in cache
-    cache.get("huge", kilobytes(70))
-    assert cache.bytes_used == 70_000

@@ -28,7 +28,7 @@ def shot(subject, background, format="JPEG"):
 
 def keyed(data, **options):
     library, source = opened(data)
-    return library.picture(library.keyed(source, **options), library.describe(source)[:2])
+    return library.pixels(library.keyed(source, **options), library.describe(source)[:2])
 
 
 def alpha_error(pixels, subject):
@@ -233,8 +233,8 @@ def test_a_keyed_image_is_trimmed_and_reduced_like_any_other():
     library, source = opened(shot(ring(inside=RED), GREEN))
     cut_out = library.keyed(source)
     assert difference(library.content_box(cut_out), (30, 20, 130, 100)) <= 1
-    assert library.picture(cut_out, (16, 12))[[0, 6], [0, 8], 3].tolist() == [0, 255]
-    assert np.array_equal(Image.open(io.BytesIO(cut_out.read())), library.picture(cut_out, (160, 120)))
+    assert library.pixels(cut_out, (16, 12))[[0, 6], [0, 8], 3].tolist() == [0, 255]
+    assert np.array_equal(Image.open(io.BytesIO(cut_out.read())), library.pixels(cut_out, (160, 120)))
     assert len({source.id, cut_out.id, library.keyed(source, holes=True).id}) == 3
 
 
@@ -242,4 +242,4 @@ def test_a_keyed_svg_stays_sharp():
     svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><path d="M4 6h2v4h2v-4h2v8h-6z"/></svg>'
     library, source = opened(svg)
     assert library.content_box(keyed := library.keyed(source)) == (4, 6, 10, 14)
-    assert library.picture(keyed, (200, 200))[60, [39, 40, 59, 60], 3].tolist() == [0, 255, 255, 0]
+    assert library.pixels(keyed, (200, 200))[60, [39, 40, 59, 60], 3].tolist() == [0, 255, 255, 0]

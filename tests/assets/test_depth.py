@@ -80,7 +80,7 @@ def heic(orientation, turns_depth=True):
 @pytest.mark.parametrize("make", [gdepth, dynamic_depth, apple_jpeg, heic, lambda turn: heic(turn, False)])
 def test_a_phone_s_depth_is_upright_and_grows_with_distance(make, orientation):
     library, source = opened(make(orientation))
-    depth, photo = library.depth(source), library.picture(source, library.describe(source)[:2])
+    depth, photo = library.depth(source), library.pixels(source, library.describe(source)[:2])
     assert (depth.shape, depth.dtype) == ((*photo.shape[:2], 1), np.uint16)
     assert ((depth[..., 0] < 32768) != (photo[..., 0] > 128)).mean() < 0.004
     assert np.quantile(depth, [0.05, 0.9]) / 257 == pytest.approx([30, 220], abs=3)

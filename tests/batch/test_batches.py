@@ -6,12 +6,14 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from PIL import Image
 from pycocotools.coco import COCO
 
-from compositor import Conflict, InvalidInput
+from compositor import Compositor, Conflict, InvalidInput
+from compositor.assets.formats.png import Png
 from compositor.batch.worker import Worker
 from compositor.cli import main
 from tests.batch.project import SCENE, classes_by_picture, files, pixel
@@ -259,6 +261,30 @@ def test_a_layer_that_rows_share_is_laid_out_once(compositor, monkeypatch, laid_
     assert len(files()) == 6 and sum(laid_out) == 1 + 6
     if alike:
         assert [pixel(name) for name in files()] == [GREEN] * 6
+
+
+def test_a_new_photo_in_each_row_takes_no_memory_and_shared_ones_are_kept(monkeypatch):
+    decoded, decode = [], Png.picture
+    monkeypatch.setattr(Png, "picture", lambda png, size: decoded.append(size) or decode(png, size))
+    monkeypatch.setattr("compositor.batch.processes.THREADS", 1)
+    layers = [{"id": name, "image": "red.png", "width": 150, "height": 150} for name in ("photo", "badge")]
+    photos = [
+        png(np.random.default_rng(n).integers(256, size=(200, 200, 3), dtype=np.uint8)) for n in range(40)
+    ]
+    badges = [png(np.full((99, 99, 3), n, np.uint8)) for n in range(2)]
+    rows = [{"photo": photo, "badge": badges[n % 2], "badge.x": 99} for n, photo in enumerate(photos)]
+    with Compositor(backend="CPU") as compositor:
+        assert (
+            compositor.batch(
+                {"width": 200, "height": 200, "layers": layers}, rows, "out", size="200x200,210x200"
+            ).drawn
+            == 80
+        )
+        engine = compositor._service.engine
+        assert (
+            engine.library.cache.bytes_used + engine.texture_bytes < 2 * 200 * 200 * 4 + 2 * 2 * 99 * 99 * 4
+        )
+    assert decoded.count((200, 200)) == 40 and decoded.count((99, 99)) <= 4
 
 
 def test_processes_give_the_same_files_and_failures(capsys):

@@ -117,7 +117,7 @@ CUT_OUT = {"id": "it", "image": PHOTO, "key": True, "trim": True}
     ],
 )
 def test_a_hidden_layer_is_neither_keyed_nor_trimmed(monkeypatch, layer):
-    decoded = calls_to(monkeypatch, Library, "picture")
+    decoded = calls_to(monkeypatch, Library, "pixels")
     with Compositor() as fresh:
         fresh.layout(art.scene(layer))
         fresh.render(art.scene(layer), time=1)
@@ -135,7 +135,7 @@ def test_unless_the_canvas_or_a_group_needs_its_size(compositor):
 
 @pytest.mark.parametrize("call", ["layout", "render", "labels"])
 def test_too_much_keying_is_refused_before_any_image_is_decoded(monkeypatch, call):
-    decoded = calls_to(monkeypatch, Library, "picture")
+    decoded = calls_to(monkeypatch, Library, "pixels")
     layers = ({"image": PHOTO, "key": {"tolerance": 0.1 + n / 100}, "trim": True} for n in range(20))
     with Compositor(max_work=10**6) as small, pytest.raises(LimitExceeded, match="max_work"):
         getattr(small, call)(art.scene(*layers))

@@ -53,7 +53,7 @@ def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
     library, source = files.library, files.sources[bitmap.source]
     match bitmap.options:
         case Ranged(near, far, by_brightness, image, doublings):
-            picture = library.picture(files.sources[image], bitmap.size) if image else None
+            picture = library.pixels(files.sources[image], bitmap.size) if image else None
             samples = library.depth_map(source, by_brightness)
             return maps.depth_texels(samples, near, far, picture, doublings)
         case None if bitmap.kind == "displacement":
@@ -63,8 +63,8 @@ def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:
         case Masked(channel, invert):
             return mask_pixels(library, source, bitmap.size, channel, invert)
         case Cropped(whole, part):
-            return resize(library.picture(source, whole), bitmap.size, part)
-    return library.picture(source, bitmap.size)
+            return resize(library.pixels(source, whole), bitmap.size, part)
+    return library.pixels(source, bitmap.size)
 
 
 def _quads(alpha: Pixels) -> np.ndarray:

@@ -65,7 +65,7 @@ def cached_shadow(node: Node, shadow: Shadow, shape: Callable[[], Draw | None], 
         draw = shape()
         return _Planned(replace(_upright(node, draw, size, sigma), key=key) if draw else None)
 
-    if (offscreen := node.content.boxes.files.library.passing.get(("plan", key), plan).offscreen) is None:
+    if (offscreen := node.content.boxes.files.library.transient.get(("plan", key), plan).offscreen) is None:
         return None
 
     (left, top, _, _), (across, down) = offscreen.rect, size_of(offscreen.rect)

@@ -16,7 +16,7 @@ from compositor.render.in_view import SceneInView
 from compositor.render.painting.focus import focus_of
 from compositor.render.painting.painter import Painter
 from compositor.settings import Settings
-from compositor.util.cache import TrialCache
+from compositor.util.cache import ByteCache
 from compositor.util.rects import EVERYWHERE, Rect, area_of, parts_of, size_of, union
 from compositor.util.watch import stage
 
@@ -36,7 +36,9 @@ class Drawing:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._device: Device | None = None
-        self.textures = TrialCache(settings.texture_cache_bytes)
+        # Each row's text may cast a new shadow, and those must not push images out.
+        self.shadows = ByteCache(settings.texture_cache_bytes // 8)
+        self.textures = ByteCache(settings.texture_cache_bytes - self.shadows.budget)
 
     @property
     def device(self) -> Device:
@@ -119,7 +121,9 @@ class Drawing:
         room: float = inf,
         rects: Sequence[Rect] = (EVERYWHERE,),
     ) -> None:
-        textures = Textures(device := self.device, self.textures, [each.boxes for each in views])
+        textures = Textures(
+            device := self.device, self.textures, self.shadows, [each.boxes for each in views]
+        )
         Renderer(device, textures, partial(rasterise, self._settings), room).draw(made, out, rects)
 
 

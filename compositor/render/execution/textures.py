@@ -10,7 +10,8 @@ from compositor.errors import CompositorError, blaming
 from compositor.render.display_list.bitmaps import texels_of
 from compositor.render.display_list.lists import Bitmap, TextureSource
 from compositor.render.layout.boxes import Boxes
-from compositor.util.cache import TrialCache
+from compositor.render.layout.files import SceneFiles
+from compositor.util.cache import ByteCache
 
 # The fields of a layer that can ask for each kind of bitmap from a file.
 _FIELDS = {
@@ -23,42 +24,46 @@ _FIELDS = {
 
 
 class Textures:
-    def __init__(self, device: Device, cache: TrialCache, layouts: Sequence[Boxes]) -> None:
-        self._device, self._cache, self._layouts = device, cache, layouts
-        self._library = layouts[0].files.library
-        cache.allow(2 * max(len(boxes.tree) for boxes in layouts))  # A layer may have a mask or a shadow too.
+    def __init__(
+        self, device: Device, cache: ByteCache, shadows: ByteCache, layouts: Sequence[Boxes]
+    ) -> None:
+        self._device, self._cache, self._shadows, self._layouts = device, cache, shadows, layouts
 
     def found(self, textures: Sequence[TextureSource]) -> list[Texture | None]:
         """Those that need no decoding or drawing, on the device."""
         keys = [each if type(each) is Bitmap else each.key for each in textures]  # type: ignore[union-attr]
         cached = zip(textures, self._cache.found(keys), strict=True)
-        found = [each.texels if isinstance(each, Atlas) else texels for each, texels in cached]
-        if None in found:
-            passing = self._library.passing.found(keys)
-            found = [texels or other for texels, other in zip(found, passing, strict=True)]
+        found = [texels or self._elsewhere(each) for each, texels in cached]
         upload, resident = self._device.upload, self._device.resident
         held = resident.found(keys) if resident else [None] * len(keys)
         return [block or (texels and upload(texels)) for block, texels in zip(held, found, strict=True)]
 
     def has(self, bitmap: Bitmap) -> bool:
-        caches = self._cache, self._library.passing, self._device.resident
+        caches = self._cache_for(bitmap), self._device.resident
         return any(cache and cache.found([bitmap])[0] for cache in caches)
 
     def cached(self, key: Hashable, make: Callable[[], Texture]) -> Texture:
         """An offscreen stays where it was drawn."""
-        return (self._device.resident or self._cache).get(key, make)
+        return (self._device.resident or self._shadows).get(key, make)
 
     def load(self, bitmap: Bitmap) -> Texels:
-        """An animation's frame is seldom wanted twice, so it does not push images out."""
-        library = self._library
-        files = next(boxes.files for boxes in self._layouts if bitmap.source in boxes.files.sources)
-        is_passing = library.cache_for(files.sources[bitmap.source]) is library.passing
-        cache = library.passing if is_passing else self._cache
         try:
-            return cache.get(bitmap, lambda: texels_of(bitmap, files))
+            return self._cache_for(bitmap).get(bitmap, lambda: texels_of(bitmap, self._files_with(bitmap)))
         except CompositorError:
             with blaming(*self._user_of(bitmap)):
                 raise
+
+    def _elsewhere(self, texture: TextureSource) -> Any:
+        if isinstance(texture, Bitmap):
+            return self._cache_for(texture).found([texture])[0]
+        return texture.texels if isinstance(texture, Atlas) else self._shadows.found([texture.key])[0]
+
+    def _cache_for(self, bitmap: Bitmap) -> ByteCache:
+        files = self._files_with(bitmap)
+        return files.library.cache_for(files.sources[bitmap.source], self._cache)
+
+    def _files_with(self, bitmap: Bitmap) -> SceneFiles:
+        return next(boxes.files for boxes in self._layouts if bitmap.source in boxes.files.sources)
 
     def _user_of(self, bitmap: Bitmap) -> tuple[str | None, str]:
         """The id of a layer that asks for it, and the field."""

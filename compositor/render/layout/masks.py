@@ -11,7 +11,7 @@ from compositor.util.pixels import Pixels
 def mask_pixels(library: Library, source: Source, size: Size, channel: str | None, invert: bool) -> Pixels:
     """They are in the alpha channel."""
     if library.describe(source).vector:
-        return maps.mask_texels(library.picture(source, size), channel, invert)
+        return maps.mask_texels(library.pixels(source, size), channel, invert)
     key = "mask", source.id, channel, invert
     return resize(
         library.cache.get(key, lambda: maps.mask_texels(library.samples(source), channel, invert)), size

@@ -76,8 +76,8 @@ def _masked(library: Library, source: Source, mask: Source, channel: str | None,
 
     def paint(origin: Source, size: Size) -> Pixels:
         pixels, alpha = (
-            library.picture(origin, size).copy(),
-            library.cache.get((label, size), partial(shown, size)),
+            library.pixels(origin, size).copy(),
+            library.cache_for(mask).get((label, size), partial(shown, size)),
         )
         pixels[..., 3] = pixels[..., 3].astype(np.uint16) * alpha // 255
         return pixels
@@ -87,6 +87,6 @@ def _masked(library: Library, source: Source, mask: Source, channel: str | None,
 
 def _cropped(library: Library, source: Source, part: Rect) -> Source:
     def paint(origin: Source, _: Size) -> Pixels:
-        return library.picture(origin, library.describe(origin)[:2])[window(part, (0, 0, 0, 0))].copy()
+        return library.pixels(origin, library.describe(origin)[:2])[window(part, (0, 0, 0, 0))].copy()
 
     return Derived(source, f"crop={part}", size_of(part), paint).source
