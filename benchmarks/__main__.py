@@ -13,10 +13,12 @@ from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
 from benchmarks.editor_drag import editor_drag
 from benchmarks.edits import edits
+from benchmarks.links import links
 from benchmarks.listings import listings
 from benchmarks.pictures import pictures, unseen
 from benchmarks.psd import psd
 from benchmarks.report import draw_chart
+from benchmarks.reports import reports
 from benchmarks.scaling import scaling
 from benchmarks.starting import starting
 from benchmarks.training import training
@@ -29,6 +31,7 @@ PARTS = {
     **{name: partial(pictures, name) for name in WORKLOADS},
     "unseen": unseen,
     "http": serving.throughput,
+    "links": links,
     "small": serving.small_requests,
     "drag": editor_drag,
     "edits": edits,
@@ -40,6 +43,7 @@ PARTS = {
     "start": starting,
     "cards": cards,
     "listings": listings,
+    "reports": reports,
     "training": training,
     "psd": psd,
     "gif": watermarks,

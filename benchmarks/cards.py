@@ -1,18 +1,16 @@
 """Social cards from one CSV: `compositor batch` against Pillow and pyvips scripts that use every core."""
 
-import csv
 import json
 import shutil
-import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.artwork import Artwork
-from benchmarks.processes import BATCH, SCRIPTS, Command, photograph, race_commands, timed
+from benchmarks.jobs import Job, race_job, write_table
+from benchmarks.processes import photograph, timed
 from benchmarks.report import Row, growth
 from compositor.text.fonts import BUILT_IN_FONT
 
@@ -52,38 +50,37 @@ def prepare(folder: Path, seed: int, cards: int, new_photos: bool = False) -> No
             (folder / f"photo-{(photo := PHOTOS + n)}.jpg").write_bytes(content)
         byline = f"Number {n + 1} · {random.integers(2, 20)} minutes to read"
         rows.append([f"card-{n}", title, byline, f"photo-{photo}.jpg", f"avatar-{avatar}.jpg"])
-    for name, count in ("cards.csv", cards), ("tenth.csv", cards // 10):
-        with (folder / name).open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(rows[: count + 1])
+    write_table(folder / "cards.csv", rows)
 
 
 def cards(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
-    for title, count, new_photos in ("cards", 1000, False), ("cards, new photos", 300, True):
-        with TemporaryDirectory() as name:
-            prepare(folder := Path(name), seed, count, new_photos)
-            for format in "png", "jpeg":
-                commands = {"Compositor": partial(_ours, folder / "cards.csv", format)}
-                for peer in "Pillow", "pyvips":
-                    commands[peer] = partial(_script, peer, folder / "cards.csv", format)
-                yield race_commands(f"{title}, {format}", commands, folder, seconds, apart=8)
+    yield from race_job(job := _job(seed), seconds)
+    new_photos = job._replace(
+        title="cards, new photos",
+        prepare=lambda folder, rows: prepare(folder, seed, rows, new_photos=True),
+        rows=300,
+        targets={"png": 2, "jpeg": 2},
+    )
+    yield from race_job(new_photos, seconds)
 
 
 def more_rows(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
-    with TemporaryDirectory() as name:
-        prepare(folder := Path(name), seed, 5000)
-        costs = [timed(*_ours(folder / f"{each}.csv", "jpeg", folder / each)) for each in ("tenth", "cards")]
+    job, costs = _job(seed), []
+    for rows in 500, 5000:
+        with TemporaryDirectory() as name:
+            job.prepare(folder := Path(name), rows)
+            costs.append(timed(*job.ours(folder, "jpeg", folder / "out")))
     yield from growth("rows", *((1000 * cost.seconds, cost.peak_mib) for cost in costs))
 
 
-def _ours(table: Path, format: str, out: Path) -> Command:
-    return *BATCH, table.with_name("card.json"), table, "--format", format, "-o", out
-
-
-def _script(peer: str, table: Path, format: str, out: Path) -> Command:
-    return (
-        sys.executable,
-        SCRIPTS / f"cards_{peer.lower()}.py",
-        table,
-        out,
-        ".jpg" if format == "jpeg" else ".png",
+def _job(seed: int) -> Job:
+    return Job(
+        "cards",
+        lambda folder, rows: prepare(folder, seed, rows),
+        "card.json",
+        "cards.csv",
+        {"Pillow": "cards_pillow.py", "pyvips": "cards_pyvips.py"},
+        rows=1000,
+        apart=8,
+        targets={"png": 3, "jpeg": 2},
     )

@@ -34,7 +34,6 @@ def edits(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
                 assert np.array_equal(part, whole)
                 other = scene_of(workload.size, workload.frame(1 + len(times)))
                 _, slow = _timed(lambda other=other: compositor.render(other), format)
-                board.render().encode()
                 times.append((quick, slow, stored - start))
             quick, slow, storing = (1000 * median(column) for column in zip(*times, strict=True))
             details = (

@@ -1,9 +1,7 @@
 """The listings guide's job, with a new photo from a URL in each row: `compositor batch` against a Pillow script."""
 
-import csv
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +16,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks.artwork import Artwork
 from benchmarks.cards import WORDS
-from benchmarks.processes import BATCH, SCRIPTS, Command, photograph, race_commands
+from benchmarks.jobs import Job, race_job, write_table
+from benchmarks.processes import photograph
 from benchmarks.report import Row
 from compositor import Compositor
 from compositor.text.fonts import BUILT_IN_FONT
@@ -83,29 +82,22 @@ def prepare(folder: Path, seed: int, rows: int, host: str) -> None:
         price, ribbon = random.integers(5, 200), ("", "NEW", "SALE")[n % 3]
         was, link = f"€{price + 10}" * (n % 2), f"https://example.com/p/{n}"
         table.append([f"item-{n}", title, f"€{price}", was, ribbon, link, f"http://{host}/art/{n}.jpg"])
-    with (folder / "products.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(table)
+    write_table(folder / "products.csv", table)
 
 
 def listings(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
     with (
         TemporaryDirectory() as name,
-        shop(folder := Path(name)) as host,
+        shop(served := Path(name)) as host,
         patch.dict(os.environ, COMPOSITOR_ALLOWED_HOSTS=host),
     ):
-        prepare(folder, seed, 100, host)
-        for format in "png", "jpeg":
-            commands = {
-                "Compositor": partial(_ours, folder, format),
-                "Pillow": partial(_pillow, folder, format),
-            }
-            yield race_commands(f"listings, {format}", commands, folder, seconds, apart=4)
 
+        def prepare_and_serve(folder: Path, rows: int) -> None:
+            prepare(folder, seed, rows, host)
+            shutil.copytree(folder / "art", served / "art", dirs_exist_ok=True)
 
-def _ours(folder: Path, format: str, out: Path) -> Command:
-    return *BATCH, folder / "listing.json", folder / "products.csv", *SIZES, "--format", format, "-o", out
-
-
-def _pillow(folder: Path, format: str, out: Path) -> Command:
-    suffix = ".jpg" if format == "jpeg" else ".png"
-    return sys.executable, SCRIPTS / "listings_pillow.py", folder / "products.csv", out, suffix
+        scripts = {"Pillow": "listings_pillow.py"}
+        job = Job(
+            "listings", prepare_and_serve, "listing.json", "products.csv", scripts, 100, 4, options=SIZES
+        )
+        yield from race_job(job, seconds)

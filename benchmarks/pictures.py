@@ -18,16 +18,20 @@ from benchmarks.contenders.vips import Vips
 from benchmarks.race import race, row_of
 from benchmarks.report import Row
 from benchmarks.workloads import WORKLOADS, Piece, Workload, collage
+from compositor.devices.cpu import kernels
 
 PEERS = Blend2D, Skia, OpenCV, Vips, Sharp, Pillow, NumpySort
 # These two take minutes and gigabytes for thousands of layers.
 _NOT_FOR = {"swarm": (Vips, Sharp), "8k": (Sharp,)}
+_HAS_AVX_512 = kernels.target().lanes == 16
 TARGETS = {
-    "collage": {"raw": 4, "jpeg": 3, "png": 4},
-    "stack": {"raw": 1, "png": 4},
+    "collage": {"raw": 6 if _HAS_AVX_512 else 4, "jpeg": 3, "png": 4},
+    "masks": {"raw": 5 if _HAS_AVX_512 else 3.5},
+    "stack": {"raw": 1.5 if _HAS_AVX_512 else 1, "png": 4},
+    "swarm": {"raw": 2 if _HAS_AVX_512 else 1.5},
     **{name: {"raw": 4} for name in ("perspective", "shadows", "8k")},
-    **{name: {"raw": 3} for name in ("masks", "modes")},
-    **{name: {"raw": 1} for name in ("swarm", "tiny")},
+    "modes": {"raw": 3},
+    "tiny": {"raw": 1},
     "pile": {"raw": 20},
 }
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median_low
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -40,22 +40,36 @@ def timed(*command: str | Path) -> Cost:
     return Cost(*map(float, subprocess.check_output([sys.executable, "-Sc", _LAUNCHER, *command]).split()))
 
 
+class Race(NamedTuple):
+    costs: dict[str, Cost]
+    """Ours comes first."""
+    details: str
+
+    @property
+    def fastest(self) -> str:
+        """Of the peers."""
+        return min(list(self.costs)[1:], key=self.costs.__getitem__)
+
+    def row(self, title: str, target: float) -> Row:
+        ratio = self.costs[self.fastest].seconds / next(iter(self.costs.values())).seconds
+        return Row(title, ratio, self.fastest, self.details, target, is_race=True)
+
+
 def race_commands(
-    title: str, commands: dict[str, Callable[[Path], Command]], folder: Path, seconds: float, apart: float
-) -> Row:
-    """Each writes its pictures into `folder / name`, where they stay. Ours comes first.
+    commands: dict[str, Callable[[Path], Command]], folder: Path, seconds: float, apart: float
+) -> Race:
+    """Each runs again until it has had its `seconds`, and leaves its pictures in `folder / name`. Ours comes first.
 
     The others' may differ from ours by a mean of `apart` levels.
     """
     runs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(_MOST_RUNS):
         for name, command in commands.items():
-            if sum(run.seconds for run in runs[name]) < 10 * seconds:
+            if sum(run.seconds for run in runs[name]) <= seconds:
                 shutil.rmtree(folder / name, ignore_errors=True)
                 runs[name].append(timed(*command(folder / name)))
     costs = {name: median_low(own) for name, own in runs.items()}
-    ours, *peers = commands
-    details = []
+    ours, details = next(iter(commands)), []
     for name, cost in costs.items():
         pictures = sorted(each for each in (folder / name).iterdir() if each.suffix in (".png", ".jpg"))
         levels = np.median([difference(each, folder / ours / each.name) for each in pictures[:9]])
@@ -64,13 +78,10 @@ def race_commands(
         details.append(
             f"{name} {cost.seconds:.2f} s ({cost.cpu_seconds:.1f} s of CPU, {kilobytes:.0f} kB each)"
         )
-    fastest = min(peers, key=costs.__getitem__)
-    return Row(
-        title, costs[fastest].seconds / costs[ours].seconds, fastest, ", ".join(details), 2, is_race=True
-    )
+    return Race(costs, ", ".join(details))
 
 
-def difference(one: Path, other: Path) -> float:
+def difference(one: Path | BinaryIO, other: Path | BinaryIO) -> float:
     """The mean, in levels."""
     first, second = (np.asarray(Image.open(path).convert("RGB"), float) for path in (one, other))
     return float(abs(first - second).mean())

@@ -27,7 +27,7 @@ class Row(NamedTuple):
         if self.target:
             met = self.ratio <= self.target if self.at_most else self.ratio >= self.target
             verdict = f"{'≤' if self.at_most else '≥'} {self.target:g}× {'met' if met else 'MISSED'}"
-        return f"{self.title:26} {self.ratio:6.2f}× {self.against:12} {verdict:15} {self.details}"
+        return f"{self.title:30} {self.ratio:6.2f}× {self.against:12} {verdict:15} {self.details}"
 
 
 def in_ms(milliseconds: float) -> str:

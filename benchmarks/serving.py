@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache
 from http.client import HTTPConnection
-from itertools import count
+from itertools import cycle
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
@@ -31,7 +31,7 @@ _CALLERS = 2 * CORES
 # More than the encoders remember, so that no picture is answered from a cache.
 _FRAMES, _SMALL_JOBS = 500, 20_000
 _WARM_UP_JOBS = 60
-_WARM_UP_SECONDS = 3
+WARM_UP_SECONDS = 3
 _THIN_SERVERS = {
     "OpenCV": (sys.executable, "-m", "benchmarks.scripts.serve_opencv"),
     "Skia": ("node", FOLDER / "serve.js"),
@@ -69,16 +69,16 @@ def throughput(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
         with our_server() as url, Client(url) as client:
             uploaded = cache(lambda file: client.upload(file).id)
             scenes = [scene_of(workload.size, pieces, uploaded) for pieces in frames]
-            ours = _rate(url, f"/v1/composite?format={format}", scenes, 3 * seconds)
+            ours = _posted(url, f"/v1/composite?format={format}", scenes, 3 * seconds)
         rates = {}
         for name, command in _THIN_SERVERS.items():
             with started(*command) as url:
-                rates[name] = _rate(
+                rates[name] = _posted(
                     url, "/", [job_of(workload.size, each, format) for each in frames], 3 * seconds
                 )
         fastest = max(rates, key=rates.get)
         details = "a second: " + ", ".join(
-            f"{name} {rate:.1f}" for name, rate in {"Compositor": ours, **rates}.items()
+            f"{name} {each:.1f}" for name, each in {"Compositor": ours, **rates}.items()
         )
         yield Row(f"collage over HTTP, {format}", ours / rates[fastest], fastest, details, 3, is_race=True)
 
@@ -92,19 +92,19 @@ def small_requests(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
             scenes = [scene_of(tiny.size, tiny.frame(n), uploaded) for n in range(_SMALL_JOBS)]
             photo = uploaded(collage(art, seed).frame(0)[0].file)
             for title, jobs in ("tiny", scenes), ("cards", [_card(photo, n) for n in range(_SMALL_JOBS)]):
-                _rate(
+                _posted(
                     url,
                     "/v1/composite?format=jpeg",
                     jobs[-_WARM_UP_JOBS:],
-                    0 if settings else _WARM_UP_SECONDS,
+                    0 if settings else WARM_UP_SECONDS,
                 )
-                rates[title].append(_rate(url, "/v1/composite?format=jpeg", jobs, seconds))
-    for title, (rate, alone) in rates.items():
+                rates[title].append(_posted(url, "/v1/composite?format=jpeg", jobs, seconds))
+    for title, (helped, alone) in rates.items():
         yield Row(
             f"{title} over HTTP, jpeg",
-            rate / alone,
+            helped / alone,
             "one process",
-            f"a second: {rate:.0f}, against {alone:.0f}",
+            f"a second: {helped:.0f}, against {alone:.0f}",
         )
 
 
@@ -133,12 +133,12 @@ def client(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
 def picks(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
     workload = collage(art, seed, 999, side=128)
     points = np.random.default_rng(seed).integers(workload.size, size=(500, 2)).tolist()
-    with our_server() as url, Client(url) as session, closing(_connection(url)) as connection:
+    with our_server() as url, Client(url) as session, closing(connect(url)) as connection:
         board = session.create_scene(scene_of(workload.size, workload.frame(0)))
 
         def timed(path: str) -> float:
             start = perf_counter()
-            _call(connection, "GET", path)
+            call(connection, path)
             return 1000 * (perf_counter() - start)
 
         # In runs, so that what is left of a request after its answer falls on the next of its own kind.
@@ -163,30 +163,37 @@ def picks(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
         yield Row(title, median(each) / health, "/healthz", details, target, at_most=True)
 
 
-def _rate(url: str, path: str, jobs: list[object], seconds: float) -> float:
-    bodies, turns = [json.dumps(job).encode() for job in jobs], count()
+def _posted(url: str, path: str, jobs: list[object], seconds: float) -> float:
+    return rate([url], cycle([(path, json.dumps(job).encode()) for job in jobs]), seconds)
 
-    def caller(go_on: Callable[[int], bool]) -> int:
-        with closing(_connection(url)) as connection:
+
+def rate(urls: list[str], requests: Iterator[tuple[str, bytes | None]], seconds: float) -> float:
+    """Answers a second, to paths and bodies. The callers are shared out between the servers."""
+
+    def caller(url: str, go_on: Callable[[int], bool]) -> int:
+        with closing(connect(url)) as connection:
             done = 0
             while go_on(done):
-                _call(connection, "POST", path, bodies[next(turns) % len(bodies)])
+                call(connection, *next(requests))
                 done += 1
             return done
 
     with ThreadPoolExecutor(_CALLERS) as pool:
-        list(pool.map(caller, [lambda done: done < 3] * _CALLERS))
+        list(pool.map(caller, cycle(urls), [lambda done: done < 3] * _CALLERS))
         start = perf_counter()
-        done = sum(pool.map(caller, [lambda _: perf_counter() < start + seconds] * _CALLERS))
+        done = sum(pool.map(caller, cycle(urls), [lambda _: perf_counter() < start + seconds] * _CALLERS))
         return done / (perf_counter() - start)
 
 
-def _connection(url: str) -> HTTPConnection:
+def connect(url: str) -> HTTPConnection:
     return HTTPConnection(url.removeprefix("http://").rstrip("/"), timeout=120)
 
 
-def _call(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> None:
-    connection.request(method, path, body, {"Content-Type": "application/json"} if body else {})
+def call(connection: HTTPConnection, path: str, body: bytes | None = None) -> bytes:
+    connection.request(
+        "POST" if body else "GET", path, body, {"Content-Type": "application/json"} if body else {}
+    )
     response = connection.getresponse()
     answer = response.read()
     assert response.status == 200, answer
+    return answer

@@ -109,7 +109,7 @@ def training(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
             ),
             "OpenCV": lambda out: (sys.executable, SCRIPTS / "training_opencv.py", table, out),
         }
-        row = race_commands("training images", commands, folder, seconds, apart=3)
+        row = race_commands(commands, folder, 10 * seconds, apart=3).row("training images", 2)
         with redirect_stdout(None):
             ours, theirs = (COCO(folder / each / "annotations.json") for each in commands)
         iou = overlap(ours, theirs)

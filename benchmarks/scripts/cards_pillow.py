@@ -52,14 +52,18 @@ def wrapped(text, width):
     return map(" ".join, lines)
 
 
-def card(row):
+def drawn(row):
     image = backdrop(row["photo.image"]).copy()
     image.paste(avatar(row["avatar.image"]), (80, 470), DISC)
     pen = ImageDraw.Draw(image)
     for n, line in enumerate(wrapped(row["title.text"], 1040)):
         pen.text((80, 187 + 84 * n), line, "white", font(70, 700), "ls")
     pen.text((200, 529), row["byline.text"], "white", font(30, 400), "ls")
-    image.save(OUT / (row["file"] + SUFFIX), **QUICKEST)
+    return image
+
+
+def card(row):
+    drawn(row).save(OUT / (row["file"] + SUFFIX), **QUICKEST)
 
 
 if __name__ == "__main__":
