@@ -90,7 +90,7 @@ class Backend(Protocol):
     def scenes(self) -> SceneBackend: ...
     def render(self, scene: SceneLike | Checked, view: View | None) -> Frame: ...
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: ByteCache
+        self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
         """A way to draw each. They name their files by id. What they share with later ones is kept in `template`."""
 

@@ -9,25 +9,21 @@ from numpy.typing import DTypeLike
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver
 from compositor.devices.adapter import Adapter
-from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Texels, Words
-from compositor.encode.bands import Bands
+from compositor.devices.protocol import Texels
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.queries import Layout, Pick, PickQuery, View
 from compositor.render.arranging import arranged
-from compositor.render.execution.drawing import Drawing, Plan
+from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.report import layout_of
 from compositor.render.motion import Timeline, timeline_of
-from compositor.render.painting.hits import Rule, hit_map
-from compositor.render.painting.painter import Painter
 from compositor.render.picking import picks
 from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
-from compositor.render.prepared import Bound, Prepared
+from compositor.render.prepared import Bound, Prepared, bind_once
 from compositor.render.prepared.damage import redrawn
 from compositor.render.prepared.template import SceneAt
 from compositor.scene.document import Scene
@@ -44,16 +40,12 @@ such a scene in place, nor the files that it names.
 """
 
 _WHOLE = View()
-_PIXEL_TYPES: dict[str, DTypeLike] = {"color": (np.uint8, 4), "ids": np.uint32, "depth": np.float32}
+_PIXEL_TYPES: dict[str, DTypeLike] = {"color": np.dtype((np.uint8, 4)), "ids": np.uint32, "depth": np.float32}
 
 
 def _key(template: Template, view: View) -> Hashable:
     """A cache is no part of its own keys, or only the garbage collector could free it."""
     return template if isinstance(template, str) else None, view.size, view.scale, view.region
-
-
-def _as_frame(scene: Scene, view: View, words: Words, bands: Bands | None = None) -> Frame:
-    return Frame(words[0].view(_PIXEL_TYPES[view.output]), scene.dpi and scene.dpi * view.scale, bands=bands)
 
 
 class Engine:
@@ -67,35 +59,30 @@ class Engine:
         self, scene: Scene, files: Resolver, view: View | None = None, template: Template | None = None
     ) -> Frame:
         view = view or _WHOLE
-        if template is None or view.output != "color":
-            return self._frame(self._checked(scene, files, view), view)
         (bound,) = self._bind([(scene, view.time)], files, view, template)
         return self._picture(bound, view, template)
 
     def pictures(
-        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template
+        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template | None
     ) -> list[Callable[[], Frame]]:
         """Lays them out together. Each call then draws one, or raises what `render` would."""
         try:
-            if view.output == "color":
-                bound = self._bind(moments, files, view, template)
-                return [partial(self._picture, each, view, template) for each in bound]
-        except INPUT_ERRORS:
-            pass  # Alone, only the one that is at fault fails.
-        return [
-            partial(self.render, scene, files, view.model_copy(update={"time": time}), template)
-            for scene, time in moments
-        ]
+            return [
+                partial(self._picture, each, view, template)
+                for each in self._bind(moments, files, view, template)
+            ]
+        except INPUT_ERRORS:  # Alone, only the one that is at fault fails.
+            return [
+                partial(self.render, scene, files, view.model_copy(update={"time": time}), template)
+                for scene, time in moments
+            ]
 
     def check(
         self, scene: Scene, files: Resolver, view: View | None = None, template: Template | None = None
     ) -> None:
         """Raises what a render would for a scene past a limit, and draws nothing."""
         view = view or _WHOLE
-        if template is None:
-            self._checked(scene, files, view)
-        else:
-            self._bind([(scene, view.time)], files, view, template)[0].check()
+        self._bind([(scene, view.time)], files, view, template)[0].check()
 
     def pick(self, scene: Scene, files: Resolver, query: PickQuery, template: str | None = None) -> Pick:
         """Of a template, the first pick in a tile draws its own pixels, and the second the tile for those to come."""
@@ -131,8 +118,11 @@ class Engine:
         self, scene: Scene, files: Resolver, view: View, threshold: float
     ) -> tuple[Silhouettes, Callable[[], Frame]]:
         """With a way to draw the picture from the same layout."""
-        in_view = self._checked(scene, files, view)
-        return silhouettes_of(self._drawing, in_view, threshold), partial(self._frame, in_view, view)
+        (bound,) = self._bind([(scene, view.time)], files, view, None)
+        bound.check()
+        return silhouettes_of(self._drawing, bound.whole, threshold), partial(
+            self._picture, bound, view, None
+        )
 
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
@@ -172,27 +162,14 @@ class Engine:
         with stage("plan"):
             return Boxes(arranged(scene, found := self._files(files), time), found)
 
-    def _checked(self, scene: Scene, files: Resolver, view: View) -> SceneInView:
-        boxes = self._boxes(scene, files, view.time)
-        with stage("plan"):
-            in_view = SceneInView(boxes, view)
-        in_view.check(in_view.rect)
-        return in_view
-
-    def _frame(self, in_view: SceneInView, view: View) -> Frame:
-        plan: Plan = Painter.picture
-        if view.output != "color":
-            record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
-            plan = partial(hit_map, Rule(view.threshold), record)
-        drawn = self._drawing.draw(in_view, plan, Texels.empty(in_view.rect))
-        return _as_frame(in_view.boxes.tree.scene, view, drawn.words)
-
     def _cache_of(self, template: Template) -> ByteCache:
         return self._stored if isinstance(template, str) else template
 
     def _bind(
-        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template
+        self, moments: Sequence[SceneAt], files: Resolver, view: View, template: Template | None
     ) -> list[Bound]:
+        if template is None or view.output != "color":
+            return bind_once(moments, self._files(files), view)
         cache, key = self._cache_of(template), _key(template, view)
         (prepared,) = cache.found([key])
         bound: list[Bound] = (prepared or Prepared(view)).bind(moments, self._files(files))
@@ -200,11 +177,14 @@ class Engine:
             cache.put(key, Prepared(view, moments[-1], bound[-1]))
         return bound
 
-    def _picture(self, bound: Bound, view: View, template: Template) -> Frame:
+    def _picture(self, bound: Bound, view: View, template: Template | None) -> Frame:
         bound.check()
-        return _as_frame(
-            bound.scene, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
-        )
+        if template is None or view.output != "color":
+            words, bands = bound.draw(self._drawing, Texels.empty(bound.rect)).words, None
+        else:
+            words, bands = redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
+        dpi = bound.scene.dpi
+        return Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
 
     def _cached_hits(self, bound: Bound, query: PickQuery, template: str) -> tuple[Hashable, HitMap | None]:
         """The key of the query's tile, and those of its hits that no edit has outdated."""

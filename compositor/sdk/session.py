@@ -1,9 +1,9 @@
 """The methods that `Compositor` and the clients share."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Literal, Self, Unpack, overload
 
 from compositor.backend import Backend
 from compositor.batch.jobs import Job, Outcome, Recipe, Report
@@ -26,7 +26,7 @@ from compositor.messages.options import (
     to_revision,
     to_view,
 )
-from compositor.messages.queries import Hit, LabelQuery, Layout, LayoutQuery
+from compositor.messages.queries import Hit, LabelQuery, Layout, LayoutQuery, View
 from compositor.messages.records import Asset, Progress, SceneSummary
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
@@ -34,6 +34,7 @@ from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
 from compositor.sdk.animation import draw_frames, write_animation
 from compositor.sdk.board import Board
+from compositor.sdk.many import draw_many
 from compositor.settings import Settings
 from compositor.util.disk import write_whole
 
@@ -54,6 +55,24 @@ class Session:
     def render(self, scene: SceneInput, **view: Unpack[ViewOptions]) -> Frame:
         """Draw a scene, and store nothing."""
         return self._backend.render(load_scene(scene, self._settings), to_view(view))
+
+    @overload
+    def render_many(
+        self, scenes: Iterable[SceneInput], labels: Literal[False] = False, **view: Unpack[ViewOptions]
+    ) -> Iterator[Frame]: ...
+    @overload
+    def render_many(
+        self, scenes: Iterable[SceneInput], labels: Literal[True], **options: Unpack[LabelOptions]
+    ) -> Iterator[tuple[Frame, Labels]]: ...
+    def render_many(
+        self, scenes: Iterable[SceneInput], labels: bool = False, **options: Any
+    ) -> Iterator[Any]:
+        """What `render` gives for each scene, in order; or with `labels`, what `render_labelled` gives."""
+        if isinstance(scenes, Scene | Mapping | bytes | str | os.PathLike):
+            raise TypeError("give a list or an iterator of scenes, or use render for one")
+        if labels:
+            return (self.render_labelled(scene, **options) for scene in scenes)
+        return draw_many(self._backend, scenes, validated(View, options), self._settings)
 
     def animate(
         self,

@@ -58,7 +58,7 @@ class Service:
         return Picture(self.engine, self.settings, *self._ready(scene, parts), view)
 
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: ByteCache
+        self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
         files = self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
         moments = [(resized(each.scene, view.size), view.time) for each in scenes]

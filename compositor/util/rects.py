@@ -20,8 +20,9 @@ def area_of(rect: Rect) -> int:
 
 
 def overlap(one: Rect, other: Rect) -> Rect | None:
-    left, right = max(one[0], other[0]), min(one[2], other[2])
-    top, bottom = max(one[1], other[1]), min(one[3], other[3])
+    (left, top, right, bottom), (x0, y0, x1, y1) = one, other
+    left, top = x0 if x0 > left else left, y0 if y0 > top else top  # `max` is three times as slow.
+    right, bottom = x1 if x1 < right else right, y1 if y1 < bottom else bottom
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 

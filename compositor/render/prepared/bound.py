@@ -5,23 +5,25 @@ were laid out apart, and drawn only here and there, give exactly the pixels of a
 """
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 
+from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
 from compositor.errors import LimitExceeded
 from compositor.render.cost import check_limits
 from compositor.render.display_list.draws import BLANK, Draw
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.execution.drawing import Drawing
+from compositor.render.execution.drawing import Drawing, Plan
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
+from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
 from compositor.scene.document import Scene
 from compositor.scene.tree import with_children
@@ -76,12 +78,18 @@ class Bound:
     def reaches(self) -> np.ndarray:
         return np.frombuffer(b"".join(map(attrgetter("reach"), self.parts)), np.int32).reshape(-1, 4)
 
+    @cached_property
+    def whole(self) -> SceneInView:
+        """All its layers in one layout, and no others."""
+        is_one_part = self.parts[0].at == ROOT
+        return self._first if is_one_part else SceneInView(Boxes(self.scene, self.files), self._first.view)
+
     def check(self) -> None:
         decoded = sum(each.decoded_bytes for each in self.views)
         try:
             check_limits(self.files.settings, sum(map(attrgetter("work"), self.parts)), decoded)
         except LimitExceeded:  # Some of those images may be other pictures', or have been counted twice.
-            SceneInView(Boxes(self.scene, self.files), self._first.view).check(self.rect)
+            self.whole.check(self.rect)
 
     def looks_in(self, rect: Rect) -> list[Hashable]:
         """It is equal for pictures that are equal there."""
@@ -98,11 +106,15 @@ class Bound:
             shown |= list(map(attrgetter("is_linked"), self.parts))
         return with_children(self.scene, [], [self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
 
-    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect]) -> None:
-        if self.parts[0].at == ROOT:
-            drawing.draw(self._first, Painter.picture, out, rects)
-        else:
-            drawing.draw_lists(self.views, self._list, out, rects)
+    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
+        """All of `out`, unless some rectangles are given."""
+        if self.parts[0].at != ROOT:
+            return drawing.draw_lists(self.views, self._list, out, rects)
+        plan: Plan = Painter.picture
+        if (view := self.whole.view).output != "color":
+            record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
+            plan = partial(hit_map, Rule(view.threshold), record)
+        return drawing.draw(self.whole, plan, out, rects)
 
     def _reaching(self, rect: Rect) -> list[Part]:
         return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))

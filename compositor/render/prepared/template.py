@@ -51,7 +51,9 @@ class Prepared:
     def is_of(self, moment: SceneAt) -> bool:
         return self._moment is not None and self._moment[0] is moment[0] and self._moment[1] == moment[1]
 
-    def bind(self, moments: Sequence[SceneAt], files: SceneFiles) -> list[Bound]:
+    def bind(
+        self, moments: Sequence[SceneAt], files: SceneFiles, most_keys: int = _MOST_FIRST_KEYS
+    ) -> list[Bound]:
         """Their new layers are laid out together, in little more time than one picture's."""
         if self.last and len(moments) == 1 and self.is_of(moments[0]):
             return [self.last]
@@ -60,10 +62,12 @@ class Prepared:
             bound = []
             for fields, alike in groupby(pictures, lambda picture: _fields_of(picture.scene)):
                 if self.last and _fields_of(self.last.scene) == fields:
-                    bound += _Binder(self, files).bind(list(alike))
+                    bound += _Binder(self, files, most_keys).bind(list(alike))
                 else:
                     fresh = Prepared(self.view)
-                    bound += _Binder(fresh, files).bind([fresh._matched(each.scene) for each in alike])
+                    bound += _Binder(fresh, files, most_keys).bind(
+                        [fresh._matched(each.scene) for each in alike]
+                    )
             return bound
 
     @cached_property
@@ -81,6 +85,17 @@ class Prepared:
         return picture if ready is scene else self._matched(ready)
 
 
+def bind_once(moments: Sequence[SceneAt], files: SceneFiles, view: View) -> list[Bound]:
+    """For scenes of no template. One that has no others to be laid out with is a single part."""
+    if len(moments) > 1 and view.output == "color":
+        return Prepared(view).bind(moments, files, most_keys=0)
+    with stage("plan"):
+        scenes = [arranged(scene, files.for_another_scene(), time) for scene, time in moments]
+        return [
+            Bound(each, files, [as_one_part(SceneInView(Boxes(each, files), view))], None) for each in scenes
+        ]
+
+
 def _fields_of(scene: Scene) -> dict[str, object]:
     return {**vars(scene), "layers": None}
 
@@ -88,8 +103,8 @@ def _fields_of(scene: Scene) -> dict[str, object]:
 class _Binder:
     """For some pictures on one canvas."""
 
-    def __init__(self, prepared: Prepared, files: SceneFiles) -> None:
-        self._prepared, self._files, last = prepared, files, prepared.last
+    def __init__(self, prepared: Prepared, files: SceneFiles, most_keys: int) -> None:
+        self._prepared, self._files, self._most_keys, last = prepared, files, most_keys, prepared.last
         self._canvas, self._linked = (last.canvas, last.linked) if last and prepared.parts else (object(), [])
         self._waiting: dict[Part, Layer] = {}
         views = last.views if last else ()
@@ -110,7 +125,7 @@ class _Binder:
         layers, keys = scene.layers, dict[int, Hashable]()
         if is_indivisible(scene, [layers[at] for at in unknown]):
             return [as_one_part(self._in_view(scene, layers))]
-        has_keys = self._prepared.parts or len(unknown) <= _MOST_FIRST_KEYS
+        has_keys = self._prepared.parts or len(unknown) <= self._most_keys
         for at in unknown:
             keys[at] = key_of(layers[at], self._files) if has_keys else object()
             parts[at] = self._by_key.get(keys[at])

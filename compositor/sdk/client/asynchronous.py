@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from compositor.frame import Frame
 from compositor.inputs import SceneInput
 from compositor.scene.document import Scene
 from compositor.sdk.board import Board
@@ -44,13 +43,13 @@ def _awaitable(
 
 
 def _iterated(
-    method: Callable[Concatenate[T, P], Iterator[Frame]],
-) -> Callable[Concatenate[_Threaded[T], P], AsyncIterator[Frame]]:
+    method: Callable[Concatenate[T, P], Iterator[R]],
+) -> Callable[Concatenate[_Threaded[T], P], AsyncIterator[R]]:
     @wraps(method)
-    async def call(self: _Threaded[T], /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[Frame]:
-        frames = await self._run(method, *args, **kwargs)
-        while frame := await self._run(lambda _: next(frames, None)):
-            yield frame
+    async def call(self: _Threaded[T], /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[R]:
+        items = await self._run(method, *args, **kwargs)
+        while (item := await self._run(lambda _: next(items, None))) is not None:
+            yield item
 
     return call
 
@@ -104,6 +103,7 @@ class AsyncClient(_Threaded[Any]):
         super().__init__(Client(url, **options), ThreadPoolExecutor(_CALLS_AT_ONCE, "compositor-client"))
 
     render = _awaitable(Client.render)
+    render_many: Callable[..., AsyncIterator[Any]] = _iterated(Client.render_many)
     animate = _awaitable(Client.animate)
     frames = _iterated(Client.frames)
     pick = _awaitable(Client.pick)

@@ -59,7 +59,7 @@ class Remote:
         return self._sending(scene, lambda body: self.connection.frame("POST", "/v1/composite", body, view))
 
     def pictures(
-        self, scenes: Sequence[Checked], view: View, template: ByteCache
+        self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
         return [partial(self.render, each, view) for each in scenes]
 
