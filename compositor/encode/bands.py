@@ -11,7 +11,9 @@ Band = TypeVar("Band", bound=Sized)
 
 
 class Bands:
-    def __init__(self) -> None:
+    def __init__(self, under: "Bands | None" = None, damage: Sequence[Rect] = ()) -> None:
+        """Outside the damage, they are the bands of the picture `under` this one."""
+        self._under, self._damage = under, damage
         self._known: dict[tuple[int, int, Hashable], tuple[Hashable, Sized]] = {}
         """By their rows and their encoder: its last settings, and what they gave."""
 
@@ -22,9 +24,7 @@ class Bands:
     def without(self, damage: Sequence[Rect]) -> "Bands":
         """For the next picture."""
         (kept := Bands())._known = {
-            key: band
-            for key, band in self._known.copy().items()
-            if not any(top < key[1] and bottom > key[0] for _, top, _, bottom in damage)
+            key: band for key, band in self._known.copy().items() if not _touches(damage, *key[:2])
         }
         return kept
 
@@ -32,7 +32,13 @@ class Bands:
         self, encode: Callable[..., Band], array: NDArray[Any], top: int, bottom: int, *settings: Hashable
     ) -> Band:
         """`encode(array[top:bottom], *settings)`."""
+        if self._under and not _touches(self._damage, top, bottom):
+            return self._under.encoded(encode, array, top, bottom, *settings)
         known = self._known.get(key := (top, bottom, encode))
         if known is None or known[0] != settings:
             known = self._known[key] = settings, encode(array[top:bottom], *settings)
         return cast(Band, known[1])
+
+
+def _touches(damage: Sequence[Rect], top: int, bottom: int) -> bool:
+    return any(rect[1] < bottom and rect[3] > top for rect in damage)

@@ -16,6 +16,8 @@ struct Config {
     // Where pixel (0, 0) lies on the scaled canvas.
     origin: vec2i,
     prims: i32,
+    // Where the later prims are clear, `output` has the picture of so many already.
+    drawn_prims: i32,
     flags: u32,
     // What `output` holds.
     record: u32,

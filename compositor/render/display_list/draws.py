@@ -60,6 +60,8 @@ class Draw:
     """A single prim with the same alpha, if it is a group that has been drawn once already."""
     bitmaps: Sequence[Bitmap] | None = None
     """Those that the prims inside it count, if they come from another layout than the list does."""
+    is_drawn: bool = False
+    """Whether the output already holds the picture as far as this one, wherever the later ones are clear."""
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         """A group is no longer `inlined` after this, since its own prim then has to paint it."""

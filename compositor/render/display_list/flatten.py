@@ -40,6 +40,8 @@ class Flattener:
             if draw.bitmaps is not None:
                 self._bitmaps.append((self._count, draw.bitmaps))
             self._add(draw, 0, rect)
+            if draw.is_drawn:
+                config = {**config, "drawn_prims": self._count}
         prims = np.frombuffer(bytearray().join(self._chunks), PRIM) if self._chunks else NO_PRIMS
         if self._chunks:
             self._place(prims)

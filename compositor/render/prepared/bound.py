@@ -4,7 +4,7 @@ A prim's pixels depend neither on which other prims are in the list, nor on the 
 were laid out apart, and drawn only here and there, give exactly the pixels of a scene that is drawn whole.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
@@ -27,19 +27,23 @@ from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
 from compositor.scene.document import Scene
 from compositor.scene.tree import with_children
-from compositor.util.rects import Rect
+from compositor.util.rects import Rect, area_of
+
+Looks = Container[Hashable]
 
 
 class Part:
     """One of a scene's own layers with all that is in it, or at ROOT all of them."""
 
-    __slots__ = "at", "depth", "in_view", "is_linked", "key", "look", "reach", "work"
+    __slots__ = "at", "depth", "in_view", "is_large", "is_linked", "key", "look", "reach", "work"
     in_view: SceneInView
     at: int
     depth: float
     reach: bytes
     """A `Rect` in int32, so that thousands are quickly joined."""
     work: float
+    is_large: bool
+    """Whether it spans most of the picture."""
 
     def __init__(self, key: Hashable, is_linked: bool = False) -> None:
         self.key, self.is_linked = key, is_linked
@@ -49,16 +53,19 @@ class Part:
 
 def lay_out(parts: list[Part], in_view: SceneInView) -> None:
     """They are its scene's own layers."""
-    reaches, depths = in_view.reaches.stacked[: len(parts)].tobytes(), in_view.content.depth.tolist()
-    for at, (part, work) in enumerate(zip(parts, in_view.reaches.work(in_view.rect).tolist(), strict=True)):
-        part.in_view, part.at, part.depth, part.work = in_view, at, depths[at], work
-        part.reach = reaches[16 * at : 16 * at + 16]
+    reaches, rect = in_view.reaches.stacked[: len(parts)], in_view.rect
+    sides = np.subtract(reaches[:, 2:], reaches[:, :2], dtype=float).clip(0, rect[2:])
+    large, packed = (sides[:, 0] * sides[:, 1] > 0.6 * area_of(rect)).tolist(), reaches.tobytes()
+    depths, work = in_view.content.depth.tolist(), in_view.reaches.work(rect).tolist()
+    for at, part in enumerate(parts):
+        part.in_view, part.at, part.depth, part.work = in_view, at, depths[at], work[at]
+        part.reach, part.is_large = packed[16 * at : 16 * at + 16], large[at]
 
 
 def as_one_part(in_view: SceneInView) -> Part:
     part = Part(None, is_linked=True)
     part.in_view, part.at, part.work = in_view, ROOT, in_view.work(in_view.rect)
-    part.reach = np.array(in_view.rect, np.int32).tobytes()
+    part.reach, part.is_large = np.array(in_view.rect, np.int32).tobytes(), True
     return part
 
 
@@ -106,10 +113,17 @@ class Bound:
             shown |= list(map(attrgetter("is_linked"), self.parts))
         return with_children(self.scene, [], [self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
 
-    def draw(self, drawing: Drawing, out: Texels, rects: Sequence[Rect] = ()) -> Texels:
-        """All of `out`, unless some rectangles are given."""
+    def draw(
+        self,
+        drawing: Drawing,
+        out: Texels,
+        rects: Sequence[Rect] = (),
+        left_out: Looks = (),
+        added: Looks = (),
+    ) -> Texels:
+        """All of `out`, unless some rectangles are given. If any parts are `added`, it has the others already."""
         if self.parts[0].at != ROOT:
-            return drawing.draw_lists(self.views, self._list, out, rects)
+            return drawing.draw_lists(self.views, partial(self._list, left_out, added), out, rects)
         plan: Plan = Painter.picture
         if (view := self.whole.view).output != "color":
             record = WGSL.RECORD_NUMBER if view.output == "ids" else WGSL.RECORD_DEPTH
@@ -119,14 +133,22 @@ class Bound:
     def _reaching(self, rect: Rect) -> list[Part]:
         return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))
 
-    def _list(self, largest_bitmap: float, rect: Rect) -> DisplayList:
+    def _list(self, left_out: Looks, added: Looks, largest_bitmap: float, rect: Rect) -> DisplayList:
         parts, runs = self._reaching(rect), []
+        if left_out:
+            parts = [part for part in parts if part.look not in left_out]
         if self.scene.order != "listed":
             parts.sort(key=attrgetter("depth"), reverse=True)
         painters = {
             each: each.painter(largest_bitmap) for each in {self._first, *map(attrgetter("in_view"), parts)}
         }
-        for in_view, run in groupby(parts, attrgetter("in_view")):
-            if draws := in_view.draws_of(painters[in_view], np.array([part.at for part in run]), rect):
-                runs.append(Draw(BLANK, rect, inside=draws, inlined=True, bitmaps=in_view.content.bitmaps))
+        old = next((n for n, part in enumerate(parts) if part.look in added), len(parts)) if added else 0
+        for is_drawn, some in (True, parts[:old]), (False, parts[old:]):
+            for in_view, run in groupby(some, attrgetter("in_view")):
+                draws = in_view.draws_of(painters[in_view], np.array([part.at for part in run]), rect)
+                if draws:
+                    bitmaps = in_view.content.bitmaps
+                    runs.append(
+                        Draw(BLANK, rect, inside=draws, inlined=True, bitmaps=bitmaps, is_drawn=is_drawn)
+                    )
         return painters[self._first].picture_of(runs, rect)

@@ -1,6 +1,10 @@
-"""Makes each picture of a template from an earlier one, by drawing only the tiles in which their parts differ."""
+"""Makes each picture of a template from a kept one, by drawing only the tiles in which their parts differ.
 
-from collections.abc import Hashable
+Parts that change from each picture to the next are left out of the one that is kept, and drawn over a copy of it. So
+they never have to be erased, and only the pixels that they touch are drawn.
+"""
+
+from collections.abc import Container, Hashable, Iterable
 from operator import attrgetter, ne
 from struct import Struct
 from typing import NamedTuple
@@ -23,11 +27,13 @@ _MOST_RECTS = 32
 _RECT_PIXELS = 10_000
 
 
-class _Picture(NamedTuple):
+class _Kept(NamedTuple):
     canvas: Hashable
     reaches: Reaches
     pixels: Texels
     bands: Bands
+    newest: Container[Hashable]
+    """The looks that the last picture had, and the one before it lacked."""
 
     @property
     def nbytes(self) -> int:
@@ -35,52 +41,52 @@ class _Picture(NamedTuple):
 
 
 def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable) -> tuple[Words, Bands]:
-    """A template keeps its last picture, and the last on each backdrop that has come twice.
+    """A template keeps one picture, and one more on each backdrop that has come twice.
 
     While one thread has that, another draws the whole.
     """
-    spare, own = ("picture", template), ("picture", template, _backdrop(bound))
-    kept: _Picture | None = cache.take(own)
-    has_come = kept is not None or ("seen", own) in cache
-    last: _Picture | None = kept or cache.take(spare)
+    backdrop = list(filter(attrgetter("is_large"), bound.parts))
+    spare, own = ("picture", template), ("picture", template, hash(tuple(part.key for part in backdrop)))
+    has_come = own in cache or ("seen", own) in cache
+    kept: _Kept | None = cache.take(own) or cache.take(spare)
     reaches: Reaches = dict(map(attrgetter("look", "reach"), bound.parts))
-    if last and last.canvas is bound.canvas:
-        damage = _tiles_under(_differences(last.reaches, reaches), bound.rect)
-        pixels, bands = last.pixels, last.bands.without(damage)
+    overlay: Reaches = {}
+    if kept and kept.canvas is bound.canvas:
+        gone, come = kept.reaches.keys() - reaches.keys(), reaches.keys() - kept.reaches.keys()
+        newest: Container[Hashable] = {look for look in come if look not in kept.newest}
+        if all(look in kept.newest for look in gone) and not any(part.look in come for part in backdrop):
+            overlay = {look: reaches.pop(look) for look in come if look in newest}
+        changed = [*map(kept.reaches.get, gone), *map(reaches.get, come), *_reordered(kept.reaches, reaches)]
+        damage = _tiles_under(filter(None, changed), bound.rect)
+        pixels, bands = kept.pixels, kept.bands.without(damage)
     else:
-        damage, pixels, bands = [bound.rect], Texels.empty(bound.rect), Bands()
+        damage, pixels, bands, newest = [bound.rect], Texels.empty(bound.rect), Bands(), ()
     if damage:
-        bound.draw(drawing, pixels, damage)
+        bound.draw(drawing, pixels, damage, left_out=overlay)
     words = pixels.words.copy()
     if not has_come:
         cache.put(("seen", own), None)
-    cache.put(own if has_come else spare, _Picture(bound.canvas, reaches, pixels, bands))
-    return words, bands
+    cache.put(own if has_come else spare, _Kept(bound.canvas, reaches, pixels, bands, newest))
+    if damage := _tiles_under(overlay.values(), bound.rect):
+        bound.draw(drawing, Texels(bound.rect, words), damage, added=overlay)
+    return words, Bands(bands, damage)
 
 
-def _backdrop(bound: Bound) -> int:
-    """A hash of the parts that span most of the picture. It only chooses the picture to start from."""
-    sides = bound.reaches[:, 2:].astype(float) - bound.reaches[:, :2]
-    large = (sides.clip(0, bound.rect[2:]).prod(1) > 0.6 * area_of(bound.rect)).nonzero()[0]
-    return hash(tuple(bound.parts[at].key for at in large.tolist()))
-
-
-def _differences(before: Reaches, after: Reaches) -> list[Rect]:
-    """The reaches of the parts that have come, gone, or passed others."""
-    changed = [after.get(look) or before[look] for look in before.keys() ^ after.keys()]
+def _reordered(before: Reaches, after: Reaches) -> Iterable[bytes]:
+    """The reaches of the parts that have passed others."""
     old, new = list(filter(after.__contains__, before)), list(filter(before.__contains__, after))
-    if moved := list(places(map(ne, old, new))):
-        old, new = (each[moved[0] : moved[-1] + 1] for each in (old, new))
-        passing = old[:1] if old[1:] == new[:-1] else new[:1] if new[1:] == old[:-1] else new
-        changed += map(after.__getitem__, passing)
-    return sorted(map(_RECT.unpack, changed))
+    if not (moved := list(places(map(ne, old, new)))):
+        return ()
+    old, new = (each[moved[0] : moved[-1] + 1] for each in (old, new))
+    return map(after.__getitem__, old[:1] if old[1:] == new[:-1] else new[:1] if new[1:] == old[:-1] else new)
 
 
-def _tiles_under(reaches: list[Rect], view: Rect) -> list[Rect]:
+def _tiles_under(reaches: Iterable[bytes], view: Rect) -> list[Rect]:
     """As rectangles. Two become one where that is no more work."""
-    tile = WGSL.TILE, WGSL.TILE
-    tiles = (of_blocks(in_blocks(each, *tile), *tile) for each in reaches if overlap(each, view))
-    rects = [part for each in tiles if (part := overlap(each, view))]
+    tile, rects = (WGSL.TILE, WGSL.TILE), list[Rect]()
+    for reach in sorted(map(_RECT.unpack, reaches)):
+        if overlap(reach, view):
+            rects.append(overlap(of_blocks(in_blocks(reach, *tile), *tile), view) or view)
     if len(rects) > _MOST_RECTS:
         return [union(rects)]
     apart: list[Rect] = []
