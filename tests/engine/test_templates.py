@@ -100,6 +100,24 @@ def test_bound_rows_give_the_files_of_lone_renders(features, seed):
     assert drawn == 9
 
 
+@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("features", ["", "masks modes effects outlines clips groups", EVERYTHING])
+def test_layers_that_change_in_most_rows_give_the_files_of_lone_renders(features, seed):
+    dice = Dice(f"overlays {features} {seed}")
+    template = template_of(dice, features.split())
+    moving, title = dice.sample(template.layers[1:6], 2), template.layers[-3]
+    rows = [
+        {layer.id: {"x": dice.number(0, 200)} for layer in moving if n != 5}
+        | {title.id: {"text": f"{dice.choice(WORDS)} {min(n, 6)}"}}
+        for n in range(9)
+    ]
+    format = dice.choice(["png", "jpeg"])
+    for scene, frame in [(scene, draw()) for scene, draw in bound(template, rows)]:
+        alone = ENGINE.render(scene, FILES)
+        assert frame.encode(format) == alone.encode(format)
+        assert np.array_equal(frame.array, alone.array)
+
+
 CARD = art.scene(
     {"id": "photo", "image": art.noise(0, 640, 480)},
     {"fill": {"stops": ["#0000", "#000c"]}},
@@ -123,7 +141,16 @@ def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels
     laid_out.clear(), drawn_pixels.clear()
     for _, draw in bound(template, titles("a", "b", "c"), kept=kept):
         draw()
-    assert laid_out == [3] and len(drawn_pixels) == 3 and max(drawn_pixels) < 640 * 480 / 20
+    assert laid_out == [3] and 0 < sum(drawn_pixels) < 640 * 480 / 20
+
+
+def test_a_layer_that_always_changes_is_erased_only_once(drawn_pixels):
+    rows, counts = [{"title": {"x": 100 * n}} for n in range(6)], []
+    for _, draw in bound(card(), rows):
+        drawn_pixels.clear()
+        draw()
+        counts.append(len(drawn_pixels))
+    assert counts == [1, 2, 2, 1, 1, 1]
 
 
 def test_a_layer_whose_keyframes_have_ended_is_not_laid_out_again(laid_out):
@@ -146,9 +173,10 @@ def test_a_layer_that_a_flow_has_not_moved_is_not_laid_out_again(laid_out):
 def test_a_backdrop_that_comes_back_is_not_drawn_again(drawn_pixels):
     photos, template, kept = [art.noise(n, 640, 480) for n in (1, 2)], card(), new_cache()
     rows = [{"photo": {"image": photos[n % 2]}, "title": {"text": str(n)}} for n in range(6)]
-    for _, draw in bound(template, rows, kept=kept):
+    for n, (_, draw) in enumerate(bound(template, rows, kept=kept)):
+        drawn_pixels.clear()
         draw()
-    assert [each == 640 * 480 for each in drawn_pixels] == [True] * 4 + [False] * 2
+        assert drawn_pixels == [640 * 480] if n < 4 else 0 < sum(drawn_pixels) < 640 * 480 / 20
 
 
 def test_only_new_bands_are_encoded(monkeypatch):
