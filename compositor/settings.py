@@ -7,8 +7,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from compositor.errors import InvalidInput
 from compositor.util.bands import CORES
@@ -20,14 +28,8 @@ _HOST = re.compile(
 )
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="COMPOSITOR_",
-        env_ignore_empty=True,
-        frozen=True,
-        hide_input_in_errors=True,
-        use_attribute_docstrings=True,
-    )
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("compositor", appauthor=False))
     """Where scenes and uploads are kept."""
@@ -117,6 +119,15 @@ class Settings(BaseSettings):
     @property
     def font_folders(self) -> list[Path]:
         return [Path(folder) for folder in self.font_dirs.split(os.pathsep) if folder]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """pydantic-settings would add a twentieth to the time that every command takes to start."""
+        variables = {name.lower(): value for name, value in os.environ.items()}
+        return {
+            name: value for name in cls.model_fields if (value := variables.get(f"compositor_{name}"))
+        } | given
 
     @field_validator("font_dirs", mode="before")
     @classmethod

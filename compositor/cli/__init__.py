@@ -1,6 +1,7 @@
 """The `compositor` command. A subcommand's module declares its arguments, and imports its work in `run`."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -25,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy would start a thread for each core, which gains us nothing and rules out forking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(10_000)  # At Python's 700, walking the caches takes a twelfth of a batch's time.
+    atexit.register(gc.freeze)  # Or Python would take all modules apart before it ends.
     parser = argparse.ArgumentParser(
         prog="compositor",
         description="Composite 2D image layers.",
