@@ -145,7 +145,7 @@ def test_only_what_is_bound_is_laid_out_and_drawn(fields, laid_out, drawn_pixels
 
 
 def test_a_layer_that_always_changes_is_erased_only_once(drawn_pixels):
-    rows, counts = [{"title": {"x": 100 * n}} for n in range(6)], []
+    rows, counts = [{"title": {"x": 500 * (n % 2), "y": 70 * n}} for n in range(6)], []
     for _, draw in bound(card(), rows):
         drawn_pixels.clear()
         draw()
