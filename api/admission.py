@@ -143,9 +143,9 @@ class _Job:
             raise Unreadable("the caller has gone")
         if monotonic() > self._lane.working.get(self, inf) + self._timeout:
             raise TimedOut(f"the work takes more than {self._timeout:g} seconds (request_timeout)")
-        if monotonic() > self._lane.aside.get(self, inf) + self._lane.patience:
+        if monotonic() > self._lane.aside.get(self, inf) + self._lane.timeout:
             raise Busy(
-                f"it waited more than {self._lane.patience:g} seconds for its scene or its URLs (queue_timeout)"
+                f"it waited more than {self._lane.timeout:g} seconds for its scene or its URLs (queue_timeout)"
             )
 
     def _hold(self, size: int) -> None:

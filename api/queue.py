@@ -30,7 +30,7 @@ class Lane:
         self._turns = asyncio.Semaphore(settings.max_jobs)
         self._max_waiting = settings.max_queue
         self._max_aside = settings.max_jobs + settings.max_queue
-        self.patience = settings.queue_timeout
+        self.timeout = settings.queue_timeout
 
     def check_room(self) -> None:
         if self._turns.locked() and self.waiting >= self._max_waiting:
@@ -42,10 +42,10 @@ class Lane:
             self.check_room()
         if not self._turns.locked():
             await self._turns.acquire()
-        elif not await self._wait(gone, self.patience if refusable else None):
+        elif not await self._wait(gone, self.timeout if refusable else None):
             if gone.done():
                 return False
-            raise Busy(f"no turn came within {self.patience:g} seconds (queue_timeout)")
+            raise Busy(f"no turn came within {self.timeout:g} seconds (queue_timeout)")
         self.working[holder] = monotonic()
         self._cores.setdefault(holder, ExitStack()).enter_context(occupying(self._cores_for_a_job))
         return True

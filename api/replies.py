@@ -18,7 +18,7 @@ from compositor.errors import CompositorError
 from compositor.messages.queries import Encoding
 from compositor.messages.records import Progress, Saved
 from compositor.scene.document import Scene
-from compositor.service.pictures import Picture
+from compositor.service.rendition import Rendition
 from compositor.util.turns import off_turn
 
 REVISION = "Compositor-Revision"
@@ -65,10 +65,10 @@ def scene_reply(saved: Saved, status: int = 200, location: str | None = None, **
 
 
 def image_reply(
-    picture: Picture, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
+    rendition: Rendition, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
 ) -> Response:
     """An animation is sent while it is drawn."""
-    content, dpi = picture.output(options.format, options.quality, profile, _taking_turns())
+    content, dpi = rendition.output(options.format, options.quality, profile, _taking_turns())
     if dpi:  # For the formats that cannot hold it exactly.
         headers = {**(headers or {}), "Compositor-DPI": str(dpi)}
     if isinstance(content, bytes):
@@ -77,16 +77,20 @@ def image_reply(
 
 
 def tagged_reply(
-    request: Request, picture: Picture, options: Encoding, profile: bytes | None, headers: Mapping[str, str]
+    request: Request,
+    rendition: Rendition,
+    options: Encoding,
+    profile: bytes | None,
+    headers: Mapping[str, str],
 ) -> Response:
     """To a GET, which may ask for a range. `headers` has the ETag."""
 
     def draw() -> Iterator[bytes]:
-        return picture.output(options.format, options.quality, profile, _taking_turns()).parts()
+        return rendition.output(options.format, options.quality, profile, _taking_turns()).parts()
 
     if (media_type := MEDIA_TYPES[options.format]).startswith("video/"):
         return video_reply(request, media_type, headers, draw)
-    return image_reply(picture, options, profile, headers)
+    return image_reply(rendition, options, profile, headers)
 
 
 def _taking_turns() -> Progress:

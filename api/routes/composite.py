@@ -23,7 +23,7 @@ def composite(service: TheService, options: InQuery[ImageOptions], body: SceneBo
     """Draw a scene. Files sent with no scene are stacked, the first at the back."""
     scene, parts = body.scene(besides=options.profile)
     profile = options.read_profile(service, parts)
-    return image_reply(service.picture(scene, options.view(), parts), options, profile)
+    return image_reply(service.rendition(scene, options.view(), parts), options, profile)
 
 
 @router.post("/pick", response_model=Pick, openapi_extra=SCENE_BODY)
@@ -44,4 +44,4 @@ def layout(service: TheService, options: InQuery[LayoutOptions], body: SceneBody
 def timeline(service: TheService, options: InQuery[FrameOptions], body: SceneBody) -> Response:
     """Give the moments of its animation's frames."""
     scene, parts = body.scene()
-    return json_reply(service.picture(scene, options.query(View), parts).timeline())
+    return json_reply(service.rendition(scene, options.query(View), parts).timeline())

@@ -51,7 +51,7 @@ def get_image(
     if unchanged := unchanged_reply(request, headers, if_none_match):
         return unchanged
     profile = options.read_profile(service)
-    return tagged_reply(request, service.scenes.picture(stored, view), options, profile, headers)
+    return tagged_reply(request, service.scenes.rendition(stored, view), options, profile, headers)
 
 
 @router.post(
@@ -67,11 +67,11 @@ def get_variant(
     view, stored = options.view(), service.scenes.get(scene_id, options.revision)
     fields, parts = body.fields("variant")
     profile = options.read_profile(service, parts)
-    picture = service.scenes.picture(stored, view, validated(Variant, fields).overrides, parts)
+    rendition = service.scenes.rendition(stored, view, validated(Variant, fields).overrides, parts)
     headers = {REVISION: str(stored.revision)}
     if options.since is None:
-        return image_reply(picture, options, profile, headers)
-    part, more = delta(picture.still(), options.since)
+        return image_reply(rendition, options, profile, headers)
+    part, more = delta(rendition.still(), options.since)
     with stage("encode"):
         data = part.encode(options.format, options.quality, profile)
     return Response(data, 200, headers | more, MEDIA_TYPES[options.format])
@@ -87,4 +87,4 @@ def get_layout(service: TheService, scene_id: str, options: InQuery[StoredLayout
 def get_timeline(service: TheService, scene_id: str, options: InQuery[StoredFrameOptions]) -> Response:
     """Give the moments of its animation's frames."""
     stored = service.scenes.get(scene_id, options.revision)
-    return json_reply(service.scenes.picture(stored, options.query(View)).timeline())
+    return json_reply(service.scenes.rendition(stored, options.query(View)).timeline())

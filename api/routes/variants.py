@@ -94,7 +94,7 @@ def follow_link(
     encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
     profile = service.assets.profile(encoding, link.output == "color")
     return tagged_reply(
-        request, service.scenes.picture(stored, link, link.overrides), encoding, profile, headers
+        request, service.scenes.rendition(stored, link, link.overrides), encoding, profile, headers
     )
 
 

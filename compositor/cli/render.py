@@ -50,8 +50,8 @@ def run(options: argparse.Namespace) -> None:
     with closing(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads=False)) as service:
         for size in sizes:
             with ExitStack() as showing:
-                picture = service.picture(scene, validated(View, asked | {"size": size}))
-                parts = picture.output(format, options.quality, profile, _progress_bar(showing)).parts()
+                rendition = service.rendition(scene, validated(View, asked | {"size": size}))
+                parts = rendition.output(format, options.quality, profile, _progress_bar(showing)).parts()
                 if options.out == "-":
                     sys.stdout.buffer.writelines(parts)
                 else:

@@ -27,7 +27,7 @@ from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label, render_labelled
-from compositor.service.pictures import Picture
+from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
@@ -52,10 +52,10 @@ class Service:
         return Scenes(self.settings, self.engine, self.assets, self.storage)
 
     def render(self, scene: SceneLike | Checked, view: View | None = None, parts: Parts = NO_PARTS) -> Frame:
-        return self.picture(scene, view, parts).still()
+        return self.rendition(scene, view, parts).still()
 
-    def picture(self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS) -> Picture:
-        return Picture(self.engine, self.settings, *self._ready(scene, parts), view)
+    def rendition(self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS) -> Rendition:
+        return Rendition(self.engine, self.settings, *self._ready(scene, parts), view)
 
     def pictures(
         self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
@@ -65,13 +65,13 @@ class Service:
         return self.engine.pictures(moments, files, view, template)
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
-        picture = self.picture(scene, view)
-        return picture.frames(picture.timeline())
+        rendition = self.rendition(scene, view)
+        return rendition.frames(rendition.timeline())
 
     def output(
         self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
     ) -> Iterator[bytes]:
-        return self.picture(scene, view).output(encoding.format, encoding.quality, None, progress).parts()
+        return self.rendition(scene, view).output(encoding.format, encoding.quality, None, progress).parts()
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
         parsed, files = self._ready(scene, parts)

@@ -18,7 +18,7 @@ from compositor.scene.patch import as_data
 from compositor.scene.values import FileLike
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.fonts import FontKeeper
-from compositor.service.pictures import Picture
+from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import StoredScene, count_assets
@@ -42,7 +42,7 @@ class Links:
         parts = self._assets.with_urls(parts, None, request.overrides)
         files = self._assets.resolver(parts, stored.assets)
         profile = self._assets.profile(request, request.output == "color", parts)
-        Picture(self._engine, self._settings, scene, files, request).check(request.format, profile)
+        Rendition(self._engine, self._settings, scene, files, request).check(request.format, profile)
         fonts, overrides = (
             FontKeeper(self._settings, self._engine.library.cache, files),
             dict(request.overrides),

@@ -19,7 +19,7 @@ from compositor.scene.values import FileLike
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.changes import differences, sharing_layers, to_json
 from compositor.service.fonts import FontKeeper, P
-from compositor.service.pictures import spread
+from compositor.service.rendition import spread
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets

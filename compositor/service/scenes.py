@@ -32,7 +32,7 @@ from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
 from compositor.service.labels import label
 from compositor.service.links import Links
-from compositor.service.pictures import Picture
+from compositor.service.rendition import Rendition
 from compositor.service.revisions import Revisions
 from compositor.service.storage import Storage
 from compositor.service.variants import zip_variants
@@ -134,15 +134,15 @@ class Scenes:
     def render(
         self, scene_id: str, revision: int | None, view: View | None, overrides: Overrides | None = None
     ) -> Frame:
-        return self.picture(self.get(scene_id, revision), view, overrides).still()
+        return self.rendition(self.get(scene_id, revision), view, overrides).still()
 
-    def picture(
+    def rendition(
         self,
         stored: StoredScene,
         view: View | None,
         overrides: Overrides | None = None,
         parts: Parts = NO_PARTS,
-    ) -> Picture:
+    ) -> Rendition:
         """Of a revision that the caller already holds."""
         scene = stored.scene
         if overrides:
@@ -150,7 +150,7 @@ class Scenes:
             parts = self._assets.with_urls(parts, None, overrides)
         files = self._assets.resolver(parts, stored.assets)
         # What is kept of a picture would keep the request's files alive.
-        return Picture(self._engine, self._settings, scene, files, view, None if parts else stored.id)
+        return Rendition(self._engine, self._settings, scene, files, view, None if parts else stored.id)
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
         return self._pick(scene_id, self.get(scene_id, revision).scene, query)

@@ -13,7 +13,7 @@ from compositor.messages.queries import Encoding, NamedVariant, View
 from compositor.render import Engine
 from compositor.scene.document import Scene
 from compositor.scene.edits import apply_overrides
-from compositor.service.pictures import Picture
+from compositor.service.rendition import Rendition
 from compositor.settings import Settings
 from compositor.util.bands import CORES
 from compositor.util.cache import ByteCache
@@ -41,8 +41,8 @@ def zip_variants(
     shared, template = view or View(), ByteCache(settings.frame_cache_bytes)
     views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
 
-    def picture(at: int) -> Picture:
-        return Picture(
+    def rendition(at: int) -> Rendition:
+        return Rendition(
             engine,
             settings,
             apply_overrides(scene, variants[at].overrides, settings),
@@ -55,13 +55,13 @@ def zip_variants(
         checkpoint()
         try:
             names.append(file_names.take(variant.name or f"{at + 1:05}", at + 1))
-            picture(at).check(encoding.format, profile)
+            rendition(at).check(encoding.format, profile)
         except CompositorError as error:
             error.cause += f" (variant {at + 1})"
             raise
 
     def member(at: int) -> tuple[str, bytes]:
-        return names[at], b"".join(picture(at).output(encoding.format, encoding.quality, profile).parts())
+        return names[at], b"".join(rendition(at).output(encoding.format, encoding.quality, profile).parts())
 
     def member_or_problem(at: int) -> tuple[str, bytes]:
         try:

@@ -28,7 +28,7 @@ def service(place):
 
 def follow(service, path):
     link, _, stored = service.scenes.links.follow(*path.split("/")[-2:])
-    return service.scenes.picture(stored, link, link.overrides).still().array
+    return service.scenes.rendition(stored, link, link.overrides).still().array
 
 
 def collected(service):

@@ -35,8 +35,8 @@ class Output(NamedTuple):
         return iter([self.content]) if isinstance(self.content, bytes) else self.content
 
 
-class Picture:
-    """A view of a parsed scene. Those of one `template` are drawn only where they differ."""
+class Rendition:
+    """A view of a parsed scene, not drawn yet. Those of one `template` are drawn only where they differ."""
 
     def __init__(
         self,
