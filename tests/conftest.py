@@ -49,8 +49,8 @@ def drawn_pixels(monkeypatch):
 def laid_out(monkeypatch):
     counts, measure = [], Tree.__init__
 
-    def counting(tree, scene):
-        measure(tree, scene)
+    def counting(tree, scene, used):
+        measure(tree, scene, used)
         counts.append(len(tree))
 
     monkeypatch.setattr(Tree, "__init__", counting)

@@ -42,7 +42,7 @@ class Reaches:
         if hidden := tree.having("visible"):
             self.bounds[hidden] = NOWHERE
         for at in reversed(builder.content.special):
-            if tree.layers[at].visible:
+            if tree.used[at].visible:
                 self.bounds[at] = self._reach(builder.node(at))
         self.stacked = self.bounds
         """The same, but nowhere for a clipped layer."""
@@ -55,7 +55,7 @@ class Reaches:
         if layer.layers is not None:
             inner = self.bounds[node.children.start : node.children.stop]
             bounds = as_rect(np.r_[inner[:, :2].min(0), inner[:, 2:].max(0)]) if len(inner) else NOWHERE
-        elif layer.is_boundless:
+        elif node.is_boundless:
             bounds = EVERYWHERE
         margin, weight = outline.margin_of(node), 1.0 + _OUTLINE_WORK * bool(layer.outline)
         for field, effect in EFFECTS.items():

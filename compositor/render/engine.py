@@ -13,7 +13,7 @@ from compositor.devices.protocol import Texels
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.queries import Layout, Pick, PickQuery, View
-from compositor.render.arranging import arranged
+from compositor.render.arranging import in_pixels, still_of
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
@@ -99,7 +99,7 @@ class Engine:
         if not (hits and hits.covers(rect)):
             tile = picks.tile_of(query, bound.size)
             rect = tile if hits else rect
-            boxes = Boxes(bound.within(rect), self._files(files))
+            boxes = bound.boxes_within(rect, self._files(files))
             hits = picks.draw_hits(self._drawing, boxes, query, rect)._replace(looks=bound.looks_in(tile))
             self._stored.put(key, hits)
         return picks.pick(self._drawing, hits, query)
@@ -133,9 +133,9 @@ class Engine:
         in_view = SceneInView(self._boxes(scene, files, 0), _WHOLE)
         return overlap(union(in_view.reaches.bounds[: len(scene.layers)].tolist()), in_view.rect)
 
-    def arranged(self, scene: Scene, files: Resolver, time: float = 0) -> Scene:
-        """The same picture with every box in pixels, so that its layers can be drawn apart, hidden ones too."""
-        return arranged(scene, self._files(files), time, hidden_too=True)
+    def in_pixels(self, scene: Scene, files: Resolver) -> Scene:
+        """For an export: the same picture with no flow, so that its layers can be drawn apart, hidden ones too."""
+        return in_pixels(scene, self._files(files))
 
     def timeline(self, scene: Scene, files: Resolver, auto: bool) -> Timeline | None:
         """None for a still. `auto` stands in for a `duration` that the scene lacks. It draws nothing."""
@@ -160,7 +160,7 @@ class Engine:
 
     def _boxes(self, scene: Scene, files: Resolver, time: float) -> Boxes:
         with stage("plan"):
-            return Boxes(arranged(scene, found := self._files(files), time), found)
+            return still_of(scene, found := self._files(files), time).boxes(found)
 
     def _cache_of(self, template: Template) -> ByteCache:
         return self._stored if isinstance(template, str) else template

@@ -33,5 +33,5 @@ def export_scene(
         fonts = FontKeeper(settings, engine.library.cache, files)
         return write_bundle(fonts.keep(scene), fonts.resolve, media_type_of)
     return write_openraster(
-        engine.arranged(scene, files), layout, draw, partial(engine.reach, files=files), settings
+        engine.in_pixels(scene, files), layout, draw, partial(engine.reach, files=files), settings
     )

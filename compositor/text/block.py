@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from compositor.scene.flow import Padding
 from compositor.scene.paint import Gradient
 from compositor.scene.values import Rgba, parse_color
 from compositor.text.glyphs import Bounds, GlyphRun, Scale
@@ -21,6 +22,8 @@ class Ramp:
 
 
 Paint = Rgba | Ramp
+Dimensions = tuple[float | None, float | None, float | None, Padding | None]
+"""A box's width, height, least height and padding. Layout gives a least height only to text that fits in it."""
 
 
 def paint_of(color: str | Gradient) -> Paint:

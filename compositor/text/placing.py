@@ -10,7 +10,7 @@ import numpy as np
 
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Fill, Paint, TextBlock, paint_of
+from compositor.text.block import Dimensions, Fill, Paint, TextBlock, paint_of
 from compositor.text.font import EM
 from compositor.text.glyphs import Bounds, GlyphRun, Scale
 from compositor.text.paragraph import Shaped
@@ -25,34 +25,29 @@ _LEAST_SNAPPED_PITCH = 8
 def first_baseline(text: ShapedText, layer: Layer, width: float, height: float) -> float:
     left, top, right, bottom = sides_of(layer.padding)
     wrapped = text.wrapped(width - left - right, height - top - bottom)
-    return _top_line(wrapped, layer, height) + wrapped.rows[0].above * wrapped.size / EM
+    return top + _top_line(wrapped, layer, height - top - bottom) + wrapped.rows[0].above * wrapped.size / EM
 
 
-def _top_line(wrapped: Wrapped, layer: Layer, height: float) -> float:
-    _, top, _, bottom = sides_of(layer.padding)
+def _top_line(wrapped: Wrapped, layer: Layer, room: float) -> float:
     if layer.valign == "baseline":
-        return top - wrapped.rows[0].above * wrapped.size / EM
-    return top + (height - top - bottom - wrapped.height) * _BEFORE[layer.valign]
+        return -wrapped.rows[0].above * wrapped.size / EM
+    return (room - wrapped.height) * _BEFORE[layer.valign]
 
 
 class Lettering(TextBlock):
-    """Text that has been set. Layout leaves a `min_height` only on one that fits in it."""
+    """Text that has been set."""
 
-    def __init__(self, key: Hashable, text: ShapedText, layer: Layer) -> None:
-        left, top, right, bottom = sides_of(layer.padding)
-        wrapped = text.wrapped(
-            layer.width and layer.width - left - right, layer.height and layer.height - top - bottom
-        )
+    def __init__(self, key: Hashable, text: ShapedText, layer: Layer, box: Dimensions) -> None:
+        (width, height, min_height, _), (left, top, right, bottom) = box, sides_of(box[3])
+        wrapped = text.wrapped(width and width - left - right, height and height - top - bottom)
         unit, lines = wrapped.size / EM, list(map(wrapped.line, range(len(wrapped.rows))))
-        width = layer.width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
-        height = (
-            layer.height or layer.min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
-        )
+        width = width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
+        height = height or min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
         self.key, self.width, self.height, self.lines = key, width, height, len(lines)
         self.size = wrapped.size
         """The font size, after any shrinking."""
 
-        marks, y = _Marks(unit), _top_line(wrapped, layer, height)
+        marks, y = _Marks(unit), top + _top_line(wrapped, layer, height - top - bottom)
         for row, line in zip(wrapped.rows, lines, strict=True):
             share = _BEFORE[layer.align]
             if line.right_to_left and layer.align in ("start", "end"):

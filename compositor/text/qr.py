@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Fill, TextBlock, paint_of
+from compositor.text.block import Dimensions, Fill, TextBlock, paint_of
 from compositor.text.glyphs import Scale
 
 _QUIET_MODULES = 4  # The clear margin that ISO 18004 asks for.
@@ -32,17 +32,18 @@ def modules_of(text: str) -> NDArray[np.bool_]:
 
 
 class QrCode(TextBlock):
-    def __init__(self, key: Hashable, modules: NDArray[np.bool_], layer: Layer) -> None:
+    def __init__(self, key: Hashable, modules: NDArray[np.bool_], layer: Layer, box: Dimensions) -> None:
+        width, height, _, padding = box
         self.key, self.nbytes = key, modules.nbytes
         self._modules = modules
-        self._padding = left, top, right, bottom = sides_of(layer.padding)
-        self._across = len(modules) + (2 * _QUIET_MODULES if layer.padding is None else 0)
+        self._padding = left, top, right, bottom = sides_of(padding)
+        self._across = len(modules) + (2 * _QUIET_MODULES if padding is None else 0)
         self._color, self._background = paint_of(layer.color), layer.background and paint_of(layer.background)
         side: float = self._across * _MODULE_PIXELS
-        if layer.width or layer.height:
-            side = layer.width - left - right if layer.width else (layer.height or 0) - top - bottom
-        self.width = layer.width or max(side, 1) + left + right
-        self.height = layer.height or max(side, 1) + top + bottom
+        if width or height:
+            side = width - left - right if width else (height or 0) - top - bottom
+        self.width = width or max(side, 1) + left + right
+        self.height = height or max(side, 1) + top + bottom
         self.ink = 0, 0, self.width, self.height
 
     def fills(self, scale: Scale) -> list[Fill]:

@@ -13,7 +13,7 @@ from compositor.assets.source import Resolver, Source
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
-from compositor.text.block import TextBlock, paint_of
+from compositor.text.block import Dimensions, TextBlock, paint_of
 from compositor.text.fallback import Fallback
 from compositor.text.font import EM
 from compositor.text.paragraph import Paragraph, Pen
@@ -28,7 +28,6 @@ from compositor.util.cache import ByteCache
 T = TypeVar("T")
 
 _SHAPING = attrgetter("size", "line_height", "letter_spacing", "lang", "max_lines")
-_BOX = attrgetter("width", "height", "min_height", "padding", "align", "valign")
 _LINE_BREAK = re.compile("\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -39,15 +38,14 @@ class Typesetter:
         self._settings = settings
         self._cache = cache
 
-    def set(self, layer: Layer, resolve: Resolver) -> TextBlock:
-        """The layer's sizes must be numbers."""
-        box = _BOX(layer), layer.background and paint_of(layer.background)
+    def set(self, layer: Layer, resolve: Resolver, box: Dimensions) -> TextBlock:
+        look = box, layer.align, layer.valign, layer.background and paint_of(layer.background)
         if layer.qr:
             modules = self._cache.get(("modules", layer.qr), partial(modules_of, layer.qr))
-            return QrCode(("qr", layer.qr, paint_of(layer.color), box), modules, layer)
+            return QrCode(("qr", layer.qr, paint_of(layer.color), look), modules, layer, box)
         shaping, shape = self._shaping(layer, resolve)
-        key = "text", shaping, box
-        return self._cache.get(key, lambda: Lettering(key, self._cache.get(shaping, shape), layer))
+        key = "text", shaping, look
+        return self._cache.get(key, lambda: Lettering(key, self._cache.get(shaping, shape), layer, box))
 
     def shape(self, layer: Layer, resolve: Resolver) -> ShapedText:
         """For layout, which tries several widths. The layer's box plays no part."""

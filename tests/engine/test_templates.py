@@ -21,6 +21,7 @@ from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
 from tests.engine.test_stored_scenes import spread_out
+from tests.flow import dice as flows
 
 SETTINGS, FILES = Settings(), LocalFiles(2**30)
 ENGINE = Engine(SETTINGS)
@@ -116,6 +117,19 @@ def test_layers_that_change_in_most_rows_give_the_files_of_lone_renders(features
         alone = ENGINE.render(scene, FILES)
         assert frame.encode(format) == alone.encode(format)
         assert np.array_equal(frame.array, alone.array)
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+def test_bound_rows_of_a_flow_give_the_pixels_of_lone_renders(seed):
+    dice, kept, view = flows.Dice(seed), new_cache(), View(scale=0.25)
+    written = dice.scene() | {"layers": [{"id": "it", "text": "a", "background": "blue"}]}
+    written["layers"] += [dice.layer(1, written["layout"], (True, True)) for _ in range(3)]
+    template = parse_scene(written, SETTINGS)
+    texts = [layer.id for layer in walk(template.layers) if layer.text]
+    for count in 1, 3, 1, 4:
+        rows = [{dice.choice(texts): {"text": "aa " * dice.randint(0, 9)}} for _ in range(count)]
+        for scene, draw in bound(template, rows, view, kept):
+            assert np.array_equal(draw().array, ENGINE.render(scene, FILES, view).array)
 
 
 CARD = art.scene(

@@ -5,9 +5,10 @@ import time
 import numpy as np
 import pytest
 
-from compositor import InvalidInput, Scene, Settings
-from compositor.render.layout.flow import arrange
+from compositor import InvalidInput, Settings
+from compositor.render.arranging import still_of
 from compositor.scene.parse import parse_scene
+from compositor.scene.tree import every_layer, with_children
 from tests.engine.checks import assert_same, picked
 from tests.flow.dice import FONT, Dice
 
@@ -207,14 +208,24 @@ def test_a_canvas_cannot_take_its_size_from_a_percentage_of_itself(compositor):
         compositor.layout({"layers": [it({"image": PHOTO}, width="50%")]})
 
 
-def test_only_what_layout_changes_is_copied():
-    plain = parse_scene(scene(TILE, {"layers": [WORD, {"image": "unread"}]}), Settings())
-    assert arrange(plain, None) is plain
-    written_out = parse_scene(Scene.model_validate(plain.model_dump()), Settings())
-    assert arrange(written_out, None) is written_out
-    mixed = parse_scene(scene({"image": "unread"}, {"layers": [TILE, RED | {"max_width": 5}]}), Settings())
-    image, group = arrange(mixed, None).layers
-    assert image is mixed.layers[0] and group.layers[0] is mixed.layers[1].layers[0]
+def test_layout_copies_no_layer():
+    row = {"layout": {}, "layers": [TILE, RED | {"max_width": 5}]}
+    parsed = parse_scene(scene(TILE, row, layout={}), Settings())
+    tree = still_of(parsed, None, 0).boxes(None).tree
+    assert list(map(id, tree.layers)) == list(map(id, every_layer(parsed.layers)))
+    assert tree.used[-1].x == TILE["width"]
+
+
+def test_only_the_boxes_that_a_change_reaches_are_laid_out_again():
+    groups = ({"id": name, "layout": {}, "layers": [TILE, TILE]} for name in "abc")
+    first = parse_scene(scene(*groups, layout={"align": "start"}), Settings())
+    a, b, c = first.layers
+    second = with_children(first, [], [a, with_children(b, [], b.layers[:1]), c])
+    before = still_of(first, None, 0)
+    after = still_of(second, None, 0, before=before.root)
+    assert after.used(0) is before.used(0)
+    assert after.used(2).x == before.used(2).x - TILE["width"]
+    assert after.root.used == still_of(second, None, 0).root.used
 
 
 @pytest.mark.parametrize("seed", range(8))

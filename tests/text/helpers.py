@@ -22,7 +22,9 @@ TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
 
 def typeset(text, fonts=(), **fields):
     by_id = {font.id: font for font in fonts}
-    block = copy(TYPESETTER.set(Layer(text=text, font=list(by_id) or None, **fields), by_id.__getitem__))
+    layer = Layer(text=text, font=list(by_id) or None, **fields)
+    box = layer.width, layer.height, layer.min_height, layer.padding
+    block = copy(TYPESETTER.set(layer, by_id.__getitem__, box))
     block.layer = {"text": text, "font": [font.read() for font in fonts] or None, **fields}
     return block
 

@@ -14,7 +14,7 @@ from compositor.render.display_list.draws import BLANK, CLEAR, WHITE, Draw
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.lists import DisplayList, Offscreen
 from compositor.render.display_list.samples import multisampled
-from compositor.render.layout.flow import stands_for_group
+from compositor.render.layout.flow.used import stands_for_group
 from compositor.render.layout.geometry import Floats, Point, as_rect, reach
 from compositor.scene.values import Rgba
 from compositor.settings import Settings
@@ -99,7 +99,7 @@ class Node:
 
     def __init__(self, builder: Builder, at: int) -> None:
         self.builder, self.at, self.layer = builder, at, builder.tree.layers[at]
-        self.content, self.placed = builder.content, builder.content.placed
+        self.content, self.placed, self.used = builder.content, builder.content.placed, builder.tree.used[at]
         self.zoom: Point = tuple(self.placed.zoom[at].tolist())
         self.children = builder.tree.children.get(at, range(0))
         self.clipped, self.casters = builder.tree.clipped.get(at, ()), builder.tree.casters.get(at, ())
@@ -114,6 +114,10 @@ class Node:
     def is_isolated(self) -> bool:
         """Fog and a lens need its graphic by itself."""
         return bool(self.fog or self.lens) and self.layer.kind != "adjust"
+
+    @property
+    def is_boundless(self) -> bool:
+        return self.layer.is_boundless and self.used is self.layer
 
     @property
     def quad(self) -> Floats:

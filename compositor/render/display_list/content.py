@@ -22,6 +22,7 @@ from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
 from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined
 from compositor.render.layout.placement import Placement
+from compositor.scene.boxes import BOX_FIELDS
 from compositor.scene.depth import DepthMap
 from compositor.util.rects import EVERYWHERE
 
@@ -29,6 +30,7 @@ _PRIM_FIELDS = {
     *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
     *("x", "y", "width", "height", "anchor", "scale", "rotation", "flip", "corners", "snap"),
     *("depth", "opacity", "visible", "pickable", "blend", "label"),
+    *BOX_FIELDS,
 }
 
 

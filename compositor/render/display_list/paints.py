@@ -53,7 +53,7 @@ def shape(node: Node, rect: Rect) -> Draw | None:
     if (bounds := overlap(node.start.bounds, rect)) is None:
         return None
     draw = node.start.but(bounds=bounds, color=WHITE)
-    if isinstance(points := node.layer.shape, list):
+    if not isinstance(points := node.used.shape, str):
         draw = draw.then(_polygon(node, np.divide(points, node.content.boxes.box[node.at, :2]), bounds))
     mesh = node.content.footprints.meshes.get(node.at)
     return _triangles(draw, mesh) if mesh else draw
@@ -61,7 +61,7 @@ def shape(node: Node, rect: Rect) -> Draw | None:
 
 def backdrop(node: Node, rect: Rect) -> Draw | None:
     """What an adjustment layer starts from."""
-    if node.layer.is_boundless:
+    if node.is_boundless:
         return node.edgeless(rect, WGSL.PAINT_BACKDROP)
     return (
         draw.but(clear_flags=WGSL.TO_LINEAR, paint=WGSL.PAINT_BACKDROP)

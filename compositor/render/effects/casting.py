@@ -84,7 +84,7 @@ def _top_and_foot(node: Node) -> tuple[float, float]:
     placed, tree, outlines = node.placed, node.builder.tree, node.placed.matrix[[node.at]]
     if "fit" in tree.given:
         leaves = tree.shown_leaves(node.at)
-        if any(contained := [tree.layers[at].fit == "contain" for at in leaves]):
+        if any(contained := [tree.used[at].fit == "contain" for at in leaves]):
             outlines = np.where(np.c_[contained][..., None], placed.quad[leaves], placed.matrix[leaves])
     ys = moved(outlines)[:, 1]
     return float(ys.min()), float(ys.max())

@@ -1,24 +1,25 @@
 """Measures each layer's box and puts it in its parent, from the leaves up. None of it depends on the view."""
 
-from operator import indexOf
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from compositor.errors import InvalidInput
 from compositor.render.layout.files import Asset, SceneFiles
+from compositor.render.layout.flow.root import Root
+from compositor.render.layout.flow.used import Used, needs_flow
 from compositor.render.layout.geometry import (
     Floats,
     Indices,
     extent_of,
     joined,
     moved,
-    nearest_whole,
     through,
     turned,
 )
 from compositor.render.layout.tree import ROOT, Tree
-from compositor.scene.canvas import sizing_layer
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene
 from compositor.scene.values import LEAST, AnchorName, anchor_point
@@ -28,16 +29,22 @@ if TYPE_CHECKING:
 
 # Points are complex numbers here, so that a turn is one product.
 _POINTS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name in get_args(AnchorName)}}
+_DIMENSIONS = attrgetter("width", "height", "min_height", "padding")
 
 
 class Boxes:
-    def __init__(self, scene: Scene, files: SceneFiles) -> None:
-        self.files, self.tree = files, (tree := Tree(scene))
+    def __init__(self, scene: Scene, files: SceneFiles, used: Sequence[Used | None] | None = None) -> None:
+        """Of a still. If that has a layout, `used` says where it put these of its layers."""
+        assert scene.width and scene.height
+        if used is None and (scene.padding or needs_flow(scene.layers)):
+            used = Root(scene, files).used
+        self.files, self.size, self.tree = files, (scene.width, scene.height), (tree := Tree(scene, used))
         images = tree.having("image")
         self.images: Indices | slice = slice(None) if len(images) == len(tree) else np.array(images, int)
         self.assets, self.asset_of = self.assets_for(images, "image")
         self.texts: dict[int, TextBlock] = {
-            at: files.text(tree.layers[at]) for at in (*tree.having("text"), *tree.having("qr"))
+            at: files.text(tree.layers[at], _DIMENSIONS(tree.used[at]))
+            for at in (*tree.having("text"), *tree.having("qr"))
         }
         self.masks = self.assets_for(tree.having("mask"), "mask.image")
         mapped = [at for at in tree.having("depth") if isinstance(tree.layers[at].depth, DepthMap)]
@@ -51,7 +58,7 @@ class Boxes:
         """For each image: from the unit square to the part of it that is used."""
         self.box = np.zeros((len(tree), 4))
         """From the unit square to the layer's own pixels."""
-        self.size = self._measure(images)
+        self._measure(images)
         self.scale = self._scales()
         self.to_parent = np.zeros((len(tree), 3, 3))
         """From the box's unit square to the parent's pixels."""
@@ -80,8 +87,8 @@ class Boxes:
                 raise InvalidInput(cause, self.tree.layers[images[n]].id, "crop")
         return crops
 
-    def _measure(self, images: list[int]) -> tuple[int, int]:
-        """Sizes all but the groups that have none, and gives the canvas's size."""
+    def _measure(self, images: list[int]) -> None:
+        """Sizes all but the groups that have none."""
         tree, size = self.tree, self.box[:, :2]
         self._given = given = tree.numbers("width", "height") if tree.given & {"width", "height"} else None
         size[self.images] = natural = self.crop[:, :2]
@@ -89,9 +96,8 @@ class Boxes:
             wanted = given[self.images]
             by_other_side = natural * wanted[:, ::-1] / natural[:, ::-1]
             size[self.images] = _or_else(wanted, _or_else(by_other_side, natural))
-        canvas = self._canvas()
         if len(images) < len(tree):
-            room = np.tile(np.array(canvas, float), (len(tree), 1))
+            room = np.tile(np.array(self.size, float), (len(tree), 1))
             for depth, level in enumerate(tree.levels if given is not None else ()):
                 room[level] = _or_else(given[level], room[tree.parents[level]] if depth else room[level])  # type: ignore[index]
             room[self.images] = size[self.images]
@@ -99,15 +105,6 @@ class Boxes:
         for at, text in self.texts.items():
             size[at] = text.width, text.height
         np.maximum(size, LEAST, out=size)
-        return canvas
-
-    def _canvas(self) -> tuple[int, int]:
-        width, height = self.tree.scene.width, self.tree.scene.height
-        if width and height:
-            return width, height
-        first = indexOf(map(id, self.tree.layers), id(sizing_layer(self.tree.scene)))
-        across, down = np.maximum(nearest_whole(self.box[first, :2]), 1).tolist()
-        return width or int(across), height or int(down)
 
     def _scales(self) -> Floats:
         scales = [

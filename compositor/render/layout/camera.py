@@ -4,7 +4,7 @@ from math import log2
 
 import numpy as np
 
-from compositor.render.layout.flow import stands_for_group
+from compositor.render.layout.flow.used import stands_for_group
 from compositor.render.layout.geometry import as_matrix, is_upright, moved
 from compositor.render.layout.placement import Motion, Placement
 from compositor.render.layout.tree import ROOT

@@ -13,7 +13,7 @@ from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 if TYPE_CHECKING:
-    from compositor.text.block import TextBlock
+    from compositor.text.block import Dimensions, TextBlock
     from compositor.text.typesetter import Typesetter
     from compositor.text.wrap import ShapedText
 
@@ -62,9 +62,9 @@ class SceneFiles:
         (other := copy(self)).untrimmed = set()
         return other
 
-    def text(self, layer: Layer) -> "TextBlock":
+    def text(self, layer: Layer, box: "Dimensions") -> "TextBlock":
         with blaming(layer.id, "text"):
-            return self._typesetter().set(layer, self._resolve)
+            return self._typesetter().set(layer, self._resolve, box)
 
     def shaped(self, layer: Layer) -> "ShapedText":
         with blaming(layer.id, "text"):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from compositor.devices.declarations import WGSL
+from compositor.render.layout.cylinder import wrapped
 from compositor.render.layout.geometry import (
     HAIR,
     IDENTITY,
@@ -60,7 +61,8 @@ class Footprints:
         return self._vary(self.projective, extents.min(1).T, lengths[:, 0].T, extents.max(1).T)
 
     def _warp(self, at: int, placed: Placement) -> bool:
-        warp = placed.tree.layers[at].warp
+        if (warp := placed.tree.layers[at].warp) and warp.cylinder:
+            warp = wrapped(warp.cylinder, *placed.boxes.box[at, :2].tolist())
         if not (warp and (mesh := mesh_of(warp, placed.matrix[at], placed.to_box[at]))):
             return False
         self.meshes[at], placed.on_pixels[at] = mesh, False

@@ -5,7 +5,7 @@ import numpy as np
 from compositor.messages.queries import Layout, PlacedLayer
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.camera import under_cameras
-from compositor.render.layout.flow import stands_for_group
+from compositor.render.layout.flow.used import stands_for_group
 from compositor.render.layout.geometry import IDENTITY, as_matrix, moved
 from compositor.render.layout.placement import Placement
 

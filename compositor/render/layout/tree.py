@@ -3,13 +3,14 @@
 Fields are read a column at a time, and only those that some layer sets. So a layer costs no Python of its own.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from compositor.render.layout.flow.used import Used, children_of
 from compositor.render.layout.geometry import Floats, Indices
 from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.links import clip_bases
@@ -19,8 +20,10 @@ ROOT = -1
 
 
 class Tree:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, used: Sequence[Used | None] | None = None) -> None:
+        """`used` is what flow has worked out for the scene's own layers."""
         self.scene, self.layers = scene, list(scene.layers)
+        self.flowed = list(used or ())
         self.given: set[str] = set()
         """The fields that any layer sets."""
         self.children = {ROOT: range(len(self.layers))}
@@ -33,27 +36,34 @@ class Tree:
             if "layers" in self.given:
                 for at, inner in enumerate(map(attrgetter("layers"), self.layers[level]), start):
                     if inner is not None:
+                        if used:
+                            inner, inside = children_of(self.layers[at], self.flowed[at])
+                            self.flowed += inside
                         self.children[at] = range(len(self.layers), len(self.layers) + len(inner))
                         self.layers += inner
             start = end
+        self.used: Sequence[Used | Layer] = self.layers
+        """Where each layer's fields of `Used` are read."""
+        if used:
+            self.used = [own or layer for own, layer in zip(self.flowed, self.layers, strict=True)]
+            self.given |= {"width", "height", "fit", "snap", "visible"}
 
     def __len__(self) -> int:
         return len(self.layers)
 
     def column(self, field: str) -> list[Any]:
-        return list(map(attrgetter(field), self.layers))
+        return list(map(attrgetter(field), self._holding(field)))
 
     def numbers(self, *fields: str) -> Floats:
         """A row for each layer, with NaN for None."""
-        values = list(chain.from_iterable(map(attrgetter(*fields), self.layers)))
-        return np.array(values, float).reshape(-1, len(fields))
+        return np.array(list(map(self.column, fields)), float).T
 
     def having(self, field: str) -> list[int]:
         """The layers in which it differs from its default."""
         if field not in self.given:
             return []
         if field not in self._having:
-            values, default = enumerate(map(attrgetter(field), self.layers)), DEFAULTS[field]
+            values, default = enumerate(self.column(field)), DEFAULTS[field]
             if default is None:
                 self._having[field] = [at for at, value in values if value is not None]
             else:
@@ -61,7 +71,10 @@ class Tree:
         return self._having[field]
 
     def of(self, indices: list[int], field: str) -> list[Any]:
-        return list(map(attrgetter(field), map(self.layers.__getitem__, indices)))
+        return list(map(attrgetter(field), map(self._holding(field).__getitem__, indices)))
+
+    def _holding(self, field: str) -> Sequence[Used | Layer]:
+        return self.used if field in Used._fields else self.layers
 
     @cached_property
     def parents(self) -> Indices:
@@ -84,7 +97,7 @@ class Tree:
 
     def shown_leaves(self, at: int) -> list[int]:
         """Those that give a layer its shape: itself, or what is visible in it and neither clipped nor an adjustment."""
-        if not (layer := self.layers[at]).visible or layer.kind == "adjust":
+        if not self.used[at].visible or self.layers[at].kind == "adjust":
             return []
         if at not in self.children:
             return [at]
@@ -126,7 +139,7 @@ class Tree:
         """The visible layers that are clipped to each base, in list order."""
         found: dict[int, list[int]] = {}
         for at, base in self.bases.items():
-            if self.layers[at].visible:
+            if self.used[at].visible:
                 found.setdefault(base, []).append(at)
         return found
 

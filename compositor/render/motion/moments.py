@@ -3,8 +3,8 @@
 from operator import is_not
 
 from compositor.errors import InvalidInput
-from compositor.render.layout.flow.cutouts import cut_out
-from compositor.render.layout.flow.files import Files
+from compositor.render.layout.cutouts import cut_out
+from compositor.render.layout.files import SceneFiles
 from compositor.render.motion.sources import animated_in, showing
 from compositor.scene.boxes import BOX_FIELDS, POSITIONS, SIZES
 from compositor.scene.checks import check_layers
@@ -27,7 +27,7 @@ def has_keyframes(scene: Scene) -> bool:
     return bool(scene.animate) or any(layer.animate for layer in walk(scene.layers))
 
 
-def at_time(scene: Scene, time: float, files: Files) -> Scene:
+def at_time(scene: Scene, time: float, files: SceneFiles) -> Scene:
     """A layer that does not move stays the same object."""
     keyed = bool(scene.animate)
 

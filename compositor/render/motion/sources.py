@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from compositor.assets.animation import Timing
 from compositor.assets.source import Source
 from compositor.errors import blaming
-from compositor.render.layout.flow.files import Files
+from compositor.render.layout.files import SceneFiles
 from compositor.scene.document import Layer
 
 # A layer's field, and the field inside it where it is an object.
 _IMAGE_FIELDS = ("image", None), ("fill", "pattern"), ("mask", "image"), ("depth", "map"), ("displace", "map")
 
 
-def animated_in(layer: Layer, files: Files) -> Iterator[tuple[str, Source, Timing]]:
+def animated_in(layer: Layer, files: SceneFiles) -> Iterator[tuple[str, Source, Timing]]:
     """Each with the path of its field."""
     for outer, inner in _IMAGE_FIELDS:
         value = getattr(layer, outer)

@@ -6,7 +6,7 @@ from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
 from compositor.assets.animation import Timing
-from compositor.render.layout.flow.files import Files
+from compositor.render.layout.files import SceneFiles
 from compositor.render.motion.sources import animated_in
 from compositor.scene.document import Layer, Scene
 from compositor.scene.keyframes import last_time
@@ -23,7 +23,7 @@ class Timeline(NamedTuple):
     """0 is for ever."""
 
 
-def timeline_of(scene: Scene, files: Files, auto: bool) -> Timeline | None:
+def timeline_of(scene: Scene, files: SceneFiles, auto: bool) -> Timeline | None:
     """None for a still. `auto` stands in for a `duration` that the scene lacks."""
     if scene.duration is None and not auto:
         return None

@@ -175,7 +175,7 @@ class Graphics:
         chain, name, draws = [*node.groups, node], receiver.layer.name, list[Draw | None]()
         # Two groups can each hold a receiver of the other's shadow.
         self._circles += node in self._casting
-        if node in self._casting or not all(each.layer.visible for each in chain):
+        if node in self._casting or not all(each.used.visible for each in chain):
             return []
         self._casting.add(node)
         try:

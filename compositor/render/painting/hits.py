@@ -236,7 +236,7 @@ class Hits:
         return [
             draw
             for leaf in leaves
-            if all(each.layer.visible for each in (*leaf.groups, leaf)) and self._can_hit(leaf, scope)
+            if all(each.used.visible for each in (*leaf.groups, leaf)) and self._can_hit(leaf, scope)
             for draw in self._numbered(
                 leaf, leaf.group([stroke.around(graphics.bare(leaf), scope.rect)]), scope
             )

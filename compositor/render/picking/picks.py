@@ -15,7 +15,7 @@ from compositor.render.display_list.lists import DisplayList
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
-from compositor.render.layout.flow import stands_for_group
+from compositor.render.layout.flow.used import stands_for_group
 from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, grown, of_blocks, overlap, size_of

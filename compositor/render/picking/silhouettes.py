@@ -120,6 +120,6 @@ def _masks(
 def _is_shown(in_view: SceneInView, at: int) -> bool:
     tree = in_view.boxes.tree
     return all(
-        tree.layers[each].visible and tree.layers[tree.bases.get(each, each)].visible
+        tree.used[each].visible and tree.used[tree.bases.get(each, each)].visible
         for each in (*tree.groups_of(at), at)
     )

@@ -14,6 +14,7 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
 from compositor.errors import LimitExceeded
+from compositor.render.arranging import Still
 from compositor.render.cost import check_limits
 from compositor.render.display_list.draws import BLANK, Draw
 from compositor.render.display_list.lists import DisplayList
@@ -25,8 +26,6 @@ from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
 from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
-from compositor.scene.document import Scene
-from compositor.scene.tree import with_children
 from compositor.util.rects import Rect, area_of
 
 Looks = Container[Hashable]
@@ -50,6 +49,10 @@ class Part:
         self.look = object() if is_linked else key
         """On one canvas, parts with equal looks have equal pixels."""
 
+    @property
+    def used(self) -> object:
+        return self.in_view.boxes.tree.used[self.at]
+
 
 def lay_out(parts: list[Part], in_view: SceneInView) -> None:
     """They are its scene's own layers."""
@@ -70,10 +73,10 @@ def as_one_part(in_view: SceneInView) -> Part:
 
 
 class Bound:
-    """`scene` is arranged, and has a part for each layer or one for them all."""
+    """It has a part for each of the still's layers, or one for them all."""
 
-    def __init__(self, scene: Scene, files: SceneFiles, parts: list[Part], canvas: Hashable) -> None:
-        self.scene, self.files, self.parts, self.canvas = scene, files, parts, canvas
+    def __init__(self, still: Still, files: SceneFiles, parts: list[Part], canvas: Hashable) -> None:
+        self.still, self.scene, self.files, self.parts, self.canvas = still, still.scene, files, parts, canvas
         self.views = set(map(attrgetter("in_view"), parts))
         self.linked = list(filter(attrgetter("is_linked"), parts))
         # It decides how crossing depths are sampled, and only linked parts have those.
@@ -89,7 +92,7 @@ class Bound:
     def whole(self) -> SceneInView:
         """All its layers in one layout, and no others."""
         is_one_part = self.parts[0].at == ROOT
-        return self._first if is_one_part else SceneInView(Boxes(self.scene, self.files), self._first.view)
+        return self._first if is_one_part else SceneInView(self.still.boxes(self.files), self._first.view)
 
     def check(self) -> None:
         decoded = sum(each.decoded_bytes for each in self.views)
@@ -104,14 +107,14 @@ class Bound:
             self._looks_in[rect] = [self.canvas, *(part.look for part in self._reaching(rect))]
         return self._looks_in[rect]
 
-    def within(self, rect: Rect) -> Scene:
-        """With only the layers that can bear on a rectangle."""
+    def boxes_within(self, rect: Rect, files: SceneFiles) -> Boxes:
+        """Of only the layers that can bear on a rectangle."""
         if self.parts[0].at == ROOT:
-            return self.scene
+            return self.still.boxes(files)
         shown = overlapping(self.reaches, rect)
         if self.linked:
             shown |= list(map(attrgetter("is_linked"), self.parts))
-        return with_children(self.scene, [], [self.scene.layers[at] for at in shown.nonzero()[0].tolist()])
+        return self.still.boxes(files, shown.nonzero()[0].tolist())
 
     def draw(
         self,

@@ -7,7 +7,7 @@ from operator import attrgetter, not_
 from typing import NamedTuple
 
 from compositor.messages.queries import View
-from compositor.render.arranging import arranged, sized
+from compositor.render.arranging import Still, boxes_of, still_of
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
@@ -15,8 +15,8 @@ from compositor.render.layout.tree import ROOT
 from compositor.render.prepared.bound import Bound, Part, as_one_part, lay_out
 from compositor.render.prepared.keys import key_of
 from compositor.render.prepared.links import has_links, is_indivisible, linked
-from compositor.scene.document import Layer, Scene
-from compositor.scene.tree import places, with_children
+from compositor.scene.document import Scene
+from compositor.scene.tree import places
 from compositor.util.watch import stage
 
 SceneAt = tuple[Scene, float]
@@ -29,9 +29,9 @@ _MOST_FIRST_KEYS = 64
 
 
 class _Matched(NamedTuple):
-    scene: Scene
+    still: Still
     parts: list[Part | None]
-    """Of the layers that the last picture had, as the same objects."""
+    """Of the layers that the last picture had, as the same objects in the same boxes."""
     unknown: list[int]
     """The places of the others."""
 
@@ -58,15 +58,15 @@ class Prepared:
         if self.last and len(moments) == 1 and self.is_of(moments[0]):
             return [self.last]
         with stage("plan"):
-            pictures = [self._arranged(*each, files) for each in moments]
+            pictures = [self._still(*each, files) for each in moments]
             bound = []
-            for fields, alike in groupby(pictures, lambda picture: _fields_of(picture.scene)):
+            for fields, alike in groupby(pictures, lambda picture: _fields_of(picture.still.scene)):
                 if self.last and _fields_of(self.last.scene) == fields:
                     bound += _Binder(self, files, most_keys).bind(list(alike))
                 else:
                     fresh = Prepared(self.view)
                     bound += _Binder(fresh, files, most_keys).bind(
-                        [fresh._matched(each.scene) for each in alike]
+                        [fresh._matched(each.still) for each in alike]
                     )
             return bound
 
@@ -74,15 +74,17 @@ class Prepared:
     def _by_identity(self) -> dict[int, Part]:
         return dict(zip(map(id, self.last.scene.layers), self.parts, strict=False)) if self.last else {}
 
-    def _matched(self, scene: Scene) -> _Matched:
-        parts = list(map(self._by_identity.get, map(id, scene.layers)))
-        return _Matched(scene, parts, list(places(map(not_, parts))))
+    def _matched(self, still: Still) -> _Matched:
+        parts = list(map(self._by_identity.get, map(id, still.scene.layers)))
+        if still.root:
+            parts = [part if part and part.used == still.used(at) else None for at, part in enumerate(parts)]
+        return _Matched(still, parts, list(places(map(not_, parts))))
 
-    def _arranged(self, scene: Scene, time: float, files: SceneFiles) -> _Matched:
-        picture = self._matched(scene)
+    def _still(self, scene: Scene, time: float, files: SceneFiles) -> _Matched:
+        picture, before = self._matched(Still(scene)), self.last.still.root if self.last else None
         new = [scene.layers[at] for at in picture.unknown]
-        ready = sized(arranged(scene, files.for_another_scene(), time, new=new), files)
-        return picture if ready is scene else self._matched(ready)
+        still = still_of(scene, files.for_another_scene(), time, new=new, before=before)
+        return picture if still.scene is scene else self._matched(still)
 
 
 def bind_once(moments: Sequence[SceneAt], files: SceneFiles, view: View) -> list[Bound]:
@@ -90,9 +92,9 @@ def bind_once(moments: Sequence[SceneAt], files: SceneFiles, view: View) -> list
     if len(moments) > 1 and view.output == "color":
         return Prepared(view).bind(moments, files, most_keys=0)
     with stage("plan"):
-        scenes = [arranged(scene, files.for_another_scene(), time) for scene, time in moments]
+        stills = [still_of(scene, files.for_another_scene(), time) for scene, time in moments]
         return [
-            Bound(each, files, [as_one_part(SceneInView(Boxes(each, files), view))], None) for each in scenes
+            Bound(each, files, [as_one_part(SceneInView(each.boxes(files), view))], None) for each in stills
         ]
 
 
@@ -106,7 +108,7 @@ class _Binder:
     def __init__(self, prepared: Prepared, files: SceneFiles, most_keys: int) -> None:
         self._prepared, self._files, self._most_keys, last = prepared, files, most_keys, prepared.last
         self._canvas, self._linked = (last.canvas, last.linked) if last and prepared.parts else (object(), [])
-        self._waiting: dict[Part, Layer] = {}
+        self._waiting: dict[Part, tuple[Still, int]] = {}
         views = last.views if last else ()
         laid_out = sum(len(each.boxes.tree.scene.layers) for each in views)
         self._is_scattered = len(views) > _MOST_VIEWS or laid_out > 2 * len(prepared.parts) + _SPARE_LAYERS
@@ -116,18 +118,19 @@ class _Binder:
         return dict(zip(map(attrgetter("key"), self._prepared.parts), self._prepared.parts, strict=True))
 
     def bind(self, pictures: list[_Matched]) -> list[Bound]:
-        bound = [(each.scene, self._parts_of(*each)) for each in pictures]
+        bound = [(each.still, self._parts_of(*each)) for each in pictures]
         if self._waiting:
-            lay_out(list(self._waiting), self._in_view(pictures[0].scene, list(self._waiting.values())))
-        return [Bound(scene, self._files, parts, self._canvas) for scene, parts in bound]
+            boxes = boxes_of(self._waiting.values(), pictures[0].still, self._files)
+            lay_out(list(self._waiting), self._in_view(boxes))
+        return [Bound(still, self._files, parts, self._canvas) for still, parts in bound]
 
-    def _parts_of(self, scene: Scene, parts: list[Part | None], unknown: list[int]) -> list[Part]:
-        layers, keys = scene.layers, dict[int, Hashable]()
-        if is_indivisible(scene, [layers[at] for at in unknown]):
-            return [as_one_part(self._in_view(scene, layers))]
+    def _parts_of(self, still: Still, parts: list[Part | None], unknown: list[int]) -> list[Part]:
+        layers, keys = still.scene.layers, dict[int, Hashable]()
+        if is_indivisible(still.scene, [layers[at] for at in unknown]):
+            return [as_one_part(self._in_view(still.boxes(self._files)))]
         has_keys = self._prepared.parts or len(unknown) <= self._most_keys
         for at in unknown:
-            keys[at] = key_of(layers[at], self._files) if has_keys else object()
+            keys[at] = (key_of(layers[at], self._files), still.used(at)) if has_keys else object()
             parts[at] = self._by_key.get(keys[at])
         if has_links([layers[at] for at in unknown if not parts[at]]) or (
             self._linked and self._linked != [part for part in parts if part and part.is_linked]
@@ -136,7 +139,7 @@ class _Binder:
             parts = [None if part and part.is_linked else part for part in parts]
             joined = {at: Part(keys[at], is_linked=True) for at in linked(layers)}
             if joined:
-                lay_out(list(joined.values()), self._in_view(scene, [layers[at] for at in joined]))
+                lay_out(list(joined.values()), self._in_view(still.boxes(self._files, joined)))
             parts = [joined.get(at, part) for at, part in enumerate(parts)]
         if self._is_scattered:
             for at, part in enumerate(parts):
@@ -145,9 +148,9 @@ class _Binder:
         for at in sorted(at for at in keys if not parts[at]):
             if self._by_key.get(key := keys[at]) not in self._waiting:
                 self._by_key[key] = Part(key)
-                self._waiting[self._by_key[key]] = layers[at]
+                self._waiting[self._by_key[key]] = still, at
             parts[at] = self._by_key[key]
         return parts  # type: ignore[return-value]
 
-    def _in_view(self, scene: Scene, layers: list[Layer]) -> SceneInView:
-        return SceneInView(Boxes(with_children(scene, [], layers), self._files), self._prepared.view)
+    def _in_view(self, boxes: Boxes) -> SceneInView:
+        return SceneInView(boxes, self._prepared.view)

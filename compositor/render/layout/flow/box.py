@@ -1,8 +1,10 @@
 """A layer as a box that can be asked for its size. Axis 0 is x, and axis 1 is y."""
 
 import math
+from collections.abc import Callable, Hashable
+from functools import wraps
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from compositor.scene.boxes import MAXIMA, MINIMA, SIZES
 from compositor.scene.document import Layer
@@ -13,10 +15,13 @@ Room = tuple[float | None, float | None]
 
 NO_ROOM: Room = None, None
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 _FARTHEST = 1e7  # As for a length in a scene.
+_SIZES, _MINIMA, _MAXIMA = (attrgetter(*names) for names in (SIZES, MINIMA, MAXIMA))
 
 
-class Frame(NamedTuple):
+class Area(NamedTuple):
     """Where a box lies in its parent's, before it is scaled and turned."""
 
     left: float
@@ -33,6 +38,18 @@ def pixels(length: float | str | None, whole: float | None) -> float | None:
     return None if whole is None else min(max(number_in(length) * whole / 100, -_FARTHEST), _FARTHEST)
 
 
+def remembered(method: Method) -> Method:
+    """Of a box, which is asked the same again and again."""
+
+    @wraps(method)
+    def ask(box: "Box", *question: Hashable) -> Any:
+        if (answer := box.answers.get(key := (method, question))) is None:
+            answer = box.answers[key] = method(box, *question)
+        return answer
+
+    return cast(Method, ask)
+
+
 class Box:
     """By itself it is empty, as a fill is. Sizes include the padding."""
 
@@ -40,9 +57,8 @@ class Box:
         self.layer = layer
         self.padding = left, top, right, bottom = sides_of(layer.padding)
         self.padded = left + right, top + bottom
-        self._sizes, self._minima, self._maxima = (
-            attrgetter(*names)(layer) for names in (SIZES, MINIMA, MAXIMA)
-        )
+        self._sizes, self._minima, self._maxima = _SIZES(layer), _MINIMA(layer), _MAXIMA(layer)
+        self.answers: dict[Hashable, Any] = {}
 
     @property
     def takes_room(self) -> bool:
@@ -55,8 +71,8 @@ class Box:
     def content_height(self, room: Room, width: float) -> float:
         return 0
 
-    def baseline(self, frame: Frame) -> float:
-        return frame.height
+    def baseline(self, area: Area) -> float:
+        return area.height
 
     def origin(self, axis: int) -> float:
         """How far beyond its x or y the box begins, if it has no anchor."""

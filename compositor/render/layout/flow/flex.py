@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from compositor.render.layout.flow.box import Box, Frame, Room
+from compositor.render.layout.flow.box import Area, Box, Room
 from compositor.render.layout.flow.leaves import PictureBox
 from compositor.scene.boxes import alignment, main_axis
 from compositor.scene.flow import Alignment, Flex, Justification
@@ -46,7 +46,7 @@ class Flow:
     def columns_width(self, limit: float) -> float:
         return _spanned([max(item.cross for item in line) for line in self._lines(limit)], self._line_gap)
 
-    def frames(self, height: float) -> Iterator[Frame]:
+    def areas(self, height: float) -> Iterator[Area]:
         length, breadth = (height, self._width) if self._axis else (self._width, height)
         lines = self._flexed(length)
         thicknesses = [self._thickness(line) for line in lines]
@@ -61,9 +61,9 @@ class Flow:
                 offset = across + (thickness - cross) * SHARE_BEFORE.get(item.align, 0)
                 offset += ascent - item.ascent if item.align == "baseline" else 0
                 if self._axis:
-                    yield Frame(offset, along, cross, item.main, self._is_definite(item))
+                    yield Area(offset, along, cross, item.main, self._is_definite(item))
                 else:
-                    yield Frame(along, offset, item.main, cross, self._is_definite(item))
+                    yield Area(along, offset, item.main, cross, self._is_definite(item))
                 along += item.main + self._gap + between
             across += thickness + self._line_gap
 
@@ -119,7 +119,7 @@ class Flow:
             if not self._axis:
                 item.cross = box.height_in(self._room, item.main)
                 if item.align == "baseline":
-                    item.ascent = box.baseline(Frame(0, 0, item.main, item.cross, self._is_definite(item)))
+                    item.ascent = box.baseline(Area(0, 0, item.main, item.cross, self._is_definite(item)))
             elif (self._flex.wrap or not item.stretches) and (
                 self._is_definite(item) or isinstance(box, PictureBox)
             ):

@@ -1,18 +1,14 @@
 """The boxes of texts, images and QR codes."""
 
-from functools import cached_property
-
-from compositor.render.layout.flow.box import Box, Frame, Room
-from compositor.render.layout.flow.cutouts import cut_out
-from compositor.render.layout.flow.files import Files
+from compositor.render.layout.files import SceneFiles
+from compositor.render.layout.flow.box import Area, Box, Room, remembered
 from compositor.scene.document import Layer
 
 
 class TextBox(Box):
-    def __init__(self, layer: Layer, files: Files) -> None:
+    def __init__(self, layer: Layer, files: SceneFiles) -> None:
         super().__init__(layer)
         self._text = files.shaped(layer)
-        self._heights: dict[float, float] = {}
 
     @property
     def takes_room(self) -> bool:
@@ -22,37 +18,33 @@ class TextBox(Box):
         return self._text.min_width + self.padded[0], self._text.max_width + self.padded[0]
 
     def content_height(self, room: Room, width: float) -> float:
-        if width not in self._heights:
-            self._heights[width] = self._text.wrapped(width - self.padded[0], None).height + self.padded[1]
-        return self._heights[width]
+        return self._height(width)
 
-    def baseline(self, frame: Frame) -> float:
+    @remembered
+    def _height(self, width: float) -> float:
+        return self._text.wrapped(width - self.padded[0], None).height + self.padded[1]
+
+    def baseline(self, area: Area) -> float:
         from compositor.text.placing import first_baseline
 
-        return first_baseline(self._text, self.layer, frame.width, frame.height)
+        return first_baseline(self._text, self.layer, area.width, area.height)
 
 
 class PictureBox(Box):
     """It has a size of its own, whose proportions it keeps where it can."""
 
-    def __init__(self, layer: Layer, files: Files) -> None:
-        super().__init__(cut_out(layer, files))
-        self._files = files
+    def __init__(self, layer: Layer, files: SceneFiles) -> None:
+        super().__init__(layer)
+        self.natural: tuple[float, float] = 1, 1
+        """Without the padding."""
+        if layer.image is not None:
+            self.natural = layer.crop[2:] if layer.crop else files.image(layer.image, layer, "image").info[:2]
+        elif layer.qr:
+            self.natural = (files.text(layer, (None, None, None, layer.padding)).width - self.padded[0],) * 2
 
     @property
     def takes_room(self) -> bool:
         return self.layer.visible and self.layer.qr != ""
-
-    @cached_property
-    def natural(self) -> tuple[float, float]:
-        """Without the padding."""
-        layer = self.layer
-        if layer.image is None:
-            bare = layer.model_copy(update={"width": None, "height": None, "min_height": None})
-            side = self._files.text(bare).width - self.padded[0] if layer.qr else 1
-            return side, side
-        _, info = self._files.image(layer.image, layer, "image")
-        return layer.crop[2:] if layer.crop else (info.width, info.height)
 
     def content_widths(self, room: Room, height: float | None) -> tuple[float, float]:
         if height is None:

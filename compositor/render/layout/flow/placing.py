@@ -2,14 +2,14 @@
 
 import math
 
-from compositor.render.layout.flow.box import Box, Frame, Room, pixels
+from compositor.render.layout.flow.box import Area, Box, Room, pixels
 from compositor.render.layout.geometry import Point
 from compositor.scene.boxes import POSITIONS
 from compositor.scene.document import Layer
 from compositor.scene.values import anchor_point
 
 
-def placed(box: Box, area: Frame, content: Frame, shares: Point = (0, 0)) -> Frame:
+def placed(box: Box, area: Area, content: Area, shares: Point = (0, 0)) -> Area:
     """Pins count from the edges of `area`, and x and y from `content`, which lies inside the padding.
 
     Along an axis with neither, `shares` of the spare room come before it.
@@ -44,10 +44,10 @@ def placed(box: Box, area: Frame, content: Frame, shares: Point = (0, 0)) -> Fra
             return content[axis] + (content[2 + axis] - size[axis]) * shares[axis]
         return content[axis] + _start(box, axis, size[axis], room)
 
-    return Frame(start(0), start(1), *size, height is not None)
+    return Area(start(0), start(1), *size, height is not None)
 
 
-def _unpinned_room(layer: Layer, area: Frame, content: Frame, share: float) -> float:
+def _unpinned_room(layer: Layer, area: Area, content: Area, share: float) -> float:
     """The width within which a box wraps when neither of its sides is pinned."""
     if layer.pin is None or layer.x:
         return math.inf
@@ -79,7 +79,7 @@ def spans_of(box: Box, room: Room) -> list[Point | None]:
 
 
 def lead(layer: Layer, axis: int, size: float) -> float:
-    """How far beyond the start of its frame a layer's x or y lies."""
+    """How far beyond the start of its area a layer's x or y lies."""
     if layer.corners:
         return 0
     return size * (anchor_point(layer.anchor)[axis] if layer.anchor else (1 - scale_of(layer)[axis]) / 2)

@@ -9,7 +9,7 @@ from compositor.assets.derived import Derived, Size
 from compositor.assets.library import Library
 from compositor.assets.source import Source
 from compositor.errors import blaming
-from compositor.render.layout.flow.files import Files
+from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.masks import mask_pixels
 from compositor.scene.content import Key
 from compositor.scene.depth import DepthMap
@@ -21,7 +21,7 @@ from compositor.util.rects import Rect, size_of, window
 Crop = tuple[float, float, float, float]
 
 
-def cut_out(layer: Layer, files: Files) -> Layer:
+def cut_out(layer: Layer, files: SceneFiles) -> Layer:
     if layer.image is None or not (layer.key or layer.trim or layer.depth == "embedded"):
         return layer
     library, (source, info) = files.library, files.image(layer.image, layer, "image")
@@ -49,7 +49,7 @@ def _levels(color: str | None) -> tuple[int, int, int] | None:
     return red, green, blue
 
 
-def _trimmed(layer: Layer, source: Source, crop: Crop, files: Files) -> Crop:
+def _trimmed(layer: Layer, source: Source, crop: Crop, files: SceneFiles) -> Crop:
     library, (x, y, width, height) = files.library, crop
     # A mask over the box follows the trimmed image, so it has no say in the trimming.
     if (mask := layer.mask) and mask.over == "source":
