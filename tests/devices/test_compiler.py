@@ -87,6 +87,18 @@ def test_subgroup_all_asks_only_the_active_lanes(lanes):
     assert results.tolist() == [at != 1 and at // lanes != 22 // lanes for at in range(32)]
 
 
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+def test_each_invocation_has_its_own_private_array(lanes):
+    given, results = np.arange(32, dtype=np.float32), np.zeros(32, np.float32)
+    body = """
+        for (var n = 0; n < SIZE; n++) { kept[n] = vec2f(given[at.x], f32(n)); }
+        if at.x % 3u == 0u { kept[1].x = -1.0; }
+        kept[SIZE + 1000].y = 7.0;
+        results[at.x] = kept[0].x + 100.0 * kept[1].x + kept[2].y / 8.0;"""
+    run(kernel(body, "const SIZE = 3; var<private> kept: array<vec2f, SIZE>;"), [given, results], 2, 1, lanes)
+    assert results.tolist() == [at + 100 * (at if at % 3 else -1) + 7 / 8 for at in range(32)]
+
+
 @pytest.mark.parametrize(
     "index", ["i32(at.x) - 9", "at.x + 5u", "at.x * 1000000u", "0x7fffffffu + at.y", "-i32(at.x)"]
 )

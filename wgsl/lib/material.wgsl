@@ -28,6 +28,15 @@ fn in_paint(prim: Prim, point: vec2f) -> vec2f {
     return transformed(prim.to_s, prim.to_t, point);
 }
 
+// The same for an image, whose texels lie along the sides of the unit square.
+fn in_image(prim: Prim, unit: vec2f) -> vec2f {
+    return unit * vec2f(prim.to_s.x, prim.to_t.y) + vec2f(prim.to_s.z, prim.to_t.z);
+}
+
+fn aligned_texel(prim: Prim, px: vec2i) -> vec2i {
+    return px + vec2i(vec2f(prim.to_s.z, prim.to_t.z));
+}
+
 fn with_rgb(color: vec4f, rgb: vec3f) -> vec4f {
     return premultiplied(vec4f(rgb, color.a));
 }
@@ -88,7 +97,7 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
 // `given` is the paint of a prim that has none of its own: a group's picture, or the backdrop.
 fn paint_at(prim: Prim, px: vec2i, point: vec2f, unit: vec2f, known: u32, given: vec4f) -> vec4f {
     let scale = vec2f(prim.to_s.x, prim.to_t.y);
-    let offset = vec2f(prim.to_s.z, prim.to_t.z);
+    let spot = in_image(prim, unit);
     var color = given;
     switch prim.paint {
         case PAINT_SOLID: {
@@ -98,15 +107,17 @@ fn paint_at(prim: Prim, px: vec2i, point: vec2f, unit: vec2f, known: u32, given:
             }
         }
         case PAINT_SHADOW: { color = prim.color * bilinear_alpha(prim.texture, in_paint(prim, point)); }
-        case PAINT_BILINEAR: { color = bilinear_image(prim.texture, unit * scale + offset, has(known, OPAQUE_PAINT)); }
-        case PAINT_ALIGNED: { color = image_texel(prim.texture, px + vec2i(offset)); }
+        case PAINT_BILINEAR: {
+            color = bilinear_image(prim.texture, quad_around(prim.texture, spot), has(known, OPAQUE_PAINT));
+        }
+        case PAINT_ALIGNED: { color = image_texel(prim.texture, aligned_texel(prim, px)); }
         case PAINT_NEAREST: {
             // The nudge settles a pixel's centre that falls exactly between two texels.
             let nudge = min(vec2f(2e-3), 2e-2 * scale / extent_at(prim, point, unit));
-            color = nearest_image(prim.texture, unit * scale + offset + nudge);
+            color = nearest_image(prim.texture, spot + nudge);
         }
         case PAINT_FOOTPRINT: {
-            color = over_footprint(prim.texture, unit * scale + offset, abs(scale) / extent_at(prim, point, unit), false);
+            color = over_footprint(prim.texture, spot, abs(scale) / extent_at(prim, point, unit), false);
         }
         case PAINT_OFFSCREEN: { color = offscreen_at(prim.texture, px, has(prim.flags, TINTED)); }
         case PAINT_SPRITE: { color = sprite_at(prim, px); }

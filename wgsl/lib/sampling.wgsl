@@ -43,8 +43,7 @@ fn words_of(texture: i32, at: i32) -> vec4u {
 }
 
 // Colour is weighed by alpha, so that of clear texels never shows.
-fn bilinear_image(texture: i32, point: vec2f, is_opaque: bool) -> vec4f {
-    let quad = quad_around(texture, point);
+fn bilinear_image(texture: i32, quad: Quad, is_opaque: bool) -> vec4f {
     let words = words_of(texture, quad.at);
     var weights = weights_of(quad.along) * (1.0 / 255.0);
     var alpha = 1.0;
@@ -76,7 +75,7 @@ fn over_footprint(texture: i32, point: vec2f, footprint: vec2f, is_mask: bool) -
         if is_mask {
             sum.a += bilinear_mask(texture, at);
         } else {
-            sum += bilinear_image(texture, at, false);
+            sum += bilinear_image(texture, quad_around(texture, at), false);
         }
     }
     return sum / (taps.x * taps.y);

@@ -2,12 +2,17 @@
 
 @group(0) @binding(6) var<storage, read_write> heap: array<u32>;
 
+// A patch is a whole tile.
+const PATCH_WIDTH = TILE;
+const PATCH_HEIGHT = TILE;
+
 const PREFETCHES = false;
 
 fn texel(texture: i32, at: i32) -> u32 { return heap[textures[texture].start + at]; }
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texel(texture, at), texel(texture, at + 1)); }
 fn cell_sum(texture: i32, at: i32) -> u32 { return heap[textures[texture].cell_start + at]; }
 fn prefetch(texture: i32, at: i32) {}
+fn prefetch_output(at: i32) {}
 fn read_output(at: i32) -> u32 { return heap[config.output.start + at]; }
 fn write_output(at: i32, word: u32) { heap[config.output.start + at] = word; }
 

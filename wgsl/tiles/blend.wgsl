@@ -1,5 +1,5 @@
-// Blending, for the tiles that are not plain. An invocation is a pixel. It runs its tile's list from far to near in
-// f32, and writes once.
+// Blending, for the tiles that are not plain. Each pixel runs its tile's list from far to near in f32, and is written
+// once.
 // uses: tiles/stack, tiles/prefetch, tiles/output, lib/material, lib/composite
 
 fn blended(prim: Prim, painted: Painted, behind: vec4f, px: vec2i, stack: i32) -> vec4f {
@@ -119,7 +119,8 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
             doubt += result.doubt;
         } else {
             put_stacked_color(stack, prim.slot, color);
-            color = select(select(color, opaque(color), prim.op == OP_PUSH_OPAQUE), vec4f(0.0), prim.op == OP_PUSH_CLEAR);
+            color = select(color, opaque(color), prim.op == OP_PUSH_OPAQUE);
+            color = select(color, vec4f(0.0), prim.op == OP_PUSH_CLEAR);
             if prim.op == OP_PUSH_OUTER {
                 color = stacked_color(stack, prim.slot - GROUP_PLANES);
             }
@@ -128,23 +129,8 @@ fn sample_color(tile: vec2i, count: i32, px: vec2i, sample: i32, stack: i32) -> 
     return Sample(color, doubt);
 }
 
-@compute @workgroup_size(TILE, TILE)
-fn blend(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(local_invocation_id) local: vec3u,
-    @builtin(global_invocation_id) invocation: vec3u,
-) {
-    let tile = vec2i(group.xy);
-    let px = px_of(invocation);
-    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
-    if !has(head, HAS_SPECIAL_PRIM) || px.y < config.rect.y || px.y >= config.rect.w {
-        return;
-    }
-    prefetch_after(tile, vec2i(local.xy), false);
-    let share = share_of(tile.y * tiles_across() + tile.x);
-    let stack = config.stacks + share * config.stack_words + i32(local.y) * TILE + i32(local.x);
-
-    // The centre comes first, or each of the rasteriser's samples at it. Only if layers cross are the others taken.
+// The centre comes first, or each of the rasteriser's samples at it. Only if layers cross are the others taken.
+fn pixel_color(tile: vec2i, head: u32, px: vec2i, stack: i32) -> vec4f {
     let centres = select(1, SAMPLES, has(head, HAS_SAMPLED_EDGE));
     var crosses = false;
     var color = vec4f(0.0);
@@ -154,5 +140,25 @@ fn blend(
         color = select(color, vec4f(0.0), sample == 0) + own.color * weight;
         crosses = crosses || own.doubt > LEAST_DOUBT;
     }
-    write_color(px, color);
+    return color;
+}
+
+@compute @workgroup_size(PATCH_WIDTH, PATCH_HEIGHT)
+fn blend(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let tile = vec2i(group.xy);
+    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    if !has(head, HAS_SPECIAL_PRIM) {
+        return;
+    }
+    prefetch_after(tile, false);
+    let stacks = config.stacks + share_of(tile.y * tiles_across() + tile.x) * config.stack_words;
+    for (var n = 0u; n < PATCHES; n++) {
+        let px = first_px() + tile * TILE + vec2i(local.xy) + patch_offset(n);
+        if px.y >= config.rect.y && px.y < config.rect.w {
+            let color = pixel_color(tile, head, px, stacks + i32(local.y) * TILE + i32(local.x));
+            if in_rect(px, config.rect) {
+                write_color(px, color);
+            }
+        }
+    }
 }

@@ -7,7 +7,7 @@ fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u
         let entry = scratch[list_entry_at(tile.y, n, tile.x)];
         var hit = Hit();
         if is_plain_tile {
-            var prim = plain_prim(entry, false);
+            var prim = plain_prim(entry);
             // Only alpha counts, so an opaque paint is not read.
             prim.paint = select(prim.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
             prim.color.a = select(prim.color.a, 1.0, has(entry, OPAQUE_PAINT));
@@ -41,10 +41,12 @@ fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
     let count = i32(head & INDEX_BITS);
     let is_plain_tile = !has(head, HAS_SPECIAL_PRIM);
     let even = is_plain_tile && is_even(tile, count, lines);
+    if invocation.x % TILE == 0u {
+        prefetch_after(tile, true);
+    }
     var nearest = vec4u();
     for (var y = lines.x; y < lines.y; y++) {
         let px = vec2i(x, y);
-        prefetch_after(tile, px & vec2i(TILE - 1), true);
         if y == lines.x || !even {
             nearest = nearest_hit(tile, count, px, is_plain_tile);
         }

@@ -10,29 +10,25 @@ const BIN_SIDE = TILE * TILE;
 const INDEX_BITS = 0xffffffu;
 const HAS_SAMPLED_EDGE = 0x80000000u;
 const HAS_SPECIAL_PRIM = 0x40000000u;
-const HAS_ELABORATE_PRIM = 0x20000000u;
 // Its one prim is an opaque image whose texels can be copied to the output.
 const IS_COPY = 0x10000000u;
 
 // Most tiles have only plain prims: an image, a colour, a gradient or an offscreen laid over the rest, with at most a
-// mask and round corners. Most of those are simple: a colour, or one read of an image, with straight edges.
-const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | FILLS_COVERAGE;
-const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN | TINTED;
+// mask and round corners.
+const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE;
+const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN | TINTED | FILLS_COVERAGE;
 
-// What a prim adds to the head of a tile's list.
-fn needs_of(prim: Prim) -> u32 {
+fn is_plain(prim: Prim) -> bool {
     let links = prim.steps | prim.displacement | prim.blend_func | prim.gate;
-    let is_plain = ((prim.flags & ~PLAIN_FLAGS) | prim.op | prim.mode | u32(links)) == 0u && prim.paint <= PAINT_MOVED;
-    let is_simple = (prim.flags & ~SIMPLE_FLAGS) == 0u && prim.gradient == 0 && prim.paint <= PAINT_ALIGNED;
-    return select(HAS_SPECIAL_PRIM, select(HAS_ELABORATE_PRIM, 0u, is_simple), is_plain || prim.op == OP_COVERAGE);
+    let is_over = ((prim.flags & ~PLAIN_FLAGS) | prim.op | prim.mode | u32(links)) == 0u;
+    return (is_over && prim.paint <= PAINT_MOVED) || prim.op == OP_COVERAGE;
 }
 
 // Saying what a prim lacks lets the compiler leave all that out.
-fn plain_prim(entry: u32, is_simple: bool) -> Prim {
+fn plain_prim(entry: u32) -> Prim {
     var prim = prims[entry & INDEX_BITS];
-    prim.flags &= select(PLAIN_FLAGS, SIMPLE_FLAGS, is_simple);
-    prim.paint = min(prim.paint, select(PAINT_MOVED, PAINT_ALIGNED, is_simple));
-    prim.gradient = select(prim.gradient, 0, is_simple);
+    prim.flags &= PLAIN_FLAGS;
+    prim.paint = min(prim.paint, PAINT_MOVED);
     prim.steps = 0;
     prim.displacement = 0;
     prim.mode = NORMAL;

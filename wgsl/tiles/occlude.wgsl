@@ -133,7 +133,7 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                 if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
                     head++;
                     head |= select(0u, HAS_SAMPLED_EDGE, has(prim.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
-                    head |= needs_of(prim);
+                    head |= select(HAS_SPECIAL_PRIM, 0u, is_plain(prim));
                     scratch[list_entry_at(band, i32(head & INDEX_BITS), tile)] = u32(index) | known;
                     if has(config.flags, SURVEY) {
                         lookahead -= survey(prim);

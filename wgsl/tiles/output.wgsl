@@ -1,13 +1,18 @@
-// How the blend kernels write a pixel.
+// Which pixels an invocation of the blend kernels has, and how it writes them.
 // uses: lib/bindings, lib/color
 
 // What rounding leaves of an alpha of 1.
 const OPAQUE = 0.99999;
 
+// A tile is drawn a patch at a time, and an invocation has one pixel of each. memory/ says how large a patch is.
+const PATCHES_ACROSS = TILE / PATCH_WIDTH;
+const PATCHES = PATCHES_ACROSS * TILE / PATCH_HEIGHT;
+
+fn patch_offset(n: u32) -> vec2i {
+    return vec2i(vec2u(n % PATCHES_ACROSS * PATCH_WIDTH, n / PATCHES_ACROSS * PATCH_HEIGHT));
+}
+
 fn write_color(px: vec2i, color: vec4f) {
-    if px.x < config.rect.x || px.x >= config.rect.z {
-        return;
-    }
     if config.record == RECORD_BYTES {
         var rgb = color.rgb;
         if color.a < OPAQUE {

@@ -4,6 +4,7 @@
 // A smaller image is likely to be in the cache already.
 const LEAST_TEXELS = 128 * 128;
 const MOST_TEXELS_AHEAD = 48.0;
+const MOST_PRIMS_AHEAD = 8;
 
 fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
     let own = textures[texture];
@@ -55,16 +56,20 @@ fn prefetch_prim(entry: u32, tile_center: vec2i) {
     }
 }
 
-// Every other line of a tile asks for one of the next tile's nearest prims, which spreads the requests out.
-fn prefetch_after(own: vec2i, local: vec2i, alpha_only: bool) {
-    let tile = vec2i(own.x + 1, own.y);
-    if PREFETCHES && (local.y & 1) == 0 && tile.x < tiles_across() {
-        let count = min(i32(scratch[list_entry_at(tile.y, 0, tile.x)] & INDEX_BITS), TILE / 2);
-        if local.y / 2 < count && local.x == 0 {
-            let entry = scratch[list_entry_at(tile.y, 1 + local.y / 2, tile.x)];
-            if !(alpha_only && has(entry, OPAQUE_PAINT)) {
-                prefetch_prim(entry, first_px() + tile * TILE + TILE / 2);
-            }
+// The tile's own output, and the nearest prims of the next.
+fn prefetch_after(own: vec2i, alpha_only: bool) {
+    if !PREFETCHES {
+        return;
+    }
+    let corner = first_px() + own * TILE;
+    for (var line = 0; line < TILE; line++) {
+        prefetch_output(index_in(config.output, corner + vec2i(TILE - 1, line)));
+    }
+    let count = min(i32(scratch[list_entry_at(own.y, 0, own.x + 1)] & INDEX_BITS), MOST_PRIMS_AHEAD);
+    for (var place = 1; place <= count && own.x + 1 < tiles_across(); place++) {
+        let entry = scratch[list_entry_at(own.y, place, own.x + 1)];
+        if !(alpha_only && has(entry, OPAQUE_PAINT)) {
+            prefetch_prim(entry, corner + vec2i(TILE, 0) + TILE / 2);
         }
     }
 }

@@ -15,8 +15,24 @@ from compositor.devices.frontend.source import File
 
 RUN_BANDS = "run_bands"
 # Takes bands from a counter that all threads share, and runs each stage on each. So a thread leaves Python only once.
+# First it touches more of the stack than any kernel needs, since Windows gives that out a page at a time.
 _RUN_BANDS_IR = """
+define internal void @touch_stack() noinline nounwind "no-stack-arg-probe" {
+  %pages = alloca [16 x [4096 x i8]]
+  br label %touch
+touch:
+  %last = phi i32 [16, %0], [%page, %touch]
+  %page = sub i32 %last, 1
+  %end = getelementptr [4096 x i8], ptr %pages, i32 %page, i32 4095
+  store volatile i8 0, ptr %end
+  %more = icmp ne i32 %page, 0
+  br i1 %more, label %touch, label %done
+done:
+  ret void
+}
+
 define void @run_bands(ptr %bindings, ptr %stages, i32 %count, ptr %counter, i32 %bands) nounwind {
+  call void @touch_stack()
   br label %take
 take:
   %band = atomicrmw add ptr %counter, i32 1 monotonic
@@ -56,7 +72,7 @@ def ir_of(files: Sequence[File], name: str, lanes: int) -> str:
     from compositor.devices.frontend.program import Function
     from compositor.devices.frontend.resolve import Module
 
-    entry = Module(files)[name]
+    entry = Module([*files, File("lanes", f"const VECTOR_WIDTH = {max(lanes, 8)};")])[name]
     assert isinstance(entry, Function)
     return lower(entry, name, lanes)
 

@@ -19,7 +19,7 @@ parameter: attributes typed
 attributes: attribute*
 attribute: "@" NAME ("(" (expression ","?)+ ")")?
 typed: NAME ":" type
-type: NAME ("<" type ">")?
+type: NAME ("<" type ["," NAME] ">")?
 
 block: "{" statement* "}"
 ?statement: simple ";" | const ";" | block | branch

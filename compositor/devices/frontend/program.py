@@ -58,6 +58,14 @@ class Buffer:
     writable: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Private(Buffer):
+    """An array that each invocation has for itself. It has no binding."""
+
+    length: int
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+
 @dataclass(frozen=True)
 class Expression:
     type: Type

@@ -102,11 +102,15 @@ class _Resolver:
         return type
 
     def _buffer(self, attributes: Syntax, space: str, access: str | None, named: Syntax) -> p.Buffer:
-        if space not in ("storage", "uniform") or not (
-            binding := self._attributes(attributes).get("binding")
-        ):
-            raise Mistake("only buffers with a binding can be global variables")
         type, rank = _children(named)[1], 0
+        match space, type.children:
+            case "private", ["array", element, str(name)] if isinstance(
+                length := self._module[name], p.Constant
+            ):
+                return p.Private(0, self._type(element), 1, True, int(length.value))
+        binding = self._attributes(attributes).get("binding")
+        if space not in ("storage", "uniform") or not binding:
+            raise Mistake("a global variable must be a buffer with a binding, or a private array")
         while type.children[0] in ("array", "binding_array"):
             type, rank = type.children[1], rank + 1
         return p.Buffer(self._whole_number(binding[0]), self._type(type), rank, access == "read_write")

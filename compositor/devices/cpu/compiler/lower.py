@@ -14,6 +14,8 @@ from compositor.devices.cpu.compiler.uniformity import Uniformity, uniformity
 from compositor.devices.cpu.compiler.vectors import Slot, Value, Vectors, constant
 from compositor.devices.frontend import program as p
 
+# The code calls nothing, not even Windows' `__chkstk`. So there its caller must have touched the stack.
+_ATTRIBUTES = 'nounwind "no-builtins" "no-stack-arg-probe"'
 Scalar = Value | Slot | Word
 _NO_LANE, _EVERY_LANE = constant(False, "bool"), constant(True, "bool")
 
@@ -24,6 +26,9 @@ class _Target:
 
     label: str
     waiting: Slot | None
+    entered: Value
+    """The lanes that set out for it."""
+    pending: int
 
 
 @dataclass
@@ -53,8 +58,8 @@ def lower(entry: p.Function, name: str, lanes: int) -> str:
         whole = [v.apply("+", v.apply("*", group[n], size[n]), local[n]) for n in (0, 1)]
         inputs = {"workgroup_id": group, "local_invocation_id": local, "global_invocation_id": [*whole, zero]}
         _Lowering(v).call(entry, [inputs[each] for each in entry.inputs])
-    head = f'define void @{name}(ptr %bindings, i32 %across, i32 %row) nounwind "no-builtins" {{'
-    return "\n".join([*sorted(v.declarations), head, *v.prologue, *v.lines, "ret void", "}", "!0 = !{}"])
+    head = f"define void @{name}(ptr %bindings, i32 %across, i32 %row) {_ATTRIBUTES} {{"
+    return "\n".join([*sorted(v.declarations), head, *v.prologue, *v.text(), "ret void", "}", "!0 = !{}"])
 
 
 class _Lowering:
@@ -67,6 +72,7 @@ class _Lowering:
         """How many varying branches were open when each was declared."""
         self._pending: list[_Target] = []
         """The targets that masked lanes are waiting for."""
+        self._privates: dict[p.Private, list[Slot]] = {}
 
     def call(self, function: p.Function, arguments: Sequence[Sequence[Scalar]]) -> Sequence[Scalar]:
         varies = tuple(
@@ -91,14 +97,16 @@ class _Lowering:
 
     def _target(self, construct: p.Loop | p.Function) -> _Target:
         diverges = construct in self._frames[-1].uniformity.divergent
-        return _Target(self._v.fresh(), self._v.slot(_NO_LANE, True) if diverges else None)
+        waiting = self._v.slot(_NO_LANE, True) if diverges else None
+        return _Target(self._v.fresh(), waiting, self._v.get(self._active), len(self._pending))
 
     def _arrive(self, target: _Target) -> None:
         v = self._v
         v.begin(target.label)
-        if target.waiting:
-            v.put(self._active, v.apply("|", v.get(self._active), v.get(target.waiting)))
         self._pending = [each for each in self._pending if each is not target]
+        if target.waiting:  # If no lane has gone further, all are back, which LLVM could not work out.
+            arrived = v.apply("|", v.get(self._active), v.get(target.waiting))
+            v.put(self._active, target.entered if len(self._pending) == target.pending else arrived)
 
     def _block(self, block: p.Block) -> None:
         with ExitStack() as rest:
@@ -167,7 +175,7 @@ class _Lowering:
         outer, head, end = frame.targets, v.fresh(), self._target(loop)
         self._depth += bool(end.waiting)
         self._block(loop.start)
-        v.begin(head)
+        v.open_loop(head)
         frame.targets = outer | {"break": end, "continue": (update := self._target(loop))}
         self._depth += bool(end.waiting)
         self._block(loop.body)
@@ -176,7 +184,7 @@ class _Lowering:
         if end.waiting:
             v.jump(end.label, unless=v.any(v.get(self._active)))
         self._block(loop.update)
-        v.jump(head)
+        v.close_loop(head)
         self._depth -= bool(end.waiting)
         self._arrive(end)
         frame.targets = outer
@@ -224,6 +232,8 @@ class _Lowering:
                     self._apply(operation, kind, [each[n % len(each)] for each in given])
                     for n, kind in enumerate(type.kinds)
                 ]
+            case p.Element(_, p.Private() as array, [index]):
+                return self._private(array, self._values(index)[0])
             case p.Element(type, buffer, indices):
                 address = self._memory.address(buffer, [self._values(each)[0] for each in indices])
                 return list(map(partial(Word, address), type.offsets, type.kinds))
@@ -238,6 +248,14 @@ class _Lowering:
             case p.Call(_, function, arguments):
                 return self.call(function, list(map(self._bound, arguments)))
         raise AssertionError(value)
+
+    def _private(self, array: p.Private, index: Value) -> list[Slot]:
+        if index.varying:
+            raise ValueError("the index of a private array must be the same in all lanes")
+        if array not in self._privates:
+            self._privates[array] = [self._v.slots(kind, array.length) for kind in array.element.kinds]
+        at = self._v.apply("min", self._v.bitcast(index, "u32"), constant(array.length - 1, "u32"))
+        return [self._v.slot_at(first, at) for first in self._privates[array]]
 
     def _apply(self, operation: str | p.Function, kind: p.Kind, operands: list[Value]) -> Scalar:
         if isinstance(operation, p.Function):

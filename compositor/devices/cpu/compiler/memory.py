@@ -10,6 +10,7 @@ from compositor.devices.cpu.compiler.vectors import Value, Vectors, constant
 from compositor.devices.frontend.program import Buffer, Kind
 
 _INVARIANT = ", !invariant.load !0"
+_GATHERING_LANES = 16  # Without AVX-512, a gather is slower than its loads, if there is one at all.
 
 
 class Address(NamedTuple):
@@ -55,93 +56,108 @@ class Memory:
     def _clamped(self, index: Value, length: Value, width: int = 1) -> Value:
         return self._v.apply("min", index, self._v.apply("-", length, constant(width, "u32")))
 
-    def _pointer(self, word: Word, width: int = 1) -> str:
-        v, (start, length, index, stride, _) = self._v, word.address
-        at = v.apply("*", self._clamped(index, length, width), constant(stride, "u32"))
-        start = v.emit(f"getelementptr i32, ptr {start}, i32 {word.offset}")
-        pointer = v.emit(f"getelementptr i32, ptr {start}, {v.typed(at)}")
-        return f"{self._pointers if at.varying else 'ptr'} {pointer}"
+    def _place(self, word: Word, width: int) -> tuple[str, Value]:
+        """An address, and how many words after it."""
+        start, length, index, stride, _ = word.address
+        at = self._v.apply("*", self._clamped(index, length, width), constant(stride, "u32"))
+        return self._at(start, constant(word.offset, "u32")), at
 
-    def _run(self, word: Word, active: Value) -> tuple[str, Value] | None:
-        """Where lanes ascend through memory: the address of the first, and those that may go ahead."""
+    def _pointer(self, word: Word, width: int = 1) -> str:
+        start, at = self._place(word, width)
+        return f"{self._pointers if at.varying else 'ptr'} {self._at(start, at)}"
+
+    def _run(self, word: Word, active: Value) -> tuple[str, Value, Value] | None:
+        """Where lanes ascend through memory: the first's address, whether all fit, and those that may go ahead."""
         v, (start, length, index, stride, _) = self._v, word.address
         if not index.first or stride != 1:
             return None
-        pointer = v.emit(f"getelementptr i32, ptr {start}, i32 {index.first.name}")
-        return f"ptr {pointer}", v.apply("&", active, v.apply("<", index, length))
+        fits = self._has_room(word.address, index.first, v.lanes - 1)
+        return self._at(start, index.first), fits, v.apply("&", active, v.apply("<", index, length))
 
-    def load(self, word: Word, active: Value) -> Value:
-        v, varying = self._v, word.address.at.varying
-        if not varying:
-            name = v.emit(f"load i32, {self._pointer(word)}{'' if word.address.writable else _INVARIANT}")
-        elif run := self._run(word, active):
-            name = self._load_run(word.address, *run).name
-        else:
-            name = self._gather(self._words, self._pointer(word))
-        return v.bitcast(Value(name, "u32", varying), word.kind)
-
-    def _load_run(self, address: Address, pointer: str, lanes: Value) -> Value:
-        v = self._v
-        assert address.at.first
-        fits = self._has_room(address, address.at.first, v.lanes - 1)
-        words = v.slot(constant(0, "u32"), True)
-        with v.only_if(fits):
-            v.put(words, Value(v.emit(f"load {self._words}, {pointer}, align 4"), "u32", True))
-        with v.only_if(v.apply("!", fits)):
-            arguments = pointer, "i32 4", v.typed(lanes), f"{self._words} zeroinitializer"
-            v.put(words, Value(v.intrinsic("masked.load", self._words, *arguments), "u32", True))
-        return v.get(words)
+    def _at(self, start: str, words: Value) -> str:
+        return self._v.emit(f"getelementptr i32, ptr {start}, {self._v.typed(words)}")
 
     def _has_room(self, address: Address, first: Value, more: int) -> Value:
         """Whether so many more words follow this one."""
+        v, spare = self._v, constant(more, "u32")
+        return v.apply("<", first, v.apply("-", v.apply("max", address.length, spare), spare))
+
+    def _vector_at(self, pointer: str) -> Value:
+        return Value(self._v.emit(f"load {self._words}, ptr {pointer}, align 4", False), "u32", True)
+
+    def load(self, word: Word, active: Value) -> Value:
         v = self._v
-        return v.apply(
-            ">", v.apply("-", address.length, v.apply("min", first, address.length)), constant(more, "u32")
-        )
+        if not word.address.at.varying:
+            is_fixed = not word.address.writable
+            words = Value(v.emit(f"load i32, {self._pointer(word)}{_INVARIANT * is_fixed}", is_fixed), "u32")
+        elif run := self._run(word, active):
+            pointer, fits, lanes = run
+            slot = v.slot(constant(0, "u32"), True)
+            with v.only_if(fits):
+                v.put(slot, self._vector_at(pointer))
+            with v.only_if(v.apply("!", fits)):
+                arguments = f"ptr {pointer}", "i32 4", v.typed(lanes), f"{self._words} zeroinitializer"
+                v.put(slot, Value(v.intrinsic("masked.load", self._words, *arguments), "u32", True))
+            words = v.get(slot)
+        else:
+            (words,) = self._gather(word, 1)
+        return v.bitcast(words, word.kind)
 
     def load_pair(self, word: Word) -> list[Value]:
         """A word and the next. Lanes that lie close together, as in an upright image, need no gather."""
         v, (start, _, index, _, _) = self._v, word.address
-        first, window = v.lane(index, 0), constant(2 * v.lanes, "u32")
-        apart = v.apply("-", index, first)
-        fits = self._has_room(word.address, first, 2 * v.lanes)
-        far = v.apply("|", v.any(v.apply(">=", apart, window)), v.apply("!", fits))
+        first, window, done = v.lane(index, 0), constant(2 * v.lanes, "u32"), v.fresh()
         pair = [v.slot(constant(0, "u32"), True) for _ in range(2)]
-        with v.only_if(far):
-            for slot, half in zip(pair, self._gather_pair(word), strict=True):
-                v.put(slot, half)
-        with v.only_if(v.apply("!", far)):
-            for n, slot in enumerate(pair):
-                pointer = v.emit(f"getelementptr i32, ptr {start}, i32 {first.name}")
-                low, high = (v.permuted(self._vector_at(pointer, n + at), apart) for at in (0, v.lanes))
-                v.put(slot, v.apply("select", low, high, v.apply(">=", apart, constant(v.lanes, "u32"))))
+        apart = v.apply("-", index, first)
+        v.jump(far := v.fresh(), unless=v.apply("!", v.any(v.apply(">=", apart, window))))
+        v.jump(far, unless=self._has_room(word.address, first, 2 * v.lanes))
+        for n, slot in enumerate(pair):
+            pointers = (self._at(self._at(start, first), constant(n + at, "u32")) for at in (0, v.lanes))
+            low, high = (v.permuted(self._vector_at(each), apart) for each in pointers)
+            v.put(slot, v.apply("select", low, high, v.apply(">=", apart, constant(v.lanes, "u32"))))
+        v.jump(done)
+        v.begin(far)
+        for slot, half in zip(pair, self._gather(word, 2), strict=True):
+            v.put(slot, half)
+        v.begin(done)
         return [v.bitcast(v.get(slot), word.kind) for slot in pair]
 
-    def _vector_at(self, pointer: str, offset: int) -> Value:
-        pointer = self._v.emit(f"getelementptr i32, ptr {pointer}, i32 {offset}")
-        return Value(self._v.emit(f"load {self._words}, ptr {pointer}, align 4"), "u32", True)
-
-    def _gather_pair(self, word: Word) -> list[Value]:
-        v, wide, both = self._v, f"<{self._v.lanes} x i64>", f"<{2 * self._v.lanes} x i32>"
-        words = v.emit(f"bitcast {wide} {self._gather(wide, self._pointer(word, 2))} to {both}")
-        halves = (
-            v.emit(f"shufflevector {both} {words}, {both} poison, {v.lane_numbers(2, n)}") for n in (0, 1)
-        )
-        return [Value(half, "u32", True) for half in halves]
-
-    def _gather(self, type: str, pointers: str) -> str:
-        every = self._v.typed(self._v.spread(constant(True, "bool")))
-        return self._v.intrinsic("masked.gather", type, pointers, "i32 4", every, f"{type} poison")
+    def _gather(self, word: Word, width: int) -> list[Value]:
+        """So many words in a row for each lane."""
+        v, element = self._v, f"i{32 * width}"
+        wide, flat = f"<{v.lanes} x {element}>", f"<{width * v.lanes} x i32>"
+        order = list(range(v.lanes))
+        if v.lanes == _GATHERING_LANES:
+            every = v.typed(v.spread(constant(True, "bool")))
+            read = v.intrinsic(
+                "masked.gather", wide, self._pointer(word, width), "i32 4", every, f"{wide} poison"
+            )
+        else:
+            if width == 2:  # In this order, no word has to change its half of a register.
+                order.sort(key=lambda lane: lane & 2)
+            start, at = self._place(word, width)
+            read, indices = "poison", v.slot(at, True).address
+            for place, lane in enumerate(order):
+                # Reading the indices back from memory is quicker than taking them out of their vector.
+                index = v.emit(f"load volatile i32, ptr {self._at(indices, constant(lane, 'u32'))}", False)
+                one = v.emit(f"load {element}, ptr {self._at(start, Value(index, 'u32'))}, align 4", False)
+                read = v.emit(f"insertelement {wide} {read}, {element} {one}, i32 {place}")
+        words = v.emit(f"bitcast {wide} {read} to {flat}")
+        chosen = (v.numbers(width * order.index(lane) + n for lane in range(v.lanes)) for n in range(width))
+        return [
+            Value(v.emit(f"shufflevector {flat} {words}, {flat} poison, {each}"), "u32", True)
+            for each in chosen
+        ]
 
     def store(self, word: Word, value: Value, active: Value) -> None:
         v, words = self._v, self._v.typed(self._v.spread(self._v.bitcast(value, "u32")))
         if run := self._run(word, active):
-            pointer, lanes = run
-            with v.only_if(some_idle := v.any(v.apply("!", lanes))):
-                v.intrinsic("masked.store", "void", words, pointer, "i32 4", v.typed(lanes))
+            pointer, fits, lanes = run
             # With AVX2 on AMD's cores, a mask costs many times the store.
-            with v.only_if(v.apply("!", some_idle)):
-                v.lines.append(f"store {words}, {pointer}, align 4")
+            with v.only_if(is_whole := v.apply("&", fits, v.apply("!", v.any(v.apply("!", active))))):
+                v.lines.append(f"store {words}, ptr {pointer}, align 4")
+            with v.only_if(v.apply("!", is_whole)):
+                v.intrinsic("masked.store", "void", words, f"ptr {pointer}", "i32 4", v.typed(lanes))
             return
         scattered = word._replace(address=word.address._replace(at=v.spread(word.address.at)))
         v.intrinsic("masked.scatter", "void", words, self._pointer(scattered), "i32 4", v.typed(active))

@@ -2,13 +2,14 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
 from compositor.devices.frontend.program import Kind
 
+_NAME = re.compile(r"%v\d+")
 _TYPES = {"bool": "i1", "i32": "i32", "u32": "i32", "f32": "float"}
 _COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "==": "eq", "!=": "ne"}
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem"}
@@ -56,7 +57,20 @@ class Vectors:
         self.declarations: set[str] = set()
         self.prologue: list[str] = []
         self.lines: list[str] = []
+        self._runs = [self.lines]
+        self._before_loops: list[list[str]] = []
+        self._nesting: dict[str, int] = {}
+        """How many loops are around each value."""
         self._numbers = count()
+
+    def text(self) -> list[str]:
+        return [line for run in self._runs for line in run]
+
+    def gap(self) -> list[str]:
+        """For lines that belong here, but are written later."""
+        gap, self.lines = self.lines, []
+        self._runs.append(self.lines)
+        return gap
 
     def type_of(self, value: Value | Slot) -> str:
         return f"<{self.lanes} x {_TYPES[value.kind]}>" if value.varying else _TYPES[value.kind]
@@ -64,8 +78,13 @@ class Vectors:
     def typed(self, value: Value) -> str:
         return f"{self.type_of(value)} {value.name}"
 
-    def emit(self, instruction: str) -> str:
-        self.lines.append(f"{(name := self.fresh())} = {instruction}")
+    def emit(self, instruction: str, is_pure: bool = True) -> str:
+        """A pure one goes outside each loop that it does not depend on. LLVM dares not move a load out of a branch."""
+        name, nesting = self.fresh(), len(self._before_loops)
+        if is_pure:
+            nesting = max((self._nesting.get(each, 0) for each in _NAME.findall(instruction)), default=0)
+        self._nesting[name] = nesting
+        [*self._before_loops, self.lines][nesting].append(f"{name} = {instruction}")
         return name
 
     def fresh(self) -> str:
@@ -80,7 +99,7 @@ class Vectors:
         call = f"call {result} {name}({', '.join(arguments)})"
         if result == "void":
             self.lines.append(call)
-        return result if result == "void" else self.emit(call)
+        return result if result == "void" else self.emit(call, "ptr" not in call)
 
     def spread(self, value: Value) -> Value:
         if value.varying:
@@ -90,11 +109,11 @@ class Vectors:
         every = f"shufflevector {type} {one}, {type} poison, <{self.lanes} x i32> zeroinitializer"
         return Value(self.emit(every), value.kind, True)
 
-    def lane_numbers(self, step: int = 1, start: int = 0) -> str:
-        return f"<{self.lanes} x i32> <{', '.join(f'i32 {start + step * n}' for n in range(self.lanes))}>"
+    def numbers(self, each: Iterable[int]) -> str:
+        return f"<{self.lanes} x i32> <{', '.join(f'i32 {n}' for n in each)}>"
 
     def ascending(self, first: Value) -> Value:
-        sum = self.emit(f"add {self.lane_numbers()}, {self.spread(first).name}")
+        sum = self.emit(f"add {self.numbers(range(self.lanes))}, {self.spread(first).name}")
         return Value(sum, first.kind, True, first)
 
     def lane(self, value: Value, number: int | str) -> Value:
@@ -193,9 +212,8 @@ class Vectors:
         return self._cast("bitcast", value, kind)
 
     def _cast(self, name: str, value: Value, kind: Kind) -> Value:
-        result = Value(self.fresh(), kind, value.varying)
-        self.lines.append(f"{result.name} = {name} {self.typed(value)} to {self.type_of(result)}")
-        return result
+        result = Value("", kind, value.varying)
+        return result._replace(name=self.emit(f"{name} {self.typed(value)} to {self.type_of(result)}"))
 
     def slot(self, value: Value, varying: bool) -> Slot:
         slot = Slot(self.fresh(), value.kind, varying)
@@ -203,8 +221,20 @@ class Vectors:
         self.put(slot, value)
         return slot
 
+    def slots(self, kind: Kind, count: int) -> Slot:
+        """The first of so many varying ones."""
+        first = Slot(self.fresh(), kind, True)
+        self.prologue.append(f"{first.address} = alloca [{count} x {self.type_of(first)}]")
+        return first
+
+    def slot_at(self, first: Slot, at: Value) -> Slot:
+        return first._replace(
+            address=self.emit(f"getelementptr {self.type_of(first)}, ptr {first.address}, {self.typed(at)}")
+        )
+
     def get(self, slot: Slot) -> Value:
-        return Value(self.emit(f"load {self.type_of(slot)}, ptr {slot.address}"), slot.kind, slot.varying)
+        name = self.emit(f"load {self.type_of(slot)}, ptr {slot.address}", is_pure=False)
+        return Value(name, slot.kind, slot.varying)
 
     def put(self, slot: Slot, value: Value) -> None:
         value = self.spread(value) if slot.varying else value
@@ -213,6 +243,14 @@ class Vectors:
     def begin(self, label: str) -> None:
         """The block so far runs on into this one."""
         self.lines += f"br label {label}", f"{label[1:]}:"
+
+    def open_loop(self, head: str) -> None:
+        self._before_loops.append(self.gap())
+        self.begin(head)
+
+    def close_loop(self, head: str) -> None:
+        self.jump(head)
+        self._before_loops.pop()
 
     def jump(self, label: str, unless: Value | None = None) -> None:
         onward = self.fresh()
@@ -230,9 +268,9 @@ class Vectors:
     @contextmanager
     def counting(self, end: Value, step: int = 1) -> Iterator[Value]:
         counter, head, done = self.slot(constant(0, "u32"), False), self.fresh(), self.fresh()
-        self.begin(head)
+        self.open_loop(head)
         self.jump(done, unless=self.apply("<", at := self.get(counter), end))
         yield at
         self.put(counter, self.apply("+", at, constant(step, "u32")))
-        self.jump(head)
+        self.close_loop(head)
         self.begin(done)
