@@ -1,6 +1,6 @@
 from .batch.cluster import on_ray as on_ray
-from .batch.jobs import Report as Report
 from .batch.processes import on_processes as on_processes
+from .batch.tasks import Report as Report
 from .errors import Busy as Busy
 from .errors import CompositorError as CompositorError
 from .errors import Conflict as Conflict

@@ -5,13 +5,12 @@ import re
 import socket
 import subprocess
 from contextlib import closing, suppress
-from dataclasses import replace
 
 import ray
 
-from compositor.batch.jobs import Job, Outcome, Recipe
 from compositor.batch.ledger import LEDGER
 from compositor.batch.processes import own_worker
+from compositor.batch.tasks import Outcome, Recipe, Task
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings
@@ -30,12 +29,12 @@ class BatchActor:
         if gpus := ray.get_gpu_ids():
             settings, remark = for_gpu(settings, str(gpus[0]))
         self._others = 0 if gpus else CORES - 1  # With no GPU, every core has an actor.
-        self._worker = own_worker(replace(recipe, settings=settings), has_one_core=not gpus)
+        self._worker = own_worker(recipe._replace(settings=settings), has_one_core=not gpus)
         return remark
 
-    def draw(self, job: Job) -> Outcome:
+    def draw(self, task: Task) -> Outcome:
         with occupying(self._others):
-            return self._worker.draw([job])[0]
+            return self._worker.draw([task])[0]
 
 
 def for_gpu(settings: Settings, gpu: str) -> tuple[Settings, str | None]:

@@ -1,6 +1,6 @@
-"""Runs a batch's jobs on Ray: an actor for each GPU or, in a cluster with none, for each core.
+"""Runs a batch's tasks on Ray: an actor for each GPU or, in a cluster with none, for each core.
 
-An actor gets jobs only once it is running, and a dead one's jobs go to the others, so a batch finishes on
+An actor gets tasks only once it is running, and a dead one's tasks go to the others, so a batch finishes on
 whatever part of the cluster is free. Ray's own retries would wait for a lost node to come back.
 """
 
@@ -9,11 +9,10 @@ import warnings
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from compositor.batch.jobs import Executor, Job, Outcome, Recipe
+from compositor.batch.tasks import Executor, Outcome, Recipe, Task
 from compositor.errors import Unavailable, needing
 
 _MOST_CRASHES = 3
@@ -24,7 +23,7 @@ def on_ray(address: str = "auto") -> Executor:
     return partial(_run, address)
 
 
-def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+def _run(address: str, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
     with needing("ray"):
         import ray
 
@@ -36,9 +35,9 @@ def _run(address: str, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Out
                 raise Unavailable(f"cannot join a Ray cluster at {address!r}: {error}") from None
             finish.callback(ray.shutdown)
         for_actors = {"api_key": None, "data_dir": recipe.settings.data_dir.absolute()}
-        crew = _Crew(ray, replace(recipe, settings=recipe.settings.model_copy(update=for_actors)))
+        crew = _Crew(ray, recipe._replace(settings=recipe.settings.model_copy(update=for_actors)))
         finish.callback(crew.dismiss)
-        yield from ([outcome] for outcome in crew.run(iter(jobs)))
+        yield from ([outcome] for outcome in crew.run(iter(tasks)))
 
 
 class _Crew:
@@ -54,23 +53,23 @@ class _Crew:
         )
         self._depth = 2 * threads
         self._actors: set[Any] = set()
-        self._underway: dict[Any, tuple[Any, Job | None]] = {}
-        """Each call's actor, and its job unless it is the call that starts the actor."""
+        self._underway: dict[Any, tuple[Any, Task | None]] = {}
+        """Each call's actor, and its task unless it is the call that starts the actor."""
         self._free: deque[Any] = deque()
-        """A running actor, once for each further job that it can take."""
-        self._again: deque[Job] = deque()
+        """A running actor, once for each further task that it can take."""
+        self._again: deque[Task] = deque()
         self._crashes: Counter[int | None] = Counter()
         for _ in range(gpus or cores or 1):
             self._hire()
 
-    def run(self, jobs: Iterator[Job]) -> Iterator[Outcome]:
-        upcoming = next(jobs, None)
-        while upcoming or self._again or any(job for _, job in self._underway.values()):
+    def run(self, tasks: Iterator[Task]) -> Iterator[Outcome]:
+        upcoming = next(tasks, None)
+        while upcoming or self._again or any(task for _, task in self._underway.values()):
             if self._free and self._again:
                 self._give(self._again.popleft())
             elif self._free and upcoming:
                 self._give(upcoming)
-                upcoming = next(jobs, None)
+                upcoming = next(tasks, None)
             elif outcome := self._next_outcome():
                 yield outcome
 
@@ -82,35 +81,35 @@ class _Crew:
         self._actors.add(actor := self._kind.remote())
         self._underway[actor.start.remote(self._recipe)] = actor, None
 
-    def _give(self, job: Job) -> None:
+    def _give(self, task: Task) -> None:
         actor = self._free.popleft()
-        self._underway[actor.draw.remote(job)] = actor, job
+        self._underway[actor.draw.remote(task)] = actor, task
 
     def _next_outcome(self) -> Outcome | None:
         (call,), _ = self._ray.wait(list(self._underway))
-        actor, job = self._underway.pop(call)
+        actor, task = self._underway.pop(call)
         try:
             outcome: Outcome | str | None = self._ray.get(call)
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except self._ray.exceptions.RayError as error:
-            self._replace(actor, job, error)
+            self._replace(actor, task, error)
             return None
         if actor in self._actors:
-            self._free.extend([actor] * (1 if job else self._depth))
-            self._crashes.pop(job.row if job else None, None)
+            self._free.extend([actor] * (1 if task else self._depth))
+            self._crashes.pop(task.row if task else None, None)
         if isinstance(outcome, str):
             warnings.warn(outcome, RuntimeWarning, stacklevel=1)
             return None
         return outcome
 
-    def _replace(self, actor: Any, job: Job | None, error: Exception) -> None:
-        self._crashes[row := job.row if job else None] += 1
-        if self._crashes[row] >= _MOST_CRASHES * (1 if job else len(self._actors)):
-            when = f"with row {row} in hand" if job else "as they start"
+    def _replace(self, actor: Any, task: Task | None, error: Exception) -> None:
+        self._crashes[row := task.row if task else None] += 1
+        if self._crashes[row] >= _MOST_CRASHES * (1 if task else len(self._actors)):
+            when = f"with row {row} in hand" if task else "as they start"
             raise Unavailable(f"Ray's actors keep dying {when}: {error}")
-        if job:
-            self._again.append(job)
+        if task:
+            self._again.append(task)
         if actor in self._actors:
             self._actors.remove(actor)
             self._ray.kill(actor)

@@ -104,7 +104,7 @@ class Columns:
                 raise InvalidInput(
                     f"the cell is empty: name a file, or set {name}.visible to false", name, "image"
                 )
-        return map_overrides(overrides, self._file)
+        return map_overrides(overrides, self.file)
 
     def name(self, record: Mapping[Any, Any], place: str) -> str:
         cells = {
@@ -167,7 +167,7 @@ class Columns:
             raise InvalidInput(f"{name!r} could be the layer {alike[0].id!r} or {alike[1].id!r}")
         return alike[0] if alike else None
 
-    def _file(self, file: FileLike) -> FileLike:
+    def file(self, file: FileLike) -> FileLike:
         return self._path(file) if self._folder and isinstance(file, str | Path) and is_path(file) else file
 
     def _locate(self, file: str | Path) -> Path:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from importlib.metadata import version
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -12,9 +11,9 @@ from xxhash import xxh3_128_hexdigest
 from compositor.assets.local import is_asset_id
 from compositor.assets.source import Resolver, Source
 from compositor.backend import AssetBackend, Checked
-from compositor.batch.jobs import Recipe
+from compositor.batch.tasks import Recipe
 from compositor.scene.document import Layer, Scene
-from compositor.scene.files import files_in, map_files
+from compositor.scene.files import map_files
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
 
@@ -27,65 +26,43 @@ class _Pinned(NamedTuple):
 
 
 class Digests:
-    """The template's files are read once, so an edit to one does not reach a running batch. Threads may share one."""
+    """Threads may share one."""
 
     def __init__(self, recipe: Recipe, assets: AssetBackend) -> None:
-        self._assets = assets
+        self._assets, self._template_files, options = assets, recipe.files, recipe.options
         self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
-        self._template_files: dict[Hashable, Source | None] = dict.fromkeys(map(_key, files_in(recipe.scene)))
-        self._lock = Lock()
-        labels = (sorted(recipe.labels), recipe.label_query, recipe.classes) if recipe.labels else None
+        labels = (sorted(options.labels), options.label_query, options.classes) if options.labels else None
         canvas = recipe.scene.model_dump(exclude={"layers"})
-        view = recipe.view.model_dump(exclude_unset=True)
+        view = options.given_view.model_dump(exclude_unset=True)
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
-        self._shared = to_json([version("compositor"), canvas, view, recipe.quality, profile, labels])
+        self._shared = to_json([version("compositor"), canvas, view, options.quality, profile, labels])
 
     def of(self, scene: Scene, size: tuple[int, int] | None, resolve: Resolver) -> tuple[Checked, str]:
         """The scene with its files at hand, and its hash."""
         found: dict[Hashable, Source] = {}
 
         def once(file: FileLike) -> Source:
-            if (key := _key(file)) not in found:
-                found[key] = (
-                    self._template_file(file, resolve) if key in self._template_files else resolve(file)
-                )
+            if (key := file if isinstance(file, str | Path) else id(file)) not in found:
+                found[key] = self._template_files.get(key) or resolve(file)
             return found[key]
 
-        pinned = [self._pin(layer, once) for layer in scene.layers]
+        pinned = [self._template_layers.get(id(layer)) or self._pin(layer, once) for layer in scene.layers]
         files = {name: source for each in pinned for name, source in each.files.items()}
         digest = xxh3_128_hexdigest(self._shared + to_json([size, [each.digest for each in pinned]]))
         return Checked(with_children(scene, [], [each.layer for each in pinned]), files), digest
 
-    def _template_file(self, file: FileLike, resolve: Resolver) -> Source:
-        if (known := self._template_files[key := _key(file)]) is None:
-            source = resolve(file)
-            data = source.read()
-            with self._lock:
-                known = self._template_files[key] = self._template_files[key] or Source(
-                    source.id, lambda: data
-                )
-        return known
-
     def _pin(self, layer: Layer, resolve: Resolver) -> _Pinned:
-        if known := self._template_layers.get(id(layer)):
-            return known
         files: dict[str, Source] = {}
         with_fonts, resolve = self._assets.with_fonts(layer, resolve)
 
         def to_id(file: FileLike) -> FileLike:
-            if is_asset_id(file) and with_fonts is layer:
+            if is_asset_id(file) and file not in self._template_files and with_fonts is layer:
                 return file
             source = resolve(file)
-            files[source.id] = source
-            return source.id
+            return files.setdefault(source.id, source).id
 
         by_id = map_files(with_fonts, to_id)
-        digest = xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode())
-        pinned = _Pinned(by_id, digest, files)
+        pinned = _Pinned(by_id, xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode()), files)
         if id(layer) in self._template_layers:
             self._template_layers[id(layer)] = pinned
         return pinned
-
-
-def _key(file: FileLike) -> Hashable:
-    return file if isinstance(file, str | Path) else id(file)

@@ -1,15 +1,19 @@
-"""Fetches the URLs that a batch's rows name, several at a time and ahead of their drawing."""
+"""Fetches the URLs and uploads that a batch's rows name, ahead of their drawing or for another process."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from functools import lru_cache
+from pathlib import Path
 
-from compositor.assets.local import is_url
+from compositor.assets.local import is_asset_id, is_url
 from compositor.assets.source import Resolver, Source
-from compositor.batch.jobs import Job
-from compositor.scene.files import map_overrides
+from compositor.backend import AssetBackend
+from compositor.batch.tasks import Executor, Outcome, Recipe, Task
+from compositor.errors import DamagedFile, MissingFile, NotFound
+from compositor.scene.files import Change, map_overrides
 from compositor.scene.values import FileLike
 
 _AT_ONCE = 16
@@ -24,17 +28,17 @@ class Downloads:
         # So a row's sizes, and the rows around it, get the same file.
         self._start = lru_cache(4 * _AT_ONCE)(lambda url: self._threads.submit(resolve, url))
 
-    def ahead_of(self, jobs: Iterable[Job]) -> Iterator[Job]:
-        """The same jobs. Those that name URLs are held back a little, while their downloads run."""
-        held: deque[tuple[Job, int]] = deque()
-        for job in jobs:
-            urls = [str(file) for file in job.files if is_url(file)]
+    def ahead_of(self, tasks: Iterable[Task]) -> Iterator[Task]:
+        """The same tasks. Those that name URLs are held back a little, while their downloads run."""
+        held: deque[tuple[Task, int]] = deque()
+        for task in tasks:
+            urls = [str(file) for file in task.files if is_url(file)]
             for url in urls:
                 self._start(url)
-            held.append((job, len(urls)))
+            held.append((task, len(urls)))
             while held and sum(count for _, count in held) >= (_AT_ONCE if urls else 0):
                 yield held.popleft()[0]
-        yield from (job for job, _ in held)
+        yield from (task for task, _ in held)
 
     def source(self, file: FileLike) -> Source:
         """Of any kind of file."""
@@ -45,15 +49,29 @@ class Downloads:
             raise copy(error)  # Other rows may get the same one, and each adds its layer.
         return download.result()
 
-    def into(self, job: Job) -> Job:
+    def into(self, task: Task) -> Task:
         """For another process, which need not fetch them again."""
-
-        def content(file: FileLike) -> FileLike:
-            return self.source(file).read() if is_url(file) else file
-
-        if not any(map(is_url, job.files)):
-            return job
-        return job._replace(overrides=map_overrides(job.overrides, content), files=())
+        return _with_content(task, lambda file: self.source(file).read() if is_url(file) else file)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def with_uploads(
+    assets: AssetBackend, executor: Executor, recipe: Recipe, tasks: Iterable[Task]
+) -> Iterable[Sequence[Outcome]]:
+    """Its processes may have no way to the store that holds them."""
+    download = lru_cache(8)(assets.download)
+
+    def content(file: FileLike) -> FileLike:
+        with suppress(NotFound, MissingFile, DamagedFile):  # The worker reports it, with its row and layer.
+            return download(str(file)) if is_asset_id(file) else file
+        return file
+
+    return executor(recipe, (_with_content(task, content) for task in tasks))
+
+
+def _with_content(task: Task, content: Change) -> Task:
+    if all(isinstance(file, Path) for file in task.files):
+        return task
+    return task._replace(overrides=map_overrides(task.overrides, content), files=())

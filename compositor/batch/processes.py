@@ -1,4 +1,4 @@
-"""Runs a batch's jobs on this machine's cores: on threads, which share their caches, and on helper processes."""
+"""Runs a batch's tasks on this machine's cores: on threads, which share their caches, and on helper processes."""
 
 import os
 import threading
@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from contextvars import copy_context
-from dataclasses import replace
 from functools import partial
 from time import thread_time
 from typing import NamedTuple
 
 from compositor.assets.local import LocalFiles
 from compositor.batch.chunks import Chunks
-from compositor.batch.jobs import Executor, Failed, Job, Outcome, Recipe
+from compositor.batch.tasks import Executor, Failure, Outcome, Recipe, Task
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
 from compositor.pool.helpers import Helper, Pool
@@ -42,10 +41,10 @@ def on_processes(count: int) -> Executor:
     return partial(_on_processes, count)
 
 
-def on_every_core(service: Service, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+def on_every_core(service: Service, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
     """The usual `Executor` of a `Compositor`, once it is given a service."""
     with ExitStack() as running:
-        yield from _Scheduler(service, recipe, jobs, running).outcomes()
+        yield from _Scheduler(service, recipe, tasks, running).outcomes()
 
 
 def own_worker(recipe: Recipe, has_one_core: bool = True) -> Worker:
@@ -58,16 +57,16 @@ def own_worker(recipe: Recipe, has_one_core: bool = True) -> Worker:
 class _Scheduler:
     """Threads draw on the cores that have no helper. When one such core is left, the caller's own thread draws."""
 
-    def __init__(self, service: Service, recipe: Recipe, jobs: Iterable[Job], running: ExitStack) -> None:
+    def __init__(self, service: Service, recipe: Recipe, tasks: Iterable[Task], running: ExitStack) -> None:
         self._service, self._recipe, self._running = service, recipe, running
         self._worker = running.enter_context(closing(Worker(service, recipe)))
         self._threads = ThreadPoolExecutor(THREADS, "compositor-batch")
         running.callback(self._threads.shutdown, cancel_futures=True)
         self._pool = running.enter_context(closing(Pool(1, _DIED)))
-        self._chunks, self._wanted = Chunks(self._worker.downloads.ahead_of(jobs), recipe.total), 0
+        self._chunks, self._wanted = Chunks(self._worker.downloads.ahead_of(tasks), recipe.total), 0
 
     def outcomes(self) -> Iterator[list[Outcome]]:
-        """In the order of the jobs."""
+        """In the order of the tasks."""
         underway, changed, has_more = deque[_Underway](), threading.Event(), True
         self._grow(_SECONDS_FOR_A_FORK if can_fork() else _SECONDS_FOR_A_HELPER)
         while has_more or underway:
@@ -87,17 +86,17 @@ class _Scheduler:
                 changed.wait(0.05)  # A helper may become ready, and on Windows Ctrl-C waits for this.
 
     def _grow(self, seconds_for_each: float) -> None:
-        left = self._chunks.jobs_left
-        wanted = min(int(left * self._chunks.job_seconds / seconds_for_each), left // THREADS, CORES - 1)
+        left = self._chunks.tasks_left
+        wanted = min(int(left * self._chunks.task_seconds / seconds_for_each), left // THREADS, CORES - 1)
         if wanted > self._wanted:
             self._wanted, before = wanted, len(self._pool.helpers)
             with suppress(CompositorError, OSError):  # The batch can do without.
                 most = most_helpers(adapter := self._service.engine.adapter(), _PROCESSES_ON_GPU)
                 settings = helper_settings(self._recipe.settings, adapter, most + 1)
-                self._pool.grow(partial(_drawer, replace(self._recipe, settings=settings)), min(wanted, most))
+                self._pool.grow(partial(_drawer, self._recipe._replace(settings=settings)), min(wanted, most))
             self._running.enter_context(occupying(max(0, len(self._pool.helpers) - before)))
 
-    def _begin(self, chunk: list[Job], helper: Helper | None, threads: int) -> "_Underway":
+    def _begin(self, chunk: list[Task], helper: Helper | None, threads: int) -> "_Underway":
         if helper:
             with suppress(CompositorError):
                 return _Underway(chunk, helper.call(list(map(self._worker.downloads.into, chunk))), helper)
@@ -114,13 +113,13 @@ class _Scheduler:
         outcomes, seconds = answer.result()
         self._chunks.time(len(chunk), seconds)
         return [
-            self._worker.draw([job])[0] if helper and isinstance(outcome, Failed) else outcome
-            for job, outcome in zip(chunk, outcomes, strict=True)
+            self._worker.draw([task])[0] if helper and isinstance(outcome, Failure) else outcome
+            for task, outcome in zip(chunk, outcomes, strict=True)
         ]
 
 
 class _Underway(NamedTuple):
-    chunk: list[Job]
+    chunk: list[Task]
     answer: Future[_Timed]
     helper: Helper | None = None
 
@@ -129,12 +128,12 @@ class _Underway(NamedTuple):
         return not self.helper and not self.answer.done()
 
 
-def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
-    def draw(chunk: list[Job]) -> _Timed:
+def _on_processes(count: int, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
+    def draw(chunk: list[Task]) -> _Timed:
         answer: Future[_Timed] = min(pool.helpers, key=lambda helper: len(helper.calls)).call(chunk)
         return answer.result()
 
-    chunks, at_once = Chunks(jobs, recipe.total), _CHUNKS_FOR_A_HELPER * count
+    chunks, at_once = Chunks(tasks, recipe.total), _CHUNKS_FOR_A_HELPER * count
     with closing(Pool(1, _DIED)) as pool, occupying(count - 1):
         pool.grow(partial(_drawer, recipe), count)
         for outcomes, seconds in overlapped(
@@ -144,10 +143,10 @@ def _on_processes(count: int, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[l
             yield outcomes
 
 
-def _drawer(recipe: Recipe) -> Callable[[list[Job]], _Timed]:
+def _drawer(recipe: Recipe) -> Callable[[list[Task]], _Timed]:
     return partial(_timed, own_worker(recipe))
 
 
-def _timed(worker: Worker, chunk: list[Job]) -> _Timed:
+def _timed(worker: Worker, chunk: list[Task]) -> _Timed:
     start = thread_time()
     return worker.draw(chunk), thread_time() - start

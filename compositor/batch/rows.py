@@ -4,7 +4,7 @@ import os
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -56,6 +56,8 @@ class Rows(NamedTuple):
     ignored: list[str]
     hidden: int = 0
     """How many of the rows their sheet hides, by a filter or by hand."""
+    repeated: Container[FileLike] = ()
+    """Files that several rows of a table name."""
 
 
 def folder_of_images(source: RowsInput) -> Path | None:
@@ -130,10 +132,11 @@ def _from_workbook(
 
 def _from_table(table: tables.Table, columns: Columns, delimiter: str | None, max_rows: int | None) -> Rows:
     columns.check(table.header)
-    total, numeric = _count(table, max_rows), columns.taking(float, table.header)
-    numbers = (cells[at] for _, cells in table for at in numeric if at < len(cells))
-    columns.decimal_mark = decimal_mark(numbers, delimiter)
-    return Rows(_numbered(columns, table, table.record), total, columns.ignored)
+    total = _count(table, max_rows)
+    columns.decimal_mark = decimal_mark(table.cells_in(columns.taking(float, table.header)), delimiter)
+    files = Counter(table.cells_in(columns.taking(Path, table.header)))
+    repeated = {columns.file(str(cell)) for cell, count in files.items() if count > 1}
+    return Rows(_numbered(columns, table, table.record), total, columns.ignored, repeated=repeated)
 
 
 def _count(rows: Iterable[object], max_rows: int | None) -> int:

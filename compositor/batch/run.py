@@ -1,32 +1,61 @@
 """A batch from start to end."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+import os
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
+from typing import TypedDict
 
-from compositor.backend import Backend
+from compositor.assets.local import is_asset_id, is_path, is_url
+from compositor.assets.source import Source
+from compositor.backend import AssetBackend, Backend
 from compositor.batch.dataset import Dataset
+from compositor.batch.downloads import with_uploads
 from compositor.batch.folder import Folder
 from compositor.batch.inputs import Inputs
-from compositor.batch.jobs import Drawn, Executor, Failed, Failure, Job, Kept, Outcome, Recipe, Report
 from compositor.batch.label_files import IMAGES
 from compositor.batch.ledger import open_ledger
 from compositor.batch.migration import migrate
-from compositor.batch.options import BatchOptions, Options, parse_options, recipe_of
-from compositor.batch.pictures import Pictures, setup_of, table_of
+from compositor.batch.options import parse_options
+from compositor.batch.outputs import Outputs, setup_of, table_of
 from compositor.batch.rows import Row, RowsInput, folder_of_images, read_rows
-from compositor.batch.uploads import with_uploads
+from compositor.batch.tasks import Drawn, Executor, Failure, Kept, Outcome, Recipe, Report, Task
+from compositor.encode import Format, check_encodable
 from compositor.encode.filenames import FileNames
-from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput
+from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput, NotFound, blaming
 from compositor.inputs import SceneInput, load_scene
-from compositor.labels.formats import is_yolo
-from compositor.scene.files import files_in
+from compositor.labels.formats import LabelFormat, is_yolo
+from compositor.scene.document import Fit, Scene
+from compositor.scene.files import files_in, map_files
 from compositor.scene.parse import parse_scene
+from compositor.scene.values import FileLike
 from compositor.settings import Settings
 from compositor.util.disk import sized_name
+
+
+class BatchOptions(TypedDict, total=False):
+    layer: str | None
+    fit: Fit | None
+    name: str | None
+    encoding: str | None
+    sheet: str | None
+    locale: str
+    format: Format | None
+    quality: int | None
+    profile: bytes | str | os.PathLike[str] | None
+    size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
+    time: float
+    scale: float
+    region: tuple[float, float, float, float] | None
+    labels: str | Sequence[LabelFormat]
+    classes: Sequence[str] | None
+    threshold: float
+    min_area: int
+    overwrite: bool
+    progress: Callable[[Report], object] | None
+    executor: Executor | None
 
 
 def run_batch(
@@ -38,114 +67,138 @@ def run_batch(
     out: Path,
     given: BatchOptions,
 ) -> Report:
-    options = parse_options(given)
-    recipe = recipe_of(backend, parse_scene(load_scene(scene, settings), settings), out, settings, options)
-    rows = read_rows(source, recipe.scene, options.layer, options.name, options, options.fit)
+    options, template = parse_options(given), parse_scene(load_scene(scene, settings), settings)
+    with blaming(None, "profile"):
+        profile = None if options.profile is None else backend.assets.source(options.profile).read()
+    check_encodable(
+        options.format or "tiff", (1, 1), profile=profile
+    )  # With no format, each name has its own.
+    rows = read_rows(source, template, options.layer, options.name, options, options.fit)
     written_to = [out, out / IMAGES] if any(map(is_yolo, options.labels)) else [out]
     if (images := folder_of_images(source)) and images.resolve() in map(Path.resolve, written_to):
         raise InvalidInput(
             "the pictures need another folder than the images, which they would replace or join"
         )
-    inputs = Inputs([scene, options.profile, *files_in(recipe.scene)], source, rows.rows, settings)
-    executor = partial(with_uploads, backend.assets, options.executor) if options.executor else usual
     report = Report(rows.total and rows.total * len(options.canvases), rows.ignored, rows.hidden)
+    template, files = _pinned(template, backend.assets, uploads_too=options.executor is not None)
+    inputs = Inputs([scene, options.profile, *files, *files_in(template)], source, rows.rows, settings)
+    sent = options.model_copy(update={"progress": None, "executor": None})
+    recipe = Recipe(template, files, out.absolute(), settings, sent, profile, report.total, rows.repeated)
     table = table_of(source, out, options)
-    setup = setup_of(recipe.scene, options, table, backend.assets.source)
 
     with open_ledger(recipe.folder) as ledger:
         migrate(folder := Folder(recipe.folder, ledger, options.overwrite, inputs.holds))
         with folder.writing():
-            dataset = Dataset(folder, recipe.labels, recipe.classes)
-            pictures = Pictures(folder, dataset, table, setup)
-            _Run(options, inputs, pictures, report).finish(executor, replace(recipe, total=report.total))
+            dataset = Dataset(folder, options.labels, options.classes)
+            outputs = Outputs(folder, dataset, table, setup_of(template, options, table))
+            executor = partial(with_uploads, backend.assets, options.executor) if options.executor else usual
+            _Run(recipe, inputs, outputs, report, options.progress).finish(executor)
             if report.drawn or report.kept or dataset.is_outdated or not report.failures:
-                dataset.write(pictures)
+                dataset.write(outputs)
     return report
 
 
-class _Run:
-    def __init__(self, options: Options, inputs: Inputs, pictures: Pictures, report: Report) -> None:
-        self._options, self._inputs, self._pictures, self._report = options, inputs, pictures, report
-        self._names = FileNames(options.format, "row")
-        self._failed: list[Failed] = []
-        self._failed_rows: set[int] = set()
-        self._has_conflict = False
+def _pinned(template: Scene, assets: AssetBackend, uploads_too: bool) -> tuple[Scene, dict[Hashable, Source]]:
+    """It names the files that can be read by their ids. The others may be placeholders that no row needs."""
+    files: dict[Hashable, Source] = {}
 
-    def finish(self, executor: Executor, recipe: Recipe) -> None:
-        held = []
-        with closing(self._outcomes(executor, recipe)) as outcomes:
-            for outcome in chain.from_iterable(outcomes):
-                if isinstance(outcome, Drawn) and self._must_wait(outcome.file_name):
-                    held.append(outcome)
+    def pin(file: FileLike) -> FileLike:
+        path = Path(str(file)).absolute() if is_path(file) else None
+        if is_url(file) or (is_asset_id(file) and not uploads_too):
+            return file
+        with suppress(*INPUT_ERRORS, NotFound):
+            source = files.get(path) or assets.source(path or file)
+            if source.id not in files:
+                files[source.id] = Source(
+                    source.id, partial(bytes, source.read())
+                )  # A lambda cannot be pickled.
+            files[path or source.id] = files[source.id]
+            return source.id
+        return path or file
+
+    return map_files(template, pin), files
+
+
+class _Run:
+    def __init__(
+        self,
+        recipe: Recipe,
+        inputs: Inputs,
+        outputs: Outputs,
+        report: Report,
+        progress: Callable[[Report], object] | None,
+    ) -> None:
+        self._recipe, self._inputs, self._outputs = recipe, inputs, outputs
+        self._report, self._progress = report, progress
+        self._names = FileNames(recipe.options.format, "row")
+        self._failures: dict[int, list[Failure]] = {}
+
+    def finish(self, executor: Executor) -> None:
+        held, inputs = [], self._inputs
+        with closing(self._outcomes(executor)) as outcomes:
+            for each in chain.from_iterable(outcomes):
+                # A row that is yet to come may read the file that it would replace.
+                if (
+                    isinstance(each, Drawn)
+                    and not inputs.can_read_ahead
+                    and self._outputs.would_overwrite(each.file_name)
+                ):
+                    held.append(each)
                 else:
-                    self._note(outcome)
-        for outcome in held:
-            self._note(outcome)
+                    self._note(each)
+        for each in held:
+            self._note(each)
         self._report.failures.sort(key=lambda failure: failure.row)
         self._settle_failures()
 
-    def _outcomes(self, executor: Executor, recipe: Recipe) -> Generator[Sequence[Outcome], None, None]:
-        yield from executor(recipe, (job for row in self._inputs.rows() for job in self._jobs(row)))
+    def _outcomes(self, executor: Executor) -> Generator[Sequence[Outcome], None, None]:
+        yield from executor(self._recipe, chain.from_iterable(map(self._tasks, self._inputs.rows())))
 
-    def _must_wait(self, name: str) -> bool:
-        """A row that is yet to come may read the file that it would replace."""
-        return not self._inputs.can_read_ahead and self._pictures.would_overwrite(name)
-
-    def _jobs(self, row: Row) -> Iterator[Job]:
-        sizes = self._options.canvases
+    def _tasks(self, row: Row) -> Iterator[Task]:
+        sizes = self._recipe.options.canvases
         names: list[str] = []
         try:
             stem = self._names.take(row.name(), row.number)
-            names = [
-                self._pictures.add(sized_name(stem, size, len(sizes)), not row.named()) for size in sizes
-            ]
+            names = [self._outputs.add(sized_name(stem, size, len(sizes)), not row.named()) for size in sizes]
             overrides, files = self._inputs.overrides(row)
         except INPUT_ERRORS as error:
             self._inputs.note(row.files())
             for each in names or repeat(None, len(sizes)):
-                self._note(Failed(Failure(row.number, error, each), is_own=True))
+                self._note(Failure(row.number, error, each, is_own=True))
             return
         for name, size in zip(names, sizes, strict=True):
             try:
-                job = Job(row.number, name, overrides, size, self._pictures.earlier_recipe(name), files)
+                task = Task(row.number, name, overrides, size, self._outputs.earlier_recipe(name), files)
             except Conflict as error:
-                self._note_conflict(Failure(row.number, error, name))
+                self._note(Failure(row.number, error, name))
             else:
-                yield job
+                yield task
 
     def _note(self, outcome: Outcome) -> None:
         match outcome:
-            case Failed():
-                self._failed.append(outcome)
-                return self._tell(outcome.failure)
+            case Failure():
+                if outcome.row not in self._failures:
+                    self._report.failures.append(outcome)
+                self._failures.setdefault(outcome.row, []).append(outcome)
             case Kept():
-                self._pictures.keep(outcome.file_name)
+                self._outputs.keep(outcome.file_name)
                 self._report.kept += 1
             case Drawn():
                 try:
-                    self._pictures.commit(outcome)
+                    self._outputs.commit(outcome)
                 except Conflict as error:
                     outcome.partial.unlink()
-                    return self._note_conflict(Failure(outcome.row, error, outcome.file_name))
+                    self._note(Failure(outcome.row, error, outcome.file_name))
+                    return
                 self._report.drawn += 1
-        return self._tell()
-
-    def _note_conflict(self, failure: Failure) -> None:
-        self._has_conflict = True
-        self._tell(failure)
-
-    def _tell(self, failure: Failure | None = None) -> None:
-        if failure and failure.row not in self._failed_rows:
-            self._failed_rows.add(failure.row)
-            self._report.failures.append(failure)
-        if self._options.progress:
-            self._options.progress(self._report)
+        if self._progress:
+            self._progress(self._report)
 
     def _settle_failures(self) -> None:
         """If every row has failed, the cause most likely lies elsewhere, whatever each error says."""
-        report, own = self._report, [each.failure for each in self._failed if each.is_own]
+        report, failures = self._report, list(chain.from_iterable(self._failures.values()))
         if report.drawn or report.kept or len(report.failures) < 2:
-            for name in filter(None, (failure.file_name for failure in own)):
-                self._pictures.withdraw(name)
-        elif not own and not self._has_conflict:
+            for name in filter(None, (each.file_name for each in failures if each.is_own)):
+                self._outputs.withdraw(name)
+        elif not any(each.is_own or isinstance(each.error, Conflict) for each in failures):
             raise report.failures[0].error

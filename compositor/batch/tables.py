@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, pairwise, zip_longest
@@ -65,6 +65,9 @@ class Table:
         """The rows below the header. Joined tables repeat the header."""
         alone = sum(map(bool, self.header)) == 1
         return (row for row in self._read() if row[0] > self.header_row and (row[1] != self.header or alone))
+
+    def cells_in(self, columns: Collection[int]) -> Iterator[str]:
+        return (cells[at] for _, cells in (self if columns else ()) for at in columns if at < len(cells))
 
     def record(self, cells: list[str]) -> dict[Any, str]:
         return {title: cell for title, cell in zip_longest(self.header, cells, fillvalue="") if title}

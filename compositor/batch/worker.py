@@ -1,9 +1,10 @@
-"""Draws each job into a hidden file, to which the batch then gives its name."""
+"""Draws each task into a hidden file, to which the batch then gives its name."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -14,7 +15,7 @@ from compositor.backend import Backend, Checked
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
-from compositor.batch.jobs import Drawn, Failed, Failure, Job, Kept, Outcome, Recipe
+from compositor.batch.tasks import Drawn, Failure, Kept, Outcome, Recipe, Task
 from compositor.encode import format_of
 from compositor.errors import (
     INPUT_ERRORS,
@@ -44,7 +45,7 @@ _REMEMBERED_BYTES = 2**23
 
 
 class _Wanted(NamedTuple):
-    job: Job
+    task: Task
     checked: Checked
     made_from: str
     animates: bool
@@ -54,110 +55,104 @@ class Worker:
     """Threads may share one."""
 
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
-        self._backend = backend
-        self._recipe = recipe
+        self._backend, self._recipe, self._options = backend, recipe, recipe.options
         self._template = ByteCache(recipe.settings.frame_cache_bytes)
         self.downloads = Downloads(backend.assets.source)
         self._digests = Digests(recipe, backend.assets)
         self._first_rows = ByteCache(_REMEMBERED_BYTES)
 
     @occupying()
-    def draw(self, jobs: Sequence[Job]) -> list[Outcome]:
+    def draw(self, tasks: Sequence[Task]) -> list[Outcome]:
         """Those of one size are laid out together."""
-        caches = {job.row: ByteCache(self._recipe.settings.image_cache_bytes) for job in jobs}
-        found = [self._look_up(job, caches[job.row]) for job in jobs]
+        caches = {task.row: ByteCache(self._recipe.settings.image_cache_bytes) for task in tasks}
+        found = [self._look_up(task, caches[task.row]) for task in tasks]
         stills = [
             each
             for each in found
-            if isinstance(each, _Wanted) and not self._recipe.labels and not each.animates
+            if isinstance(each, _Wanted) and not self._options.labels and not each.animates
         ]
         pictures: dict[str, Callable[[], Frame]] = {}
-        for size in dict.fromkeys(each.job.size for each in stills):
-            alike = [each for each in stills if each.job.size == size]
-            ways = self._backend.pictures(
-                [each.checked for each in alike], self._view_at(size), self._template
-            )
-            pictures |= zip((each.job.file_name for each in alike), ways, strict=True)
-        outcomes, last = [], {job.row: job for job in jobs}
-        for job, each in zip(jobs, found, strict=True):
-            outcomes.append(
-                self._written(each, pictures.pop(job.file_name, None)) if isinstance(each, _Wanted) else each
-            )
-            if job is last[job.row]:
-                caches[job.row].clear()
+        for size in dict.fromkeys(each.task.size for each in stills):
+            alike = {each.task.file_name: each.checked for each in stills if each.task.size == size}
+            ways = self._backend.pictures([*alike.values()], self._view_at(size), self._template)
+            pictures |= zip(alike, ways, strict=True)
+        outcomes, last = [], {task.row: task for task in tasks}
+        for task, each in zip(tasks, found, strict=True):
+            picture = pictures.pop(task.file_name, None)
+            outcomes.append(self._written(each, picture) if isinstance(each, _Wanted) else each)
+            if task is last[task.row]:
+                caches[task.row].clear()
         return outcomes
 
     def close(self) -> None:
         self.downloads.close()
 
-    def _look_up(self, job: Job, cache: ByteCache) -> Outcome | _Wanted:
+    def _look_up(self, task: Task, cache: ByteCache) -> Outcome | _Wanted:
         def resolve(file: FileLike) -> Source:
-            """What is made from a file goes with its row, unless an earlier row has had the file too."""
+            """What is made from a file goes with its row, unless another row is known to have the file too."""
             source = self.downloads.source(file)
-            return (
-                replace(source, cache=cache)
-                if self._first_rows.get(source.id, lambda: job.row) == job.row
-                else source
-            )
+            is_repeated = isinstance(file, str | Path) and file in self._recipe.repeated
+            is_repeated |= self._first_rows.get(source.id, lambda: task.row) != task.row
+            return source if is_repeated else replace(source, cache=cache)
 
-        recipe = self._recipe
         try:
-            scene = apply_overrides(recipe.scene, job.overrides, recipe.settings)
-            checked, made_from = self._digests.of(scene, job.size, resolve)
+            scene = apply_overrides(self._recipe.scene, task.overrides, self._recipe.settings)
+            checked, made_from = self._digests.of(scene, task.size, resolve)
         except INPUT_ERRORS as error:
-            return self._failed(job, error, is_as_before=False)
-        if made_from == job.earlier and not recipe.overwrite:
-            return Kept(job.row, job.file_name)
-        return _Wanted(job, checked, made_from, recipe.view.animates(scene, format_of(job.file_name)))
+            return self._failed(task, error, is_as_before=False)
+        if made_from == task.earlier and not self._options.overwrite:
+            return Kept(task.file_name)
+        return _Wanted(
+            task, checked, made_from, self._options.given_view.animates(scene, format_of(task.file_name))
+        )
 
     def _view_at(self, size: tuple[int, int] | None) -> View:
-        return self._recipe.view.model_copy(update={"size": size})
+        return self._options.given_view.model_copy(update={"size": size})
 
     def _written(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> Outcome:
-        job, made_from = wanted.job, wanted.made_from
+        task, made_from = wanted.task, wanted.made_from
         try:
             data, annotations = self._encoded(wanted, picture)
         except INPUT_ERRORS as error:
-            return self._failed(job, error, is_as_before=made_from == job.earlier)
-        partial = write_partial(self._recipe.folder / job.file_name, [data])
-        return Drawn(job.row, job.file_name, partial, content_of([data]), made_from, annotations)
+            return self._failed(task, error, is_as_before=made_from == task.earlier)
+        partial = write_partial(self._recipe.folder / task.file_name, [data])
+        return Drawn(task.row, task.file_name, partial, content_of([data]), made_from, annotations)
 
-    def _failed(self, job: Job, error: CompositorError, is_as_before: bool) -> Failed:
+    def _failed(self, task: Task, error: CompositorError, is_as_before: bool) -> Failure:
+        is_own = not is_as_before and _is_own(error, task, self._recipe.scene)
         # Its traceback would keep the row's pictures alive until the batch ends.
-        failure = Failure(job.row, copy(error), job.file_name)
-        return Failed(failure, not is_as_before and _is_own(error, job, self._recipe.scene))
+        return Failure(task.row, copy(error), task.file_name, is_own)
 
     def _encoded(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> tuple[bytes, bytes | None]:
-        recipe, job, checked = self._recipe, wanted.job, wanted.checked
-        format = format_of(job.file_name)
+        (task, checked, *_), options, profile = wanted, self._options, self._recipe.profile
+        format = format_of(task.file_name)
         if picture:
-            return picture().encode(format, recipe.quality, recipe.profile), None
+            return picture().encode(format, options.quality, profile), None
         if wanted.animates:
-            if recipe.labels or recipe.profile:
+            if options.labels or profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
-            encoding = Encoding(format=format, quality=recipe.quality)
-            return b"".join(self._backend.output(checked, self._view_at(job.size), encoding)), None
-        query = recipe.label_query.model_copy(update={"size": job.size})
+            encoding = Encoding(format=format, quality=options.quality)
+            return b"".join(self._backend.output(checked, self._view_at(task.size), encoding)), None
+        query = options.label_query.model_copy(update={"size": task.size})
         frame, labels = self._backend.render_labelled(checked, query)
-        numbered(recipe.classes, labels.names)
-        annotations = to_json(annotations_of(labels, recipe.labels))
-        return frame.encode(format, recipe.quality, recipe.profile), annotations
+        numbered(options.classes, labels.names)
+        return frame.encode(format, options.quality, profile), to_json(annotations_of(labels, options.labels))
 
 
-def on_threads(backend: Backend, recipe: Recipe, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+def on_threads(backend: Backend, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
     """The usual `Executor` of a client, once it is given a backend."""
     with closing(Worker(backend, recipe)) as worker:
-        yield from overlapped(worker.draw, ([job] for job in worker.downloads.ahead_of(jobs)), THREADS)
+        yield from overlapped(worker.draw, ([task] for task in worker.downloads.ahead_of(tasks)), THREADS)
 
 
-def _is_own(error: CompositorError, job: Job, template: Scene) -> bool:
+def _is_own(error: CompositorError, task: Task, template: Scene) -> bool:
     """Not if it comes of a limit, of a server, or of a field that the row leaves as the template has it."""
     if isinstance(error, LimitExceeded | TooLarge | UnreachableFile | Conflict):
         return False
-    if isinstance(error, DamagedFile | UnsupportedFile) and any(map(is_url, files_of(job.overrides))):
+    if isinstance(error, DamagedFile | UnsupportedFile) and any(map(is_url, files_of(task.overrides))):
         return False  # A server that is down may answer with a page that says so.
     if error.layer not in [layer.name for layer in walk(template.layers)]:
         return True
-    return (error.field or "").partition(".")[0] in job.overrides.get(str(error.layer), {})
+    return (error.field or "").partition(".")[0] in task.overrides.get(str(error.layer), {})

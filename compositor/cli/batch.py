@@ -9,7 +9,7 @@ from compositor.cli.common import declare_approximate, declare_output, given, pr
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from compositor.batch.jobs import Executor, Report
+    from compositor.batch.tasks import Executor, Report
 
 _OPTIONS = ("layer", "fit", "name", "encoding", "sheet", "locale", "overwrite")
 _OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "time", "scale", "region")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from compositor.assets.local import LocalFiles
-from compositor.batch.jobs import Job, Outcome, Recipe
+from compositor.batch.tasks import Outcome, Recipe, Task
 from compositor.sdk.session import Session
 from compositor.service import Service
 from compositor.settings import Settings, load_settings
@@ -24,7 +24,7 @@ class Compositor(Session):
         self._service = Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads)
         super().__init__(self._service, settings)
 
-    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Sequence[Outcome]]:
+    def _run_tasks(self, recipe: Recipe, tasks: Iterable[Task]) -> Iterable[Sequence[Outcome]]:
         from compositor.batch.processes import on_every_core
 
-        return on_every_core(self._service, recipe, jobs)
+        return on_every_core(self._service, recipe, tasks)

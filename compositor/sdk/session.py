@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, Self, Unpack, overload
 
 from compositor.backend import Backend
-from compositor.batch.jobs import Job, Outcome, Recipe, Report
-from compositor.batch.options import BatchOptions
 from compositor.batch.rows import RowsInput
-from compositor.batch.run import run_batch
+from compositor.batch.run import BatchOptions, run_batch
+from compositor.batch.tasks import Outcome, Recipe, Report, Task
 from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
@@ -119,7 +118,7 @@ class Session:
 
         `rows` is a table, a folder of images, or dicts. Bad rows are skipped, and listed in `failures`.
         """
-        return run_batch(self._backend, self._run_jobs, self._settings, scene, rows, Path(out), options)
+        return run_batch(self._backend, self._run_tasks, self._settings, scene, rows, Path(out), options)
 
     def export(
         self, scene: SceneInput, path: str | os.PathLike[str], **canvas: Unpack[CanvasOptions]
@@ -169,8 +168,8 @@ class Session:
     def _parsed(self, scene: SceneInput) -> Scene:
         return parse_scene(load_scene(scene, self._settings), self._settings)
 
-    def _run_jobs(self, recipe: Recipe, jobs: Iterable[Job]) -> Iterable[Sequence[Outcome]]:
-        return on_threads(self._backend, recipe, jobs)
+    def _run_tasks(self, recipe: Recipe, tasks: Iterable[Task]) -> Iterable[Sequence[Outcome]]:
+        return on_threads(self._backend, recipe, tasks)
 
     def __enter__(self) -> Self:
         return self

@@ -155,16 +155,16 @@ def test_rows_are_read_only_a_little_ahead_of_the_pictures(compositor):
     assert len(ahead) == 60 and max(ahead) <= 4 * os.cpu_count()
 
 
-def test_jobs_can_be_sent_to_other_processes(compositor):
-    def executor(recipe, jobs):
-        sent.extend(pickle.loads(pickle.dumps([recipe, *jobs])))
+def test_tasks_can_be_sent_to_other_processes(compositor):
+    def executor(recipe, tasks):
+        sent.extend(pickle.loads(pickle.dumps([recipe, *tasks])))
         return []
 
     sent = []
     compositor.batch(SCENE, [{"photo.image": "green.png"}], "out", executor=executor)
-    recipe, job = sent
-    paths = recipe.folder, recipe.scene.layers[0].image, job.overrides["photo"]["image"]
-    assert paths == tuple(Path.cwd() / name for name in ("out", "red.png", "green.png"))
+    recipe, task = sent
+    assert (recipe.folder, task.overrides["photo"]["image"]) == (Path.cwd() / "out", Path.cwd() / "green.png")
+    assert recipe.files[recipe.scene.layers[0].image].read() == Path("red.png").read_bytes()
 
 
 def test_labels_cover_kept_and_new_pictures_and_no_failed_ones(compositor):
@@ -287,6 +287,15 @@ def test_a_new_photo_in_each_row_takes_no_memory_and_shared_ones_are_kept(monkey
     assert decoded.count((200, 200)) == 40 and decoded.count((99, 99)) <= 4
 
 
+def test_a_photo_that_a_table_repeats_is_decoded_once(monkeypatch):
+    decoded, decode = [], Png.picture
+    monkeypatch.setattr(Png, "picture", lambda png, size: decoded.append(size) or decode(png, size))
+    Path("blue.png").write_bytes(png(solid(BLUE)))
+    Path("t.csv").write_text("photo\n" + "green.png\nblue.png\n" * 9)
+    with Compositor(backend="CPU") as compositor:
+        assert (compositor.batch(SCENE, "t.csv", "out").drawn, len(decoded)) == (18, 2)
+
+
 def test_processes_give_the_same_files_and_failures(capsys):
     Path("t.csv").write_text(
         "box.x,photo.image\n1,cut.png\n" + "\n".join(f"{n},green.png" for n in range(20))
@@ -317,7 +326,7 @@ def test_processes_join_threads_once_the_work_proves_long(compositor, monkeypatc
 
     def in_turn(worker, wanted, picture):
         with turn:
-            here.add(wanted.job.row)
+            here.add(wanted.task.row)
             time.sleep(0.01)
         return draw(worker, wanted, picture)
 

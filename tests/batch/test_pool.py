@@ -13,7 +13,7 @@ import pytest
 
 from compositor import CompositorError, on_processes
 from compositor.batch.chunks import Chunks
-from compositor.batch.jobs import Job
+from compositor.batch.tasks import Task
 from compositor.devices.adapter import Adapter
 from compositor.pool import sizing
 from compositor.util.bands import CORES
@@ -97,19 +97,19 @@ def test_cores_memory_and_a_gpu_bound_the_helpers(monkeypatch, backend, gibibyte
     assert sizing.most_helpers(adapter, 8) == helpers
 
 
-def chunk_sizes(jobs, total, job_seconds=0.001):
-    chunks, sizes = Chunks(jobs, total), []
+def chunk_sizes(tasks, total, task_seconds=0.001):
+    chunks, sizes = Chunks(tasks, total), []
     while chunk := chunks.take(6):
-        chunks.time(len(chunk), len(chunk) * job_seconds)
+        chunks.time(len(chunk), len(chunk) * task_seconds)
         sizes.append(len(chunk))
     return sizes
 
 
-def jobs(rows, sizes=1, files=()):
-    return (Job(row, "", {}, None, None, files) for row in range(rows) for _ in range(sizes))
+def tasks(rows, sizes=1, files=()):
+    return (Task(row, "", {}, None, None, files) for row in range(rows) for _ in range(sizes))
 
 
-def test_chunks_are_large_only_for_many_quick_jobs_that_hold_little(monkeypatch):
+def test_chunks_are_large_only_for_many_quick_tasks_that_hold_little(monkeypatch):
     clock = [0.0]
     monkeypatch.setattr("compositor.batch.chunks.monotonic", lambda: clock[0])
 
@@ -118,11 +118,11 @@ def test_chunks_are_large_only_for_many_quick_jobs_that_hold_little(monkeypatch)
             clock[0] += 0.2
             yield item
 
-    sizes = chunk_sizes(jobs(2000, files=[Path("a.png")]), 2000)
+    sizes = chunk_sizes(tasks(2000, files=[Path("a.png")]), 2000)
     assert (sum(sizes), sizes[0], sizes[len(sizes) // 4], max(sizes), sizes[-1]) == (2000, 1, 16, 16, 1)
-    assert max(chunk_sizes(jobs(2000), None)) == 16
-    assert {size % 5 for size in chunk_sizes(jobs(400, sizes=5), 2000)} == {0}
-    assert max(chunk_sizes(jobs(2000), 2000, job_seconds=0.5)) == 1
-    assert max(chunk_sizes(slowly(jobs(2000)), None)) == 1
+    assert max(chunk_sizes(tasks(2000), None)) == 16
+    assert {size % 5 for size in chunk_sizes(tasks(400, sizes=5), 2000)} == {0}
+    assert max(chunk_sizes(tasks(2000), 2000, task_seconds=0.5)) == 1
+    assert max(chunk_sizes(slowly(tasks(2000)), None)) == 1
     for file in np.zeros((4, 4, 3), np.uint8), b"PNG", "https://example.com/a.png":
-        assert max(chunk_sizes(jobs(2000, files=[file]), 2000)) == 1
+        assert max(chunk_sizes(tasks(2000, files=[file]), 2000)) == 1

@@ -1,38 +1,36 @@
 """What passes between a batch, its workers and its caller. All of it can be pickled."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from compositor.assets.source import Source
+from compositor.batch.options import Options
 from compositor.errors import CompositorError
-from compositor.labels.formats import LabelFormat
-from compositor.messages.queries import LabelQuery, View
 from compositor.scene.document import Scene
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """What all of a batch's jobs share. Its paths, and theirs, are absolute."""
+class Recipe(NamedTuple):
+    """What all of a batch's tasks share. Its paths, and theirs, are absolute."""
 
     scene: Scene
+    files: Mapping[Hashable, Source]
+    """The scene's, by id and by path. They are read once, so an edit to one does not reach a running batch."""
     folder: Path
     settings: Settings
-    view: View
-    quality: int | None
+    options: Options
     profile: bytes | None
-    labels: Sequence[LabelFormat]
-    label_query: LabelQuery
-    classes: Sequence[str] | None
-    overwrite: bool
-    total: int | None = None
-    """How many jobs there are, if that is known beforehand."""
+    total: int | None
+    """How many tasks there are, if that is known beforehand."""
+    repeated: Container[FileLike]
+    """Files that several rows are known to name."""
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     """One picture. A row has one for each size."""
 
     row: int
@@ -58,7 +56,6 @@ class Drawn(NamedTuple):
 
 
 class Kept(NamedTuple):
-    row: int
     file_name: str
 
 
@@ -66,15 +63,11 @@ class Failure(NamedTuple):
     row: int
     error: CompositorError
     file_name: str | None = None
+    is_own: bool = False
+    """The fault lies in the row's cells or in a file that they name."""
 
     def __str__(self) -> str:
         return f"row {self.row}{f' ({self.file_name})' if self.file_name else ''}: {self.error}"
-
-
-class Failed(NamedTuple):
-    failure: Failure
-    is_own: bool
-    """The fault lies in the row's cells or in a file that they name."""
 
 
 @dataclass
@@ -92,7 +85,7 @@ class Report:
     """One for each row that this run has no picture of."""
 
 
-Outcome = Drawn | Kept | Failed
+Outcome = Drawn | Kept | Failure
 
-Executor = Callable[[Recipe, Iterable[Job]], Iterable[Sequence[Outcome]]]
-"""Yields the jobs' outcomes, a few at a time. It takes jobs only as it needs them, on the caller's thread."""
+Executor = Callable[[Recipe, Iterable[Task]], Iterable[Sequence[Outcome]]]
+"""Yields the tasks' outcomes, a few at a time. It takes tasks only as it needs them, on the caller's thread."""

@@ -8,17 +8,15 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from compositor.assets.local import is_asset_id, is_url
-from compositor.assets.source import Resolver
 from compositor.batch.dataset import Dataset
 from compositor.batch.folder import Folder, content_of
-from compositor.batch.jobs import Drawn
 from compositor.batch.ledger import Receipt
 from compositor.batch.options import Options
 from compositor.batch.rows import RowsInput
-from compositor.errors import INPUT_ERRORS, Conflict
+from compositor.batch.tasks import Drawn
+from compositor.errors import Conflict
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
-from compositor.scene.values import FileLike
 
 
 def table_of(source: RowsInput, out: Path, options: Options) -> str:
@@ -31,20 +29,14 @@ def table_of(source: RowsInput, out: Path, options: Options) -> str:
     return ascii(path.as_posix()) + (f", sheet {options.sheet!r}" if options.sheet else "")
 
 
-def setup_of(template: Scene, options: Options, table: str, resolve: Resolver) -> str:
-    """A hash of all but the rows."""
-
-    def content(file: FileLike) -> FileLike:
-        with suppress(*INPUT_ERRORS):
-            return file if is_url(file) or is_asset_id(file) else resolve(file).id
-        return "unreadable"
-
+def setup_of(template: Scene, options: Options, table: str) -> str:
+    """A hash of all but the rows. The template names its files by id, if they can be read."""
     chosen = options.model_dump(exclude={"profile", "overwrite", "progress", "executor"})
-    document = map_files(template, content).model_dump_json(exclude_unset=True)
-    return content_of([document.encode(), to_json([table, chosen])])
+    named = map_files(template, lambda file: file if is_url(file) or is_asset_id(file) else "unreadable")
+    return content_of([named.model_dump_json(exclude_unset=True).encode(), to_json([table, chosen])])
 
 
-class Pictures:
+class Outputs:
     def __init__(self, folder: Folder, dataset: Dataset, table: str, setup: str) -> None:
         self._folder, self._dataset, self._table, self._setup = folder, dataset, table, setup
         self._numbered_by: dict[str, str | None] = {}
