@@ -11,8 +11,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from compositor.errors import CompositorError, Forbidden, Unauthorized
 from compositor.settings import Settings, is_loopback
 
-# These hold no user's data, but for signed links, which are their own credential.
-_OPEN = re.compile(r"/(?:|scenes/[^/]+|editor/.*|docs|(?:openapi|schema)\.json|healthz|readyz|v1/links/.*)")
 # What proxies add.
 _FORWARDED = frozenset(
     {
@@ -28,10 +26,6 @@ _FORWARDED = frozenset(
 _HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::[0-9]*)?")
 
 
-def is_open(method: str, path: str) -> bool:
-    return method in ("GET", "HEAD") and _OPEN.fullmatch(path) is not None
-
-
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -43,7 +37,7 @@ class Access:
         await (self._app if refusal is None else error_response(refusal))(scope, receive, send)
 
     def _without_key(self, scope: Scope) -> CompositorError | None:
-        if is_open(scope["method"], scope["path"]):
+        if scope["rules"].access != "key":
             return None
         scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
@@ -55,7 +49,7 @@ class Access:
 
     def _foreign(self, scope: Scope) -> CompositorError | None:
         """Any web page can post to loopback, and one whose own name points there can read the answer."""
-        if scope["method"] in ("GET", "HEAD") and scope["path"].startswith("/v1/links/"):
+        if scope["rules"].access == "signed":
             return None
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         # Unless it is told to, nginx adds no header, but it shows by speaking HTTP/1.0.

@@ -31,7 +31,7 @@ class Admission:
         self._queue = queue
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"].startswith("/v1/"):
+        if scope["rules"].lane:
             await _Job(self._queue, self._timeout, scope, receive, send).run(self._app)
         else:
             await self._app(scope, receive, send)
@@ -43,7 +43,7 @@ class _Job:
     def __init__(self, queue: Queue, timeout: float, scope: Scope, receive: Receive, send: Send) -> None:
         self._queue, self._timeout = queue, timeout
         self._scope, self._receive, self._send = scope, receive, send
-        self._lane = queue.lane(scope["method"], scope["path"])
+        self._lane = queue.lanes[scope["rules"].lane]
         self._arrived = monotonic()
         self._loop = asyncio.get_running_loop()
         self._bytes = 0

@@ -1,35 +1,69 @@
 """The ASGI application."""
 
+import warnings
 from functools import cache
 
+from compositor.api import editor
 from compositor.api.access import Access
 from compositor.api.admission import Admission
-from compositor.api.editor import mount_editor
+from compositor.api.errors import PROBLEM_RESPONSES, answer_errors
 from compositor.api.helpers.balancer import Balancer
-from compositor.api.helpers.delegation import Delegation
 from compositor.api.metrics import Metrics
 from compositor.api.observer import Observer
 from compositor.api.queue import Queue
-from compositor.api.routing import routed_app
+from compositor.api.replies import VERSION
+from compositor.api.routes import (
+    assets,
+    composite,
+    export,
+    health,
+    labels,
+    layers,
+    picks,
+    pictures,
+    rows,
+    scenes,
+    variants,
+)
+from compositor.api.rules import RuleFinder
 from compositor.api.typed import describe
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.cors import CORSMiddleware
 
 from compositor.service import Service
 
+_PARTS = picks, composite, assets, scenes, layers, pictures, variants, rows, labels, export, health, editor
+
 
 def create_app(service: Service, restarts: int = 0) -> FastAPI:
     """The caller warms the service up. At the end it closes that, and `state.helpers.pool`."""
-    app, settings = routed_app(service), service.settings
-    app.openapi = cache(lambda: describe(app))  # type: ignore[method-assign]
-    mount_editor(app)
+    # FastAPI silences this around its own validators, but our models put off building them until later.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
+    app = FastAPI(
+        title="Compositor",
+        summary="Composites 2D image layers, and says what is at a point.",
+        version=VERSION,
+        responses=PROBLEM_RESPONSES,
+        openapi_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for part in _PARTS:
+        app.include_router(part.router)
+    routes = [route for part in _PARTS for route in part.router.routes if isinstance(route, APIRoute)]
+    app.openapi = cache(lambda: describe(app, routes))  # type: ignore[method-assign]
+    answer_errors(app)
+    app.state.service, settings = service, service.settings
     queue = app.state.queue = Queue(settings)
     helpers = app.state.helpers = Balancer(service)
     metrics = app.state.metrics = Metrics(service, queue, helpers, restarts)
     # From the routes outwards: a request meets the last of these first.
-    app.add_middleware(Delegation, service, helpers)
     app.add_middleware(Admission, settings, queue)
     app.add_middleware(Access, settings)
+    app.add_middleware(RuleFinder, routes)
     if origins := settings.origins:
         app.add_middleware(
             CORSMiddleware, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=["*"]

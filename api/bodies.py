@@ -24,13 +24,13 @@ class Body:
     multipart_type: str | None
     settings: Settings
 
-    def scene(self, besides: str | None = None) -> tuple[SceneLike, Parts]:
+    def scene(self, besides: object = None) -> tuple[SceneLike, Parts]:
         """The file named `besides` is no part of it."""
         scene, parts, _ = self.imported(False, besides)
         return scene, parts
 
     def imported(
-        self, approximate: bool, besides: str | None = None
+        self, approximate: bool, besides: object = None
     ) -> tuple[SceneLike, Parts, list[Unsupported] | None]:
         """A layered file alone is imported, and the list says what of it is not drawn. Images are stacked."""
         document, files, parts = self._split("scene")

@@ -45,11 +45,14 @@ def json_body(model: str | type[BaseModel], example: object, part: str | None = 
 
 
 def query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:
-    schema = model.model_json_schema()
-    return [
-        {"in": "query", "name": name, "required": name in schema["required"], "schema": field}
-        for name, field in schema["properties"].items()
-    ]
+    """A query string holds no lists, so `size` and `region` go there as text."""
+    schema, parameters = model.model_json_schema(), []
+    for name, field in schema["properties"].items():
+        kinds = [kind for kind in field.pop("anyOf", [{}]) if kind.get("type") not in ("array", "null")]
+        notes = {"required": name in schema.get("required", ()), "description": field.pop("description", "")}
+        given = {key: value for key, value in (field | kinds[0]).items() if value is not None}
+        parameters.append({"in": "query", "name": name, **notes, "schema": given})
+    return parameters
 
 
 SCENE_BODY = json_body("Scene", _SCENE, "scene")

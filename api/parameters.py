@@ -1,87 +1,48 @@
-"""What routes take from the path, the query and the headers."""
+"""What routes take from the path, the query and the headers. `messages` declares the options themselves."""
 
 import re
-from typing import Annotated, Literal
+from collections.abc import Callable
+from functools import cache
+from inspect import signature
+from typing import Annotated, get_args
 
-from fastapi import Depends, Header, Path, Query, Request
+from fastapi import Depends, Header, Path, Request
+from pydantic import BaseModel
 
-from compositor.encode import check_encodable
-from compositor.errors import InvalidInput
-from compositor.messages.queries import AtRevision, Encoding, Point, Threshold, View
+from compositor.messages.queries import AtRevision, Canvas, Encoding, View, Window
 from compositor.messages.records import Expected
 from compositor.scene.explain import M, validated
-from compositor.scene.values import Model
 from compositor.service import Service
 from compositor.service.assets import NO_PARTS, Parts
 
 
-class CanvasOptions(Model):
-    """A query string holds no lists, so these models take text where those of `queries` take tuples."""
-
-    size: str | None = None
-    """`WIDTHxHEIGHT`: lay the scene out again on such a canvas."""
-
-    def query(self, kind: type[M]) -> M:
-        fields = {
-            name: value
-            for name, value in vars(self).items()
-            if name in kind.model_fields and value is not None
-        }
-        if isinstance(region := fields.get("region"), str):
-            if region.count(",") != 3:
-                raise InvalidInput("should be four numbers: x,y,width,height", field="region")
-            fields["region"] = region.split(",")
-        return validated(kind, fields)
-
-
-class LayoutOptions(CanvasOptions):
-    time: float | None = None
-    """The moment of an animation, in seconds (0). With it, every format gives a still."""
-
-
-class FrameOptions(CanvasOptions):
-    scale: float = 1
-    region: str | None = None
-    """`x,y,width,height` on the canvas, before `scale`."""
-
-
-class WindowOptions(FrameOptions, LayoutOptions):
-    pass
-
-
-class ImageOptions(WindowOptions, Encoding):
-    output: Literal["color", "ids", "depth"] = "color"
-    threshold: Threshold = 0.1
-    """The least coverage that counts, for `ids` and `depth`."""
-    profile: str | None = None
-    """An ICC file, RGB or CMYK, to convert to and embed: an asset id, or the name of a file in the request."""
-
-    def read_profile(self, service: Service, parts: Parts = NO_PARTS) -> bytes | None:
+class ImageQuery(View, Encoding):
+    def checked_profile(self, service: Service, parts: Parts = NO_PARTS) -> bytes | None:
         return service.assets.profile(self, self.output == "color", parts)
 
+
+class StoredImageQuery(ImageQuery, AtRevision):
+    pass
+
+
+class TimelineQuery(Window, Canvas):
+    @property
     def view(self) -> View:
-        check_encodable(self.format, (1, 1), self.output == "color")
-        return self.query(View)
+        return View(size=self.size, scale=self.scale, region=self.region)
 
 
-class PickOptions(LayoutOptions, Point):
-    pass
+@cache
+def query_model(endpoint: Callable[..., object]) -> type[BaseModel] | None:
+    """That of its parameter `query`, which is `InQuery`."""
+    query = signature(endpoint).parameters.get("query")
+    return get_args(query.annotation)[0] if query else None
 
 
-class StoredFrameOptions(FrameOptions, AtRevision):
-    pass
-
-
-class StoredLayoutOptions(LayoutOptions, AtRevision):
-    pass
-
-
-class StoredImageOptions(ImageOptions, AtRevision):
-    pass
-
-
-class StoredPickOptions(PickOptions, AtRevision):
-    pass
+async def _query(request: Request) -> BaseModel:
+    """FastAPI's own reading of a model would take `size` for a list, and count every default as given."""
+    model = query_model(request.scope["endpoint"])
+    assert model is not None
+    return validated(model, dict(request.query_params))
 
 
 async def _service(request: Request) -> Service:
@@ -104,5 +65,5 @@ def entity_tags(header: str) -> list[str]:
 
 TheService = Annotated[Service, Depends(_service)]
 IfMatch = Annotated[Expected, Depends(_expected)]
-InQuery = Annotated[M, Query()]
+InQuery = Annotated[M, Depends(_query)]
 LayerName = Annotated[str, Path(examples=["sun"])]

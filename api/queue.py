@@ -1,20 +1,12 @@
 """What a service has in hand: turns to work, and the bytes of bodies. Used on the event loop alone."""
 
 import asyncio
-import re
 from contextlib import ExitStack
 from time import monotonic
 
 from compositor.errors import Busy
 from compositor.settings import Settings
 from compositor.util.bands import occupying
-
-# Picks, layouts, edits and reads.
-_QUICK = re.compile(
-    r"POST /v1/(?:pick|layout|timeline)"
-    r"|(?:GET|HEAD|PATCH|DELETE) /v1/(?:scenes|assets)(?:/[^/]*)?"
-    r"|\w+ /v1/scenes/[^/]*/(?:pick|pick-to-front|layout|timeline|revisions|links|layers(?:/.*)?)"
-)
 
 
 class Lane:
@@ -86,9 +78,6 @@ class Queue:
         self.bytes_held = 0
         """Of requests that are not answered yet, and of answers that are not fetched yet."""
         self._max_bytes = settings.max_queue_bytes
-
-    def lane(self, method: str, path: str) -> Lane:
-        return self.lanes["quick" if _QUICK.fullmatch(f"{method} {path}") else "heavy"]
 
     def check_bytes(self, own: int) -> None:
         """A request is never refused for its `own` bytes, since it would not help to try again."""

@@ -32,7 +32,7 @@ def video_reply(
     asked, (picture,) = request.headers, entity_tags(headers["ETag"])
     wanted = _RANGE.fullmatch(asked.get("range", ""))
     # Not `get`, whose waiting requests would hold the turns that the one that draws needs.
-    (video,) = _videos.found([key := (request.url.path, picture)])
+    (video,) = _videos.found([key := (request.scope["path"], picture)])
     if video is None:
         content = memoryview(b"".join(draw()))
         video = _Video(content, hashlib.sha256(content).hexdigest()[:16])

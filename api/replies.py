@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from importlib.metadata import version
 from itertools import chain
 from time import monotonic
 
@@ -21,6 +22,7 @@ from compositor.scene.document import Scene
 from compositor.service.rendition import Rendition
 from compositor.util.turns import off_turn
 
+VERSION = version("compositor")
 REVISION = "Compositor-Revision"
 _TURN_SECONDS = 0.25
 
@@ -44,11 +46,23 @@ class AddedLayer(SavedScene):
 class Stream(StreamingResponse):
     """Once it has begun no error can be answered, so it breaks off, as when its caller goes."""
 
+    def __init__(self, parts: Iterator[bytes], headers: Mapping[str, str] | None, media_type: str) -> None:
+        super().__init__(parts, 200, headers, media_type)
+        self.parts = parts
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().__call__(scope, receive, send)
         except CompositorError as error:
             scope["error"] = error.cause
+
+
+def whole(reply: Response) -> Response:
+    """In one piece, which can be sent to another process."""
+    if isinstance(reply, Stream):
+        return Response(b"".join(reply.parts), headers=reply.headers)
+    reply.body = bytes(reply.body)
+    return reply
 
 
 def json_reply(model: BaseModel, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -73,7 +87,7 @@ def image_reply(
         headers = {**(headers or {}), "Compositor-DPI": str(dpi)}
     if isinstance(content, bytes):
         return Response(content, 200, headers, MEDIA_TYPES[options.format])
-    return Stream(chain([next(content)], content), 200, headers, MEDIA_TYPES[options.format])
+    return Stream(chain([next(content)], content), headers, MEDIA_TYPES[options.format])
 
 
 def tagged_reply(
@@ -113,7 +127,7 @@ def revision_headers(revision: int) -> dict[str, str]:
 
 def picture_headers(revision: int, asked: str) -> dict[str, str]:
     """The ETag is weak, since another device or another version of an encoder gives the picture in other bytes."""
-    tag = f"{revision}-{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
+    tag = f"{revision}-{hashlib.sha256(f'{VERSION} {asked}'.encode()).hexdigest()[:16]}"
     return {"ETag": f'W/"{tag}"', "Cache-Control": "no-cache", REVISION: str(revision)}
 
 

@@ -1,12 +1,15 @@
 """Makes `/openapi.json` exact enough that a client generated from it finds mistakes as it is compiled."""
 
 import json
+from operator import attrgetter
 from typing import Any
 
-from compositor.api.access import is_open
-from compositor.api.openapi import BODIES, reference
+from compositor.api.openapi import BODIES, query_parameters, reference
+from compositor.api.parameters import query_model
+from compositor.api.rules import rules_of
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
 from compositor.messages.problems import Problem
@@ -30,7 +33,7 @@ _PERCENTAGE = {
 }
 
 
-def describe(app: FastAPI) -> Schema:
+def describe(app: FastAPI, routes: list[APIRoute]) -> Schema:
     document = get_openapi(
         title=app.title,
         version=app.version,
@@ -51,9 +54,12 @@ def describe(app: FastAPI) -> Schema:
         "schemas": schemas | {"Percentage": _PERCENTAGE},
         "securitySchemes": {"key": _KEY},
     }
-    for path, operations in document["paths"].items():
-        for method, operation in operations.items():
-            operation["security"] = [] if is_open(method.upper(), path) else [{"key": []}]
+    for route in filter(attrgetter("include_in_schema"), routes):
+        for method in route.methods or ():
+            operation = document["paths"][route.path][method.lower()]
+            operation["security"] = [{"key": []}] if rules_of(route).access == "key" else []
+            if model := query_model(route.endpoint):
+                operation["parameters"] = [*operation.get("parameters", ()), *query_parameters(model)]
     return document
 
 

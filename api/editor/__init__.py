@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from fastapi import FastAPI
+from compositor.api.rules import Rules
+from fastapi import APIRouter, Request
 from pydantic.json_schema import models_json_schema
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from compositor.scene.document import Scene
 from compositor.text.fonts import BUILT_IN_FONT
@@ -41,39 +41,50 @@ _MEDIA_TYPES = {
     ".jpg": "image/jpeg",
     ".webp": "image/webp",
 }
+_files = StaticFiles(directory=_STATIC)
+_OPEN = Rules(access="open", lane=None)
+
+router = APIRouter(include_in_schema=False)
 
 
-class _Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(_HEADERS)
-        if response.status_code == 200:
-            response.headers["Content-Type"] = _MEDIA_TYPES.get(
-                Path(path).suffix, "text/plain; charset=utf-8"
-            )
-        return response
+@router.get("/")
+@router.get("/scenes/{scene_id}")
+@_OPEN
+async def editor() -> FileResponse:
+    return FileResponse(_STATIC / "index.html", headers=_HEADERS, media_type="text/html")
 
 
-def mount_editor(app: FastAPI) -> None:
-    """Serve the pages and their files. None holds users' data, so none needs a key."""
+@router.get("/docs")
+@_OPEN
+async def reference() -> FileResponse:
+    return FileResponse(_STATIC / "docs.html", headers=_HEADERS, media_type="text/html")
 
-    @app.get("/", include_in_schema=False)
-    @app.get("/scenes/{scene_id}", include_in_schema=False)
-    async def editor() -> FileResponse:
-        return FileResponse(_STATIC / "index.html", headers=_HEADERS, media_type="text/html")
 
-    @app.get("/docs", include_in_schema=False)
-    async def reference() -> FileResponse:
-        return FileResponse(_STATIC / "docs.html", headers=_HEADERS, media_type="text/html")
+@router.get("/editor/inter.ttf")
+@_OPEN
+async def font() -> FileResponse:
+    return FileResponse(BUILT_IN_FONT, media_type="font/ttf")
 
-    @app.get("/editor/inter.ttf", include_in_schema=False)
-    async def font() -> FileResponse:
-        return FileResponse(BUILT_IN_FONT, media_type="font/ttf")
 
-    @app.get("/schema.json", include_in_schema=False)
-    def scene_schema() -> JSONResponse:
-        """With the defaults that `/openapi.json` leaves out. Text editors can check scene files by it too."""
-        references, definitions = models_json_schema([(Scene, "validation")])
-        return JSONResponse(references[Scene, "validation"] | definitions)
+@router.get("/editor/{path:path}")
+@_OPEN
+async def editor_file(request: Request, path: str) -> Response:
+    response = await _files.get_response(path, request.scope)
+    response.headers.update(_HEADERS)
+    if response.status_code == 200:
+        response.headers["Content-Type"] = _MEDIA_TYPES.get(Path(path).suffix, "text/plain; charset=utf-8")
+    return response
 
-    app.mount("/editor", _Files(directory=_STATIC))
+
+@router.get("/openapi.json")
+@_OPEN
+def openapi(request: Request) -> JSONResponse:
+    return JSONResponse(request.app.openapi())
+
+
+@router.get("/schema.json")
+@_OPEN
+def scene_schema() -> JSONResponse:
+    """With the defaults that `/openapi.json` leaves out. Text editors can check scene files by it too."""
+    references, definitions = models_json_schema([(Scene, "validation")])
+    return JSONResponse(references[Scene, "validation"] | definitions)

@@ -21,7 +21,7 @@ class Balancer:
     """Used on the event loop alone."""
 
     def __init__(self, service: Service) -> None:
-        self._service, settings, adapter = service, service.settings, service.engine.adapter()
+        self.service, settings, adapter = service, service.settings, service.engine.adapter()
         self._role = partial(Routes, helper_settings(settings, adapter, 2))
         self._most = settings.max_processes - 1 if settings.max_processes else most_helpers(adapter, 1)
         self._overlap = self._last_arrival = 0.0
@@ -44,7 +44,7 @@ class Balancer:
 
     def caches(self) -> Counter[str]:
         """Of all processes together."""
-        return sum(self.figures.values(), cache_figures(self._service) + self._ended)
+        return sum(self.figures.values(), cache_figures(self.service) + self._ended)
 
     def tidy(self) -> None:
         """Ends idle helpers. Of one that has ended, only the counts stay."""

@@ -1,19 +1,20 @@
 """What runs in one of the service's helpers."""
 
-import asyncio
 import faulthandler
 import gc
-import math
 import threading
+import time
 from collections import Counter
-from typing import NoReturn
+from collections.abc import Callable
+from inspect import unwrap
+from typing import Any, NoReturn
 
-from anyio.to_thread import current_default_thread_limiter
 from compositor.api.logs import start_logging
-from compositor.api.routing import routed_app
-from starlette.types import ASGIApp, Message, Scope
+from compositor.api.replies import whole
+from fastapi import Response
 
-from compositor.errors import Busy
+from compositor.devices.protocol import DeviceLost
+from compositor.errors import Busy, CompositorError
 from compositor.service import Service
 from compositor.settings import Settings
 from compositor.util.turns import stepping_aside
@@ -34,47 +35,32 @@ class Routes:
     def __init__(self, settings: Settings) -> None:
         start_logging(settings.log_level)
         faulthandler.enable()
-        self._service, self._deleted, self._loop = Service(settings), 0, asyncio.new_event_loop()
+        self._service, self._deleted = Service(settings), 0
         self._service.warm_up()
-        self._app = routed_app(self._service)
         gc.freeze()
-        threading.Thread(target=self._loop.run_until_complete, args=[_heartbeat(settings)]).start()
+        threading.Thread(target=_heartbeat, args=[settings]).start()
 
-    def __call__(self, scope: Scope, body: bytes, deleted: int) -> tuple[list[Message], Scope, Counter[str]]:
-        """Gives the response and what the log needs of the scope. The worker has `deleted` so many assets."""
+    def __call__(self, route: Callable[..., Response], arguments: dict[str, Any], deleted: int) -> object:
+        """Gives a reply, a refusal, or None for what the worker must do again. That has `deleted` so many assets."""
         if deleted != self._deleted:
             self._service.assets.forget_uses()
             self._deleted = deleted
-        messages = asyncio.run_coroutine_threadsafe(_response(self._app, scope, body), self._loop).result()
-        logged = {name: scope[name] for name in ("endpoint", "path_params", "error") if name in scope}
-        logged["seconds"] = stage_seconds()
-        return messages, logged if messages else {"seconds": {}}, cache_figures(self._service)
+        stepping_aside.set(_refuse)
+        answer: Response | CompositorError | None
+        try:
+            answer = whole(unwrap(route)(self._service, **arguments))
+        except DeviceLost as error:
+            raise SystemExit(error.cause) from error
+        except Exception as error:
+            answer = error if isinstance(error, CompositorError) and not isinstance(error, Busy) else None
+        return answer, stage_seconds() if answer else {}, cache_figures(self._service)
 
 
-async def _heartbeat(settings: Settings) -> None:
-    current_default_thread_limiter().total_tokens = math.inf  # The worker's queue bounds the threads.
+def _heartbeat(settings: Settings) -> None:
     while True:  # A codec that hangs with the GIL would keep it from seeing the worker go.
         faulthandler.dump_traceback_later(settings.request_timeout + settings.stuck_timeout, exit=True)
-        await asyncio.sleep(1)
+        time.sleep(1)
 
 
-async def _response(app: ASGIApp, scope: Scope, body: bytes) -> list[Message]:
-    """Empty for one that is not simply answered: the worker's queue and its log must deal with that."""
-    incoming, sent = asyncio.Queue[Message](), list[Message]()
-    incoming.put_nowait({"type": "http.request", "body": body})
-
-    async def send(message: Message) -> None:
-        sent.append(message)
-
-    def refuse() -> NoReturn:
-        raise Busy("a download or a long animation gives up its turn, which only the worker can do")
-
-    stepping_aside.set(refuse)
-    try:
-        await app(scope, incoming.get, send)
-    except Exception:
-        return []
-    start, *parts = sent
-    if start["status"] == Busy.status or not parts or parts[-1].get("more_body"):
-        return []
-    return [start, {"type": "http.response.body", "body": b"".join(part["body"] for part in parts)}]
+def _refuse() -> NoReturn:
+    raise Busy("a download or a long animation gives up its turn, which only the worker can do")

@@ -4,6 +4,7 @@ from compositor.api.bodies import FileBody, JsonBody
 from compositor.api.openapi import FILE_BODY, SVG, json_body
 from compositor.api.parameters import TheService
 from compositor.api.replies import json_reply
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Response
 
 from compositor.messages.records import Asset
@@ -35,6 +36,7 @@ def fetch_asset(service: TheService, body: JsonBody) -> Response:
 
 
 @router.get("/{asset_id}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
+@Rules(lane="quick")
 def download_asset(service: TheService, asset_id: str) -> Response:
     """The file as it was uploaded."""
     asset, _ = service.assets.describe(asset_id)
@@ -42,6 +44,7 @@ def download_asset(service: TheService, asset_id: str) -> Response:
 
 
 @router.head("/{asset_id}", response_class=Response)
+@Rules(lane="quick")
 def check_asset(service: TheService, asset_id: str) -> Response:
     """Whether the file needs uploading."""
     asset, size = service.assets.describe(asset_id)
@@ -49,6 +52,7 @@ def check_asset(service: TheService, asset_id: str) -> Response:
 
 
 @router.delete("/{asset_id}", status_code=204)
+@Rules(lane="quick")
 def delete_asset(service: TheService, asset_id: str) -> None:
     """Refused with 409 while a stored scene or a link uses it."""
     service.assets.delete(asset_id)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from compositor.api.bodies import SceneBody
+from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import SCENE_BODY
-from compositor.api.parameters import CanvasOptions, InQuery, TheService
+from compositor.api.parameters import InQuery, TheService
 from fastapi import APIRouter, Response
 
-from compositor.messages.queries import AtRevision, ExportFormat, ExportQuery
+from compositor.messages.queries import AtRevision, ExportQuery
 
 router = APIRouter(prefix="/v1", tags=["Export"])
 
@@ -22,29 +23,25 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-class ExportOptions(CanvasOptions):
-    format: ExportFormat
-    """OpenRaster, or a zip of the scene and its files."""
-
-
-class StoredExportOptions(ExportOptions, AtRevision):
+class StoredExportQuery(ExportQuery, AtRevision):
     pass
 
 
 @router.post("/export", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
-def export(service: TheService, options: InQuery[ExportOptions], body: SceneBody) -> Response:
+@delegated
+def export(service: TheService, query: InQuery[ExportQuery], body: SceneBody) -> Response:
     """Turn a scene into OpenRaster, or into a zip with its files, and store nothing."""
     scene, parts = body.scene()
-    return _download(service.export(scene, options.query(ExportQuery), parts), "scene", options)
+    return _download(service.export(scene, query, parts), "scene", query)
 
 
 @router.get("/scenes/{scene_id}/export", response_class=Response, responses=_RESPONSES)
-def get_export(service: TheService, scene_id: str, options: InQuery[StoredExportOptions]) -> Response:
+def get_export(service: TheService, scene_id: str, query: InQuery[StoredExportQuery]) -> Response:
     """The scene as OpenRaster, or as a zip with its files."""
-    data = service.scenes.export(scene_id, options.revision, options.query(ExportQuery))
-    return _download(data, scene_id, options)
+    data = service.scenes.export(scene_id, query.revision, query)
+    return _download(data, scene_id, query)
 
 
-def _download(data: bytes, name: str, options: ExportOptions) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{options.format}"'}
-    return Response(data, 200, headers | {"Cache-Control": "no-cache"}, _MEDIA_TYPES[options.format])
+def _download(data: bytes, name: str, query: ExportQuery) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{query.format}"'}
+    return Response(data, 200, headers | {"Cache-Control": "no-cache"}, _MEDIA_TYPES[query.format])

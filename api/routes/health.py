@@ -3,6 +3,7 @@
 from typing import Literal
 
 from compositor.api.parameters import TheService
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
@@ -22,12 +23,14 @@ class Ready(Alive):
 
 
 @router.get("/healthz")
+@Rules(access="open", lane=None)
 async def healthz() -> Alive:
     """The process is alive. This waits for nothing."""
     return Alive()
 
 
 @router.get("/readyz")
+@Rules(access="open", lane=None)
 def readyz(request: Request, service: TheService) -> Ready:
     """It can draw and store; 503 if not."""
     try:
@@ -38,6 +41,7 @@ def readyz(request: Request, service: TheService) -> Ready:
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@Rules(lane=None)
 async def metrics(request: Request) -> Response:
     """For Prometheus."""
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -3,14 +3,14 @@
 from typing import Any
 
 from compositor.api.bodies import SceneBody
+from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import SCENE_BODY
-from compositor.api.parameters import InQuery, TheService, WindowOptions
+from compositor.api.parameters import InQuery, TheService
 from fastapi import APIRouter, Response
-from pydantic import NonNegativeInt
 
 from compositor.labels import Labels
 from compositor.labels.formats import LabelFormat, export
-from compositor.messages.queries import AtRevision, LabelQuery, Threshold
+from compositor.messages.queries import AtRevision, LabelQuery
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 
@@ -23,16 +23,12 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-class LabelOptions(WindowOptions):
+class LabelFileQuery(LabelQuery):
     format: LabelFormat = "coco"
     classes: str | None = None
     """The classes in order, with commas between. By default those in the picture, sorted."""
     file_name: str = "image.png"
     """What COCO calls the picture."""
-    threshold: Threshold = 0.5
-    """The least coverage × opacity that counts."""
-    min_area: NonNegativeInt = 1
-    """Objects that show fewer pixels are left out."""
 
     def reply(self, labels: Labels) -> Response:
         classes = None if self.classes is None else self.classes.split(",")
@@ -40,18 +36,19 @@ class LabelOptions(WindowOptions):
         return Response(data, media_type=_MEDIA_TYPES[self.format])
 
 
-class StoredLabelOptions(LabelOptions, AtRevision):
+class StoredLabelFileQuery(LabelFileQuery, AtRevision):
     pass
 
 
 @router.post("/labels", response_class=Response, responses=_RESPONSES, openapi_extra=SCENE_BODY)
-def labels(service: TheService, options: InQuery[LabelOptions], body: SceneBody) -> Response:
+@delegated
+def labels(service: TheService, query: InQuery[LabelFileQuery], body: SceneBody) -> Response:
     """Give each labelled layer's masks, boxes and visible fraction, and store nothing."""
     scene, parts = body.scene()
-    return options.reply(service.labels(scene, options.query(LabelQuery), parts))
+    return query.reply(service.labels(scene, query, parts))
 
 
 @router.get("/scenes/{scene_id}/labels", response_class=Response, responses=_RESPONSES)
-def get_labels(service: TheService, scene_id: str, options: InQuery[StoredLabelOptions]) -> Response:
+def get_labels(service: TheService, scene_id: str, query: InQuery[StoredLabelFileQuery]) -> Response:
     """Give each labelled layer's masks, boxes and visible fraction."""
-    return options.reply(service.scenes.labels(scene_id, options.revision, options.query(LabelQuery)))
+    return query.reply(service.scenes.labels(scene_id, query.revision, query))

@@ -6,6 +6,7 @@ from compositor.api.bodies import JsonBody
 from compositor.api.openapi import json_body
 from compositor.api.parameters import IfMatch, LayerName, TheService
 from compositor.api.replies import AddedLayer, SavedScene, json_reply, revision_headers, scene_reply
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Response
 
 from compositor.messages.queries import PickQuery
@@ -25,6 +26,7 @@ class Order(Model):
 @router.post(
     "/layers", status_code=201, response_model=AddedLayer, openapi_extra=json_body("Layer", _BOAT, "layer")
 )
+@Rules(lane="quick")
 def add_layer(
     service: TheService, scene_id: str, expected: IfMatch, body: JsonBody, parent: str | None = None
 ) -> Response:
@@ -37,6 +39,7 @@ def add_layer(
 @router.patch(
     "/layers/{layer_id}", response_model=SavedScene, openapi_extra=json_body("LayerPatch", {"y": 40}, "layer")
 )
+@Rules(lane="quick")
 def update_layer(
     service: TheService, scene_id: str, layer_id: LayerName, expected: IfMatch, body: JsonBody
 ) -> Response:
@@ -46,6 +49,7 @@ def update_layer(
 
 
 @router.delete("/layers/{layer_id}", response_model=SavedScene)
+@Rules(lane="quick")
 def remove_layer(service: TheService, scene_id: str, layer_id: LayerName, expected: IfMatch) -> Response:
     """Remove a layer, or a group with its children."""
     return scene_reply(service.scenes.remove_layer(scene_id, layer_id, expected))
@@ -54,6 +58,7 @@ def remove_layer(service: TheService, scene_id: str, layer_id: LayerName, expect
 @router.post(
     "/layers/{layer_id}/order", response_model=SavedScene, openapi_extra=json_body(Order, {"to": "front"})
 )
+@Rules(lane="quick")
 def move_layer(
     service: TheService, scene_id: str, layer_id: LayerName, expected: IfMatch, body: JsonBody
 ) -> Response:
@@ -64,6 +69,7 @@ def move_layer(
 @router.post(
     "/pick-to-front", response_model=Raised, openapi_extra=json_body(PickQuery, {"x": 330, "y": 120})
 )
+@Rules(lane="quick")
 def pick_to_front(service: TheService, scene_id: str, expected: IfMatch, body: JsonBody) -> Response:
     """Bring the layer that is seen at a point to the front, in one step."""
     raised = service.scenes.pick_to_front(scene_id, body.model(PickQuery), expected)

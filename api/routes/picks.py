@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from compositor.api.openapi import query_parameters
-from compositor.api.parameters import StoredPickOptions
 from compositor.api.replies import json_reply
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
@@ -40,8 +40,9 @@ _SCENE_ID = {"in": "path", "name": "scene_id", "required": True, "schema": {"typ
 @router.get(
     "/v1/scenes/{scene_id}/pick",
     response_model=Pick,
-    openapi_extra={"parameters": [_SCENE_ID, *query_parameters(StoredPickOptions)]},
+    openapi_extra={"parameters": [_SCENE_ID, *query_parameters(_Query)]},
 )
+@Rules(lane="quick")
 async def get_pick(request: Request) -> Response:
     """Say which layer is seen at a point."""
     query = validated(_Query, dict(request.query_params))

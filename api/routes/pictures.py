@@ -4,14 +4,9 @@ from typing import Annotated
 
 from compositor.api.bodies import JsonBody
 from compositor.api.deltas import delta
+from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import (
-    InQuery,
-    StoredFrameOptions,
-    StoredImageOptions,
-    StoredLayoutOptions,
-    TheService,
-)
+from compositor.api.parameters import InQuery, StoredImageQuery, TheService, TimelineQuery
 from compositor.api.replies import (
     REVISION,
     image_reply,
@@ -20,17 +15,26 @@ from compositor.api.replies import (
     tagged_reply,
     unchanged_reply,
 )
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.encode import MEDIA_TYPES
-from compositor.messages.queries import Layout, LayoutQuery, Timeline, Variant, View
+from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, Variant
 from compositor.scene.explain import validated
 from compositor.util.watch import stage
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 
 
-class VariantOptions(StoredImageOptions):
+class StoredLayoutQuery(LayoutQuery, AtRevision):
+    pass
+
+
+class StoredTimelineQuery(TimelineQuery, AtRevision):
+    pass
+
+
+class VariantQuery(StoredImageQuery):
     since: str | None = None
     """Send a still, and only the part that differs from the answer that had this `Compositor-Picture`."""
 
@@ -42,16 +46,16 @@ def get_image(
     request: Request,
     service: TheService,
     scene_id: str,
-    options: InQuery[StoredImageOptions],
+    query: InQuery[StoredImageQuery],
     if_none_match: Annotated[str, Header()] = "",
 ) -> Response:
     """Draw it. The ETag covers the revision and the query."""
-    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
-    headers = picture_headers(stored.revision, f"{request.app.version} {options.model_dump_json()}")
+    stored = service.scenes.get(scene_id, query.revision)
+    headers = picture_headers(stored.revision, query.model_dump_json(exclude_unset=True))
     if unchanged := unchanged_reply(request, headers, if_none_match):
         return unchanged
-    profile = options.read_profile(service)
-    return tagged_reply(request, service.scenes.rendition(stored, view), options, profile, headers)
+    profile = query.checked_profile(service)
+    return tagged_reply(request, service.scenes.rendition(stored, query), query, profile, headers)
 
 
 @router.post(
@@ -60,31 +64,32 @@ def get_image(
     responses=IMAGE_RESPONSES,
     openapi_extra=json_body(Variant, {"overrides": {"sun": {"fill": "tomato", "y": 120}}}, "variant"),
 )
-def get_variant(
-    service: TheService, scene_id: str, options: InQuery[VariantOptions], body: JsonBody
-) -> Response:
+@delegated
+def get_variant(service: TheService, scene_id: str, query: InQuery[VariantQuery], body: JsonBody) -> Response:
     """Draw it with some fields changed, and store nothing."""
-    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
+    stored = service.scenes.get(scene_id, query.revision)
     fields, parts = body.fields("variant")
-    profile = options.read_profile(service, parts)
-    rendition = service.scenes.rendition(stored, view, validated(Variant, fields).overrides, parts)
+    profile = query.checked_profile(service, parts)
+    rendition = service.scenes.rendition(stored, query, validated(Variant, fields).overrides, parts)
     headers = {REVISION: str(stored.revision)}
-    if options.since is None:
-        return image_reply(rendition, options, profile, headers)
-    part, more = delta(rendition.still(), options.since)
+    if query.since is None:
+        return image_reply(rendition, query, profile, headers)
+    part, more = delta(rendition.still(), query.since)
     with stage("encode"):
-        data = part.encode(options.format, options.quality, profile)
-    return Response(data, 200, headers | more, MEDIA_TYPES[options.format])
+        data = part.encode(query.format, query.quality, profile)
+    return Response(data, 200, headers | more, MEDIA_TYPES[query.format])
 
 
 @router.get("/layout", response_model=Layout)
-def get_layout(service: TheService, scene_id: str, options: InQuery[StoredLayoutOptions]) -> Response:
+@Rules(lane="quick")
+def get_layout(service: TheService, scene_id: str, query: InQuery[StoredLayoutQuery]) -> Response:
     """Give each layer's corners on the canvas, and its number in the id map."""
-    return json_reply(service.scenes.layout(scene_id, options.revision, options.query(LayoutQuery)))
+    return json_reply(service.scenes.layout(scene_id, query.revision, query))
 
 
 @router.get("/timeline", response_model=Timeline)
-def get_timeline(service: TheService, scene_id: str, options: InQuery[StoredFrameOptions]) -> Response:
+@Rules(lane="quick")
+def get_timeline(service: TheService, scene_id: str, query: InQuery[StoredTimelineQuery]) -> Response:
     """Give the moments of its animation's frames."""
-    stored = service.scenes.get(scene_id, options.revision)
-    return json_reply(service.scenes.rendition(stored, options.query(View)).timeline())
+    stored = service.scenes.get(scene_id, query.revision)
+    return json_reply(service.scenes.rendition(stored, query.view).timeline())

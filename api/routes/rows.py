@@ -21,7 +21,7 @@ from compositor.util.watch import checkpoint
 router = APIRouter(tags=["Variants and links"])
 
 
-class RowOptions(TableOptions, AtRevision):
+class RowQuery(TableOptions, AtRevision):
     name: str | None = None
     """A pattern for the rows' names, such as `{sku}-{n}`."""
 
@@ -45,10 +45,10 @@ class TableRows(Record):
 
 
 @router.post("/v1/scenes/{scene_id}/rows", response_model=TableRows, openapi_extra=TABLE_BODY)
-def read_table(service: TheService, scene_id: str, options: InQuery[RowOptions], body: FileBody) -> Response:
+def read_table(service: TheService, scene_id: str, query: InQuery[RowQuery], body: FileBody) -> Response:
     """Turn a CSV, JSON Lines, .xlsx or .ods file into overrides, as a batch does. Nothing is drawn or stored."""
-    columns = Columns(service.scenes.get(scene_id, options.revision).scene, None, options.name)
-    table = table_rows(body.file(), "the table", columns, options, service.settings.max_variants)
+    columns = Columns(service.scenes.get(scene_id, query.revision).scene, None, query.name)
+    table = table_rows(body.file(), "the table", columns, query, service.settings.max_variants)
     rows = list(map(_described, table.rows))
     return json_reply(TableRows(rows=rows, ignored=table.ignored, hidden=table.hidden))
 

@@ -6,6 +6,7 @@ from compositor.api.bodies import JsonBody, SceneBody
 from compositor.api.openapi import SCENE_BODY, json_body
 from compositor.api.parameters import IfMatch, InQuery, TheService
 from compositor.api.replies import CreatedScene, SavedScene, json_reply, scene_reply
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Query, Response
 
 from compositor.messages.queries import AtRevision
@@ -29,6 +30,7 @@ def create_scene(
 
 
 @router.get("", response_model=ScenePage)
+@Rules(lane="quick")
 def list_scenes(
     service: TheService,
     search: str | None = None,
@@ -43,18 +45,21 @@ def list_scenes(
 
 
 @router.get("/{scene_id}", response_model=SavedScene)
-def get_scene(service: TheService, scene_id: str, options: InQuery[AtRevision]) -> Response:
+@Rules(lane="quick")
+def get_scene(service: TheService, scene_id: str, query: InQuery[AtRevision]) -> Response:
     """By default its latest revision. The revision is also the ETag."""
-    return scene_reply(service.scenes.get(scene_id, options.revision))
+    return scene_reply(service.scenes.get(scene_id, query.revision))
 
 
 @router.patch("/{scene_id}", response_model=SavedScene, openapi_extra=json_body(Naming, {"name": "Seaside"}))
+@Rules(lane="quick")
 def rename_scene(service: TheService, scene_id: str, expected: IfMatch, body: JsonBody) -> Response:
     """The name is no part of the scene, so this makes no revision."""
     return scene_reply(service.scenes.rename(scene_id, body.model(Naming).name, expected))
 
 
 @router.get("/{scene_id}/revisions", response_model=RevisionList)
+@Rules(lane="quick")
 def list_revisions(service: TheService, scene_id: str) -> Response:
     """The latest ones, and those that links draw."""
     return json_reply(RevisionList(revisions=service.scenes.revisions(scene_id)))
@@ -76,6 +81,7 @@ def replace_scene(service: TheService, scene_id: str, expected: IfMatch, body: S
 
 
 @router.delete("/{scene_id}", status_code=204)
+@Rules(lane="quick")
 def delete_scene(service: TheService, scene_id: str, expected: IfMatch) -> None:
     """Its history goes and its links end. Its assets stay."""
     service.scenes.delete(scene_id, expected)

@@ -4,8 +4,9 @@ import time
 from typing import Annotated, Any
 
 from compositor.api.bodies import JsonBody
+from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import InQuery, StoredImageOptions, TheService
+from compositor.api.parameters import InQuery, StoredImageQuery, TheService
 from compositor.api.replies import (
     REVISION,
     Stream,
@@ -14,6 +15,7 @@ from compositor.api.replies import (
     tagged_reply,
     unchanged_reply,
 )
+from compositor.api.rules import Rules
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.messages import links
@@ -45,14 +47,14 @@ class Variants(Model):
     openapi_extra=json_body(Variants, _EXAMPLE, "variants"),
 )
 def get_variants(
-    service: TheService, scene_id: str, options: InQuery[StoredImageOptions], body: JsonBody
+    service: TheService, scene_id: str, query: InQuery[StoredImageQuery], body: JsonBody
 ) -> Response:
     """Draw it once for each variant, and store nothing."""
-    view, stored = options.view(), service.scenes.get(scene_id, options.revision)
+    stored = service.scenes.get(scene_id, query.revision)
     fields, parts = body.fields("variants")
-    chunks = service.scenes.zip(stored, validated(Variants, fields).variants, view, options, parts)
+    chunks = service.scenes.zip(stored, validated(Variants, fields).variants, query, query, parts)
     headers = {REVISION: str(stored.revision), "Content-Disposition": 'attachment; filename="variants.zip"'}
-    return Stream(chunks, 200, headers, "application/zip")
+    return Stream(chunks, headers, "application/zip")
 
 
 @router.post(
@@ -63,6 +65,7 @@ def get_variants(
         links.LinkRequest, {"overrides": {"sun": {"fill": "red"}}, "format": "jpeg"}, "link"
     ),
 )
+@Rules(lane="quick")
 def create_link(service: TheService, scene_id: str, body: JsonBody) -> Response:
     """Sign a link to a variant, and keep what it needs until it expires or is revoked."""
     fields, parts = body.fields("link")
@@ -76,9 +79,11 @@ def create_link(service: TheService, scene_id: str, body: JsonBody) -> Response:
     response_class=Response,
     responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}},
 )
+@Rules(access="signed")
+@delegated
 def follow_link(
-    request: Request,
     service: TheService,
+    request: Request,
     signature: str,
     variant: str,
     if_none_match: Annotated[str, Header()] = "",
@@ -86,7 +91,7 @@ def follow_link(
     """Draw the variant that a signed link holds. It needs no key."""
     link, format, stored = service.scenes.links.follow(signature, variant)
     fresh = _FRESH_SECONDS if link.expires is None else min(_FRESH_SECONDS, link.expires - int(time.time()))
-    headers = picture_headers(stored.revision, f"{request.app.version} {variant}")
+    headers = picture_headers(stored.revision, variant)
     headers["Cache-Control"] = f"public, max-age={max(fresh, 0)}"
     headers["Access-Control-Allow-Origin"] = "*"  # For `<img crossorigin>`, and so for a canvas.
     if unchanged := unchanged_reply(request, headers, if_none_match):

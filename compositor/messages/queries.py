@@ -1,4 +1,7 @@
-"""What can be asked about a scene, and the answers. Shared by the engine, the service and the clients."""
+"""What can be asked about a scene, and the answers.
+
+Each option's type, limits, default and meaning are declared here alone. Python, REST and the command line read them.
+"""
 
 import re
 from typing import Annotated, Any, Literal
@@ -13,7 +16,9 @@ Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], t
 ExportFormat = Literal["ora", "zip"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
-FormatName = Annotated[Format, BeforeValidator(lambda name: SUFFIXES.get(f".{name}".lower(), name))]
+FormatName = Annotated[
+    Format, BeforeValidator(lambda name: SUFFIXES.get("." + str(name).lower().removeprefix("."), name))
+]
 """In any letter case, and with `jpg` and `tif` too."""
 PatchesById = dict[str, dict[str, Any]]
 Quality = Annotated[int, Field(ge=1, le=100)]
@@ -28,13 +33,21 @@ def _split_size(size: object) -> object:
     return sides.groups()
 
 
+def _split_region(region: object) -> object:
+    if isinstance(region, str) and region.count(",") != 3:
+        raise ValueError("should be four numbers: x,y,width,height")
+    return region.split(",") if isinstance(region, str) else region
+
+
 _Side = Annotated[int, Field(ge=1, le=10**7)]
 Size = Annotated[tuple[_Side, _Side], BeforeValidator(_split_size, tuple[_Side, _Side] | str)]
+_Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+Region = Annotated[_Box, BeforeValidator(_split_region, _Box | str)]
 
 
 class Canvas(Model):
     size: Size | None = None
-    """Lay the scene out again on a canvas of this width and height."""
+    """Lay the scene out again on a canvas of this width and height, such as 1080x1350."""
 
 
 class AtRevision(Model):
@@ -42,19 +55,25 @@ class AtRevision(Model):
     """An earlier revision, in the place of the latest."""
 
 
+def _hide_default(schema: dict[str, Any]) -> None:
+    """A form would fill it in, and so ask for a still."""
+    schema.pop("default", None)
+
+
 class Moment(Model):
-    time: Annotated[float, Field(ge=0, le=10**6)] = 0
-    """Seconds into the scene's keyframes and animated files."""
+    time: Annotated[float, Field(ge=0, le=10**6, json_schema_extra=_hide_default)] = 0
+    """Seconds into the scene's keyframes and animated files. With it, every format gives a still."""
 
 
 class LayoutQuery(Moment, Canvas):
     pass
 
 
-class _Window(Moment, Canvas):
+class Window(Model):
     scale: Annotated[float, Field(gt=0, le=1000)] = 1
-    region: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
-    """x, y, width, height on the canvas, before `scale`."""
+    """Magnifies the canvas."""
+    region: Region | None = None
+    """Only this part of the canvas: x,y,width,height, before `scale`."""
 
     def output_size(self, width: int, height: int) -> tuple[int, int]:
         """Of the picture of such a canvas, to within a pixel."""
@@ -62,10 +81,11 @@ class _Window(Moment, Canvas):
         return round(across * self.scale), round(down * self.scale)
 
 
-class View(_Window):
+class View(Window, Moment, Canvas):
     """Which picture of a scene to draw."""
 
     output: Literal["color", "ids", "depth"] = "color"
+    """Which picture to draw."""
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
 
@@ -77,8 +97,9 @@ class View(_Window):
 
 class Encoding(Model):
     format: FormatName = "png"
+    """png, jpeg, webp, avif, tiff, pdf, gif, mp4, webm or npy."""
     quality: Quality | None = None
-    """For jpeg, webp and avif."""
+    """1 to 100, for the formats that lose detail."""
     profile: FileRef | None = None
     """An ICC file, RGB or CMYK, to convert to and embed."""
 
@@ -95,7 +116,7 @@ class NamedVariant(Variant):
     """A canvas of its own."""
 
 
-class LabelQuery(_Window):
+class LabelQuery(Window, Moment, Canvas):
     threshold: Threshold = 0.5
     """The least coverage × opacity at which a pixel is a layer's."""
     min_area: NonNegativeInt = 1

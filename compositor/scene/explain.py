@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from compositor.errors import InvalidInput
-from compositor.scene.document import Layer, Scene
+from compositor.scene.document import Layer
 from compositor.scene.hints import did_you_mean, field_hint
 
 M = TypeVar("M", bound=BaseModel)
@@ -40,10 +40,12 @@ def validated(model: type[M], fields: object) -> M:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        raise explain(error, fields, {}) from None
+        raise explain(error, model, fields, {}) from None
 
 
-def explain(error: ValidationError, document: object, layer_ids: Mapping[int, str]) -> InvalidInput:
+def explain(
+    error: ValidationError, model: type[BaseModel], document: object, layer_ids: Mapping[int, str]
+) -> InvalidInput:
     """The first faulty field, by the branch that fits it best. `layer_ids` is keyed by `id(mapping)`."""
     faults = [_locate(details, document, layer_ids) for details in error.errors(include_url=False)]
     rivals = [
@@ -51,7 +53,7 @@ def explain(error: ValidationError, document: object, layer_ids: Mapping[int, st
     ]
     best = max(rivals, key=lambda fault: (len(fault.path), fault.expected is None))
     if best.expected is None:
-        cause = _cause(best, error.title)
+        cause = _cause(best, model)
     else:
         choices = dict.fromkeys(
             fault.expected for fault in rivals if fault.path == best.path and fault.expected
@@ -68,6 +70,8 @@ def _locate(details: ErrorDetails, value: Any, layer_ids: Mapping[int, str]) -> 
     layer = None
     path: list[str | int] = []
     for part in details["loc"]:
+        if isinstance(value, str) and "," in value:  # A list, as a query or a command gives it.
+            value = value.split(",")
         parts = (
             range(len(value))
             if isinstance(value, list | tuple)
@@ -94,12 +98,11 @@ def _expected(details: ErrorDetails) -> str | None:
     return _EXPECTED.get(details["type"])
 
 
-def _cause(fault: _Fault, model: str) -> str:
+def _cause(fault: _Fault, model: type[BaseModel]) -> str:
     details = fault.details
     match details["type"]:
         case "extra_forbidden":
-            root = Layer if fault.layer else Scene if model == "Scene" else None
-            return "there is no such field" + (field_hint(root, fault.path) if root else "")
+            return "there is no such field" + field_hint(Layer if fault.layer else model, fault.path)
         case "missing":
             return "must be given" if isinstance(details["loc"][-1], str) else "has too few items"
         case "value_error":

@@ -90,7 +90,9 @@ def _validated(document: Mapping[str, Any], settings: Settings, only_to_draw: bo
         return Scene.model_validate(document)
     except ValidationError as error:
         layers, ids = _flattened(document.get("layers"), settings)
-        raise explain(error, document, dict(zip(map(id, layers), default_ids(ids), strict=True))) from None
+        raise explain(
+            error, Scene, document, dict(zip(map(id, layers), default_ids(ids), strict=True))
+        ) from None
 
 
 def _flattened(layers: object, settings: Settings) -> tuple[list[Any], list[str | None]]:

@@ -59,7 +59,15 @@ def test_every_call_needs_a_key_but_health_and_signed_links(keyed):
                 open_calls.add(path.partition("{")[0])
     assert open_calls == {"/healthz", "/readyz", "/v1/links/"}
     assert [keyed.http.get(path).status_code for path in ("/", "/docs", "/editor/logo.svg")] == [200] * 3
-    assert keyed.http.get("/editor/%2e%2e/v1/scenes").status_code == 404
+    for outside in "%2e%2e/v1/scenes", "%2e%2e/__init__.py", __file__:
+        assert keyed.http.get(f"/editor/{outside}").status_code == 404
+    for method, path in (
+        ("GET", "/nothing"),
+        ("POST", "/healthz"),
+        ("HEAD", "/v1/scenes"),
+        ("PUT", "/v1/links/a/b"),
+    ):
+        assert keyed.http.request(method, path).status_code == 401
 
 
 def test_each_key_opens_it_under_any_host_name_and_nothing_else_does(keyed):
