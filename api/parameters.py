@@ -9,7 +9,7 @@ from typing import Annotated, get_args
 from fastapi import Depends, Header, Path, Request
 from pydantic import BaseModel
 
-from compositor.messages.queries import AtRevision, Canvas, Encoding, View, Window
+from compositor.messages.queries import AtRevision, Encoding, View
 from compositor.messages.records import Expected
 from compositor.scene.explain import M, validated
 from compositor.service import Service
@@ -23,12 +23,6 @@ class ImageQuery(View, Encoding):
 
 class StoredImageQuery(ImageQuery, AtRevision):
     pass
-
-
-class TimelineQuery(Window, Canvas):
-    @property
-    def view(self) -> View:
-        return View(size=self.size, scale=self.scale, region=self.region)
 
 
 @cache

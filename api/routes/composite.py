@@ -3,12 +3,12 @@
 from compositor.api.bodies import SceneBody
 from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import IMAGE_RESPONSES, SCENE_BODY
-from compositor.api.parameters import ImageQuery, InQuery, TheService, TimelineQuery
+from compositor.api.parameters import ImageQuery, InQuery, TheService
 from compositor.api.replies import image_reply, json_reply
 from compositor.api.rules import Rules
 from fastapi import APIRouter, Response
 
-from compositor.messages.queries import Layout, LayoutQuery, Pick, PickQuery, Timeline
+from compositor.messages.queries import Layout, LayoutQuery, Pick, PickQuery, Timeline, TimelineQuery
 
 router = APIRouter(prefix="/v1", tags=["One call"])
 

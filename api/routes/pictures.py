@@ -6,7 +6,7 @@ from compositor.api.bodies import JsonBody
 from compositor.api.deltas import delta
 from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import IMAGE_RESPONSES, json_body
-from compositor.api.parameters import InQuery, StoredImageQuery, TheService, TimelineQuery
+from compositor.api.parameters import InQuery, StoredImageQuery, TheService
 from compositor.api.replies import (
     REVISION,
     image_reply,
@@ -19,7 +19,7 @@ from compositor.api.rules import Rules
 from fastapi import APIRouter, Header, Request, Response
 
 from compositor.encode import MEDIA_TYPES
-from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, Variant
+from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, TimelineQuery, Variant
 from compositor.scene.explain import validated
 from compositor.util.watch import stage
 

@@ -10,10 +10,9 @@ from pydantic import BeforeValidator, Field
 from compositor.batch.rows import TableOptions
 from compositor.errors import InvalidInput
 from compositor.labels.formats import LabelFormat, is_yolo, numbered
-from compositor.messages.queries import FormatName, LabelQuery, Quality, Size, View
+from compositor.messages.queries import FormatName, LabelQuery, Profile, Quality, Size, View
 from compositor.scene.document import Fit
 from compositor.scene.explain import validated
-from compositor.scene.values import FileRef
 
 
 def _listed(value: object) -> object:
@@ -27,15 +26,22 @@ def _sizes(value: object) -> object:
 
 class Options(LabelQuery, TableOptions):
     layer: str | None = None
+    """The layer that gets a folder's images, if the scene has several."""
     fit: Fit | None = None
+    """For a folder's images of other proportions."""
     name: str | None = None
+    """File names, such as '{sku}-{n}', where n is the row's place."""
     format: FormatName | None = None
-    quality: Quality | None = None
-    profile: FileRef | None = None
+    """png, jpeg or any other of `render`. By default each name's suffix chooses, and else png."""
+    quality: Quality = None
+    profile: Profile = None
     sizes: Annotated[list[Size], BeforeValidator(_sizes)] = Field(default_factory=list)
     labels: Annotated[list[LabelFormat], BeforeValidator(_listed)] = Field(default_factory=list)
+    """Also write coco, and yolo or yolo-seg."""
     classes: Annotated[list[str], BeforeValidator(_listed)] | None = None
+    """Their order. By default they are sorted."""
     overwrite: bool = False
+    """Draw everything again, and replace files that no batch wrote or that were edited."""
     progress: Callable[..., Any] | None = None
     executor: Callable[..., Any] | None = None
 
@@ -55,6 +61,8 @@ class Options(LabelQuery, TableOptions):
 
 
 def parse_options(given: Mapping[str, Any]) -> Options:
+    if "sizes" in given:
+        raise InvalidInput("there is no such field; did you mean 'size'? It takes a list too", field="sizes")
     options = validated(Options, {**given, "size": None, "sizes": given.get("size")})
     numbered(options.classes, ())
     if sum(map(is_yolo, set(options.labels))) > 1:

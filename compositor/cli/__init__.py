@@ -1,4 +1,4 @@
-"""The `compositor` command. A subcommand's module declares its arguments, and imports its work in `run`."""
+"""The `compositor` command. A subcommand's module imports its work in `declare` and `run`, once it is chosen."""
 
 import argparse
 import atexit
@@ -34,11 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
-        module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
-    options = parser.parse_args(arguments)
+        commands.add_parser(name, help=module.__doc__, description=module.__doc__)
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe has a code page.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
+        for name in _COMMANDS.keys() & (sys.argv[1:] if arguments is None else arguments)[:1]:
+            _COMMANDS[name].declare(commands.choices[name])
+        options = parser.parse_args(arguments)
         _COMMANDS[options.command].run(options)
     except KeyboardInterrupt:
         return 130

@@ -5,19 +5,20 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compositor.cli.common import declare_approximate, declare_output, given, progress_bar, scene_from
+from compositor.cli.common import declare_approximate, declare_options, given, progress_bar, scene_from
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
     from compositor.batch.tasks import Executor, Report
 
-_OPTIONS = ("layer", "fit", "name", "encoding", "sheet", "locale", "overwrite")
-_OUTPUT_OPTIONS = ("format", "quality", "profile", "size", "time", "scale", "region")
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
-_LABEL_OPTIONS = ("labels", "classes", "threshold", "min_area")
+_FOR_LABELS = "labels", "classes", "threshold", "min_area"
+_ONLY_IN_PYTHON = "sizes", "progress", "executor"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    from compositor.batch.options import Options
+
     parser.add_argument(
         "scene", metavar="SCENE", help="a scene or layered file, or - for one on standard input"
     )
@@ -27,34 +28,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
         help="CSV, .xlsx, .ods or JSON Lines with columns such as title.text, or a folder of images",
     )
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder for the pictures")
-    parser.add_argument("--layer", help="the layer that gets a folder's images, if the scene has several")
-    parser.add_argument(
-        "--fit", choices=("fill", "contain", "cover"), help="for a folder's images of other proportions"
-    )
-    parser.add_argument("--name", metavar="PATTERN", help="file names, such as '{sku}-{n}'; n is the place")
-    parser.add_argument("--encoding", help="the table's, if it is not Unicode; cp1252, for example")
-    parser.add_argument("--sheet", help="of a workbook; by default the one whose header suits the scene")
-    parser.add_argument("--locale", help="how an .xlsx file's numbers and dates are written (en-US)")
-    declare_output(parser)
-    parser.add_argument(
-        "--overwrite",
-        action="store_true",
-        help="draw everything again, and replace files that no batch wrote or that were edited",
-    )
+    usual = (name for name in Options.model_fields if name not in (*_FOR_LABELS, *_ONLY_IN_PYTHON))
+    declare_options(parser, Options, *usual, repeated="size")
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--processes", type=int, metavar="N", help="draw in exactly so many; by default every core is used"
     )
     where.add_argument("--ray", metavar="ADDRESS", help="draw on this Ray cluster; auto finds a local one")
     declare_approximate(parser)
-    labels = parser.add_argument_group("labels")
-    labels.add_argument("--labels", metavar="coco,yolo", help="also write coco, and yolo or yolo-seg")
-    labels.add_argument("--classes", metavar="A,B,…", help="their order; by default sorted")
-    labels.add_argument("--threshold", type=float, help="the least coverage × opacity that counts (0.5)")
-    labels.add_argument("--min-area", type=int, help="leave out objects that show fewer pixels (1)")
+    declare_options(parser.add_argument_group("labels"), Options, *_FOR_LABELS)
 
 
 def run(options: argparse.Namespace) -> None:
+    from compositor.batch.options import Options
     from compositor.sdk.embedded import Compositor
 
     if Path(options.scene).suffix.lower() in _TABLES or Path(options.scene).is_dir():
@@ -70,7 +56,6 @@ def run(options: argparse.Namespace) -> None:
             (print if bar is None else bar.write)(f"compositor: {failure}", file=sys.stderr)
         told = len(report.failures)
 
-    chosen = given(options, *_OPTIONS, *_OUTPUT_OPTIONS, *_LABEL_OPTIONS)
     with Compositor() as compositor, progress_bar("pictures") as bar:
         report = compositor.batch(
             scene_from([options.scene], options.approximate),
@@ -78,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
             options.out,
             progress=show,
             executor=_executor(options),
-            **chosen,
+            **given(options, Options),
         )
     if report.ignored:
         print(f"compositor: not used: {', '.join(map(repr, report.ignored[:20]))}", file=sys.stderr)

@@ -2,14 +2,29 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
 
 from compositor.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from compositor.inputs import SceneInput
+
+_METAVARS = {
+    "size": "WxH",
+    "time": "SECONDS",
+    "region": "X,Y,W,H",
+    "format": "FORMAT",
+    "profile": "ICC",
+    "name": "PATTERN",
+    "labels": "coco,yolo",
+    "classes": "A,B,…",
+}
 
 
 def declare_inputs(parser: argparse.ArgumentParser) -> None:
@@ -56,51 +71,34 @@ def progress_bar(unit: str, total: int | None = None) -> AbstractContextManager[
     return tqdm(total=total, unit=f" {unit}", leave=False, miniters=1)
 
 
-def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Those that were given, so that defaults are written only in the library."""
-    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+def declare_options(parser: Any, model: "type[BaseModel]", *names: str, repeated: str = "") -> None:
+    """By default all of the model's. It gives their types and their help, and it later checks their values."""
+    for name in names or model.model_fields:
+        field = model.model_fields[name]
+        kinds, text = list(_kinds(field.annotation)), (field.description or "").replace("%", "%%")
+        if isinstance(default := field.default, str | float | int) and default:
+            text += f" By default {default}."
+        how: dict[str, Any] = {"metavar": _METAVARS.get(name)}
+        if bool in kinds:
+            how = {"action": "store_true"}
+        elif name == repeated:
+            how["action"], text = "append", f"{text} Repeat it for several."
+        elif name not in _METAVARS and (choices := [kind for kind in kinds if isinstance(kind, str)]):
+            how["choices"] = choices
+        else:
+            how["type"] = kinds[0] if kinds[0] in (int, float) else str
+        parser.add_argument(f"--{name.replace('_', '-')}", help=text, **how)
 
 
-def declare_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--format",
-        type=_picture_format,
-        help="png (the default), jpeg, webp, avif, tiff, pdf, gif, mp4, webm or npy",
-    )
-    parser.add_argument("--quality", type=int, help="1 to 100, for the formats that lose detail")
-    parser.add_argument("--profile", metavar="ICC", help="convert to this RGB or CMYK profile, and embed it")
-    parser.add_argument(
-        "--size",
-        action="append",
-        metavar="WxH",
-        help="lay the scene out on this canvas; repeat it for several",
-    )
-    declare_time(parser)
-    parser.add_argument("--scale", type=float, help="magnify the canvas")
-    parser.add_argument("--region", type=_region, metavar="X,Y,W,H", help="draw only this part of the canvas")
+def given(options: argparse.Namespace, model: "type[BaseModel]") -> dict[str, Any]:
+    """Those of its options that were given, so that it fills in the defaults itself."""
+    return {name: value for name in model.model_fields if (value := getattr(options, name, None)) is not None}
 
 
-def declare_time(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--time", type=float, metavar="SECONDS", help="take a still at this moment of an animation"
-    )
-
-
-def declare_size(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--size", metavar="WxH", help="lay the scene out on this canvas")
-
-
-def _picture_format(text: str) -> str:
-    """As people name formats by their suffixes."""
-    from compositor.encode.formats import SUFFIXES
-
-    name = text.lower().removeprefix(".")
-    return SUFFIXES.get(f".{name}", name)
-
-
-def _region(text: str) -> tuple[float, ...]:
-    try:
-        x, y, width, height = map(float, text.split(","))
-    except ValueError:
-        raise argparse.ArgumentTypeError("give four numbers: x,y,width,height") from None
-    return x, y, width, height
+def _kinds(annotation: object) -> Iterator[object]:
+    """The types in a union, and the values in a literal."""
+    if get_origin(annotation) in (Annotated, Literal, Union, UnionType):
+        for argument in get_args(annotation):
+            yield from _kinds(argument)
+    else:
+        yield annotation

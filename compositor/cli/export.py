@@ -2,13 +2,15 @@
 
 import argparse
 
-from compositor.cli.common import declare_inputs, declare_size, scene_from
+from compositor.cli.common import declare_inputs, declare_options, scene_from
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    from compositor.messages.queries import Canvas
+
     declare_inputs(parser)
     parser.add_argument("-o", "--out", required=True, help="a .ora or .zip file")
-    declare_size(parser)
+    declare_options(parser, Canvas)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -2,30 +2,27 @@
 
 import argparse
 
-from compositor.cli.common import declare_inputs, declare_size, declare_time, given, scene_from
+from compositor.cli.common import declare_inputs, declare_options, given, scene_from
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    from compositor.messages.queries import PickQuery
+
     declare_inputs(parser)
     parser.add_argument("x", type=float, metavar="X")
     parser.add_argument("y", type=float, metavar="Y")
-    declare_size(parser)
-    declare_time(parser)
-    parser.add_argument("--all", action="store_true", help="also list every layer there, nearest first")
-    parser.add_argument("--threshold", type=float, help="the least coverage that counts as a hit")
-    parser.add_argument("--radius", type=float, help="also look this many pixels around the point")
+    declare_options(parser, PickQuery, *(name for name in PickQuery.model_fields if name not in ("x", "y")))
 
 
 def run(options: argparse.Namespace) -> None:
-    from compositor.messages.queries import Pick
+    from compositor.messages.queries import Pick, PickQuery
     from compositor.sdk.embedded import Compositor
 
-    question = scene_from(options.inputs, options.approximate), options.x, options.y
-    tuning = given(options, "size", "time", "threshold", "radius")
+    scene, question = scene_from(options.inputs, options.approximate), given(options, PickQuery)
     with Compositor() as compositor:
-        if options.all:
-            stack = compositor.pick_all(*question, **tuning)
+        if question.pop("all"):
+            stack = compositor.pick_all(scene, **question)
             answer = Pick(hit=stack[0] if stack else None, stack=stack)
         else:
-            answer = Pick(hit=compositor.pick(*question, **tuning))
+            answer = Pick(hit=compositor.pick(scene, **question))
     print(answer.model_dump_json())

@@ -8,18 +8,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from compositor.cli.common import declare_inputs, declare_output, given, progress_bar, scene_from
+from compositor.cli.common import declare_inputs, declare_options, given, progress_bar, scene_from
 from compositor.errors import InvalidInput
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    from compositor.messages.queries import Encoding, View
+
     declare_inputs(parser)
     parser.add_argument(
         "-o", "--out", required=True, help="a file, whose suffix chooses the format; or - for stdout"
     )
-    declare_output(parser)
-    parser.add_argument("--output", choices=("color", "ids", "depth"), help="which picture to draw")
-    parser.add_argument("--threshold", type=float, help="the least coverage that counts, for ids and depth")
+    declare_options(parser, Encoding)
+    declare_options(parser, View, repeated="size")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -27,35 +28,35 @@ def run(options: argparse.Namespace) -> None:
     from compositor.backend import Checked
     from compositor.encode import check_encodable, format_of
     from compositor.inputs import load_scene
-    from compositor.messages.queries import Canvas, View
+    from compositor.messages.queries import Encoding, View
     from compositor.scene.explain import validated
     from compositor.scene.parse import parse_scene
     from compositor.service import Service
     from compositor.settings import load_settings
     from compositor.util.disk import sized_name, write_whole
 
-    format = (options.format or "png") if options.out == "-" else format_of(options.out)
-    if options.format not in (None, format):
+    encoding, asked = validated(Encoding, given(options, Encoding)), given(options, View)
+    format = encoding.format if options.out == "-" else format_of(options.out)
+    if options.format and encoding.format != format:
         raise InvalidInput(f"--format {options.format} does not match the name {options.out!r}")
-    sizes = [validated(Canvas, {"size": size}).size for size in options.size or [None]]
-    if options.out == "-" and len(sizes) > 1:
+    views = [validated(View, asked | {"size": size}) for size in options.size or [None]]
+    if options.out == "-" and len(views) > 1:
         raise InvalidInput("several sizes need a file's name, not -o -")
     profile = Path(options.profile).read_bytes() if options.profile else None
-    check_encodable(format, (1, 1), options.output in (None, "color"), profile)
+    check_encodable(format, (1, 1), views[0].output == "color", profile)
     settings = load_settings()
     scene = Checked(
         parse_scene(load_scene(scene_from(options.inputs, options.approximate), settings), settings)
     )
-    asked = given(options, "time", "output", "scale", "region", "threshold")
     with closing(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads=False)) as service:
-        for size in sizes:
+        for view in views:
             with ExitStack() as showing:
-                rendition = service.rendition(scene, validated(View, asked | {"size": size}))
-                parts = rendition.output(format, options.quality, profile, _progress_bar(showing)).parts()
+                rendition = service.rendition(scene, view)
+                parts = rendition.output(format, encoding.quality, profile, _progress_bar(showing)).parts()
                 if options.out == "-":
                     sys.stdout.buffer.writelines(parts)
                 else:
-                    write_whole(Path(sized_name(options.out, size, len(sizes))).resolve(), parts)
+                    write_whole(Path(sized_name(options.out, view.size, len(views))).resolve(), parts)
 
 
 def _progress_bar(showing: ExitStack) -> Callable[[int, int], object]:

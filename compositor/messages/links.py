@@ -26,11 +26,11 @@ PREFIX = "/v1/links"
 _LONGEST_PATH = 8000  # What proxies and CDNs commonly let through.
 
 
-class _Picture(View, Variant):
-    quality: Quality | None = None
+class _Variant(View, Variant):
+    quality: Quality = None
 
 
-class Link(_Picture):
+class Link(_Variant):
     scene: str
     profile: str | None = None
     revision: RevisionNumber | None = None
@@ -39,7 +39,7 @@ class Link(_Picture):
     """In seconds since 1970."""
 
 
-class LinkRequest(_Picture, Encoding):
+class LinkRequest(_Variant, Encoding):
     revision: RevisionNumber | None = None
     """The one that it draws for good; by default that which is the latest now."""
     follow: bool = False
@@ -56,7 +56,7 @@ class LinkRequest(_Picture, Encoding):
         return self
 
     def to_link(self, saved: Saved, overrides: Overrides, profile: str | None) -> Link:
-        fields = {name: getattr(self, name) for name in _Picture.model_fields.keys() & self.model_fields_set}
+        fields = {name: getattr(self, name) for name in _Variant.model_fields.keys() & self.model_fields_set}
         expires = None if self.expires_in is None else round(time.time() + self.expires_in)
         revision = None if self.follow else saved.revision
         fields |= {

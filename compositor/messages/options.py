@@ -1,4 +1,4 @@
-"""The keyword arguments of `render`, `labels` and `pick`. `queries` says what they mean."""
+"""The options of `queries` as keyword arguments, since type checkers cannot unpack a model. A test keeps them alike."""
 
 import os
 from pathlib import Path

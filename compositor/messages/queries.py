@@ -21,7 +21,10 @@ FormatName = Annotated[
 ]
 """In any letter case, and with `jpg` and `tif` too."""
 PatchesById = dict[str, dict[str, Any]]
-Quality = Annotated[int, Field(ge=1, le=100)]
+Quality = Annotated[
+    int | None, Field(ge=1, le=100, description="1 to 100, for the formats that lose detail.")
+]
+Profile = Annotated[FileRef | None, Field(description="An ICC file, RGB or CMYK, to convert to and embed.")]
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
 
@@ -95,13 +98,17 @@ class View(Window, Moment, Canvas):
         return lasts and "time" not in self.model_fields_set
 
 
+class TimelineQuery(Window, Canvas):
+    @property
+    def view(self) -> View:
+        return View(size=self.size, scale=self.scale, region=self.region)
+
+
 class Encoding(Model):
     format: FormatName = "png"
     """png, jpeg, webp, avif, tiff, pdf, gif, mp4, webm or npy."""
-    quality: Quality | None = None
-    """1 to 100, for the formats that lose detail."""
-    profile: FileRef | None = None
-    """An ICC file, RGB or CMYK, to convert to and embed."""
+    quality: Quality = None
+    profile: Profile = None
 
 
 class Variant(Model):

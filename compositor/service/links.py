@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from math import inf
 
 from cachetools import LRUCache
 
@@ -30,8 +31,8 @@ class Links:
         self._engine = engine
         self._assets = assets
         self._storage = storage
-        self._kept: LRUCache[str, bool] = LRUCache(65_536)
-        """The signatures of the links that have been followed."""
+        self._kept: LRUCache[tuple[str, str, int | str], float] = LRUCache(65_536)
+        """By secret, scene, and revision or asset: until when the store is known to keep it."""
         self._lock = threading.Lock()
 
     def make(self, scene_id: str, request: LinkRequest, parts: Parts = NO_PARTS) -> SignedLink:
@@ -62,25 +63,20 @@ class Links:
         link = request.to_link(
             stored, map_overrides(overrides, to_asset_id), to_asset_id(profile) if profile else None
         )
-        path = sign(link, request.format, store.links.secret())
+        path = sign(link, request.format, secret := store.links.secret())
         for upload in self._assets.lacking(
             needed, lambda check: (map_overrides(link.overrides, check), check(link.profile or ""))
         ):
             store.assets.add(upload)
-        self._keep(link, stored)
+        self._keep(link, stored, secret)
         return SignedLink(path=path, revision=link.revision, expires=link.expires)
 
     def follow(self, signature: str, variant: str) -> tuple[Link, Format, StoredScene]:
         store = self._storage.open()
-        link, format = verify(signature, variant, store.links.secret(), self._settings)
+        link, format = verify(signature, variant, secret := store.links.secret(), self._settings)
         stored = store.scenes.get(link.scene, link.revision)
-        with self._lock:
-            kept = self._kept.get(signature)
-        if not kept:  # It may have been signed elsewhere. A full disk must not fail it.
-            with suppress(Unavailable):
-                self._keep(link, stored)
-                with self._lock:
-                    self._kept[signature] = True
+        with suppress(Unavailable):  # It may have been signed elsewhere. A full disk must not fail it.
+            self._keep(link, stored, secret)
         return link, format, stored
 
     def secret(self) -> str:
@@ -89,9 +85,17 @@ class Links:
     def revoke(self) -> None:
         self._storage.open().links.revoke()
 
-    def _keep(self, link: Link, stored: StoredScene) -> None:
+    def _keep(self, link: Link, stored: StoredScene, secret: str) -> None:
+        """The links to a template mostly need the same, so few of them write to the store."""
         needed = set(filter(is_asset_id, [*count_assets(link.overrides.values()), link.profile or ""]))
+        keys: list[tuple[str, str, int | str]] = [(secret, stored.id, each) for each in needed]
         if link.revision:
             needed.update(stored.assets)
-        if needed or link.revision:
+            keys.append((secret, stored.id, link.revision))
+        until = inf if link.expires is None else link.expires
+        with self._lock:
+            lacking = [key for key in keys if self._kept.get(key, -inf) < until]
+        if lacking:
             self._storage.open().links.keep(stored.id, link.revision, needed, link.expires)
+            with self._lock:
+                self._kept.update(dict.fromkeys(lacking, until))

@@ -21,6 +21,8 @@ class LinkStore:
 
     def secret(self) -> str:
         """It is read each time, so that replacing it counts at once on every replica."""
+        if row := self._database.peek("SELECT value FROM secrets WHERE name = 'links'"):
+            return str(row[0])
         with self._database.transaction() as connection:
             return str(connection.execute(_SECRET).scalar_one())
 

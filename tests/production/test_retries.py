@@ -6,8 +6,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from compositor import Busy, CompositorError, Unavailable
+from compositor import Busy, CompositorError, NotFound, Scene, Settings, Unavailable
+from compositor.backend import Checked
+from compositor.messages.links import LinkRequest
+from compositor.messages.queries import Encoding, ExportQuery, LabelQuery, LayoutQuery, PickQuery, View
 from compositor.sdk.client.connection import Connection, parse_url
+from compositor.sdk.client.remote import Remote
 from tests.backing import free_port
 
 DROP = 0
@@ -17,6 +21,7 @@ DROP = 0
 def scripted(statuses):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if (status := statuses.pop(0)) != DROP:
                 self.send_response(status)
                 if status == 429:
@@ -39,26 +44,48 @@ def pauses(monkeypatch):
     return seen
 
 
+SCENE, VIEW, POINT = Checked(Scene()), View(), PickQuery(x=1, y=1)
+SAFE = {
+    "render": lambda remote: remote.render(SCENE, None),
+    "output": lambda remote: list(remote.output(SCENE, VIEW, Encoding())),
+    "frames": lambda remote: remote.frames(SCENE, VIEW),
+    "pick": lambda remote: remote.pick(SCENE, POINT),
+    "layout": lambda remote: remote.layout(SCENE, LayoutQuery()),
+    "labels": lambda remote: remote.labels(SCENE, LabelQuery()),
+    "export": lambda remote: remote.export(SCENE, ExportQuery(format="zip")),
+    "upload": lambda remote: remote.assets.upload(b"file"),
+    "fetch": lambda remote: remote.assets.upload("https://files.test/a.png"),
+    "image": lambda remote: remote.scenes.render("1", None, None, None),
+    "variant": lambda remote: remote.scenes.render("1", None, None, {"a": {}}),
+    "variants": lambda remote: remote.scenes.variants("1", None, [], None, Encoding()),
+    "link": lambda remote: remote.scenes.link("1", LinkRequest()),
+}
+CHANGES = {
+    "create": lambda remote: remote.scenes.create(SCENE, None),
+    "add": lambda remote: remote.scenes.add_layer("1", {}, None, None),
+    "raise": lambda remote: remote.scenes.pick_to_front("1", POINT, None),
+    "replace": lambda remote: remote.scenes.replace("1", SCENE, None),
+    "delete": lambda remote: remote.scenes.delete("1", None),
+}
+
+
 @pytest.mark.parametrize(
     ("call", "statuses", "error"),
     [
-        ("POST /v1/scenes/1/layers", [429, 429, 200], None),
-        ("POST /v1/composite", [429] * 4, Busy),
-        ("POST /v1/composite", [503, 502, 200], None),
-        ("POST /v1/assets", [DROP, 200], None),
-        ("GET /v1/scenes/1/image", [DROP, DROP], Unavailable),
-        ("GET /v1/scenes/1/image", [500], CompositorError),
-        ("POST /v1/scenes", [503], Unavailable),
-        ("POST /v1/scenes/1/layers", [DROP], Unavailable),
-        ("POST /v1/scenes/1/pick-to-front", [DROP], Unavailable),
-        ("PUT /v1/scenes/1", [DROP], Unavailable),
-        ("DELETE /v1/scenes/1", [503], Unavailable),
+        ("delete", [429, 429, 200], None),
+        ("add", [429, 429, 404], NotFound),
+        ("render", [429] * 4, Busy),
+        ("output", [503, 502, 200], None),
+        ("image", [DROP, DROP], Unavailable),
+        ("image", [500], CompositorError),
+        *((call, [status, 404], NotFound) for call in SAFE for status in (DROP, 503)),
+        *((call, [status], Unavailable) for call in CHANGES for status in (DROP, 503)),
     ],
 )
 def test_only_what_is_safe_is_repeated(call, statuses, error, pauses):
     left = list(statuses)
     with scripted(left) as url, pytest.raises(error) if error else nullcontext():
-        Connection(parse_url(url), None, 10, 3, None).send(*call.split())
+        (SAFE | CHANGES)[call](Remote(Connection(parse_url(url), None, 10, 3, None), Settings()))
     assert (left, len(pauses)) == ([], len(statuses) - 1)
     assert pauses == sorted(pauses)
     assert all((pause > 2) == (status == 429) for pause, status in zip(pauses, statuses, strict=False))

@@ -4,6 +4,7 @@ import json
 import random
 import time
 from contextlib import closing
+from itertools import count
 
 import pytest
 from sqlalchemy import func, select
@@ -149,6 +150,26 @@ def test_a_link_that_was_signed_elsewhere_is_kept_from_its_first_fetch(service):
         service.scenes.update_layer(scene_id, "blue", {"x": x}, None)
     assert collected(service) == set()
     assert at(follow(service, path), 0, 0) == GREEN
+
+
+def test_a_link_writes_only_what_earlier_ones_have_not_kept(service, monkeypatch):
+    links, soon = service.scenes.links, int(time.time()) + 99
+    first, second = (service.assets.upload(file).id for file in FILES[:2])
+    scene_id, store, writes = service.scenes.create(two_fills()).id, service.storage.open().links, []
+    keep = store.keep
+    monkeypatch.setattr(store, "keep", lambda *arguments: writes.append(keep(*arguments)))
+
+    def wrote(image, expires):
+        overrides, before = {"blue": {"fill": None, "image": image, "x": next(places)}}, len(writes)
+        link = Link(scene=scene_id, revision=1, overrides=overrides, expires=expires)
+        links.follow(*sign(link, "png", links.secret()).split("/")[-2:])
+        return len(writes) > before
+
+    places = count()
+    assert [wrote(first, until) for until in (soon, soon - 1, None, soon + 1)] == [True, False, True, False]
+    assert [wrote(second, None), wrote(second, None)] == [True, False]
+    links.revoke()
+    assert wrote(first, soon) and collected(service) == {second}
 
 
 def test_a_scene_is_stored_though_its_file_is_deleted_that_instant(service, monkeypatch):

@@ -28,9 +28,9 @@ class RemoteAssets:
 
     def upload(self, file: FileLike) -> Asset:
         if is_url(file):
-            response = self._connection.send("POST", "/v1/assets/from-url", {"url": file})
+            response = self._connection.send("POST", "/v1/assets/from-url", {"url": file}, idempotent=True)
         else:
-            response = self._connection.send("POST", "/v1/assets", self._local(file).read())
+            response = self._connection.send("POST", "/v1/assets", self._local(file).read(), idempotent=True)
         return Asset.model_validate_json(response.content)
 
     def source(self, file: FileLike) -> Source:
@@ -85,7 +85,7 @@ class RemoteAssets:
         try:
             self._connection.send("HEAD", f"/v1/assets/{source.id}")
         except NotFound:
-            self._connection.send("POST", "/v1/assets", source.read())
+            self._connection.send("POST", "/v1/assets", source.read(), idempotent=True)
         with self._lock:
             self._sent[source.id] = True
         return source.id

@@ -63,8 +63,12 @@ class Connection:
         query: Mapping[str, Any] | None = None,
         expected: Expected = None,
         stream: bool = False,
+        idempotent: bool = False,
     ) -> httpx.Response:
-        """`body` is bytes, or anything that JSON can hold."""
+        """`body` is bytes, or anything that JSON can hold.
+
+        An `idempotent` call changes nothing, or nothing more the second time. Any GET or HEAD is one.
+        """
         headers = {}
         if expected is not None:
             headers["If-Match"] = ", ".join(f'"{revision}"' for revision in expected)
@@ -72,11 +76,11 @@ class Connection:
             body, headers["Content-Type"] = json.dumps(body, default=_from_numpy).encode(), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
         request = self._http.build_request(method, path, content=body, params=params, headers=headers)
-        return self._exchange(request, f"{method} {path}", stream)
+        return self._exchange(request, idempotent or method in ("GET", "HEAD"), stream)
 
     def chunks(self, method: str, path: str, body: object, query: Mapping[str, Any]) -> Iterator[bytes]:
         """A refusal is raised now, and the answer is read as the chunks are taken."""
-        response = self.send(method, path, body, query, stream=True)
+        response = self.send(method, path, body, query, stream=True, idempotent=True)
 
         def read() -> Iterator[bytes]:
             try:
@@ -91,7 +95,9 @@ class Connection:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
         as_png = self._compress and query.get("output", "color") == "color"
-        response = self.send(method, path, body, query | {"format": "png" if as_png else "npy"})
+        response = self.send(
+            method, path, body, query | {"format": "png" if as_png else "npy"}, idempotent=True
+        )
         file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
         array = np.array(PngImageFile(file).convert("RGBA")) if as_png else _load_npy(file)
         return Frame(array, float(dpi) if dpi else None)
@@ -99,7 +105,7 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def _exchange(self, request: httpx.Request, call: str, stream: bool = False) -> httpx.Response:
+    def _exchange(self, request: httpx.Request, idempotent: bool, stream: bool) -> httpx.Response:
         """A successful response, after as many tries as are safe."""
         outcome: httpx.Response | httpx.HTTPError
         for failures in count(1):
@@ -110,7 +116,10 @@ class Connection:
                 outcome.read()
             except httpx.HTTPError as error:
                 outcome = error
-            if failures > self._retries or (pause := pause_before_retry(call, outcome, failures)) is None:
+            if (
+                failures > self._retries
+                or (pause := pause_before_retry(idempotent, outcome, failures)) is None
+            ):
                 break
             sleep(pause)
         if isinstance(outcome, httpx.Response):

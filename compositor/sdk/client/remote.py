@@ -24,6 +24,7 @@ from compositor.messages.queries import (
     Pick,
     PickQuery,
     Timeline,
+    TimelineQuery,
     View,
 )
 from compositor.messages.records import (
@@ -84,20 +85,16 @@ class Remote:
             progress(count, count)
 
     def pick(self, scene: SceneLike, query: PickQuery) -> Pick:
-        return Pick.model_validate_json(
-            self.submit("POST", "/v1/pick", scene, query=to_params(query)).content
-        )
+        return Pick.model_validate_json(self._ask("/v1/pick", scene, query).content)
 
     def layout(self, scene: SceneLike, query: LayoutQuery) -> Layout:
-        return Layout.model_validate_json(
-            self.submit("POST", "/v1/layout", scene, query=to_params(query)).content
-        )
+        return Layout.model_validate_json(self._ask("/v1/layout", scene, query).content)
 
     def export(self, scene: SceneLike, query: ExportQuery) -> bytes:
-        return self.submit("POST", "/v1/export", scene, query=to_params(query)).content
+        return self._ask("/v1/export", scene, query).content
 
     def labels(self, scene: SceneLike | Checked, query: LabelQuery) -> Labels:
-        return from_coco(self.submit("POST", "/v1/labels", scene, query=to_params(query)).json())
+        return from_coco(self._ask("/v1/labels", scene, query).json())
 
     def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
         return self.render(scene, query.view), self.labels(scene, query)
@@ -111,11 +108,12 @@ class Remote:
     def close(self) -> None:
         self.connection.close()
 
+    def _ask(self, path: str, scene: object, query: BaseModel) -> httpx.Response:
+        return self.submit("POST", path, scene, query=to_params(query), idempotent=True)
+
     def _timeline(self, scene: Checked, view: View) -> Timeline:
-        query = {
-            name: value for name, value in to_params(view).items() if name in ("size", "scale", "region")
-        }
-        return Timeline.model_validate_json(self.submit("POST", "/v1/timeline", scene, query=query).content)
+        query = TimelineQuery(size=view.size, scale=view.scale, region=view.region)
+        return Timeline.model_validate_json(self._ask("/v1/timeline", scene, query).content)
 
     def _sending(self, node: object, call: Callable[[object], T], name: str | None = None) -> T:
         """`call` gets the scene, layer or patch as data, once the service has its files."""
@@ -226,7 +224,7 @@ class RemoteScenes:
     def link(self, scene_id: str, request: LinkRequest) -> str:
         def call(send: Change) -> httpx.Response:
             body = _with_profile(request, send) | {"overrides": map_overrides(request.overrides, send)}
-            return self._send("POST", _path(scene_id, "links"), body)
+            return self._send("POST", _path(scene_id, "links"), body, idempotent=True)
 
         return SignedLink.model_validate_json(self._remote.assets.sending_files(call).content).path
 
