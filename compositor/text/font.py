@@ -1,6 +1,5 @@
 """A face, and a face at one weight and slant."""
 
-import struct
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
@@ -110,13 +109,13 @@ def _is_layered(face: hb.Face, glyph: int) -> bool:
     return bool(face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph))
 
 
-def _outline(font: hb.Font, colored: bool, glyph: int) -> bytes:
-    """Left, top, right and bottom in `EM` units with y down, packed so that many join into an array."""
+def _outline(font: hb.Font, colored: bool, glyph: int) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom in `EM` units, with y down."""
     if not colored and font.face.has_color_svg and len(font.face.get_glyph_color_svg(glyph)):
         cause = "the font's glyphs are OpenType-SVG, which is not drawn; use a COLR or bitmap version of it"
         raise UnsupportedFile(cause, field="font")
     box = font.get_glyph_extents(glyph)
     if box is None or not box.width or not box.height:
-        return bytes(16)
-    left, top = box.x_bearing, -box.y_bearing
-    return struct.pack("4i", left, top, left + box.width, top - box.height)
+        return 0, 0, 0, 0
+    left, top = float(box.x_bearing), float(-box.y_bearing)
+    return left, top, left + box.width, top - box.height

@@ -4,8 +4,8 @@ import io
 import math
 import struct
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import uharfbuzz as hb
@@ -18,7 +18,7 @@ from compositor.errors import DamagedFile, LimitExceeded
 from compositor.text.font import EM, Font
 from compositor.util.cache import ByteCache
 from compositor.util.pixels import Pixels
-from compositor.util.rects import Rect, in_blocks, of_blocks, overlap, parts_of, size_of
+from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, overlap, parts_of, size_of
 
 Bounds = tuple[float, float, float, float]
 """Like a `Rect`, it is left, top, right and bottom."""
@@ -26,6 +26,8 @@ Scale = tuple[float, float]
 Rgb = tuple[int, int, int]
 Sprite = int | tuple[int, Rect]
 """A glyph's number × 16, plus how many quarters of a pixel it lies down (× 4) and across; or a part of that."""
+Placed = tuple[Sprite, int, int]
+"""With the pixel that its origin is in."""
 
 # A larger glyph is cut along a grid of its own, so that any window on it has the same pixels.
 _CELL = 512
@@ -33,59 +35,73 @@ _MAX_EM_PIXELS = 1_000_000  # HarfBuzz's rasteriser works in fixed point.
 _MAX_BITMAP_SIDE = 2048
 _FULL_BYTES = 4 << 20  # An atlas of this size takes no more sprites, and another is begun.
 _INK_MARGIN = 0.5  # For the rounding of glyphs' places.
-_PLACE = struct.Struct("6q")
-_PHASE_WEIGHTS = np.array([1, 4])
+_pack = struct.Struct("6q").pack
 
 
 class GlyphRun:
-    """Glyphs of one font and size, in columns. Blanks are left out."""
+    """Glyphs of one font and size. Blanks are left out. Most runs are too short for NumPy to pay."""
 
-    def __init__(self, font: Font, unit: float, numbers: list[int], origins: NDArray[Any]) -> None:
-        """`unit` is box pixels to one of the font's units, and `origins` is a row of x over a row of y."""
+    def __init__(self, font: Font, unit: float) -> None:
+        """`unit` is box pixels to one of the font's units."""
         self.font, self.unit = font, unit
-        outlines = np.frombuffer(b"".join(map(font.outline, numbers)), np.int32).reshape(-1, 2, 2)
-        inked = outlines[:, 0, 0] != outlines[:, 1, 0]
-        self.numbers, self.origins = np.array(numbers)[inked], origins.T[inked]
-        boxes = outlines[inked] * unit + self.origins[:, None]
-        self._low, self._high = boxes[:, 0] - _INK_MARGIN, boxes[:, 1] + _INK_MARGIN
+        self.glyphs: list[tuple[int, float, float, float, float, float, float]] = []
+        """Each one's number, its origin and its bounds."""
+
+    def add(
+        self,
+        glyphs: list[hb.GlyphInfo],
+        positions: list[hb.GlyphPosition],
+        lefts: list[float],
+        baseline: float,
+    ) -> None:
+        unit, outline = self.unit, self.font.outline
+        for glyph, position, x in zip(glyphs, positions, lefts, strict=True):
+            left, top, right, bottom = outline(number := glyph.codepoint)
+            if left != right:
+                x, y = x + position.x_offset * unit, baseline - position.y_offset * unit
+                self.glyphs.append(
+                    (number, x, y, x + left * unit, y + top * unit, x + right * unit, y + bottom * unit)
+                )
 
     @property
     def ink(self) -> Bounds:
-        return *self._low.min(0).tolist(), *self._high.max(0).tolist()
+        _, _, _, lefts, tops, rights, bottoms = zip(*self.glyphs, strict=True)
+        return (
+            min(lefts) - _INK_MARGIN,
+            min(tops) - _INK_MARGIN,
+            max(rights) + _INK_MARGIN,
+            max(bottoms) + _INK_MARGIN,
+        )
 
     def sprites(
         self, scale: Scale, window: Rect, color: Rgb | None, cache: ByteCache, spend: Callable[[float], None]
     ) -> tuple[Atlas, NDArray[np.int64]] | None:
         """Those in a window on the magnified box. Each has its bounds there, its first word and its stride."""
-        low, high = self._low * scale, self._high * scale
-        if not (near := ((low - 1 < window[2:]) & (high + 1 > window[:2])).all(1)).any():
+        (across, down), placed, area = scale, list[Placed](), 0.0
+        x0, y0, x1, y1 = (edge / by for edge, by in zip(grown(window, 2), scale * 2, strict=True))
+        for number, x, y, left, top, right, bottom in self.glyphs:
+            if left < x1 and top < y1 and right > x0 and bottom > y0:
+                column, line = round(4.0 * across * x), round(4.0 * down * y)
+                placed.append((number * 16 + (line & 3) * 4 + (column & 3), column >> 2, line >> 2))
+                area += (right - left) * (bottom - top)
+        if not placed:
             return None
         if self.unit * EM * max(scale) > _MAX_EM_PIXELS:
             raise LimitExceeded(f"the text would be drawn at a size above {_MAX_EM_PIXELS:,}", field="size")
-        sides = high - low
-        spend(np.minimum(sides[near], np.add(size_of(window), 2 * _CELL)).prod(1).sum() * (4 if color else 1))
-        quarters = np.rint(self.origins[near] * (4 * scale[0], 4 * scale[1])).astype(np.int64)
-        sprites = (self.numbers[near] * 16 + (quarters & 3) @ _PHASE_WEIGHTS).tolist()
-        strike, origins = Strike(self.font, self.unit * scale[0], self.unit * scale[1], color), quarters >> 2
-        if sides.max() > _CELL:
-            if not (cells := list(strike.cells(sprites, origins.tolist(), window))):
-                return None
-            sprites, origins = [cell for cell, _ in cells], np.array([origin for _, origin in cells])
-        atlas, places = strike.placed(sprites, cache)
-        places[:, :2] += origins
-        places[:, 2:4] += origins
-        return atlas, places
+        spend(min(area * across * down, len(placed) * area_of(grown(window, _CELL))) * (4 if color else 1))
+        return Strike(self.font, self.unit * across, self.unit * down, color).sprites(placed, window, cache)
 
 
 class _Page(Atlas):
     def __init__(self) -> None:
         super().__init__()
-        self.places: dict[Sprite, bytes] = {}
+        self.places: dict[Sprite, tuple[int, int, int, int, int]] = {}
+        """Each one's bounds about its origin, and its first word."""
         self.lock = threading.Lock()
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.length + 200 * len(self.places)
+        return 4 * self.length + 300 * len(self.places)
 
 
 class Strike(NamedTuple):
@@ -96,31 +112,39 @@ class Strike(NamedTuple):
     y_scale: float
     color: Rgb | None
 
-    def placed(self, sprites: Sequence[Sprite], cache: ByteCache) -> tuple[Atlas, NDArray[np.int64]]:
-        """An atlas that has them all, and their places."""
+    def sprites(
+        self, placed: list[Placed], window: Rect, cache: ByteCache
+    ) -> tuple[Atlas, NDArray[np.int64]] | None:
         (page,) = cache.found([key := ("atlas", self.font.key, *self[1:])])
-        if not (page and page.places.keys() >= set(sprites)):
+        if not (page and page.places.keys() >= {sprite for sprite, _, _ in placed}):
+            if not (placed := list(self._in_cells(placed, window))):
+                return None
             page = page if page and page.nbytes < _FULL_BYTES else _Page()
             with page.lock:
-                self._add(page, [each for each in dict.fromkeys(sprites) if each not in page.places])
+                self._add(page, dict.fromkeys(sprite for sprite, _, _ in placed if sprite not in page.places))
             cache.put(key, page)
-        places = bytearray().join(map(page.places.__getitem__, sprites))
-        return page, np.frombuffer(places, np.int64).reshape(-1, 6)
+        packed, places = [], page.places
+        for sprite, x, y in placed:
+            left, top, right, bottom, start = places[sprite]
+            packed.append(_pack(left + x, top + y, right + x, bottom + y, start, right - left))
+        return page, np.frombuffer(b"".join(packed), np.int64).reshape(-1, 6)
 
-    def cells(
-        self, sprites: list[int], origins: list[list[int]], window: Rect
-    ) -> Iterator[tuple[Sprite, Any]]:
-        for sprite, (x, y) in zip(sprites, origins, strict=True):
+    def _in_cells(self, placed: list[Placed], window: Rect) -> Iterator[Placed]:
+        for sprite, x, y in placed:
+            assert isinstance(sprite, int)
+            if max(size_of(box := self._box(sprite))) <= _CELL:
+                yield sprite, x, y
+                continue
             seen = in_blocks((window[0] - x, window[1] - y, window[2] - x, window[3] - y), _CELL, _CELL)
-            if part := overlap(self._box(sprite), of_blocks(seen, _CELL, _CELL)):
-                yield from (((sprite, cell), (x, y)) for cell in parts_of(part, _CELL, _CELL))
+            if part := overlap(box, of_blocks(seen, _CELL, _CELL)):
+                yield from (((sprite, cell), x, y) for cell in parts_of(part, _CELL, _CELL))
 
-    def _add(self, page: _Page, sprites: list[Sprite]) -> None:
+    def _add(self, page: _Page, sprites: Iterable[Sprite]) -> None:
         """Other threads see a place only once its texels are there."""
         pictures, places, start = [np.empty(0, np.uint32)], {}, page.length
         for each in sprites:
             sprite, part = (each, self._box(each)) if isinstance(each, int) else each
-            places[each] = _PLACE.pack(*part, start, part[2] - part[0])
+            places[each] = *part, start
             if min(size_of(part)) > 0:
                 pictures.append(self._rasterize(sprite, part))
                 start += len(pictures[-1])
@@ -128,7 +152,7 @@ class Strike(NamedTuple):
         page.places |= places
 
     def _box(self, sprite: int) -> Rect:
-        left, top, right, bottom = struct.unpack("4i", self.font.outline(sprite >> 4))
+        left, top, right, bottom = self.font.outline(sprite >> 4)
         xs = [edge * self.x_scale + (sprite & 3) / 4 for edge in (left, right)]
         ys = [edge * self.y_scale + (sprite >> 2 & 3) / 4 for edge in (top, bottom)]
         if self.font.has_bitmaps:  # Stretched to fill whole pixels.

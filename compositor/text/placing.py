@@ -1,12 +1,8 @@
 """From wrapped lines to fills in the layer's box."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import accumulate, groupby
-from typing import NamedTuple
-
-import numpy as np
+from itertools import accumulate
 
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
@@ -25,12 +21,12 @@ _LEAST_SNAPPED_PITCH = 8
 def first_baseline(text: ShapedText, layer: Layer, width: float, height: float) -> float:
     left, top, right, bottom = sides_of(layer.padding)
     wrapped = text.wrapped(width - left - right, height - top - bottom)
-    return top + _top_line(wrapped, layer, height - top - bottom) + wrapped.rows[0].above * wrapped.size / EM
+    return top + _top_line(wrapped, layer, height - top - bottom) + wrapped.lines[0].above * wrapped.size / EM
 
 
 def _top_line(wrapped: Wrapped, layer: Layer, room: float) -> float:
     if layer.valign == "baseline":
-        return -wrapped.rows[0].above * wrapped.size / EM
+        return -wrapped.lines[0].above * wrapped.size / EM
     return (room - wrapped.height) * _BEFORE[layer.valign]
 
 
@@ -40,7 +36,7 @@ class Lettering(TextBlock):
     def __init__(self, key: Hashable, text: ShapedText, layer: Layer, box: Dimensions) -> None:
         (width, height, min_height, _), (left, top, right, bottom) = box, sides_of(box[3])
         wrapped = text.wrapped(width and width - left - right, height and height - top - bottom)
-        unit, lines = wrapped.size / EM, list(map(wrapped.line, range(len(wrapped.rows))))
+        unit, lines = wrapped.size / EM, list(map(wrapped.shaped, range(len(wrapped.lines))))
         width = width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
         height = height or min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
         self.key, self.width, self.height, self.lines = key, width, height, len(lines)
@@ -48,25 +44,25 @@ class Lettering(TextBlock):
         """The font size, after any shrinking."""
 
         marks, y = _Marks(unit), top + _top_line(wrapped, layer, height - top - bottom)
-        for row, line in zip(wrapped.rows, lines, strict=True):
+        for line_box, line in zip(wrapped.lines, lines, strict=True):
             share = _BEFORE[layer.align]
             if line.right_to_left and layer.align in ("start", "end"):
                 share = 1 - share
             x = left + (width - left - right - line.width * unit) * share
-            baseline = y + row.above * unit
+            baseline = y + line_box.above * unit
             if wrapped.size * layer.line_height >= _LEAST_SNAPPED_PITCH:
                 baseline = math.floor(baseline + 0.5 + 1e-9)
             for shaped in line.runs:
                 x = marks.add(shaped, x, baseline, shaped is line.runs[-1])
-            y += (row.above + row.below) * unit
+            y += (line_box.above + line_box.below) * unit
         self._fills = list(marks.fills())
         if layer.background and layer.characters.strip():
             self._fills.insert(0, Fill(paint_of(layer.background), [(0, 0, width, height)]))
         runs = [run for fill in self._fills for run in fill.runs]
-        inks = [*(bar for fill in self._fills for bar in fill.bars), *(run.ink for run in runs)]
+        inks = [bar for fill in self._fills for bar in fill.bars] + [run.ink for run in runs]
         lefts, tops, rights, bottoms = zip(*inks or [(0, 0, 0, 0)], strict=True)
         self.ink = min(lefts), min(tops), max(rights), max(bottoms)
-        self.nbytes = 1000 + 200 * len(inks) + sum(1000 + 60 * len(run.numbers) for run in runs)
+        self.nbytes = 1000 + 400 * len(inks) + sum([270 * len(run.glyphs) for run in runs])
 
     def fills(self, scale: Scale) -> list[Fill]:
         return [
@@ -81,55 +77,40 @@ def _snapped(bar: Bounds, scale: Scale) -> Bounds:
     return x0, y0, x1, y0 + (height if bottom - top >= 1 else min(1, abs(bottom - top)))
 
 
-class _Placed(NamedTuple):
-    shaped: Shaped
-    lefts: list[float]
-    baseline: float
-
-
 class _Marks:
     """Sorts them by paint: the backgrounds of spans, then letters with their rules, then colour glyphs."""
 
     def __init__(self, unit: float) -> None:
         self._unit = unit
-        self._planes = [
-            defaultdict[Paint, tuple[list[Bounds], list[_Placed]]](lambda: ([], [])) for _ in range(3)
-        ]
+        self._planes: list[dict[Paint, tuple[list[Bounds], list[GlyphRun]]]] = [{}, {}, {}]
 
     def add(self, shaped: Shaped, left: float, baseline: float, ends_line: bool) -> float:
         """Returns where the next run begins."""
         run, style, primary = shaped.run, shaped.run.pen.style, shaped.run.pen.fonts.primary
         unit, (backgrounds, letters, pictures) = self._unit * style.scale, self._planes
         *lefts, right = accumulate([advance * self._unit for advance in shaped.advances], initial=left)
-        (pictures if run.font.colored else letters)[style.color][1].append(_Placed(shaped, lefts, baseline))
+        _, runs = (pictures if run.font.colored else letters).setdefault(style.color, ([], []))
+        # Only colour glyphs lie on each other, so that their order counts.
+        alike = (
+            each
+            for each in runs[-1 if run.font.colored else 0 :]
+            if (each.font.key, each.unit) == (run.font.key, unit)
+        )
+        if (glyphs := next(alike, None)) is None:
+            runs.append(glyphs := GlyphRun(run.font, unit))
+        glyphs.add(shaped.glyphs, shaped.positions, lefts, baseline)
         end = right - run.spacing * self._unit * ends_line
         if style.background:
             bar = left, baseline - primary.ascent * unit, end, baseline + primary.descent * unit
-            backgrounds[style.background][0].append(bar)
+            backgrounds.setdefault(style.background, ([], []))[0].append(bar)
         for wanted, strike in (style.underline, False), (style.strike, True):
             if wanted:
                 rise, thickness = primary.rule(strike)
                 bar = left, baseline - rise * unit, end, baseline - (rise - thickness) * unit
-                letters[style.color][0].append(bar)
+                letters.setdefault(style.color, ([], []))[0].append(bar)
         return right
 
     def fills(self) -> Iterator[Fill]:
         for plane in self._planes:
-            for paint, (bars, placed) in plane.items():
-                if plane is not self._planes[-1]:  # Only colour glyphs lie on each other.
-                    placed.sort(key=_strike_of)
-                runs = (self._run(list(alike)) for _, alike in groupby(placed, _strike_of))
-                yield Fill(paint, bars, [run for run in runs if len(run.numbers)])
-
-    def _run(self, placed: list[_Placed]) -> GlyphRun:
-        first = placed[0].shaped.run
-        unit, numbers, xs, ys = self._unit * first.pen.style.scale, [], [], []
-        for shaped, lefts, baseline in placed:
-            numbers += shaped.glyphs
-            xs += [x + across * unit for x, across in zip(lefts, shaped.x_offsets, strict=True)]
-            ys += [baseline - up * unit for up in shaped.y_offsets]
-        return GlyphRun(first.font, unit, numbers, np.array([xs, ys]))
-
-
-def _strike_of(placed: _Placed) -> tuple[tuple[str, float, bool], float]:
-    return placed.shaped.run.font.key, placed.shaped.run.pen.style.scale
+            for paint, (bars, runs) in plane.items():
+                yield Fill(paint, bars, [run for run in runs if run.glyphs])

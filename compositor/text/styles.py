@@ -1,5 +1,6 @@
 """A layer's spans and markup, as pieces of text that each have one style."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from compositor.text.markup import BOLD, ITALIC, STRUCK, marked_up
 from compositor.util.casing import Case, cased
 
 TINY = 1e-6  # Keeps quotients finite.
+_LINE_BREAK = re.compile("\r\n|[\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 class FontId(NamedTuple):
@@ -65,7 +67,8 @@ def styled(
     pieces: Iterable[Piece] = map(piece, layer.spans)
     if layer.markup:
         pieces = (part for each in pieces for part in _marked(*each))
-    return own, tuple(_cased(pieces, layer.case) if layer.case else pieces)
+    pieces = _cased(pieces, layer.case) if layer.case else pieces
+    return own, tuple([(_LINE_BREAK.sub("\n", text).replace("\t", " "), style) for text, style in pieces])
 
 
 def _cased(pieces: Iterable[Piece], case: Case) -> Iterator[Piece]:

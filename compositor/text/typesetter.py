@@ -1,13 +1,11 @@
 """From a text layer to a block, by way of its styles, fonts, paragraphs and lines."""
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from operator import attrgetter
-from typing import TypeVar
 
 from compositor.assets.source import Resolver, Source
 from compositor.scene.content import KeptFont
@@ -25,10 +23,7 @@ from compositor.text.styles import TINY, Piece, Style, styled
 from compositor.text.wrap import ShapedText
 from compositor.util.cache import ByteCache
 
-T = TypeVar("T")
-
 _SHAPING = attrgetter("size", "line_height", "letter_spacing", "lang", "max_lines")
-_LINE_BREAK = re.compile("\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 class Typesetter:
@@ -45,7 +40,9 @@ class Typesetter:
             return QrCode(("qr", layer.qr, paint_of(layer.color), look), modules, layer, box)
         shaping, shape = self._shaping(layer, resolve)
         key = "text", shaping, look
-        return self._cache.get(key, lambda: Lettering(key, self._cache.get(shaping, shape), layer, box))
+        return self._cache.get(
+            key, lambda: Lettering(key, self._cache.found([shaping])[0] or shape(), layer, box)
+        )
 
     def shape(self, layer: Layer, resolve: Resolver) -> ShapedText:
         """For layout, which tries several widths. The layer's box plays no part."""
@@ -84,14 +81,13 @@ def _with_fonts(own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> tu
         )
     if all(text.isascii() for text, _ in pieces):
         return own, pieces
-    clusters: defaultdict[Style, set[str]] = defaultdict(set)
-    for paragraph in _paragraphs(pieces):
-        ends, start = list(accumulate(len(text) for text, _ in paragraph)), 0
-        for cluster in clusters_of("".join(text for text, _ in paragraph)):
-            if not cluster.isascii():
-                clusters[paragraph[bisect_right(ends, start)][1]].add(cluster)
-            start += len(cluster)
-    whole = {style: fonts.with_stand_ins(style, some) for style, some in clusters.items()}
+    clusters, first, end = clusters_of("".join([text for text, _ in pieces])), 0, 0
+    starts, used = list(accumulate(map(len, clusters), initial=0)), defaultdict[Style, set[str]](set)
+    for text, style in pieces:
+        last = bisect_left(starts, end := end + len(text))
+        used[style].update(filterfalse(str.isascii, clusters[first:last]))
+        first = last
+    whole = {style: fonts.with_stand_ins(style, some) for style, some in used.items() if some}
     return own, tuple((text, whole.get(style, style)) for text, style in pieces)
 
 
@@ -110,12 +106,12 @@ def _pen(style: Style, fonts: Fallback, line_height: float) -> Pen:
     return Pen(style, fonts, (pitch + rise) / 2 * style.scale, (pitch - rise) / 2 * style.scale)
 
 
-def _paragraphs(pieces: Iterable[tuple[str, T]]) -> Iterator[list[tuple[str, T]]]:
+def _paragraphs(pieces: Iterable[tuple[str, Pen]]) -> Iterator[list[tuple[str, Pen]]]:
     """A line break at the very end starts none."""
-    paragraph: list[tuple[str, T]] = []
+    paragraph: list[tuple[str, Pen]] = []
     any_yet = False
     for text, pen in pieces:
-        *ended, rest = _LINE_BREAK.split(text.replace("\t", " "))
+        *ended, rest = text.split("\n")
         for part in ended:
             yield [*paragraph, (part, pen)]
             paragraph, any_yet = [], True

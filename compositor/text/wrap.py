@@ -3,25 +3,27 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from compositor.text.font import EM
 from compositor.text.paragraph import Line, Paragraph, Pen
+from compositor.text.segments import word_ends
 from compositor.text.styles import TINY
 
 # A word that would make the text smaller than this share of its size is broken instead.
 _LEAST_SHARE, _LEAST_SHARE_IN_A_BOX = 1 / 2, 1 / 8
 # From here up a shrunken size is whole, so that many texts share their glyphs' pictures.
 _WHOLE_SIZES_FROM = 16
-_SEARCH_STEPS = 16
+_BISECTIONS = 16
 _SLACK = 1 + 1e-9
 
 Word = tuple[int, int, float, float]
 """What lies between two places where a line may end: its start and end, and its left and right."""
 
 
-class Row(NamedTuple):
+class LineBox(NamedTuple):
     """A line before it is shaped."""
 
     paragraph: Paragraph
@@ -33,24 +35,24 @@ class Row(NamedTuple):
 
 class Wrapped(NamedTuple):
     size: float
-    rows: list[Row]
+    lines: list[LineBox]
     elided_at: float | None
     """If some text is left out, the length in which the last line and its ellipsis must fit."""
 
     @property
     def height(self) -> float:
-        return sum(row.above + row.below for row in self.rows) * self.size / EM
+        return sum(line.above + line.below for line in self.lines) * self.size / EM
 
     @property
     def widest(self) -> float:
         return max(
-            row.paragraph.right_edge(row.start, row.end) - row.paragraph.left_edge(row.start)
-            for row in self.rows
+            line.paragraph.right_edge(line.start, line.end) - line.paragraph.left_edge(line.start)
+            for line in self.lines
         )
 
-    def line(self, number: int) -> Line:
-        paragraph, start, end, _, _ = self.rows[number]
-        if self.elided_at is not None and number == len(self.rows) - 1:
+    def shaped(self, number: int) -> Line:
+        paragraph, start, end, _, _ = self.lines[number]
+        if self.elided_at is not None and number == len(self.lines) - 1:
             return paragraph.elided(start, end, self.elided_at)
         return paragraph.line(start, end)
 
@@ -68,8 +70,14 @@ class ShapedText:
         self._strut = pens[0].above, pens[0].below
         self._even = all((pen.above, pen.below) == self._strut for pen in pens)
         self._tallest_line = max(pen.above for pen in pens) + max(pen.below for pen in pens)
-        self._words = [_words(paragraph, [0, *paragraph.segments.word_ends]) for paragraph in paragraphs]
-        self._widest = max((right - left for some in self._words for _, _, left, right in some), default=0)
+
+    @cached_property
+    def _words(self) -> list[list[Word]]:
+        return [_words(each, [0, *word_ends(each.text, each.lang)]) for each in self._paragraphs]
+
+    @cached_property
+    def _widest(self) -> float:
+        return max([right - left for some in self._words for _, _, left, right in some], default=0)
 
     @property
     def min_width(self) -> float:
@@ -88,39 +96,38 @@ class ShapedText:
     def wrapped(self, width: float | None, height: float | None) -> Wrapped:
         room = (math.inf if width is None else max(width, TINY)) * EM  # Over a size, it is a line's length.
         tallest, asked = math.inf if height is None else max(height, TINY), self._size
-        words, longest = (
-            self._words,
-            room / asked / (_LEAST_SHARE if height is None else _LEAST_SHARE_IN_A_BOX),
-        )
-        if self._widest > longest:
+        longest = room / asked / (_LEAST_SHARE if height is None else _LEAST_SHARE_IN_A_BOX)
+        words: list[list[Word]] = [[(0, len(each.text), 0, 0)] for each in self._paragraphs]
+        words, widest_word = (words, 0) if width is None else (self._words, self._widest)
+        if widest_word > longest:
             words = [list(_broken(*each, longest)) for each in zip(self._paragraphs, words, strict=True)]
 
         def at(size: float) -> Wrapped:
-            rows = self._rows(words, room / size)
-            shown = list(islice(rows, self._max_lines))
-            return Wrapped(size, shown, room / size * _SLACK if next(rows, None) else None)
+            lines = self._lines(words, room / size)
+            shown = list(islice(lines, self._max_lines))
+            return Wrapped(size, shown, room / size * _SLACK if next(lines, None) else None)
 
         best = at(asked)
         # A word that is left out counts for nothing, but smaller text may bring it in.
-        while self._widest * best.size > room and (widest := best.widest) * best.size > room * _SLACK:
+        while widest_word * best.size > room and (widest := best.widest) * best.size > room * _SLACK:
             best = at(room / widest)
         if best.height > tallest * _SLACK:
             # Smaller text never takes more lines, so shrinking in proportion is sure to fit.
-            too_large, best = best.size, at(tallest * EM / len(best.rows) / self._tallest_line)
-            for _ in range(_SEARCH_STEPS):
+            too_large, best = best.size, at(tallest * EM / len(best.lines) / self._tallest_line)
+            for _ in range(_BISECTIONS):
                 if best.size >= _WHOLE_SIZES_FROM and too_large <= math.floor(best.size) + 1:
                     break
                 middle = at(math.sqrt(best.size * too_large))
                 best, too_large = (middle, too_large) if middle.height <= tallest else (best, middle.size)
         return at(math.floor(best.size * _SLACK)) if _WHOLE_SIZES_FROM <= best.size < asked else best
 
-    def _rows(self, words: list[list[Word]], length: float) -> Iterator[Row]:
+    def _lines(self, words: list[list[Word]], length: float) -> Iterator[LineBox]:
         for paragraph, some in zip(self._paragraphs, words, strict=True):
             for start, end in _line_spans(some, length * _SLACK):
                 above, below = self._strut
                 for pen in () if self._even else paragraph.pens(start, end):
                     above, below = max(above, pen.above), max(below, pen.below)
-                yield Row(paragraph, start, end, above, below)
+                yield LineBox(paragraph, start, end, above, below)
 
 
 def _words(paragraph: Paragraph, edges: list[int]) -> list[Word]:
@@ -129,7 +136,7 @@ def _words(paragraph: Paragraph, edges: list[int]) -> list[Word]:
 
 
 def _broken(paragraph: Paragraph, words: list[Word], longest: float) -> Iterator[Word]:
-    clusters = paragraph.segments.cluster_ends
+    clusters = paragraph.cluster_ends
     for start, end, left, right in words:
         if right - left <= longest:
             yield start, end, left, right

@@ -40,11 +40,7 @@ class Glyph(NamedTuple):
 def glyphs(block):
     """Those of each paint and font together."""
     runs = (run for fill in block.fills((1, 1)) for run in fill.runs)
-    return [
-        Glyph(run.font.key[0], run.font.colored, *place)
-        for run in runs
-        for place in zip(run.numbers.tolist(), *run.origins.T.tolist(), strict=True)
-    ]
+    return [Glyph(run.font.key[0], run.font.colored, *glyph[:3]) for run in runs for glyph in run.glyphs]
 
 
 @cache

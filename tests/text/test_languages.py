@@ -104,5 +104,5 @@ def test_no_cut_makes_a_line_wider_than_its_box(text, font, max_lines):
     shaped = TYPESETTER.shape(Layer(text=text, font="f", size=48, max_lines=max_lines), lambda _: source)
     for width in range(70, 330):
         wrapped = shaped.wrapped(width, None)
-        widest = max(wrapped.line(number).width for number in range(len(wrapped.rows)))
+        widest = max(wrapped.shaped(number).width for number in range(len(wrapped.lines)))
         assert widest * wrapped.size / EM <= width + 1e-6
