@@ -74,7 +74,7 @@ class Assets:
         return self._downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
 
     def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
-        fonts = FontKeeper(self._settings, self._library.cache, resolve)
+        fonts = FontKeeper(self._settings, self._library, resolve)
         return fonts.keep(layer), fonts.resolve
 
     def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:

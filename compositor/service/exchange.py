@@ -30,7 +30,7 @@ def export_scene(
     scene = resized(scene, query.size)
     layout = engine.layout(scene, files)  # It also holds the scene to its limits.
     if query.format == "zip":
-        fonts = FontKeeper(settings, engine.library.cache, files)
+        fonts = FontKeeper(settings, engine.library, files)
         return write_bundle(fonts.keep(scene), fonts.resolve, media_type_of)
     return write_openraster(
         engine.in_pixels(scene, files), layout, draw, partial(engine.reach, files=files), settings

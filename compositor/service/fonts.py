@@ -4,6 +4,7 @@ from contextlib import suppress
 from operator import is_
 from typing import TypeVar
 
+from compositor.assets.library import Library
 from compositor.assets.source import Resolver, Source
 from compositor.errors import InvalidInput, TooLarge, UnsupportedFile
 from compositor.scene.content import KeptFont
@@ -11,7 +12,6 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.raster import shows_raster, with_named_fonts
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
-from compositor.util.cache import ByteCache
 
 P = TypeVar("P", Scene, Layer)
 
@@ -19,8 +19,8 @@ P = TypeVar("P", Scene, Layer)
 class FontKeeper:
     """For one call. Its `resolve` also knows the installed files that it has named."""
 
-    def __init__(self, settings: Settings, cache: ByteCache, files: Resolver) -> None:
-        self._settings, self._cache, self._files = settings, cache, files
+    def __init__(self, settings: Settings, library: Library, files: Resolver) -> None:
+        self._settings, self._library, self._files = settings, library, files
         self._found: dict[str, Source] = {}
 
     def resolve(self, file: FileLike) -> Source:
@@ -45,8 +45,8 @@ class FontKeeper:
 
         # If the text shows, drawing it gives the same error, with its layer's name.
         with suppress(InvalidInput, TooLarge, UnsupportedFile):
-            typesetter = Typesetter(self._settings, self._cache)
-            kept, files = typesetter.fonts_to_keep(with_named_fonts(layer), self.resolve)
+            typesetter = Typesetter(self._settings, self._library, self.resolve)
+            kept, files = typesetter.fonts_to_keep(with_named_fonts(layer))
             self._found |= files
             return kept
         return layer.kept_fonts

@@ -45,7 +45,7 @@ class Links:
         profile = self._assets.profile(request, request.output == "color", parts)
         Rendition(self._engine, self._settings, scene, files, request).check(request.format, profile)
         fonts, overrides = (
-            FontKeeper(self._settings, self._engine.library.cache, files),
+            FontKeeper(self._settings, self._engine.library, files),
             dict(request.overrides),
         )
         # A link that follows leaves the fonts to each revision.

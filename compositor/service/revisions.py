@@ -93,7 +93,7 @@ class Revisions:
             return old
         in_use: Container[str] = old.assets if old else ()
         resolve = self._assets.resolver(parts, in_use)
-        fonts = FontKeeper(self._settings, self._engine.library.cache, resolve)
+        fonts = FontKeeper(self._settings, self._engine.library, resolve)
         new: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:

@@ -76,6 +76,14 @@ class Font:
         extents = self.shaper.get_font_extents("ltr")
         self.ascent: int = extents.ascender
         self.descent: int = -extents.descender
+        tags, metric = hb.OTMetricsTag, self.shaper.get_metric_position
+        under, across = (
+            metric(tags.UNDERLINE_OFFSET) or -EM // 10,
+            metric(tags.STRIKEOUT_OFFSET) or EM * 3 // 10,
+        )
+        self.underline: tuple[int, int] = under, under - (metric(tags.UNDERLINE_SIZE) or EM // 16)
+        self.strike: tuple[int, int] = across, across - (metric(tags.STRIKEOUT_SIZE) or EM // 16)
+        """How far above the baseline the top and the bottom of each rule lie."""
 
     def has(self, cluster: str) -> bool:
         return has_cluster(self.shaper, cluster)
@@ -86,13 +94,6 @@ class Font:
         if glyphs and not any(map(self._is_drawn, glyphs)):
             cause = f"the font has {cluster!r} as {self._bitmaps}, which is not drawn"
             raise UnsupportedFile(cause, field="font")
-
-    def rule(self, strike: bool) -> tuple[int, int]:
-        """How far above the baseline the top of an underline or a strike lies, and its thickness."""
-        tags, metric = hb.OTMetricsTag, self.shaper.get_metric_position
-        if strike:
-            return metric(tags.STRIKEOUT_OFFSET) or EM * 3 // 10, metric(tags.STRIKEOUT_SIZE) or EM // 16
-        return metric(tags.UNDERLINE_OFFSET) or -EM // 10, metric(tags.UNDERLINE_SIZE) or EM // 16
 
     def _is_drawn(self, glyph: int) -> bool:
         """Bitmap fonts often give a glyph an outline of two lone points, which only states its size."""

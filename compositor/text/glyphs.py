@@ -55,7 +55,7 @@ class GlyphRun:
         baseline: float,
     ) -> None:
         unit, outline = self.unit, self.font.outline
-        for glyph, position, x in zip(glyphs, positions, lefts, strict=True):
+        for glyph, position, x in zip(glyphs, positions, lefts, strict=False):
             left, top, right, bottom = outline(number := glyph.codepoint)
             if left != right:
                 x, y = x + position.x_offset * unit, baseline - position.y_offset * unit

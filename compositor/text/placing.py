@@ -1,7 +1,7 @@
 """From wrapped lines to fills in the layer's box."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from itertools import accumulate
 
 from compositor.scene.document import Layer
@@ -16,6 +16,7 @@ from compositor.text.wrap import ShapedText, Wrapped
 _BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
 # Baselines lie on whole pixels, to be sharp, unless lines are so close that they would look uneven.
 _LEAST_SNAPPED_PITCH = 8
+_BACKGROUNDS, _LETTERS, _PICTURES = range(3)
 
 
 def first_baseline(text: ShapedText, layer: Layer, width: float, height: float) -> float:
@@ -55,7 +56,7 @@ class Lettering(TextBlock):
             for shaped in line.runs:
                 x = marks.add(shaped, x, baseline, shaped is line.runs[-1])
             y += (line_box.above + line_box.below) * unit
-        self._fills = list(marks.fills())
+        self._fills = marks.fills()
         if layer.background and layer.characters.strip():
             self._fills.insert(0, Fill(paint_of(layer.background), [(0, 0, width, height)]))
         runs = [run for fill in self._fills for run in fill.runs]
@@ -78,39 +79,39 @@ def _snapped(bar: Bounds, scale: Scale) -> Bounds:
 
 
 class _Marks:
-    """Sorts them by paint: the backgrounds of spans, then letters with their rules, then colour glyphs."""
+    """Sorts them by plane and paint: the backgrounds of spans, letters with their rules, and colour glyphs."""
 
     def __init__(self, unit: float) -> None:
         self._unit = unit
-        self._planes: list[dict[Paint, tuple[list[Bounds], list[GlyphRun]]]] = [{}, {}, {}]
+        self._marks: dict[tuple[int, Paint], tuple[list[Bounds], list[GlyphRun]]] = {}
 
     def add(self, shaped: Shaped, left: float, baseline: float, ends_line: bool) -> float:
         """Returns where the next run begins."""
         run, style, primary = shaped.run, shaped.run.pen.style, shaped.run.pen.fonts.primary
-        unit, (backgrounds, letters, pictures) = self._unit * style.scale, self._planes
-        *lefts, right = accumulate([advance * self._unit for advance in shaped.advances], initial=left)
-        _, runs = (pictures if run.font.colored else letters).setdefault(style.color, ([], []))
-        # Only colour glyphs lie on each other, so that their order counts.
-        alike = (
-            each
-            for each in runs[-1 if run.font.colored else 0 :]
-            if (each.font.key, each.unit) == (run.font.key, unit)
-        )
-        if (glyphs := next(alike, None)) is None:
-            runs.append(glyphs := GlyphRun(run.font, unit))
+        font, unit = run.font, self._unit * style.scale
+        lefts = list(accumulate([advance * self._unit for advance in shaped.advances], initial=left))
+        _, runs = self._marks.setdefault((_PICTURES if font.colored else _LETTERS, style.color), ([], []))
+        # Colour glyphs lie on each other, so they stay in order.
+        recent = {(each.font.key, each.unit): each for each in runs[-1 if font.colored else -8 :]}
+        if (glyphs := recent.get((font.key, unit))) is None:
+            runs.append(glyphs := GlyphRun(font, unit))
         glyphs.add(shaped.glyphs, shaped.positions, lefts, baseline)
-        end = right - run.spacing * self._unit * ends_line
-        if style.background:
-            bar = left, baseline - primary.ascent * unit, end, baseline + primary.descent * unit
-            backgrounds.setdefault(style.background, ([], []))[0].append(bar)
-        for wanted, strike in (style.underline, False), (style.strike, True):
-            if wanted:
-                rise, thickness = primary.rule(strike)
-                bar = left, baseline - rise * unit, end, baseline - (rise - thickness) * unit
-                letters.setdefault(style.color, ([], []))[0].append(bar)
-        return right
 
-    def fills(self) -> Iterator[Fill]:
-        for plane in self._planes:
-            for paint, (bars, runs) in plane.items():
-                yield Fill(paint, bars, [run for run in runs if run.glyphs])
+        def bar(plane: int, paint: Paint, top: float, bottom: float) -> None:
+            end = lefts[-1] - run.spacing * self._unit * ends_line
+            bars, _ = self._marks.setdefault((plane, paint), ([], []))
+            bars.append((left, baseline - top * unit, end, baseline - bottom * unit))
+
+        if style.background:
+            bar(_BACKGROUNDS, style.background, primary.ascent, -primary.descent)
+        if style.underline:
+            bar(_LETTERS, style.color, *primary.underline)
+        if style.strike:
+            bar(_LETTERS, style.color, *primary.strike)
+        return lefts[-1]
+
+    def fills(self) -> list[Fill]:
+        return [
+            Fill(paint, bars, [run for run in runs if run.glyphs])
+            for (_, paint), (bars, runs) in sorted(self._marks.items(), key=lambda each: each[0][0])
+        ]

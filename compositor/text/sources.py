@@ -37,7 +37,7 @@ class Need(NamedTuple):
 
 
 class FontSources:
-    def __init__(self, settings: Settings, cache: ByteCache, layer: Layer, resolve: Resolver) -> None:
+    def __init__(self, settings: Settings, cache: ByteCache, resolve: Resolver, layer: Layer) -> None:
         self._settings, self._cache, self._resolve = settings, cache, resolve
         self._kept: dict[Need, list[KeptFont]] = {}
         for kept in layer.kept_fonts or ():

@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 from itertools import accumulate, filterfalse
 from operator import attrgetter
 
+from compositor.assets.library import Library
 from compositor.assets.source import Resolver, Source
+from compositor.errors import blaming
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
@@ -21,37 +23,44 @@ from compositor.text.segments import clusters_of
 from compositor.text.sources import FontSources
 from compositor.text.styles import TINY, Piece, Style, styled
 from compositor.text.wrap import ShapedText
-from compositor.util.cache import ByteCache
 
 _SHAPING = attrgetter("size", "line_height", "letter_spacing", "lang", "max_lines")
 
 
 class Typesetter:
-    """Thread-safe. Fonts and layouts are kept in `cache`."""
+    """For layers that nobody changes while it lives."""
 
-    def __init__(self, settings: Settings, cache: ByteCache) -> None:
-        self._settings = settings
-        self._cache = cache
+    def __init__(self, settings: Settings, library: Library, resolve: Resolver) -> None:
+        self._fonts, self._texts = partial(FontSources, settings, library.cache, resolve), library.transient
+        self._shaped: dict[int, tuple[Layer, ShapedText]] = {}
 
-    def set(self, layer: Layer, resolve: Resolver, box: Dimensions) -> TextBlock:
+    def set(self, layer: Layer, box: Dimensions) -> TextBlock:
         look = box, layer.align, layer.valign, layer.background and paint_of(layer.background)
-        if layer.qr:
-            modules = self._cache.get(("modules", layer.qr), partial(modules_of, layer.qr))
-            return QrCode(("qr", layer.qr, paint_of(layer.color), look), modules, layer, box)
-        shaping, shape = self._shaping(layer, resolve)
-        key = "text", shaping, look
-        return self._cache.get(
-            key, lambda: Lettering(key, self._cache.found([shaping])[0] or shape(), layer, box)
-        )
+        with blaming(layer.id, "text"):
+            if layer.qr:
+                modules = self._texts.get(("modules", layer.qr), partial(modules_of, layer.qr))
+                return QrCode(("qr", layer.qr, paint_of(layer.color), look), modules, layer, box)
+            text = self.shape(layer)
+            if not ((block := text.last_set) and block.key == (text.key, look)):
+                block = text.last_set = Lettering((text.key, look), text, layer, box)
+            return block
 
-    def shape(self, layer: Layer, resolve: Resolver) -> ShapedText:
-        """For layout, which tries several widths. The layer's box plays no part."""
-        return self._cache.get(*self._shaping(layer, resolve))
+    def shape(self, layer: Layer) -> ShapedText:
+        """The layer's box plays no part."""
+        if id(layer) not in self._shaped:
+            with blaming(layer.id, "text"):
+                fonts = self._fonts(layer)
+                own, pieces = _with_fonts(*styled(layer, fonts.listed), fonts)
+                key = "shaped", own, pieces, _SHAPING(layer)
+                self._shaped[id(layer)] = (
+                    layer,
+                    self._texts.get(key, partial(_shape, key, layer, own, pieces, fonts)),
+                )
+        return self._shaped[id(layer)][1]
 
-    def fonts_to_keep(self, layer: Layer, resolve: Resolver) -> tuple[list[KeptFont], dict[str, Source]]:
+    def fonts_to_keep(self, layer: Layer) -> tuple[list[KeptFont], dict[str, Source]]:
         """The faces that it uses and does not name as files, and their sources by id."""
-        fonts = FontSources(self._settings, self._cache, layer, resolve)
-        own, pieces = styled(layer, fonts.listed)
+        own, pieces = styled(layer, (fonts := self._fonts(layer)).listed)
         _with_fonts(own, pieces, fonts)
         if any(path.endswith("weight") for path in layer.animate or ()):
             for weight in range(100, 1000, 100):
@@ -66,19 +75,12 @@ class Typesetter:
         ]
         return kept, {str(each.file): fonts.files[str(each.file)] for each in kept}
 
-    def _shaping(self, layer: Layer, resolve: Resolver) -> tuple[Hashable, Callable[[], ShapedText]]:
-        fonts = FontSources(self._settings, self._cache, layer, resolve)
-        own, pieces = _with_fonts(*styled(layer, fonts.listed), fonts)
-        return ("shaped", own, pieces, _SHAPING(layer)), partial(_shape, layer, own, pieces, fonts)
-
 
 def _with_fonts(own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> tuple[Style, tuple[Piece, ...]]:
     """Every style then names all its files, so that a key holds whatever is installed later."""
     if fonts.names_families:
-        own, pieces = (
-            fonts.with_families(own),
-            tuple((text, fonts.with_families(each)) for text, each in pieces),
-        )
+        own = fonts.with_families(own)
+        pieces = tuple((text, fonts.with_families(style)) for text, style in pieces)
     if all(text.isascii() for text, _ in pieces):
         return own, pieces
     clusters, first, end = clusters_of("".join([text for text, _ in pieces])), 0, 0
@@ -91,13 +93,15 @@ def _with_fonts(own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> tu
     return own, tuple((text, whole.get(style, style)) for text, style in pieces)
 
 
-def _shape(layer: Layer, own: Style, pieces: tuple[Piece, ...], fonts: FontSources) -> ShapedText:
+def _shape(
+    key: Hashable, layer: Layer, own: Style, pieces: tuple[Piece, ...], fonts: FontSources
+) -> ShapedText:
     styles = dict.fromkeys([own, *(style for _, style in pieces)])
     pens = {style: _pen(style, fonts.fallback(style), layer.line_height) for style in styles}
     spacing = layer.letter_spacing / max(layer.size, TINY) * EM
     written = _paragraphs([(text, pens[style]) for text, style in pieces] or [("", pens[own])])
     paragraphs = [Paragraph(each, spacing, layer.lang) for each in written]
-    return ShapedText(paragraphs, list(pens.values()), layer.size, layer.max_lines)
+    return ShapedText(key, paragraphs, list(pens.values()), layer.size, layer.max_lines)
 
 
 def _pen(style: Style, fonts: Fallback, line_height: float) -> Pen:

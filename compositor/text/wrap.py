@@ -2,11 +2,12 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from compositor.text.block import TextBlock
 from compositor.text.font import EM
 from compositor.text.paragraph import Line, Paragraph, Pen
 from compositor.text.segments import word_ends
@@ -61,10 +62,12 @@ class ShapedText:
     """It is measured and wrapped without being shaped again. Its callers' lengths are pixels."""
 
     def __init__(
-        self, paragraphs: list[Paragraph], pens: list[Pen], size: float, max_lines: int | None
+        self, key: Hashable, paragraphs: list[Paragraph], pens: list[Pen], size: float, max_lines: int | None
     ) -> None:
         """The first pen is the layer's own, for which every line has room."""
-        self.nbytes = sum(2000 + 250 * len(paragraph.text) for paragraph in paragraphs)
+        self.key, self.nbytes = key, sum([3000 + 500 * len(paragraph.text) for paragraph in paragraphs])
+        self.last_set: TextBlock | None = None
+        """Kept, since it is mostly set in the same box again."""
         self._paragraphs = paragraphs
         self._size, self._max_lines = max(size, TINY), max_lines
         self._strut = pens[0].above, pens[0].below

@@ -1,7 +1,7 @@
 import io
 import math
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,20 +11,20 @@ from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from compositor import Compositor
+from compositor.assets.library import Library
 from compositor.assets.source import Source
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text.typesetter import Typesetter
-from compositor.util.cache import ByteCache
 
-TYPESETTER = Typesetter(Settings(), ByteCache(2**28))
+typesetter = partial(Typesetter, Settings(), Library(Settings()))
 
 
 def typeset(text, fonts=(), **fields):
     by_id = {font.id: font for font in fonts}
     layer = Layer(text=text, font=list(by_id) or None, **fields)
     box = layer.width, layer.height, layer.min_height, layer.padding
-    block = copy(TYPESETTER.set(layer, by_id.__getitem__, box))
+    block = copy(typesetter(by_id.__getitem__).set(layer, box))
     block.layer = {"text": text, "font": [font.read() for font in fonts] or None, **fields}
     return block
 

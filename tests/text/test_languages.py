@@ -9,7 +9,7 @@ from compositor.text.font import EM
 from tests.layered.parts import RED
 from tests.layered.photoshop import Layer as PsdLayer
 from tests.layered.photoshop import psd, type_layer
-from tests.text.helpers import TYPESETTER, noto
+from tests.text.helpers import noto, typesetter
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_arabic_that_is_cut_short_stays_inside_its_box(draw):
 )
 def test_no_cut_makes_a_line_wider_than_its_box(text, font, max_lines):
     source = noto(font)
-    shaped = TYPESETTER.shape(Layer(text=text, font="f", size=48, max_lines=max_lines), lambda _: source)
+    shaped = typesetter(lambda _: source).shape(Layer(text=text, font="f", size=48, max_lines=max_lines))
     for width in range(70, 330):
         wrapped = shaped.wrapped(width, None)
         widest = max(wrapped.shaped(number).width for number in range(len(wrapped.lines)))

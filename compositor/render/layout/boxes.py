@@ -43,7 +43,7 @@ class Boxes:
         self.images: Indices | slice = slice(None) if len(images) == len(tree) else np.array(images, int)
         self.assets, self.asset_of = self.assets_for(images, "image")
         self.texts: dict[int, TextBlock] = {
-            at: files.text(tree.layers[at], _DIMENSIONS(tree.used[at]))
+            at: files.typesetter.set(tree.layers[at], _DIMENSIONS(tree.used[at]))
             for at in (*tree.having("text"), *tree.having("qr"))
         }
         self.masks = self.assets_for(tree.having("mask"), "mask.image")

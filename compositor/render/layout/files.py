@@ -1,7 +1,7 @@
 """The files that one scene names, each found and described once."""
 
 from collections.abc import Hashable
-from copy import copy
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from compositor.assets.library import ImageInfo, Library
@@ -13,9 +13,7 @@ from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 if TYPE_CHECKING:
-    from compositor.text.block import Dimensions, TextBlock
     from compositor.text.typesetter import Typesetter
-    from compositor.text.wrap import ShapedText
 
 
 class Asset(NamedTuple):
@@ -29,7 +27,7 @@ class SceneFiles:
         self.sources: dict[Hashable, Source] = {}
         """All that have been found, under their ids."""
         self.untrimmed: set[str] = set()
-        """The ids of layers that are left whole, since their boxes change no pixel: see trimming.py."""
+        """The ids of the last scene's layers that stay whole, since their boxes change no pixel: see trimming.py."""
         self._found: dict[str | int, Asset] = {}
         self._alive: list[object] = []
         """So that no other object takes the `id` of one."""
@@ -57,20 +55,8 @@ class SceneFiles:
         except CompositorError:
             return object()
 
-    def for_another_scene(self) -> "SceneFiles":
-        """Its layers may have the same ids as this one's."""
-        (other := copy(self)).untrimmed = set()
-        return other
-
-    def text(self, layer: Layer, box: "Dimensions") -> "TextBlock":
-        with blaming(layer.id, "text"):
-            return self._typesetter().set(layer, self._resolve, box)
-
-    def shaped(self, layer: Layer) -> "ShapedText":
-        with blaming(layer.id, "text"):
-            return self._typesetter().shape(layer, self._resolve)
-
-    def _typesetter(self) -> "Typesetter":
+    @cached_property
+    def typesetter(self) -> "Typesetter":
         from compositor.text.typesetter import Typesetter  # Slow to import, and many scenes have no text.
 
-        return Typesetter(self.settings, self.library.cache)
+        return Typesetter(self.settings, self.library, self._resolve)

@@ -16,7 +16,7 @@ _WITHOUT_BOX = {"id", "layers", "x", "y", "visible", "opacity", "blend", "pickab
 def plan_cutouts(scene: Scene, files: SceneFiles, hidden_too: bool) -> float:
     """Notes in `files` the hidden layers that need no trimming, and gives the work of the others."""
     sizing = None if scene.width and scene.height else first_image(scene)
-    work: dict[Hashable, float] = {}
+    work, files.untrimmed = dict[Hashable, float](), set()
     for layer, shown, measured in _cutouts(scene.layers, True, False):
         shown |= hidden_too
         trims = layer.trim and (shown or measured or layer is sizing)

@@ -83,7 +83,7 @@ class Prepared:
     def _still(self, scene: Scene, time: float, files: SceneFiles) -> _Matched:
         picture, before = self._matched(Still(scene)), self.last.still.root if self.last else None
         new = [scene.layers[at] for at in picture.unknown]
-        still = still_of(scene, files.for_another_scene(), time, new=new, before=before)
+        still = still_of(scene, files, time, new=new, before=before)
         return picture if still.scene is scene else self._matched(still)
 
 
@@ -92,7 +92,7 @@ def bind_once(moments: Sequence[SceneAt], files: SceneFiles, view: View) -> list
     if len(moments) > 1 and view.output == "color":
         return Prepared(view).bind(moments, files, most_keys=0)
     with stage("plan"):
-        stills = [still_of(scene, files.for_another_scene(), time) for scene, time in moments]
+        stills = [still_of(scene, files, time) for scene, time in moments]
         return [
             Bound(each, files, [as_one_part(SceneInView(each.boxes(files), view))], None) for each in stills
         ]

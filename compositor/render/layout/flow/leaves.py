@@ -8,7 +8,7 @@ from compositor.scene.document import Layer
 class TextBox(Box):
     def __init__(self, layer: Layer, files: SceneFiles) -> None:
         super().__init__(layer)
-        self._text = files.shaped(layer)
+        self._text = files.typesetter.shape(layer)
 
     @property
     def takes_room(self) -> bool:
@@ -40,7 +40,9 @@ class PictureBox(Box):
         if layer.image is not None:
             self.natural = layer.crop[2:] if layer.crop else files.image(layer.image, layer, "image").info[:2]
         elif layer.qr:
-            self.natural = (files.text(layer, (None, None, None, layer.padding)).width - self.padded[0],) * 2
+            self.natural = (
+                files.typesetter.set(layer, (None, None, None, layer.padding)).width - self.padded[0],
+            ) * 2
 
     @property
     def takes_room(self) -> bool:
