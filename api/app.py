@@ -19,6 +19,7 @@ from compositor.api.routes import (
     health,
     labels,
     layers,
+    links,
     picks,
     pictures,
     rows,
@@ -34,7 +35,10 @@ from starlette.middleware.cors import CORSMiddleware
 
 from compositor.service import Service
 
-_PARTS = picks, composite, assets, scenes, layers, pictures, variants, rows, labels, export, health, editor
+_PARTS = (
+    *(picks, links, composite),  # The most frequent are tried first.
+    *(assets, scenes, layers, pictures, variants, rows, labels, export, health, editor),
+)
 
 
 def create_app(service: Service, restarts: int = 0) -> FastAPI:

@@ -131,10 +131,10 @@ def picture_headers(revision: int, asked: str) -> dict[str, str]:
     return {"ETag": f'W/"{tag}"', "Cache-Control": "no-cache", REVISION: str(revision)}
 
 
-def unchanged_reply(request: Request, headers: Mapping[str, str], if_none_match: str) -> Response | None:
+def unchanged_reply(request: Request, headers: Mapping[str, str]) -> Response | None:
     """304, with nothing drawn, to one who has this picture."""
     (picture,) = entity_tags(headers["ETag"])
-    for tag in entity_tags(if_none_match):
+    for tag in entity_tags(request.headers.get("if-none-match", "")):
         if tag in (picture, "*"):
             return Response(None, 304, headers)
         # A whole video serves whoever encoded it. A part serves only beside parts of the same bytes.

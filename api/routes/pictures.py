@@ -1,11 +1,10 @@
 """Looking at a stored scene."""
 
-from typing import Annotated
 
 from compositor.api.bodies import JsonBody
 from compositor.api.deltas import delta
 from compositor.api.helpers.delegation import delegated
-from compositor.api.openapi import IMAGE_RESPONSES, json_body
+from compositor.api.openapi import CONDITIONAL, IMAGE_RESPONSES, json_body
 from compositor.api.parameters import InQuery, StoredImageQuery, TheService
 from compositor.api.replies import (
     REVISION,
@@ -16,7 +15,7 @@ from compositor.api.replies import (
     unchanged_reply,
 )
 from compositor.api.rules import Rules
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from compositor.encode import MEDIA_TYPES
 from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, TimelineQuery, Variant
@@ -40,19 +39,18 @@ class VariantQuery(StoredImageQuery):
 
 
 @router.get(
-    "/image", response_class=Response, responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}}
+    "/image",
+    response_class=Response,
+    responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}},
+    openapi_extra=CONDITIONAL,
 )
 def get_image(
-    request: Request,
-    service: TheService,
-    scene_id: str,
-    query: InQuery[StoredImageQuery],
-    if_none_match: Annotated[str, Header()] = "",
+    request: Request, service: TheService, scene_id: str, query: InQuery[StoredImageQuery]
 ) -> Response:
     """Draw it. The ETag covers the revision and the query."""
     stored = service.scenes.get(scene_id, query.revision)
     headers = picture_headers(stored.revision, query.model_dump_json(exclude_unset=True))
-    if unchanged := unchanged_reply(request, headers, if_none_match):
+    if unchanged := unchanged_reply(request, headers):
         return unchanged
     profile = query.checked_profile(service)
     return tagged_reply(request, service.scenes.rendition(stored, query), query, profile, headers)

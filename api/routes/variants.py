@@ -1,32 +1,26 @@
-"""A stored scene as a template: many pictures in one zip, and signed links to single ones."""
+"""A stored scene as a template: many pictures in one zip, and the signing of links to single ones."""
 
-import time
-from typing import Annotated, Any
+from typing import Any
 
 from compositor.api.bodies import JsonBody
-from compositor.api.helpers.delegation import delegated
-from compositor.api.openapi import IMAGE_RESPONSES, json_body
+from compositor.api.openapi import json_body
 from compositor.api.parameters import InQuery, StoredImageQuery, TheService
 from compositor.api.replies import (
     REVISION,
     Stream,
     json_reply,
-    picture_headers,
-    tagged_reply,
-    unchanged_reply,
 )
 from compositor.api.rules import Rules
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Response
 
 from compositor.messages import links
-from compositor.messages.queries import Encoding, NamedVariant
+from compositor.messages.queries import NamedVariant
 from compositor.messages.records import Secret
 from compositor.scene.explain import validated
 from compositor.scene.values import Model
 
 router = APIRouter(tags=["Variants and links"])
 
-_FRESH_SECONDS = 300
 _ZIP: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "A file for each variant",
@@ -71,36 +65,6 @@ def create_link(service: TheService, scene_id: str, body: JsonBody) -> Response:
     fields, parts = body.fields("link")
     signed = service.scenes.links.make(scene_id, validated(links.LinkRequest, fields), parts)
     return json_reply(signed, 201, {"Location": signed.path})
-
-
-@router.head(links.PREFIX + "/{signature}/{variant}", include_in_schema=False)
-@router.get(
-    links.PREFIX + "/{signature}/{variant}",
-    response_class=Response,
-    responses=IMAGE_RESPONSES | {304: {"description": "Unchanged"}},
-)
-@Rules(access="signed")
-@delegated
-def follow_link(
-    service: TheService,
-    request: Request,
-    signature: str,
-    variant: str,
-    if_none_match: Annotated[str, Header()] = "",
-) -> Response:
-    """Draw the variant that a signed link holds. It needs no key."""
-    link, format, stored = service.scenes.links.follow(signature, variant)
-    fresh = _FRESH_SECONDS if link.expires is None else min(_FRESH_SECONDS, link.expires - int(time.time()))
-    headers = picture_headers(stored.revision, variant)
-    headers["Cache-Control"] = f"public, max-age={max(fresh, 0)}"
-    headers["Access-Control-Allow-Origin"] = "*"  # For `<img crossorigin>`, and so for a canvas.
-    if unchanged := unchanged_reply(request, headers, if_none_match):
-        return unchanged
-    encoding = Encoding(format=format, quality=link.quality, profile=link.profile)
-    profile = service.assets.profile(encoding, link.output == "color")
-    return tagged_reply(
-        request, service.scenes.rendition(stored, link, link.overrides), encoding, profile, headers
-    )
 
 
 @router.get("/v1/link-secret", response_model=Secret)
