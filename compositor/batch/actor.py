@@ -8,9 +8,10 @@ from contextlib import closing, suppress
 
 import ray
 
+from compositor.batch.chunks import Timed, timed
 from compositor.batch.ledger import LEDGER
 from compositor.batch.processes import own_worker
-from compositor.batch.tasks import Outcome, Recipe, Task
+from compositor.batch.tasks import Recipe, Task
 from compositor.errors import Unavailable
 from compositor.render import Engine
 from compositor.settings import Settings
@@ -32,9 +33,9 @@ class BatchActor:
         self._worker = own_worker(recipe._replace(settings=settings), has_one_core=not gpus)
         return remark
 
-    def draw(self, task: Task) -> Outcome:
+    def draw(self, chunk: list[Task]) -> Timed:
         with occupying(self._others):
-            return self._worker.draw([task])[0]
+            return timed(self._worker.draw, chunk)
 
 
 def for_gpu(settings: Settings, gpu: str) -> tuple[Settings, str | None]:

@@ -1,16 +1,24 @@
 """Groups tasks for a worker, which takes less time over several at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from time import monotonic
+from time import monotonic, thread_time
 
 from compositor.assets.local import is_asset_id
-from compositor.batch.tasks import Task
+from compositor.batch.tasks import Outcome, Task
 
 _MOST_TASKS, _LONGEST_SECONDS = 16, 0.1
 _GUESSED_TASK_SECONDS, _UNTIMED_TASKS, _DECAY = 0.0015, 4, 0.9
+
+Timed = tuple[list[Outcome], float]
+"""A chunk's, with the seconds for which it kept its thread busy."""
+
+
+def timed(draw: Callable[[list[Task]], list[Outcome]], chunk: list[Task]) -> Timed:
+    start = thread_time()
+    return draw(chunk), thread_time() - start
 
 
 class Chunks:

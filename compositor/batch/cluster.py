@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from compositor.batch.chunks import Chunks, Timed
 from compositor.batch.tasks import Executor, Outcome, Recipe, Task
 from compositor.errors import Unavailable, needing
 
@@ -37,7 +38,7 @@ def _run(address: str, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[O
         for_actors = {"api_key": None, "data_dir": recipe.settings.data_dir.absolute()}
         crew = _Crew(ray, recipe._replace(settings=recipe.settings.model_copy(update=for_actors)))
         finish.callback(crew.dismiss)
-        yield from ([outcome] for outcome in crew.run(iter(tasks)))
+        yield from crew.run(Chunks(tasks, recipe.total))
 
 
 class _Crew:
@@ -53,25 +54,28 @@ class _Crew:
         )
         self._depth = 2 * threads
         self._actors: set[Any] = set()
-        self._underway: dict[Any, tuple[Any, Task | None]] = {}
-        """Each call's actor, and its task unless it is the call that starts the actor."""
+        self._underway: dict[Any, tuple[Any, list[Task]]] = {}
+        """Each call's actor and chunk. The call that starts an actor has an empty one."""
         self._free: deque[Any] = deque()
-        """A running actor, once for each further task that it can take."""
-        self._again: deque[Task] = deque()
+        """A running actor, once for each further chunk that it can take."""
+        self._again: list[list[Task]] = []
         self._crashes: Counter[int | None] = Counter()
         for _ in range(gpus or cores or 1):
             self._hire()
 
-    def run(self, tasks: Iterator[Task]) -> Iterator[Outcome]:
-        upcoming = next(tasks, None)
-        while upcoming or self._again or any(task for _, task in self._underway.values()):
-            if self._free and self._again:
-                self._give(self._again.popleft())
-            elif self._free and upcoming:
-                self._give(upcoming)
-                upcoming = next(tasks, None)
-            elif outcome := self._next_outcome():
-                yield outcome
+    def run(self, chunks: Chunks) -> Iterator[list[Outcome]]:
+        upcoming = chunks.take(self._depth)
+        while upcoming or self._again or any(chunk for _, chunk in self._underway.values()):
+            if self._free and (self._again or upcoming):
+                actor, chunk = self._free.popleft(), self._again.pop() if self._again else upcoming
+                self._underway[actor.draw.remote(chunk)] = actor, chunk
+                if chunk is upcoming:
+                    upcoming = chunks.take(self._depth * len(self._actors))
+            elif isinstance(answer := self._next_answer(), str):
+                warnings.warn(answer, RuntimeWarning, stacklevel=1)
+            elif answer:
+                chunks.time(len(answer[0]), answer[1])
+                yield answer[0]
 
     def dismiss(self) -> None:
         for actor in self._actors:
@@ -79,37 +83,29 @@ class _Crew:
 
     def _hire(self) -> None:
         self._actors.add(actor := self._kind.remote())
-        self._underway[actor.start.remote(self._recipe)] = actor, None
+        self._underway[actor.start.remote(self._recipe)] = actor, []
 
-    def _give(self, task: Task) -> None:
-        actor = self._free.popleft()
-        self._underway[actor.draw.remote(task)] = actor, task
-
-    def _next_outcome(self) -> Outcome | None:
+    def _next_answer(self) -> Timed | str | None:
         (call,), _ = self._ray.wait(list(self._underway))
-        actor, task = self._underway.pop(call)
+        actor, chunk = self._underway.pop(call)
         try:
-            outcome: Outcome | str | None = self._ray.get(call)
+            answer: Timed | str | None = self._ray.get(call)
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except self._ray.exceptions.RayError as error:
-            self._replace(actor, task, error)
+            self._replace(actor, chunk, error)
             return None
         if actor in self._actors:
-            self._free.extend([actor] * (1 if task else self._depth))
-            self._crashes.pop(task.row if task else None, None)
-        if isinstance(outcome, str):
-            warnings.warn(outcome, RuntimeWarning, stacklevel=1)
-            return None
-        return outcome
+            self._free.extend([actor] * (1 if chunk else self._depth))
+            self._crashes.pop(chunk[0].row if chunk else None, None)
+        return answer
 
-    def _replace(self, actor: Any, task: Task | None, error: Exception) -> None:
-        self._crashes[row := task.row if task else None] += 1
-        if self._crashes[row] >= _MOST_CRASHES * (1 if task else len(self._actors)):
-            when = f"with row {row} in hand" if task else "as they start"
+    def _replace(self, actor: Any, chunk: list[Task], error: Exception) -> None:
+        self._crashes[row := chunk[0].row if chunk else None] += 1
+        if self._crashes[row] >= _MOST_CRASHES * (1 if chunk else len(self._actors)):
+            when = f"with row {row} in hand" if chunk else "as they start"
             raise Unavailable(f"Ray's actors keep dying {when}: {error}")
-        if task:
-            self._again.append(task)
+        self._again += ([task] for task in chunk)  # Apart, so that a row that kills its actor is found.
         if actor in self._actors:
             self._actors.remove(actor)
             self._ray.kill(actor)

@@ -11,8 +11,6 @@ from compositor.batch.ledger import Ledger, Receipt
 from compositor.errors import Conflict
 from compositor.util.disk import PARTIAL_FILES, move_into_place, write_partial
 
-_CHUNK = 2**20
-
 
 def content_of(chunks: Iterable[bytes]) -> str:
     digest = xxh3_128()
@@ -35,7 +33,7 @@ class Folder:
         if not (path := self.path / name).is_file():
             return None
         with path.open("rb") as file:
-            return content_of(iter(lambda: file.read(_CHUNK), b""))
+            return content_of(iter(lambda: file.read(2**20), b""))
 
     def intact(self, name: str) -> Receipt | None:
         """Its receipt, if it is as a batch wrote it."""
@@ -68,8 +66,7 @@ class Folder:
             raise Conflict(f"{name!r} {cause}: move it, or ask to overwrite")
 
     def commit(self, name: str, partial: Path, receipt: Receipt, annotations: bytes | None = None) -> None:
-        """Give a finished file its name."""
-        self.check(name)
+        """Give a finished file its name, which has been checked."""
         self.ledger.intend(name, receipt, annotations)
         move_into_place(partial, self.path / name)
         self.ledger.settle(True)
@@ -77,6 +74,7 @@ class Folder:
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         partial = write_partial(self.path / name, chunks)
+        self.check(name)
         self.commit(name, partial, Receipt(str(self.content(os.fspath(partial)))))
 
     def delete(self, name: str) -> None:

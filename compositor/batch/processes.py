@@ -8,11 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from contextvars import copy_context
 from functools import partial
-from time import thread_time
 from typing import NamedTuple
 
 from compositor.assets.local import LocalFiles
-from compositor.batch.chunks import Chunks
+from compositor.batch.chunks import Chunks, Timed, timed
 from compositor.batch.tasks import Executor, Failure, Outcome, Recipe, Task
 from compositor.batch.worker import THREADS, Worker
 from compositor.errors import CompositorError, InvalidInput
@@ -23,10 +22,7 @@ from compositor.service import Service
 from compositor.util.bands import CORES, occupying
 from compositor.util.overlap import overlapped
 
-_Timed = tuple[list[Outcome], float]
-"""A chunk's, with the seconds for which it kept its thread busy."""
-
-_SECONDS_FOR_A_FORK, _SECONDS_FOR_A_HELPER = 0.2, 1.0
+_SECONDS_FOR_A_FORK, _SECONDS_FOR_A_HELPER = 0.075, 1.0
 """Of work that is left."""
 _CHUNKS_FOR_A_HELPER = 2
 """So its next one is there as soon as it has finished one."""
@@ -101,8 +97,8 @@ class _Scheduler:
             with suppress(CompositorError):
                 return _Underway(chunk, helper.call(list(map(self._worker.downloads.into, chunk))), helper)
         if threads > 1:
-            return _Underway(chunk, self._threads.submit(copy_context().run, _timed, self._worker, chunk))
-        (answer := Future[_Timed]()).set_result(_timed(self._worker, chunk))
+            return _Underway(chunk, self._threads.submit(copy_context().run, timed, self._worker.draw, chunk))
+        (answer := Future[Timed]()).set_result(timed(self._worker.draw, chunk))
         return _Underway(chunk, answer)
 
     def _finish(self, underway: "_Underway") -> list[Outcome]:
@@ -120,7 +116,7 @@ class _Scheduler:
 
 class _Underway(NamedTuple):
     chunk: list[Task]
-    answer: Future[_Timed]
+    answer: Future[Timed]
     helper: Helper | None = None
 
     @property
@@ -129,8 +125,8 @@ class _Underway(NamedTuple):
 
 
 def _on_processes(count: int, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
-    def draw(chunk: list[Task]) -> _Timed:
-        answer: Future[_Timed] = min(pool.helpers, key=lambda helper: len(helper.calls)).call(chunk)
+    def draw(chunk: list[Task]) -> Timed:
+        answer: Future[Timed] = min(pool.helpers, key=lambda helper: len(helper.calls)).call(chunk)
         return answer.result()
 
     chunks, at_once = Chunks(tasks, recipe.total), _CHUNKS_FOR_A_HELPER * count
@@ -143,10 +139,5 @@ def _on_processes(count: int, recipe: Recipe, tasks: Iterable[Task]) -> Iterator
             yield outcomes
 
 
-def _drawer(recipe: Recipe) -> Callable[[list[Task]], _Timed]:
-    return partial(_timed, own_worker(recipe))
-
-
-def _timed(worker: Worker, chunk: list[Task]) -> _Timed:
-    start = thread_time()
-    return worker.draw(chunk), thread_time() - start
+def _drawer(recipe: Recipe) -> Callable[[list[Task]], Timed]:
+    return partial(timed, own_worker(recipe).draw)

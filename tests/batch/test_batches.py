@@ -267,6 +267,7 @@ def test_a_new_photo_in_each_row_takes_no_memory_and_shared_ones_are_kept(monkey
     decoded, decode = [], Png.picture
     monkeypatch.setattr(Png, "picture", lambda png, size: decoded.append(size) or decode(png, size))
     monkeypatch.setattr("compositor.batch.processes.THREADS", 1)
+    monkeypatch.setattr("compositor.batch.processes.CORES", 1)
     layers = [{"id": name, "image": "red.png", "width": 150, "height": 150} for name in ("photo", "badge")]
     photos = [
         png(np.random.default_rng(n).integers(256, size=(200, 200, 3), dtype=np.uint8)) for n in range(40)

@@ -1,7 +1,6 @@
 """A workbook's zip archive, whose XML parts are streamed within a budget."""
 
 import posixpath
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -9,7 +8,6 @@ from typing import IO, NamedTuple, NoReturn
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
-from zipfile import BadZipFile
 
 from compositor.assets.zips import open_entry, open_zip
 from compositor.batch.workbooks.limits import Budget
@@ -38,18 +36,9 @@ class Relationship(NamedTuple):
 def reading(name: str, error_type: type[CompositorError]) -> Iterator[None]:
     try:
         yield
-    except (
-        BadZipFile,
-        UnsupportedFile,
-        zlib.error,
-        expat.ExpatError,
-        OSError,
-        EOFError,
-        LookupError,
-        ValueError,
-        OverflowError,
-        RuntimeError,
-    ) as error:
+    except Exception as error:  # The zip, the XML and its values fail with errors of every type.
+        if isinstance(error, CompositorError | MemoryError) and not isinstance(error, UnsupportedFile):
+            raise
         raise error_type(
             f"{name!r} cannot be read as .xlsx or .ods ({str(error)[:200]}): save it again, with no password"
         ) from None
