@@ -1,6 +1,5 @@
 """Looking at a stored scene."""
 
-
 from compositor.api.bodies import JsonBody
 from compositor.api.deltas import delta
 from compositor.api.helpers.delegation import delegated

@@ -5,7 +5,7 @@ Siblings may be thousands, so they are searched by built-in iterators, with no P
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import compress, count, islice
+from itertools import compress, count, groupby, islice
 from operator import attrgetter, indexOf
 from typing import TypeVar
 
@@ -56,7 +56,7 @@ def ids(layers: Iterable[Layer]) -> Iterator[str]:
 
 def given_fields(layers: Iterable[Layer]) -> set[str]:
     """Those that any of them sets."""
-    return set[str]().union(*map(attrgetter("model_fields_set"), layers))
+    return set[str]().union(*[given for given, _ in groupby(map(attrgetter("model_fields_set"), layers))])
 
 
 def places(truths: Iterable[object], most: int | None = None) -> Iterator[int]:

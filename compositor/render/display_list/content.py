@@ -20,7 +20,7 @@ from compositor.render.display_list.lists import Bitmap, Cropped, Masked
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
-from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined
+from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined, moved
 from compositor.render.layout.placement import Placement
 from compositor.scene.boxes import BOX_FIELDS
 from compositor.scene.depth import DepthMap
@@ -88,7 +88,7 @@ class Content:
             own |= prints.projective * WGSL.PROJECTIVE | prints.uneven * WGSL.UNEVEN
         self.prims["flags"] = own
         if scene.antialias == "msaa":
-            self.prims["corners_x"], self.prims["corners_y"] = prints.corners.swapaxes(0, 1)
+            self.prims["corners_x"], self.prims["corners_y"] = moved(self.placed.quad).swapaxes(0, 1)
 
     def _depths(self) -> Floats:
         depths = self.tree.column("depth")

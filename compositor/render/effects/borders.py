@@ -26,7 +26,7 @@ def cover_of(nodes: Sequence[Node]) -> Rect | None:
     boxes = [at for node in nodes for at in tree.shown_leaves(node.at) if _is_a_box(tree.layers[at])]
     if not boxes or set(boxes).intersection(placed.fillers):  # Under a camera, those have no edges at all.
         return None
-    upright, canvas = is_upright(placed.quad[boxes]), np.array(placed.canvas)
+    upright, canvas = is_upright(placed.quad[boxes].transpose(1, 2, 0)), np.array(placed.canvas)
     extents = extent_of(moved(placed.quad[boxes]))
     if not upright.all():
         margins = _margins(content.footprints.to_unit[boxes][~upright], placed.canvas)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from compositor.errors import InvalidInput
 from compositor.render.layout.files import Asset, SceneFiles
 from compositor.render.layout.flow.root import Root
 from compositor.render.layout.flow.used import Used, needs_flow
+from compositor.render.layout.formulas import Math, Number, applied
 from compositor.render.layout.geometry import (
     Floats,
     Indices,
@@ -19,7 +20,7 @@ from compositor.render.layout.geometry import (
     through,
     turned,
 )
-from compositor.render.layout.tree import ROOT, Tree
+from compositor.render.layout.tree import Tree
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene
 from compositor.scene.values import LEAST, AnchorName, anchor_point
@@ -27,8 +28,8 @@ from compositor.scene.values import LEAST, AnchorName, anchor_point
 if TYPE_CHECKING:
     from compositor.text.block import TextBlock
 
-# Points are complex numbers here, so that a turn is one product.
-_POINTS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name in get_args(AnchorName)}}
+# Anchors and turns are complex numbers, which become an array sooner than pairs do.
+_ANCHORS = {None: complex("nan"), **{name: complex(*anchor_point(name)) for name in get_args(AnchorName)}}
 _DIMENSIONS = attrgetter("width", "height", "min_height", "padding")
 
 
@@ -53,13 +54,13 @@ class Boxes:
             *self.assets_for(mapped, "depth.map")[0],
             *self.assets_for(tree.having("displace"), "displace.map")[0],
         ]
-        self.image_size = sizes_of(self.assets)[self.asset_of]
+        self.image_size = sizes_of(self.assets).take(self.asset_of, 0)
         self.crop = self._crops(images)
         """For each image: from the unit square to the part of it that is used."""
         self.box = np.zeros((len(tree), 4))
         """From the unit square to the layer's own pixels."""
         self._measure(images)
-        self.scale = self._scales()
+        self.scale = np.maximum(_pairs(tree.column("scale")), LEAST)
         self.to_parent = np.zeros((len(tree), 3, 3))
         """From the box's unit square to the parent's pixels."""
         self._place()
@@ -106,33 +107,23 @@ class Boxes:
             size[at] = text.width, text.height
         np.maximum(size, LEAST, out=size)
 
-    def _scales(self) -> Floats:
-        scales = [
-            complex(*each) if type(each) is tuple else each * (1 + 1j) for each in self.tree.column("scale")
-        ]
-        pairs = np.array(scales, complex).view(float).reshape(-1, 2)
-        return np.asarray(np.maximum(pairs, LEAST))
-
     def _place(self) -> None:
-        tree = self.tree
-        given = tree.numbers("x", "y", "rotation")
-        anchor = np.array(
-            [complex(*each) if type(each) is tuple else _POINTS[each] for each in tree.column("anchor")],
-            complex,
-        )
-        cornered = tree.having("corners")
+        tree, turns = self.tree, turned(np.array(self.tree.column("rotation"), float))
+        anchors = [
+            complex(*each) if type(each) is tuple else _ANCHORS[each] for each in tree.column("anchor")
+        ]
+        given = tree.column("x"), tree.column("y"), turns, anchors, self.scale, self.box
         for level in reversed(tree.levels):
-            if level.stop < len(tree) or len(tree.children) > 1:
-                self._fit_groups(level)
-            self.to_parent[level] = _placed(given[level], self.box[level], self.scale[level], anchor[level])
-            if own := [at for at in cornered if level.start <= at < level.stop]:
+            self._fit_groups(level)
+            self.to_parent[level] = applied(_placed, *[each[level] for each in given]).reshape(-1, 3, 3)
+            if own := [at for at in tree.having("corners") if level.start <= at < level.stop]:
                 self.to_parent[own] = through(np.array(tree.of(own, "corners"), float))
 
     def _fit_groups(self, level: slice) -> None:
         """A side that is not given is that of the children's bounds."""
         tree = self.tree
-        groups = [at for at in tree.children if at != ROOT and level.start <= at < level.stop]
-        if not groups:
+        groups = [at for at in tree.groups if level.start <= at < level.stop]
+        if all(tree.used[at].width and tree.used[at].height for at in groups):
             return
         below = np.arange(tree.children[groups[0]].start, tree.children[groups[-1]].stop)
         below = np.setdiff1d(below, [at for at in tree.having("adjust") if tree.layers[at].kind == "adjust"])
@@ -150,19 +141,22 @@ def sizes_of(assets: list[Asset]) -> Floats:
     return np.array([asset.info[:2] for asset in assets], float).reshape(-1, 2)
 
 
+def _pairs(values: list[Any]) -> Floats:
+    """Of numbers and pairs."""
+    if tuple not in map(type, values):
+        return np.array((values, values), float).T
+    return np.array([each if type(each) is tuple else (each, each) for each in values], float)
+
+
 def _or_else(values: Floats, otherwise: Floats) -> Floats:
     return np.where(np.isnan(values), otherwise, values)
 
 
-def _placed(given: Floats, box: Floats, scale: Floats, anchor: np.ndarray) -> Floats:
-    size, place = box[:, :2] * scale, given[:, 0] + 1j * given[:, 1]
-    if (free := np.isnan(anchor)).any():
-        anchor = np.where(free, 0.5 + 0.5j, anchor)
-        place += free * (box[:, 2:] * scale + size / 2).view(complex)[:, 0]
-    turn = turned(given[:, 2])
-    columns = np.empty((len(box), 3), complex)
-    columns[:, 0], columns[:, 1] = across, down = turn * size[:, 0], turn * (1j * size[:, 1])
-    columns[:, 2] = place - across * anchor.real - down * anchor.imag
-    matrix = np.empty((len(box), 3, 3))
-    matrix[:, 0], matrix[:, 1], matrix[:, 2] = columns.real, columns.imag, (0, 0, 1)
-    return matrix
+def _placed(
+    m: Math, x: Number, y: Number, turn: Number, anchor: Number, scale: Number, box: Number
+) -> list[Number]:
+    width, height, is_free = box[0] * scale[0], box[1] * scale[1], anchor != anchor
+    u, v = m.where(is_free, 0.5, anchor.real), m.where(is_free, 0.5, anchor.imag)
+    x, y = x + is_free * (box[2] * scale[0] + width / 2), y + is_free * (box[3] * scale[1] + height / 2)
+    a, b, d, e = turn.real * width, -turn.imag * height, turn.imag * width, turn.real * height
+    return [a, b, x - a * u - b * v, d, e, y - d * u - e * v, 0, 0, 1]

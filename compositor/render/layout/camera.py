@@ -55,8 +55,8 @@ def _motion(placed: Placement, owner: int, camera: Camera) -> Motion:
 
 
 def _fills_the_canvas(placed: Placement, at: int) -> bool:
-    layer, quad = placed.tree.layers[at], placed.quad[at : at + 1]
-    if layer.kind not in ("image", "fill") or layer.warp or not is_upright(quad)[0]:
+    layer, quad = placed.tree.layers[at], placed.quad[at]
+    if layer.kind not in ("image", "fill") or layer.warp or not is_upright(quad):
         return False
-    (xs, ys), (left, top, right, bottom) = moved(quad[0]), placed.canvas
+    (xs, ys), (left, top, right, bottom) = moved(quad), placed.canvas
     return bool(max(xs.min() - left, ys.min() - top, right - xs.max(), bottom - ys.max()) <= 0.5)

@@ -4,6 +4,7 @@ import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.layout.cylinder import wrapped
+from compositor.render.layout.formulas import Math, Number, applied
 from compositor.render.layout.geometry import (
     HAIR,
     IDENTITY,
@@ -11,13 +12,11 @@ from compositor.render.layout.geometry import (
     Flags,
     Floats,
     extent_of,
-    is_projective,
-    moved,
     pixels_under,
 )
 from compositor.render.layout.placement import Placement
 from compositor.render.layout.warp import Mesh, mesh_of
-from compositor.util.rects import NOWHERE
+from compositor.util.rects import FAR, NOWHERE
 from compositor.util.watch import checkpoint
 
 # Less than this many pixels across, a layer could not change one by a level.
@@ -30,25 +29,21 @@ _MIDDLE_AND_CORNERS = np.c_[(0.5, 0.5, 1), UNIT_SQUARE]
 class Footprints:
     def __init__(self, placed: Placement) -> None:
         quad, tree = placed.quad, placed.tree
-        self.length = np.hypot(quad[:, 0, :2], quad[:, 1, :2])
+        table = applied(_footprint, quad, placed.on_pixels)
+        self.to_unit, self.bounds = table[:, :9].reshape(-1, 3, 3), table[:, 9:13].astype(np.int32)
+        self.length, shows = table[:, 13:15], table[:, 15] > 0
         """The size in pixels that its bitmaps should have."""
-        self.corners = moved(quad)
-        self.bounds = pixels_under(extent_of(self.corners), np.where(placed.on_pixels, -HAIR, 0.5)[:, None])
-        self.uneven = np.zeros(len(tree), bool)
-        """Whether some pixels span several texels of a bitmap of that size."""
-        self.projective = is_projective(quad) if "corners" in tree.given else self.uneven.copy()
+        self.uneven, self.projective = np.zeros((2, len(tree)), bool)
+        """Whether some pixels span several texels of a bitmap of that size, and whether it is in perspective."""
         self.meshes: dict[int, Mesh] = {}
-        area = abs(quad[:, 0, 0] * quad[:, 1, 1] - quad[:, 0, 1] * quad[:, 1, 0])
-        shows = area > _LEAST_EXTENT * np.maximum(self.length[:, 0], self.length[:, 1])
-        if self.projective.any():
+        if "corners" in tree.given:
+            np.logical_or(quad[:, 2, 0], quad[:, 2, 1], out=self.projective)
             shows[self.projective] = self._in_perspective(quad[self.projective])
         for at in tree.having("warp"):
             checkpoint()
             shows[at] = self._warp(at, placed)
-        if not shows.all():
-            quad = np.where(shows[:, None, None], quad, IDENTITY)
-            self.bounds[~shows], self.length[~shows] = NOWHERE, 1
-        self.to_unit = np.linalg.inv(quad)
+        if np.count_nonzero(shows) < len(tree):
+            self.to_unit[~shows], self.bounds[~shows], self.length[~shows] = IDENTITY, NOWHERE, 1
 
     def _in_perspective(self, quad: Floats) -> Flags:
         points = quad @ _MIDDLE_AND_CORNERS
@@ -76,3 +71,36 @@ class Footprints:
         nearest = np.minimum(most, np.maximum(least * WGSL.MOST_TAPS, middle))
         self.uneven[chosen], self.length[chosen] = uneven[:, 0], np.where(uneven, nearest, middle)
         return np.asarray(most.min(1) >= _LEAST_EXTENT)
+
+
+def _footprint(m: Math, quad: Number, on_pixels: Number) -> list[Number]:
+    """Its inverse, its bounds, the lengths of its sides, and whether it shows."""
+    (a, b, c), (d, e, f), (g, h, i) = quad
+    area, first = a * e - b * d, (e * i - f * h, f * g - d * i, d * h - e * g)
+    whole = a * first[0] + b * first[1] + c * first[2]
+    whole += whole == 0
+    adjugate = (
+        first[0],
+        c * h - b * i,
+        b * f - c * e,
+        first[1],
+        a * i - c * g,
+        c * d - a * f,
+        first[2],
+        b * g - a * h,
+        area,
+    )
+    margin, starts, ends = m.where(on_pixels, -HAIR, 0.5), [], []
+    for across, down, start in quad[:2]:
+        p, q, r, s = (
+            start / i,
+            (across + start) / (g + i),
+            (down + start) / (h + i),
+            (across + down + start) / (g + h + i),
+        )
+        low, high = m.minimum(m.minimum(p, q), m.minimum(r, s)), m.maximum(m.maximum(p, q), m.maximum(r, s))
+        starts.append(m.floor(m.minimum(m.maximum(low - margin, -FAR), FAR)))
+        ends.append(m.ceil(m.minimum(m.maximum(high + margin, -FAR), FAR)))
+    width, height = m.sqrt(a * a + d * d), m.sqrt(b * b + e * e)
+    shows = abs(area) > _LEAST_EXTENT * m.maximum(width, height)
+    return [*[each / whole for each in adjugate], *starts, *ends, width, height, shows]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from compositor.render.layout.formulas import Number
 from compositor.util.rects import FAR, Rect
 
 Floats = NDArray[Any]
@@ -104,24 +105,8 @@ def through(corners: Floats) -> Floats:
     return np.stack([columns.real, columns.imag, np.stack([g, h, np.ones(len(g))], 1)], 1)
 
 
-def is_projective(matrix: Floats) -> Flags:
-    return np.logical_or(matrix[..., 2, 0], matrix[..., 2, 1])
-
-
-def is_upright(box: Floats) -> Flags:
-    """Whether its sides lie along the axes, as after any quarter turn."""
-    tiny: Flags = abs(box.reshape(-1, 9).T) < HAIR
-    upright: Flags = (tiny[1] & tiny[3]) | (tiny[0] & tiny[4])
-    return upright & ~is_projective(box)
-
-
-def snapped(box: Floats) -> Floats:
-    """Upright boxes with their edges on whole pixels, at least one apart."""
-    sides, start = box[:, :2, :2], box[:, :2, 2]
-    length = sides[..., 0] + sides[..., 1]
-    low = nearest_whole(start + np.minimum(length, 0))
-    whole = np.maximum(nearest_whole(start + np.maximum(length, 0)) - low, 1)
-    result = box.copy()
-    result[:, :2, :2] = np.rint(sides / length[..., None]) * np.copysign(whole, length)[..., None]
-    result[:, :2, 2] = low + whole * (length < 0)
-    return result
+def is_upright(matrix: Number) -> Number:
+    """Whether its box's sides lie along the axes, as after any quarter turn. It serves in a formula."""
+    (a, b, _), (d, e, _), (g, h, _) = matrix
+    along, across = (abs(b) < HAIR) & (abs(d) < HAIR), (abs(a) < HAIR) & (abs(e) < HAIR)
+    return (along | across) & (g == 0) & (h == 0)

@@ -12,6 +12,7 @@ import numpy as np
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.messages.queries import View
 from compositor.render.layout.boxes import Boxes
+from compositor.render.layout.formulas import Math, Number, applied
 from compositor.render.layout.geometry import (
     HAIR,
     SAME,
@@ -25,7 +26,6 @@ from compositor.render.layout.geometry import (
     is_upright,
     joined,
     nearest_whole,
-    snapped,
     undone,
 )
 from compositor.render.layout.tree import ROOT
@@ -33,6 +33,8 @@ from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, size_of
 
 _MIRRORS = {"x": (-1, 1, 1, 0), "y": (1, -1, 0, 1), "both": (-1, -1, 1, 1)}
+# How a box gets onto whole pixels. Text is not stretched, which would change its size from one place to the next.
+_FREE, _MOVED, _STRETCHED = range(3)
 
 
 class Motion(NamedTuple):
@@ -77,7 +79,12 @@ class Placement:
             self.zoom[level] = self.zoom[parents] * boxes.scale[level]
         if "corners" in tree.given:
             self._check_horizon()
-        self.on_pixels = self._snap()
+        snaps = np.full(len(tree), _STRETCHED)
+        for kind, chosen in (_MOVED, list(boxes.texts)), (_FREE, tree.having("snap") + tree.groups):
+            if chosen:
+                snaps[chosen] = kind
+        table = applied(_snapped, self.matrix, snaps)
+        self.matrix, self.on_pixels = table[:, :9].reshape(-1, 3, 3), table[:, 9] > 0
         """Whether every edge of the content lies between whole pixels."""
         self.quad = self.matrix @ as_matrix(self.to_box) if flipped else self.matrix.copy()
         """From the content's unit square to output pixels. That square is the part that shows, flipped."""
@@ -115,19 +122,6 @@ class Placement:
             cause = "it reaches the horizon of the perspective that it is in"
             raise InvalidInput(cause, self.tree.layers[at].id, "corners")
 
-    def _snap(self) -> np.ndarray:
-        snaps = is_upright(self.matrix)
-        if others := [*self.tree.having("snap"), *self.tree.children.keys() - {ROOT}]:
-            snaps[others] = False
-        # Text is moved but not stretched, which would change its size from one place to the next.
-        texts = [at for at in self.boxes.texts if snaps[at]]
-        moved = self.matrix[texts] if texts else None
-        self.matrix[snaps] = snapped(self.matrix[snaps])
-        if moved is not None:
-            moved[:, :2, 2] = nearest_whole(moved[:, :2, 2])
-            self.matrix[texts] = moved
-        return snaps
-
     def _fit_images(self, fitted: list[int]) -> None:
         contains, chosen = np.array(self.tree.of(fitted, "fit")) == "contain", np.array(fitted)
         ratios = self.boxes.box[chosen, :2] / self.to_source[chosen, :2]
@@ -142,20 +136,59 @@ class Placement:
 
     def _fit_ink(self, texts: list[int]) -> None:
         """Text may overflow its box. Its quad is its ink, out to the next clear output pixel."""
-        quad, box = self.quad[texts], self.boxes.box[texts]
-        length = np.maximum(np.hypot(quad[:, 0, :2], quad[:, 1, :2]) / quad[:, 2, 2:], 1e-6)
-        ink = np.array([self.boxes.texts[at].ink for at in texts])
-        low = np.floor(ink[:, :2] / box[:, :2] * length) - 1
-        high = np.ceil(ink[:, 2:] / box[:, :2] * length) + 1
-        part = joined((high - low) / length, low / length)
-        self._narrow(np.array(texts), part)
-        self.to_source[texts] = chained(part, box)
+        chosen, ink = np.array(texts), [self.boxes.texts[at].ink for at in texts]
+        table = applied(_inked, self.quad[chosen], self.boxes.box[chosen], ink)
+        self._narrow(chosen, table[:, :4])
+        self.to_source[chosen] = table[:, 4:]
 
     def _narrow(self, chosen: np.ndarray, part: Floats) -> None:
-        self.quad[chosen] = self.quad[chosen] @ as_matrix(part)
-        self.to_box[chosen] = chained(part, self.to_box[chosen])
-        snaps = chosen[self.on_pixels[chosen]]
-        self.quad[snaps] = snapped(self.quad[snaps])
+        table = applied(_narrowed, self.quad[chosen], self.to_box[chosen], part, self.on_pixels[chosen])
+        self.quad[chosen], self.to_box[chosen] = table[:, :9].reshape(-1, 3, 3), table[:, 10:]
+
+
+def _snapped(m: Math, matrix: Number, snap: Number) -> list[Number]:
+    """An upright box with its edges on whole pixels, at least one apart. Then whether it is one."""
+    snaps, entries = is_upright(matrix) & (snap != _FREE), list[Number]()
+    stretches = snaps & (snap == _STRETCHED)
+    for across, down, start in matrix[:2]:
+        length = across + down
+        near, far = m.floor(start + (0.5 + HAIR)), m.floor(start + length + (0.5 + HAIR))
+        whole, is_across = m.maximum(abs(far - near), 1), abs(across) > abs(down)
+        signed, first = (
+            m.where(length < 0, -whole, whole),
+            m.where(stretches & (length < 0), far + whole, near),
+        )
+        entries += (
+            m.where(stretches, signed * is_across, across),
+            m.where(stretches, signed - signed * is_across, down),
+        )
+        entries.append(m.where(snaps, first, start))
+    return [*entries, *matrix[2], snaps]
+
+
+def _inked(m: Math, quad: Number, box: Number, ink: Number) -> list[Number]:
+    """The spans from the ink's unit square to the box's, and to the box's pixels."""
+    scales, offsets = [], []
+    for axis in 0, 1:
+        x, y = quad[0][axis], quad[1][axis]
+        length = m.maximum(m.sqrt(x * x + y * y) / quad[2][2], 1e-6)
+        low, high = (
+            m.floor(ink[axis] / box[axis] * length) - 1,
+            m.ceil(ink[2 + axis] / box[axis] * length) + 1,
+        )
+        scales.append((high - low) / length)
+        offsets.append(low / length)
+    return [*scales, *offsets, *_chained((*scales, *offsets), box)]
+
+
+def _narrowed(m: Math, quad: Number, to_box: Number, part: Number, on_pixels: Number) -> list[Number]:
+    quad = [(a * part[0], b * part[1], a * part[2] + b * part[3] + c) for a, b, c in quad]
+    return [*_snapped(m, quad, on_pixels * _STRETCHED), *_chained(part, to_box)]
+
+
+def _chained(first: Number, second: Number) -> list[Number]:
+    (a, b, c, d), (e, f, g, h) = first, second
+    return [a * e, b * f, c * e + g, d * f + h]
 
 
 def output_rect(view: View, canvas: tuple[int, int], settings: Settings) -> Rect:

@@ -48,6 +48,10 @@ class Tree:
             self.used = [own or layer for own, layer in zip(self.flowed, self.layers, strict=True)]
             self.given |= {"width", "height", "fit", "snap", "visible"}
 
+    @property
+    def groups(self) -> list[int]:
+        return list(self.children)[1:]
+
     def __len__(self) -> int:
         return len(self.layers)
 

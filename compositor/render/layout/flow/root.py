@@ -7,18 +7,18 @@ from compositor.errors import InvalidInput
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.flow.box import NO_ROOM, Area
 from compositor.render.layout.flow.groups import FlexBox, GroupBox
-from compositor.render.layout.flow.used import BLANK_LAYER, Used, used_inside
+from compositor.render.layout.flow.used import Used, used_inside
 from compositor.render.layout.geometry import HAIR
 from compositor.scene.boxes import states_size
 from compositor.scene.canvas import sizing_layer
-from compositor.scene.document import Scene
+from compositor.scene.document import EMPTY, Scene
 
 
 class Root:
     def __init__(self, scene: Scene, files: SceneFiles, before: "Root | None" = None) -> None:
         """Of the layers that it shares with the scene `before`, no box is measured again."""
         fields = {name: getattr(scene, name) for name in ("layers", "layout", "padding", "width", "height")}
-        group, width, height = BLANK_LAYER.model_copy(update=fields), scene.width, scene.height
+        group, width, height = EMPTY.model_copy(update=fields), scene.width, scene.height
         if scene.layout:
             self._box: GroupBox = FlexBox(
                 group, files, (not width, not height), before._box if before else None

@@ -10,15 +10,13 @@ from compositor.render.layout.flow.box import NO_ROOM, Area, Box, remembered
 from compositor.render.layout.flow.groups import GroupBox
 from compositor.render.layout.flow.leaves import PictureBox, TextBox
 from compositor.render.layout.flow.placing import lead
-from compositor.scene.boxes import BOX_FIELDS, can_flow, has_percentages, states_size
-from compositor.scene.document import DEFAULTS, Fit, Layer
+from compositor.scene.boxes import BOX_FIELDS, POSITIONS, SIZES, can_flow, has_percentages, states_size
+from compositor.scene.document import DEFAULTS, EMPTY, Fit, Layer
 from compositor.scene.flow import Padding
 from compositor.scene.tree import given_fields
 from compositor.scene.values import Point
 
-BLANK_LAYER = Layer.model_construct()
-
-_FLOWING = BOX_FIELDS | {"warp"}
+_FLOWING, _LENGTHS = BOX_FIELDS | {"warp"}, {*POSITIONS, *SIZES}
 _CHILDREN = attrgetter("layers")
 _TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
@@ -48,7 +46,9 @@ def needs_flow(layers: list[Layer]) -> bool:
     """It runs before every render, and makes no Python call for a layer that is in pixels."""
     while layers:
         given = given_fields(layers)
-        if has_percentages(layers) or (not given.isdisjoint(_FLOWING) and any(map(_asks, layers))):
+        if any(str in map(type, map(attrgetter(name), layers)) for name in given & _LENGTHS):
+            return True
+        if not given.isdisjoint(_FLOWING) and any(map(_asks, layers)):
             return True
         layers = list(chain.from_iterable(filter(None, map(_CHILDREN, layers)))) if "layers" in given else []
     return False
@@ -58,7 +58,7 @@ def children_of(group: Layer, used: Used | None) -> tuple[list[Layer], Sequence[
     """Its background is a fill behind the others."""
     layers = group.layers or []
     if used and group.background and min(used.width or 0, used.height or 0) > _TINY:
-        fill = BLANK_LAYER.model_copy(update={"id": f"{group.id}/", "fill": group.background, "depth": 1.0})
+        fill = EMPTY.model_copy(update={"id": f"{group.id}/", "fill": group.background, "depth": 1.0})
         return [fill, *layers], (None, *used.inside)
     return layers, used.inside if used else [None] * len(layers)
 
