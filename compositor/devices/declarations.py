@@ -38,4 +38,8 @@ def _declared() -> bytes:
 
 _constants, _structs = json.loads(cached("types", _FILES, _declared))
 WGSL: Any = SimpleNamespace(**_constants)
-CONFIG, PRIM, TEXTURE = (np.dtype(_structs[name]) for name in ("Config", "Prim", "Texture"))
+PRIM = np.dtype(_structs["Prim"])
+# One record at a time is much quicker to fill with ctypes than with NumPy.
+Config: Any = np.ctypeslib.as_ctypes_type(np.dtype(_structs["Config"]))
+Header: Any = dict(Config._fields_)["output"]
+"""The struct `Texture`."""

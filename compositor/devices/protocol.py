@@ -1,5 +1,6 @@
 """What the engine asks of a device: hold textures, and run kernels on them."""
 
+import struct
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol, Self
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.devices.adapter import Adapter
-from compositor.devices.declarations import CONFIG, PRIM, TEXTURE, WGSL
+from compositor.devices.declarations import PRIM, WGSL, Config, Header
 from compositor.devices.shaders import goes_by_columns
 from compositor.errors import Unavailable
 from compositor.util.rects import Rect, area_of, in_blocks, size_of
@@ -19,9 +20,9 @@ Record = NDArray[np.void]
 NO_TABLE = np.zeros((1, 4), np.float32)
 NO_PRIMS = np.zeros(1, PRIM)
 BAND_WORK = 100_000_000
-"""In pixels of a plain image. Between bands of about this work, a render can be stopped and others get their turn."""
+"""In pixels of a bare image. Between bands of about this work, a render can be stopped and others get their turn."""
 _FILTER_WORK = 4
-_LAST_STAGES = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "occlude": ()}
+_AFTER_OCCLUSION = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "occlude": ()}
 _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
 
@@ -40,29 +41,31 @@ def record(dtype: np.dtype[np.void], **fields: Any) -> Record:
     return made
 
 
-def header_of(rect: Rect, shape: tuple[int, ...], **fields: Any) -> Record:
+def header_of(rect: Rect, shape: tuple[int, ...], flags: int = WGSL.LOADED, **fields: float) -> Header:
     """`shape` is planes × rows × the words of a row."""
     planes, height, stride = shape
-    placed = {
-        "corner": rect[:2],
-        "size": size_of(rect),
-        "stride": stride,
-        "plane": stride * height,
-        "planes": planes,
-    }
-    return record(TEXTURE, **placed, **{"flags": WGSL.LOADED} | fields)
+    fields |= {"stride": stride, "plane": stride * height, "planes": planes}
+    return Header(corner=rect[:2], size=size_of(rect), flags=flags, **fields)
 
 
 class Texture(Protocol):
     """Texels where a device can read them."""
 
-    header: Record
+    header: Header
+
+
+def binding_of(buffer: NDArray[Any]) -> bytes:
+    """Where it lies in this process and how many words it has, as the CPU's kernels take them."""
+    return struct.pack("2Q", buffer.ctypes.data, buffer.nbytes // 4)
+
+
+_NO_CELLS = binding_of(_NO_WORDS)
 
 
 class Texels:
     """A texture in this process's memory. `words` is contiguous: planes × rows × the words of a row."""
 
-    __slots__ = "addresses", "cells", "header", "key", "nbytes", "rect", "words"
+    __slots__ = "bindings", "cells", "header", "key", "nbytes", "rect", "words"
 
     def __init__(
         self, rect: Rect, words: Words, cells: Words = _NO_WORDS, key: Hashable = None, **fields: Any
@@ -72,7 +75,7 @@ class Texels:
         """Equal keys mean equal texels. None is for those that are used once."""
         self.header = header_of(rect, words.shape, **fields)
         self.nbytes = words.nbytes + cells.nbytes
-        self.addresses = words.ctypes.data, words.size, cells.ctypes.data, cells.size
+        self.bindings = binding_of(words), _NO_CELLS if cells is _NO_WORDS else binding_of(cells)
 
     @classmethod
     def empty(cls, rect: Rect, planes: int = 1, pixel_words: int = 1, key: Hashable = None) -> Self:
@@ -90,9 +93,9 @@ NOTHING = placeholder(0)
 
 
 class Launch(NamedTuple):
-    config: Record
-    stages: list[tuple[str, int]]
-    """Each kernel, with its workgroups in a band."""
+    config: Config
+    kernels: list[tuple[str, int]]
+    """Each with its workgroups in a band."""
     bands: int
     scratch_words: int
 
@@ -107,11 +110,11 @@ class Dispatch(NamedTuple):
     fields: Mapping[str, Any]
     """Of the `Config`."""
     table: NDArray[np.float32] = NO_TABLE
-    prims: Record | None = None
+    prims: Record = NO_PRIMS
     stack_planes: int = 0
 
     def work(self) -> float:
-        if self.prims is None:
+        if self.kernel not in _AFTER_OCCLUSION:
             return _FILTER_WORK * area_of(self.rect)
         bounds = self.prims["bounds"].astype(float)
         sides = np.minimum(bounds[:, 2:], self.rect[2:]) - np.maximum(bounds[:, :2], self.rect[:2])
@@ -120,21 +123,26 @@ class Dispatch(NamedTuple):
     def launch(self, at_once: bool) -> Launch:
         """`at_once` says that all tiles share the scratch. If not, each thread has its own, for a band at a time."""
         across, bands = size_of(in_blocks(self.rect, WGSL.TILE, WGSL.TILE))
-        config = record(CONFIG, rect=self.rect, output=self.output.header, **self.fields)
-        if self.prims is None:
+        count = lists = stacks = 0
+        if self.kernel not in _AFTER_OCCLUSION:
             across, bands = (1, across) if goes_by_columns(self.kernel) else (across, bands)
-            config["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
-            scratch = stack_words * (bands * across if at_once else 1)
-            return Launch(config, [(self.kernel, across)], bands, max(scratch, 2))
-        count, shares = len(self.prims), bands if at_once else 1
-        words, bins = -(-count // 32), -(-across // WGSL.TILE)
-        config["prims"] = count
-        config["lists"] = lists = shares * words * bins + 1
-        config["stacks"] = stacks = lists + shares * (count + 1) * across
-        config["stack_words"] = stack_words = self.stack_planes * WGSL.TILE_PIXELS
-        stages = [("bin", words), ("occlude", bins), *((name, across) for name in _LAST_STAGES[self.kernel])]
-        scratch = stacks + stack_words * (bands * across if at_once else 1)
-        return Launch(config, stages, bands, scratch)
+            kernels = [(self.kernel, across)]
+        else:
+            count, shares = len(self.prims), bands if at_once else 1
+            words, bins = -(-count // 32), -(-across // WGSL.TILE)
+            lists = shares * words * bins + 1
+            stacks = lists + shares * (count + 1) * across
+            kernels = [
+                ("bin", words),
+                ("occlude", bins),
+                *((name, across) for name in _AFTER_OCCLUSION[self.kernel]),
+            ]
+        stack_words = self.stack_planes * WGSL.TILE_PIXELS
+        config = Config(rect=self.rect, output=self.output.header, **self.fields)
+        config.prims, config.lists, config.stacks, config.stack_words = count, lists, stacks, stack_words
+        return Launch(
+            config, kernels, bands, max(stacks + stack_words * (bands * across if at_once else 1), 2)
+        )
 
 
 class Cache(Protocol):

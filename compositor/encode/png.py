@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -78,12 +79,13 @@ def _band(words: NDArray[np.uint32], above: int, pixel_bytes: int) -> _Band:
     """Of all but the first `above` rows, which only the filter reads."""
     # Those who want only `chunk` need no kernels.
     from compositor.devices.cpu.filters import as_texels, run_filter
+    from compositor.devices.declarations import WGSL
     from compositor.devices.protocol import Texels
     from compositor.encode.deflate import deflated
 
     height, width = words.shape
     row_bytes = width * pixel_bytes
-    filtered = Texels.empty((0, above, -(-row_bytes // 4), height))
+    filtered = Texels.empty((0, above, WGSL.TILE * ceil(row_bytes / 4 / WGSL.TILE), height))
     pixels = as_texels(words if width > 1 else words.repeat(2, 1))  # The kernel reads them in pairs.
     run_filter("paeth", filtered.rect, filtered, pixels, param=pixel_bytes)
     lines = np.empty((height - above, 1 + row_bytes), np.uint8)

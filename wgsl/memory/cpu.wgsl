@@ -10,6 +10,8 @@ const PATCH_HEIGHT = 1;
 
 // A GPU hides its own cache misses.
 const PREFETCHES = true;
+// The output is the picture itself, with what was drawn there before.
+const DRAWS_IN_PLACE = true;
 
 fn texel(texture: i32, at: i32) -> u32 { return texels[texture][at]; }
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texels[texture][at], texels[texture][at + 1]); }

@@ -7,6 +7,7 @@ const PATCH_WIDTH = TILE;
 const PATCH_HEIGHT = TILE;
 
 const PREFETCHES = false;
+const DRAWS_IN_PLACE = false;
 
 fn texel(texture: i32, at: i32) -> u32 { return heap[textures[texture].start + at]; }
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texel(texture, at), texel(texture, at + 1)); }

@@ -79,29 +79,36 @@ fn lay(prim: Prim, known: u32, own_px: vec2i, patches: u32) -> u32 {
     return closed;
 }
 
-fn lay_all(tile: vec2i, count: i32, corner: vec2i, own_px: vec2i) {
+fn is_drawn(entry: u32) -> bool { return DRAWS_IN_PLACE && i32(entry & INDEX_BITS) < config.drawn_prims; }
+
+// Gives the patches that are to be written. Where no new prim shows, the output may have its pixels already.
+fn lay_all(tile: vec2i, count: i32, corner: vec2i, own_px: vec2i) -> u32 {
     for (var n = 0u; n < PATCHES; n++) {
         centers[n] = vec2f(own_px + patch_offset(n)) + 0.5;
         colors[n] = vec4f(0.0);
     }
     var open = patches_in(config.rect, corner);
+    var changed = select(open, 0u, is_drawn(0u));
     var inked = 0u;
     for (var place = 1; place <= count && open != 0u; place++) {
         let entry = scratch[list_entry_at(tile.y, place, tile.x)];
         let prim = plain_prim(entry);
+        open &= select(open, changed, is_drawn(entry));
         var patches = open & patches_in(prim.bounds, corner);
         if prim.op == OP_COVERAGE {
             for (var rest = patches; rest != 0u; rest &= rest - 1u) {
                 let n = countTrailingZeros(rest);
                 covered[n] = select(0.0, covered[n], has(inked, 1u << n)) + coverage_at(prim, own_px + patch_offset(n));
+                inked |= u32(!in_every_lane(covered[n] == 0.0)) << n;
             }
-            inked |= patches;
         } else {
-            patches &= select(patches, inked, has(prim.flags, FILLS_COVERAGE));
-            open ^= lay(prim, entry, own_px, shaped(prim, entry, patches));
+            patches = shaped(prim, entry, select(patches, patches & inked, has(prim.flags, FILLS_COVERAGE)));
+            open ^= lay(prim, entry, own_px, patches);
+            changed |= patches;
             inked = 0u;
         }
     }
+    return changed;
 }
 
 @compute @workgroup_size(PATCH_WIDTH, PATCH_HEIGHT)
@@ -110,21 +117,22 @@ fn blend_plain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     let corner = first_px() + tile * TILE;
     let own_px = corner + vec2i(local.xy);
     let head = scratch[list_entry_at(tile.y, 0, tile.x)];
-    if has(head, HAS_SPECIAL_PRIM) {
+    let nearest = scratch[list_entry_at(tile.y, 1, tile.x)];
+    if has(head, HAS_SPECIAL_PRIM) || is_drawn(select(0u, nearest, has(head, INDEX_BITS))) {
         return;
     }
     prefetch_after(tile, false);
     let is_whole = all(corner >= config.rect.xy) && all(corner + TILE <= config.rect.zw);
     if has(head, IS_COPY) && is_whole {
-        let prim = prims[scratch[list_entry_at(tile.y, 1, tile.x)] & INDEX_BITS];
+        let prim = prims[nearest & INDEX_BITS];
         for (var n = 0u; n < PATCHES; n++) {
             let px = own_px + patch_offset(n);
             write_output(index_in(config.output, px), image_word(prim.texture, aligned_texel(prim, px)));
         }
         return;
     }
-    lay_all(tile, i32(head & INDEX_BITS), corner, own_px);
-    for (var n = 0u; n < PATCHES; n++) {
+    for (var rest = lay_all(tile, i32(head & INDEX_BITS), corner, own_px); rest != 0u; rest &= rest - 1u) {
+        let n = countTrailingZeros(rest);
         let px = own_px + patch_offset(n);
         let color = colors[n] + config.background * (1.0 - colors[n].a);
         // The first branch needs no mask.

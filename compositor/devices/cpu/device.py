@@ -1,10 +1,11 @@
 """The CPU reads images where they lie and writes straight into the frame, so renders run side by side."""
 
 import ctypes
+import struct
 from array import array
 from contextlib import AbstractContextManager, nullcontext
 from math import inf
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from compositor.devices import shaders
 from compositor.devices.adapter import Adapter
 from compositor.devices.cpu.kernels import address_of, run_bands, target
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import NO_PRIMS, Dispatch, Launch, Record, Texels, Texture, Words
+from compositor.devices.protocol import Dispatch, Launch, Texels, Texture, binding_of
 from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 
@@ -42,50 +43,43 @@ class CpuDevice:
         return nullcontext(texels)
 
     def run(self, dispatch: Dispatch) -> None:
-        """`blend` takes longer to compile than all else that a plain scene needs, so it waits until a tile needs it."""
+        """`blend` takes longer to compile than all that plain prims need, so it waits until a tile needs it."""
         launch = dispatch.launch(at_once=False)
         if dispatch.kernel == "blend" and not self._has_blend:
-            scratches = self._run(dispatch, launch._replace(stages=launch.stages[:-1]))
-            if not any(scratch[_special_mark_at(launch.config)] for scratch in scratches):
+            if not self._run(dispatch, launch._replace(kernels=launch.kernels[:-1])):
                 return
             self._has_blend = True
         self._run(dispatch, launch)
 
-    def _run(self, dispatch: Dispatch, launch: Launch) -> list[Words]:
-        """Gives each thread's scratch."""
-        config, stages, bands, scratch_words = launch
-        textures, output = cast(list[Texels], dispatch.textures), cast(Texels, dispatch.output)
-        prims = NO_PRIMS if dispatch.prims is None else dispatch.prims
-        headers = np.frombuffer(b"".join([each.header.tobytes() for each in textures]), np.uint8)
-        buffers = config, prims, np.ascontiguousarray(prims["bounds"]), dispatch.table, headers
-        texels = array("Q", [word for each in textures for word in each.addresses[:2]])
-        cells = array("Q", [word for each in textures for word in each.addresses[2:]])
+    def _run(self, dispatch: Dispatch, launch: Launch) -> bool:
+        """Whether any tile had a special prim: see `special_mark_at` in wgsl/tiles/lists.wgsl."""
+        config, kernels, bands, scratch_words = launch
+        textures, prims = cast(list[Texels], dispatch.textures), dispatch.prims
+        texels, cells = (array("Q", b"".join([each.bindings[at] for each in textures])) for at in (0, 1))
+        uniform, headers = array("I", bytes(config)), array("I", b"".join([each.header for each in textures]))
+        buffers = prims, np.ascontiguousarray(prims["bounds"]), dispatch.table
         # The bindings before and after the scratch, which is each thread's own.
-        before = [word for each in buffers for word in _binding(each)]
-        after = [texels.buffer_info()[0], len(textures), cells.buffer_info()[0], len(textures)]
-        after += output.addresses[:2]
-        kernels = array("Q", [word for name, across in stages for word in (address_of(name), across)])
+        before = b"".join([_binding(uniform), *map(binding_of, buffers), _binding(headers)])
+        after = _binding(texels, 2) + _binding(cells, 2) + cast(Texels, dispatch.output).bindings[0]
+        calls = array(
+            "Q", [word for name, across in kernels for word in (address_of(name), across)]
+        ).tobytes()
         counter = ctypes.byref(ctypes.c_uint32())
 
-        def work(_: int) -> Words:
+        def work(_: int) -> bool:
             scratch = np.empty(scratch_words, np.uint32)
-            scratch[_special_mark_at(config)] = 0
-            bindings = array("Q", (*before, *_binding(scratch), *after))
-            run_bands()(bindings.tobytes(), kernels.tobytes(), len(stages), counter, bands)
-            return scratch
+            scratch[config.lists - 1] = 0
+            run_bands()(before + binding_of(scratch) + after, calls, len(kernels), counter, bands)
+            return bool(scratch[config.lists - 1])
 
         tiles = area_of(dispatch.rect) // WGSL.TILE_PIXELS
-        return in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw")
+        return any(in_parallel(work, range(max(1, min(CORES, bands, tiles // _TILES_FOR_A_THREAD))), "draw"))
 
     def warm_up(self) -> None:
         for kernel in shaders.kernels():
             address_of(kernel)
 
 
-def _special_mark_at(config: Record) -> int:
-    """See wgsl/tiles/lists.wgsl."""
-    return int(config["lists"]) - 1
-
-
-def _binding(buffer: np.ndarray[Any, Any]) -> tuple[int, int]:
-    return buffer.ctypes.data, buffer.nbytes // 4
+def _binding(items: "array[int]", width: int = 1) -> bytes:
+    address, length = items.buffer_info()
+    return struct.pack("2Q", address, length // width)

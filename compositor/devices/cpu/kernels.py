@@ -14,7 +14,7 @@ from compositor.devices.cpu.compiler import native
 from compositor.devices.frontend.source import File
 
 RUN_BANDS = "run_bands"
-# Takes bands from a counter that all threads share, and runs each stage on each. So a thread leaves Python only once.
+# Takes bands from a counter that all threads share, and runs each kernel on each. So a thread leaves Python only once.
 # First it touches more of the stack than any kernel needs, since Windows gives that out a page at a time.
 _RUN_BANDS_IR = """
 define internal void @touch_stack() noinline nounwind "no-stack-arg-probe" {
@@ -31,23 +31,23 @@ done:
   ret void
 }
 
-define void @run_bands(ptr %bindings, ptr %stages, i32 %count, ptr %counter, i32 %bands) nounwind {
+define void @run_bands(ptr %bindings, ptr %kernels, i32 %count, ptr %counter, i32 %bands) nounwind {
   call void @touch_stack()
   br label %take
 take:
   %band = atomicrmw add ptr %counter, i32 1 monotonic
   %some = icmp ult i32 %band, %bands
-  br i1 %some, label %stage, label %done
-stage:
-  %n = phi i32 [0, %take], [%next, %stage]
-  %kernel.at = getelementptr [2 x i64], ptr %stages, i32 %n, i32 0
-  %across.at = getelementptr [2 x i64], ptr %stages, i32 %n, i32 1
+  br i1 %some, label %run, label %done
+run:
+  %n = phi i32 [0, %take], [%next, %run]
+  %kernel.at = getelementptr [2 x i64], ptr %kernels, i32 %n, i32 0
+  %across.at = getelementptr [2 x i64], ptr %kernels, i32 %n, i32 1
   %kernel = load ptr, ptr %kernel.at
   %across = load i32, ptr %across.at
   call void %kernel(ptr %bindings, i32 %across, i32 %band)
   %next = add i32 %n, 1
   %more = icmp ult i32 %next, %count
-  br i1 %more, label %stage, label %take
+  br i1 %more, label %run, label %take
 done:
   ret void
 }

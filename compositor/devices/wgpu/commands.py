@@ -4,11 +4,10 @@ from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-import numpy as np
 import wgpu
 
 from compositor.devices import shaders
-from compositor.devices.protocol import NO_PRIMS, Dispatch, Launch, Words
+from compositor.devices.protocol import Dispatch, Launch, Words
 from compositor.devices.wgpu.adapters import Gpu
 from compositor.devices.wgpu.bindings import Bindings, layout_of
 from compositor.devices.wgpu.ids import draw_ids
@@ -49,11 +48,9 @@ class Commands:
         self.work += words.nbytes
 
     def dispatch(self, dispatch: Dispatch, launch: Launch, work: float) -> None:
-        prims = NO_PRIMS if dispatch.prims is None else dispatch.prims
-        headers = b"".join([each.header.tobytes() for each in dispatch.textures])
-        arrays: tuple[np.ndarray[Any, Any], ...] = launch.config, prims, prims["bounds"], dispatch.table
+        arrays = dispatch.prims.tobytes(), dispatch.prims["bounds"].tobytes(), dispatch.table.tobytes()
         offsets = []
-        for data in (*(each.tobytes() for each in arrays), headers):
+        for data in (bytes(launch.config), *arrays, b"".join([each.header for each in dispatch.textures])):
             offsets.append(len(self._arguments))
             self._arguments += data + bytes(-len(data) % _OFFSET_ALIGNMENT)
         if dispatch.kernel == "hits":
@@ -82,7 +79,7 @@ class Commands:
                 compute = encoder.begin_compute_pass()
                 for launch, offsets in commands:
                     compute.set_bind_group(0, bound, offsets)
-                    for kernel, across in launch.stages:
+                    for kernel, across in launch.kernels:
                         compute.set_pipeline(compute_pipeline(gpu, kernel))
                         compute.dispatch_workgroups(across, launch.bands)
                 compute.end()
@@ -108,5 +105,5 @@ def _aligned(words: Words) -> int:
 @cache
 def compute_pipeline(gpu: Gpu, kernel: str) -> wgpu.GPUComputePipeline:
     layout = gpu.device.create_pipeline_layout(bind_group_layouts=[layout_of(gpu.device)])
-    stage = {"module": gpu.module(shaders.kernels()[kernel]), "entry_point": kernel}
-    return gpu.device.create_compute_pipeline(label=kernel, layout=layout, compute=stage)
+    entry = {"module": gpu.module(shaders.kernels()[kernel]), "entry_point": kernel}
+    return gpu.device.create_compute_pipeline(label=kernel, layout=layout, compute=entry)

@@ -12,7 +12,7 @@ import numpy as np
 import wgpu
 
 from compositor.devices import shaders
-from compositor.devices.declarations import WGSL
+from compositor.devices.declarations import WGSL, Header
 from compositor.devices.protocol import BAND_WORK, Dispatch, OutOfRoom, Texels, Texture, Words, header_of
 from compositor.devices.wgpu.adapters import Gpu, padded
 from compositor.devices.wgpu.bindings import Bindings, with_room
@@ -45,12 +45,11 @@ class WgpuDevice:
         def make() -> Block:
             self._make_way(texels.nbytes)
             block = self._heap.allocate(texels.nbytes // 4)
-            block.header = texels.header.copy()
-            block.header["start"] = block.start
-            block.header["cell_start"] = cell_start = block.start + texels.words.size
+            block.header = header = Header.from_buffer_copy(texels.header)
+            header.start, header.cell_start = block.start, block.start + texels.words.size
             with self._recording:
                 self._commands.upload(block.start, texels.words)
-                self._commands.upload(cell_start, texels.cells)
+                self._commands.upload(header.cell_start, texels.cells)
             return block
 
         return make() if texels.key is None else self._heap.get(texels.key, make)
@@ -68,7 +67,7 @@ class WgpuDevice:
         block = cast(Block, self.upload(texels)) if keep else self.allocate(rect, planes, pixel_words)
         yield block
         rows, columns = window(of_blocks(rect, pixel_words, 1), of_blocks(texels.rect, pixel_words, 1))
-        self._read(block.start, int(block.header["stride"]), texels.words[:, rows, columns])
+        self._read(block.start, block.header.stride, texels.words[:, rows, columns])
 
     def run(self, dispatch: Dispatch) -> None:
         launch = dispatch.launch(at_once=True)
@@ -94,9 +93,8 @@ class WgpuDevice:
             try:
                 mapping, staging = self._submit(start, 4 * stride * out.shape[0] * out.shape[1])
             except BaseException:
-                self._has_failed = (
-                    True  # Resident textures, and other threads' pictures, may lack texels now.
-                )
+                # Resident textures, and other threads' pictures, may lack texels now.
+                self._has_failed = True
                 raise
         self._gpu.read(mapping, staging, out, stride)
         self._spare.append(staging)

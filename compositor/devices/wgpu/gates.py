@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from compositor.devices.declarations import CONFIG
+from compositor.devices.declarations import Config
 from compositor.devices.gates import VERTEX, Clear, Gates, Tests, Triangles
-from compositor.devices.protocol import Texels, record
+from compositor.devices.protocol import Texels
 from compositor.devices.wgpu.adapters import Gpu, padded
 from compositor.util.rects import size_of
 
@@ -53,7 +53,7 @@ class _Rasteriser:
         self._gpu, self._device, self._gates = gpu, gpu.device, gates
         self._size = (*size_of(gates.rect), 1)
         self._config = self._device.create_buffer_with_data(
-            data=record(CONFIG, rect=gates.rect).tobytes(), usage="UNIFORM"
+            data=bytes(Config(rect=gates.rect)), usage="UNIFORM"
         )
         self._bits = self._texture(
             _BITS, _USAGE.TEXTURE_BINDING if gates.samples > 1 else _USAGE.COPY_SRC, gates.samples

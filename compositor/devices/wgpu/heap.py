@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Iterable
 
 import wgpu
 
-from compositor.devices.protocol import OutOfRoom, Record, Texture
+from compositor.devices.declarations import Header
+from compositor.devices.protocol import OutOfRoom, Texture
 from compositor.devices.wgpu.adapters import padded
 
 _USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
@@ -18,7 +19,7 @@ _FIRST_WORDS = 1 << 20
 class Block:
     """A texture in the heap. Commands run in order, so its words can be used again as soon as it is dropped."""
 
-    header: Record
+    header: Header
 
     def __init__(self, start: int) -> None:
         self.start = start

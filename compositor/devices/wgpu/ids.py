@@ -5,8 +5,7 @@ from functools import cache
 
 import wgpu
 
-from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Record
+from compositor.devices.declarations import WGSL, Config
 from compositor.devices.wgpu.adapters import Gpu
 from compositor.devices.wgpu.bindings import layout_of
 from compositor.util.rects import size_of
@@ -32,10 +31,10 @@ def draw_ids(
     encoder: wgpu.GPUCommandEncoder,
     bound: wgpu.GPUBindGroup,
     offsets: list[int],
-    config: Record,
+    config: Config,
     heap: wgpu.GPUBuffer,
 ) -> None:
-    record, size = int(config["record"]), (*size_of(config["rect"].tolist()), 1)
+    record, size = config.record, (*size_of(config.rect), 1)
     format, pixel_words = ("rgba32uint", 4) if record == WGSL.RECORD_HIT else ("r32uint", 1)
     ids = gpu.device.create_texture(size=size, format=format, usage="RENDER_ATTACHMENT|COPY_SRC")
     depths = gpu.device.create_texture(size=size, format=_DEPTH, usage="RENDER_ATTACHMENT")
@@ -58,12 +57,10 @@ def draw_ids(
     )
     raster.set_pipeline(id_pipeline(gpu, format))
     raster.set_bind_group(0, bound, offsets)
-    raster.draw(4, int(config["prims"]))
+    raster.draw(4, config.prims)
     raster.end()
 
-    header = config["output"]
-    (x, y), stride = (config["rect"][:2] - header["corner"]).tolist(), int(header["stride"])
-    start = int(header["start"]) + y * stride + x * pixel_words
-    encoder.copy_texture_to_buffer(
-        {"texture": ids}, {"buffer": heap, "offset": 4 * start, "bytes_per_row": 4 * stride}, size
-    )
+    (left, top), stride = config.output.corner, config.output.stride
+    start = config.output.start + (config.rect[1] - top) * stride + (config.rect[0] - left) * pixel_words
+    place = {"buffer": heap, "offset": 4 * start, "bytes_per_row": 4 * stride}
+    encoder.copy_texture_to_buffer({"texture": ids}, place, size)

@@ -201,4 +201,4 @@ def _placeholder(source: TextureSource) -> Texels:
 
 
 def _bytes_of(texture: Texture) -> int:
-    return 4 * int(texture.header["plane"]) * int(texture.header["planes"])
+    return 4 * int(texture.header.plane * texture.header.planes)
