@@ -81,7 +81,7 @@ class Library:
         def reduce() -> Pixels:
             factor = _draft_factor(info, size)
             width, height = info.width / factor, info.height / factor
-            draft = self._decoded(source, (ceil(width), ceil(height)))
+            draft = self._decoded(source, (ceil(width), ceil(height)), is_draft=True)
             return _frozen(resize(draft, size, extent_of(width, height, info.orientation)))
 
         return self.cache_for(source).get(("resized", source.id, size), reduce)
@@ -227,7 +227,7 @@ class Library:
         claim = min(4 * width * height * _FRAMES_IN_A_PLAYER, self.cache.budget // 4)
         return self.cache_for(source).get(("player", source.id), lambda: Player(frames, claim)).frame(index)
 
-    def _decoded(self, source: Source, size: Size) -> Pixels:
+    def _decoded(self, source: Source, size: Size, is_draft: bool = False) -> Pixels:
         def decode() -> Pixels:
             check_pixels(size, self._settings)
             if isinstance(derived := source.read, Derived):
@@ -240,7 +240,12 @@ class Library:
             # Some containers state one size and hold a stream of another.
             return _frozen(resize(pixels, size))
 
-        return self.cache_for(source).get(("decoded", source.id, size), decode)
+        key, cache = ("decoded", source.id, size), self.cache_for(source)
+        # Kept for long, what only serves to be reduced would take more memory than all that is drawn.
+        is_cheap = not isinstance(source.read, Derived) and 4 * size[0] * size[1] <= self.transient.budget / 2
+        if cache is self.cache and key not in cache and (key in self.transient or (is_draft and is_cheap)):
+            cache = self.transient
+        return cache.get(key, decode)
 
     @contextmanager
     def _opened(self, source: Source) -> Iterator[Reader]:

@@ -259,3 +259,11 @@ def test_a_jpeg_of_odd_sides_is_decoded_small_and_stays_in_place(orientation, ir
     small = library.pixels(source, size := (whole[0] // 24, whole[1] // 24))
     assert sum(cache.bytes_used for cache in library.caches) < 385 * 481
     assert difference(small, resize(library.pixels(source, whole), size)) <= 4
+
+
+def test_of_photos_that_are_drawn_small_only_the_last_few_are_kept_whole():
+    library = Library(Settings(image_cache_bytes=2**23))
+    sources = [Source.of(saved(noise(200, 200, 3, seed=n), "PNG")) for n in range(20)]
+    small = [library.pixels(source, (50, 50)) for source in sources]
+    assert sum(cache.bytes_used for cache in library.caches) < 2**20
+    assert library.pixels(sources[0], (50, 50)) is small[0]
