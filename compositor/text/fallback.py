@@ -21,7 +21,7 @@ from compositor.text.fonts.installed import what_to_install
 
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 # Emoji fonts also hold the space, digits, © and ™, all of which come before the arrows.
-_FIRST_PICTURE = "\u2190"
+_FIRST_EMOJI = "\u2190"
 _CHOICES_CACHED = 4096
 
 
@@ -75,7 +75,7 @@ def _font_for(fonts: Sequence[Font], cluster: str) -> Font:
     """The first font that has the whole grapheme cluster, with emoji fonts first for emoji."""
     if _is_emoji(cluster):
         fonts = sorted(fonts, key=lambda font: not (font.colored or font.only_emoji))
-    elif (cluster < _FIRST_PICTURE and not cluster.isalpha()) or _AS_TEXT in cluster:
+    elif (cluster < _FIRST_EMOJI and not cluster.isalpha()) or _AS_TEXT in cluster:
         fonts = sorted(fonts, key=lambda font: font.only_emoji)
     for font in fonts:
         if font.has(cluster):
@@ -95,5 +95,5 @@ def _is_emoji(cluster: str) -> bool:
     if _AS_TEXT in cluster:
         return False
     return _AS_EMOJI in cluster or any(
-        character >= _FIRST_PICTURE and has_property(character, "Emoji_Presentation") for character in cluster
+        character >= _FIRST_EMOJI and has_property(character, "Emoji_Presentation") for character in cluster
     )

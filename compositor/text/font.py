@@ -55,8 +55,8 @@ class Font:
         self.shaper.scale = EM, EM
         self.has_bitmaps: bool = face.shaper.has_color_png
         self.colored: bool = self.has_bitmaps or face.shaper.has_color_paint or face.shaper.has_color_layers
-        pictures = self.colored or face.shaper.has_color_svg or self.shaper.get_nominal_glyph(ord("😀"))
-        self.only_emoji = bool(pictures) and not any(map(self.shaper.get_nominal_glyph, b"Aa"))
+        has_emoji = self.colored or face.shaper.has_color_svg or self.shaper.get_nominal_glyph(ord("😀"))
+        self.only_emoji = bool(has_emoji) and not any(map(self.shaper.get_nominal_glyph, b"Aa"))
         self.outline = lru_cache(_OUTLINES_CACHED)(partial(_outline, self.shaper, self.colored))
         self._bitmaps = next(
             (_BITMAP_TABLES[tag] for tag in face.shaper.table_tags if tag in _BITMAP_TABLES), None

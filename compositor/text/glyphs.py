@@ -16,6 +16,7 @@ from compositor.devices.atlas import Atlas
 from compositor.devices.protocol import Words
 from compositor.errors import DamagedFile, LimitExceeded
 from compositor.text.font import EM, Font
+from compositor.text.paragraph import Shaped
 from compositor.util.cache import ByteCache
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, overlap, parts_of, size_of
@@ -34,7 +35,6 @@ _CELL = 512
 _MAX_EM_PIXELS = 1_000_000  # HarfBuzz's rasteriser works in fixed point.
 _MAX_BITMAP_SIDE = 2048
 _FULL_BYTES = 4 << 20  # An atlas of this size takes no more sprites, and another is begun.
-_INK_MARGIN = 0.5  # For the rounding of glyphs' places.
 _pack = struct.Struct("6q").pack
 
 
@@ -47,38 +47,26 @@ class GlyphRun:
         self.glyphs: list[tuple[int, float, float, float, float, float, float]] = []
         """Each one's number, its origin and its bounds."""
 
-    def add(
-        self,
-        glyphs: list[hb.GlyphInfo],
-        positions: list[hb.GlyphPosition],
-        lefts: list[float],
-        baseline: float,
-    ) -> None:
-        unit, outline = self.unit, self.font.outline
-        for glyph, position, x in zip(glyphs, positions, lefts, strict=False):
+    def add(self, shaped: Shaped, lefts: list[float], baseline: float) -> None:
+        unit, outline, append = self.unit, self.font.outline, self.glyphs.append
+        for glyph, position, x in zip(shaped.glyphs, shaped.positions, lefts, strict=False):
             left, top, right, bottom = outline(number := glyph.codepoint)
             if left != right:
                 x, y = x + position.x_offset * unit, baseline - position.y_offset * unit
-                self.glyphs.append(
-                    (number, x, y, x + left * unit, y + top * unit, x + right * unit, y + bottom * unit)
-                )
+                append((number, x, y, x + left * unit, y + top * unit, x + right * unit, y + bottom * unit))
 
     @property
     def ink(self) -> Bounds:
+        """With half a pixel more, for the rounding of glyphs' places."""
         _, _, _, lefts, tops, rights, bottoms = zip(*self.glyphs, strict=True)
-        return (
-            min(lefts) - _INK_MARGIN,
-            min(tops) - _INK_MARGIN,
-            max(rights) + _INK_MARGIN,
-            max(bottoms) + _INK_MARGIN,
-        )
+        return min(lefts) - 0.5, min(tops) - 0.5, max(rights) + 0.5, max(bottoms) + 0.5
 
     def sprites(
         self, scale: Scale, window: Rect, color: Rgb | None, cache: ByteCache, spend: Callable[[float], None]
     ) -> tuple[Atlas, NDArray[np.int64]] | None:
         """Those in a window on the magnified box. Each has its bounds there, its first word and its stride."""
         (across, down), placed, area = scale, list[Placed](), 0.0
-        x0, y0, x1, y1 = (edge / by for edge, by in zip(grown(window, 2), scale * 2, strict=True))
+        x0, y0, x1, y1 = (edge / max(by, 1e-12) for edge, by in zip(grown(window, 2), scale * 2, strict=True))
         for number, x, y, left, top, right, bottom in self.glyphs:
             if left < x1 and top < y1 and right > x0 and bottom > y0:
                 column, line = round(4.0 * across * x), round(4.0 * down * y)
@@ -141,14 +129,14 @@ class Strike(NamedTuple):
 
     def _add(self, page: _Page, sprites: Iterable[Sprite]) -> None:
         """Other threads see a place only once its texels are there."""
-        pictures, places, start = [np.empty(0, np.uint32)], {}, page.length
+        texels, places, start = [np.empty(0, np.uint32)], {}, page.length
         for each in sprites:
             sprite, part = (each, self._box(each)) if isinstance(each, int) else each
             places[each] = *part, start
             if min(size_of(part)) > 0:
-                pictures.append(self._rasterize(sprite, part))
-                start += len(pictures[-1])
-        page.add(pictures)
+                texels.append(self._rasterize(sprite, part))
+                start += len(texels[-1])
+        page.add(texels)
         page.places |= places
 
     def _box(self, sprite: int) -> Rect:
@@ -165,7 +153,7 @@ class Strike(NamedTuple):
         if font.has_bitmaps and (png := font.shaper.get_glyph_color_png(glyph).data):
             return _bitmap(png, self._box(sprite), part).view(np.uint32).ravel()
         raster = hb.RasterPaint() if self.color else hb.RasterDraw()
-        # HarfBuzz stores rows from the least y, so with y turned down they come top first.
+        # HarfBuzz stores lines from the least y, so with y turned down they come top first.
         raster.transform = self.x_scale, 0, 0, -self.y_scale, (sprite & 3) / 4, (sprite >> 2 & 3) / 4
         raster.extents = hb.RasterExtents(*part[:2], width, height if self.color else -height // 4 * -4, 0)
         if self.color:

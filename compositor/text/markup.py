@@ -11,7 +11,7 @@ _MARKS = {"*": [ITALIC], "**": [BOLD], "***": [BOLD, ITALIC], "~~": [STRUCK]}
 
 def marked_up(text: str) -> Iterator[tuple[str, frozenset[str]]]:
     """The text without its marks, in pieces, each with the marks that are around it."""
-    parts = _TOKEN.split(text)  # Plain text lies at the even places.
+    parts = _TOKEN.split(text)  # What is no mark lies at the even places.
     paired: dict[int, list[str]] = {}
     opened: dict[str, int] = {}
     end = 0

@@ -139,9 +139,9 @@ class Paragraph:
         """Beside a space, the change is too small to count when lines are measured."""
         return 0 < at < len(self.text) and " " not in self.text[at - 1 : at + 1] and self._is_tied(at)
 
-    def _reach(self, at: int, step: int) -> int:
+    def _reach(self, at: int, side: int) -> int:
         """The nearest place on one side that a cut here does not affect. Among joined letters, a far one."""
-        starts = [place for place in range(at + step, at + step * _REACH, step) if place in self._glyph_at]
+        starts = [place for place in range(at + side, at + side * _REACH, side) if place in self._glyph_at]
         return next((place for place in starts if not self._is_tied(place)), starts[-1] if starts else at)
 
     def _ended(self, start: int, end: int) -> list[Shaped]:

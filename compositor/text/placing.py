@@ -6,29 +6,18 @@ from itertools import accumulate
 
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Dimensions, Fill, Paint, TextBlock, paint_of
+from compositor.text.block import Dimensions, Fill, TextBlock
 from compositor.text.font import EM
 from compositor.text.glyphs import Bounds, GlyphRun, Scale
 from compositor.text.paragraph import Shaped
-from compositor.text.wrap import ShapedText, Wrapped
+from compositor.text.styles import Paint, paint_of
+from compositor.text.wrap import ShapedText
 
 # The share of the spare room that comes before the text. Right-to-left lines swap `start` and `end`.
 _BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
 # Baselines lie on whole pixels, to be sharp, unless lines are so close that they would look uneven.
 _LEAST_SNAPPED_PITCH = 8
-_BACKGROUNDS, _LETTERS, _PICTURES = range(3)
-
-
-def first_baseline(text: ShapedText, layer: Layer, width: float, height: float) -> float:
-    left, top, right, bottom = sides_of(layer.padding)
-    wrapped = text.wrapped(width - left - right, height - top - bottom)
-    return top + _top_line(wrapped, layer, height - top - bottom) + wrapped.lines[0].above * wrapped.size / EM
-
-
-def _top_line(wrapped: Wrapped, layer: Layer, room: float) -> float:
-    if layer.valign == "baseline":
-        return -wrapped.lines[0].above * wrapped.size / EM
-    return (room - wrapped.height) * _BEFORE[layer.valign]
+_BACKGROUNDS, _LETTERS, _EMOJI = range(3)
 
 
 class Lettering(TextBlock):
@@ -44,7 +33,13 @@ class Lettering(TextBlock):
         self.size = wrapped.size
         """The font size, after any shrinking."""
 
-        marks, y = _Marks(unit), top + _top_line(wrapped, layer, height - top - bottom)
+        marks, ascent, spare = (
+            _Marks(unit),
+            wrapped.lines[0].above * unit,
+            height - top - bottom - wrapped.height,
+        )
+        y = top - ascent if layer.valign == "baseline" else top + spare * _BEFORE[layer.valign]
+        self.baseline = y + ascent
         for line_box, line in zip(wrapped.lines, lines, strict=True):
             share = _BEFORE[layer.align]
             if line.right_to_left and layer.align in ("start", "end"):
@@ -90,12 +85,12 @@ class _Marks:
         run, style, primary = shaped.run, shaped.run.pen.style, shaped.run.pen.fonts.primary
         font, unit = run.font, self._unit * style.scale
         lefts = list(accumulate([advance * self._unit for advance in shaped.advances], initial=left))
-        _, runs = self._marks.setdefault((_PICTURES if font.colored else _LETTERS, style.color), ([], []))
+        _, runs = self._marks.setdefault((_EMOJI if font.colored else _LETTERS, style.color), ([], []))
         # Colour glyphs lie on each other, so they stay in order.
         recent = {(each.font.key, each.unit): each for each in runs[-1 if font.colored else -8 :]}
         if (glyphs := recent.get((font.key, unit))) is None:
             runs.append(glyphs := GlyphRun(font, unit))
-        glyphs.add(shaped.glyphs, shaped.positions, lefts, baseline)
+        glyphs.add(shaped, lefts, baseline)
 
         def bar(plane: int, paint: Paint, top: float, bottom: float) -> None:
             end = lefts[-1] - run.spacing * self._unit * ends_line

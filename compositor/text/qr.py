@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.flow import sides_of
-from compositor.text.block import Dimensions, Fill, TextBlock, paint_of
+from compositor.text.block import Dimensions, Fill, TextBlock
 from compositor.text.glyphs import Scale
+from compositor.text.styles import paint_of
 
 _QUIET_MODULES = 4  # The clear margin that ISO 18004 asks for.
 _MODULE_PIXELS = 4
@@ -48,12 +49,14 @@ class QrCode(TextBlock):
 
     def fills(self, scale: Scale) -> list[Fill]:
         """A bar for each run of dark modules."""
-        padding, count = np.reshape(self._padding, (2, 2)), len(self._modules)
-        room = (self.width, self.height) - padding.sum(0)
-        module = np.maximum(room.min() * np.array(scale) / self._across, 1e-6)
-        module = np.where(module + 1e-6 >= 1, (module + 1e-6) // 1, module)
-        corner = ((padding[0] + room / 2) * scale - module * count / 2 + 0.5) // 1
-        ys, xs = np.diff(self._modules, prepend=False, append=False).nonzero()
-        bars = np.c_[xs[::2], ys[::2], xs[1::2], ys[::2] + 1] * np.tile(module, 2) + np.tile(corner, 2)
+        (left, top, right, bottom), count = self._padding, len(self._modules)
+        room, edges = (self.width - left - right, self.height - top - bottom), []
+        lines, columns = np.diff(self._modules, prepend=False, append=False).nonzero()
+        for axis, places in (0, columns[::2]), (1, lines[::2]), (0, columns[1::2]), (1, lines[::2] + 1):
+            module = max(min(room) * scale[axis] / self._across, 1e-6)
+            module = (module + 1e-6) // 1 or module
+            middle = (self._padding[axis] + room[axis] / 2) * scale[axis]
+            edges.append(places * module + (middle - module * count / 2 + 0.5) // 1)
         box = 0, 0, (self.width * scale[0] + 0.5) // 1, (self.height * scale[1] + 0.5) // 1
-        return [*([Fill(self._background, [box])] if self._background else []), Fill(self._color, bars)]
+        bars = Fill(self._color, np.array(edges).T)
+        return [Fill(self._background, [box]), bars] if self._background else [bars]

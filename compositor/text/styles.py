@@ -2,17 +2,39 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from compositor.scene.content import Fonts, Span
 from compositor.scene.document import Layer
-from compositor.text.block import Paint, paint_of
+from compositor.scene.paint import Gradient
+from compositor.scene.values import Rgba, parse_color
 from compositor.text.markup import BOLD, ITALIC, STRUCK, marked_up
 from compositor.util.casing import Case, cased
 
 TINY = 1e-6  # Keeps quotients finite.
 _LINE_BREAK = re.compile("\r\n|[\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """A gradient that can be part of a key."""
+
+    key: str
+    gradient: Gradient = field(compare=False)
+    first_color: Rgba
+    """Opaque. It is all that colour glyphs take."""
+
+
+Paint = Rgba | Ramp
+
+
+def paint_of(color: str | Gradient) -> Paint:
+    if isinstance(color, str):
+        return parse_color(color)
+    red, green, blue, _ = parse_color(color.placed_stops[0][1])
+    return Ramp(color.model_dump_json(), color.model_copy(deep=True), (red, green, blue, 1))
 
 
 class FontId(NamedTuple):

@@ -13,7 +13,7 @@ from compositor.errors import blaming
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
-from compositor.text.block import Dimensions, TextBlock, paint_of
+from compositor.text.block import Dimensions, TextBlock
 from compositor.text.fallback import Fallback
 from compositor.text.font import EM
 from compositor.text.paragraph import Paragraph, Pen
@@ -21,7 +21,7 @@ from compositor.text.placing import Lettering
 from compositor.text.qr import QrCode, modules_of
 from compositor.text.segments import clusters_of
 from compositor.text.sources import FontSources
-from compositor.text.styles import TINY, Piece, Style, styled
+from compositor.text.styles import TINY, Piece, Style, paint_of, styled
 from compositor.text.wrap import ShapedText
 
 _SHAPING = attrgetter("size", "line_height", "letter_spacing", "lang", "max_lines")

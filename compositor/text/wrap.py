@@ -15,7 +15,7 @@ from compositor.text.styles import TINY
 
 # A word that would make the text smaller than this share of its size is broken instead.
 _LEAST_SHARE, _LEAST_SHARE_IN_A_BOX = 1 / 2, 1 / 8
-# From here up a shrunken size is whole, so that many texts share their glyphs' pictures.
+# From here up a shrunken size is whole, so that many texts share their sprites.
 _WHOLE_SIZES_FROM = 16
 _BISECTIONS = 16
 _SLACK = 1 + 1e-9

@@ -11,6 +11,7 @@ from compositor.render.in_view import SceneInView
 from compositor.render.layout import formulas
 from compositor.render.layout.files import SceneFiles
 from compositor.scene.parse import parse_scene
+from tests.engine import art
 from tests.engine.dice import Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
 
@@ -31,3 +32,9 @@ def test_floats_and_columns_give_the_same_numbers(seed, monkeypatch):
         return [each.tolist() for each in arrays]
 
     assert numbers(0) == numbers(1000)
+
+
+def test_a_turned_speck_that_contains_an_image_can_be_drawn(compositor):
+    image = {"image": art.noise(0, 6, 4), "fit": "contain", "width": 30, "height": 1e-9}
+    frame = compositor.render(art.scene({"layers": [image], "scale": 1e-30, "rotation": 30}), scale=0.3)
+    assert (frame.array[..., 3] > 0).sum() <= 1

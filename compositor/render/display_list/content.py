@@ -20,7 +20,7 @@ from compositor.render.display_list.lists import Bitmap, Cropped, Masked
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
-from compositor.render.layout.geometry import HAIR, Flags, Floats, chained, joined, moved
+from compositor.render.layout.geometry import HAIR, Flags, Floats, joined, moved
 from compositor.render.layout.placement import Placement
 from compositor.scene.boxes import BOX_FIELDS
 from compositor.scene.depth import DepthMap
@@ -182,7 +182,7 @@ class Content:
         over_source &= ~np.isnan(image_size[layers, 0])
         on_source = self.placed.to_source[layers] / np.tile(image_size[layers], 2)
         to_unit = np.where(over_source[:, None], on_source, self.placed.to_box[layers])
-        return chained(to_unit, joined(size, 0 * size))
+        return to_unit * joined(size, size)
 
     def _among_images(self, layers: list[int]) -> Flags | bool:
         return np.isin(self.tree.having("image"), layers) if layers else False

@@ -11,15 +11,7 @@ from compositor.render.layout.files import Asset, SceneFiles
 from compositor.render.layout.flow.root import Root
 from compositor.render.layout.flow.used import Used, needs_flow
 from compositor.render.layout.formulas import Math, Number, applied
-from compositor.render.layout.geometry import (
-    Floats,
-    Indices,
-    extent_of,
-    joined,
-    moved,
-    through,
-    turned,
-)
+from compositor.render.layout.geometry import Floats, Indices, extent_of, joined, moved, through, turned
 from compositor.render.layout.tree import Tree
 from compositor.scene.depth import DepthMap
 from compositor.scene.document import Scene

@@ -22,6 +22,6 @@ def wrapped(cylinder: Cylinder, width: float, height: float) -> Warp:
     if angle > seen:  # What lies behind is squeezed into the two edges.
         curve, seams = np.pad(curve, ((3, 3), (0, 0)), "edge"), knots
     across, sag = (curve * (1 / angle, width / angle * math.sin(tilt) / height)).T
-    rows = [0.5 + (level - 0.5) * math.cos(tilt) + sag for level in np.linspace(0, 1, 4)]
-    points = [list(zip((0.5 + across).tolist(), row.tolist(), strict=True)) for row in rows]
+    curves = [0.5 + (level - 0.5) * math.cos(tilt) + sag for level in np.linspace(0, 1, 4)]
+    points = [list(zip((0.5 + across).tolist(), ys.tolist(), strict=True)) for ys in curves]
     return Warp.model_construct(points=points, columns=(0.5 + seams / angle).tolist() or None)

@@ -76,31 +76,18 @@ class Footprints:
 def _footprint(m: Math, quad: Number, on_pixels: Number) -> list[Number]:
     """Its inverse, its bounds, the lengths of its sides, and whether it shows."""
     (a, b, c), (d, e, f), (g, h, i) = quad
-    area, first = a * e - b * d, (e * i - f * h, f * g - d * i, d * h - e * g)
-    whole = a * first[0] + b * first[1] + c * first[2]
-    whole += whole == 0
-    adjugate = (
-        first[0],
-        c * h - b * i,
-        b * f - c * e,
-        first[1],
-        a * i - c * g,
-        c * d - a * f,
-        first[2],
-        b * g - a * h,
-        area,
-    )
+    to_u = e * i - f * h, c * h - b * i, b * f - c * e
+    to_v = f * g - d * i, a * i - c * g, c * d - a * f
+    to_w = d * h - e * g, b * g - a * h, (area := a * e - b * d)
+    determinant = a * to_u[0] + b * to_v[0] + c * to_w[0]
+    determinant += determinant == 0
     margin, starts, ends = m.where(on_pixels, -HAIR, 0.5), [], []
     for across, down, start in quad[:2]:
-        p, q, r, s = (
-            start / i,
-            (across + start) / (g + i),
-            (down + start) / (h + i),
-            (across + down + start) / (g + h + i),
-        )
+        p, q = start / i, (across + start) / (g + i)
+        r, s = (down + start) / (h + i), (across + down + start) / (g + h + i)
         low, high = m.minimum(m.minimum(p, q), m.minimum(r, s)), m.maximum(m.maximum(p, q), m.maximum(r, s))
         starts.append(m.floor(m.minimum(m.maximum(low - margin, -FAR), FAR)))
         ends.append(m.ceil(m.minimum(m.maximum(high + margin, -FAR), FAR)))
     width, height = m.sqrt(a * a + d * d), m.sqrt(b * b + e * e)
     shows = abs(area) > _LEAST_EXTENT * m.maximum(width, height)
-    return [*[each / whole for each in adjugate], *starts, *ends, width, height, shows]
+    return [*[each / determinant for each in to_u + to_v + to_w], *starts, *ends, width, height, shows]

@@ -31,24 +31,22 @@ def as_matrix(span: ArrayLike) -> Floats:
     return matrix.reshape(*span.shape[:-1], 3, 3)
 
 
-def as_span(matrix: Floats) -> Floats:
-    return matrix[..., (0, 1, 0, 1), (0, 1, 2, 2)]
-
-
 def joined(scale: ArrayLike, offset: ArrayLike) -> Floats:
     return np.concatenate((scale, offset), -1)
 
 
-def chained(first: Floats, second: Floats) -> Floats:
-    return joined(first[..., :2] * second[..., :2], first[..., 2:] * second[..., :2] + second[..., 2:])
+def chained(first: Number, second: Number) -> list[Number]:
+    """Of two spans. Like `undone`, it serves in a formula."""
+    (a, b, c, d), (e, f, g, h) = first, second
+    return [a * e, b * f, c * e + g, d * f + h]
 
 
-def undone(span: Floats) -> Floats:
-    return joined(1 / span[..., :2], -span[..., 2:] / span[..., :2])
+def undone(span: Number) -> list[Number]:
+    return [1 / span[0], 1 / span[1], -span[2] / span[0], -span[3] / span[1]]
 
 
 def moved(matrix: Floats, points: Floats = UNIT_SQUARE) -> Floats:
-    """Points go in as columns of (x, y, 1), and come out as a row of x over a row of y."""
+    """Points go in as columns of (x, y, 1), and come out as all x over all y."""
     result = matrix @ points
     return np.asarray(result[..., :2, :] / result[..., 2:, :])
 

@@ -21,7 +21,6 @@ from compositor.render.layout.geometry import (
     Point,
     as_matrix,
     as_rect,
-    as_span,
     chained,
     is_upright,
     joined,
@@ -101,10 +100,8 @@ class Placement:
 
     @cached_property
     def canvas(self) -> Rect:
-        width, height = self.boxes.size
-        return as_rect(
-            nearest_whole(self.to_output[:2] @ [[0, width], [0, height], [1, 1]]).T.ravel().astype(int)
-        )
+        corners = self.to_output[:2] @ np.array([(0, 0, 1), (*self.boxes.size, 1)]).T
+        return as_rect(nearest_whole(corners).T.ravel().astype(int))
 
     def space_of(self, group: int) -> Floats:
         return self.to_output if group == ROOT else np.asarray(self.inside(np.array([group]))[0])
@@ -114,8 +111,8 @@ class Placement:
 
     def inside(self, groups: np.ndarray) -> Floats:
         """From the pixels in which each group's children are placed."""
-        to_unit = as_matrix(chained(undone(self.boxes.box[groups]), self.to_box[groups]))
-        return np.asarray(self.matrix[groups] @ to_unit)
+        to_unit = chained(undone(self.boxes.box[groups].T), self.to_box[groups].T)
+        return np.asarray(self.matrix[groups] @ as_matrix(np.transpose(to_unit)))
 
     def _check_horizon(self) -> None:
         for at in np.flatnonzero((self.matrix[:, 2] @ UNIT_SQUARE).min(1) <= 1e-9):
@@ -124,15 +121,15 @@ class Placement:
 
     def _fit_images(self, fitted: list[int]) -> None:
         contains, chosen = np.array(self.tree.of(fitted, "fit")) == "contain", np.array(fitted)
-        ratios = self.boxes.box[chosen, :2] / self.to_source[chosen, :2]
-        share = np.where(contains, ratios.min(1), ratios.max(1))[:, None] / ratios
-        image_in_box = joined(share, (1 - share) * self.tree.of(fitted, "focus"))
-        covering, contained = chosen[~contains], chosen[contains]
-        self.to_source[covering] = chained(undone(image_in_box[~contains]), self.to_source[covering])
-        if len(contained):
-            self._narrow(contained, image_in_box[contains])
+        sizes, focus = (self.boxes.box[chosen], self.to_source[chosen]), self.tree.of(fitted, "focus")
+        table = applied(_fitted, contains, *sizes, focus)
+        self.to_source[chosen[~contains]] = table[~contains, 4:]
+        if len(contained := chosen[contains]):
+            self._narrow(contained, table[contains, :4])
             snaps = contained[self.on_pixels[contained]]
-            self.to_box[snaps] = as_span(np.linalg.inv(self.matrix[snaps]) @ self.quad[snaps])
+            self.to_box[snaps] = (np.linalg.inv(self.matrix[snaps]) @ self.quad[snaps])[
+                :, (0, 1, 0, 1), (0, 1, 2, 2)
+            ]
 
     def _fit_ink(self, texts: list[int]) -> None:
         """Text may overflow its box. Its quad is its ink, out to the next clear output pixel."""
@@ -150,20 +147,25 @@ def _snapped(m: Math, matrix: Number, snap: Number) -> list[Number]:
     """An upright box with its edges on whole pixels, at least one apart. Then whether it is one."""
     snaps, entries = is_upright(matrix) & (snap != _FREE), list[Number]()
     stretches = snaps & (snap == _STRETCHED)
-    for across, down, start in matrix[:2]:
+    is_turned = abs(matrix[0][1]) + abs(matrix[1][0]) > abs(matrix[0][0]) + abs(matrix[1][1])
+    for axis, (across, down, start) in enumerate(matrix[:2]):
         length = across + down
         near, far = m.floor(start + (0.5 + HAIR)), m.floor(start + length + (0.5 + HAIR))
-        whole, is_across = m.maximum(abs(far - near), 1), abs(across) > abs(down)
-        signed, first = (
-            m.where(length < 0, -whole, whole),
-            m.where(stretches & (length < 0), far + whole, near),
-        )
-        entries += (
-            m.where(stretches, signed * is_across, across),
-            m.where(stretches, signed - signed * is_across, down),
-        )
-        entries.append(m.where(snaps, first, start))
+        whole, is_across = m.maximum(abs(far - near), 1), is_turned == axis
+        signed = m.where(length < 0, -whole, whole)
+        entries.append(m.where(stretches, signed * is_across, across))
+        entries.append(m.where(stretches, signed - signed * is_across, down))
+        entries.append(m.where(stretches & (length < 0), far + whole, m.where(snaps, near, start)))
     return [*entries, *matrix[2], snaps]
+
+
+def _fitted(m: Math, contains: Number, box: Number, source: Number, focus: Number) -> list[Number]:
+    """The span from the image's unit square to the box's, and from the box's to the image's pixels."""
+    across, down = box[0] / source[0], box[1] / source[1]
+    ratio = m.where(contains, m.minimum(across, down), m.maximum(across, down))
+    across, down = ratio / across, ratio / down
+    in_box = across, down, (1 - across) * focus[0], (1 - down) * focus[1]
+    return [*in_box, *chained(undone(in_box), source)]
 
 
 def _inked(m: Math, quad: Number, box: Number, ink: Number) -> list[Number]:
@@ -172,40 +174,27 @@ def _inked(m: Math, quad: Number, box: Number, ink: Number) -> list[Number]:
     for axis in 0, 1:
         x, y = quad[0][axis], quad[1][axis]
         length = m.maximum(m.sqrt(x * x + y * y) / quad[2][2], 1e-6)
-        low, high = (
-            m.floor(ink[axis] / box[axis] * length) - 1,
-            m.ceil(ink[2 + axis] / box[axis] * length) + 1,
-        )
+        low = m.floor(ink[axis] / box[axis] * length) - 1
+        high = m.ceil(ink[2 + axis] / box[axis] * length) + 1
         scales.append((high - low) / length)
         offsets.append(low / length)
-    return [*scales, *offsets, *_chained((*scales, *offsets), box)]
+    return [*scales, *offsets, *chained((*scales, *offsets), box)]
 
 
 def _narrowed(m: Math, quad: Number, to_box: Number, part: Number, on_pixels: Number) -> list[Number]:
     quad = [(a * part[0], b * part[1], a * part[2] + b * part[3] + c) for a, b, c in quad]
-    return [*_snapped(m, quad, on_pixels * _STRETCHED), *_chained(part, to_box)]
-
-
-def _chained(first: Number, second: Number) -> list[Number]:
-    (a, b, c, d), (e, f, g, h) = first, second
-    return [a * e, b * f, c * e + g, d * f + h]
+    return [*_snapped(m, quad, on_pixels * _STRETCHED), *chained(part, to_box)]
 
 
 def output_rect(view: View, canvas: tuple[int, int], settings: Settings) -> Rect:
     """On the scaled canvas."""
     x, y, width, height = view.region or (0, 0, *canvas)
-    if (
-        min(x, y) < 0
-        or min(width, height) <= 0
-        or x + width > canvas[0] + 1e-6
-        or y + height > canvas[1] + 1e-6
-    ):
+    edges = x, y, x + width, y + height
+    if min(x, y) < 0 or min(width, height) <= 0 or max(edges[2] - canvas[0], edges[3] - canvas[1]) > 1e-6:
         raise InvalidInput(
-            f"it must be a part of the canvas, which is {canvas[0]} × {canvas[1]}", field="region"
+            "it must be a part of the canvas, which is {} × {}".format(*canvas), field="region"
         )
-    left, top, right, bottom = (
-        floor(edge * view.scale + 0.5 + HAIR) for edge in (x, y, x + width, y + height)
-    )
+    left, top, right, bottom = [floor(edge * view.scale + 0.5 + HAIR) for edge in edges]
     rect = left, top, max(right, left + 1), max(bottom, top + 1)
     if max(size_of(rect)) > settings.max_output_side:
         limit = f"a side may be {settings.max_output_side:,} (max_output_side)"

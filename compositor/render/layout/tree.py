@@ -59,7 +59,7 @@ class Tree:
         return list(map(attrgetter(field), self._holding(field)))
 
     def numbers(self, *fields: str) -> Floats:
-        """A row for each layer, with NaN for None."""
+        """Layer × field, with NaN for None."""
         return np.array(list(map(self.column, fields)), float).T
 
     def having(self, field: str) -> list[int]:

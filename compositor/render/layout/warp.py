@@ -11,7 +11,7 @@ from compositor.scene.paint import Warp
 from compositor.scene.values import LEAST
 
 _TOLERANCE_PX = 0.03
-_MOST_STEPS = 128
+_MOST_CHORDS = 128
 # The mesh goes on this far beyond the content, to hold its soft edge even where it is squeezed.
 _RIM_PX = 2.5
 
@@ -34,12 +34,12 @@ def mesh_of(warp: Warp, matrix: Floats, to_box: Floats) -> Mesh | None:
     """None if it is warped flat."""
     net = np.array(warp.points, float)
     net_px = _projected(matrix, net)
-    (columns, across), (rows, down) = (
+    (us, across), (vs, down) = (
         _samples(np.moveaxis(net_px, 1 - axis, 0), seams, to_box[axis], to_box[2 + axis])
         for axis, seams in enumerate((warp.columns, warp.rows))
     )
     px = _triangles(_projected(matrix, np.einsum("vr,uc,rcd->vud", down, across, net, optimize=True)))
-    unit = _triangles(np.dstack(np.meshgrid(columns, rows)))
+    unit = _triangles(np.dstack(np.meshgrid(us, vs)))
     from_corners = np.stack([px[..., 0], px[..., 1], np.ones(px.shape[:2])], 1)
     whole = abs(np.linalg.det(from_corners)) > 1e-9
     if not whole.any():
@@ -58,13 +58,13 @@ def _samples(net_px: Floats, seams: list[float] | None, scale: float, offset: fl
     """Along the net's first axis: where to cut the unit square, and each control point's weight there."""
     patches = len(net_px) // 3
     ends = np.array([0, *seams, 1]) if seams else np.linspace(0, 1, patches + 1)
-    # A cubic strays from its chords by 3/4 of its second differences over steps²; a twist adds its own.
+    # A cubic strays from its chords by 3/4 of its second differences over their count²; a twist adds its own.
     bend = abs(np.diff(net_px, 2, 0)).max() * 0.75 + abs(np.diff(np.diff(net_px, 1, 0), 1, 1)).max() * 2.25
-    steps = max(2, min(ceil(sqrt(bend / _TOLERANCE_PX)), _MOST_STEPS // patches))
+    chords = max(2, min(ceil(sqrt(bend / _TOLERANCE_PX)), _MOST_CHORDS // patches))
     length_px = np.linalg.norm(np.diff(net_px, axis=0), axis=2).sum(0).min()
     rim = min(_RIM_PX / max(length_px, 1e-9), 0.1)
     low, high = sorted((offset, offset + scale))
-    inner = np.concatenate([np.linspace(start, end, steps + 1) for start, end in pairwise(ends)])
+    inner = np.concatenate([np.linspace(start, end, chords + 1) for start, end in pairwise(ends)])
     in_box = np.unique(
         [low - rim, low, *inner[(inner > low + 1e-9) & (inner < high - 1e-9)], high, high + rim]
     )

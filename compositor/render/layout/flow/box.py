@@ -14,6 +14,7 @@ Room = tuple[float | None, float | None]
 """The size of which percentages are taken. None while it depends on the box itself."""
 
 NO_ROOM: Room = None, None
+TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -82,14 +83,15 @@ class Box:
         return pixels(self._sizes[axis], room[axis])
 
     def least(self, axis: int, room: Room) -> float | None:
-        return pixels(self._minima[axis], room[axis]) or (None if self._minima[axis] is None else 0)
+        return None if (least := self._minima[axis]) is None else pixels(least, room[axis]) or 0
 
     def most(self, axis: int, room: Room) -> float:
-        most = pixels(self._maxima[axis], room[axis])
-        return math.inf if most is None else most
+        return math.inf if (most := pixels(self._maxima[axis], room[axis])) is None else most
 
     def clamped(self, axis: int, size: float, room: Room) -> float:
-        return max(min(size, self.most(axis, room)), self.least(axis, room) or 0, self.padded[axis])
+        if self._minima[axis] is not None or self._maxima[axis] is not None:
+            size = max(min(size, self.most(axis, room)), self.least(axis, room) or 0)
+        return max(size, self.padded[axis])
 
     def given_height(self, room: Room) -> float | None:
         height = self.given(1, room)

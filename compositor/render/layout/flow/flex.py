@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from compositor.render.layout.flow.box import Area, Box, Room
-from compositor.render.layout.flow.leaves import PictureBox
+from compositor.render.layout.flow.leaves import ImageBox
 from compositor.scene.boxes import alignment, main_axis
 from compositor.scene.flow import Alignment, Flex, Justification
 
@@ -76,8 +76,8 @@ class Flow:
             width = measured = box.clamped(0, self._width, self._room)
         else:
             width = measured = box.width_in(self._room, self._width, box.given_height(self._room))
-            # A picture's own height owes nothing to the height that it is given.
-            if isinstance(box, PictureBox):
+            # An image's own height owes nothing to the height that it is given.
+            if isinstance(box, ImageBox):
                 measured = box.width_in(self._room, self._width, box.natural[1] + box.padded[1])
         height = box.content_height(self._room, measured)
         return self._item(box, height, height, width)
@@ -121,7 +121,7 @@ class Flow:
                 if item.align == "baseline":
                     item.ascent = box.baseline(Area(0, 0, item.main, item.cross, self._is_definite(item)))
             elif (self._flex.wrap or not item.stretches) and (
-                self._is_definite(item) or isinstance(box, PictureBox)
+                self._is_definite(item) or isinstance(box, ImageBox)
             ):
                 item.cross = box.width_in(self._room, self._width, item.main)
         return lines
@@ -129,7 +129,7 @@ class Flow:
     def _cross(self, item: _Item, thickness: float) -> float:
         if item.stretches:
             return item.box.clamped(1 - self._axis, thickness, self._room)
-        if self._axis and thickness > self._width and not isinstance(item.box, PictureBox):
+        if self._axis and thickness > self._width and not isinstance(item.box, ImageBox):
             return item.box.width_in(self._room, thickness, item.main if self._is_definite(item) else None)
         return item.cross
 

@@ -7,7 +7,7 @@ from compositor.errors import InvalidInput
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.flow.box import NO_ROOM, Area, Box, Room, remembered
 from compositor.render.layout.flow.flex import SHARE_BEFORE, Flow, gaps, imposed_height
-from compositor.render.layout.flow.leaves import PictureBox, TextBox
+from compositor.render.layout.flow.leaves import ImageBox, TextBox
 from compositor.render.layout.flow.placing import placed, spans_of
 from compositor.scene.boxes import SIZES, Hugs, alignment, can_flow, hugs, main_axis
 from compositor.scene.document import Layer
@@ -37,7 +37,7 @@ class GroupBox(Box):
                 hugging = hugs(layer, self.layer.layout, self.hugs)
                 box = (FlexBox if layer.layout else GroupBox)(layer, self.files, hugging, box)
             elif layer.image is not None or layer.qr is not None:
-                box = PictureBox(layer, self.files)
+                box = ImageBox(layer, self.files)
             else:
                 box = Box(layer) if layer.text is None else TextBox(layer, self.files)
             self._boxes[layer.id] = box
@@ -110,16 +110,15 @@ class FlexBox(GroupBox):
                 yield placed(self.child(layer), base, base)
 
     def content_widths(self, room: Room, height: float | None) -> tuple[float, float]:
-        least, most = self._item_widths(
-            None if height is None else height - self.padded[1], self._limit(room)
-        )
+        inner = None if height is None else height - self.padded[1]
+        least, most = self._item_widths(inner, self._limit(room) if inner is None else inner)
         return least + self.padded[0], most + self.padded[0]
 
     def content_height(self, room: Room, width: float) -> float:
         return self._item_height(width - self.padded[0], self._limit(room)) + self.padded[1]
 
     def baseline(self, area: Area) -> float:
-        """That of its first item, or of the first in its first row that is aligned by one."""
+        """That of its first item, or of the first in its first line that is aligned by one."""
         if not self._items:
             return area.height
         areas = self._item_areas(*area[2:])
@@ -164,6 +163,4 @@ class FlexBox(GroupBox):
             return max(least) if flex.wrap else sum(least) + between, sum(most) + between
         if not flex.wrap:
             return max(least), max(most)
-        return max(least), Flow(flex, items, room, math.inf).columns_width(
-            limit if height is None else height
-        )
+        return max(least), Flow(flex, items, room, math.inf).columns_width(limit)

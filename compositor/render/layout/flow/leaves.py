@@ -1,14 +1,14 @@
 """The boxes of texts, images and QR codes."""
 
 from compositor.render.layout.files import SceneFiles
-from compositor.render.layout.flow.box import Area, Box, Room, remembered
+from compositor.render.layout.flow.box import TINY, Area, Box, Room, remembered
 from compositor.scene.document import Layer
 
 
 class TextBox(Box):
     def __init__(self, layer: Layer, files: SceneFiles) -> None:
         super().__init__(layer)
-        self._text = files.typesetter.shape(layer)
+        self._typesetter, self._text = files.typesetter, files.typesetter.shape(layer)
 
     @property
     def takes_room(self) -> bool:
@@ -25,13 +25,12 @@ class TextBox(Box):
         return self._text.wrapped(width - self.padded[0], None).height + self.padded[1]
 
     def baseline(self, area: Area) -> float:
-        from compositor.text.placing import first_baseline
+        box = max(area.width, TINY), max(area.height, TINY), None, self.layer.padding
+        return self._typesetter.set(self.layer, box).baseline
 
-        return first_baseline(self._text, self.layer, area.width, area.height)
 
-
-class PictureBox(Box):
-    """It has a size of its own, whose proportions it keeps where it can."""
+class ImageBox(Box):
+    """An image or a QR code. It has a size of its own, whose proportions it keeps where it can."""
 
     def __init__(self, layer: Layer, files: SceneFiles) -> None:
         super().__init__(layer)
@@ -40,9 +39,8 @@ class PictureBox(Box):
         if layer.image is not None:
             self.natural = layer.crop[2:] if layer.crop else files.image(layer.image, layer, "image").info[:2]
         elif layer.qr:
-            self.natural = (
-                files.typesetter.set(layer, (None, None, None, layer.padding)).width - self.padded[0],
-            ) * 2
+            side = files.typesetter.set(layer, (None, None, None, layer.padding)).width - self.padded[0]
+            self.natural = side, side
 
     @property
     def takes_room(self) -> bool:

@@ -6,9 +6,9 @@ from itertools import chain, compress
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from compositor.render.layout.flow.box import NO_ROOM, Area, Box, remembered
+from compositor.render.layout.flow.box import NO_ROOM, TINY, Area, Box, remembered
 from compositor.render.layout.flow.groups import GroupBox
-from compositor.render.layout.flow.leaves import PictureBox, TextBox
+from compositor.render.layout.flow.leaves import ImageBox, TextBox
 from compositor.render.layout.flow.placing import lead
 from compositor.scene.boxes import BOX_FIELDS, POSITIONS, SIZES, can_flow, has_percentages, states_size
 from compositor.scene.document import DEFAULTS, EMPTY, Fit, Layer
@@ -18,7 +18,6 @@ from compositor.scene.values import Point
 
 _FLOWING, _LENGTHS = BOX_FIELDS | {"warp"}, {*POSITIONS, *SIZES}
 _CHILDREN = attrgetter("layers")
-_TINY = 1e-6  # To the engine, a size of 0 is none at all.
 
 
 class Used(NamedTuple):
@@ -57,7 +56,7 @@ def needs_flow(layers: list[Layer]) -> bool:
 def children_of(group: Layer, used: Used | None) -> tuple[list[Layer], Sequence[Used | None]]:
     """Its background is a fill behind the others."""
     layers = group.layers or []
-    if used and group.background and min(used.width or 0, used.height or 0) > _TINY:
+    if used and group.background and min(used.width or 0, used.height or 0) > TINY:
         fill = EMPTY.model_copy(update={"id": f"{group.id}/", "fill": group.background, "depth": 1.0})
         return [fill, *layers], (None, *used.inside)
     return layers, used.inside if used else [None] * len(layers)
@@ -112,15 +111,15 @@ def _as_written(layer: Layer, parent: GroupBox, area: Area) -> Used | None:
 @remembered
 def _used(box: Box, area: Area, parent_left: float, parent_top: float, flows: bool) -> Used:
     layer, left, top = box.layer, parent_left + area.left, parent_top + area.top
-    size = width, height = max(area.width, _TINY), max(area.height, _TINY)
+    size = width, height = max(area.width, TINY), max(area.height, TINY)
     changes: dict[str, Any] = {"width": width, "height": height, "min_height": None}
     if isinstance(box, GroupBox):
         changes |= {"inside": used_inside(box, Area(left, top, *area[2:])), "padding": None}
-    elif min(size) <= _TINY:
+    elif min(size) <= TINY:
         changes |= {"visible": False, "snap": False}
     if isinstance(box, TextBox):
         changes |= _text_box(box, left, top, width, height)
-    elif isinstance(box, PictureBox) and layer.qr is None and _is_distorted(box, area):
+    elif isinstance(box, ImageBox) and layer.qr is None and _is_distorted(box, area):
         changes["fit"] = "contain"
     if isinstance(layer.shape, list):
         changes["shape"] = _scaled_polygon(layer.shape, box, size, flows)
@@ -141,7 +140,7 @@ def _scaled_polygon(points: list[Point], box: Box, size: Point, flows: bool) -> 
 
 def _text_box(box: TextBox, x: float, y: float, width: float, height: float) -> dict[str, Any]:
     layer, (left, top, right, bottom) = box.layer, box.padding
-    fits = not states_size(layer, 1) and height >= box.content_height(NO_ROOM, width) - _TINY
+    fits = not states_size(layer, 1) and height >= box.content_height(NO_ROOM, width) - TINY
     if layer.background and layer.snap and min(width, height) > 1:
         # Text is not stretched to whole pixels as a fill is, so its padding gives, lest a seam show.
         across, down = (
@@ -154,8 +153,8 @@ def _text_box(box: TextBox, x: float, y: float, width: float, height: float) -> 
     return {"width": width, "padding": (top, right, bottom, left), **heights}
 
 
-def _is_distorted(box: PictureBox, area: Area) -> bool:
+def _is_distorted(box: ImageBox, area: Area) -> bool:
     """By layout, where nobody asked for that."""
     layer = box.layer
     asked = "fit" in layer.model_fields_set or (states_size(layer, 0) and states_size(layer, 1))
-    return not asked and abs(box.content_height(NO_ROOM, area.width) - area.height) > _TINY
+    return not asked and abs(box.content_height(NO_ROOM, area.width) - area.height) > TINY
