@@ -228,6 +228,15 @@ def test_only_the_boxes_that_a_change_reaches_are_laid_out_again():
     assert after.root.used == still_of(second, None, 0).root.used
 
 
+def test_a_box_that_many_pictures_share_does_not_grow():
+    first, root = parse_scene(scene(TILE, TILE, layout={}), Settings()), None
+    for width in range(1, 300):
+        layers = [first.layers[0].model_copy(update={"width": width / 2}), first.layers[1]]
+        root = still_of(with_children(first, [], layers), None, 0, before=root).root
+        assert root.used[1].x == width / 2
+    assert len(root._box.child(first.layers[1]).answers) < 100
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_scale_only_magnifies_a_layout(compositor, seed):
     flowed = Dice(seed).scene()

@@ -6,6 +6,7 @@ import pytest
 from compositor import read_layered
 from compositor.scene.document import Layer
 from compositor.text.font import EM
+from compositor.text.paragraph import _shape
 from tests.layered.parts import RED
 from tests.layered.photoshop import Layer as PsdLayer
 from tests.layered.photoshop import psd, type_layer
@@ -106,3 +107,14 @@ def test_no_cut_makes_a_line_wider_than_its_box(text, font, max_lines):
         wrapped = shaped.wrapped(width, None)
         widest = max(wrapped.shaped(number).width for number in range(len(wrapped.lines)))
         assert widest * wrapped.size / EM <= width + 1e-6
+
+
+def test_a_line_that_is_cut_from_its_paragraph_is_as_if_shaped_alone():
+    text = "AVATAR To. 3x4 -> 12:30 of-fice e\u0301te\u0301 a\u200bY “W” T/V"
+    shaped = typesetter(None).shape(Layer(text=text))
+    for width in range(8, 400, 3):
+        wrapped = shaped.wrapped(width, None)
+        for cut in (run for number in range(len(wrapped.lines)) for run in wrapped.shaped(number).runs):
+            alone = _shape(text, cut.run)
+            assert [each.codepoint for each in cut.glyphs] == [each.codepoint for each in alone.glyphs]
+            assert cut.advances == alone.advances

@@ -64,7 +64,6 @@ def _trimmed(layer: Layer, source: Source, crop: Crop, files: SceneFiles) -> Cro
 
 def _masked(library: Library, source: Source, mask: Source, channel: str | None, invert: bool) -> Source:
     """By what any frame of the mask leaves."""
-
     label = f"mask={mask.id},{channel},{invert}"
 
     def shown(size: Size) -> Pixels:
@@ -75,10 +74,8 @@ def _masked(library: Library, source: Source, mask: Source, channel: str | None,
         )
 
     def paint(origin: Source, size: Size) -> Pixels:
-        pixels, alpha = (
-            library.pixels(origin, size).copy(),
-            library.cache_for(mask).get((label, size), partial(shown, size)),
-        )
+        pixels = library.pixels(origin, size).copy()
+        alpha = library.cache_for(mask).get((label, size), partial(shown, size))
         pixels[..., 3] = pixels[..., 3].astype(np.uint16) * alpha // 255
         return pixels
 
