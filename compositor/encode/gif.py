@@ -13,7 +13,7 @@ from compositor.encode.timeline import Playback, Shot, in_ticks
 from compositor.util.bands import CORES
 from compositor.util.morphology import Window, window_of
 from compositor.util.overlap import overlapped
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, is_opaque
 
 _TICKS, _SHORTEST, _LONGEST = 100, 2, 0xFFFF  # Browsers slow a shorter frame down to ten ticks.
 _OPAQUE = np.uint32(0xFF000000)
@@ -70,9 +70,12 @@ class _Screen:
 
     def show(self, shot: tuple[Pixels, int]) -> _Cel | None:
         """Gives the cel before. It was held back since only it can make a pixel clear again."""
-        words, last = _words_of(shot[0]), self.held
-        if last and not words.all() and (vanished := window_of((words == 0) & (self._asked != 0))):
+        words, last = shot[0].view(np.uint32)[..., 0], self.held
+        if has_holes := not is_opaque(shot[0]):  # Each pixel becomes opaque, or else 0.
+            words = (words | _OPAQUE) & (words.view(np.int32) >> 31).view(np.uint32)
+        if last and has_holes and (vanished := window_of((words == 0) & (self._asked != 0))):
             last.widen(vanished)
+            self._asked = self._asked.copy()  # It may be the caller's frame.
             last.disposal, self._asked[last.window], self._shown[last.window] = _CLEAR_AFTERWARDS, 0, CLEAR
         changed = words != self._asked
         window = (
@@ -87,12 +90,6 @@ class _Screen:
         self._shown[window] = self._shown[window] * ~drawn + indices
         self._asked, self.held = words, _Cel(*corner, indices, self._palette.words, shot[1])
         return last
-
-
-def _words_of(pixels: Pixels) -> Words:
-    """A new array, in which each pixel is opaque or else 0."""
-    signed = pixels.view("<i4")[..., 0]
-    return np.asarray((signed.view(np.uint32) | _OPAQUE) & (signed >> 31).view(np.uint32))
 
 
 def _packed(cel: _Cel) -> bytes:

@@ -3,6 +3,8 @@
 Colours are words: red in the lowest byte, and the highest passed over.
 """
 
+from mmap import mmap
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,8 +27,8 @@ _MOST_MULTIPLICATIONS = 1 << 18  # Past this, OpenBLAS wakes threads of its own.
 class Palette:
     def __init__(self, quality: int) -> None:
         self._quality = quality
-        self._indices = np.zeros(1 << 24, np.uint8)
-        """By colour, filled as they are met. Few pages are touched."""
+        self._indices = np.frombuffer(mmap(-1, 1 << 24), np.uint8)
+        """By colour, filled as they are met. Few pages are touched, while `np.zeros` would clear them all."""
         self._met: list[Words] = []
         self._mask, self._error, self._farthest, self._dithers = _ALL_BITS, 0.0, 0.0, False
         self.words: Words = np.zeros(1, np.uint32)

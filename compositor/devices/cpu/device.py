@@ -18,7 +18,7 @@ from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 
 # Waking a thread takes about as long as this many tiles do.
-_TILES_FOR_A_THREAD = 200
+_TILES_FOR_A_THREAD = 400
 # Once glibc has freed a block this large, it reuses smaller ones. Otherwise each picture faults its pages in anew.
 _REUSED_BYTES = 31 << 20
 
