@@ -23,8 +23,3 @@ fn coverage_at(prim: Prim, px: vec2i) -> f32 {
     let line = px.y - prim.shift.y;
     return f32((sprite_word(prim, px, line >> 2u) >> u32(8 * (line & 3))) & 255u) * (1.0 / 255.0);
 }
-
-// What a prim leaves of its paint, given the sum of the coverage that follows it.
-fn filled_share(prim: Prim, covered: f32) -> f32 {
-    return select(1.0, min(covered, 1.0), has(prim.flags, FILLS_COVERAGE));
-}

@@ -4,7 +4,7 @@
 fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u {
     var nearest = vec4u(0u, bitcast<u32>(1.0), 0u, 0u);
     for (var n = count; n > 0; n--) {
-        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let entry = entry_of(tile, n);
         var hit = Hit();
         if is_plain_tile {
             var prim = plain_prim(entry);
@@ -25,7 +25,7 @@ fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u
 fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
     var even = config.record != RECORD_HIT;
     for (var n = count; n > 0; n--) {
-        let entry = scratch[list_entry_at(tile.y, n, tile.x)];
+        let entry = entry_of(tile, n);
         let prim = prims[entry & INDEX_BITS];
         even = even && is_solid(prim, entry) && prim.depths == 0 && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
     }
@@ -37,7 +37,7 @@ fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
     let tile = vec2i(group.xy);
     let x = first_px().x + i32(invocation.x);
     let lines = clamp(first_px().y + (tile.y + vec2i(0, 1)) * TILE, config.rect.yy, config.rect.ww);
-    let head = scratch[list_entry_at(tile.y, 0, tile.x)];
+    let head = entry_of(tile, 0);
     let count = i32(head & INDEX_BITS);
     let is_plain_tile = !has(head, HAS_SPECIAL_PRIM);
     let even = is_plain_tile && is_even(tile, count, lines);

@@ -1,4 +1,4 @@
-// How the stages hand over, in `scratch`.
+// How the kernels hand over, in `scratch`.
 //
 // A bin has a bit for each prim of the display list. A tile's list has a head and then its prims, from near to far,
 // each with what is known of it there. Both have room for every prim. They are interleaved across a band, so only the
@@ -14,14 +14,15 @@ const HAS_SPECIAL_PRIM = 0x40000000u;
 const IS_COPY = 0x10000000u;
 
 // Most tiles have only plain prims: an image, a colour, a gradient or an offscreen laid over the rest, with at most a
-// mask and round corners.
-const SIMPLE_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE;
-const PLAIN_FLAGS = SIMPLE_FLAGS | ROUNDED | UNEVEN | TINTED | FILLS_COVERAGE;
+// mask and round corners. Inside its edges, a group of such prims is often no more than they are.
+const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED | UNEVEN | TINTED | FILLS_COVERAGE;
 
-fn is_plain(prim: Prim) -> bool {
+fn is_plain(prim: Prim, is_inside: bool) -> bool {
     let links = prim.steps | prim.displacement | prim.blend_func | prim.gate;
     let is_over = ((prim.flags & ~PLAIN_FLAGS) | prim.op | prim.mode | u32(links)) == 0u;
-    return (is_over && prim.paint <= PAINT_MOVED) || prim.op == OP_COVERAGE;
+    let is_whole = is_inside && prim.opacity == 1.0 && !has(prim.flags, TINTED | FILLS_COVERAGE);
+    let is_idle = prim.paint == PAINT_GROUP && is_whole;
+    return (is_over && (prim.paint <= PAINT_MOVED || is_idle)) || prim.op == OP_COVERAGE || prim.op == OP_PUSH_CLEAR;
 }
 
 // Saying what a prim lacks lets the compiler leave all that out.
@@ -47,6 +48,8 @@ fn bin_word_at(band: i32, word: i32, bin: i32) -> i32 {
 // The word between the bins and the lists, which is set if any tile has a special prim.
 fn special_mark_at() -> i32 { return config.lists - 1; }
 
-fn list_entry_at(band: i32, entry: i32, tile: i32) -> i32 {
-    return config.lists + (share_of(band) * (config.prims + 1) + entry) * tiles_across() + tile;
+fn entry_at(tile: vec2i, place: i32) -> i32 {
+    return config.lists + (share_of(tile.y) * (config.prims + 1) + place) * tiles_across() + tile.x;
 }
+
+fn entry_of(tile: vec2i, place: i32) -> u32 { return scratch[entry_at(tile, place)]; }

@@ -133,8 +133,8 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
                 if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
                     head++;
                     head |= select(0u, HAS_SAMPLED_EDGE, has(prim.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
-                    head |= select(HAS_SPECIAL_PRIM, 0u, is_plain(prim));
-                    scratch[list_entry_at(band, i32(head & INDEX_BITS), tile)] = u32(index) | known;
+                    head |= select(HAS_SPECIAL_PRIM, 0u, is_plain(prim, is_solid(prim, known | OPAQUE_PAINT)));
+                    scratch[entry_at(vec2i(tile, band), i32(head & INDEX_BITS))] = u32(index) | known;
                     if has(config.flags, SURVEY) {
                         lookahead -= survey(prim);
                     }
@@ -152,5 +152,5 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
         scratch[special_mark_at()] = 1u;
     }
     let may_copy = config.record == RECORD_BYTES && head == 1u && ends_aligned;
-    scratch[list_entry_at(band, 0, tile)] = head | select(0u, IS_COPY, may_copy);
+    scratch[entry_at(vec2i(tile, band), 0)] = head | select(0u, IS_COPY, may_copy);
 }

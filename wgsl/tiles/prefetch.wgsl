@@ -65,9 +65,9 @@ fn prefetch_after(own: vec2i, alpha_only: bool) {
     for (var line = 0; line < TILE; line++) {
         prefetch_output(index_in(config.output, corner + vec2i(TILE - 1, line)));
     }
-    let count = min(i32(scratch[list_entry_at(own.y, 0, own.x + 1)] & INDEX_BITS), MOST_PRIMS_AHEAD);
+    let count = min(i32(entry_of(own + vec2i(1, 0), 0) & INDEX_BITS), MOST_PRIMS_AHEAD);
     for (var place = 1; place <= count && own.x + 1 < tiles_across(); place++) {
-        let entry = scratch[list_entry_at(own.y, place, own.x + 1)];
+        let entry = entry_of(own + vec2i(1, 0), place);
         if !(alpha_only && has(entry, OPAQUE_PAINT)) {
             prefetch_prim(entry, corner + vec2i(TILE, 0) + TILE / 2);
         }

@@ -1,5 +1,11 @@
 // Each pixel's stack, in planes of `scratch`: the pictures under open groups, and the fragments that wait to be sorted.
-// uses: tiles/lists
+// uses: tiles/patches
+
+fn stack_of(tile: Tile, n: u32) -> i32 {
+    let inside = px_in(tile, n) - tile.corner;
+    let share = share_of(tile.at.y * tiles_across() + tile.at.x);
+    return config.stacks + share * config.stack_words + inside.y * TILE + inside.x;
+}
 
 fn stack_word(stack: i32, plane: i32) -> u32 {
     return scratch[stack + plane * TILE_PIXELS];

@@ -1,0 +1,91 @@
+// What the two blend kernels share. A tile is cut into patches, and an invocation has one pixel of each.
+//
+// A prim is laid on all the patches before the next is taken. So a CPU, whose patch is one vector, sets a prim up once
+// for a tile. A set of patches is a word with a bit for each.
+// uses: tiles/lists, lib/sprites
+
+const PATCHES_ACROSS = TILE / PATCH_WIDTH;
+const PATCHES = PATCHES_ACROSS * TILE / PATCH_HEIGHT;
+// What rounding leaves of an alpha of 1.
+const OPAQUE = 0.99999;
+
+var<private> colors: array<vec4f, PATCHES>;
+// The sum of the coverage that waits to be filled, in the patches that are inked.
+var<private> covered: array<f32, PATCHES>;
+
+struct Tile {
+    at: vec2i,
+    corner: vec2i,
+    // The invocation's pixel in the first patch.
+    px: vec2i,
+    // Of its list.
+    head: u32,
+}
+
+fn tile_of(group: vec3u, local: vec3u) -> Tile {
+    let at = vec2i(group.xy);
+    let corner = first_px() + at * TILE;
+    return Tile(at, corner, corner + vec2i(local.xy), entry_of(at, 0));
+}
+
+fn is_whole(tile: Tile) -> bool {
+    return all(tile.corner >= config.rect.xy) && all(tile.corner + TILE <= config.rect.zw);
+}
+
+fn px_in(tile: Tile, n: u32) -> vec2i {
+    return tile.px + vec2i(vec2u(n % PATCHES_ACROSS * PATCH_WIDTH, n / PATCHES_ACROSS * PATCH_HEIGHT));
+}
+
+fn lowest_bits(count: u32) -> u32 { return select(0u, 0xffffffffu >> (32u - count), count > 0u); }
+
+fn patches_in(tile: Tile, rect: vec4i) -> u32 {
+    let size = vec2u(PATCH_WIDTH, PATCH_HEIGHT);
+    let inside = vec4u(clamp(rect - tile.corner.xyxy, vec4i(0), vec4i(TILE)));
+    let start = inside.xy / size;
+    let end = (inside.zw + size - 1u) / size;
+    let columns = (lowest_bits(end.x) & ~lowest_bits(start.x)) * (0xffffffffu / lowest_bits(PATCHES_ACROSS));
+    return columns & lowest_bits(end.y * PATCHES_ACROSS) & ~lowest_bits(start.y * PATCHES_ACROSS);
+}
+
+// For OP_COVERAGE. Gives the patches that are inked afterwards.
+fn add_coverage(tile: Tile, prim: Prim, patches: u32, inked: u32) -> u32 {
+    var more = 0u;
+    for (var rest = patches & patches_in(tile, prim.bounds); rest != 0u; rest &= rest - 1u) {
+        let n = countTrailingZeros(rest);
+        covered[n] = select(0.0, covered[n], has(inked, 1u << n)) + coverage_at(prim, px_in(tile, n));
+        more |= u32(!in_every_lane(covered[n] == 0.0)) << n;
+    }
+    return inked | more;
+}
+
+fn write_colors(tile: Tile, patches: u32, background: vec4f) {
+    for (var rest = patches; rest != 0u; rest &= rest - 1u) {
+        let n = countTrailingZeros(rest);
+        let color = colors[n] + background * (1.0 - colors[n].a);
+        if is_whole(tile) { // Apart, since it then needs no mask.
+            write_color(px_in(tile, n), color);
+        } else if in_rect(px_in(tile, n), config.rect) {
+            write_color(px_in(tile, n), color);
+        }
+    }
+}
+
+fn write_color(px: vec2i, color: vec4f) {
+    if config.record == RECORD_BYTES {
+        var rgb = color.rgb;
+        if color.a < OPAQUE {
+            rgb = straight_rgb(color);
+        }
+        if has(config.flags, LINEAR_LIGHT_BLENDING) {
+            rgb = to_srgb(saturate(rgb));
+        }
+        write_output(index_in(config.output, px), pack4x8unorm(vec4f(rgb, color.a)));
+        return;
+    }
+    write_plane(px, config.output.planes - 1, color.a);
+    if config.output.planes > 1 {
+        write_plane(px, 0, color.r);
+        write_plane(px, 1, color.g);
+        write_plane(px, 2, color.b);
+    }
+}
