@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from compositor.encode import MEDIA_TYPES
+from compositor.encode.formats import MEDIA_TYPES
 
 _FILE = {"type": "string", "format": "binary"}
 _SCENE = {

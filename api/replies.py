@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
-from compositor.encode import MEDIA_TYPES
+from compositor.encode.formats import MEDIA_TYPES
 from compositor.errors import CompositorError
 from compositor.messages.queries import Encoding
 from compositor.messages.records import Progress, Saved

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from compositor.encode import Format, encode, format_of, to_grey16
 from compositor.encode.bands import Bands
+from compositor.encode.formats import Format, encode, format_of, to_grey16
 from compositor.errors import InvalidInput
 from compositor.util.disk import write_whole
 

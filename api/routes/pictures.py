@@ -16,7 +16,7 @@ from compositor.api.replies import (
 from compositor.api.rules import Rules
 from fastapi import APIRouter, Request, Response
 
-from compositor.encode import MEDIA_TYPES
+from compositor.encode.formats import MEDIA_TYPES
 from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, TimelineQuery, Variant
 from compositor.scene.explain import validated
 from compositor.util.watch import stage

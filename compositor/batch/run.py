@@ -22,8 +22,8 @@ from compositor.batch.options import parse_options
 from compositor.batch.outputs import Outputs, setup_of, table_of
 from compositor.batch.rows import Row, RowsInput, folder_of_images, read_rows
 from compositor.batch.tasks import Drawn, Executor, Failure, Kept, Outcome, Recipe, Report, Task
-from compositor.encode import Format, check_encodable
 from compositor.encode.filenames import FileNames
+from compositor.encode.formats import Format, check_encodable
 from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput, NotFound, blaming
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels.formats import LabelFormat, is_yolo

@@ -16,7 +16,7 @@ from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
 from compositor.batch.tasks import Drawn, Failure, Kept, Outcome, Recipe, Task
-from compositor.encode import format_of
+from compositor.encode.formats import format_of
 from compositor.errors import (
     INPUT_ERRORS,
     CompositorError,

@@ -26,7 +26,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from compositor.assets.local import LocalFiles
     from compositor.backend import Checked
-    from compositor.encode import check_encodable, format_of
+    from compositor.encode.formats import check_encodable, format_of
     from compositor.inputs import load_scene
     from compositor.messages.queries import Encoding, View
     from compositor.scene.explain import validated

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from pathvalidate import FileNameSanitizer
 
-from compositor.encode import SUFFIXES, Format
+from compositor.encode.formats import SUFFIXES, Format
 from compositor.errors import InvalidInput
 
 _SANITIZER = FileNameSanitizer(max_len=240, fs_encoding="utf-8")

@@ -20,7 +20,7 @@ _PIXEL_BYTES = {_GREY: 2, _RGB: 3, _RGBA: 4}
 _PAETH_FILTER = 4
 _PERCEPTUAL = b"\0"
 _INCH, _METRES = 0.0254, 1
-_PLAIN = Options()
+_DEFAULTS = Options()
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\1", b"\3\0"
 _ADLER_MODULUS = 65521
 _BAND_PIXELS = 1 << 18
@@ -36,7 +36,7 @@ class _Band:
         return len(self.chunk)
 
 
-def encode_png(array: NDArray[Any], options: Options = _PLAIN) -> bytes:
+def encode_png(array: NDArray[Any], options: Options = _DEFAULTS) -> bytes:
     """Contiguous H×W×4 uint8, which loses its alpha channel if opaque, or H×W uint16."""
     height, width = array.shape[:2]
     if array.ndim == 2:

@@ -13,7 +13,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, model_validator
 from pydantic_core import to_json
 
-from compositor.encode import Format, format_of
+from compositor.encode.formats import Format, format_of
 from compositor.errors import Forbidden, LimitExceeded, Unreadable
 from compositor.messages.queries import Encoding, Quality, RevisionNumber, Variant, View
 from compositor.messages.records import Record, Saved

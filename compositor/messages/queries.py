@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from compositor.encode import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format
+from compositor.encode.formats import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format
 from compositor.scene.document import Scene
 from compositor.scene.values import Coordinate, FileRef, Model
 

@@ -13,7 +13,7 @@ from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.flow.root import Root
 from compositor.render.layout.flow.used import Used, children_of
 from compositor.render.layout.trimming import plan_cutouts
-from compositor.render.motion import at_time, has_keyframes
+from compositor.render.motion.moments import at_time, has_keyframes
 from compositor.scene.boxes import BOX_FIELDS
 from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.raster import OF_THE_PICTURE, shows_raster, with_named_fonts

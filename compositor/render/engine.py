@@ -19,7 +19,7 @@ from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.report import layout_of
-from compositor.render.motion import Timeline, timeline_of
+from compositor.render.motion.timeline import Timeline, timeline_of
 from compositor.render.picking import picks
 from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of

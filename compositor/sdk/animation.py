@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compositor.backend import Backend, Checked
-from compositor.encode import ANIMATIONS, format_of
+from compositor.encode.formats import ANIMATIONS, format_of
 from compositor.errors import InvalidInput
 from compositor.frame import Frame
 from compositor.messages.options import FrameOptions

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from compositor.backend import Backend
-from compositor.encode import Format
+from compositor.encode.formats import Format
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from compositor.assets.library import Library
 from compositor.assets.local import is_asset_id, is_data_url, is_url, read_data_url
 from compositor.assets.source import Resolver, Source
-from compositor.encode import check_encodable
+from compositor.encode.formats import check_encodable
 from compositor.encode.profiles import check_profile, is_profile
 from compositor.errors import CompositorError, InvalidInput, MissingFile, blaming
 from compositor.messages.queries import Encoding

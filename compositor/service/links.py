@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from compositor.assets.local import is_asset_id
 from compositor.assets.source import Source
-from compositor.encode import Format
+from compositor.encode.formats import Format
 from compositor.errors import Unavailable
 from compositor.messages.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.render import Engine

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from compositor.assets.source import Resolver
-from compositor.encode import Format, check_encodable, encode_animation
+from compositor.encode.animation import encode_animation
+from compositor.encode.formats import Format, check_encodable
 from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame

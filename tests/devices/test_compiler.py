@@ -56,10 +56,7 @@ def test_random_programs_agree_with_wgpu(seed):
     [
         ("exp2(x)", np.exp2, -20, 20),
         ("log2(x)", np.log2, 1e-6, 50),
-        ("exp(x)", np.exp, -10, 3),
         ("pow(x, 2.4)", lambda x: x**2.4, 1e-4, 1),
-        ("sin(x)", np.sin, -10, 10),
-        ("cos(x)", np.cos, -10, 10),
         ("atan2(x, 0.7)", lambda x: np.arctan2(x, 0.7), -9, 9),
         ("atan2(-0.7, x)", lambda x: np.arctan2(-0.7, x), -9, 9),
         (

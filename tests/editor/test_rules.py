@@ -5,7 +5,7 @@ import random
 import pytest
 
 from compositor import Settings
-from compositor.render.motion import at_time
+from compositor.render.motion.moments import at_time
 from compositor.scene.order import move_layer
 from compositor.scene.parse import parse_scene
 from tests.engine.checks import NO_FILES

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from compositor.encode import ANIMATIONS, check_encodable, encode_animation
+from compositor.encode.animation import encode_animation
+from compositor.encode.formats import ANIMATIONS, check_encodable
 from compositor.encode.timeline import Playback
 from compositor.errors import InvalidInput, Unavailable
 from compositor.frame import Frame

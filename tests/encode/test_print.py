@@ -10,7 +10,8 @@ import pytest
 from PIL import Image, ImageCms
 
 import compositor.assets
-from compositor.encode import avif, check_encodable
+from compositor.encode import avif
+from compositor.encode.formats import check_encodable
 from compositor.errors import InvalidInput, TimedOut
 from compositor.frame import Frame
 from compositor.util.watch import Watch, watched

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from compositor import InvalidInput, Layer, Settings
-from compositor.render.motion import at_time
+from compositor.render.motion.moments import at_time
 from compositor.scene.keyframes import values_at
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import parse_color

@@ -6,61 +6,51 @@
 fn shrink(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let block = vec2i(config.params.xy);
-    if in_rect(px, config.rect) {
-        for (var plane = 0; plane < config.output.planes; plane++) {
-            var sum = 0.0;
-            for (var y = 0; y < block.y; y++) {
-                let line = px.y * block.y + y;
-                let read_y = select(line, nearest_on_source(vec2i(0, line)).y, config.params.z > 0.0);
-                if block.x == 1 { // Apart, since a row of neighbours is then one read.
-                    sum += plane_at(1, source_plane(plane), vec2i(px.x, read_y));
-                } else {
-                    for (var x = 0; x < block.x; x++) {
-                        let at = vec2i(px.x * block.x + x, read_y);
-                        sum += plane_at(1, source_plane(plane), select(at, nearest_on_source(at), config.params.z > 0.0));
-                    }
+    for (var plane = 0; plane < config.output.planes; plane++) {
+        var sum = 0.0;
+        for (var y = 0; y < block.y; y++) {
+            let line = px.y * block.y + y;
+            let read_y = select(line, nearest_on(1, vec2i(0, line)).y, config.params.z > 0.0);
+            if block.x == 1 { // Apart, since a row of neighbours is then one read.
+                sum += plane_at(1, source_plane(plane), vec2i(px.x, read_y));
+            } else {
+                for (var x = 0; x < block.x; x++) {
+                    let at = vec2i(px.x * block.x + x, read_y);
+                    sum += plane_at(1, source_plane(plane), select(at, nearest_on(1, at), config.params.z > 0.0));
                 }
             }
-            write_plane(px, plane, sum / f32(block.x * block.y));
         }
+        write_plane(px, plane, sum / f32(block.x * block.y));
     }
 }
 
 @compute @workgroup_size(TILE, TILE)
 fn repeat_edges(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        for (var plane = 0; plane < config.output.planes; plane++) {
-            write_plane(px, plane, plane_at(1, source_plane(plane), nearest_on_source(px)));
-        }
+    for (var plane = 0; plane < config.output.planes; plane++) {
+        write_plane(px, plane, plane_at(1, source_plane(plane), nearest_on(1, px)));
     }
-}
-
-fn nearest_on_source(px: vec2i) -> vec2i {
-    return clamp(px, textures[1].corner, textures[1].corner + textures[1].size - 1);
 }
 
 // Along the direction `params.xy`, out to `params.z` pixels. The first weight beside the middle is `params.w`.
 @compute @workgroup_size(TILE, TILE)
 fn convolve(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        for (var plane = 0; plane < config.output.planes; plane++) {
-            let source = source_plane(plane);
-            var sum = plane_at(1, source, px);
-            var total = 1.0;
-            // A Gaussian's weights are w, w^4, w^9 and so on.
-            var weight = 1.0;
-            var ratio = config.params.w;
-            for (var away = 1; away <= i32(config.params.z); away++) {
-                weight *= ratio;
-                ratio *= config.params.w * config.params.w;
-                let step = vec2i(config.params.xy) * away;
-                sum += weight * (plane_at(1, source, px - step) + plane_at(1, source, px + step));
-                total += 2.0 * weight;
-            }
-            write_plane(px, plane, sum / total);
+    for (var plane = 0; plane < config.output.planes; plane++) {
+        let source = source_plane(plane);
+        var sum = plane_at(1, source, px);
+        var total = 1.0;
+        // A Gaussian's weights are w, w^4, w^9 and so on.
+        var weight = 1.0;
+        var ratio = config.params.w;
+        for (var away = 1; away <= i32(config.params.z); away++) {
+            weight *= ratio;
+            ratio *= config.params.w * config.params.w;
+            let offset = vec2i(config.params.xy) * away;
+            sum += weight * (plane_at(1, source, px - offset) + plane_at(1, source, px + offset));
+            total += 2.0 * weight;
         }
+        write_plane(px, plane, sum / total);
     }
 }
 

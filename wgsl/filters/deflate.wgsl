@@ -2,13 +2,14 @@
 // zeros, and nothing is searched for. A row of the output gets the number of its bytes, and then the bytes.
 //
 // Texture 2 is the Huffman code. Each of its entries holds some bits, above five for their number. There is one for
-// every pair of bytes, then one for each length of run, then the block's end, and then its header in as many as it takes.
+// every pair of bytes, then one for each length of run, then the block's end, and then its header in as many as it
+// takes.
 // uses: lib/bindings
 
 const BYTES = 1;
 const CODE = 2;
 
-// Bytes are taken eight at a time, and runs are counted in such steps.
+// Bytes are taken eight at a time, and runs are counted in eights.
 const LONGEST_RUN = 32;
 const FIRST_RUN = 0x10000;
 const BLOCK_END = FIRST_RUN + LONGEST_RUN;
@@ -58,7 +59,7 @@ fn with_bytes(writer: Writer, bytes: u32) -> Writer {
     return with_entries(writer, texel(CODE, i32(bytes & 0xffffu)), texel(CODE, i32(bytes >> 16u)));
 }
 
-// Two at once, since a store to a different place for each lane is the slowest step.
+// Two at once, since a store to a different place for each lane is slow.
 fn with_entries(writer: Writer, one: u32, other: u32) -> Writer {
     let low = (one >> 5u) | ((other >> 5u) << (one & 31u));
     let high = overflow(other >> 5u, one & 31u);

@@ -1,9 +1,9 @@
-// Tells a picture from its plain background. Texture 1 is the picture and texture 2 the background, both RGBA8; a
+// Tells a picture from its even background. Texture 1 is the picture and texture 2 the background, both RGBA8; a
 // background that is the same all the way down has one row.
 //
-// All but the first kernel work on some pixels only. Texture 3 has a column for each, with its place at the top, counted
-// along the rows. `config.params.x` is the step between neighbours, which is greater in a large picture.
-// uses: lib/bindings
+// All but the first kernel work on some pixels only. Texture 3 has a column for each, with its place at the top,
+// counted along the rows. `config.params.x` is the distance between neighbours, which is greater in a large picture.
+// uses: lib/sampling
 
 const PICTURE = 1;
 const BACKGROUND = 2;
@@ -13,13 +13,11 @@ const CHOSEN = 3;
 @compute @workgroup_size(TILE, TILE)
 fn key_contrast(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let own = levels_of(texel(PICTURE, index_in(textures[PICTURE], px))).rgb;
-        let behind = background_at(px);
-        let apart = abs(own - behind);
-        let lighter = round(opponents(own).x) - round(opponents(behind).x);
-        write_output(index_in(config.output, px), u32(i32(max(max(apart.r, apart.g), apart.b)) | (i32(lighter) << 16u)));
-    }
+    let own = channels(texel(PICTURE, index_in(textures[PICTURE], px))).rgb;
+    let behind = background_at(px);
+    let apart = abs(own - behind);
+    let lighter = round(opponents(own).x) - round(opponents(behind).x);
+    write_word(px, 0, u32(i32(max(max(apart.r, apart.g), apart.b)) | (i32(lighter) << 16u)));
 }
 
 // For each, the place nearby that is farthest from the background and that it is a mix of; and below that, its share.
@@ -60,7 +58,7 @@ fn key_unmix(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let place = chosen(n, 0);
-    let own = levels_of(texel(PICTURE, place));
+    let own = channels(texel(PICTURE, place));
     let behind = background_at(px_at(place));
     let mixed = own.rgb - behind;
     let pure = color_at(chosen(n, 1)) - behind;
@@ -89,7 +87,7 @@ fn key_despill(@builtin(global_invocation_id) invocation: vec3u) {
     for (var neighbour = 0; neighbour < 9; neighbour++) {
         inside = min(inside, dot(color_at(place_near(px, 4 * vec2i(neighbour % 3 - 1, neighbour / 3 - 1))), measure));
     }
-    let own = levels_of(read_output(place));
+    let own = channels(read_output(place));
     let spill = max(dot(own.rgb, measure) - max(inside, 0.0), 0.0);
     write_output(place, pack4x8unorm(vec4f(own.rgb - spill * tint, own.a) * (1.0 / 255.0)));
 }
@@ -113,11 +111,9 @@ fn place_near(px: vec2i, offset: vec2i) -> i32 {
     return index_in(textures[PICTURE], clamp(px + offset * i32(config.params.x), vec2i(), textures[PICTURE].size - 1));
 }
 
-fn color_at(place: i32) -> vec3f { return levels_of(texel(PICTURE, place)).rgb; }
+fn color_at(place: i32) -> vec3f { return channels(texel(PICTURE, place)).rgb; }
 
 fn background_at(px: vec2i) -> vec3f {
     let row = min(px.y, textures[BACKGROUND].size.y - 1);
-    return levels_of(texel(BACKGROUND, index_in(textures[BACKGROUND], vec2i(px.x, row)))).rgb;
+    return channels(texel(BACKGROUND, index_in(textures[BACKGROUND], vec2i(px.x, row)))).rgb;
 }
-
-fn levels_of(word: u32) -> vec4f { return vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u))); }

@@ -1,11 +1,11 @@
-// A round blur whose radius follows depth. The picture is cut into slices of depth, each is blurred by its own disc, and
-// they are laid on each other from far to near. A slice is divided by how much of its disc is not hidden by nearer ones.
-// So it goes on behind them, and takes none of their colour.
+// A round blur whose radius follows depth. The picture is cut into slices of depth, each is blurred by its own disc,
+// and they are laid on each other from far to near. A slice is divided by how much of its disc is not hidden by nearer
+// ones. So it goes on behind them, and takes none of their colour.
 //
-// The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it, and
-// the share that is behind it. Then the depth beyond which all is left out, the slice's first and last bin of depth, and the
-// side of a cell. Then the rectangle in which anything is known, and where the blocks of a shrunk slice begin.
-// Most slices are in few places, so each kernel skips the cells that have none of those bins around them: see
+// The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it,
+// and the share that is behind it. Then the depth beyond which all is left out, the slice's first and last bin of
+// depth, and the side of a cell. Then the rectangle in which anything is known, and where the blocks of a shrunk slice
+// begin. Most slices are in few places, so each kernel skips the cells that have none of those bins around them: see
 // filters/lens_depths.
 // uses: lib/sampling
 
@@ -81,16 +81,13 @@ fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
             let scale = ONE / f32(side * side);
             colors += vec4u(vec4i(part.color * scale + 0.5));
             shares += vec3u(vec3i(part.shares * scale + 0.5));
-            write_planes(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
+            write_slice(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
         }
     }
 }
 
-fn write_planes(px: vec2i, color: vec4f, shares: vec3f) {
-    write_plane(px, 0, color.r);
-    write_plane(px, 1, color.g);
-    write_plane(px, 2, color.b);
-    write_plane(px, 3, color.a);
+fn write_slice(px: vec2i, color: vec4f, shares: vec3f) {
+    write_planes(px, color);
     write_plane(px, SQUARED_ALPHA, shares.x);
     if config.output.planes == SLICE_PLANES {
         write_plane(px, IN_SLICE, shares.y);
@@ -110,9 +107,10 @@ fn next_tile_px(group: vec3u, invocation: vec3u) -> vec2i {
     return px_of(vec3u((group.x + 2u) * u32(TILE) - 1u, invocation.y, 0u));
 }
 
-fn span_sum(top: i32, bottom: i32, plane: i32) -> f32 {
+// Down a column, from one index to another.
+fn span_sum(ends: vec2i, plane: i32) -> f32 {
     let start = plane * textures[1].plane;
-    return f32(i32(texel(1, bottom + start) - texel(1, top + start)));
+    return f32(i32(texel(1, ends.y + start) - texel(1, ends.x + start)));
 }
 
 // The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table goes on with
@@ -128,12 +126,14 @@ fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
         var color = vec4f(0.0);
         var shares = vec3f(0.0);
         for (var n = 5; n < 5 + i32(config.params.y); n++) {
-            let top = middle + (i32(table[n].x) - (i32(table[n].y) + 1) * stride);
-            let bottom = middle + (i32(table[n].x) + i32(table[n].y) * stride);
-            color += table[n].z * vec4f(span_sum(top, bottom, 0), span_sum(top, bottom, 1), span_sum(top, bottom, 2), span_sum(top, bottom, 3));
-            shares += table[n].z * vec3f(span_sum(top, bottom, SQUARED_ALPHA), span_sum(top, bottom, IN_SLICE), span_sum(top, bottom, NOT_HIDDEN));
+            let span = vec2i(table[n].xy);
+            let ends = vec2i(middle + (span.x - (span.y + 1) * stride), middle + (span.x + span.y * stride));
+            let weight = table[n].z;
+            let squared = span_sum(ends, SQUARED_ALPHA);
+            color += weight * vec4f(span_sum(ends, 0), span_sum(ends, 1), span_sum(ends, 2), span_sum(ends, 3));
+            shares += weight * vec3f(squared, span_sum(ends, IN_SLICE), span_sum(ends, NOT_HIDDEN));
         }
-        write_planes(px, color * (1.0 / ONE), shares * (1.0 / ONE));
+        write_slice(px, color * (1.0 / ONE), shares * (1.0 / ONE));
     }
 }
 
@@ -144,10 +144,10 @@ fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
     return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
 }
 
-// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is at first the sharp
-// picture, and then the output itself. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
-// With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the share
-// of the pixel that has it.
+// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is at first the sharp picture,
+// and then the output itself. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
+// With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the
+// share of the pixel that has it.
 @compute @workgroup_size(TILE, TILE)
 fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
@@ -188,5 +188,5 @@ fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id)
         squared = color.a / max(alpha, 1e-9);
         color = premultiplied(vec4f(select(to_srgb(light), light, config.params.w > 0.0), alpha));
     }
-    write_planes(px, color, vec3f(squared));
+    write_slice(px, color, vec3f(squared));
 }

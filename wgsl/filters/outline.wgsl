@@ -13,11 +13,6 @@ fn distance_outside(px: vec2i, alpha: f32) -> f32 {
     return length(offset_at(1, px)) * select(1.0, -1.0, alpha >= 0.5);
 }
 
-fn write_offset(px: vec2i, offset: vec2f) {
-    write_plane(px, 0, offset.x);
-    write_plane(px, 1, offset.y);
-}
-
 // How far along `axis` the alpha crosses a half, if it does so before the next pixel on either side.
 fn crossing(px: vec2i, axis: vec2i) -> f32 {
     let here = alpha_at(1, px) - 0.5;
@@ -31,19 +26,17 @@ fn crossing(px: vec2i, axis: vec2i) -> f32 {
 @compute @workgroup_size(TILE, TILE)
 fn seed(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let normal = 1.0 / vec2f(crossing(px, vec2i(1, 0)), crossing(px, vec2i(0, 1)));
-        write_offset(px, normal / dot(normal, normal));
-    }
+    let normal = 1.0 / vec2f(crossing(px, vec2i(1, 0)), crossing(px, vec2i(0, 1)));
+    write_planes(px, normal.xyxy / dot(normal, normal));
 }
 
-// `best` is an offset and its squared length. The other is by way of the pixel `step` away, in a line of the field.
-fn nearer(best: vec3f, px: vec2i, step: vec2i) -> vec3f {
+// `best` is an offset and its squared length. The other is by way of the pixel `hop` away, in a line of the field.
+fn nearer(best: vec3f, px: vec2i, hop: vec2i) -> vec3f {
     let field = textures[1];
-    let at = index_in(field, px + step);
-    let offset = bitcast<vec2f>(vec2u(texel(1, at), texel(1, at + field.plane))) + vec2f(step);
+    let at = index_in(field, px + hop);
+    let offset = bitcast<vec2f>(vec2u(texel(1, at), texel(1, at + field.plane))) + vec2f(hop);
     let squared = dot(offset, offset);
-    let is_on_line = u32(px.x + step.x - field.corner.x) < u32(field.size.x);
+    let is_on_line = u32(px.x + hop.x - field.corner.x) < u32(field.size.x);
     return select(best, vec3f(offset, squared), squared < best.z && is_on_line);
 }
 
@@ -51,17 +44,15 @@ fn nearer(best: vec3f, px: vec2i, step: vec2i) -> vec3f {
 @compute @workgroup_size(TILE, TILE)
 fn jump(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let field = textures[1];
-        let side = i32(config.params.x);
-        var best = vec3f(NOWHERE, NOWHERE, NOWHERE * NOWHERE);
-        for (var y = -side; y <= side; y += side) {
-            if u32(px.y + y - field.corner.y) < u32(field.size.y) {
-                best = nearer(nearer(nearer(best, px, vec2i(-side, y)), px, vec2i(0, y)), px, vec2i(side, y));
-            }
+    let field = textures[1];
+    let side = i32(config.params.x);
+    var best = vec3f(NOWHERE, NOWHERE, NOWHERE * NOWHERE);
+    for (var y = -side; y <= side; y += side) {
+        if u32(px.y + y - field.corner.y) < u32(field.size.y) {
+            best = nearer(nearer(nearer(best, px, vec2i(-side, y)), px, vec2i(0, y)), px, vec2i(side, y));
         }
-        write_offset(px, best.xy);
     }
+    write_planes(px, best.xyxy);
 }
 
 // Texture 1 is the field and 2 the shape. The stroke reaches `params.x` pixels outwards and `params.y` inwards. With
@@ -70,11 +61,9 @@ fn jump(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn stroke(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let shape = alpha_at(2, px);
-        let outside = distance_outside(px, shape);
-        let parts = saturate(config.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(config.params.xy > vec2f(0.0));
-        let across = saturate(select(SOFT_EDGE, NOWHERE, config.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
-        write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, config.params.z)));
-    }
+    let shape = alpha_at(2, px);
+    let outside = distance_outside(px, shape);
+    let parts = saturate(config.params.xy + vec2f(-outside, outside) + 0.5) * vec2f(config.params.xy > vec2f(0.0));
+    let across = saturate(select(SOFT_EDGE, NOWHERE, config.params.w > 0.0) + vec2f(outside, -outside) + 0.5);
+    write_plane(px, 0, dot(parts, mix(vec2f(1.0 - shape, shape), across, config.params.z)));
 }

@@ -49,7 +49,7 @@ fn bytes_of(word: u32) -> vec4i {
     return vec4i(vec4u(word, word, word, word >> 8u) & vec4u(0xffu, 0xff00u, 0xff0000u, 0xff0000u));
 }
 
-// The same choice as by the three distances, with ties too, in fewer steps.
+// The same choice as by the three distances, with ties too, with less arithmetic.
 fn nearest(left: vec4i, above: vec4i, corner: vec4i) -> vec4i {
     let low = min(left, above);
     let high = max(left, above);

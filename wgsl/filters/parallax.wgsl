@@ -1,9 +1,9 @@
 // What a moved camera sees of a layer whose depth varies. Each pixel's ray is followed from near to far, until it meets
-// the surface that texture 1 describes. A ray that runs into the side of something has found a gap, which is filled from
-// the far side by a mirror image of what lies beside it.
+// the surface that texture 1 describes. A ray that runs into the side of something has found a gap, which is filled
+// from the far side by a mirror image of what lies beside it.
 //
-// Near things are a little wider on that surface than in the true depths of texture 3. So the fringe in which their colour
-// is mixed with the background goes with them, and leaves no ghost behind.
+// Near things are a little wider on that surface than in the true depths of texture 3. So the fringe in which their
+// colour is mixed with the background goes with them, and leaves no ghost behind.
 // uses: lib/sampling
 
 // A step along the ray, in pixels; and how far from an edge the colours and depths of its two sides no longer mix.
@@ -23,13 +23,7 @@ const NUDGE = 0.003;
 fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let side = i32(config.params.x);
-    if in_rect(px, config.rect) {
-        var nearest = 1.0;
-        for (var n = 0; n < side * side; n++) {
-            nearest = min(nearest, depth_near(1, px * side + vec2i(n % side, n / side)));
-        }
-        write_plane(px, 0, nearest);
-    }
+    write_plane(px, 0, nearest_from(px * side, vec2i(side)));
 }
 
 // Each pixel is the least of those within `params.xy` of it.
@@ -37,21 +31,19 @@ fn nearest_in_blocks(@builtin(global_invocation_id) invocation: vec3u) {
 fn nearest_around(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let reach = vec2i(config.params.xy);
-    if in_rect(px, config.rect) {
-        var nearest = 1.0;
-        for (var y = -reach.y; y <= reach.y; y++) {
-            for (var x = -reach.x; x <= reach.x; x++) {
-                nearest = min(nearest, depth_near(1, px + vec2i(x, y)));
-            }
-        }
-        write_plane(px, 0, nearest);
-    }
+    write_plane(px, 0, nearest_from(px - reach, 2 * reach + 1));
 }
 
-// Beyond a texture, its edge goes on.
+fn nearest_from(corner: vec2i, size: vec2i) -> f32 {
+    var nearest = 1.0;
+    for (var n = 0; n < size.x * size.y; n++) {
+        nearest = min(nearest, depth_near(1, corner + vec2i(n % size.x, n / size.x)));
+    }
+    return nearest;
+}
+
 fn depth_near(texture: i32, px: vec2i) -> f32 {
-    let own = textures[texture];
-    return bitcast<f32>(texel(texture, index_in(own, clamp(px, own.corner, own.corner + own.size - 1))));
+    return bitcast<f32>(texel(texture, index_in(textures[texture], nearest_on(texture, px))));
 }
 
 fn surface_at(point: vec2f) -> f32 {
@@ -62,24 +54,17 @@ fn surface_at(point: vec2f) -> f32 {
 fn true_depth_at(point: vec2f) -> vec2f {
     let quad = quad_around(3, point - vec2f(textures[3].corner));
     let around = bitcast<vec4f>(words_of(3, quad.at));
-    return vec2f(lerp_quad(around, quad.along), max(most(around.xyz), around.w) - min(least(around.xyz), around.w));
+    return vec2f(lerp_quad(around, quad.along), range_of(around));
 }
 
-// The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table has
-// the pivot, the zoom's logarithm, and the side of a block of texture 2.
+// The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table
+// has the pivot, the zoom's logarithm, and the side of a block of texture 2.
 fn source_of(px: vec2f, depth: f32) -> vec2f {
     let shifted = px - config.params.xy * (table[1].x - depth);
     if table[1].y != 0.0 {
         return config.params.zw + (shifted - config.params.zw) * exp2(table[1].y * (depth - 1.0));
     }
     return shifted;
-}
-
-fn write_source(px: vec2i, source: vec2f, depth: f32) {
-    let offset = source - (vec2f(px) + 0.5);
-    write_plane(px, 0, offset.x);
-    write_plane(px, 1, offset.y);
-    write_plane(px, 2, depth);
 }
 
 // Texture 2 has the least depth that can reach each block of pixels, which is where a ray begins.
@@ -131,7 +116,5 @@ fn parallax(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) 
         source = select(edge, mirrored, (depth - surface_at(mirrored)) * travel < SIDE);
         depth = max(depth, true_depth_at(edge).x);
     }
-    if px.x >= config.rect.x && px.x < config.rect.z {
-        write_source(px, source, depth);
-    }
+    write_planes(px, vec4f(source - center, depth, 0.0));
 }

@@ -52,7 +52,8 @@ fn resample_column(invocation: vec3u, opaque: bool) {
             sum += bitcast<vec4f>(filtered) * weight_of(DOWN, y, tap);
         }
         let color = sum.rgb * vec3f(1.0, 1.0 / 256.0, 1.0 / 65536.0);
-        let straight = select(vec4f(color * select(0.0, 1.0 / sum.a, sum.a >= 0.5), sum.a), vec4f(color, 255.0), opaque);
+        let gain = select(0.0, 1.0 / sum.a, sum.a >= 0.5);
+        let straight = select(vec4f(color * gain, sum.a), vec4f(color, 255.0), opaque);
         write_output(index_in(config.output, vec2i(x, y)), pack4x8unorm(straight * (1.0 / 255.0)));
     }
 }

@@ -5,16 +5,14 @@
 @compute @workgroup_size(TILE, TILE)
 fn tent(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        var total = config.params.z;
-        var sum = total * alpha_at(1, px);
-        for (var away = 1; f32(away) < config.params.z; away++) {
-            let step = vec2i(config.params.xy) * away;
-            sum += (config.params.z - f32(away)) * (alpha_at(1, px - step) + alpha_at(1, px + step));
-            total += 2.0 * (config.params.z - f32(away));
-        }
-        write_plane(px, 0, sum / total);
+    var total = config.params.z;
+    var sum = total * alpha_at(1, px);
+    for (var away = 1; f32(away) < config.params.z; away++) {
+        let offset = vec2i(config.params.xy) * away;
+        sum += (config.params.z - f32(away)) * (alpha_at(1, px - offset) + alpha_at(1, px + offset));
+        total += 2.0 * (config.params.z - f32(away));
     }
+    write_plane(px, 0, sum / total);
 }
 
 // Texture 1 is the field of offsets and 2 the shape. It is one half at `params.x` pixels outside the contour, and falls
@@ -22,13 +20,11 @@ fn tent(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn slope(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let shape = alpha_at(2, px);
-        let outside = distance_outside(px, shape);
-        let height = saturate(0.5 + (config.params.x - outside) * config.params.y);
-        let raised = select(height, max(height, shape), config.params.x > 0.0);
-        write_plane(px, 0, select(raised, min(height, shape), config.params.x < 0.0));
-    }
+    let shape = alpha_at(2, px);
+    let outside = distance_outside(px, shape);
+    let height = saturate(0.5 + (config.params.x - outside) * config.params.y);
+    let raised = select(height, max(height, shape), config.params.x > 0.0);
+    write_plane(px, 0, select(raised, min(height, shape), config.params.x < 0.0));
 }
 
 // The table's lines from 1 to `last` + 1, as a function from 0 to 1.
@@ -43,15 +39,13 @@ fn tabled(value: f32, last: f32) -> vec4f {
 @compute @workgroup_size(TILE, TILE)
 fn relief(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        let rise = vec2f(
-            tabled(alpha_at(1, px + vec2i(1, 0)), 255.0).x - tabled(alpha_at(1, px - vec2i(1, 0)), 255.0).x,
-            tabled(alpha_at(1, px + vec2i(0, 1)), 255.0).x - tabled(alpha_at(1, px - vec2i(0, 1)), 255.0).x,
-        ) / 2.0;
-        let flat = config.params.z;
-        let light = (flat - dot(rise, config.params.xy)) / sqrt(1.0 + dot(rise, rise)) - flat;
-        write_plane(px, 0, light / max(select(flat, 1.0 - flat, light > 0.0), 1e-3));
-    }
+    let rise = vec2f(
+        tabled(alpha_at(1, px + vec2i(1, 0)), 255.0).x - tabled(alpha_at(1, px - vec2i(1, 0)), 255.0).x,
+        tabled(alpha_at(1, px + vec2i(0, 1)), 255.0).x - tabled(alpha_at(1, px - vec2i(0, 1)), 255.0).x,
+    ) / 2.0;
+    let flat = config.params.z;
+    let light = (flat - dot(rise, config.params.xy)) / sqrt(1.0 + dot(rise, rise)) - flat;
+    write_plane(px, 0, light / max(select(flat, 1.0 - flat, light > 0.0), 1e-3));
 }
 
 // Colours a field that is moved by `params.xy`. With `params.z`, it is the difference from the field moved the other
@@ -59,21 +53,15 @@ fn relief(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn tint(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) {
-        var value = moved_alpha(px, config.params.xy);
-        if config.params.z > 0.0 {
-            value = abs(value - moved_alpha(px, -config.params.xy));
-        }
-        let color = tabled((value - config.params.w) / (1.0 - config.params.w), TINTS);
-        write_plane(px, 0, color.r);
-        write_plane(px, 1, color.g);
-        write_plane(px, 2, color.b);
-        write_plane(px, 3, color.a);
+    var value = moved_alpha(px, config.params.xy);
+    if config.params.z > 0.0 {
+        value = abs(value - moved_alpha(px, -config.params.xy));
     }
+    write_planes(px, tabled((value - config.params.w) / (1.0 - config.params.w), TINTS));
 }
 
 fn moved_alpha(px: vec2i, by: vec2f) -> f32 {
     let at = px + vec2i(floor(-by));
-    let around = vec4f(alpha_at(1, at), alpha_at(1, at + vec2i(1, 0)), alpha_at(1, at + vec2i(0, 1)), alpha_at(1, at + 1));
-    return lerp_quad(around, fract(-by));
+    let upper = vec2f(alpha_at(1, at), alpha_at(1, at + vec2i(1, 0)));
+    return lerp_quad(vec4f(upper, alpha_at(1, at + vec2i(0, 1)), alpha_at(1, at + 1)), fract(-by));
 }

@@ -47,7 +47,7 @@ fn with_hue_shifted(given: vec3f, at: i32, end: i32) -> vec3f {
     return lightness + min(chroma, room) * (saturate(abs(fract(turns) * 6.0 - 3.0) - 1.0) - 0.5);
 }
 
-// How much of red, green and blue a colour holds beyond the other two. Of its negative, that is cyan, magenta and yellow.
+// How much red, green and blue a colour holds beyond the other two. Of its negative, that is cyan, magenta and yellow.
 fn pure_parts(rgb: vec3f) -> vec3f {
     return max(rgb - max(rgb.gbr, rgb.brg), vec3f(0.0));
 }
@@ -61,7 +61,8 @@ fn with_vibrance(rgb: vec3f, given: vec4f) -> vec3f {
 
 // The entry has two values for each range: a change, with whether it is relative, and which of the shares it goes by.
 fn with_inks_changed(rgb: vec3f, at: i32, end: i32) -> vec3f {
-    let tones = vec3f(2.0 * least(rgb) - 1.0, 1.0 - abs(most(rgb) - 0.5) - abs(least(rgb) - 0.5), 1.0 - 2.0 * most(rgb));
+    let neutral = 1.0 - abs(most(rgb) - 0.5) - abs(least(rgb) - 0.5);
+    let tones = vec3f(2.0 * least(rgb) - 1.0, neutral, 1.0 - 2.0 * most(rgb));
     var result = rgb;
     for (var next = at; next < end; next += 2) {
         let chosen = table[next + 1];

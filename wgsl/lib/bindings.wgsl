@@ -43,8 +43,22 @@ fn wide_index_in(texture: Texture, px: vec2i) -> i32 {
     return (px.y - texture.corner.y) * texture.stride + 4 * (px.x - texture.corner.x);
 }
 
-fn write_plane(px: vec2i, plane: i32, value: f32) {
-    write_output(index_in(config.output, px) + plane * config.output.plane, bitcast<u32>(value));
+// A filter's writes. They pass over the pixels of a tile that are outside the rectangle.
+fn write_word(px: vec2i, plane: i32, word: u32) {
+    if in_rect(px, config.rect) {
+        write_output(index_in(config.output, px) + plane * config.output.plane, word);
+    }
+}
+
+fn write_plane(px: vec2i, plane: i32, value: f32) { write_word(px, plane, bitcast<u32>(value)); }
+
+// As many as the output has planes.
+fn write_planes(px: vec2i, values: vec4f) {
+    var rest = values;
+    for (var plane = 0; plane < min(config.output.planes, 4); plane++) {
+        write_plane(px, plane, rest.x);
+        rest = rest.yzwx;
+    }
 }
 
 // `span` is a scale and an offset.

@@ -27,7 +27,7 @@ fn depth_around(prim: Prim, point: vec2f) -> vec2f {
         values = farness * (ends.y - ends.x);
         depth = select(lerp(ends.x, ends.y, far), ends.y, far == 1.0);
     }
-    return vec2f(depth, max(most(values.xyz), values.w) - min(least(values.xyz), values.w));
+    return vec2f(depth, range_of(values));
 }
 
 fn depth_at(prim: Prim, px: vec2i) -> f32 {
@@ -43,9 +43,9 @@ fn sample_offset(sample: i32) -> vec2f {
     return (vec2f(vec2i(column, column * 7 + 3) & vec2i(MOST_DEPTH_SAMPLES - 1)) + 0.5) / f32(MOST_DEPTH_SAMPLES) - 0.5;
 }
 
-// The depth at one of the pixel's samples. For a sample below zero: that at its centre, and how far it may stray from it.
-// Unless a map is reduced, a sample takes the gentler of the slopes on either side. So a step between two pixels stays
-// a step, and a ramp a ramp.
+// The depth at one of the pixel's samples. For a sample below zero: that at its centre, and how far it may stray from
+// it. Unless a map is reduced, a sample takes the gentler of the slopes on either side. So a step between two pixels
+// stays a step, and a ramp a ramp.
 fn sampled_depth(prim: Prim, px: vec2i, sample: i32) -> vec2f {
     if prim.depths == 0 {
         return vec2f(prim.depth, 0.0);

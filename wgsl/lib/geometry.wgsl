@@ -41,11 +41,12 @@ fn displaced(prim: Prim, entry: i32, px: vec2f) -> vec2f {
     let unit = unit_at(prim, px);
     let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));
     let words = words_of(texture_of(entry), quad.at);
-    let push = vec2f(lerp_quad(vec4f(words & vec4u(0xffffu)), quad.along), lerp_quad(vec4f(words >> vec4u(16u)), quad.along));
+    let across = lerp_quad(vec4f(words & vec4u(0xffffu)), quad.along);
+    let push = vec2f(across, lerp_quad(vec4f(words >> vec4u(16u)), quad.along));
     let along = max((push / 257.0 - 128.0) / 127.0, vec2f(-1.0)) * table[entry + 2].xy;
     let slopes = slopes_at(prim, px, unit);
-    let step = along * sqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
-    let back = vec2f(slopes.w * step.x - slopes.y * step.y, slopes.x * step.y - slopes.z * step.x);
+    let moved = along * sqrt(slopes.xz * slopes.xz + slopes.yw * slopes.yw);
+    let back = vec2f(slopes.w * moved.x - slopes.y * moved.y, slopes.x * moved.y - slopes.z * moved.x);
     return px + back / (slopes.x * slopes.w - slopes.y * slopes.z);
 }
 

@@ -21,7 +21,7 @@ fn hit_at(prim: Prim, output_px: vec2i, known: u32) -> Hit {
         let at = wide_index_in(textures[prim.texture], inner_px);
         let word = select(0u, texel(prim.texture, at), is_on(prim.texture, inner_px));
         number = word & 0xffffu;
-        alpha *= unpack2x16unorm(word).y;
+        alpha *= f32(word >> 16u) * (1.0 / 65535.0);
         unit = two_texels(prim.texture, at + 2);
     }
     let faded = alpha * prim.opacity;

@@ -58,9 +58,9 @@ fn repeated_image(texture: i32, point: vec2f) -> vec4f {
     let along = saturate(point - 0.5 - corner);
     var color = vec4f(0.0);
     for (var n = 0; n < 4; n++) {
-        let step = vec2f(f32(n & 1), f32(n >> 1u));
-        let weights = mix(1.0 - along, along, step);
-        let at = corner + step;
+        let offset = vec2f(f32(n & 1), f32(n >> 1u));
+        let weights = mix(1.0 - along, along, offset);
+        let at = corner + offset;
         color += weights.x * weights.y * nearest_image(texture, at - size * floor((at + 0.5) / size));
     }
     return color;

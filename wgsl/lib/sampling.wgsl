@@ -90,6 +90,8 @@ fn lerp_quad(values: vec4f, along: vec2f) -> f32 {
     return lerp(lerp(values.x, values.y, along.x), lerp(values.z, values.w, along.x), along.y);
 }
 
+fn range_of(values: vec4f) -> f32 { return max(most(values.xyz), values.w) - min(least(values.xyz), values.w); }
+
 // A point that rounding has moved off a texel's centre goes back to it, where a map is exact.
 fn map_quad(texture: i32, point: vec2f) -> Quad {
     return quad_around(texture, round(point * 256.0) / 256.0);
@@ -98,6 +100,10 @@ fn map_quad(texture: i32, point: vec2f) -> Quad {
 // Offscreens are planes of f32, of which the last is alpha. Around them there is nothing.
 fn is_on(texture: i32, px: vec2i) -> bool {
     return all(vec2u(px - textures[texture].corner) < vec2u(textures[texture].size));
+}
+
+fn nearest_on(texture: i32, px: vec2i) -> vec2i {
+    return clamp(px, textures[texture].corner, textures[texture].corner + textures[texture].size - 1);
 }
 
 fn word_at(texture: i32, plane: i32, px: vec2i) -> u32 {
@@ -117,7 +123,8 @@ fn offscreen_at(texture: i32, px: vec2i, alpha_only: bool) -> vec4f {
     if alpha_only {
         return vec4f(alpha_at(texture, px));
     }
-    return vec4f(plane_at(texture, 0, px), plane_at(texture, 1, px), plane_at(texture, 2, px), plane_at(texture, 3, px));
+    let rgb = vec3f(plane_at(texture, 0, px), plane_at(texture, 1, px), plane_at(texture, 2, px));
+    return vec4f(rgb, plane_at(texture, 3, px));
 }
 
 fn bilinear_plane(texture: i32, plane: i32, point_px: vec2f) -> f32 {

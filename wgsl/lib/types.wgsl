@@ -25,7 +25,7 @@ struct Config {
     threshold: f32,
     // How many images that are not loaded a survey may look through, in a tile.
     lookahead: i32,
-    // Where the tile lists and the stacks begin in `scratch`, after the bins; and the words of each for a band or a tile.
+    // Where the tile lists and the stacks begin in `scratch`, after the bins; and the words of a tile's stacks.
     lists: i32,
     stacks: i32,
     stack_words: i32,
@@ -290,5 +290,5 @@ const LAST_FRAGMENT = 39u;
 
 // How far from its contour a shape may still be fading in or out.
 const SOFT_EDGE = 2.0;
-// The steps of the table that colours a style.
+// The length of the table that colours a style.
 const TINTS = 1024.0;

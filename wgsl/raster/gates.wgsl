@@ -20,7 +20,9 @@ struct Written {
 }
 
 @vertex
-fn place(@location(0) px: vec2f, @location(1) bit: vec4f, @location(2) shift: vec2i, @location(3) depth: f32) -> Fragment {
+fn place(
+    @location(0) px: vec2f, @location(1) bit: vec4f, @location(2) shift: vec2i, @location(3) depth: f32,
+) -> Fragment {
     return Fragment(to_clip_space(px), bit, shift, depth);
 }
 

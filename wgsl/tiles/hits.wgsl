@@ -27,7 +27,7 @@ fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
     for (var n = count; n > 0; n--) {
         let entry = entry_of(tile, n);
         let prim = prims[entry & INDEX_BITS];
-        even = even && is_solid(prim, entry) && prim.depths == 0 && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
+        even &= is_solid(prim, entry) && prim.depths == 0 && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
     }
     return even;
 }

@@ -69,8 +69,8 @@ fn classify(prim: Prim, corner: vec2i) -> u32 {
 
     // Nothing is known of a tile that reaches the horizon, or whose paint comes from elsewhere.
     if has(prim.flags, PROJECTIVE) {
-        let weights = vec4f(weight_at(prim, start), weight_at(prim, right), weight_at(prim, below), weight_at(prim, end));
-        known = select(0u, known, all(weights > vec4f(1e-9)));
+        let weights = vec3f(weight_at(prim, start), weight_at(prim, right), weight_at(prim, below));
+        known = select(0u, known, all(vec4f(weights, weight_at(prim, end)) > vec4f(1e-9)));
     }
     return select(0u, known, prim.displacement == 0);
 }
@@ -81,10 +81,10 @@ fn may_hide(prim: Prim) -> bool {
     for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         last_step = max(last_step, kind_of(entry));
     }
-    let is_over = prim.op == OP_BLEND && prim.mode == NORMAL && prim.blend_func == 0 && !has(prim.flags, ATOP | KNOCKOUT);
+    let is_over = prim.op == OP_BLEND && prim.mode == NORMAL && prim.blend_func == 0;
     let is_gated = prim.gate != 0 && !has(prim.flags, SAMPLED_EDGES);
-    let is_whole = prim.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && !has(prim.flags, FILLS_COVERAGE);
-    return is_over && is_whole && prim.cutoff < 1.0 && !has(config.flags, BY_DEPTH);
+    let is_whole = prim.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && prim.cutoff < 1.0;
+    return is_over && is_whole && !has(prim.flags, ATOP | KNOCKOUT | FILLS_COVERAGE) && !has(config.flags, BY_DEPTH);
 }
 
 fn mark_entries(first: i32) {

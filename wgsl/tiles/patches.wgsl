@@ -82,10 +82,5 @@ fn write_color(px: vec2i, color: vec4f) {
         write_output(index_in(config.output, px), pack4x8unorm(vec4f(rgb, color.a)));
         return;
     }
-    write_plane(px, config.output.planes - 1, color.a);
-    if config.output.planes > 1 {
-        write_plane(px, 0, color.r);
-        write_plane(px, 1, color.g);
-        write_plane(px, 2, color.b);
-    }
+    write_planes(px, select(color, color.aaaa, config.output.planes == 1));
 }

@@ -28,9 +28,9 @@ fn put_stacked_color(stack: i32, slot: i32, color: vec4f) {
     put_stack_word(stack, slot + 3, words.a);
 }
 
-// A fragment is a colour, which stays in its place, and a key, which is sorted. The key's tag begins with that place, so
-// it rises in list order, which settles ties. Then come the top ten bits of how far its depth strays within the pixel,
-// and its mode.
+// A fragment is a colour, which stays in its place, and a key, which is sorted. The key's tag begins with that place,
+// so it rises in list order, which settles ties. Then come the top ten bits of how far its depth strays within the
+// pixel, and its mode.
 struct Key {
     depth: f32,
     tag: u32,

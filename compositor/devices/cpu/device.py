@@ -1,4 +1,4 @@
-"""The CPU reads images where they lie and writes straight into the frame, so renders run side by side."""
+"""The CPU reads images where they lie and writes straight into the picture, so renders run side by side."""
 
 import ctypes
 import struct

@@ -7,16 +7,14 @@ fn step(edge: f32, x: f32) -> f32 { return f32(edge <= x); }
 fn mix(start: f32, end: f32, along: f32) -> f32 { return start + (end - start) * along; }
 fn inverseSqrt(x: f32) -> f32 { return 1.0 / sqrt(x); }
 fn pow(base: f32, power: f32) -> f32 { return exp2(power * log2(base)); }
-fn exp(x: f32) -> f32 { return exp2(x * 1.44269504); }
-fn log(x: f32) -> f32 { return log2(x) * 0.69314718; }
-fn cos(x: f32) -> f32 { return sin(x + 1.57079633); }
 
 // The whole part goes into the exponent's bits, and the rest into Taylor's series.
 fn exp2(x: f32) -> f32 {
     let bounded = clamp(x, -126.0, 127.0);
     let whole = round(bounded);
     let t = (bounded - whole) * 0.69314718;
-    let series = 1.0 + t * (1.0 + t * (0.5 + t * (1.0 / 6.0 + t * (1.0 / 24.0 + t * (1.0 / 120.0 + t * (1.0 / 720.0))))));
+    let tail = 1.0 / 24.0 + t * (1.0 / 120.0 + t * (1.0 / 720.0));
+    let series = 1.0 + t * (1.0 + t * (0.5 + t * (1.0 / 6.0 + t * tail)));
     return series * bitcast<f32>((i32(whole) + 127) << 23u);
 }
 
@@ -27,14 +25,6 @@ fn log2(x: f32) -> f32 {
     let t = (mantissa - 1.0) / (mantissa + 1.0);
     let s = t * t;
     return f32(exponent) + 2.88539008 * t * (1.0 + s * (1.0 / 3.0 + s * (0.2 + s * (1.0 / 7.0))));
-}
-
-fn sin(x: f32) -> f32 {
-    let half_turns = round(x * 0.31830989);
-    let t = x - half_turns * 3.14159265;
-    let s = t * t;
-    let series = t * (1.0 - s * (1.0 / 6.0 - s * (1.0 / 120.0 - s * (1.0 / 5040.0 - s * (1.0 / 362880.0)))));
-    return select(series, -series, (i32(half_turns) & 1) == 1);
 }
 
 // Within the first octant the angle is halved, which makes the series short.
@@ -51,8 +41,4 @@ fn atan2(y: f32, x: f32) -> f32 {
 fn pack4x8unorm(fractions: vec4f) -> u32 {
     let bytes = bitcast<vec4u>(saturate(fractions) * 255.0 + 8388608.0) << vec4u(0u, 8u, 16u, 24u);
     return (bytes.x & 255u) | bytes.y | bytes.z | bytes.w;
-}
-
-fn unpack2x16unorm(word: u32) -> vec2f {
-    return vec2f(vec2u(word & 0xffffu, word >> 16u)) * (1.0 / 65535.0);
 }

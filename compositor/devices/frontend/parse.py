@@ -22,11 +22,9 @@ typed: NAME ":" type
 type: NAME ("<" type ["," NAME] ">")?
 
 block: "{" statement* "}"
-?statement: simple ";" | const ";" | block | branch
+?statement: simple ";" | block | branch
     | "switch" expression "{" case+ "}" -> switch
     | "for" "(" [simple] ";" [expression] ";" [simple] ")" block -> counted
-    | "while" expression block -> guarded
-    | "loop" block -> endless
     | RETURN [expression] ";" -> leave
     | (BREAK | CONTINUE) ";" -> jump
 branch: "if" expression block ["else" (block | branch)]

@@ -49,21 +49,15 @@ def _rounded_up(words: int, multiple: int) -> int:
 BOOL, VOID = vector("bool"), struct("nothing", [])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Buffer:
     binding: int
     element: Type
     rank: int
     """How many indices reach an element: 1 in an array, and 2 in a binding array of arrays."""
     writable: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Private(Buffer):
-    """An array that each invocation has for itself. It has no binding."""
-
-    length: int
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    private_length: int = 0
+    """Of an array that has no binding, since each invocation has its own."""
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ class _Resolver:
             case "private", ["array", element, str(name)] if isinstance(
                 length := self._module[name], p.Constant
             ):
-                return p.Private(0, self._type(element), 1, True, int(length.value))
+                return p.Buffer(-1, self._type(element), 1, True, int(length.value))
         binding = self._attributes(attributes).get("binding")
         if space not in ("storage", "uniform") or not binding:
             raise Mistake("a global variable must be a buffer with a binding, or a private array")
@@ -148,9 +148,6 @@ class _Resolver:
                 case "block":
                     with self._scope():
                         return [each for part in parts for each in self._statements(part)]
-                case "const":
-                    self._names[parts[0]] = self._initial(parts[1], parts[2])
-                    return []
                 case "declare":
                     value = typed.concrete(self._initial(parts[2], parts[3]))
                     self._names[parts[1]] = variable = p.Variable(value.type, parts[0] == "var")
@@ -167,10 +164,6 @@ class _Resolver:
                     return self._switch(parts[0], parts[1:])
                 case "counted":
                     return [self._loop(*parts)]
-                case "guarded":
-                    return [self._loop(None, parts[0], None, parts[1])]
-                case "endless":
-                    return [self._loop(None, None, None, parts[0])]
                 case "leave":
                     value = self._expression(parts[1]) if parts[1] else p.Join(p.VOID, ())
                     return [p.Jump("return", typed.as_type(value, self._function.result))]

@@ -1,4 +1,4 @@
-"""Uploads and dispatches, recorded as plain data and later encoded as one command buffer."""
+"""Uploads and dispatches, recorded as data and later encoded as one command buffer."""
 
 from functools import cache
 from itertools import groupby

@@ -32,8 +32,8 @@ class _Target:
 
 
 @dataclass
-class _Frame:
-    """One inlined call."""
+class _Call:
+    """One that is being inlined."""
 
     uniformity: Uniformity
     names: dict[p.Variable, Sequence[Scalar]]
@@ -65,38 +65,38 @@ def lower(entry: p.Function, name: str, lanes: int) -> str:
 class _Lowering:
     def __init__(self, vectors: Vectors) -> None:
         self._v, self._memory = vectors, Memory(vectors)
-        self._frames: list[_Frame] = []
+        self._calls: list[_Call] = []
         self._active = vectors.slot(_EVERY_LANE, True)
         self._depth = 0
         self._depths: dict[Slot, int] = {}
         """How many varying branches were open when each was declared."""
         self._pending: list[_Target] = []
         """The targets that masked lanes are waiting for."""
-        self._privates: dict[p.Private, list[Slot]] = {}
+        self._privates: dict[p.Buffer, list[Slot]] = {}
 
     def call(self, function: p.Function, arguments: Sequence[Sequence[Scalar]]) -> Sequence[Scalar]:
         varies = tuple(
             tuple(isinstance(each, Value) and each.varying for each in given) for given in arguments
         )
-        frame = _Frame(uniformity(function, varies), dict(zip(function.parameters, arguments, strict=True)))
-        self._frames.append(frame)
+        call = _Call(uniformity(function, varies), dict(zip(function.parameters, arguments, strict=True)))
+        self._calls.append(call)
         *body, last = function.body or [p.Evaluate(p.Join(p.VOID, ()))]
         if isinstance(last, p.Jump) and last.value and not any(map(_returns, body)):
             self._block(body)
             result = self._bound(last.value)
         else:
-            kinds = zip(function.result.kinds, frame.uniformity.result, strict=True)
-            frame.result = [self._v.slot(constant(0, kind), varying) for kind, varying in kinds]
-            frame.targets["return"] = end = self._target(function)
-            self._depths |= dict.fromkeys(() if end.waiting else frame.result, self._depth)
+            kinds = zip(function.result.kinds, call.uniformity.result, strict=True)
+            call.result = [self._v.slot(constant(0, kind), varying) for kind, varying in kinds]
+            call.targets["return"] = end = self._target(function)
+            self._depths |= dict.fromkeys(() if end.waiting else call.result, self._depth)
             self._block(function.body)
             self._arrive(end)
-            result = list(map(self._v.get, frame.result))
-        self._frames.pop()
+            result = list(map(self._v.get, call.result))
+        self._calls.pop()
         return result
 
     def _target(self, construct: p.Loop | p.Function) -> _Target:
-        diverges = construct in self._frames[-1].uniformity.divergent
+        diverges = construct in self._calls[-1].uniformity.divergent
         waiting = self._v.slot(_NO_LANE, True) if diverges else None
         return _Target(self._v.fresh(), waiting, self._v.get(self._active), len(self._pending))
 
@@ -117,16 +117,16 @@ class _Lowering:
                     rest.enter_context(self._v.only_if(self._v.any(self._v.get(self._active))))
 
     def _statement(self, statement: p.Statement) -> None:
-        frame = self._frames[-1]
+        call = self._calls[-1]
         match statement:
             case p.Declare(variable, value) if variable.mutable:
                 slots = [
-                    self._v.slot(each, variable in frame.uniformity.varying) for each in self._values(value)
+                    self._v.slot(each, variable in call.uniformity.varying) for each in self._values(value)
                 ]
-                frame.names[variable] = slots
+                call.names[variable] = slots
                 self._depths |= dict.fromkeys(slots, self._depth)
             case p.Declare(variable, value):
-                frame.names[variable] = self._bound(value)
+                call.names[variable] = self._bound(value)
             case p.Assign(target, value):
                 self._assign(self._scalars(target), self._values(value))
             case p.Evaluate(value):
@@ -137,8 +137,8 @@ class _Lowering:
             case p.Loop():
                 self._loop(statement)
             case p.Jump(kind, value):
-                self._assign(frame.result if value else [], self._values(value) if value else [])
-                self._jump(frame.targets[kind])
+                self._assign(call.result if value else [], self._values(value) if value else [])
+                self._jump(call.targets[kind])
 
     def _assign(self, places: Iterable[Scalar], values: Iterable[Value]) -> None:
         v = self._v
@@ -171,12 +171,12 @@ class _Lowering:
         v.put(self._active, before if len(self._pending) == pending else v.apply("|", *remaining))
 
     def _loop(self, loop: p.Loop) -> None:
-        v, frame = self._v, self._frames[-1]
-        outer, head, end = frame.targets, v.fresh(), self._target(loop)
+        v, call = self._v, self._calls[-1]
+        outer, head, end = call.targets, v.fresh(), self._target(loop)
         self._depth += bool(end.waiting)
         self._block(loop.start)
         v.open_loop(head)
-        frame.targets = outer | {"break": end, "continue": (update := self._target(loop))}
+        call.targets = outer | {"break": end, "continue": (update := self._target(loop))}
         self._depth += bool(end.waiting)
         self._block(loop.body)
         self._depth -= bool(end.waiting)
@@ -187,7 +187,7 @@ class _Lowering:
         v.close_loop(head)
         self._depth -= bool(end.waiting)
         self._arrive(end)
-        frame.targets = outer
+        call.targets = outer
 
     def _jump(self, target: _Target) -> None:
         v = self._v
@@ -220,7 +220,7 @@ class _Lowering:
     def _scalars(self, value: p.Expression) -> Sequence[Scalar]:
         match value:
             case p.Variable():
-                return self._frames[-1].names[value]
+                return self._calls[-1].names[value]
             case p.Constant(type, number):
                 return [constant(number, type.kinds[0])]
             case p.Part(_, whole, chosen):
@@ -232,7 +232,7 @@ class _Lowering:
                     self._apply(operation, kind, [each[n % len(each)] for each in given])
                     for n, kind in enumerate(type.kinds)
                 ]
-            case p.Element(_, p.Private() as array, [index]):
+            case p.Element(_, array, [index]) if array.private_length:
                 return self._private(array, self._values(index)[0])
             case p.Element(type, buffer, indices):
                 address = self._memory.address(buffer, [self._values(each)[0] for each in indices])
@@ -249,13 +249,17 @@ class _Lowering:
                 return self.call(function, list(map(self._bound, arguments)))
         raise AssertionError(value)
 
-    def _private(self, array: p.Private, index: Value) -> list[Slot]:
+    def _private(self, array: p.Buffer, index: Value) -> list[Slot]:
         if index.varying:
             raise ValueError("the index of a private array must be the same in all lanes")
+        v, length = self._v, array.private_length
         if array not in self._privates:
-            self._privates[array] = [self._v.slots(kind, array.length) for kind in array.element.kinds]
-        at = self._v.apply("min", self._v.bitcast(index, "u32"), constant(array.length - 1, "u32"))
-        return [self._v.slot_at(first, at) for first in self._privates[array]]
+            self._privates[array] = [v.slots(kind, True, length) for kind in array.element.kinds]
+        at = v.apply("min", v.bitcast(index, "u32"), constant(length - 1, "u32"))
+        return [
+            first._replace(address=v.pointer(first.address, at, v.type_of(first)))
+            for first in self._privates[array]
+        ]
 
     def _apply(self, operation: str | p.Function, kind: p.Kind, operands: list[Value]) -> Scalar:
         if isinstance(operation, p.Function):

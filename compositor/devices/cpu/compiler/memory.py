@@ -60,11 +60,11 @@ class Memory:
         """An address, and how many words after it."""
         start, length, index, stride, _ = word.address
         at = self._v.apply("*", self._clamped(index, length, width), constant(stride, "u32"))
-        return self._at(start, constant(word.offset, "u32")), at
+        return self._v.pointer(start, constant(word.offset, "u32")), at
 
     def _pointer(self, word: Word, width: int = 1) -> str:
         start, at = self._place(word, width)
-        return f"{self._pointers if at.varying else 'ptr'} {self._at(start, at)}"
+        return f"{self._pointers if at.varying else 'ptr'} {self._v.pointer(start, at)}"
 
     def _run(self, word: Word, active: Value) -> tuple[str, Value, Value] | None:
         """Where lanes ascend through memory: the first's address, whether all fit, and those that may go ahead."""
@@ -72,10 +72,7 @@ class Memory:
         if not index.first or stride != 1:
             return None
         fits = self._has_room(word.address, index.first, v.lanes - 1)
-        return self._at(start, index.first), fits, v.apply("&", active, v.apply("<", index, length))
-
-    def _at(self, start: str, words: Value) -> str:
-        return self._v.emit(f"getelementptr i32, ptr {start}, {self._v.typed(words)}")
+        return self._v.pointer(start, index.first), fits, v.apply("&", active, v.apply("<", index, length))
 
     def _has_room(self, address: Address, first: Value, more: int) -> Value:
         """Whether so many more words follow this one."""
@@ -112,7 +109,9 @@ class Memory:
         v.jump(far := v.fresh(), unless=v.apply("!", v.any(v.apply(">=", apart, window))))
         v.jump(far, unless=self._has_room(word.address, first, 2 * v.lanes))
         for n, slot in enumerate(pair):
-            pointers = (self._at(self._at(start, first), constant(n + at, "u32")) for at in (0, v.lanes))
+            pointers = (
+                self._v.pointer(self._v.pointer(start, first), constant(n + at, "u32")) for at in (0, v.lanes)
+            )
             low, high = (v.permuted(self._vector_at(each), apart) for each in pointers)
             v.put(slot, v.apply("select", low, high, v.apply(">=", apart, constant(v.lanes, "u32"))))
         v.jump(done)
@@ -139,8 +138,12 @@ class Memory:
             read, indices = "poison", v.slot(at, True).address
             for place, lane in enumerate(order):
                 # Reading the indices back from memory is quicker than taking them out of their vector.
-                index = v.emit(f"load volatile i32, ptr {self._at(indices, constant(lane, 'u32'))}", False)
-                one = v.emit(f"load {element}, ptr {self._at(start, Value(index, 'u32'))}, align 4", False)
+                index = v.emit(
+                    f"load volatile i32, ptr {self._v.pointer(indices, constant(lane, 'u32'))}", False
+                )
+                one = v.emit(
+                    f"load {element}, ptr {self._v.pointer(start, Value(index, 'u32'))}, align 4", False
+                )
                 read = v.emit(f"insertelement {wide} {read}, {element} {one}, i32 {place}")
         words = v.emit(f"bitcast {wide} {read} to {flat}")
         chosen = (v.numbers(width * order.index(lane) + n for lane in range(v.lanes)) for n in range(width))
@@ -166,5 +169,5 @@ class Memory:
         """Into the second level of cache. It cannot fault, so it needs no check."""
         start, _, index, stride, _ = word.address
         if not index.varying:
-            pointer = self._v.emit(f"getelementptr [{stride} x i32], ptr {start}, i32 {index.name}")
+            pointer = self._v.pointer(start, index, f"[{stride} x i32]")
             self._v.intrinsic("prefetch", "void", f"ptr {pointer}", "i32 0", "i32 2", "i32 1")

@@ -76,7 +76,7 @@ class Uniformity:
             case p.Apply(type, _, operands):
                 given = list(map(self._varies, operands))
                 return tuple(any(each[n % len(each)] for each in given) for n in range(len(type.kinds)))
-            case p.Element(buffer=p.Private()):
+            case p.Element(buffer=buffer) if buffer.private_length:
                 return (True,) * len(value.type.kinds)
             case p.Element(indices=operands):
                 pass

@@ -215,22 +215,18 @@ class Vectors:
         result = Value("", kind, value.varying)
         return result._replace(name=self.emit(f"{name} {self.typed(value)} to {self.type_of(result)}"))
 
-    def slot(self, value: Value, varying: bool) -> Slot:
-        slot = Slot(self.fresh(), value.kind, varying)
-        self.prologue.append(f"{slot.address} = alloca {self.type_of(slot)}")
-        self.put(slot, value)
-        return slot
+    def pointer(self, start: str, index: Value, element: str = "i32") -> str:
+        return self.emit(f"getelementptr {element}, ptr {start}, {self.typed(index)}")
 
-    def slots(self, kind: Kind, count: int) -> Slot:
-        """The first of so many varying ones."""
-        first = Slot(self.fresh(), kind, True)
-        self.prologue.append(f"{first.address} = alloca [{count} x {self.type_of(first)}]")
+    def slots(self, kind: Kind, varying: bool, count: int) -> Slot:
+        """The first of so many."""
+        first = Slot(self.fresh(), kind, varying)
+        self.prologue.append(f"{first.address} = alloca {self.type_of(first)}, i32 {count}")
         return first
 
-    def slot_at(self, first: Slot, at: Value) -> Slot:
-        return first._replace(
-            address=self.emit(f"getelementptr {self.type_of(first)}, ptr {first.address}, {self.typed(at)}")
-        )
+    def slot(self, value: Value, varying: bool) -> Slot:
+        self.put(slot := self.slots(value.kind, varying, 1), value)
+        return slot
 
     def get(self, slot: Slot) -> Value:
         name = self.emit(f"load {self.type_of(slot)}, ptr {slot.address}", is_pure=False)
