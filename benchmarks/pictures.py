@@ -1,21 +1,26 @@
 """Whole pictures through the Python library, beside every peer that can draw them."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from timeit import timeit
+
+import numpy as np
 
 from benchmarks.artwork import Artwork
+from benchmarks.contenders import Contender
 from benchmarks.contenders.blend2d import Blend2D
 from benchmarks.contenders.node import Sharp, Skia
 from benchmarks.contenders.numpy_sort import NumpySort
 from benchmarks.contenders.opencv import OpenCV
-from benchmarks.contenders.ours import FromFiles, Ours
+from benchmarks.contenders.ours import FromFiles, Ours, scene_of
 from benchmarks.contenders.pillow import Pillow
 from benchmarks.contenders.vips import Vips
-from benchmarks.race import race, row_of
+from benchmarks.race import Score, race, row_of
 from benchmarks.report import Row
 from benchmarks.workloads import WORKLOADS, Piece, Workload, collage
 from compositor.devices.cpu import kernels
@@ -48,6 +53,21 @@ def pictures(name: str, art: Artwork, seed: int, seconds: float) -> Iterator[Row
             yield row_of(f"{name}, {format}", scores, None if name == "tiny" else target)
             if name == "tiny":
                 yield row_of(f"{name}, {format}", scores, target, Pillow.name)
+                yield _many(workload, contenders[0], contenders[peers.index(Pillow) + 1])
+
+
+def _many(workload: Workload, ours: Ours, peer: Contender) -> Row:
+    """500 pictures at a time, each of which is let go before the next."""
+    size, frames = workload.size, list(map(workload.frame, range(500)))
+    ways = {
+        ours.name: lambda: ours.session.render_many(scene_of(size, each, ours.uploaded) for each in frames),
+        peer.name: lambda: (peer.draw(size, each) for each in frames),
+    }
+    rounds = [[timeit(lambda way=way: deque(way(), 0), number=1) for way in ways.values()] for _ in range(7)]
+    ms = 1000 * np.median(rounds, 0) / len(frames)
+    return row_of(
+        "tiny, render_many", {name: Score(own, 0, {}) for name, own in zip(ways, ms, strict=True)}, 2
+    )
 
 
 def unseen(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:

@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver
 from compositor.devices.adapter import Adapter
-from compositor.devices.protocol import Texels
+from compositor.devices.protocol import Texels, Words
+from compositor.encode.bands import Bands
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.queries import Layout, Pick, PickQuery, View
@@ -25,6 +26,7 @@ from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.prepared import Bound, Prepared, bind_once
 from compositor.render.prepared.damage import redrawn
+from compositor.render.prepared.pages import Book, books_of
 from compositor.render.prepared.template import SceneAt
 from compositor.scene.document import Scene
 from compositor.settings import Settings
@@ -48,6 +50,11 @@ def _key(template: Template, view: View) -> Hashable:
     return template if isinstance(template, str) else None, view.size, view.scale, view.region
 
 
+def _frame(bound: Bound, view: View, words: Words, bands: Bands | None = None) -> Frame:
+    dpi = bound.scene.dpi
+    return Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
+
+
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -67,15 +74,19 @@ class Engine:
     ) -> list[Callable[[], Frame]]:
         """Lays them out together. Each call then draws one, or raises what `render` would."""
         try:
-            return [
-                partial(self._picture, each, view, template)
-                for each in self._bind(moments, files, view, template)
-            ]
+            bound = self._bind(moments, files, view, template)
         except INPUT_ERRORS:  # Alone, only the one that is at fault fails.
             return [
                 partial(self.render, scene, files, view.model_copy(update={"time": time}), template)
                 for scene, time in moments
             ]
+        if template is None:
+            return [
+                partial(self._page, book, each, view)
+                for book in books_of(bound, self._drawing)
+                for each in book.pictures
+            ]
+        return [partial(self._picture, each, view, template) for each in bound]
 
     def check(
         self, scene: Scene, files: Resolver, view: View | None = None, template: Template | None = None
@@ -180,11 +191,14 @@ class Engine:
     def _picture(self, bound: Bound, view: View, template: Template | None) -> Frame:
         bound.check()
         if template is None or view.output != "color":
-            words, bands = bound.draw(self._drawing, Texels.empty(bound.rect)).words, None
-        else:
-            words, bands = redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
-        dpi = bound.scene.dpi
-        return Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
+            return _frame(bound, view, bound.draw(self._drawing, Texels.empty(bound.rect)).words)
+        return _frame(
+            bound, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
+        )
+
+    def _page(self, book: Book, bound: Bound, view: View) -> Frame:
+        words = book.pages.get(bound)
+        return self._picture(bound, view, None) if words is None else _frame(bound, view, words.copy())
 
     def _cached_hits(self, bound: Bound, query: PickQuery, template: str) -> tuple[Hashable, HitMap | None]:
         """The key of the query's tile, and those of its hits that no edit has outdated."""

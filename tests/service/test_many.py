@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from compositor import AsyncClient, Client, Compositor, InvalidInput, Layer, LimitExceeded, Scene
+from compositor import AsyncClient, Client, Compositor, DamagedFile, InvalidInput, Layer, LimitExceeded, Scene
 from tests.engine import art
 from tests.engine.dice import HEIGHT, WIDTH, Dice, seeds
 from tests.engine.test_random_scenes import EVERYTHING
@@ -53,9 +53,29 @@ def test_each_picture_is_that_of_render(local, features, seed):
         assert np.array_equal(frame.array, alone.array) and frame.dpi == alone.dpi
 
 
-def test_small_scenes_are_laid_out_together(local, laid_out):
-    assert levels(local.render_many(map(filled, range(30)))) == list(range(30))
-    assert laid_out == [30]
+@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("fields", [{}, {"order": "listed"}, {"blend_space": "linear", "background": "tan"}])
+def test_small_scenes_share_a_layout_and_a_dispatch(local, laid_out, drawn_pixels, fields, seed):
+    dice = Dice(f"pages {fields} {seed}")
+
+    def layer():
+        content = dice.choice([{"image": art.noise(seed, 30, 20)}, {"fill": dice.color(), "width": 25}])
+        return content | {
+            **dice.choice([{}, {"rotation": 30}, {"scale": 3}, {"radius": 6}, {"visible": False}]),
+            **dice.choice(
+                [{}, {"mask": {"image": art.noise(1, 9, 9)}}, {"blend": "dissolve"}, {"blend": "screen"}]
+            ),
+            "x": dice.randint(-40, 50),
+            "y": dice.randint(-40, 50),
+            "depth": dice.choice([0.2, 0.7]),
+        }
+
+    scenes = [art.scene(layer(), layer(), layer(), size=(50, 37), **fields) for _ in range(12)]
+    assert len(list(local.render_many(scenes))) == 12
+    assert laid_out == [36] and len(drawn_pixels) == 1
+    for view in {}, {"scale": 0.7}, {"region": (3, 20, 30, 15)}:
+        for scene, frame in zip(scenes, local.render_many(scenes, **view), strict=True):
+            assert np.array_equal(frame.array, local.render(scene, **view).array)
 
 
 def test_an_endless_iterator_is_read_only_a_little_ahead(local):
@@ -86,6 +106,7 @@ def test_an_iterator_may_change_what_it_has_given(session, reused, tmp_path):
     [
         (filled(9, opacity=7), InvalidInput),
         ({"width": 4, "height": 4, "layers": [{"text": "\u0378"}]}, InvalidInput),
+        ({"width": 4, "height": 4, "layers": [{"image": png(art.noise(1, 16, 16))[:-300]}]}, DamagedFile),
         (filled(9, blur=1000, scale=1000), LimitExceeded),
     ],
 )

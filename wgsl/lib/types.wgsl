@@ -19,6 +19,8 @@ struct Config {
     // Where the later prims are clear, `output` has the picture of so many already.
     drawn_prims: i32,
     flags: u32,
+    // Unless it is 0, `output` has pictures of this height one below the other. Each prim's `shift` leads to its own.
+    page_height: i32,
     // What `output` holds.
     record: u32,
     // The least coverage that is a hit.
@@ -115,7 +117,7 @@ struct Prim {
     corners_y: vec4f,
     // Of its corners, as fractions of the box.
     radii: vec2f,
-    // How far a hit is moved in the output, so that many can lie apart; or a sprite's top left.
+    // How far it is moved in the output, so that many can lie apart; or a sprite's top left.
     shift: vec2i,
     depth: f32,
     // Photoshop's fill opacity, where it is more than a fade.

@@ -16,7 +16,8 @@ var<private> covered: array<f32, PATCHES>;
 struct Tile {
     at: vec2i,
     corner: vec2i,
-    // The invocation's pixel in the first patch.
+    // The invocation's pixel in the first patch: in the output, and on its page, where the prims are worked out.
+    output_px: vec2i,
     px: vec2i,
     // Of its list.
     head: u32,
@@ -25,16 +26,19 @@ struct Tile {
 fn tile_of(group: vec3u, local: vec3u) -> Tile {
     let at = vec2i(group.xy);
     let corner = first_px() + at * TILE;
-    return Tile(at, corner, corner + vec2i(local.xy), entry_of(at, 0));
+    let on_page = vec2i(corner.x, select(corner.y, corner.y % max(config.page_height, 1), config.page_height > 0));
+    return Tile(at, corner, corner + vec2i(local.xy), on_page + vec2i(local.xy), entry_of(at, 0));
 }
 
 fn is_whole(tile: Tile) -> bool {
     return all(tile.corner >= config.rect.xy) && all(tile.corner + TILE <= config.rect.zw);
 }
 
-fn px_in(tile: Tile, n: u32) -> vec2i {
-    return tile.px + vec2i(vec2u(n % PATCHES_ACROSS * PATCH_WIDTH, n / PATCHES_ACROSS * PATCH_HEIGHT));
+fn patch_offset(n: u32) -> vec2i {
+    return vec2i(vec2u(n % PATCHES_ACROSS * PATCH_WIDTH, n / PATCHES_ACROSS * PATCH_HEIGHT));
 }
+
+fn px_in(tile: Tile, n: u32) -> vec2i { return tile.px + patch_offset(n); }
 
 fn lowest_bits(count: u32) -> u32 { return select(0u, 0xffffffffu >> (32u - count), count > 0u); }
 
@@ -62,10 +66,11 @@ fn write_colors(tile: Tile, patches: u32, background: vec4f) {
     for (var rest = patches; rest != 0u; rest &= rest - 1u) {
         let n = countTrailingZeros(rest);
         let color = colors[n] + background * (1.0 - colors[n].a);
+        let px = tile.output_px + patch_offset(n);
         if is_whole(tile) { // Apart, since it then needs no mask.
-            write_color(px_in(tile, n), color);
-        } else if in_rect(px_in(tile, n), config.rect) {
-            write_color(px_in(tile, n), color);
+            write_color(px, color);
+        } else if in_rect(px, config.rect) {
+            write_color(px, color);
         }
     }
 }

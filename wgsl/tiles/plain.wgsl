@@ -101,8 +101,8 @@ fn blend_plain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     if has(tile.head, IS_COPY) && is_whole(tile) {
         let prim = prims[nearest & INDEX_BITS];
         for (var n = 0u; n < PATCHES; n++) {
-            let px = px_in(tile, n);
-            write_output(index_in(config.output, px), image_word(prim.texture, aligned_texel(prim, px)));
+            let word = image_word(prim.texture, aligned_texel(prim, px_in(tile, n)));
+            write_output(index_in(config.output, tile.output_px + patch_offset(n)), word);
         }
     } else {
         write_colors(tile, lay_all(tile), config.background);

@@ -2,7 +2,7 @@
 // uses: tiles/patches
 
 fn stack_of(tile: Tile, n: u32) -> i32 {
-    let inside = px_in(tile, n) - tile.corner;
+    let inside = tile.output_px + patch_offset(n) - tile.corner;
     let share = share_of(tile.at.y * tiles_across() + tile.at.x);
     return config.stacks + share * config.stack_words + inside.y * TILE + inside.x;
 }

@@ -6,7 +6,7 @@ from compositor.render.layout.tree import receivers_of
 from compositor.scene.document import Layer, Scene
 from compositor.scene.tree import every_layer, given_fields, ids
 
-_LINKING = frozenset({"clip", "shadow", "reflection", "depth"})
+_LINKING = frozenset({"clip", "shadow", "reflection"})
 # With a knockout, all tiles are blended as a group, which rounds in another way.
 _BEARING_ON_ALL = frozenset({"knockout", "state", "lens", "camera"})
 
@@ -15,8 +15,7 @@ def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
     """Whether the scene, or one of these, can make any layer's pixels depend on any other."""
     given = given_fields(inside := every_layer(layers))
     return bool(
-        not scene.layers
-        or scene.lens
+        scene.lens
         or scene.camera
         or any(any(map(attrgetter(field), inside)) for field in given & _BEARING_ON_ALL)
         or ("depth" in given and any(map(attrgetter("depth_varies"), layers)))
@@ -24,7 +23,9 @@ def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
 
 
 def has_links(layers: list[Layer]) -> bool:
-    return not _LINKING.isdisjoint(given_fields(inside := every_layer(layers))) and any(map(_names, inside))
+    given = given_fields(inside := every_layer(layers))
+    varies = "depth" in given and any(map(attrgetter("depth_varies"), inside))
+    return varies or (not _LINKING.isdisjoint(given) and any(map(_names, inside)))
 
 
 def linked(layers: list[Layer]) -> list[int]:

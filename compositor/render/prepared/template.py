@@ -118,21 +118,26 @@ class _Binder:
         return dict(zip(map(attrgetter("key"), self._prepared.parts), self._prepared.parts, strict=True))
 
     def bind(self, pictures: list[_Matched]) -> list[Bound]:
-        bound = [(each.still, self._parts_of(*each)) for each in pictures]
+        new = [each.still.scene.layers[at] for each in pictures for at in each.unknown]
+        # Asked once for all, since it is seldom so.
+        may_link = is_indivisible(pictures[0].still.scene, new) or has_links(new)
+        bound = [(each.still, self._parts_of(*each, may_link)) for each in pictures]
         if self._waiting:
             boxes = boxes_of(self._waiting.values(), pictures[0].still, self._files)
             lay_out(list(self._waiting), self._in_view(boxes))
         return [Bound(still, self._files, parts, self._canvas) for still, parts in bound]
 
-    def _parts_of(self, still: Still, parts: list[Part | None], unknown: list[int]) -> list[Part]:
+    def _parts_of(
+        self, still: Still, parts: list[Part | None], unknown: list[int], may_link: bool
+    ) -> list[Part]:
         layers, keys = still.scene.layers, dict[int, Hashable]()
-        if is_indivisible(still.scene, [layers[at] for at in unknown]):
+        if not layers or (may_link and is_indivisible(still.scene, [layers[at] for at in unknown])):
             return [as_one_part(self._in_view(still.boxes(self._files)))]
         has_keys = self._prepared.parts or len(unknown) <= self._most_keys
         for at in unknown:
             keys[at] = (key_of(layers[at], self._files), still.used(at)) if has_keys else object()
             parts[at] = self._by_key.get(keys[at])
-        if has_links([layers[at] for at in unknown if not parts[at]]) or (
+        if (may_link and has_links([layers[at] for at in unknown if not parts[at]])) or (
             self._linked and self._linked != [part for part in parts if part and part.is_linked]
         ):
             keys |= {at: part.key for at, part in enumerate(parts) if part}
