@@ -52,7 +52,9 @@ class Frame:
     @property
     def image(self) -> Image.Image:
         """A Pillow image: RGBA for colour, and 16-bit grey, as in their PNG, for ids and depth."""
-        return Image.fromarray(self.array if self.array.ndim == 3 else to_grey16(self.array))
+        shown = (self.array if self.array.ndim == 3 else to_grey16(self.array)).view()
+        shown.flags.writeable = False  # So Pillow shares the memory only until the image is changed.
+        return Image.fromarray(shown)
 
     def encode(self, format: Format = "png", quality: int | None = None, profile: Profile = None) -> bytes:
         """`profile` is an ICC file, RGB or CMYK, to convert to and embed."""
