@@ -70,9 +70,8 @@ def run_batch(
     options, template = parse_options(given), parse_scene(load_scene(scene, settings), settings)
     with blaming(None, "profile"):
         profile = None if options.profile is None else backend.assets.source(options.profile).read()
-    check_encodable(
-        options.format or "tiff", (1, 1), profile=profile
-    )  # With no format, each name has its own.
+    # With no format, each name has its own.
+    check_encodable(options.format or "tiff", (1, 1), profile=profile)
     rows = read_rows(source, template, options.layer, options.name, options, options.fit)
     written_to = [out, out / IMAGES] if any(map(is_yolo, options.labels)) else [out]
     if (images := folder_of_images(source)) and images.resolve() in map(Path.resolve, written_to):
@@ -109,9 +108,8 @@ def _pinned(template: Scene, assets: AssetBackend, uploads_too: bool) -> tuple[S
         with suppress(*INPUT_ERRORS, NotFound):
             source = files.get(path) or assets.source(path or file)
             if source.id not in files:
-                files[source.id] = Source(
-                    source.id, partial(bytes, source.read())
-                )  # A lambda cannot be pickled.
+                # A lambda cannot be pickled.
+                files[source.id] = Source(source.id, partial(bytes, source.read()))
             files[path or source.id] = files[source.id]
             return source.id
         return path or file

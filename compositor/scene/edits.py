@@ -136,12 +136,10 @@ def _has_links(scene: Scene) -> bool:
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:
     if not isinstance(patch, dict | Mapping):
         raise InvalidInput("a patch must be an object of the fields to change")
-    if patch.keys() <= _ASSIGNABLE and not any(
-        each is None or hasattr(each, "keys") for each in patch.values()
-    ):
-        with suppress(
-            ValidationError
-        ):  # Assigning checks only these values. The longer way explains a fault.
+    merges = any(each is None or hasattr(each, "keys") for each in patch.values())
+    if patch.keys() <= _ASSIGNABLE and not merges:
+        # Assigning checks only these values. The longer way explains a fault.
+        with suppress(ValidationError):
             patched = layer.model_copy()
             for name, value in patch.items():
                 setattr(patched, name, value)

@@ -105,9 +105,8 @@ class SceneStore:
                 scene = Scene.model_validate_json(document)
                 stored = StoredScene(scene_id, wanted, name, document, scene, count_assets([scene]), base)
                 return self._remember(key, stored)
-            if (
-                revision is not None or self._latest(scene_id)[0] == latest
-            ):  # Or else edits have overtaken it.
+            # Or else edits have overtaken it.
+            if revision is not None or self._latest(scene_id)[0] == latest:
                 raise NotFound(
                     f"the scene has no revision {wanted}; its latest is {latest}", field="revision"
                 )

@@ -112,9 +112,7 @@ def _weak(letters: str) -> str:
     letters = re.sub("([^m])m+", lambda found: found[1] * len(found[0]), letters)  # W1
     letters = re.sub("A[^LR]*", lambda found: found[0].replace("1", "2").replace("A", "R"), letters)  # W2, W3
     letters = re.sub("(?<=2),(?=2)", "2", re.sub("(?<=1)[+,](?=1)", "1", letters))  # W4
-    letters = re.sub(
-        "[$1]+", lambda found: "1" * len(found[0]) if "1" in found[0] else found[0], letters
-    )  # W5
+    letters = re.sub("[$1]+", lambda run: "1" * len(run[0]) if "1" in run[0] else run[0], letters)  # W5
     letters = re.sub("[$+,i]", ".", letters)  # W6
     return re.sub("L[^R]*", lambda found: found[0].replace("1", "L"), letters)  # W7
 

@@ -89,6 +89,5 @@ class Pfm(Reader):
 
     def samples(self) -> NDArray[Any]:
         array = np.frombuffer(self._content, self._dtype, math.prod(self.size) * self._channels)
-        return array.reshape(self.size[1], self.size[0], -1)[::-1].astype(
-            np.float32
-        )  # The bottom row is first.
+        # The bottom row is first.
+        return array.reshape(self.size[1], self.size[0], -1)[::-1].astype(np.float32)

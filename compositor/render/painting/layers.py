@@ -73,9 +73,8 @@ class LayerPainter(ABC):
         if node.is_isolated:
             draws = [self.as_one_draw(node, rect)]
         elif node.has_layer_style:
-            own = self._with_layer_style(
-                node, rect
-            )  # First, since it reads more of the layer than a knockout does.
+            # First, since it reads more of the layer than a knockout does.
+            own = self._with_layer_style(node, rect)
             draws = [self._knockout(node, rect) if layer.knockout else None, own]
         elif not node.has_graphic:
             draws = [
