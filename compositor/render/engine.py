@@ -26,7 +26,7 @@ from compositor.render.picking.picks import HitMap
 from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
 from compositor.render.prepared import Bound, Prepared, bind_once
 from compositor.render.prepared.damage import redrawn
-from compositor.render.prepared.pages import Book, books_of
+from compositor.render.prepared.pages import Page, pages_of
 from compositor.render.prepared.template import SceneAt
 from compositor.scene.document import Scene
 from compositor.settings import Settings
@@ -81,11 +81,8 @@ class Engine:
                 for scene, time in moments
             ]
         if template is None:
-            return [
-                partial(self._page, book, each, view)
-                for book in books_of(bound, self._drawing)
-                for each in book.pictures
-            ]
+            pages = pages_of(bound, self._drawing)
+            return [partial(self._page, each, view, page) for each, page in zip(bound, pages, strict=True)]
         return [partial(self._picture, each, view, template) for each in bound]
 
     def check(
@@ -196,9 +193,9 @@ class Engine:
             bound, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
         )
 
-    def _page(self, book: Book, bound: Bound, view: View) -> Frame:
-        words = book.pages.get(bound)
-        return self._picture(bound, view, None) if words is None else _frame(bound, view, words.copy())
+    def _page(self, bound: Bound, view: View, page: Page) -> Frame:
+        words = page()
+        return self._picture(bound, view, None) if words is None else _frame(bound, view, words)
 
     def _cached_hits(self, bound: Bound, query: PickQuery, template: str) -> tuple[Hashable, HitMap | None]:
         """The key of the query's tile, and those of its hits that no edit has outdated."""
