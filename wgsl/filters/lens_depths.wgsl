@@ -11,10 +11,11 @@ fn sharpen_steps(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let own = alpha_at(1, px);
     var ends = vec2f(own);
-    for (var n = 0; n < 9; n++) {
-        let near = px + vec2i(n % 3, n / 3) - 1;
-        let other = select(own, alpha_at(1, near), is_on(1, near));
-        ends = vec2f(min(ends.x, other), max(ends.y, other));
+    for (var y = -1; y <= 1; y++) {
+        for (var x = -1; x <= 1; x++) {
+            let other = select(own, alpha_at(1, px + vec2i(x, y)), is_on(1, px + vec2i(x, y)));
+            ends = vec2f(min(ends.x, other), max(ends.y, other));
+        }
     }
     let is_mixed = (ends.y - ends.x) * config.params.x > STEP_IN_RADIUS && own < lerp(ends.x, ends.y, 0.9);
     write_plane(px, 0, select(own, ends.x, is_mixed));
@@ -27,9 +28,12 @@ fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
     let cell = px_of(invocation);
     let side = i32(config.params.x);
     var bins = 0u;
-    for (var n = 0; n < side * side; n++) {
-        let px = cell * side + vec2i(n % side, n / side);
-        bins |= u32(is_on(1, px)) << u32(clamp(i32(plane_at(1, 0, px) * f32(DEPTH_BINS)), 0, DEPTH_BINS - 1));
+    for (var y = 0; y < side; y++) {
+        for (var x = 0; x < side; x++) {
+            let px = cell * side + vec2i(x, y);
+            let bin = clamp(i32(plane_at(1, 0, px) * f32(DEPTH_BINS)), 0, DEPTH_BINS - 1);
+            bins |= u32(is_on(1, px)) << u32(bin);
+        }
     }
     write_word(cell, 0, bins);
 }
@@ -38,10 +42,12 @@ fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(TILE, TILE)
 fn bins_around(@builtin(global_invocation_id) invocation: vec3u) {
     let cell = px_of(invocation);
-    let side = 2 * i32(config.params.x) + 1;
+    let reach = i32(config.params.x);
     var bins = 0u;
-    for (var n = 0; n < side * side; n++) {
-        bins |= word_at(1, 0, cell + vec2i(n % side, n / side) - side / 2);
+    for (var y = -reach; y <= reach; y++) {
+        for (var x = -reach; x <= reach; x++) {
+            bins |= word_at(1, 0, cell + vec2i(x, y));
+        }
     }
     write_word(cell, 0, bins);
 }

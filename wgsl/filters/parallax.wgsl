@@ -36,8 +36,10 @@ fn nearest_around(@builtin(global_invocation_id) invocation: vec3u) {
 
 fn nearest_from(corner: vec2i, size: vec2i) -> f32 {
     var nearest = 1.0;
-    for (var n = 0; n < size.x * size.y; n++) {
-        nearest = min(nearest, depth_near(1, corner + vec2i(n % size.x, n / size.x)));
+    for (var y = 0; y < size.y; y++) {
+        for (var x = 0; x < size.x; x++) {
+            nearest = min(nearest, depth_near(1, corner + vec2i(x, y)));
+        }
     }
     return nearest;
 }

@@ -72,7 +72,7 @@ class Memory:
         if not index.first or stride != 1:
             return None
         fits = self._has_room(word.address, index.first, v.lanes - 1)
-        return self._v.pointer(start, index.first), fits, v.apply("&", active, v.apply("<", index, length))
+        return v.pointer(start, index.first), fits, v.apply("&", active, v.apply("<", index, length))
 
     def _has_room(self, address: Address, first: Value, more: int) -> Value:
         """Whether so many more words follow this one."""
@@ -109,9 +109,7 @@ class Memory:
         v.jump(far := v.fresh(), unless=v.apply("!", v.any(v.apply(">=", apart, window))))
         v.jump(far, unless=self._has_room(word.address, first, 2 * v.lanes))
         for n, slot in enumerate(pair):
-            pointers = (
-                self._v.pointer(self._v.pointer(start, first), constant(n + at, "u32")) for at in (0, v.lanes)
-            )
+            pointers = (v.pointer(v.pointer(start, first), constant(n + at, "u32")) for at in (0, v.lanes))
             low, high = (v.permuted(self._vector_at(each), apart) for each in pointers)
             v.put(slot, v.apply("select", low, high, v.apply(">=", apart, constant(v.lanes, "u32"))))
         v.jump(done)
@@ -138,12 +136,8 @@ class Memory:
             read, indices = "poison", v.slot(at, True).address
             for place, lane in enumerate(order):
                 # Reading the indices back from memory is quicker than taking them out of their vector.
-                index = v.emit(
-                    f"load volatile i32, ptr {self._v.pointer(indices, constant(lane, 'u32'))}", False
-                )
-                one = v.emit(
-                    f"load {element}, ptr {self._v.pointer(start, Value(index, 'u32'))}, align 4", False
-                )
+                index = v.emit(f"load volatile i32, ptr {v.pointer(indices, constant(lane, 'u32'))}", False)
+                one = v.emit(f"load {element}, ptr {v.pointer(start, Value(index, 'u32'))}, align 4", False)
                 read = v.emit(f"insertelement {wide} {read}, {element} {one}, i32 {place}")
         words = v.emit(f"bitcast {wide} {read} to {flat}")
         chosen = (v.numbers(width * order.index(lane) + n for lane in range(v.lanes)) for n in range(width))
