@@ -136,6 +136,8 @@ def _check_fields(layer: Layer, parent: Parent) -> None:
         _refuse(layer, ("knockout", "blend_if", "channels"), cause)
     if kind == "text" and len(layer.characters) > MAX_CHARACTERS:
         raise InvalidInput(f"the spans have more than {MAX_CHARACTERS:,} characters in all", layer.id, "text")
+    if layer.label is None:
+        _refuse(layer, ("keypoints",), "applies only to a layer that has a label")
     if layer.shape != "rect":
         _refuse(layer, ("radius",), "applies only to rectangles")
     if layer.state is not None and parent.order != "listed":

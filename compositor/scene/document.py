@@ -42,6 +42,7 @@ from compositor.scene.values import (
 
 Fit = Literal["fill", "contain", "cover"]
 Order = Literal["depth", "listed"]
+PointName = Annotated[str, Field(min_length=1, max_length=256)]
 
 
 class Layer(Model):
@@ -217,6 +218,8 @@ class Layer(Model):
 
     label: Annotated[str, Field(min_length=1, max_length=256)] | None = None
     """A class name for label exports."""
+    keypoints: Annotated[dict[PointName, Point], Field(max_length=1024)] | None = None
+    """Named points of a labelled layer: in its image's pixels, or else in those of its box."""
     animate: Tracks | None = None
     """For any number or colour, by its dotted path: keyframes of [seconds, value] or [seconds, value, easing]."""
 
