@@ -11,6 +11,7 @@ from benchmarks import serving
 from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
+from benchmarks.depth import depth
 from benchmarks.editor_drag import editor_drag
 from benchmarks.edits import edits
 from benchmarks.links import links
@@ -47,6 +48,7 @@ PARTS = {
     "training": training,
     "psd": psd,
     "gif": watermarks,
+    "depth": depth,
     "parallax": parallax,
 }
 
@@ -58,6 +60,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=2, help="for each contender in each row")
     parser.add_argument("--photos", type=Path, help="a folder to use in place of generated photographs")
     parser.add_argument("--cutouts", type=Path, help="likewise, of images with alpha")
+    parser.add_argument(
+        "--portrait",
+        type=Path,
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a photo that holds its depth, or a photo and a map whose white is near; may be repeated",
+    )
     parser.add_argument("--chart", type=Path, help="a PNG file to draw the ratios in")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
@@ -70,7 +81,7 @@ def main() -> None:
     print(f"{adapter.name} on {adapter.backend}, {CORES} cores, seed {given.seed}")
     rows = []
     with TemporaryDirectory() as folder:
-        art = Artwork(Path(folder), given.seed, given.photos, given.cutouts)
+        art = Artwork(Path(folder), given.seed, given.photos, given.cutouts, given.portrait)
         for part in given.parts or PARTS:
             for row in PARTS[part](art, given.seed, given.seconds):
                 print(row, flush=True)

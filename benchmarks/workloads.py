@@ -151,9 +151,9 @@ def perspective(art: Artwork, seed: int) -> Workload:
     return _with(scattered(art, art.photos(640, 427), 50, seed), "perspective", tilted)
 
 
-def depth_maps(art: Artwork, seed: int) -> Workload:
-    """Four translucent sheets that cross each other everywhere."""
-    (floor, *files), maps = art.photos(*FULL_HD, 5), art.depth_maps(*FULL_HD, 4)
+def depth_maps(art: Artwork, seed: int, map: Path | None = None) -> Workload:
+    """Four translucent sheets that cross each other everywhere: as hills, or as one map mirrored in four ways."""
+    (floor, *files), maps = art.photos(*FULL_HD, 5), art.mirrored(map) if map else art.depth_maps(*FULL_HD, 4)
 
     def frame(n: int) -> list[Piece]:
         centres = np.random.default_rng([seed, n]).integers((940, 520), (980, 560), (4, 2)).tolist()

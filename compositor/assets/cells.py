@@ -1,7 +1,7 @@
-"""Where an image is opaque and where it is clear, in a form that answers for any rectangle in four reads.
+"""What is known of a texture in small square cells, so that a tile need not look at its texels.
 
-The image is judged once, in small square cells. A summed-area table counts the cells that are not opaque in
-the low half of a word, and those that are not clear in the high half.
+For an image, a summed-area table answers for any rectangle in four reads. It counts the cells that are not opaque in
+the low half of a word, and those that are not clear in the high half. A depth map has each cell's range.
 """
 
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from compositor.util.pixels import Pixels
 
 _LEAST_SIDE = 4
 _MOST_ACROSS = 255  # So that every count fits its half.
+_MOST_RANGES_ACROSS = 512
 _COUNTS = np.array([0, 1, 1 << 16, 1 | 1 << 16], np.uint32)
 
 
@@ -21,12 +22,11 @@ _COUNTS = np.array([0, 1, 1 << 16, 1 | 1 << 16], np.uint32)
 class Cells:
     side: int
     """In texels."""
-    sums: NDArray[np.uint32]
-    """At [row, column]: the counts over all the cells above and to the left."""
+    words: NDArray[np.uint32]
 
     @property
     def nbytes(self) -> int:
-        return self.sums.nbytes
+        return self.words.nbytes
 
 
 def classify(pixels: Pixels) -> Cells | None:
@@ -46,6 +46,19 @@ def classify(pixels: Pixels) -> Cells | None:
     sums = np.zeros((len(cells) + 1, cells.shape[1] + 1), np.uint32)
     _COUNTS.take(cells, out=sums[1:, 1:], mode="clip")
     return Cells(side, sums.cumsum(0, out=sums).cumsum(1, out=sums))
+
+
+def ranges_of(values: NDArray[np.float32]) -> Cells:
+    """They lie within 0 and 1. A word has the least and the greatest as 16-bit fractions, rounded outwards."""
+    side = max(_LEAST_SIDE, -(-max(values.shape) // _MOST_RANGES_ACROSS))
+    ends = [
+        outwards(
+            _over_rows(extreme, np.ascontiguousarray(_over_rows(extreme, values, side).T), side).T
+            * np.float64(65535)
+        )
+        for extreme, outwards in ((np.minimum, np.floor), (np.maximum, np.ceil))
+    ]
+    return Cells(side, np.dstack(ends).astype("<u2", order="C").view(np.uint32)[..., 0])
 
 
 def _over_rows(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[Any]:

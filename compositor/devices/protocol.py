@@ -131,12 +131,14 @@ class Dispatch(NamedTuple):
             count, shares = len(self.prims), bands if at_once else 1
             words, bins = -(-count // 32), -(-across // WGSL.TILE)
             lists = shares * words * bins + 1
-            stacks = lists + shares * (count + 1) * across
-            kernels = [
-                ("bin", words),
-                ("occlude", bins),
-                *((name, across) for name in _AFTER_OCCLUSION[self.kernel]),
-            ]
+            kernels, flags = [("bin", words), ("occlude", bins)], self.fields["flags"]
+            is_ordered = flags & (WGSL.HAS_DEPTHS | WGSL.BY_DEPTH)
+            stacks = lists + shares * (count * (WGSL.ORDERED_WORDS if is_ordered else 1) + 1) * across
+            if is_ordered:
+                kernels.append(("order", bins))
+            if flags & WGSL.HAS_DEPTHS and self.kernel == "blend":
+                kernels.append(("blend_depths", across))
+            kernels += ((name, across) for name in _AFTER_OCCLUSION[self.kernel])
         stack_words = self.stack_planes * WGSL.TILE_PIXELS
         config = Config(rect=self.rect, output=self.output.header, **self.fields)
         config.prims, config.lists, config.stacks, config.stack_words = count, lists, stacks, stack_words

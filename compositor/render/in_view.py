@@ -1,5 +1,6 @@
 """A scene that has been laid out for one view."""
 
+from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from math import inf
 
@@ -12,12 +13,14 @@ from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.camera import under_cameras
 from compositor.render.layout.geometry import Indices
 from compositor.render.layout.placement import Placement, output_rect
+from compositor.render.painting.crossing import as_fragment
 from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, area_of, size_of
 
 # What it weighs in a cache: by itself, for each layer, and for each byte of a text, whose prims it may keep.
 _OWN_BYTES, _LAYER_BYTES, _TEXT_FACTOR = 20_000, 3000, 6
 _MOST_KEPT_PIXELS = 2048**2
+_One = Callable[[Painter, Node, Rect], list[Draw]]
 
 
 class SceneInView:
@@ -32,8 +35,8 @@ class SceneInView:
         self.content = Content(under_cameras(Placement(boxes, view.scale, on_canvas[:2])))
         self.reaches = Reaches(Builder(self.content))
         self.is_focused = not self.content.focus
-        self._kept: dict[tuple[int, float], list[Draw] | None] = {}
-        self._asked: set[tuple[int, float]] = set()
+        self._kept: dict[Hashable, list[Draw] | None] = {}
+        self._asked: set[Hashable] = set()
 
     @cached_property
     def nbytes(self) -> int:
@@ -53,17 +56,16 @@ class SceneInView:
     def painter(self, largest_bitmap: float = inf) -> Painter:
         return Painter(Builder(self.content, largest_bitmap), self.reaches)
 
-    def draws_of(self, painter: Painter, layers: Indices, rect: Rect) -> list[Draw]:
-        """Some of its own layers, in turn. From the second time on, those that need no offscreen are kept."""
-        return painter.runs(
-            layers, self.content.prims, painter.special, partial(self._blended, painter, rect)
-        )
+    def draws_of(self, painter: Painter, layers: Indices, rect: Rect, cross: bool) -> list[Draw]:
+        """Some of its layers, in turn or for a cluster. From the second time on, those with no offscreen are kept."""
+        prims, one = (self.content.fragments, as_fragment) if cross else (self.content.prims, Painter.blended)
+        return painter.runs(layers, prims, painter.special, partial(self._kept_draws, one, painter, rect))
 
-    def _blended(self, painter: Painter, rect: Rect, node: Node) -> list[Draw]:
-        key = node.at, node.builder.largest_bitmap
+    def _kept_draws(self, one: _One, painter: Painter, rect: Rect, node: Node) -> list[Draw]:
+        key = one, node.at, (largest := node.builder.largest_bitmap)
         if key in self._asked and key not in self._kept and area_of(self.rect) <= _MOST_KEPT_PIXELS:
-            self._kept[key], whole = None, self.painter(key[1])
-            draws = whole.blended(whole.builder.node(node.at), self.rect)
+            self._kept[key], whole = None, self.painter(largest)
+            draws = one(whole, whole.builder.node(node.at), self.rect)
             self._kept[key] = None if whole.builder.work else draws
         self._asked.add(key)
-        return self._kept.get(key) or painter.blended(node, rect)
+        return self._kept.get(key) or one(painter, node, rect)

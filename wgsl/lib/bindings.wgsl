@@ -16,6 +16,8 @@ fn has(flags: u32, flag: u32) -> bool {
     return (flags & flag) != 0u;
 }
 
+fn in_any_lane(test: bool) -> bool { return !in_every_lane(!test); }
+
 fn in_rect(px: vec2i, rect: vec4i) -> bool {
     return all(px >= rect.xy) && all(px < rect.zw);
 }

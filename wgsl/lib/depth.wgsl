@@ -12,11 +12,16 @@ fn depth_point(prim: Prim, px: vec2i) -> vec2f {
     return vec2f(px) + 0.5;
 }
 
+// Where a point lies in the map, or between the corners.
+fn depth_spot(prim: Prim, point: vec2f) -> vec2f {
+    return mapped(select(unit_at(prim, point), point, kind_of(prim.depths) == PARALLAX), table[prim.depths + 1]);
+}
+
 // The depth at a point, and by how much it differs across the texels or the corners around that.
 fn depth_around(prim: Prim, point: vec2f) -> vec2f {
     let entry = prim.depths;
     let ends = table[entry + 2];
-    let spot = mapped(select(unit_at(prim, point), point, kind_of(entry) == PARALLAX), table[entry + 1]);
+    let spot = depth_spot(prim, point);
     var values = ends;
     var depth = lerp_quad(ends, saturate(spot));
     if kind_of(entry) != DEPTH_CORNERS {

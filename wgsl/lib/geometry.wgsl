@@ -32,11 +32,14 @@ fn extent_at(prim: Prim, px: vec2f, unit: vec2f) -> vec2f {
     return 1.0 / vec2f(length(prim.to_u.xy), length(prim.to_v.xy));
 }
 
+fn parallax_at(entry: i32, px: vec2i) -> vec2f {
+    return vec2f(plane_at(texture_of(entry), 0, px), plane_at(texture_of(entry), 1, px));
+}
+
 // The point whose paint shows at `px`. A map's entry has its span, and how far white reaches along each axis.
 fn displaced(prim: Prim, entry: i32, px: vec2f) -> vec2f {
     if kind_of(entry) == PARALLAX {
-        let at = vec2i(floor(px));
-        return px + vec2f(plane_at(texture_of(entry), 0, at), plane_at(texture_of(entry), 1, at));
+        return px + parallax_at(entry, vec2i(floor(px)));
     }
     let unit = unit_at(prim, px);
     let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));

@@ -66,16 +66,18 @@ fn repeated_image(texture: i32, point: vec2f) -> vec4f {
     return color;
 }
 
+fn fogged(prim: Prim, entry: i32, px: vec2i, color: vec4f) -> vec4f {
+    let fog = table[entry + 1];
+    let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(prim, px));
+    return mix(color, vec4f(fog.rgb, 1.0) * color.a, thickness);
+}
+
 fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
     var painted = given;
     for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
         switch kind_of(entry) {
             case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), in_paint(prim, given.unit)); }
-            case STEP_FOG: {
-                let fog = table[entry + 1];
-                let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(prim, px));
-                painted.color = mix(painted.color, vec4f(fog.rgb, 1.0) * painted.color.a, thickness);
-            }
+            case STEP_FOG: { painted.color = fogged(prim, entry, px, painted.color); }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
             case STEP_TO_SRGB: { painted.color = with_rgb(painted.color, to_srgb(straight_rgb(painted.color))); }

@@ -43,6 +43,10 @@ const SURVEY = 2u;
 const BY_DEPTH = 4u;
 // Opacity counts towards the threshold.
 const OPACITY_COUNTS = 8u;
+// The list has a cluster, fog or parallax.
+const HAS_DEPTHS = 16u;
+// A prim is listed even where it is hidden.
+const LISTS_HIDDEN = 32u;
 
 // Straight sRGB, in a word.
 const RECORD_BYTES = 0u;
@@ -65,7 +69,8 @@ struct Texture {
     plane: i32,
     planes: i32,
     flags: u32,
-    // Its alpha is judged in square cells. They have a summed-area table, of this many words to a row.
+    // It is judged in square cells, of which a row has this many words. Those of an image are a summed-area table of
+    // its alpha. That of a depth map's cell holds the least and the greatest value, as 16-bit fractions.
     cell_side: f32,
     cell_stride: i32,
     // Where the texels and the table lie, on a device that keeps them all in one buffer.
@@ -128,17 +133,16 @@ struct Prim {
     cutoff: f32,
     // Each plane of the gate has 32.
     gate_bit: u32,
-    // The slots of what a knockout cuts down to, and of the fragments that are to be sorted.
+    // The slot of what a knockout cuts down to.
     ground: i32,
-    fragments: i32,
-    // OP_RESOLVE blends those that come after so many pauses.
-    pauses: u32,
     // A place in the table, or 0. It replaces the colour of PAINT_SOLID.
     gradient: i32,
     // A place in the table, or 0. It says how a PASS_THROUGH prim fades from the backdrop to its group.
     fade: i32,
     // Where its words begin in the atlas, and how many there are to a line.
     sprite: vec2i,
+    // The labelled object whose masks it adds to, from 1.
+    labelled: i32,
 }
 
 const OP_BLEND = 0u;
@@ -148,12 +152,15 @@ const OP_PUSH_COPY = 2u;
 const OP_PUSH_OPAQUE = 3u;
 // This one begins on the picture that the group around it saved.
 const OP_PUSH_OUTER = 4u;
-// Layers that cross are set aside as fragments, sorted at each pixel, and then blended in turn.
-const OP_DEFER = 5u;
-const OP_SORT = 6u;
-const OP_RESOLVE = 7u;
+// It ends a pause, and blends the fragments up to the next.
+const OP_RESOLVE = 5u;
+// A cluster is siblings whose depths may cross. Its fragments wait in the planes below its slot.
+const OP_BEGIN_CLUSTER = 6u;
+const OP_END_CLUSTER = 7u;
 // It adds a glyph to the coverage that an earlier prim fills. With no texture, it adds the rectangle `to_box`.
 const OP_COVERAGE = 8u;
+// What a prim takes of the scratch in each tile, if the list has depths or is BY_DEPTH.
+const ORDERED_WORDS = 6;
 const GROUP_PLANES = 4;
 const FRAGMENT_PLANES = 6;
 
@@ -206,6 +213,8 @@ const UNEVEN = 4096u;
 const FILL_BY_ALPHA = 8192u;
 // It shows only as far as the prims of OP_COVERAGE that follow it cover a pixel, together.
 const FILLS_COVERAGE = 16384u;
+// It carries the depth of one sibling in a cluster.
+const FRAGMENT = 32768u;
 
 // The table is a list of vec4f. An entry begins with (kind, how many more follow, a texture, 0), and a list of entries
 // ends with the kind 0. First come the steps that change straight sRGB.

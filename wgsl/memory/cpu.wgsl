@@ -15,7 +15,7 @@ const DRAWS_IN_PLACE = true;
 
 fn texel(texture: i32, at: i32) -> u32 { return texels[texture][at]; }
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texels[texture][at], texels[texture][at + 1]); }
-fn cell_sum(texture: i32, at: i32) -> u32 { return cells[texture][at]; }
+fn cell_word(texture: i32, at: i32) -> u32 { return cells[texture][at]; }
 fn prefetch(texture: i32, at: i32) { _ = texels[texture][at]; }
 fn prefetch_output(at: i32) { _ = output[at]; }
 fn read_output(at: i32) -> u32 { return output[at]; }

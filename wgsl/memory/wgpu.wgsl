@@ -11,7 +11,7 @@ const DRAWS_IN_PLACE = false;
 
 fn texel(texture: i32, at: i32) -> u32 { return heap[textures[texture].start + at]; }
 fn two_texels(texture: i32, at: i32) -> vec2u { return vec2u(texel(texture, at), texel(texture, at + 1)); }
-fn cell_sum(texture: i32, at: i32) -> u32 { return heap[textures[texture].cell_start + at]; }
+fn cell_word(texture: i32, at: i32) -> u32 { return heap[textures[texture].cell_start + at]; }
 fn prefetch(texture: i32, at: i32) {}
 fn prefetch_output(at: i32) {}
 fn read_output(at: i32) -> u32 { return heap[config.output.start + at]; }

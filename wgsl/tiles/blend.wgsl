@@ -38,23 +38,23 @@ var<private> doubts: array<f32, PATCHES>;
 // The greatest doubt at its centre.
 var<private> worst_doubts: array<f32, PATCHES>;
 
-const LEAST_DOUBT = 1.0 / 255.0;
-
-// Blends the sorted fragments that come after so many pauses, up to the next.
-fn resolve(prim: Prim, n: u32, px: vec2i, stack: i32) {
+// Blends the sorted fragments up to the next pause. The cluster's own plane counts the pauses that are over.
+fn resolve(cluster: i32, n: u32, px: vec2i, stack: i32) {
+    let past_pauses = stack_word(stack, cluster - 1);
+    put_stack_word(stack, cluster - 1, past_pauses + 1u);
     var doubt = 0.0;
     var pauses = 0u;
     var nearest = 2.0;
     var color = samples[n];
     for (var place = 0; ; place++) {
-        let key = key_at(stack, prim.fragments, place);
+        let key = key_at(stack, cluster, place);
         let mode = mode_of(key);
         if mode == LAST_FRAGMENT {
             break;
         }
         pauses += u32(mode == PAUSE);
-        let source = stacked_color(stack, prim.fragments + place_of(key) * FRAGMENT_PLANES);
-        if pauses == prim.pauses && mode != PAUSE {
+        let source = stacked_color(stack, fragment_slot(cluster, place_of(key)));
+        if pauses == past_pauses && mode != PAUSE {
             if mode == NORMAL {
                 color = over(source, color);
             } else {
@@ -73,11 +73,11 @@ fn resolve(prim: Prim, n: u32, px: vec2i, stack: i32) {
     doubts[n] += doubt;
 }
 
-// For OP_BLEND and OP_DEFER.
+// For OP_BLEND.
 fn paint_patches(tile: Tile, entry: u32, patches: u32, inked: u32, sample: i32, deferred: i32) {
     let prim = prims[entry & INDEX_BITS];
     var reached = patches;
-    if prim.op == OP_BLEND && prim.paint != PAINT_GROUP && !has(prim.flags, UNBOUNDED) {
+    if !has(entry, DEFERRED) && prim.paint != PAINT_GROUP && !has(prim.flags, UNBOUNDED) {
         reached &= patches_in(tile, prim.bounds);
     }
     for (var rest = reached; rest != 0u; rest &= rest - 1u) {
@@ -98,36 +98,42 @@ fn paint_patches(tile: Tile, entry: u32, patches: u32, inked: u32, sample: i32, 
         if prim.gate != 0 && !(has(prim.flags, SAMPLED_EDGES) && has(entry, INTERIOR)) {
             passes = passes_gate(prim, px, sample & (SAMPLES - 1));
         }
-        if prim.op == OP_BLEND {
+        if !has(entry, DEFERRED) {
             samples[n] = select(samples[n], blended(prim, painted, samples[n], px, stack), passes);
         } else {
             let strength = painted.coverage * prim.opacity * f32(passes);
-            put_stacked_color(stack, prim.fragments + deferred * FRAGMENT_PLANES, painted.color * strength);
+            put_stacked_color(stack, fragment_slot(prim.slot, deferred), painted.color * strength);
             let depth = sampled_depth(prim, px, sample);
-            put_key(stack, prim.fragments, deferred, key_of(depth.x, deferred, depth.y, prim.mode));
+            put_key(stack, prim.slot, deferred, key_of(depth.x, deferred, depth.y, prim.mode));
         }
     }
 }
 
-// For the other prims.
-fn stack_patches(tile: Tile, prim: Prim, patches: u32, deferred: i32) {
+fn push_patches(tile: Tile, prim: Prim, patches: u32) {
     for (var rest = patches; rest != 0u; rest &= rest - 1u) {
         let n = countTrailingZeros(rest);
         let stack = stack_of(tile, n);
-        if prim.op == OP_SORT {
-            sort_fragments(stack, prim.fragments, deferred);
-            put_key(stack, prim.fragments, deferred, Key(0.0, LAST_FRAGMENT));
-        } else if prim.op == OP_RESOLVE {
-            resolve(prim, n, px_in(tile, n), stack);
-        } else {
-            put_stacked_color(stack, prim.slot, samples[n]);
-            switch prim.op {
-                case OP_PUSH_CLEAR: { samples[n] = vec4f(0.0); }
-                case OP_PUSH_OPAQUE: { samples[n] = opaque(samples[n]); }
-                case OP_PUSH_OUTER: { samples[n] = stacked_color(stack, prim.slot - GROUP_PLANES); }
-                default: {}
-            }
+        put_stacked_color(stack, prim.slot, samples[n]);
+        switch prim.op {
+            case OP_PUSH_CLEAR: { samples[n] = vec4f(0.0); }
+            case OP_PUSH_OPAQUE: { samples[n] = opaque(samples[n]); }
+            case OP_PUSH_OUTER: { samples[n] = stacked_color(stack, prim.slot - GROUP_PLANES); }
+            default: {}
         }
+    }
+}
+
+// At the end of a run, whose fragments are sorted first, or of a pause in it.
+fn resolve_patches(tile: Tile, cluster: i32, patches: u32, unsorted: i32) {
+    for (var rest = patches; rest != 0u; rest &= rest - 1u) {
+        let n = countTrailingZeros(rest);
+        let stack = stack_of(tile, n);
+        if unsorted > 0 {
+            sort_fragments(stack, cluster, unsorted);
+            put_key(stack, cluster, unsorted, Key(0.0, LAST_FRAGMENT));
+            put_stack_word(stack, cluster - 1, 0u);
+        }
+        resolve(cluster, n, px_in(tile, n), stack);
     }
 }
 
@@ -149,12 +155,16 @@ fn take_sample(tile: Tile, patches: u32, sample: i32) {
             }
             inked = add_coverage(tile, next, patches, inked);
         }
-        if prim.op == OP_BLEND || prim.op == OP_DEFER {
+        if prim.op == OP_BLEND {
             paint_patches(tile, entry, patches, inked, sample, deferred);
-        } else {
-            stack_patches(tile, prim, patches, deferred);
+        } else if prim.op != OP_RESOLVE {
+            push_patches(tile, prim, patches);
         }
-        deferred = select(deferred + i32(prim.op == OP_DEFER), 0, prim.op == OP_SORT);
+        deferred += i32(has(entry, DEFERRED));
+        if has(entry, ENDS_RUN) || prim.op == OP_RESOLVE {
+            resolve_patches(tile, prim.slot, patches, deferred);
+            deferred = 0;
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 // The id map without a rasteriser. An invocation is a column of a tile, and keeps each pixel's nearest hit.
 // uses: tiles/prefetch, lib/hit
 
+fn wants_depths(count: i32) -> bool { return count > 1 || config.record != RECORD_NUMBER; }
+
 fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u {
     var nearest = vec4u(0u, bitcast<u32>(1.0), 0u, 0u);
     for (var n = count; n > 0; n--) {
@@ -11,6 +13,7 @@ fn nearest_hit(tile: vec2i, count: i32, px: vec2i, is_plain_tile: bool) -> vec4u
             // Only alpha counts, so an opaque paint is not read.
             prim.paint = select(prim.paint, PAINT_SOLID, has(entry, OPAQUE_PAINT));
             prim.color.a = select(prim.color.a, 1.0, has(entry, OPAQUE_PAINT));
+            prim.depths = select(0, prim.depths, wants_depths(count));
             hit = hit_at(prim, px, entry);
         } else {
             hit = hit_at(prims[entry & INDEX_BITS], px, entry);
@@ -27,7 +30,8 @@ fn is_even(tile: vec2i, count: i32, lines: vec2i) -> bool {
     for (var n = count; n > 0; n--) {
         let entry = entry_of(tile, n);
         let prim = prims[entry & INDEX_BITS];
-        even &= is_solid(prim, entry) && prim.depths == 0 && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
+        even &= is_solid(prim, entry) && prim.bounds.y <= lines.x && prim.bounds.w >= lines.y;
+        even &= prim.depths == 0 || !wants_depths(count);
     }
     return even;
 }
@@ -39,7 +43,7 @@ fn hits(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invo
     let lines = clamp(first_px().y + (tile.y + vec2i(0, 1)) * TILE, config.rect.yy, config.rect.ww);
     let head = entry_of(tile, 0);
     let count = i32(head & INDEX_BITS);
-    let is_plain_tile = !has(head, HAS_SPECIAL_PRIM);
+    let is_plain_tile = !has(head, HAS_SPECIAL_PRIM | NEEDS_DEPTHS);
     let even = is_plain_tile && is_even(tile, count, lines);
     if invocation.x % TILE == 0u {
         prefetch_after(tile, true);

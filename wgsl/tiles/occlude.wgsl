@@ -1,7 +1,7 @@
 // Occlusion. An invocation is a tile. It walks its bin from near to far, and lists the prims that show there. Behind a
 // prim that is opaque all over the tile, the rest of that prim's group is passed over. Each prim costs a few reads of
 // its images' summed-area tables, however large they are.
-// uses: tiles/lists, lib/material
+// uses: tiles/hiding, lib/ranges
 
 const CLEAR = 0x10000000u;
 const NOTHING_HIDDEN = 0x7fffffff;
@@ -17,8 +17,8 @@ fn alpha_within(texture: i32, one: vec2f, other: vec2f, reach: f32, if_opaque: u
     let end = vec2i(clamp(max(one, other) + reach, vec2f(0.0), last) / own.cell_side) + 1;
     let top = start.y * own.cell_stride;
     let bottom = end.y * own.cell_stride;
-    let sum = cell_sum(texture, bottom + end.x) - cell_sum(texture, bottom + start.x)
-        - cell_sum(texture, top + end.x) + cell_sum(texture, top + start.x);
+    let sum = cell_word(texture, bottom + end.x) - cell_word(texture, bottom + start.x)
+        - cell_word(texture, top + end.x) + cell_word(texture, top + start.x);
     return select(CLEAR, select(if_opaque, 0u, has(sum, NOT_OPAQUE)), has(sum, NOT_CLEAR));
 }
 
@@ -26,7 +26,8 @@ fn alpha_within(texture: i32, one: vec2f, other: vec2f, reach: f32, if_opaque: u
 fn classify(prim: Prim, corner: vec2i) -> u32 {
     var known = select(0u, OPAQUE_PAINT, prim.paint == PAINT_SOLID && prim.color.a == 1.0);
     if !has(prim.flags, BOUNDED | ROUNDED) && prim.mask == 0 {
-        return known | INTERIOR;
+        let is_image = prim.paint >= PAINT_BILINEAR && prim.paint <= PAINT_FOOTPRINT;
+        return known | INTERIOR | select(0u, OPAQUE_PAINT, is_image && has(textures[prim.texture].flags, ALL_OPAQUE));
     }
     let start = vec2f(corner - prim.shift);
     let end = start + f32(TILE);
@@ -75,72 +76,73 @@ fn classify(prim: Prim, corner: vec2i) -> u32 {
     return select(0u, known, prim.displacement == 0);
 }
 
-// Whether nothing behind it would show, where its paint, its mask and its shape are opaque.
-fn may_hide(prim: Prim) -> bool {
-    var last_step = 0;
-    for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
-        last_step = max(last_step, kind_of(entry));
-    }
-    let is_over = prim.op == OP_BLEND && prim.mode == NORMAL && prim.blend_func == 0;
-    let is_gated = prim.gate != 0 && !has(prim.flags, SAMPLED_EDGES);
-    let is_whole = prim.opacity == 1.0 && last_step <= LAST_OPAQUE_STEP && !is_gated && prim.cutoff < 1.0;
-    return is_over && is_whole && !has(prim.flags, ATOP | KNOCKOUT | FILLS_COVERAGE) && !has(config.flags, BY_DEPTH);
-}
-
-fn mark_entries(first: i32) {
-    for (var entry = first; kind_of(entry) != 0; entry = entry_after(entry)) {
-        write_output(texture_of(entry), 1u);
-    }
-}
-
-// Marks a prim's textures, and counts those that may yet turn out to hide something.
-fn survey(prim: Prim) -> i32 {
-    write_output(prim.texture, 1u);
-    write_output(prim.mask, 1u);
-    write_output(prim.gate, 1u);
-    mark_entries(prim.displacement);
-    mark_entries(prim.depths);
-    mark_entries(prim.steps);
-    let unknown = vec2u(textures[prim.texture].flags, textures[prim.mask].flags) & vec2u(LOADED | HAS_CELLS);
-    return i32(any(unknown == vec2u(HAS_CELLS)) && may_hide(prim));
+// What tiles/order.wgsl will want to know of a sibling.
+fn note_depths(tile: vec2i, index: u32, corner: vec2i, alpha: f32) {
+    let prim = prims[index];
+    // A mark at which the list stops is sorted against all the others.
+    let range = select(depth_range(prim, corner), vec2f(-1.0, 2.0), prim.mode == LAST_FRAGMENT);
+    scratch[note_at(tile, index, NOTE_NEAREST)] = bitcast<u32>(range.x);
+    scratch[note_at(tile, index, NOTE_FARTHEST)] = bitcast<u32>(range.y);
+    scratch[note_at(tile, index, NOTE_ALPHA)] = bitcast<u32>(alpha);
 }
 
 @compute @workgroup_size(TILE, 1)
 fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
-    let band = i32(group.y);
-    let tile = i32(invocation.x);
-    if tile >= tiles_across() {
+    let tile = vec2i(i32(invocation.x), i32(group.y));
+    if tile.x >= tiles_across() {
         return;
     }
-    let corner = first_px() + vec2i(tile, band) * TILE;
-    var head = 0u;
-    var ends_aligned = false;
+    let corner = first_px() + tile * TILE;
+    let culls = !has(config.flags, LISTS_HIDDEN);
+    var count = 0;
+    var needs = 0u;
     var is_covered = false;
     var lookahead = config.lookahead;
     // Prims of this slot and above are hidden, up to the first that has a lower one.
     var hidden = NOTHING_HIDDEN;
+    // The place of the end of a cluster that has no other in it so far.
+    var cluster = -1;
     for (var word = bin_words() - 1; word >= 0; word--) {
-        let marked = scratch[bin_word_at(band, word, i32(group.x))];
+        let marked = scratch[bin_word_at(tile.y, word, i32(group.x))];
         for (var bits = marked; bits != 0u; bits &= 0x7fffffffu >> countLeadingZeros(bits)) {
-            let index = 32 * word + 31 - i32(countLeadingZeros(bits));
+            let index = u32(32 * word) + 31u - countLeadingZeros(bits);
             let prim = prims[index];
-            if prim.slot < hidden && all(prim.bounds.xy < corner + TILE) && all(prim.bounds.zw > corner) {
-                hidden = NOTHING_HIDDEN;
-                let known = classify(prim, corner);
-                // Coverage is listed only with the prim that fills it, and that prim only with coverage.
-                let shows = select(!has(known, CLEAR), is_covered, has(prim.flags, FILLS_COVERAGE));
-                is_covered = prim.op == OP_COVERAGE;
-                if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
-                    head++;
-                    head |= select(0u, HAS_SAMPLED_EDGE, has(prim.flags, SAMPLED_EDGES) && !has(known, INTERIOR));
-                    head |= select(HAS_SPECIAL_PRIM, 0u, is_plain(prim, is_solid(prim, known | OPAQUE_PAINT)));
-                    scratch[entry_at(vec2i(tile, band), i32(head & INDEX_BITS))] = u32(index) | known;
-                    if has(config.flags, SURVEY) {
-                        lookahead -= survey(prim);
+            if prim.slot >= hidden || any(prim.bounds.xy >= corner + TILE) || any(prim.bounds.zw <= corner) {
+                continue;
+            }
+            hidden = NOTHING_HIDDEN;
+            let known = classify(prim, corner);
+            // Coverage is listed only with the prim that fills it, and that prim only with coverage.
+            let shows = select(!has(known, CLEAR), is_covered, has(prim.flags, FILLS_COVERAGE));
+            is_covered = prim.op == OP_COVERAGE;
+            if prim.op == OP_BEGIN_CLUSTER && count - cluster <= 1 && cluster > 0 {
+                // With one prim or none, it is no cluster here.
+                scratch[entry_at(tile, cluster)] = entry_of(tile, count);
+                count--;
+                cluster = -1;
+            } else if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
+                count++;
+                scratch[entry_at(tile, count)] = index | known;
+                let own_needs = needs_of(prim, known);
+                needs |= own_needs;
+                var alpha = least_alpha(prim, known);
+                if has(config.flags, SURVEY) && is_unknown(prim) {
+                    lookahead--;
+                    alpha = f32(select(lookahead <= 0, config.lookahead == 1, is_ordered()));
+                }
+                let is_sibling = has(prim.flags, FRAGMENT) || has(config.flags, BY_DEPTH);
+                hidden = select(NOTHING_HIDDEN, prim.slot, alpha == 1.0 && culls && !is_sibling);
+                if is_ordered() {
+                    scratch[note_at(tile, index, NOTE_NEEDS)] = own_needs;
+                    let is_alone = count == cluster + 1 && prims[index - 1u].op == OP_BEGIN_CLUSTER;
+                    if is_sibling && culls && !(is_alone && cluster > 0) {
+                        note_depths(tile, index, corner, alpha);
                     }
-                    let hides = may_hide(prim) && is_solid(prim, known);
-                    hidden = select(NOTHING_HIDDEN, prim.slot, hides || lookahead <= 0);
-                    ends_aligned = hides && prim.paint == PAINT_ALIGNED;
+                    let has_rivals = has(config.flags, BY_DEPTH) && count > 1 && culls;
+                    needs |= select(0u, NEEDS_ORDER, prim.op == OP_BEGIN_CLUSTER || has_rivals);
+                    cluster = select(select(cluster, -1, prim.op == OP_BEGIN_CLUSTER), count, prim.op == OP_END_CLUSTER);
+                } else if has(config.flags, SURVEY) {
+                    mark_textures(index);
                 }
             }
         }
@@ -148,9 +150,5 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             break;
         }
     }
-    if has(head, HAS_SPECIAL_PRIM) {
-        scratch[special_mark_at()] = 1u;
-    }
-    let may_copy = config.record == RECORD_BYTES && head == 1u && ends_aligned;
-    scratch[entry_at(vec2i(tile, band), 0)] = head | select(0u, IS_COPY, may_copy);
+    put_head(tile, count, needs);
 }

@@ -7,6 +7,10 @@ var<private> centers: array<vec2f, PATCHES>;
 var<private> strengths: array<f32, PATCHES>;
 var<private> quads: array<Quad, PATCHES>;
 
+fn reached_by(tile: Tile, prim: Prim, open: u32, inked: u32) -> u32 {
+    return select(open, open & inked, has(prim.flags, FILLS_COVERAGE)) & patches_in(tile, prim.bounds);
+}
+
 // Sets the strengths, and gives the patches that have any.
 fn shaped(prim: Prim, known: u32, patches: u32) -> u32 {
     var shown = patches;
@@ -80,8 +84,7 @@ fn lay_all(tile: Tile) -> u32 {
         if prim.op == OP_COVERAGE {
             inked = add_coverage(tile, prim, open, inked);
         } else if prim.op == OP_BLEND && prims[entry & INDEX_BITS].paint != PAINT_GROUP {
-            let reached = select(open, open & inked, has(prim.flags, FILLS_COVERAGE)) & patches_in(tile, prim.bounds);
-            let patches = shaped(prim, entry, reached);
+            let patches = shaped(prim, entry, reached_by(tile, prim, open, inked));
             open ^= lay(tile, prim, entry, patches);
             changed |= patches;
             inked = 0u;
@@ -94,7 +97,7 @@ fn lay_all(tile: Tile) -> u32 {
 fn blend_plain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let tile = tile_of(group, local);
     let nearest = select(0u, entry_of(tile.at, 1), has(tile.head, INDEX_BITS));
-    if has(tile.head, HAS_SPECIAL_PRIM) || is_drawn(nearest) {
+    if has(tile.head, HAS_SPECIAL_PRIM | NEEDS_DEPTHS) || is_drawn(nearest) {
         return;
     }
     prefetch_after(tile.at, false);

@@ -7,7 +7,7 @@ that is being resized needs a new one only now and then.
 import numpy as np
 
 from compositor.assets import maps
-from compositor.assets.cells import classify
+from compositor.assets.cells import Cells, classify, ranges_of
 from compositor.assets.resize import resize
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
@@ -41,12 +41,17 @@ def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
     if min(width, height) < 2:
         words = np.pad(words, (0, 1), "edge")
     rect, flags = (0, 0, width, height), WGSL.LOADED
-    if bitmap.kind in ("depth", "displacement"):
+    cells: Cells | None
+    if bitmap.kind == "depth":
+        cells = ranges_of(words.view(np.float32))
+    elif bitmap.kind == "displacement":
         return Texels(rect, words[None], key=bitmap)
-    if bitmap.kind == "photo" or (cells := classify(pixels)) is None:
+    elif bitmap.kind == "photo" or (cells := classify(pixels)) is None:
         return Texels(rect, words[None], key=bitmap, flags=flags | WGSL.ALL_OPAQUE)
-    table = {"cell_side": cells.side, "cell_stride": cells.sums.shape[1]}
-    return Texels(rect, words[None], cells.sums, bitmap, flags=flags | WGSL.HAS_CELLS, **table)
+    else:
+        flags |= WGSL.HAS_CELLS
+    table = {"cell_side": cells.side, "cell_stride": cells.words.shape[1]}
+    return Texels(rect, words[None], cells.words, bitmap, flags=flags, **table)
 
 
 def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:

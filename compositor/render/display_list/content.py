@@ -13,9 +13,10 @@ from typing import Any, cast
 import numpy as np
 
 from compositor.devices.declarations import PRIM, WGSL
+from compositor.devices.protocol import Record
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
 from compositor.render.display_list.depth_scales import DepthScales, white_is_near
-from compositor.render.display_list.draws import MODES, UNBOUNDED, premultiplied
+from compositor.render.display_list.draws import MODES, UNBOUNDED, copied, premultiplied
 from compositor.render.display_list.lists import Bitmap, Cropped, Masked
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
@@ -29,7 +30,7 @@ from compositor.util.rects import EVERYWHERE
 _PRIM_FIELDS = {
     *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
     *("x", "y", "width", "height", "anchor", "scale", "rotation", "flip", "corners", "snap"),
-    *("depth", "opacity", "visible", "pickable", "blend", "label"),
+    *("depth", "opacity", "visible", "pickable", "blend", "label", "keypoints"),
     *BOX_FIELDS,
 }
 
@@ -74,10 +75,21 @@ class Content:
         return sorted(found.union(self.varying, tree.clipped, tree.casters))
 
     @cached_property
+    def fragments(self) -> Record:
+        """The prims as they go into a cluster."""
+        (prims := copied(self.prims))["flags"] |= WGSL.FRAGMENT
+        return prims
+
+    @cached_property
     def all_bitmaps(self) -> set[Bitmap]:
         """With the maps, which belong to no prim yet."""
         maps = (Bitmap("depth", asset.source.id, asset.info[:2]) for asset in self.boxes.maps)
         return {*self.bitmaps, *maps}
+
+    def varies_in(self, group: int) -> bool:
+        """Whether the depth of one of its children varies, and depths decide their order."""
+        is_listed = self.tree.fields_of(group).order == "listed"
+        return not is_listed and any(map(self.tree.children[group].__contains__, self.varying))
 
     def _flag(self) -> None:
         scene, prints = self.tree.scene, self.footprints

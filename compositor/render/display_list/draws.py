@@ -34,8 +34,7 @@ class Entry(NamedTuple):
 
 TEXTURE_FIELDS = "texture", "mask", "gate"
 TABLE_FIELDS = "steps", "displacement", "depths", "blend_func", "fade", "gradient"
-SLOT_FIELDS = "ground", "fragments"
-_LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, *SLOT_FIELDS})
+_LINKS = frozenset({*TEXTURE_FIELDS, *TABLE_FIELDS, "ground"})
 
 
 @dataclass(slots=True, eq=False)
@@ -62,6 +61,10 @@ class Draw:
     """Those that the prims inside it count, if they come from another layout than the list does."""
     is_drawn: bool = False
     """Whether the output already holds the picture as far as this one, wherever the later ones are clear."""
+
+    @property
+    def is_cluster(self) -> bool:
+        return self.reserved > 1
 
     def but(self, *, set_flags: int = 0, clear_flags: int = 0, **fields: Any) -> "Draw":
         """A group is no longer `inlined` after this, since its own prim then has to paint it."""

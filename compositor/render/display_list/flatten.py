@@ -7,7 +7,7 @@ import numpy as np
 
 from compositor.devices.declarations import PRIM, WGSL
 from compositor.devices.protocol import NO_PRIMS, NO_TABLE, Record, record
-from compositor.render.display_list.draws import SLOT_FIELDS, TABLE_FIELDS, Draw, Entry
+from compositor.render.display_list.draws import TABLE_FIELDS, Draw, Entry
 from compositor.render.display_list.lists import Bitmap, DisplayList, TextureSource
 from compositor.util.rects import EVERYWHERE, Rect, overlap
 
@@ -32,13 +32,12 @@ class Flattener:
         self._textures: dict[TextureSource | None, int] = {None: 0}
         self._table = [NO_TABLE]
         self._table_length = 1
+        self._has_depths = False
 
     def flatten(
         self, draws: Sequence[Draw], rect: Rect, kernel: Literal["blend", "hits"], config: Mapping[str, Any]
     ) -> DisplayList:
         for draw in draws:
-            if draw.bitmaps is not None:
-                self._bitmaps.append((self._count, draw.bitmaps))
             self._add(draw, 0, rect)
             if draw.is_drawn:
                 config = {**config, "drawn_prims": self._count}
@@ -46,17 +45,22 @@ class Flattener:
         if self._chunks:
             self._place(prims)
             self._link(prims)
+        if self._has_depths:
+            config = {**config, "flags": config["flags"] | WGSL.HAS_DEPTHS}
         table = np.concatenate(self._table, dtype=np.float32) if self._table_length > 1 else NO_TABLE
         return DisplayList(
             kernel, rect, prims, table, [each for each in self._textures if each], config, self._stack_planes
         )
 
     def _add(self, draw: Draw, slot: int, within: Rect) -> None:
+        if draw.bitmaps is not None:
+            self._bitmaps.append((self._count, draw.bitmaps))
         if (bounds := overlap(draw.bounds, within)) is None:
             return
         if draw.inside and draw.push is not None:
             inner = slot + (draw.reserved if draw.inlined else WGSL.GROUP_PLANES)
             self._slots[draw.name], self._stack_planes = slot, max(self._stack_planes, inner)
+            self._has_depths |= draw.is_cluster
             if not draw.inlined:
                 self._append(_PUSHES[draw.push], 1, slot, bounds)
             for each in draw.inside:
@@ -94,7 +98,7 @@ class Flattener:
             prims[field] = column
         for span, links in self._links:
             for field, target in links.items():
-                if field in SLOT_FIELDS:
+                if field == "ground":
                     prims[field][span] = self._slots.get(target, -1)
                 elif field in TABLE_FIELDS:
                     prims[field][span] = self._entries(target)
@@ -109,6 +113,7 @@ class Flattener:
             return 0
         start = self._table_length
         for kind, given, texture in entries:
+            self._has_depths |= kind in (WGSL.STEP_FOG, WGSL.PARALLAX)
             values = np.reshape(given, (-1, 4))
             self._table += np.array([(kind, len(values), self._number(texture), 0)]), values
             self._table_length += 1 + len(values)

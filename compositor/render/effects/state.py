@@ -61,7 +61,7 @@ def gates_of(builder: Builder, layers: Sequence[tuple[Node, Draw | None]], rect:
             vertices["depth"] = -1 if node.varies else node.layer.depth
             commands.append((level, Triangles(level // BITS, vertices, *_tests(node, state), bounds)))
     gates = Gates(rect, 1, [command for _, command in sorted(commands, key=lambda each: each[0])])
-    fragments = builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.BY_DEPTH)
+    fragments = builder.hits(atlas.draws, atlas.rect, WGSL.RECORD_FRAGMENT, WGSL.LISTS_HIDDEN)
     texture = Offscreen(rect, gates.planes, Rastered(gates, builder.offscreen_of(fragments)))
     return {
         node: Gate(texture, bit) for node, bit in bits.items() if (node.layer.state or _NO_STATE).color_write

@@ -106,7 +106,8 @@ class Renderer:
             "lookahead": 1 << min(max(before - _STRICT_SURVEYS, 0), 20),
         }
         with self._device.writing(marks, marks.rect, keep=True) as output:
-            self._device.run(Dispatch("occlude", made.rect, output, held, config, made.table, made.prims))
+            lists = made.table, made.prims, made.stack_planes
+            self._device.run(Dispatch("occlude", made.rect, output, held, config, *lists))
         return [n for n in missing if marks.words[0, 0, n]]
 
     def _run(self, made: DisplayList, held: Sequence[Texture], output: Texture) -> None:

@@ -39,13 +39,7 @@ class Painter(LayerPainter):
 
     def crosses(self, group: int) -> bool:
         """Whether its children's order can differ from one pixel to the next."""
-        children = self.tree.children[group]
-        return (
-            bool(self.content.varying)
-            and not self.is_listed(group)
-            and len(children) > 1
-            and any(at in children for at in self.content.varying)
-        )
+        return len(self.tree.children[group]) > 1 and self.content.varies_in(group)
 
     def children_in(self, group: int, rect: Rect) -> Indices:
         """The children that take a place of their own and can reach a rectangle, in list order."""

@@ -125,7 +125,7 @@ def _apart(made: DisplayList) -> DisplayList:
     prims["bounds"] += np.tile(prims["shift"], 2)
     rect = 0, 0, min(len(prims), _STACK_WIDTH), int(places[-1, 1]) + 1
     return made._replace(
-        rect=rect, prims=prims, config={**made.config, "flags": made.config["flags"] | WGSL.BY_DEPTH}
+        rect=rect, prims=prims, config={**made.config, "flags": made.config["flags"] | WGSL.LISTS_HIDDEN}
     )
 
 

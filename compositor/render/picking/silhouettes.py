@@ -108,7 +108,8 @@ def _masks(
             if shown := overlap(place, part):
                 own = hits.alone(painter.builder.node(at), carried(shown, place, rects[at]))
                 draws += (shifted(draw, rects[at], place).cut_to(shown) for draw in own)
-        return hits.listed(draws, part, WGSL.RECORD_NUMBER, by_depth=True)
+        made = hits.listed(draws, part, WGSL.RECORD_NUMBER)
+        return made._replace(config={**made.config, "flags": made.config["flags"] | WGSL.LISTS_HIDDEN})
 
     atlas = drawing.draw(in_view, plan, Texels.empty(union(places.values())))
     return (

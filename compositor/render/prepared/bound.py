@@ -24,6 +24,7 @@ from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
+from compositor.render.painting.crossing import cluster_of
 from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, area_of
@@ -82,6 +83,8 @@ class Bound:
         # It decides how crossing depths are sampled, and only linked parts have those.
         self._first = first = (self.linked or parts)[0].in_view
         self.size, self.rect = first.boxes.size, first.rect
+        self.crosses = parts[0].at != ROOT and len(parts) > 1 and first.content.varies_in(ROOT)
+        """A tile of a cluster may round in another way, so pictures that differ in this share no pixels."""
         self._looks_in: dict[Rect, list[Hashable]] = {}
 
     @cached_property
@@ -137,21 +140,19 @@ class Bound:
         return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))
 
     def _list(self, left_out: Looks, added: Looks, largest_bitmap: float, rect: Rect) -> DisplayList:
-        parts, runs = self._reaching(rect), []
+        parts, runs, draws = self._reaching(rect), list[Draw](), list[Draw]()
         if left_out:
             parts = [part for part in parts if part.look not in left_out]
-        if self.scene.order != "listed":
+        if self.scene.order != "listed" and not self.crosses:
             parts.sort(key=attrgetter("depth"), reverse=True)
         painters = {
             each: each.painter(largest_bitmap) for each in {self._first, *map(attrgetter("in_view"), parts)}
         }
         old = next((n for n, part in enumerate(parts) if part.look in added), len(parts)) if added else 0
-        for is_drawn, some in (True, parts[:old]), (False, parts[old:]):
+        for is_drawn, some in (not self.crosses, parts[:old]), (False, parts[old:]):
             for in_view, run in groupby(some, attrgetter("in_view")):
-                draws = in_view.draws_of(painters[in_view], np.array([part.at for part in run]), rect)
-                if draws:
-                    bitmaps = in_view.content.bitmaps
-                    runs.append(
-                        Draw(BLANK, rect, inside=draws, inlined=True, bitmaps=bitmaps, is_drawn=is_drawn)
-                    )
-        return painters[self._first].picture_of(runs, rect)
+                layers, bitmaps = np.array([part.at for part in run]), in_view.content.bitmaps
+                draws += (own := in_view.draws_of(painters[in_view], layers, rect, self.crosses))
+                runs.append(Draw(BLANK, rect, inside=own, inlined=True, bitmaps=bitmaps, is_drawn=is_drawn))
+        runs = [run for run in runs if run.inside]
+        return painters[self._first].picture_of(cluster_of(runs, draws, rect) if self.crosses else runs, rect)

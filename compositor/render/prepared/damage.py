@@ -51,7 +51,8 @@ def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable
     kept: _Kept | None = cache.take(own) or cache.take(spare)
     reaches: Reaches = dict(map(attrgetter("look", "reach"), bound.parts))
     overlay: Reaches = {}
-    if kept and kept.canvas is bound.canvas:
+    canvas = bound.canvas, bound.crosses
+    if kept and kept.canvas == canvas:
         gone, come = kept.reaches.keys() - reaches.keys(), reaches.keys() - kept.reaches.keys()
         newest: Container[Hashable] = {look for look in come if look not in kept.newest}
         if all(look in kept.newest for look in gone) and not any(part.look in come for part in backdrop):
@@ -66,7 +67,7 @@ def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable
     words = pixels.words.copy()
     if not has_come:
         cache.put(("seen", own), None)
-    cache.put(own if has_come else spare, _Kept(bound.canvas, reaches, pixels, bands, newest))
+    cache.put(own if has_come else spare, _Kept(canvas, reaches, pixels, bands, newest))
     if damage := _tiles_under(overlay.values(), bound.rect):
         bound.draw(drawing, Texels(bound.rect, words), damage, added=overlay)
     return words, Bands(bands, damage)

@@ -18,7 +18,6 @@ def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
         scene.lens
         or scene.camera
         or any(any(map(attrgetter(field), inside)) for field in given & _BEARING_ON_ALL)
-        or ("depth" in given and any(map(attrgetter("depth_varies"), layers)))
     )
 
 
