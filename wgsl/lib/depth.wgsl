@@ -42,36 +42,40 @@ fn depth_at(prim: Prim, px: vec2i) -> f32 {
     return depth_around(prim, depth_point(prim, px)).x;
 }
 
-// Each has a column and a row of the pixel to itself.
+// Each has a column and a row of the pixel to itself. Where there are the most, the last is opposite the first, and so on.
 fn sample_offset(sample: i32) -> vec2f {
     let column = (2 * sample + 1) * MOST_DEPTH_SAMPLES / (2 * config.depth_samples);
     return (vec2f(vec2i(column, column * 7 + 3) & vec2i(MOST_DEPTH_SAMPLES - 1)) + 0.5) / f32(MOST_DEPTH_SAMPLES) - 0.5;
 }
 
-// The depth at one of the pixel's samples. For a sample below zero: that at its centre, and how far it may stray from
-// it. Unless a map is reduced, a sample takes the gentler of the slopes on either side. So a step between two pixels
-// stays a step, and a ramp a ramp.
-fn sampled_depth(prim: Prim, px: vec2i, sample: i32) -> vec2f {
+// How many texels of its map a pixel spans.
+fn depth_footprint(prim: Prim, point: vec2f) -> f32 {
+    let texels = abs(table[prim.depths + 1].xy) / extent_at(prim, point, unit_at(prim, point));
+    return select(max(texels.x, texels.y), 1.0, kind_of(prim.depths) == PARALLAX);
+}
+
+// The depth at a pixel's centre, and its *spread*: how far it may stray from that within the pixel.
+fn central_depth(prim: Prim, px: vec2i) -> vec2f {
     if prim.depths == 0 {
         return vec2f(prim.depth, 0.0);
     }
     let point = depth_point(prim, px);
-    let texels = abs(table[prim.depths + 1].xy) / extent_at(prim, point, unit_at(prim, point));
-    let footprint = select(max(texels.x, texels.y), 1.0, kind_of(prim.depths) == PARALLAX);
-    let is_reduced = footprint > WHOLE_MAP;
-    var changes = vec4f(0.0);
-    var middle = vec2f(0.0);
-    for (var n = 0; n < select(3, select(1, 5, is_reduced), sample < 0); n++) {
-        let corner = vec2f(vec2i(n, n >> 1u) & vec2i(1)) - 0.5;
-        let offset = select(sample_offset(sample) * select(1.0, -1.0, n == 2), corner, sample < 0);
-        let depth = depth_around(prim, point + offset * f32(n > 0));
-        middle = select(middle, depth, n == 0);
-        changes = vec4f(depth.x - middle.x, changes.xyz);
+    let footprint = depth_footprint(prim, point);
+    let middle = depth_around(prim, point);
+    var spread = 0.5 * middle.y * min(footprint, 1.0);
+    for (var n = 0; n < 4 && in_any_lane(footprint > WHOLE_MAP); n++) {
+        let change = depth_around(prim, point + vec2f(vec2i(n & 1, n >> 1u)) - 0.5).x - middle.x;
+        spread = max(spread, select(0.0, abs(change), footprint > WHOLE_MAP));
     }
-    if sample < 0 {
-        let seen = max(most(abs(changes.xyz)), abs(changes.w));
-        return vec2f(middle.x, max(seen, 0.5 * middle.y * min(footprint, 1.0)));
-    }
-    let gentler = clamp(changes.y, min(-changes.x, 0.0), max(-changes.x, 0.0));
-    return vec2f(middle.x + select(gentler, changes.y, is_reduced), 0.0);
+    // Rounded up, to the bits that a fragment's key has for it.
+    return vec2f(middle.x, bitcast<f32>((bitcast<u32>(spread) + 0x1fffffu) & 0xffe00000u));
+}
+
+// How far the depth strays from the `middle` at one of the pixel's samples, and opposite that. Unless a map is reduced,
+// both take the gentler of their slopes. So a step between two pixels stays a step, and a ramp a ramp.
+fn depth_changes(prim: Prim, point: vec2f, middle: f32, sample: i32) -> vec2f {
+    let offset = sample_offset(sample);
+    let changes = vec2f(depth_around(prim, point + offset).x, depth_around(prim, point - offset).x) - middle;
+    let gentler = clamp(changes.x, min(-changes.y, 0.0), max(-changes.y, 0.0));
+    return select(vec2f(gentler, -gentler), changes, depth_footprint(prim, point) > WHOLE_MAP);
 }

@@ -103,7 +103,10 @@ fn paint_patches(tile: Tile, entry: u32, patches: u32, inked: u32, sample: i32, 
         } else {
             let strength = painted.coverage * prim.opacity * f32(passes);
             put_stacked_color(stack, fragment_slot(prim.slot, deferred), painted.color * strength);
-            let depth = sampled_depth(prim, px, sample);
+            var depth = central_depth(prim, px);
+            if sample >= 0 && prim.depths != 0 {
+                depth.x += depth_changes(prim, depth_point(prim, px), depth.x, sample).x;
+            }
             put_key(stack, prim.slot, deferred, key_of(depth.x, deferred, depth.y, prim.mode));
         }
     }

@@ -19,7 +19,7 @@ const NEEDS_ORDER = 0x8000000u;
 const DEFERRED = 0x8000000u;
 const BEGINS_RUN = 0x4000000u;
 const ENDS_RUN = 0x2000000u;
-// A longer run is sorted.
+// A run that spans more entries is sorted.
 const MOST_WEIGHED = 32;
 
 // Most tiles have only plain prims: an image, a colour, a gradient or an offscreen laid over the rest, with at most a

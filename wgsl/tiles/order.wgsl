@@ -206,13 +206,13 @@ fn drop_hidden_hits(tile: vec2i, count: i32) -> i32 {
 
 fn needs_of_list(tile: vec2i, count: i32) -> u32 {
     var needs = 0u;
-    var in_run = 0;
+    var run_start = 0;
     for (var place = 1; place <= count; place++) {
         let entry = entry_of(tile, place);
         needs |= scratch[note_at(tile, entry, NOTE_NEEDS)];
         if has(entry, DEFERRED) {
-            in_run = select(in_run + 1, 1, has(entry, ENDS_RUN));
-            let can_weigh = in_run <= MOST_WEIGHED && prims[entry & INDEX_BITS].paint != PAINT_GROUP;
+            run_start = select(run_start, place, has(entry, ENDS_RUN));
+            let can_weigh = place - run_start < MOST_WEIGHED && prims[entry & INDEX_BITS].paint != PAINT_GROUP;
             needs |= select(HAS_SPECIAL_PRIM, NEEDS_DEPTHS, can_weigh);
         }
     }

@@ -35,15 +35,14 @@ fn put_stacked_color(stack: i32, slot: i32, color: vec4f) {
 const LEAST_DOUBT = 1.0 / 255.0;
 
 // A fragment is a colour, which stays in its place, and a key, which is sorted. The key's tag begins with that place,
-// so it rises in list order, which settles ties. Then come the top ten bits of how far its depth strays within the
-// pixel, and its mode.
+// so it rises in list order, which settles ties. Then come the ten bits of its spread, and its mode.
 struct Key {
     depth: f32,
     tag: u32,
 }
 
 fn key_of(depth: f32, place: i32, spread: f32, mode: u32) -> Key {
-    return Key(depth, (u32(place) << 16u) | (((bitcast<u32>(spread) + 0x1fffffu) >> 21u) << 6u) | mode);
+    return Key(depth, (u32(place) << 16u) | (bitcast<u32>(spread) >> 15u) | mode);
 }
 
 fn place_of(key: Key) -> i32 { return i32(key.tag >> 16u); }
