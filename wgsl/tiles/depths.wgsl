@@ -48,6 +48,9 @@ fn prefetch_depths(tile: Tile) {
     let count = min(i32(entry_of(next, 0) & INDEX_BITS), MOST_PRIMS_AHEAD);
     for (var place = 1; place <= count && next.x < tiles_across() && PREFETCHES; place++) {
         let prim = prims[entry_of(next, place) & INDEX_BITS];
+        if prim.displacement != 0 {
+            prefetch_offscreen(texture_of(prim.displacement), tile.corner + vec2i(TILE, 0) + TILE / 2, false);
+        }
         if kind_of(prim.depths) == DEPTH_MAP && (has(entry_of(next, place), DEFERRED) || prim.steps != 0) {
             let one = depth_spot(prim, vec2f(tile.corner + vec2i(TILE, 0)));
             let other = depth_spot(prim, vec2f(tile.corner + vec2i(2 * TILE, TILE)));

@@ -17,7 +17,7 @@ from compositor.util.rects import Rect, area_of, grown, in_blocks, of_blocks, ov
 
 # The depths that a ray can meet are taken on a grid, so that they serve again in the next frame.
 _GRID = 64
-_MOST_BLOCKS_AWAY = 4
+_LEAST_BLOCK, _MOST_BLOCKS_CROSSED = 8, 8
 # How far a near thing's colour reaches past its depth: a share of the layer's diagonal, within limits in pixels.
 _FRINGE, _LEAST_FRINGE, _MOST_FRINGE = 1 / 600, 2, 16
 
@@ -83,13 +83,16 @@ def _field(node: Node, motion: Motion, rect: Rect) -> Offscreen:
     widen = [Filter("nearest_around", region, 1, (x, y, 0, 0)) for x, y in ((fringe, 0), (0, fringe))]
     surface = replace(filtered([depths], widen), key=(depths.key, "widened", fringe))
 
-    side = WGSL.TILE * ceil(travel / (WGSL.TILE * _MOST_BLOCKS_AWAY))
+    side = _LEAST_BLOCK * ceil(travel / (_LEAST_BLOCK * _MOST_BLOCKS_CROSSED))
     blocks = Filter("nearest_in_blocks", in_blocks(region, side, side), 1, (side, 0, 0, 0))
     nearest = replace(filtered([surface], [blocks]), key=(surface.key, side))
-    away = ceil((travel + 2) / side)
-    around = Filter("nearest_around", in_blocks(rect, side, side), 1, (away, away, 0, 0))
-    table = table_of((motion.pivot, motion.log_zoom, side, 0))
-    rays = Filter("parallax", rect, 3, (*motion.shift, *motion.center), table)
+    camera = (
+        (*motion.shift, *motion.center),
+        table_of((motion.pivot, motion.log_zoom, side, ceil(travel / side))),
+    )
+    starts = filtered([nearest], [Filter("ray_starts", in_blocks(rect, WGSL.TILE, WGSL.TILE), 1, *camera)])
     node.builder.spend(area_of(rect) * (1 + travel / 8))
-    node.builder.cached[key] = field = filtered([surface, filtered([nearest], [around]), depths], [rays])
+    node.builder.cached[key] = field = filtered(
+        [surface, starts, depths], [Filter("parallax", rect, 3, *camera)]
+    )
     return field
