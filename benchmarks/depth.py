@@ -111,12 +111,16 @@ def _crossing(compositor: Compositor, seed: int, seconds: float) -> Iterator[Row
 
 
 def _medians(ways: dict[object, Callable[[int], object]], seconds: float) -> dict[object, float]:
-    """In milliseconds. They take turns, and the first rounds, which fill the caches, are left out."""
+    """In milliseconds. They take turns, and the first frames of a turn, which fill the caches, are left out."""
     times = {name: [] for name in ways}
-    for n in range(44):
+    for first in range(0, 60, 6):
         for name, way in ways.items():
-            if n < 6 or sum(times[name][3:]) < seconds:
-                start = perf_counter()
-                way(n)
-                times[name].append(perf_counter() - start)
-    return {name: 1000 * median(own[3:]) for name, own in times.items()}
+            if sum(times[name]) < seconds:
+                times[name] += [_timed(way, n) for n in range(first, first + 6)][2:]
+    return {name: 1000 * median(own) for name, own in times.items()}
+
+
+def _timed(way: Callable[[int], object], n: int) -> float:
+    start = perf_counter()
+    way(n)
+    return perf_counter() - start

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from compositor.assets.cells import classify
+from compositor.assets.cells import classify, ranges_of
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (8, 12), (37, 5), (3, 1500), (1300, 41)])
@@ -28,3 +28,13 @@ def test_a_thin_image_takes_no_more_memory_than_it_has(shape):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < pixels.nbytes
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (8, 12), (37, 5), (3, 2500)])
+def test_each_cell_of_a_map_has_its_range(shape):
+    values = np.random.default_rng(2).random(shape, np.float32)
+    side, words = (cells := ranges_of(values)).side, cells.words
+    assert words.shape == (-(-shape[0] // side), -(-shape[1] // side))
+    for (row, column), word in np.ndenumerate(words):
+        cell = values[row * side :, column * side :][:side, :side].astype(float) * 65535
+        assert divmod(word, 1 << 16) == (np.ceil(cell.max()), np.floor(cell.min()))

@@ -82,6 +82,23 @@ def test_what_an_opaque_layer_hides_is_neither_decoded_nor_drawn(cpu, dispatches
     assert all(getattr(each.key, "size", None) != (200, 200) for each in dispatches[-1].textures)
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["listed first", "listed last"])
+def test_what_a_layer_hides_where_it_is_nearer_is_not_decoded(cpu, dispatches, order):
+    wall = PHOTO | {"depth": [0.1, 0.9, 0.9, 0.1]}
+    for x, shows in (0, False), (440, True):
+        cpu.render(scene(*[DISC | {"x": x, "depth": 0.5}, wall][::order]))
+        assert shows == any(getattr(each.key, "size", 0) == (200, 200) for each in dispatches[-1].textures)
+
+
+def test_plain_layers_cross_in_fog_without_the_general_kernel(cpu, monkeypatch):
+    loaded = calls_to(monkeypatch, cpu_device, "address_of")
+    wall, title = {"fill": "blue", "depth": [0, 1, 1, 0]}, {"text": "MMMMM", "size": 140, "color": "red"}
+    pixels = cpu.render(scene(wall, title, fog={"color": "#888"})).array
+    is_red = pixels[..., 0] > pixels[..., 2]
+    assert is_red[:, 321:].any() and not is_red[:, :319].any()
+    assert ("blend",) not in loaded
+
+
 def test_a_wide_blur_costs_no_more_than_a_narrow_one(cpu, dispatches):
     def taps(sigma):
         dispatches.clear()

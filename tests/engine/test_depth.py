@@ -65,10 +65,11 @@ def test_two_crossing_sheets_equal_their_halves(compositor):
     assert [picked(compositor, crossing, x, 9) for x in (31, 32)] == ["layer-1", "layer-2"]
 
 
-def test_300_translucent_layers_cross_in_true_order(compositor):
+@pytest.mark.parametrize("count", [3, 32, 33, 300])
+def test_any_number_of_translucent_layers_cross_in_true_order(compositor, count):
     rng, width, height = np.random.default_rng(0), 16, 12
-    colors, corners = rng.integers(0, 256, (300, 3)), rng.random((300, 4))
-    alphas = rng.choice([0.01, 0.02, 0.3], 300, p=[0.5, 0.47, 0.03])
+    colors, corners = rng.integers(0, 256, (count, 3)), rng.random((count, 4))
+    alphas = rng.choice([0.01, 0.02, 0.3], count, p=[0.5, 0.47, 0.03]) ** (count / 300) ** 0.3
     layers = [
         {"fill": "#" + bytes(color.tolist()).hex(), "opacity": alpha, "depth": depth.tolist()}
         for color, alpha, depth in zip(colors, alphas, corners, strict=True)
