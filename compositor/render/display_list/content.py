@@ -75,6 +75,13 @@ class Content:
         return sorted(found.union(self.varying, tree.clipped, tree.casters))
 
     @cached_property
+    def nearest(self) -> Floats:
+        """Each layer's least depth."""
+        depths = self.depth.copy()
+        depths[self.varying] = [self.tree.layers[at].depth_range[0] for at in self.varying]
+        return depths
+
+    @cached_property
     def fragments(self) -> Record:
         """The prims as they go into a cluster."""
         (prims := copied(self.prims))["flags"] |= WGSL.FRAGMENT

@@ -1,6 +1,6 @@
 """Order-independent transparency, for siblings whose depths cross.
 
-They go into the list as they come, as one cluster. Each tile puts them in order, and sorts by pixel only those whose
+Those within the span of the varying depths go into the list as they come, as one cluster. Each tile puts them in order, and sorts by pixel only those whose
 depths overlap there: see wgsl/tiles/order.wgsl. A layer that needs all that is behind it blended first, such as an
 adjustment layer, leaves a pause among the fragments and has its turn there.
 """
@@ -15,7 +15,7 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import BLANK, Draw
 from compositor.render.effects.parallax import at_depth
-from compositor.render.layout.geometry import Indices
+from compositor.render.layout.geometry import Floats, Indices
 from compositor.render.painting.layers import LayerPainter
 from compositor.util.rects import EVERYWHERE, Rect, in_blocks, overlap, size_of, union
 
@@ -26,15 +26,45 @@ _BEGIN, _END, _RESOLVE = (
 )
 
 
+def sides_of(near: Floats, far: Floats) -> Indices:
+    """For each of some siblings: -1 if it is behind all whose depth varies, 1 if it is in front, and else 0."""
+    places, (varying,) = np.arange(len(far)), (near < far).nonzero()
+    if not len(varying):
+        return np.ones_like(places)
+    nearest, farthest = near[varying].min(), far[varying].max()
+    # Of equal depths, the later is in front.
+    in_front = (far < nearest) | ((far == nearest) & (places > varying[-1]))
+    behind = (near > farthest) | ((near == farthest) & (places < varying[0]))
+    sides: Indices = in_front.astype(int) - behind
+    return sides
+
+
 def interleaved(painter: LayerPainter, layers: Indices, rect: Rect, behind: Node | None = None) -> list[Draw]:
     """All of them, or only what lies `behind` one."""
-    special = painter.special
+    content, special = painter.content, painter.special
     if behind:
         layers, special = np.union1d(layers, behind.at), special.copy()
         special[behind.at] = True
-    own = partial(as_fragment, painter, rect=rect, behind=behind)
-    draws = painter.runs(layers, painter.content.fragments, special, own)
-    return cluster_of(draws, draws, rect)
+    if not len(layers):
+        return []
+    siblings = painter.tree.children[group := int(painter.tree.parents[layers[0]])]
+    sides, draws = sides_of(content.nearest[siblings], content.depth[siblings]), list[Draw]()
+    for side in -1, 0, 1:
+        own = layers[sides[layers - siblings.start] == side]
+        is_last = behind is not None and behind.at in own
+        if side:
+            own = painter.far_to_near(group, own)
+            draws += painter.draws_in_turn(
+                own[: own.tolist().index(behind.at)] if behind and is_last else own, rect
+            )
+        else:
+            fragment = partial(as_fragment, painter, rect=rect, behind=behind)
+            draws += cluster_of(
+                fragments := painter.runs(own, content.fragments, special, fragment), fragments, rect
+            )
+        if is_last:
+            break
+    return draws
 
 
 def cluster_of(draws: Sequence[Draw], fragments: Sequence[Draw], rect: Rect) -> list[Draw]:

@@ -24,7 +24,7 @@ from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.geometry import overlapping
 from compositor.render.layout.tree import ROOT
-from compositor.render.painting.crossing import cluster_of
+from compositor.render.painting.crossing import cluster_of, sides_of
 from compositor.render.painting.hits import Rule, hit_map
 from compositor.render.painting.painter import Painter
 from compositor.util.rects import Rect, area_of
@@ -83,8 +83,13 @@ class Bound:
         # It decides how crossing depths are sampled, and only linked parts have those.
         self._first = first = (self.linked or parts)[0].in_view
         self.size, self.rect = first.boxes.size, first.rect
-        self.crosses = parts[0].at != ROOT and len(parts) > 1 and first.content.varies_in(ROOT)
-        """A tile of a cluster may round in another way, so pictures that differ in this share no pixels."""
+        self.crossing = set[Hashable]()
+        """The looks of the parts that make a cluster."""
+        if parts[0].at != ROOT and len(parts) > 1 and first.content.varies_in(ROOT):
+            near, far = np.array([(part.in_view.content.nearest[part.at], part.depth) for part in parts]).T
+            sides = dict(zip(parts, sides_of(near, far).tolist(), strict=True))
+            self.crossing = {part.look for part in parts if not sides[part]}
+            self._depths = {part: (-side, part.depth * abs(side)) for part, side in sides.items()}
         self._looks_in: dict[Rect, list[Hashable]] = {}
 
     @cached_property
@@ -140,19 +145,33 @@ class Bound:
         return list(map(self.parts.__getitem__, overlapping(self.reaches, rect).nonzero()[0].tolist()))
 
     def _list(self, left_out: Looks, added: Looks, largest_bitmap: float, rect: Rect) -> DisplayList:
-        parts, runs, draws = self._reaching(rect), list[Draw](), list[Draw]()
+        parts = self._reaching(rect)
         if left_out:
             parts = [part for part in parts if part.look not in left_out]
-        if self.scene.order != "listed" and not self.crosses:
-            parts.sort(key=attrgetter("depth"), reverse=True)
+        if self.scene.order != "listed":
+            parts.sort(key=self._depths.__getitem__ if self.crossing else attrgetter("depth"), reverse=True)
         painters = {
             each: each.painter(largest_bitmap) for each in {self._first, *map(attrgetter("in_view"), parts)}
         }
         old = next((n for n, part in enumerate(parts) if part.look in added), len(parts)) if added else 0
-        for is_drawn, some in (not self.crosses, parts[:old]), (False, parts[old:]):
+        if 0 < old < len(parts) and parts[old].look in self.crossing:
+            old = 0
+        drawn, new = (self._draws(some, painters, rect) for some in (parts[:old], parts[old:]))
+        if drawn:
+            drawn[-1].is_drawn = True
+        return painters[self._first].picture_of(drawn + new, rect)
+
+    def _draws(self, parts: list[Part], painters: dict[SceneInView, Painter], rect: Rect) -> list[Draw]:
+        draws = list[Draw]()
+        for cross, some in groupby(parts, self._crosses) if self.crossing else [(False, iter(parts))]:
+            runs = []
             for in_view, run in groupby(some, attrgetter("in_view")):
-                layers, bitmaps = np.array([part.at for part in run]), in_view.content.bitmaps
-                draws += (own := in_view.draws_of(painters[in_view], layers, rect, self.crosses))
-                runs.append(Draw(BLANK, rect, inside=own, inlined=True, bitmaps=bitmaps, is_drawn=is_drawn))
-        runs = [run for run in runs if run.inside]
-        return painters[self._first].picture_of(cluster_of(runs, draws, rect) if self.crosses else runs, rect)
+                if own := in_view.draws_of(
+                    painters[in_view], np.array([part.at for part in run]), rect, cross
+                ):
+                    runs.append(Draw(BLANK, rect, inside=own, inlined=True, bitmaps=in_view.content.bitmaps))
+            draws += cluster_of(runs, [draw for run in runs for draw in run.inside], rect) if cross else runs
+        return draws
+
+    def _crosses(self, part: Part) -> bool:
+        return part.look in self.crossing

@@ -34,6 +34,7 @@ class _Kept(NamedTuple):
     bands: Bands
     newest: Container[Hashable]
     """The looks that the last picture had, and the one before it lacked."""
+    crossing: set[Hashable]
 
     @property
     def nbytes(self) -> int:
@@ -51,13 +52,14 @@ def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable
     kept: _Kept | None = cache.take(own) or cache.take(spare)
     reaches: Reaches = dict(map(attrgetter("look", "reach"), bound.parts))
     overlay: Reaches = {}
-    canvas = bound.canvas, bound.crosses
-    if kept and kept.canvas == canvas:
+    if kept and kept.canvas is bound.canvas:
         gone, come = kept.reaches.keys() - reaches.keys(), reaches.keys() - kept.reaches.keys()
         newest: Container[Hashable] = {look for look in come if look not in kept.newest}
         if all(look in kept.newest for look in gone) and not any(part.look in come for part in backdrop):
             overlay = {look: reaches.pop(look) for look in come if look in newest}
         changed = [*map(kept.reaches.get, gone), *map(reaches.get, come), *_reordered(kept.reaches, reaches)]
+        # In a cluster, a part may round in another way.
+        changed += map(reaches.get, kept.crossing ^ bound.crossing)
         damage = _tiles_under(filter(None, changed), bound.rect)
         pixels, bands = kept.pixels, kept.bands.without(damage)
     else:
@@ -67,7 +69,7 @@ def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable
     words = pixels.words.copy()
     if not has_come:
         cache.put(("seen", own), None)
-    cache.put(own if has_come else spare, _Kept(canvas, reaches, pixels, bands, newest))
+    cache.put(own if has_come else spare, _Kept(bound.canvas, reaches, pixels, bands, newest, bound.crossing))
     if damage := _tiles_under(overlay.values(), bound.rect):
         bound.draw(drawing, Texels(bound.rect, words), damage, added=overlay)
     return words, Bands(bands, damage)
