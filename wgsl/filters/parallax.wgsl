@@ -60,7 +60,7 @@ fn surface_at(point: vec2f) -> f32 {
 fn true_depth_at(point: vec2f) -> vec2f {
     let quad = quad_around(3, point - vec2f(textures[3].corner));
     let around = bitcast<vec4f>(words_of(3, quad.at));
-    return vec2f(lerp_quad(around, quad.along), range_of(around));
+    return vec2f(lerp_quad(around, quad.along), width_of(around));
 }
 
 // The point that lands on `px` if it has this depth. `params` are the shift and the centre of the zoom; and the table

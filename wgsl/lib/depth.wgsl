@@ -32,7 +32,7 @@ fn depth_around(prim: Prim, point: vec2f) -> vec2f {
         values = farness * (ends.y - ends.x);
         depth = select(lerp(ends.x, ends.y, far), ends.y, far == 1.0);
     }
-    return vec2f(depth, range_of(values));
+    return vec2f(depth, width_of(values));
 }
 
 fn depth_at(prim: Prim, px: vec2i) -> f32 {
@@ -42,7 +42,7 @@ fn depth_at(prim: Prim, px: vec2i) -> f32 {
     return depth_around(prim, depth_point(prim, px)).x;
 }
 
-// Each has a column and a row of the pixel to itself. Where there are the most, the last is opposite the first, and so on.
+// Each has a column and a row of the pixel to itself. With the most samples, the second half lies opposite the first.
 fn sample_offset(sample: i32) -> vec2f {
     let column = (2 * sample + 1) * MOST_DEPTH_SAMPLES / (2 * config.depth_samples);
     return (vec2f(vec2i(column, column * 7 + 3) & vec2i(MOST_DEPTH_SAMPLES - 1)) + 0.5) / f32(MOST_DEPTH_SAMPLES) - 0.5;

@@ -22,7 +22,8 @@ fn values_within(map: i32, low: vec2f, high: vec2f) -> vec2f {
         for (var x = start.x; x <= end.x; x++) {
             var cell = vec2f(0.0);
             if own.cell_stride != 0 {
-                cell = vec2f((vec2u(cell_word(map, y * own.cell_stride + x)) >> vec2u(0u, 16u)) & vec2u(0xffffu)) / 65535.0;
+                let word = cell_word(map, y * own.cell_stride + x);
+                cell = vec2f(vec2u(word & 0xffffu, word >> 16u)) / 65535.0;
             } else {
                 cell = vec2f(bitcast<f32>(texel(map, (own.planes - 1) * own.plane + y * own.stride + x)));
             }
@@ -30,10 +31,6 @@ fn values_within(map: i32, low: vec2f, high: vec2f) -> vec2f {
         }
     }
     return range;
-}
-
-fn span_of(values: vec4f) -> vec2f {
-    return vec2f(min(least(values.xyz), values.w), max(most(values.xyz), values.w));
 }
 
 fn depth_range(prim: Prim, corner: vec2i) -> vec2f {
@@ -51,14 +48,15 @@ fn depth_range(prim: Prim, corner: vec2i) -> vec2f {
         is_known = is_known && weight_at(prim, point) > 1e-9;
     }
     let ends = table[entry + 2];
-    var whole = span_of(ends);
+    var whole = range_of(ends);
     var range = whole;
     if kind_of(entry) != DEPTH_CORNERS {
-        whole = span_of(ends.xyxy);
-        range = span_of(mix(ends.xxxx, ends.yyyy, values_within(texture_of(entry), low, high).xyxy));
+        whole = range_of(ends.xyxy);
+        range = range_of(mix(ends.xxxx, ends.yyyy, values_within(texture_of(entry), low, high).xyxy));
     } else {
         let box = saturate(vec4f(low, high));
-        range = span_of(vec4f(lerp_quad(ends, box.xy), lerp_quad(ends, box.zy), lerp_quad(ends, box.xw), lerp_quad(ends, box.zw)));
+        let above = vec2f(lerp_quad(ends, box.xy), lerp_quad(ends, box.zy));
+        range = range_of(vec4f(above, lerp_quad(ends, box.xw), lerp_quad(ends, box.zw)));
     }
     return select(whole, clamp(range + vec2f(-DEPTH_SLACK, DEPTH_SLACK), whole.xx, whole.yy), is_known);
 }

@@ -90,7 +90,11 @@ fn lerp_quad(values: vec4f, along: vec2f) -> f32 {
     return lerp(lerp(values.x, values.y, along.x), lerp(values.z, values.w, along.x), along.y);
 }
 
-fn range_of(values: vec4f) -> f32 { return max(most(values.xyz), values.w) - min(least(values.xyz), values.w); }
+fn range_of(values: vec4f) -> vec2f {
+    return vec2f(min(least(values.xyz), values.w), max(most(values.xyz), values.w));
+}
+
+fn width_of(values: vec4f) -> f32 { return range_of(values).y - range_of(values).x; }
 
 // A point that rounding has moved off a texel's centre goes back to it, where a map is exact.
 fn map_quad(texture: i32, point: vec2f) -> Quad {

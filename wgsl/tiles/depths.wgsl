@@ -42,7 +42,7 @@ fn put_behind(n: u32, color: vec4f) -> u32 {
     return u32(in_every_lane(fronts[n].a >= OPAQUE)) << n;
 }
 
-// The depth maps that the next tile will read.
+// What the next tile will read of depth maps, and of where a camera moves its pixels.
 fn prefetch_depths(tile: Tile) {
     let next = tile.at + vec2i(1, 0);
     let count = min(i32(entry_of(next, 0) & INDEX_BITS), MOST_PRIMS_AHEAD);

@@ -24,7 +24,8 @@ const MOST_WEIGHED = 32;
 
 // Most tiles have only plain prims: an image, a colour, a gradient or an offscreen laid over the rest, with at most a
 // mask and round corners. Inside its edges, a group of such prims is often no more than they are.
-const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED | UNEVEN | TINTED | FILLS_COVERAGE | FRAGMENT;
+const PLAIN_FLAGS = BOUNDED | HARD_EDGES | HARD_SHAPE | PROJECTIVE | ROUNDED | UNEVEN | TINTED | FILLS_COVERAGE
+    | FRAGMENT;
 
 fn is_plain(prim: Prim, is_inside: bool) -> bool {
     let links = prim.steps | prim.displacement | prim.blend_func | prim.gate;

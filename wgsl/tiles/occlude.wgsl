@@ -76,14 +76,48 @@ fn classify(prim: Prim, corner: vec2i) -> u32 {
     return select(0u, known, prim.displacement == 0);
 }
 
-// What tiles/order.wgsl will want to know of a sibling.
-fn note_depths(tile: vec2i, index: u32, corner: vec2i, alpha: f32) {
+// A tile's list so far.
+struct List {
+    count: i32,
+    needs: u32,
+    // The place of the last cluster's end, until that cluster or one in it has begun; or else 0.
+    cluster: i32,
+}
+
+// Whether its depth gives it its place, so that it hides nothing by its place in the list.
+fn goes_by_depth(prim: Prim) -> bool { return has(prim.flags, FRAGMENT) || has(config.flags, BY_DEPTH); }
+
+fn put_note(tile: vec2i, index: u32, note: i32, value: f32) {
+    scratch[note_at(tile, index, note)] = bitcast<u32>(value);
+}
+
+// Leaves what tiles/order.wgsl will want to know of the prim that was listed last.
+fn noted(given: List, tile: vec2i, index: u32, alpha: f32) -> List {
     let prim = prims[index];
-    // A mark at which the list stops is sorted against all the others.
-    let range = select(depth_range(prim, corner), vec2f(-1.0, 2.0), prim.mode == LAST_FRAGMENT);
-    scratch[note_at(tile, index, NOTE_NEAREST)] = bitcast<u32>(range.x);
-    scratch[note_at(tile, index, NOTE_FARTHEST)] = bitcast<u32>(range.y);
-    scratch[note_at(tile, index, NOTE_ALPHA)] = bitcast<u32>(alpha);
+    var list = given;
+    let is_alone = list.cluster > 0 && list.count == list.cluster + 1 && prims[index - 1u].op == OP_BEGIN_CLUSTER;
+    let may_cull = !has(config.flags, LISTS_HIDDEN);
+    if goes_by_depth(prim) && !is_alone {
+        // A mark at which the list stops is sorted against all the others.
+        let range = select(depth_range(prim, first_px() + tile * TILE), vec2f(-1.0, 2.0), prim.mode == LAST_FRAGMENT);
+        put_note(tile, index, NOTE_NEAREST, range.x);
+        put_note(tile, index, NOTE_FARTHEST, range.y);
+        put_note(tile, index, NOTE_ALPHA, alpha);
+        list.needs |= select(0u, NEEDS_ORDER, has(config.flags, BY_DEPTH) && list.count > 1 && may_cull);
+    }
+    if prim.op == OP_END_CLUSTER {
+        list.cluster = list.count;
+    } else if prim.op == OP_BEGIN_CLUSTER {
+        if list.cluster > 0 && list.count - list.cluster <= 2 {
+            // With one prim or none, it is no cluster here.
+            scratch[entry_at(tile, list.cluster)] = entry_of(tile, list.count - 1);
+            list.count -= 2;
+        } else {
+            list.needs |= NEEDS_ORDER;
+        }
+        list.cluster = 0;
+    }
+    return list;
 }
 
 @compute @workgroup_size(TILE, 1)
@@ -93,56 +127,40 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
         return;
     }
     let corner = first_px() + tile * TILE;
-    let culls = !has(config.flags, LISTS_HIDDEN);
-    var count = 0;
-    var needs = 0u;
+    var list = List();
     var is_covered = false;
     var lookahead = config.lookahead;
     // Prims of this slot and above are hidden, up to the first that has a lower one.
     var hidden = NOTHING_HIDDEN;
-    // The place of the end of a cluster that has no other in it so far.
-    var cluster = -1;
     for (var word = bin_words() - 1; word >= 0; word--) {
         let marked = scratch[bin_word_at(tile.y, word, i32(group.x))];
         for (var bits = marked; bits != 0u; bits &= 0x7fffffffu >> countLeadingZeros(bits)) {
             let index = u32(32 * word) + 31u - countLeadingZeros(bits);
             let prim = prims[index];
-            if prim.slot >= hidden || any(prim.bounds.xy >= corner + TILE) || any(prim.bounds.zw <= corner) {
-                continue;
-            }
-            hidden = NOTHING_HIDDEN;
-            let known = classify(prim, corner);
-            // Coverage is listed only with the prim that fills it, and that prim only with coverage.
-            let shows = select(!has(known, CLEAR), is_covered, has(prim.flags, FILLS_COVERAGE));
-            is_covered = prim.op == OP_COVERAGE;
-            if prim.op == OP_BEGIN_CLUSTER && count - cluster <= 1 && cluster > 0 {
-                // With one prim or none, it is no cluster here.
-                scratch[entry_at(tile, cluster)] = entry_of(tile, count);
-                count--;
-                cluster = -1;
-            } else if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
-                count++;
-                scratch[entry_at(tile, count)] = index | known;
-                let own_needs = needs_of(prim, known);
-                needs |= own_needs;
-                var alpha = least_alpha(prim, known);
-                if has(config.flags, SURVEY) && is_unknown(prim) {
-                    lookahead--;
-                    alpha = f32(select(lookahead <= 0, config.lookahead == 1, is_ordered()));
-                }
-                let is_sibling = has(prim.flags, FRAGMENT) || has(config.flags, BY_DEPTH);
-                hidden = select(NOTHING_HIDDEN, prim.slot, alpha == 1.0 && culls && !is_sibling);
-                if is_ordered() {
-                    scratch[note_at(tile, index, NOTE_NEEDS)] = own_needs;
-                    let is_alone = count == cluster + 1 && prims[index - 1u].op == OP_BEGIN_CLUSTER;
-                    if is_sibling && culls && !(is_alone && cluster > 0) {
-                        note_depths(tile, index, corner, alpha);
+            if prim.slot < hidden && all(prim.bounds.xy < corner + TILE) && all(prim.bounds.zw > corner) {
+                hidden = NOTHING_HIDDEN;
+                let known = classify(prim, corner);
+                // Coverage is listed only with the prim that fills it, and that prim only with coverage.
+                let shows = select(!has(known, CLEAR), is_covered, has(prim.flags, FILLS_COVERAGE));
+                is_covered = prim.op == OP_COVERAGE;
+                if shows || has(prim.flags, UNBOUNDED) || prim.paint == PAINT_GROUP {
+                    let needs = needs_of(prim, known);
+                    list.count++;
+                    list.needs |= needs;
+                    scratch[entry_at(tile, list.count)] = index | known;
+                    var alpha = least_alpha(prim, known);
+                    if has(config.flags, SURVEY) && is_unknown(prim) {
+                        lookahead--;
+                        alpha = f32(select(lookahead <= 0, config.lookahead == 1, goes_by_depth(prim)));
                     }
-                    let has_rivals = has(config.flags, BY_DEPTH) && count > 1 && culls;
-                    needs |= select(0u, NEEDS_ORDER, prim.op == OP_BEGIN_CLUSTER || has_rivals);
-                    cluster = select(select(cluster, -1, prim.op == OP_BEGIN_CLUSTER), count, prim.op == OP_END_CLUSTER);
-                } else if has(config.flags, SURVEY) {
-                    mark_textures(index);
+                    let hides = alpha == 1.0 && !goes_by_depth(prim) && !has(config.flags, LISTS_HIDDEN);
+                    hidden = select(NOTHING_HIDDEN, prim.slot, hides);
+                    if is_ordered() {
+                        scratch[note_at(tile, index, NOTE_NEEDS)] = needs;
+                        list = noted(list, tile, index, alpha);
+                    } else if has(config.flags, SURVEY) {
+                        mark_textures(index);
+                    }
                 }
             }
         }
@@ -150,5 +168,5 @@ fn occlude(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) i
             break;
         }
     }
-    put_head(tile, count, needs);
+    put_head(tile, list.count, list.needs);
 }

@@ -1,5 +1,5 @@
-// Hierarchical Z. An invocation is a tile. It puts the siblings of each cluster in order by their ranges of depth there,
-// and drops those that are hidden. Only a *run* of siblings whose ranges overlap is left to be sorted at each pixel.
+// Hierarchical Z. An invocation is a tile. It orders the siblings of each cluster by their ranges of depth there, and
+// drops those that are hidden. Only a *run* of siblings whose ranges overlap is left to be ordered at each pixel.
 //
 // An *item* is the entries of one sibling. Items are counted as a tile's list has them, from the display list's last.
 // Their keys and their words lie in the tile's stack, which nothing else needs yet.
@@ -29,8 +29,10 @@ fn put_word(items: Items, item: i32, word: i32, value: i32) {
     put_stack_word(items.stack, fragment_slot(top_slot(), item) + word, u32(value));
 }
 
+fn note_of(tile: vec2i, entry: u32, note: i32) -> f32 { return bitcast<f32>(scratch[note_at(tile, entry, note)]); }
+
 fn note_on(items: Items, item: i32, note: i32) -> f32 {
-    return bitcast<f32>(scratch[note_at(items.tile, u32(word_of(items, item, CARRIER_ENTRY)), note)]);
+    return note_of(items.tile, u32(word_of(items, item, CARRIER_ENTRY)), note);
 }
 
 fn item_mode(items: Items, item: i32) -> u32 {
@@ -42,7 +44,7 @@ fn item_key(depth: f32, item: i32) -> Key { return Key(depth, ~u32(item)); }
 fn key_of_rank(items: Items, rank: i32) -> Key { return key_at(items.stack, top_slot(), rank); }
 fn item_of_rank(items: Items, rank: i32) -> i32 { return i32(~key_of_rank(items, rank).tag); }
 
-// Copies a cluster's entries aside, and counts its items. A group's carrier is its first entry, and any other's its last.
+// Copies a cluster's entries aside, and counts its items. The carrier comes first in a group, and else last.
 fn find_items(items: Items, slot: i32, start: i32, end: i32) -> i32 {
     var count = 0;
     put_word(items, 0, START, start);
@@ -189,14 +191,14 @@ fn drop_hidden_hits(tile: vec2i, count: i32) -> i32 {
     var limit = BEYOND;
     for (var place = 1; place <= count; place++) {
         let entry = entry_of(tile, place);
-        if bitcast<f32>(scratch[note_at(tile, entry, NOTE_ALPHA)]) == 1.0 {
-            limit = min(limit, bitcast<f32>(scratch[note_at(tile, entry, NOTE_FARTHEST)]));
+        if note_of(tile, entry, NOTE_ALPHA) == 1.0 {
+            limit = min(limit, note_of(tile, entry, NOTE_FARTHEST));
         }
     }
     var kept = 0;
     for (var place = 1; place <= count; place++) {
         let entry = entry_of(tile, place);
-        if bitcast<f32>(scratch[note_at(tile, entry, NOTE_NEAREST)]) <= limit {
+        if note_of(tile, entry, NOTE_NEAREST) <= limit {
             kept++;
             scratch[entry_at(tile, kept)] = entry;
         }
