@@ -1,8 +1,8 @@
 """Order-independent transparency, for siblings whose depths cross.
 
-Those within the span of the varying depths go into the list as they come, as one cluster. Each tile puts them in order, and sorts by pixel only those whose
-depths overlap there: see wgsl/tiles/order.wgsl. A layer that needs all that is behind it blended first, such as an
-adjustment layer, leaves a pause among the fragments and has its turn there.
+Those within the span of the varying depths go into the list as they come, as one cluster. Each tile puts them in
+order, and compares by pixel only those whose depths overlap there: see wgsl/tiles/order.wgsl. A layer that needs all
+that is behind it blended first, such as an adjustment layer, leaves a pause among the fragments and has its turn there.
 """
 
 from collections.abc import Sequence
