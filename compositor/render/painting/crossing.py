@@ -40,10 +40,10 @@ def sides_of(near: Floats, far: Floats) -> Indices:
 
 
 def interleaved(painter: LayerPainter, layers: Indices, rect: Rect, behind: Node | None = None) -> list[Draw]:
-    """All of them, or only what lies `behind` one."""
+    """All of them, or only what lies `behind` one of them."""
     content, special = painter.content, painter.special
     if behind:
-        layers, special = np.union1d(layers, behind.at), special.copy()
+        special = special.copy()
         special[behind.at] = True
     if not len(layers):
         return []
@@ -51,18 +51,13 @@ def interleaved(painter: LayerPainter, layers: Indices, rect: Rect, behind: Node
     sides, draws = sides_of(content.nearest[siblings], content.depth[siblings]), list[Draw]()
     for side in -1, 0, 1:
         own = layers[sides[layers - siblings.start] == side]
-        is_last = behind is not None and behind.at in own
         if side:
-            own = painter.far_to_near(group, own)
-            draws += painter.draws_in_turn(
-                own[: own.tolist().index(behind.at)] if behind and is_last else own, rect
-            )
+            draws += painter.draws_in_turn(painter.far_to_near(group, own), rect, behind)
         else:
-            fragment = partial(as_fragment, painter, rect=rect, behind=behind)
-            draws += cluster_of(
-                fragments := painter.runs(own, content.fragments, special, fragment), fragments, rect
-            )
-        if is_last:
+            one = partial(as_fragment, painter, rect=rect, behind=behind)
+            fragments = painter.runs(own, content.fragments, special, one)
+            draws += cluster_of(fragments, fragments, rect)
+        if behind and behind.at in own:
             break
     return draws
 

@@ -62,7 +62,9 @@ class LayerPainter(ABC):
             start = end + 1
         return draws
 
-    def draws_in_turn(self, layers: Indices, rect: Rect) -> list[Draw]:
+    def draws_in_turn(self, layers: Indices, rect: Rect, until: Node | None = None) -> list[Draw]:
+        if until and until.at in layers:
+            layers = layers[: layers.tolist().index(until.at)]
         draws = self.runs(layers, self.content.prims, self.special, partial(self.blended, rect=rect))
         return [draw.cut_to(rect) for draw in draws]
 

@@ -52,14 +52,13 @@ class Painter(LayerPainter):
         if self.has_state(group):
             return self._with_state(group, rect, behind)
         layers = self.children_in(group, rect)
-        if group in self.content.focus and behind is None:
+        if behind:
+            layers = np.union1d(layers, behind.at)
+        elif group in self.content.focus:
             return lens.through_lens(self, group, layers, rect)
         if self.crosses(group):
             return crossing.interleaved(self, layers, rect, behind)
-        if behind:
-            layers = self.far_to_near(group, np.union1d(layers, behind.at))
-            return self.draws_in_turn(layers[: layers.tolist().index(behind.at)], rect)
-        return self.draws_in_turn(self.far_to_near(group, layers), rect)
+        return self.draws_in_turn(self.far_to_near(group, layers), rect, behind)
 
     def fragments_of(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
         """Under pipeline state: each child, with the fragments that it has if it is a single graphic."""
