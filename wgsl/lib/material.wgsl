@@ -1,5 +1,5 @@
 // A prim's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
-// uses: lib/depth, lib/adjust, lib/fade, lib/sprites
+// uses: lib/depth, lib/adjust, lib/fade, lib/noise, lib/sprites
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
 const INTERIOR = 0x80000000u;
@@ -75,6 +75,10 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
                 let fog = table[entry + 1];
                 let thickness = fog.a * saturate(table[entry + 2].x + table[entry + 2].y * depth_at(prim, px));
                 painted.color = mix(painted.color, vec4f(fog.rgb, 1.0) * painted.color.a, thickness);
+            }
+            case STEP_NOISE: {
+                let grain = table[entry + 1].x * sensor_noise(px + config.origin, vec2u(table[entry + 1].yz));
+                painted.color = with_rgb(painted.color, saturate(straight_rgb(painted.color) + grain));
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }

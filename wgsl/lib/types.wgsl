@@ -223,6 +223,7 @@ const STEP_LOOKUP = 11;
 const STEP_TO_SRGB = 64;
 const STEP_OPAQUE = 65;
 const STEP_FOG = 66;
+const STEP_NOISE = 67;
 const LAST_OPAQUE_STEP = 127;
 // These can take coverage away.
 const STEP_SHAPE = 128;
