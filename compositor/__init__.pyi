@@ -39,6 +39,8 @@ from .scene.depth import Fog as Fog
 from .scene.depth import Lens as Lens
 from .scene.document import Layer as Layer
 from .scene.document import Scene as Scene
+from .scene.effects import MotionBlur as MotionBlur
+from .scene.effects import Noise as Noise
 from .scene.effects import Outline as Outline
 from .scene.effects import Reflection as Reflection
 from .scene.effects import Shadow as Shadow

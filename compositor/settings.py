@@ -102,7 +102,7 @@ class Settings(BaseModel):
     max_work: PositiveInt = 6_000_000_000
     """The drawing of one picture, counted in pixels of a plain image. Effects count for more."""
     max_blur: PositiveInt = 500
-    """Sigma of a blur or shadow, and width of an outline, in output pixels."""
+    """Sigma of a blur or shadow, length of a motion blur, and width of an outline, in output pixels."""
 
     @property
     def keys(self) -> list[str]:

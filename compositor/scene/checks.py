@@ -26,6 +26,8 @@ _NEEDS_OWN_PICTURE = (
     "shadow",
     "reflection",
     "blur",
+    "motion_blur",
+    "noise",
     "displace",
     "state",
     "fill_opacity",
@@ -58,7 +60,7 @@ _COMMON = {
     "label",
     *_PLACEMENT,
 }
-_ON_A_PICTURE = {*_COMMON, "blend", "mask", "adjust", "blur", "outline", "displace"}
+_ON_A_PICTURE = {*_COMMON, "blend", "mask", "adjust", "blur", "motion_blur", "noise", "outline", "displace"}
 _PLAIN_IMAGE = frozenset({"image", "radius", *_IMAGE_FIELDS, *_ON_A_PICTURE})
 _PLAIN_FILL = frozenset({"fill", "radius", *_ON_A_PICTURE})
 _PLAIN_SHAPE = frozenset({"fill", "shape", *_ON_A_PICTURE})

@@ -19,7 +19,7 @@ from compositor.scene.content import (
     Span,
 )
 from compositor.scene.depth import Camera, DepthMap, Fog, Lens
-from compositor.scene.effects import BlendIf, Channel, Outline, Reflection, Shadow
+from compositor.scene.effects import BlendIf, Channel, MotionBlur, Noise, Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
 from compositor.scene.keyframes import MAX_SECONDS, Tracks, check_tracks
 from compositor.scene.paint import Displacement, Gradient, Mask, Paint, Warp
@@ -213,6 +213,10 @@ class Layer(Model):
     """Colour steps in order. With no other content they change what is behind the layer."""
     blur: Distance = 0
     """Gaussian sigma."""
+    motion_blur: MotionBlur | None = None
+    """Smears it along a line."""
+    noise: Noise | None = None
+    """Adds a camera sensor's noise."""
     displace: Displacement | None = None
     """Moves its pixels by a map."""
 

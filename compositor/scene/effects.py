@@ -51,6 +51,24 @@ class Reflection(Model):
     """How much of its opacity it has lost at its far end."""
 
 
+class MotionBlur(Model):
+    """As if the layer moved in a straight line during the exposure, and were halfway now."""
+
+    length: Distance
+    """How far it moves, in pixels."""
+    angle: Coordinate = 0
+    """Degrees clockwise from the horizontal. It does not turn with the layer."""
+
+
+class Noise(Model):
+    """Gaussian noise in each pixel of the output. It leaves alpha alone."""
+
+    amount: Fraction
+    """The standard deviation, where 1 is from black to white."""
+    seed: Annotated[int, Field(ge=0, le=2**32 - 1)] = 0
+    """The same seed gives the same noise."""
+
+
 Channel = Literal["red", "green", "blue"]
 
 

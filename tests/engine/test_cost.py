@@ -82,6 +82,15 @@ def test_what_an_opaque_layer_hides_is_neither_decoded_nor_drawn(cpu, dispatches
     assert all(getattr(each.key, "size", None) != (200, 200) for each in dispatches[-1].textures)
 
 
+def test_a_motion_blur_30_times_as_long_takes_under_three_times_the_reads(cpu, dispatches):
+    def taps(length):
+        dispatches.clear()
+        cpu.render(scene(PHOTO, DISC | {"motion_blur": {"length": length, "angle": 40}}))
+        return sum(each.fields["params"][0] for each in dispatches if each.kernel == "convolve_taps")
+
+    assert 0 < taps(500) < 3 * taps(16)
+
+
 def test_a_wide_blur_costs_no_more_than_a_narrow_one(cpu, dispatches):
     def taps(sigma):
         dispatches.clear()

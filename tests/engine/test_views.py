@@ -22,6 +22,8 @@ LAYERS = {
     "group": [{"layers": [RING, FLOOR], "opacity": 0.5, "mask": {"image": art.grey(0, 16, 16)}}],
     "blur": [RING | {"blur": 3}],
     "wide blur": [RING | {"blur": 25}],
+    "motion blur": [RING | {"motion_blur": {"length": 110, "angle": 25}}],
+    "noise": [FLOOR, RING | {"noise": {"amount": 0.2, "seed": 3}}],
     "outline": [RING | {"outline": {"width": 7}}],
     "shadow from afar": [RING | {"x": 20, "y": 20, "shadow": {"x": 200, "y": 190, "blur": 4}}],
     "ground shadow": [FLOOR, RING | {"y": 170, "shadow": {"squash": -0.6, "skew": 30, "onto": "floor"}}],

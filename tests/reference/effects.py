@@ -1,9 +1,11 @@
 """Effects that read a layer's picture around each pixel."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter, maximum_filter, minimum_filter
+from scipy.signal import fftconvolve
 from scipy.spatial import KDTree
 
 from tests.reference.color import atop, over
@@ -23,6 +25,39 @@ def blurred(sheet, sigma, cover=None):
     rgba[part] = gaussian_filter(sheet.rgba[part], (*sigma[::-1], 0), mode=mode, truncate=5)
     doubt = binary_dilation(sheet.doubt, AROUND, 2) & (sigma.min() < 1)
     return replace(sheet, rgba=rgba, doubt=doubt)
+
+
+def along_a_line(values, line, mode="constant"):
+    """The mean of bilinear reads all along a line through each pixel."""
+    reach, count = int(abs(line).max() / 2) + 2, 4000
+    x, y = (reach + np.linspace(-0.5, 0.5, 2 * count + 1)[1::2, None] * line).T
+    weights = np.zeros((2 * reach + 1, 2 * reach + 1))
+    for column, row in product((x // 1, x // 1 + 1), (y // 1, y // 1 + 1)):
+        np.add.at(weights, (row.astype(int), column.astype(int)), (1 - abs(x - column)) * (1 - abs(y - row)))
+    padded = np.pad(values, ((reach, reach), (reach, reach), (0, 0)), mode)
+    return fftconvolve(padded, weights[..., None] / count, "valid", (0, 1)).round(12)
+
+
+def motion_blurred(sheet, given, magnification, cover):
+    """Along the line, an edge is still one. `cover` is as for `blurred`."""
+    angle = np.radians(given.get("angle", 0))
+    line = given["length"] * magnification * (np.cos(angle), np.sin(angle))
+    rgba, part = np.zeros_like(sheet.rgba), cover or ...
+    rgba[part] = along_a_line(sheet.rgba[part], line, "edge" if cover else "constant")
+    return replace(sheet, rgba=rgba, doubt=along_a_line(sheet.doubt[..., None] * 1.0, line)[..., 0] > 0.01)
+
+
+def noise(canvas_px, amount, seed=0):
+    """The hash is pcg4d, of the pixel and the seed's halves. Each channel sums a word's bytes and the last word's."""
+    key = np.dstack([np.floor(canvas_px), np.broadcast_to(divmod(seed, 65536), canvas_px.shape)])
+    words = key.astype(np.int64).astype(np.uint32) * np.uint32(1664525) + np.uint32(1013904223)
+    for shift in 16, 32:
+        for n, (one, other) in enumerate([(1, 3), (2, 0), (0, 1), (1, 2)]):
+            words[..., n] += words[..., one] * words[..., other]
+        words ^= words >> shift
+    levels = np.arange(256)
+    sums = ((words[..., None].view(np.uint8) - levels.mean()) / levels.std()).sum(-1)
+    return amount * (sums[..., :3] + sums[..., 3:]) / np.sqrt(8)
 
 
 def distance_from_contour(stage, alpha, reach):

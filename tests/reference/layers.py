@@ -15,8 +15,12 @@ def shadows_of(node):
     return [given] if isinstance(given, dict) else given
 
 
+def recolored(stage, rgba, change):
+    return stage.from_srgb(recolor(stage.to_srgb(rgba), change))
+
+
 def adjusted(stage, rgba, steps):
-    return stage.from_srgb(recolor(stage.to_srgb(rgba), lambda rgb: adjust(rgb, steps)))
+    return recolored(stage, rgba, lambda rgb: adjust(rgb, steps))
 
 
 def has_decoration(node):
@@ -81,6 +85,11 @@ def bare_picture(painter, node, fill=1):
         sheet, shape = sheet.times(rounded, rim), shape * rounded
     sharp = sheet.alpha
     sheet = effects.blurred(sheet, node.get("blur", 0) * node.magnification, stage.cover(node))
+    if given := node.get("motion_blur"):
+        sheet = effects.motion_blurred(sheet, given, node.magnification, stage.cover(node))
+    if given := node.get("noise"):
+        grain = effects.noise(stage.points - stage.canvas[0], **given)
+        sheet = replace(sheet, rgba=recolored(stage, sheet.rgba, lambda rgb: (rgb + grain).clip(0, 1)))
     if "mask" in node.layer:
         mask = stage.mask(node)
         sheet, shape, sharp = sheet.times(mask), shape * mask, sharp * mask

@@ -9,7 +9,7 @@ from tests.reference.painter import NEAR_THRESHOLD, Painter
 from tests.reference.placement import box, move, place, stretch, walk, whole
 from tests.reference.stage import Stage
 
-SPREADING = {"blur", "shadow", "outline", "reflection", "styles", "lens"}
+SPREADING = {"blur", "motion_blur", "shadow", "outline", "reflection", "styles", "lens"}
 MARGIN = 32
 
 

@@ -40,7 +40,7 @@ class Stage:
         boxes = [
             part for part in node.parts if part.get("shape", "rect") == "rect" and not part.get("radius")
         ]
-        if not (node.get("blur") and boxes):
+        if not ((node.get("blur") or node.get("motion_blur")) and boxes):
             return None
         upright, (low, high) = [part.shown for part in boxes if is_upright(part.matrix)], self.canvas
         spans = [(corners.min(0), corners.max(0)) for corners in (*upright, np.vstack(upright or [low]))]

@@ -1,4 +1,4 @@
-// The passes of a Gaussian blur, on every plane of texture 1.
+// The passes of a Gaussian blur and of a motion blur, on every plane of texture 1.
 // uses: lib/sampling
 
 // Each pixel is the mean of a block of `params.xy` pixels. With `params.z`, the source's edge pixels go on beyond it.
@@ -52,6 +52,17 @@ fn convolve(@builtin(global_invocation_id) invocation: vec3u) {
         }
         write_plane(px, plane, sum / total);
     }
+}
+
+// The table has `params.x` taps: an offset and a weight.
+@compute @workgroup_size(TILE, TILE)
+fn convolve_taps(@builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    var sum = vec4f(0.0);
+    for (var tap = 1; tap <= i32(config.params.x); tap++) {
+        sum += table[tap].z * offscreen_at(1, px + vec2i(table[tap].xy), false);
+    }
+    write_planes(px, sum);
 }
 
 // An output of one plane takes the source's alpha.

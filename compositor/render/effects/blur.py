@@ -9,9 +9,9 @@ from math import ceil, exp, sqrt
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.lists import Filter, Offscreen, Shrunk, filtered
-from compositor.render.effects.borders import cover_of
+from compositor.render.effects.borders import spread
 from compositor.render.layout.geometry import Floats, Point, as_matrix
-from compositor.util.rects import Rect, grown, in_blocks, overlap, union
+from compositor.util.rects import Rect, grown, in_blocks, overlap
 
 # The least sigma, in shrunk pixels, at which the blocks do not show.
 _SHRUNK_SIGMA = 3.2
@@ -22,17 +22,12 @@ _LEAST_SIGMA = 0.2
 
 def blurred(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     sigma = sigma_of(node, node.layer.blur, "blur")
-    if (draw := below(needed_for(rect, sigma))) is None:
-        return None
-    if not (cover := cover_of([node])):
-        offscreen, to_output = blur(node.builder.offscreen([draw]), sigma, rect)
-        return node.showing(offscreen, rect, to_output)
-    within = overlap(rect, union([cover, node.placed.canvas]))
-    if not (within and (read := overlap(needed_for(within, sigma), cover))):
-        return None
-    source = node.builder.offscreen_of(node.builder.colors([draw], read)._replace(planes=4))
-    offscreen, to_output = blur(source, sigma, within, endless=True)
-    return node.showing(offscreen, within, to_output)
+
+    def softened(source: Offscreen, within: Rect, endless: bool) -> Draw | None:
+        offscreen, to_output = blur(source, sigma, within, endless=endless)
+        return node.showing(offscreen, within, to_output)
+
+    return spread(node, below, rect, (reach_of(sigma[0]), reach_of(sigma[1])), softened)
 
 
 def margin_of(node: Node) -> float:

@@ -1,14 +1,17 @@
 """A graphic that covers the canvas has no edge there, so a blur or a lens must not take in what lies around it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from compositor.render.display_list.builder import Node
+from compositor.render.display_list.draws import Draw, Graphic
+from compositor.render.display_list.lists import Offscreen
 from compositor.render.layout.geometry import (
     HAIR,
     UNIT_SQUARE,
     Floats,
+    Point,
     as_rect,
     extent_of,
     is_upright,
@@ -17,7 +20,22 @@ from compositor.render.layout.geometry import (
     pixels_under,
 )
 from compositor.scene.document import Layer
-from compositor.util.rects import FAR, Rect, size_of
+from compositor.util.rects import FAR, Rect, grown, overlap, size_of, union
+
+Blur = Callable[[Offscreen, Rect, bool], Draw | None]
+"""Of a source, within a rectangle, and told whether the source's edge pixels go on beyond it."""
+
+
+def spread(node: Node, below: Graphic, rect: Rect, reach: Point, blur: Blur) -> Draw | None:
+    """A graphic through a blur that reads so far across and down."""
+    if (draw := below(grown(rect, *reach))) is None:
+        return None
+    if not (cover := cover_of([node])):
+        return blur(node.builder.offscreen([draw]), rect, False)
+    within = overlap(rect, union([cover, node.placed.canvas]))
+    if not (within and (read := overlap(grown(within, *reach), cover))):
+        return None
+    return blur(node.builder.offscreen_of(node.builder.colors([draw], read)._replace(planes=4)), within, True)
 
 
 def cover_of(nodes: Sequence[Node]) -> Rect | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Graphic
-from compositor.render.effects import adjust, blur, cutting, displace
+from compositor.render.effects import adjust, blur, cutting, displace, motion_blur, noise
 from compositor.util.rects import Rect
 
 
@@ -23,6 +23,8 @@ EFFECTS = {
     "adjust": Effect(adjust.adjusted, 1, moves_hits=False),
     "radius": Effect(cutting.rounded, 0.3),
     "blur": Effect(blur.blurred, 12, blur.margin_of, moves_hits=False),
+    "motion_blur": Effect(motion_blur.motion_blurred, 30, motion_blur.margin_of, moves_hits=False),
+    "noise": Effect(noise.noisy, 1, moves_hits=False),
     "mask": Effect(cutting.masked, 0.5),
 }
 """Each under the field that asks for it."""

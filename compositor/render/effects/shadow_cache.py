@@ -26,7 +26,7 @@ from compositor.util.rects import Rect, overlap, size_of
 _LEAST_SIGMA = 3
 _LONGEST_SIDE = 2048
 # The fields that shape a layer in ways that its prim does not show.
-_RESHAPING = "layers", "outline", "blur", "displace", "warp"
+_RESHAPING = "layers", "outline", "blur", "motion_blur", "displace", "warp"
 
 
 class _Planned(NamedTuple):

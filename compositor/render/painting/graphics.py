@@ -14,7 +14,7 @@ from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects import layer_style, outline
 from compositor.render.effects.casting import reflection_of, shadows_of
-from compositor.render.effects.order import EFFECTS
+from compositor.render.effects.order import EFFECTS, UNSEEN_BY_HITS
 from compositor.render.effects.shadow_cache import cached_shadow, can_cache
 from compositor.render.layout.geometry import as_rect
 from compositor.scene.effects import Shadow
@@ -73,7 +73,7 @@ class Graphics:
         if fill == 1 and (layer.fill is None or paints.is_opaque(layer.fill)):
             return partial(outline.outlined, node, layer.outline, graphic)
         if layer.fill is not None:
-            shape = self.shaped(node, partial(paints.shape, node), without=("adjust", "blur"))
+            shape = self.shaped(node, partial(paints.shape, node), without=UNSEEN_BY_HITS)
         return partial(outline.around_a_fill, node, layer.outline, shape, inside)
 
     def bare(self, node: Node, fill: float = 1) -> Graphic:
@@ -151,7 +151,7 @@ class Graphics:
     ) -> tuple[list[Draw | None], Draw | None]:
         if not all(can_cache(node, shadow) for shadow in shadows):
             return shadows_of(node, shadows, self.bare(node), rect)
-        shape = partial(self.shaped(node, without=("adjust",)), EVERYWHERE)
+        shape = partial(self.shaped(node, without=("adjust", "noise")), EVERYWHERE)
         draws = [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)]
         return draws, self.bare(node)(rect)
 

@@ -24,7 +24,10 @@ const COMMON = {
   Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor", "flip", "corners"],
   Pins: ["pin"],
   Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
-  Effects: ["shadow", "outline", "styles", "adjust", "mask", "reflection", "displace"],
+  Effects: [
+    ...["shadow", "outline", "styles", "adjust", "mask", "reflection"],
+    ...["displace", "motion_blur", "noise"],
+  ],
   Limits: ["min_width", "max_width", "min_height", "max_height"],
 };
 /**
@@ -111,6 +114,8 @@ export const presetsFor = ({ width, height }, { image, depth, layers }) => ({
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],
   outline: [{ width: 4, color: "white" }],
+  motion_blur: [{ length: 20 }],
+  noise: [{ amount: 0.04 }],
   brightness: [1.2],
   contrast: [1.2],
   saturation: [0.5],

@@ -31,7 +31,8 @@ const IF_GIVEN = [
     "shadow.blur",
     "shadow.color",
   ],
-  ...["outline.width", "outline.color"],
+  ...["outline.width", "outline.color", "motion_blur.length", "motion_blur.angle"],
+  ...["noise.amount", "noise.seed"],
 ];
 
 /** @type {(scene: Scene, id: Owner) => Fields} */
