@@ -15,6 +15,7 @@ from compositor.render.display_list.lists import Bitmap
 from compositor.render.effects import defocus, layer_style, outline, parallax, styles
 from compositor.render.effects.blur import reach_of
 from compositor.render.effects.casting import shadow_bounds
+from compositor.render.effects.disc import DISC_WORK
 from compositor.render.effects.order import EFFECTS
 from compositor.render.layout.geometry import Floats, as_rect
 from compositor.render.layout.tree import ROOT
@@ -122,8 +123,7 @@ def _optics(node: Node) -> tuple[float, float]:
     margin = parallax.margin_of(node)
     work = margin * _RAY_WORK
     if radius := node.check_reach(defocus.blur_of(node), "lens.blur"):
-        slices = 2 * log2(radius + 1) + 2 if node.varies else 1
-        return margin + defocus.reach_of(radius), work + defocus.SLICE_WORK * slices
+        return margin + defocus.reach_of(radius), work + (defocus.DEFOCUS_WORK if node.varies else DISC_WORK)
     return margin, work
 
 

@@ -1,192 +1,331 @@
-// A round blur whose radius follows depth. The picture is cut into slices of depth, each is blurred by its own disc,
-// and they are laid on each other from far to near. A slice is divided by how much of its disc is not hidden by nearer
-// ones. So it goes on behind them, and takes none of their colour.
+// A round blur whose radius follows depth. A radius has a sign here, and is below zero in front of the focus.
 //
-// The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it,
-// and the share that is behind it. Then the depth beyond which all is left out, the slice's first and last bin of
-// depth, and the side of a cell. Then the rectangle in which anything is known, and where the blocks of a shrunk slice
-// begin. Most slices are in few places, so each kernel skips the cells that have none of those bins around them: see
-// filters/lens_depths.
-// uses: lib/sampling
+// The radii are cut into bands, and each band is gathered on a level of a pyramid where its discs are a few texels
+// wide. A sample is spread evenly over its own disc. The band around the focus stays at full size. A band behind the
+// focus is divided by how much of its disc is not hidden by nearer ones, so it goes on behind them and takes none of
+// their colour. The bands in front of the focus add up to a veil over the rest.
+//
+// Texture 2 has the least and the greatest depth around each tile, which says how many taps it needs, if any.
+// uses: lib/sampling, filters/aperture
 
-// The planes of a slice. The first five are also those of the result so far.
-const SQUARED_ALPHA = 4;
-const IN_SLICE = 5;
-const NOT_HIDDEN = 6;
-const SLICE_PLANES = 7;
-// Sums are whole numbers that wrap around, so the difference of two is exact however long the column is.
-const ONE = 1048576.0;
+const PI = 3.14159265;
+// A disc of no greater radius lies within its own texel.
+const SHARP = 0.5;
+const RADIUS_PLANE = 3;
+const FIRST_TAP = 6;
 
-fn corner_of(block: vec2i) -> vec2i {
-    return block * i32(config.params.x) + vec2i(table[4].xy);
+// The table. The lens is its blur, its focus, and the depth beyond which all is left out.
+fn radius_at(depth: f32) -> f32 { return table[1].x * (min(depth, table[1].z) - table[1].y); }
+// A band has the radii above the first, up to the second. So does the range that a tile must touch to be worked on.
+fn band() -> vec2f { return table[2].xy; }
+fn wanted_radii() -> vec2f { return table[2].zw; }
+// The least and the greatest radius that is drawn.
+fn drawn_radii() -> vec2f { return table[3].xy; }
+fn in_texels(radius: f32) -> f32 { return radius * table[3].z + table[3].w; }
+// The texels of texture 1 that count.
+fn known_rect() -> vec4i { return vec4i(table[4]); }
+// Where the output's texel (0, 0) lies on the grid that the pyramid is laid out on.
+fn grid_offset() -> vec2i { return vec2i(table[5].xy); }
+
+fn is_within(radius: f32, range: vec2f) -> bool { return radius > range.x && radius <= range.y; }
+
+// Of a part of a texel, or of an aperture.
+struct Light {
+    // Linear and premultiplied.
+    rgb: vec3f,
+    // Alpha and its square.
+    alphas: vec2f,
+    share: f32,
 }
 
-fn is_near_slice(bins: i32, px: vec2i) -> bool {
-    let own = (0xffffffffu << u32(table[2].y)) & (0xffffffffu >> (31u - u32(table[2].z)));
-    return has(word_at(bins, 0, vec2i(floor((vec2f(px) + 0.5) / table[2].w))), own);
+// A sum holds each value times its share.
+fn plus(sum: Light, light: Light, weight: f32) -> Light {
+    let share = light.share * weight;
+    return Light(sum.rgb + light.rgb * share, sum.alphas + light.alphas * share, sum.share + share);
 }
+
+fn times(sum: Light, gain: f32) -> Light { return Light(sum.rgb * gain, sum.alphas * gain, sum.share * gain); }
+
+fn both(sum: Light, other: Light) -> Light {
+    return Light(sum.rgb + other.rgb, sum.alphas + other.alphas, sum.share + other.share);
+}
+
+fn laid_over(sum: Light, behind: Light) -> Light { return both(sum, times(behind, 1.0 - sum.share)); }
+
+fn mean_of(sum: Light) -> Light {
+    let gain = 1.0 / max(sum.share, 1e-20);
+    return Light(sum.rgb * gain, sum.alphas * gain, sum.share);
+}
+
+// Reads are most of the cost, so a word holds two values. They are read back in units of 1 / FULL.
+const FULL = 65535.0;
+
+fn packed(low: f32, high: f32) -> u32 {
+    let halves = bitcast<vec2u>(clamp(vec2f(low, high), vec2f(0.0), vec2f(FULL)) + 8388608.0);
+    return (halves.x & 0xffffu) | (halves.y << 16u);
+}
+
+fn unpacked(words: vec3u) -> Light {
+    let low = vec3f(vec3i(words & vec3u(0xffffu)));
+    let high = vec3f(vec3i(words >> vec3u(16u)));
+    return Light(vec3f(low.x, high.x, low.y), vec2f(low.z, high.z), high.y);
+}
+
+fn write_light(px: vec2i, light: Light) {
+    write_word(px, 0, packed(light.rgb.r, light.rgb.g));
+    write_word(px, 1, packed(light.rgb.b, light.share));
+    write_word(px, 2, packed(light.alphas.x, light.alphas.y));
+}
+
+struct Sample {
+    light: Light,
+    radius: f32,
+}
+
+fn sample_at(at: i32) -> Sample {
+    let plane = textures[1].plane;
+    let words = vec3u(texel(1, at), texel(1, at + plane), texel(1, at + 2 * plane));
+    return Sample(unpacked(words), bitcast<f32>(texel(1, at + RADIUS_PLANE * plane)));
+}
+
+// A texel and the next.
+struct Pair {
+    left: Light,
+    right: Light,
+}
+
+fn pair_at(texture: i32, at: i32) -> Pair {
+    let plane = textures[texture].plane;
+    let first = two_texels(texture, at);
+    let second = two_texels(texture, at + plane);
+    let third = two_texels(texture, at + 2 * plane);
+    return Pair(unpacked(vec3u(first.x, second.x, third.x)), unpacked(vec3u(first.y, second.y, third.y)));
+}
+
+// A bilinear read of a level whose texels are `side` times as wide, as a sum whose whole share is 1. A side of 0
+// stands for no level.
+fn magnified(texture: i32, px: vec2i, side: f32) -> Light {
+    var sum = Light();
+    if side > 0.0 {
+        let quad = quad_around(texture, (vec2f(px + grid_offset()) + 0.5) / side - vec2f(textures[texture].corner));
+        let shares = words_of(texture, quad.at + textures[texture].plane) >> vec4u(16u);
+        if any(shares != vec4u(0u)) {
+            let weights = weights_of(quad.along) * (1.0 / FULL);
+            let upper = pair_at(texture, quad.at);
+            let lower = pair_at(texture, quad.at + textures[texture].stride);
+            sum = plus(plus(sum, upper.left, weights.x), upper.right, weights.y);
+            sum = plus(plus(sum, lower.left, weights.z), lower.right, weights.w);
+        }
+    }
+    return sum;
+}
+
+// A processor foresees reads along rows, and not from tile to tile. So the workgroups take their band row by row.
+struct Place {
+    px: vec2i,
+    tile: vec2i,
+}
+
+fn place_of(group: vec3u, local: vec3u) -> Place {
+    let across = u32(config.rect.z - first_px().x + TILE - 1) / u32(TILE);
+    let n = group.x * u32(TILE) + local.y;
+    let tile = first_px() / TILE + vec2i(vec2u(n % across, group.y));
+    return Place(tile * TILE + vec2i(vec2u(local.x, n / across)), tile);
+}
+
+fn radii_around(tile: vec2i) -> vec2f {
+    return vec2f(radius_at(plane_at(2, 0, tile)), radius_at(plane_at(2, 1, tile)));
+}
+
+fn is_wanted(radii: vec2f) -> bool { return radii.y > wanted_radii().x && radii.x <= wanted_radii().y; }
 
 // The share of a pixel that lies beyond a depth. A step between pixels stays a step, as in `sampled_depth`.
-fn beyond(depths: i32, px: vec2i, cut: f32) -> f32 {
-    let own = alpha_at(depths, px);
-    let before = own - vec2f(alpha_at(depths, px - vec2i(1, 0)), alpha_at(depths, px - vec2i(0, 1)));
-    let after = vec2f(alpha_at(depths, px + vec2i(1, 0)), alpha_at(depths, px + vec2i(0, 1))) - own;
+fn beyond(px: vec2i, cut: f32) -> f32 {
+    let own = alpha_at(2, px);
+    let before = own - vec2f(alpha_at(2, px - vec2i(1, 0)), alpha_at(2, px - vec2i(0, 1)));
+    let after = vec2f(alpha_at(2, px + vec2i(1, 0)), alpha_at(2, px + vec2i(0, 1))) - own;
     let slopes = clamp(after, min(before, vec2f(0.0)), max(before, vec2f(0.0)));
     return saturate(0.5 + (own - cut + 1e-7) / max(length(slopes), 1e-9));
 }
 
-// Of a pixel: the share in the slice, and that in it or behind it.
-fn shares_at(depths: i32, px: vec2i) -> vec2f {
-    var ramps = saturate(table[1].xz + table[1].yw * plane_at(depths, 0, px));
-    if table[2].x <= 1.0 {
-        ramps = max(ramps, vec2f(beyond(depths, px, table[2].x)));
+// The foot of the pyramid. Texture 1 is the picture in eight bits, and texture 2 has its depths at each pixel.
+@compute @workgroup_size(TILE, TILE)
+fn lens_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let px = place_of(group, local).px;
+    let color = channels(word_at(1, 0, px)) * (1.0 / 255.0);
+    var alpha = color.a * FULL;
+    if table[1].z <= 1.0 {
+        alpha *= 1.0 - beyond(px, table[1].z);
     }
-    return vec2f(ramps.x - ramps.y, ramps.x) * f32(in_rect(px, vec4i(table[3])));
+    write_light(px, Light(to_linear(color.rgb) * alpha, alpha * vec2f(1.0, color.a), FULL * f32(in_rect(px, known_rect()))));
+    write_plane(px, RADIUS_PLANE, radius_at(plane_at(2, 0, px)));
 }
 
-// What a pixel gives to each plane of the slice.
-struct Part {
-    color: vec4f,
-    shares: vec3f,
-}
-
-fn part_at(px: vec2i) -> Part {
-    let shares = shares_at(2, px);
-    var light = vec4f(0.0);
-    if shares.x > 0.0 {
-        light = offscreen_at(1, px, false);
-    }
-    return Part(light * shares.x, vec3f(light.a * light.a * shares.x, shares));
-}
-
-// Textures 1 and 2 are the picture in linear light and its depths. The slice is shrunk by blocks of `params.x` pixels a
-// side, and summed down each column.
-@compute @workgroup_size(TILE, 1)
-fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
-    let column = column_of(invocation);
+// The mean of the band's samples in each block of `params.x` texels a side, with the radius of the nearest. The edge of
+// what is known goes on beyond it.
+@compute @workgroup_size(TILE, TILE)
+fn shrink_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let place = place_of(group, local);
     let side = i32(config.params.x);
-    var colors = vec4u(0u);
-    var shares = vec3u(0u);
-    for (var y = config.rect.y; y < config.rect.w; y++) {
-        if column >= config.rect.x && column < config.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
-            var part = Part();
-            if side == 1 { // Apart, since a row of neighbours is then one read.
-                part = part_at(vec2i(column, y));
-            } else {
-                for (var n = 0; n < side * side; n++) {
-                    let own = part_at(corner_of(vec2i(column, y)) + vec2i(n % side, n / side));
-                    part = Part(part.color + own.color, part.shares + own.shares);
-                }
+    var sum = Light();
+    var nearest = 1e9;
+    if is_wanted(radii_around(place.tile)) {
+        let corner = place.px * side - grid_offset();
+        for (var y = 0; y < side; y++) {
+            for (var x = 0; x < side; x += 2) {
+                let px = max(min(corner + vec2i(x, y), known_rect().zw - vec2i(2, 1)), known_rect().xy);
+                let at = index_in(textures[1], px);
+                let pair = pair_at(1, at);
+                let radii = bitcast<vec2f>(two_texels(1, at + RADIUS_PLANE * textures[1].plane));
+                let counts = vec2(is_within(radii.x, band()), is_within(radii.y, band()))
+                    & (vec2f(pair.left.share, pair.right.share) > vec2f(0.0));
+                sum = plus(plus(sum, pair.left, f32(counts.x)), pair.right, f32(counts.y));
+                nearest = min(nearest, min(select(1e9, radii.x, counts.x), select(1e9, radii.y, counts.y)));
             }
-            let scale = ONE / f32(side * side);
-            colors += vec4u(vec4i(part.color * scale + 0.5));
-            shares += vec3u(vec3i(part.shares * scale + 0.5));
-            write_slice(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
         }
     }
+    var mean = mean_of(sum);
+    mean.share = ceil(sum.share / f32(side * side));
+    write_light(place.px, mean);
+    write_plane(place.px, RADIUS_PLANE, nearest);
 }
 
-fn write_slice(px: vec2i, color: vec4f, shares: vec3f) {
-    write_planes(px, color);
-    write_plane(px, SQUARED_ALPHA, shares.x);
-    if config.output.planes == SLICE_PLANES {
-        write_plane(px, IN_SLICE, shares.y);
-        write_plane(px, NOT_HIDDEN, shares.z);
+// The table lists a quarter of the taps from the middle outwards, each with the radius at which a disc first touches
+// it. From there, the disc's share of the texel grows to 1 within one more texel.
+fn tap_offset(tap: i32, turn: i32) -> i32 {
+    let first = vec2i(table[tap].xy);
+    let offset = select(first, vec2i(-first.y, first.x), (turn & 1) == 1) * (1 - (turn & 2));
+    return offset.y * textures[1].stride + offset.x;
+}
+
+// What a tap gets of a sample that is spread over so many texels each way, times π.
+fn spread(radius: f32, touch: f32) -> f32 { return saturate(radius - touch) / (radius * radius); }
+
+// The samples of the band, and the weight of those together with the ones behind it.
+struct Gathered {
+    sum: Light,
+    seen: f32,
+}
+
+fn with_sample(so_far: Gathered, sample: Sample, touch: f32, limits: vec2f) -> Gathered {
+    let weight = spread(in_texels(clamp(sample.radius, limits.x, limits.y)), touch);
+    let own = select(0.0, weight, is_within(sample.radius, band()));
+    return Gathered(plus(so_far.sum, sample.light, own), so_far.seen + sample.light.share * weight);
+}
+
+// Each sample's radius is kept within `limits`.
+fn gathered(at: i32, radii: vec2f, limits: vec2f) -> Gathered {
+    let drawn = clamp(radii, drawn_radii().xx, drawn_radii().yy);
+    let reach = max(in_texels(drawn.x), in_texels(drawn.y));
+    var so_far = with_sample(Gathered(), sample_at(at), -1.0, limits);
+    for (var tap = FIRST_TAP; table[tap].z < reach; tap++) {
+        for (var turn = 0; turn < 4; turn++) {
+            so_far = with_sample(so_far, sample_at(at + tap_offset(tap, turn)), table[tap].z, limits);
+        }
     }
+    return so_far;
 }
 
-// A processor does not foresee reads in so many planes, and would wait for them half of the time.
-fn prefetch_planes(texture: i32, px: vec2i) {
-    for (var plane = 0; PREFETCHES && plane < textures[texture].planes; plane++) {
-        prefetch(texture, index_in(textures[texture], px) + plane * textures[texture].plane);
-    }
-}
-
-// The last pixel of an invocation's line in the next tile.
-fn next_tile_px(group: vec3u, invocation: vec3u) -> vec2i {
-    return px_of(vec3u((group.x + 2u) * u32(TILE) - 1u, invocation.y, 0u));
-}
-
-// Down a column, from one index to another.
-fn span_sum(ends: vec2i, plane: i32) -> f32 {
-    let start = plane * textures[1].plane;
-    return f32(i32(texel(1, ends.y + start) - texel(1, ends.x + start)));
-}
-
-// The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table goes on with
-// `params.y` spans that add up to the disc: each one's column, its rows above the middle, and its weight.
+// A band behind the focus, over the farther ones in texture 3. No sample spreads further onto a nearer one than that
+// one's own radius. Where nearer bands hide this one, its samples spread by at least the radius `params.x`.
 @compute @workgroup_size(TILE, TILE)
-fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
-    let px = px_of(invocation);
-    if in_rect(px, config.rect) && is_near_slice(4, corner_of(px)) {
-        let radius = -i32(table[5].x);
-        prefetch_planes(1, next_tile_px(group, invocation) + radius);
-        let stride = textures[1].stride;
-        let middle = index_in(textures[1], px);
-        var color = vec4f(0.0);
-        var shares = vec3f(0.0);
-        for (var n = 5; n < 5 + i32(config.params.y); n++) {
-            let span = vec2i(table[n].xy);
-            let ends = vec2i(middle + (span.x - (span.y + 1) * stride), middle + (span.x + span.y * stride));
-            let weight = table[n].z;
-            let squared = span_sum(ends, SQUARED_ALPHA);
-            color += weight * vec4f(span_sum(ends, 0), span_sum(ends, 1), span_sum(ends, 2), span_sum(ends, 3));
-            shares += weight * vec3f(squared, span_sum(ends, IN_SLICE), span_sum(ends, NOT_HIDDEN));
-        }
-        write_slice(px, color * (1.0 / ONE), shares * (1.0 / ONE));
+fn gather_far(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let place = place_of(group, local);
+    let radii = radii_around(place.tile);
+    var sum = Light();
+    if is_wanted(radii) {
+        let at = index_in(textures[1], place.px);
+        let own = sample_at(at);
+        var limits = vec2f(drawn_radii().x, clamp(own.radius, drawn_radii().x, drawn_radii().y));
+        limits.x = select(limits.x, config.params.x, own.light.share == 0.0);
+        let found = gathered(at, max(radii, config.params.xx), limits);
+        sum = times(found.sum, 1.0 / max(found.seen, 1e-20));
     }
+    if sum.share < OPAQUE_SHARE {
+        sum = laid_over(sum, magnified(3, place.px, config.params.y));
+    }
+    write_sum(place.px, sum);
 }
 
-fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
-    if config.params.x == 1.0 {
-        return plane_at(2, plane, px);
-    }
-    return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
+const OPAQUE_SHARE = 0.9999;
+
+fn write_sum(px: vec2i, sum: Light) {
+    var mean = mean_of(sum);
+    mean.share *= FULL;
+    write_light(px, mean);
 }
 
-// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is at first the sharp picture,
-// and then the output itself. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
-// With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the
-// share of the pixel that has it.
+// A band in front of the focus, added to the nearer ones in texture 3.
 @compute @workgroup_size(TILE, TILE)
-fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
-    let px = px_of(invocation);
-    let is_first = textures[1].planes == 4;
-    let is_near = is_near_slice(4, px);
-    if !in_rect(px, config.rect) || !(is_near || is_first || config.params.z > 0.0) {
-        return;
+fn gather_near(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let place = place_of(group, local);
+    let radii = radii_around(place.tile);
+    var sum = magnified(3, place.px, config.params.y);
+    if is_wanted(radii) {
+        let found = gathered(index_in(textures[1], place.px), radii, drawn_radii());
+        sum = both(sum, times(found.sum, 1.0 / (PI * FULL)));
     }
-    let next_tile = next_tile_px(group, invocation);
-    prefetch_planes(1, next_tile);
-    prefetch_planes(2, next_tile / i32(config.params.x));
-    var color = offscreen_at(1, px, false);
-    var squared = alpha_at(1, px);
-    if is_first {
-        let own = select(1.0, 1.0 - beyond(3, px, table[2].x), table[2].x <= 1.0);
-        squared *= squared * own;
-        color *= own;
-    }
-    if is_near {
-        let quad = quad_around(2, (vec2f(px) + 0.5 - table[4].xy) / config.params.x - vec2f(textures[2].corner));
-        let seen = blurred_at(NOT_HIDDEN, px, quad);
-        var gain = 1.0 / max(seen, 1e-4);
-        var covers = blurred_at(IN_SLICE, px, quad) * gain;
-        if config.params.y > 0.0 {
-            covers = (1.0 - shares_at(3, px).y) * seen * gain;
-            gain *= 1.0 - shares_at(3, px).y;
+    write_sum(place.px, sum);
+}
+
+// Around the focus, a pixel has a disc of its own, and nearer samples spread over that.
+struct Around {
+    nearer: Light,
+    own: Gathered,
+}
+
+fn with_neighbour(so_far: Around, sample: Sample, touch: f32, radius: f32) -> Around {
+    let is_nearer = sample.radius < radius;
+    let in_band = is_within(sample.radius, band());
+    let over = select(0.0, spread(max(abs(sample.radius), SHARP), touch), is_nearer && in_band);
+    let weight = select(saturate(abs(radius) - touch), 0.0, is_nearer);
+    let own = Gathered(
+        plus(so_far.own.sum, sample.light, select(0.0, weight, in_band)), so_far.own.seen + sample.light.share * weight
+    );
+    return Around(plus(so_far.nearer, sample.light, over), own);
+}
+
+fn near_the_focus(at: i32, own: Sample, radii: vec2f) -> Light {
+    let radius = clamp(own.radius, drawn_radii().x, drawn_radii().y);
+    let drawn = abs(clamp(radii, drawn_radii().xx, drawn_radii().yy));
+    var so_far = with_neighbour(Around(), own, -1.0, radius);
+    for (var tap = FIRST_TAP; table[tap].z < max(drawn.x, drawn.y); tap++) {
+        for (var turn = 0; turn < 4; turn++) {
+            so_far = with_neighbour(so_far, sample_at(at + tap_offset(tap, turn)), table[tap].z, radius);
         }
-        var slice = vec4f(0.0);
-        for (var plane = 0; plane < 4; plane++) {
-            slice = vec4f(slice.gba, blurred_at(plane, px, quad));
-        }
-        color = color * (1.0 - covers) + slice * gain;
-        squared = squared * (1.0 - covers) + blurred_at(SQUARED_ALPHA, px, quad) * gain;
     }
-    if config.params.z > 0.0 {
-        let alpha = clamp(squared / max(color.a, 1e-9), color.a, 1.0);
-        let light = straight_rgb(color);
-        squared = color.a / max(alpha, 1e-9);
-        color = premultiplied(vec4f(select(to_srgb(light), light, config.params.w > 0.0), alpha));
+    let nearer = times(so_far.nearer, 1.0 / max(so_far.nearer.share, PI * FULL));
+    return laid_over(nearer, times(so_far.own.sum, 1.0 / max(so_far.own.seen, 1e-20)));
+}
+
+// The band around the focus, between the far bands of texture 3 and the near ones of texture 4. Those let a little show
+// of what they hid, which texture 5 makes up. Its texels are `params.x` pixels wide.
+//
+// The output is straight sRGB in eight bits. If it has a second plane, that is the share of the pixel that has it.
+@compute @workgroup_size(TILE, TILE)
+fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let place = place_of(group, local);
+    let radii = radii_around(place.tile);
+    var sum = magnified(4, place.px, config.params.y);
+    if is_wanted(radii) {
+        let at = index_in(textures[1], place.px);
+        let own = sample_at(at);
+        sum = laid_over(sum, near_the_focus(at, own, radii));
     }
-    write_slice(px, color, vec3f(squared));
+    if sum.share < OPAQUE_SHARE {
+        sum = laid_over(sum, magnified(3, place.px, config.params.x));
+    }
+    if sum.share < OPAQUE_SHARE && radii.x <= band().x {
+        let is_hidden = sample_at(index_in(textures[1], place.px)).radius <= band().x;
+        sum = laid_over(sum, times(magnified(5, place.px, config.params.z), f32(is_hidden)));
+    }
+    let rgb = to_srgb(saturate(sum.rgb / max(sum.alphas.x, 1e-20)));
+    let alphas = mean_of(sum).alphas * (1.0 / FULL);
+    var alpha = alphas.x;
+    if config.output.planes > 1 {
+        let seen = seen_through(alphas);
+        alpha = seen.alpha;
+        write_plane(place.px, 1, seen.share);
+    }
+    write_word(place.px, 0, pack4x8unorm(vec4f(rgb, alpha)));
 }

@@ -22,32 +22,35 @@ fn sharpen_steps(@builtin(global_invocation_id) invocation: vec3u) {
     write_plane(px, 1, own);
 }
 
-// Each pixel stands for a cell of `params.x` pixels a side, and has a bit for each bin that holds one of its depths.
+// The least and the greatest depth in each cell of `params.x` pixels a side.
 @compute @workgroup_size(TILE, TILE)
-fn bins_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
+fn ranges_in_cells(@builtin(global_invocation_id) invocation: vec3u) {
     let cell = px_of(invocation);
     let side = i32(config.params.x);
-    var bins = 0u;
+    var range = vec2f(1.0, 0.0);
     for (var y = 0; y < side; y++) {
         for (var x = 0; x < side; x++) {
-            let px = cell * side + vec2i(x, y);
-            let bin = clamp(i32(plane_at(1, 0, px) * f32(DEPTH_BINS)), 0, DEPTH_BINS - 1);
-            bins |= u32(is_on(1, px)) << u32(bin);
+            let depth = plane_at(1, 0, nearest_on(1, cell * side + vec2i(x, y)));
+            range = vec2f(min(range.x, depth), max(range.y, depth));
         }
     }
-    write_word(cell, 0, bins);
+    write_planes(cell, range.xyxy);
 }
 
-// The bins of all cells within `params.x` of each.
+// The same from those cells, for tiles of `params.z` pixels a side and `params.w` pixels around them. The tiles begin
+// at -`params.xy`. The table has the rectangle of the depths, whose edge goes on beyond it, and the side of a cell.
 @compute @workgroup_size(TILE, TILE)
-fn bins_around(@builtin(global_invocation_id) invocation: vec3u) {
-    let cell = px_of(invocation);
-    let reach = i32(config.params.x);
-    var bins = 0u;
-    for (var y = -reach; y <= reach; y++) {
-        for (var x = -reach; x <= reach; x++) {
-            bins |= word_at(1, 0, cell + vec2i(x, y));
+fn ranges_around(@builtin(global_invocation_id) invocation: vec3u) {
+    let tile = px_of(invocation);
+    let corner = vec2f(tile) * config.params.z - config.params.xy;
+    let ends = clamp(corner.xyxy + vec4f(0.0, 0.0, config.params.zz - 1.0), table[1].xyxy, table[1].zwzw - 1.0);
+    let cells = vec4i(floor((ends + config.params.w * vec4f(-1.0, -1.0, 1.0, 1.0)) / table[2].x));
+    var range = vec2f(1.0, 0.0);
+    for (var y = cells.y; y <= cells.w; y++) {
+        for (var x = cells.x; x <= cells.z; x++) {
+            let cell = nearest_on(1, vec2i(x, y));
+            range = vec2f(min(range.x, plane_at(1, 0, cell)), max(range.y, plane_at(1, 1, cell)));
         }
     }
-    write_word(cell, 0, bins);
+    write_planes(tile, range.xyxy);
 }

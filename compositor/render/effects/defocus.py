@@ -1,13 +1,14 @@
-"""Blurs a graphic by discs, in slices of its depth: see wgsl/filters/lens.wgsl.
+"""Blurs a graphic by discs whose radius follows its depth: see wgsl/filters/lens.wgsl.
 
-A disc is summed a column at a time, and a wide one on a shrunk copy. The slices' radii grow by a ratio. So the cost
-barely grows with the radius.
+Each level of the pyramid has a quarter of the texels of the last, and takes radii twice as great. So the cost barely
+grows with the radius.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from math import ceil, floor, sqrt
+from itertools import count
+from math import ceil, hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,50 +16,45 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
 from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
+from compositor.render.effects.disc import coverage
 from compositor.render.layout.geometry import Floats, as_rect
-from compositor.util.rects import Rect, area_of, grown, in_blocks
+from compositor.util.rects import FAR, Rect, area_of, grown, in_blocks, of_blocks, overlap, union
 
-SLICE_WORK = 12
+DEFOCUS_WORK = 20
 NO_CUT = 2.0
-# The least radius, in shrunk pixels, at which the blocks do not show. One slice alone can afford more.
-_SHRUNK_RADIUS, _SHRUNK_RADIUS_ALONE = 4.2, 9
-_RADII = np.r_[0, 1, 2, 3 * sqrt(2) ** np.arange(32)]
-_LEAST_CELL, _MOST_CELLS_IN_RADIUS = 8, 6
-_ALL, _NONE = (1.0, 0.0), (0.0, 0.0)
-_SLICE_PLANES, _RESULT_PLANES = 7, 5
+# The greatest radius on each level, in its texels. The last holds for all further ones. In front of the focus a blurred
+# rim lies over sharp detail, where blocks would show sooner.
+_FAR_RADII, _NEAR_RADII = (3, 5, 6), (6, 6)
+_REACH = max(*_FAR_RADII, *_NEAR_RADII)
+_CELL = 8
+_SAMPLE_PLANES, _LIGHT_PLANES = 4, 3
+
+Span = tuple[float, float]
+_ALL = -FAR, FAR
 
 
-class Slice(NamedTuple):
-    radius: float
-    ramp: tuple[float, float] = _ALL
-    """An offset and a slope, from a depth to the share of a pixel that is in this slice or behind it."""
-    behind: tuple[float, float] = _NONE
-    fills: bool = False
+class Optics(NamedTuple):
+    blur: float
+    focus: float
+    near: float
+    far: float
+    """The graphic's range of depth."""
+    cut: float = NO_CUT
+    """All that lies beyond it is left out."""
 
     @property
-    def bins(self) -> tuple[int, int]:
-        """The first and the last bin of depth in which it changes anything."""
-        near = -self.ramp[0] / self.ramp[1] if self.ramp[1] else 0
-        far = (1 - self.behind[0]) / self.behind[1] if self.behind[1] else 1
-        if self.fills:
-            near, far = 0, (1 - self.ramp[0]) / self.ramp[1]
-        first, last = (floor(depth * WGSL.DEPTH_BINS) for depth in (near - 1e-4, far + 1e-4))
-        return min(max(first, 0), WGSL.DEPTH_BINS - 1), min(max(last, 0), WGSL.DEPTH_BINS - 1)
+    def radii(self) -> Span:
+        """The least and the greatest, which are below zero in front of the focus."""
+        return self.blur * (self.near - self.focus), self.blur * (min(self.far, self.cut) - self.focus)
 
 
-def slices_of(near: float, far: float, focus: float, blur: float) -> list[Slice]:
-    """From far to near. A pixel is shared between the two whose radii lie around its own."""
-    signed = np.r_[_RADII[::-1], -_RADII[1:]]
-    first = np.flatnonzero(signed >= blur * (far - focus))[-1]
-    last = np.flatnonzero(signed <= blur * (near - focus))[0]
-    radii = signed[first : last + 1].tolist()
-    ramps = [((-blur * focus - low) / (high - low), blur / (high - low)) for high, low in pairwise(radii)]
-    slices = list(map(Slice, map(abs, radii), [*ramps, _ALL], [_NONE, *ramps]))
-    if radii[-1] >= 0 or len(radii) == 1:
-        return slices
-    # What is out of focus in front lets a little show of what it hid, and that has to be made up.
-    sharpest = min(slices, key=lambda each: each.radius)
-    return [Slice(slices[-1].radius, sharpest.ramp, fills=True), *slices]
+class _Band(NamedTuple):
+    side: int
+    """Of its texels, in pixels."""
+    least: float
+    most: float
+    """Its radii in pixels, without their sign."""
+    is_last: bool
 
 
 def blur_of(node: Node) -> float:
@@ -67,8 +63,8 @@ def blur_of(node: Node) -> float:
 
 
 def reach_of(radius: float) -> float:
-    """How far slices for so great a radius can spread."""
-    return 1.5 * radius + 3 * _block_of(1.5 * radius, _SHRUNK_RADIUS) + 1
+    """How far a lens spreads a pixel of so great a radius, with the texels of its level."""
+    return radius + 4 * max((band.side for band in _bands(radius, _FAR_RADII)), default=0) + 1
 
 
 def with_sharp_steps(depths: Offscreen, blur: float) -> Offscreen:
@@ -77,58 +73,146 @@ def with_sharp_steps(depths: Offscreen, blur: float) -> Offscreen:
 
 
 def defocused(
-    builder: Builder,
-    light: Offscreen,
-    depths: Offscreen,
-    slices: list[Slice],
-    known: Rect,
-    rect: Rect,
-    cut: float,
+    builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect, planes: int
 ) -> Offscreen:
-    """Of all that is nearer than `cut`: the colour with its own alpha, and a plane for the share that has it."""
-    side = max(_LEAST_CELL, ceil(max(each.radius for each in slices) / _MOST_CELLS_IN_RADIUS))
-    bins = filtered(
-        [depths], [Filter("bins_in_cells", in_blocks(depths.rect, side, side), 1, (side, 0, 0, 0))]
-    )
+    """Both the picture and the result are straight sRGB in eight bits. Nothing is known beyond the depths.
 
-    @cache
-    def around(cells: int) -> Offscreen:
-        return filtered([bins], [Filter("bins_around", grown(bins.rect, cells), 1, (cells, 0, 0, 0))])
-
-    result = light
-    for each in slices:
-        builder.spend(OFFSCREEN_WORK + SLICE_WORK * area_of(rect))
-        block = _block_of(each.radius, _SHRUNK_RADIUS if len(slices) > 1 else _SHRUNK_RADIUS_ALONE)
-        # Shrinking and magnifying blur a little themselves.
-        spans = _disc(sqrt(each.radius**2 - (block > 1) * (block**2 - 1 / 3)) / block)
-        # Blocks are laid out on the canvas, so that every region has the same ones.
-        x, y = (-offset % block for offset in builder.content.placed.origin)
-        table = table_of((*each.ramp, *each.behind), (cut, *each.bins, side), known, (x, y, 0, 0), spans)
-        small = grown(in_blocks(as_rect(np.subtract(rect, (x, y, x, y))), block, block), 1)
-        reach, blocks = int(spans[:, :2].max()), 2 * (block > 1)
-        # How many cells from the slice each step is needed, for the next one to read.
-        laid, blurred, summed = np.ceil(np.r_[reach + blocks, blocks, reach + 1] * block / side).cumsum()
-        sums = Filter("sum_slice", grown(small, reach + 1), _SLICE_PLANES, (block, 0, 0, 0), table)
-        disc = Filter("disc", small, _SLICE_PLANES, (block, len(spans), 0, 0), table)
-        soft = filtered([light, depths, around(summed), around(blurred)], [sums, disc])
-        options = block, each.fills, each is slices[-1], builder.linear
-        lay = Filter("lay_slice", rect, _RESULT_PLANES, options, table, in_place=result is not light)
-        result = filtered([result, soft, depths, around(laid)], [lay])
-    return result
+    With two planes the result has its own alpha, and then the share of the pixel that has it.
+    """
+    return _Pyramid(builder, picture, depths, optics, rect).focused(planes)
 
 
-def _block_of(radius: float, shrunk: float) -> int:
-    return max(1, int(radius / shrunk))
+class _Pyramid:
+    """Its levels are laid out on the canvas, so that every region has the same texels."""
+
+    def __init__(
+        self, builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect
+    ) -> None:
+        self._builder, self._optics, self._rect = builder, optics, rect
+        self._origin = builder.content.placed.origin
+        self._known = depths.rect
+        cells = Filter("ranges_in_cells", in_blocks(depths.rect, _CELL, _CELL), 2, (_CELL, 0, 0, 0))
+        self._cells = replace(filtered([depths], [cells]), key=depths.key and (depths.key, "cells"))
+        self._ranges: dict[int, Offscreen] = {}
+        builder.spend(OFFSCREEN_WORK + DEFOCUS_WORK * area_of(rect))
+        reach = reach_of(max(map(abs, optics.radii)))
+        read = overlap(grown(rect, reach), depths.rect) or rect
+        samples = Filter(
+            "lens_samples",
+            union([grown(rect, _REACH), grown(read, 2)]),
+            _SAMPLE_PLANES,
+            table=self._table(known=depths.rect),
+        )
+        self._foot, self._read = filtered([picture, depths], [samples]), read
+
+    def focused(self, planes: int) -> Offscreen:
+        least, most = self._optics.radii
+        far_bands, near_bands = list(_bands(most, _FAR_RADII)), list(_bands(-least, _NEAR_RADII))
+        band = -_NEAR_RADII[0] if near_bands else -FAR, _FAR_RADII[0] if far_bands else FAR
+        far = self._far(self._foot, far_bands)
+        near = self._near(self._foot, near_bands)
+        fill = self._fill(near_bands[-1]) if near_bands else None
+        table = self._table(band, drawn=(-_NEAR_RADII[0], _FAR_RADII[0]), offset=self._origin)
+        sides = 2 * bool(far), 2 * bool(near), near_bands[-1].side if near_bands else 0, 0
+        focus = Filter("gather_focus", self._rect, planes, sides, table)
+        ranges = self._ranges_for(1)
+        return filtered([self._foot, ranges, far or ranges, near or ranges, fill or ranges], [focus])
+
+    def _far(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
+        if not bands:
+            return None
+        band = bands[0]
+        samples = self._shrunk(finer, band.side, (band.least, FAR))
+        own = band.least, FAR if band.is_last else band.most
+        table = self._table(own, drawn=(band.least, band.most), to_texels=_to_texels(band))
+        hidden = min(band.least + band.side, band.most)
+        gather = Filter("gather_far", self._texels(band.side), _LIGHT_PLANES, (hidden, 2 * (not band.is_last), 0, 0), table)
+        return filtered([samples, self._ranges_for(band.side), self._far(samples, bands[1:]) or samples], [gather])
+
+    def _near(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
+        if not bands:
+            return None
+        band = bands[0]
+        samples = self._shrunk(finer, band.side, (-FAR, -band.least), endless=True)
+        own, (scale, offset) = (-FAR if band.is_last else -band.most, -band.least), _to_texels(band)
+        table = self._table(own, drawn=(-band.most, -band.least), to_texels=(-scale, offset))
+        gather = Filter("gather_near", self._texels(band.side), _LIGHT_PLANES, (0, 2 * (not band.is_last), 0, 0), table)
+        return filtered([samples, self._ranges_for(band.side), self._near(samples, bands[1:]) or samples], [gather])
+
+    def _fill(self, band: _Band) -> Offscreen:
+        """All but the near bands, spread as far as those are."""
+        edge, radius = (-_NEAR_RADII[0],) * 2, -self._optics.radii[0]
+        samples = self._shrunk(self._foot, band.side, (edge[0], FAR), edge)
+        table = self._table(_ALL, edge, (radius, radius), _to_texels(band))
+        gather = Filter("gather_far", self._texels(band.side), _LIGHT_PLANES, (radius, 0, 0, 0), table)
+        return filtered([samples, self._ranges_for(band.side), samples], [gather])
+
+    def _shrunk(
+        self, finer: Offscreen, side: int, band: Span, wanted: Span | None = None, endless: bool = False
+    ) -> Offscreen:
+        is_foot = finer is self._foot
+        known = self._read if is_foot and endless else finer.rect
+        table = self._table(band, wanted, known=known, offset=self._origin if is_foot else (0, 0))
+        shrink = Filter(
+            "shrink_samples", self._samples(side), _SAMPLE_PLANES, (side if is_foot else 2, 0, 0, 0), table
+        )
+        return filtered([finer, self._ranges_for(side)], [shrink])
+
+    def _on_level(self, rect: Rect, side: int) -> Rect:
+        return in_blocks(as_rect(np.add(rect, self._origin * 2)), side, side)
+
+    def _texels(self, side: int) -> Rect:
+        """Those that are gathered, for the finer levels to read bilinearly."""
+        return grown(self._on_level(self._rect, side), 2)
+
+    def _samples(self, side: int) -> Rect:
+        return union([grown(self._texels(side), _REACH), grown(self._on_level(self._read, side), 2)])
+
+    def _ranges_for(self, side: int) -> Offscreen:
+        if side not in self._ranges:
+            tiles = in_blocks(self._samples(side) if side > 1 else self._rect, WGSL.TILE, WGSL.TILE)
+            x, y = self._origin if side > 1 else (0, 0)
+            params = x, y, WGSL.TILE * side, (_REACH + 2 * (side > 1)) * side
+            around = Filter("ranges_around", tiles, 2, params, table_of(self._known, (_CELL, 0, 0, 0)))
+            key = self._cells.key and (self._cells.key, tiles, params)
+            self._ranges[side] = replace(filtered([self._cells], [around]), key=key)
+        return self._ranges[side]
+
+    def _table(
+        self,
+        band: Span = _ALL,
+        wanted: Span | None = None,
+        drawn: Span = _ALL,
+        to_texels: Span = (1, 0),
+        known: Rect = (0, 0, 0, 0),
+        offset: tuple[int, int] = (0, 0),
+    ) -> Floats:
+        blur, focus, _, _, cut = self._optics
+        rows = (blur, focus, cut, 0), (*band, *(wanted or band)), (*drawn, *to_texels), known, (*offset, 0, 0)
+        return table_of(rows, _taps())
 
 
-def _disc(radius: float) -> Floats:
-    """As the kernel takes it. There is a span wherever a pixel has more of the disc than the next one out."""
-    radius = max(radius, 0.5)
-    reach = ceil(radius - 0.5)
-    across = np.arange(-reach, reach + 1)[:, None, None] + (np.arange(16) - 7.5) / 16
-    heights = np.sqrt(np.maximum(radius**2 - across**2, 0))
-    rows = np.arange(reach + 2)[:, None]
-    covered = (heights.clip(rows - 0.5, rows + 0.5) - (-heights).clip(rows - 0.5, rows + 0.5)).mean(2)
-    weights = -np.diff(covered) / (2 * heights.mean(2).sum())
-    column, row = np.nonzero(weights > 1e-9)
-    return np.column_stack([column - reach, row, weights[column, row], np.zeros(len(row))])
+def _bands(radius: float, greatest: tuple[int, ...]) -> Iterator[_Band]:
+    """Those beyond the band of the focus, up to a radius."""
+    least = greatest[0]
+    for level in count(1):
+        if radius <= least:
+            return
+        most = greatest[min(level, len(greatest) - 1)] << level
+        yield _Band(1 << level, least, most, radius <= most)
+        least = most
+
+
+def _to_texels(band: _Band) -> Span:
+    """A scale and an offset for its radii. Shrinking and magnifying blur a little themselves."""
+    least, most = (sqrt(end**2 - 5 / 3 * (band.side**2 - 1)) / band.side for end in (band.least, band.most))
+    scale = (most - least) / (band.most - band.least)
+    return scale, least - scale * band.least
+
+
+@cache
+def _taps() -> Floats:
+    """A disc's share of a texel is taken to grow evenly, and is exact at the whole radius that is nearest."""
+    quarter = [(x, y, round(hypot(x, y))) for x in range(1, _REACH + 1) for y in range(_REACH + 1)]
+    taps = np.array([(x, y, whole - coverage(whole, _REACH)[x, y], 0) for x, y, whole in quarter])
+    return np.vstack([taps[taps[:, 2].argsort(kind="stable")], (0, 0, FAR, 0)])
