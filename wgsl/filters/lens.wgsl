@@ -11,11 +11,13 @@
 const PI = 3.14159265;
 // A disc of no greater radius lies within its own texel.
 const SHARP = 0.5;
-const RADIUS_PLANE = 3;
 const FIRST_TAP = 6;
 
 // The table. The lens is its blur, its focus, and the depth beyond which all is left out.
-fn radius_at(depth: f32) -> f32 { return table[1].x * (min(depth, table[1].z) - table[1].y); }
+fn radius_at(depth: f32) -> f32 {
+    let radius = table[1].x * (min(depth, table[1].z) - table[1].y);
+    return bitcast<f32>((bitcast<u32>(radius) + 0x8000u) & UPPER_HALF);
+}
 // A band has the radii above the first, up to the second. So does the range that a tile must touch to be worked on.
 fn band() -> vec2f { return table[2].xy; }
 fn wanted_radii() -> vec2f { return table[2].zw; }
@@ -57,65 +59,81 @@ fn mean_of(sum: Light) -> Light {
     return Light(sum.rgb * gain, sum.alphas * gain, sum.share);
 }
 
-// Reads are most of the cost, so a word holds two values. They are read back in units of 1 / FULL.
-const FULL = 65535.0;
-
-fn packed(low: f32, high: f32) -> u32 {
-    let halves = bitcast<vec2u>(clamp(vec2f(low, high), vec2f(0.0), vec2f(FULL)) + 8388608.0);
-    return (halves.x & 0xffffu) | (halves.y << 16u);
-}
-
-fn unpacked(words: vec3u) -> Light {
-    let low = vec3f(vec3i(words & vec3u(0xffffu)));
-    let high = vec3f(vec3i(words >> vec3u(16u)));
-    return Light(vec3f(low.x, high.x, low.y), vec2f(low.z, high.z), high.y);
-}
-
-fn write_light(px: vec2i, light: Light) {
-    write_word(px, 0, packed(light.rgb.r, light.rgb.g));
-    write_word(px, 1, packed(light.rgb.b, light.share));
-    write_word(px, 2, packed(light.alphas.x, light.alphas.y));
-}
-
 struct Sample {
     light: Light,
     radius: f32,
 }
 
+// Reads are most of the cost, so a word holds two values: red and green, blue and alpha, and the share with the upper
+// half of the radius's bits. Only an output that needs alpha's square has a fourth plane for it.
+const FULL = 65535.0;
+const UPPER_HALF = 0xffff0000u;
+
+fn packed(values: vec2f) -> u32 {
+    let halves = bitcast<vec2u>(clamp(values, vec2f(0.0), vec2f(FULL)) + 8388608.0);
+    return (halves.x & 0xffffu) | (halves.y << 16u);
+}
+
+fn write_sample(px: vec2i, light: Light, radius: f32) {
+    let shares = packed(vec2f(light.share, 0.0)) | (bitcast<u32>(radius) & UPPER_HALF);
+    let words = vec3u(packed(light.rgb.rg), packed(vec2f(light.rgb.b, light.alphas.x)), shares);
+    if in_rect(px, config.rect) {
+        let at = index_in(config.output, px);
+        write_output(at, words.x);
+        write_output(at + config.output.plane, words.y);
+        write_output(at + 2 * config.output.plane, words.z);
+        if config.output.planes > 3 {
+            write_output(at + 3 * config.output.plane, bitcast<u32>(light.alphas.y));
+        }
+    }
+}
+
+// Its light is in units of 1 / FULL.
+fn unpacked(words: vec4u) -> Sample {
+    let low = vec3f(vec3i(words.xyz & vec3u(0xffffu)));
+    let high = vec2f(vec2i(words.xy >> vec2u(16u)));
+    let light = Light(vec3f(low.x, high.x, low.y), vec2f(high.y, bitcast<f32>(words.w)), low.z);
+    return Sample(light, bitcast<f32>(words.z & UPPER_HALF));
+}
+
 fn sample_at(at: i32) -> Sample {
     let plane = textures[1].plane;
-    let words = vec3u(texel(1, at), texel(1, at + plane), texel(1, at + 2 * plane));
-    return Sample(unpacked(words), bitcast<f32>(texel(1, at + RADIUS_PLANE * plane)));
+    var words = vec4u(texel(1, at), texel(1, at + plane), texel(1, at + 2 * plane), 0u);
+    if textures[1].planes > 3 {
+        words.w = texel(1, at + 3 * plane);
+    }
+    return unpacked(words);
 }
 
 // A texel and the next.
 struct Pair {
-    left: Light,
-    right: Light,
+    left: Sample,
+    right: Sample,
 }
 
 fn pair_at(texture: i32, at: i32) -> Pair {
-    let plane = textures[texture].plane;
-    let first = two_texels(texture, at);
-    let second = two_texels(texture, at + plane);
-    let third = two_texels(texture, at + 2 * plane);
-    return Pair(unpacked(vec3u(first.x, second.x, third.x)), unpacked(vec3u(first.y, second.y, third.y)));
+    var left = vec4u(0u);
+    var right = vec4u(0u);
+    for (var plane = textures[texture].planes - 1; plane >= 0; plane--) {
+        let words = two_texels(texture, at + plane * textures[texture].plane);
+        left = vec4u(words.x, left.xyz);
+        right = vec4u(words.y, right.xyz);
+    }
+    return Pair(unpacked(left), unpacked(right));
 }
 
 // A bilinear read of a level whose texels are `side` times as wide, as a sum whose whole share is 1. A side of 0
-// stands for no level.
+// stands for no level. Each level reaches far enough that no read leaves it.
 fn magnified(texture: i32, px: vec2i, side: f32) -> Light {
     var sum = Light();
     if side > 0.0 {
-        let quad = quad_around(texture, (vec2f(px + grid_offset()) + 0.5) / side - vec2f(textures[texture].corner));
-        let shares = words_of(texture, quad.at + textures[texture].plane) >> vec4u(16u);
-        if any(shares != vec4u(0u)) {
-            let weights = weights_of(quad.along) * (1.0 / FULL);
-            let upper = pair_at(texture, quad.at);
-            let lower = pair_at(texture, quad.at + textures[texture].stride);
-            sum = plus(plus(sum, upper.left, weights.x), upper.right, weights.y);
-            sum = plus(plus(sum, lower.left, weights.z), lower.right, weights.w);
-        }
+        let point = (vec2f(px + grid_offset()) + 0.5) * (1.0 / side) - 0.5;
+        let at = index_in(textures[texture], vec2i(floor(point)));
+        let weights = weights_of(fract(point)) * (1.0 / FULL);
+        let upper = pair_at(texture, at);
+        let lower = pair_at(texture, at + textures[texture].stride);
+        sum = plus(plus(sum, upper.left.light, weights.x), upper.right.light, weights.y);
+        sum = plus(plus(sum, lower.left.light, weights.z), lower.right.light, weights.w);
     }
     return sum;
 }
@@ -157,8 +175,13 @@ fn lens_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if table[1].z <= 1.0 {
         alpha *= 1.0 - beyond(px, table[1].z);
     }
-    write_light(px, Light(to_linear(color.rgb) * alpha, alpha * vec2f(1.0, color.a), FULL * f32(in_rect(px, known_rect()))));
-    write_plane(px, RADIUS_PLANE, radius_at(plane_at(2, 0, px)));
+    let light = Light(to_linear(color.rgb) * alpha, alpha * vec2f(1.0, color.a), FULL * f32(in_rect(px, known_rect())));
+    write_sample(px, light, radius_at(plane_at(2, 0, px)));
+}
+
+fn with_part(block: Sample, part: Sample) -> Sample {
+    let counts = is_within(part.radius, band()) && part.light.share > 0.0;
+    return Sample(plus(block.light, part.light, f32(counts)), select(block.radius, min(block.radius, part.radius), counts));
 }
 
 // The mean of the band's samples in each block of `params.x` texels a side, with the radius of the nearest. The edge of
@@ -167,27 +190,20 @@ fn lens_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
 fn shrink_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let place = place_of(group, local);
     let side = i32(config.params.x);
-    var sum = Light();
-    var nearest = 1e9;
+    var block = Sample(Light(), 1e9);
     if is_wanted(radii_around(place.tile)) {
         let corner = place.px * side - grid_offset();
         for (var y = 0; y < side; y++) {
             for (var x = 0; x < side; x += 2) {
                 let px = max(min(corner + vec2i(x, y), known_rect().zw - vec2i(2, 1)), known_rect().xy);
-                let at = index_in(textures[1], px);
-                let pair = pair_at(1, at);
-                let radii = bitcast<vec2f>(two_texels(1, at + RADIUS_PLANE * textures[1].plane));
-                let counts = vec2(is_within(radii.x, band()), is_within(radii.y, band()))
-                    & (vec2f(pair.left.share, pair.right.share) > vec2f(0.0));
-                sum = plus(plus(sum, pair.left, f32(counts.x)), pair.right, f32(counts.y));
-                nearest = min(nearest, min(select(1e9, radii.x, counts.x), select(1e9, radii.y, counts.y)));
+                let pair = pair_at(1, index_in(textures[1], px));
+                block = with_part(with_part(block, pair.left), pair.right);
             }
         }
     }
-    var mean = mean_of(sum);
-    mean.share = ceil(sum.share / f32(side * side));
-    write_light(place.px, mean);
-    write_plane(place.px, RADIUS_PLANE, nearest);
+    var mean = mean_of(block.light);
+    mean.share = ceil(mean.share / f32(side * side));
+    write_sample(place.px, mean, block.radius);
 }
 
 // The table lists a quarter of the taps from the middle outwards, each with the radius at which a disc first touches
@@ -252,7 +268,7 @@ const OPAQUE_SHARE = 0.9999;
 fn write_sum(px: vec2i, sum: Light) {
     var mean = mean_of(sum);
     mean.share *= FULL;
-    write_light(px, mean);
+    write_sample(px, mean, 0.0);
 }
 
 // A band in front of the focus, added to the nearer ones in texture 3.
@@ -306,7 +322,11 @@ fn near_the_focus(at: i32, own: Sample, radii: vec2f) -> Light {
 fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let place = place_of(group, local);
     let radii = radii_around(place.tile);
-    var sum = magnified(4, place.px, config.params.y);
+    var sum = Light();
+    let coarse = vec2i(floor(vec2f(place.tile * TILE + grid_offset()) / (f32(TILE) * config.params.z)));
+    if radius_at(plane_at(6, 0, coarse)) <= band().x {
+        sum = magnified(4, place.px, config.params.y);
+    }
     if is_wanted(radii) {
         let at = index_in(textures[1], place.px);
         let own = sample_at(at);

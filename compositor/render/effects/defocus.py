@@ -27,7 +27,6 @@ NO_CUT = 2.0
 _FAR_RADII, _NEAR_RADII = (3, 5, 6), (6, 6)
 _REACH = max(*_FAR_RADII, *_NEAR_RADII)
 _CELL = 8
-_SAMPLE_PLANES, _LIGHT_PLANES = 4, 3
 
 Span = tuple[float, float]
 _ALL = -FAR, FAR
@@ -79,15 +78,16 @@ def defocused(
 
     With two planes the result has its own alpha, and then the share of the pixel that has it.
     """
-    return _Pyramid(builder, picture, depths, optics, rect).focused(planes)
+    return _Pyramid(builder, picture, depths, optics, rect, 2 + planes).focused(planes)
 
 
 class _Pyramid:
     """Its levels are laid out on the canvas, so that every region has the same texels."""
 
     def __init__(
-        self, builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect
+        self, builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect, planes: int
     ) -> None:
+        self._planes = planes
         self._builder, self._optics, self._rect = builder, optics, rect
         self._origin = builder.content.placed.origin
         self._known = depths.rect
@@ -100,7 +100,7 @@ class _Pyramid:
         samples = Filter(
             "lens_samples",
             union([grown(rect, _REACH), grown(read, 2)]),
-            _SAMPLE_PLANES,
+            self._planes,
             table=self._table(known=depths.rect),
         )
         self._foot, self._read = filtered([picture, depths], [samples]), read
@@ -116,7 +116,7 @@ class _Pyramid:
         sides = 2 * bool(far), 2 * bool(near), near_bands[-1].side if near_bands else 0, 0
         focus = Filter("gather_focus", self._rect, planes, sides, table)
         ranges = self._ranges_for(1)
-        return filtered([self._foot, ranges, far or ranges, near or ranges, fill or ranges], [focus])
+        return filtered([self._foot, ranges, far or ranges, near or ranges, fill or ranges, self._ranges_for(sides[2] or 1)], [focus])
 
     def _far(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
         if not bands:
@@ -126,7 +126,7 @@ class _Pyramid:
         own = band.least, FAR if band.is_last else band.most
         table = self._table(own, drawn=(band.least, band.most), to_texels=_to_texels(band))
         hidden = min(band.least + band.side, band.most)
-        gather = Filter("gather_far", self._texels(band.side), _LIGHT_PLANES, (hidden, 2 * (not band.is_last), 0, 0), table)
+        gather = Filter("gather_far", self._texels(band.side), self._planes, (hidden, 2 * (not band.is_last), 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), self._far(samples, bands[1:]) or samples], [gather])
 
     def _near(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
@@ -136,7 +136,7 @@ class _Pyramid:
         samples = self._shrunk(finer, band.side, (-FAR, -band.least), endless=True)
         own, (scale, offset) = (-FAR if band.is_last else -band.most, -band.least), _to_texels(band)
         table = self._table(own, drawn=(-band.most, -band.least), to_texels=(-scale, offset))
-        gather = Filter("gather_near", self._texels(band.side), _LIGHT_PLANES, (0, 2 * (not band.is_last), 0, 0), table)
+        gather = Filter("gather_near", self._texels(band.side), self._planes, (0, 2 * (not band.is_last), 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), self._near(samples, bands[1:]) or samples], [gather])
 
     def _fill(self, band: _Band) -> Offscreen:
@@ -144,7 +144,7 @@ class _Pyramid:
         edge, radius = (-_NEAR_RADII[0],) * 2, -self._optics.radii[0]
         samples = self._shrunk(self._foot, band.side, (edge[0], FAR), edge)
         table = self._table(_ALL, edge, (radius, radius), _to_texels(band))
-        gather = Filter("gather_far", self._texels(band.side), _LIGHT_PLANES, (radius, 0, 0, 0), table)
+        gather = Filter("gather_far", self._texels(band.side), self._planes, (radius, 0, 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), samples], [gather])
 
     def _shrunk(
@@ -154,7 +154,7 @@ class _Pyramid:
         known = self._read if is_foot and endless else finer.rect
         table = self._table(band, wanted, known=known, offset=self._origin if is_foot else (0, 0))
         shrink = Filter(
-            "shrink_samples", self._samples(side), _SAMPLE_PLANES, (side if is_foot else 2, 0, 0, 0), table
+            "shrink_samples", self._samples(side), self._planes, (side if is_foot else 2, 0, 0, 0), table
         )
         return filtered([finer, self._ranges_for(side)], [shrink])
 
@@ -172,7 +172,7 @@ class _Pyramid:
         if side not in self._ranges:
             tiles = in_blocks(self._samples(side) if side > 1 else self._rect, WGSL.TILE, WGSL.TILE)
             x, y = self._origin if side > 1 else (0, 0)
-            params = x, y, WGSL.TILE * side, (_REACH + 2 * (side > 1)) * side
+            params = x, y, WGSL.TILE * side, (_REACH + 2) * side + WGSL.TILE if side > 1 else _REACH
             around = Filter("ranges_around", tiles, 2, params, table_of(self._known, (_CELL, 0, 0, 0)))
             key = self._cells.key and (self._cells.key, tiles, params)
             self._ranges[side] = replace(filtered([self._cells], [around]), key=key)
