@@ -113,10 +113,10 @@ class _Pyramid:
         near = self._near(self._foot, near_bands)
         fill = self._fill(near_bands[-1]) if near_bands else None
         table = self._table(band, drawn=(-_NEAR_RADII[0], _FAR_RADII[0]), offset=self._origin)
-        sides = 2 * bool(far), 2 * bool(near), near_bands[-1].side if near_bands else 0, 0
+        sides = bool(far), near_bands[-1].side if near_bands else 1, 0, 0
         focus = Filter("gather_focus", self._rect, planes, sides, table)
         ranges = self._ranges_for(1)
-        return filtered([self._foot, ranges, far or ranges, near or ranges, fill or ranges, self._ranges_for(sides[2] or 1)], [focus])
+        return filtered([self._foot, ranges, far or ranges, near or ranges, fill or ranges, self._ranges_for(sides[1])], [focus])
 
     def _far(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
         if not bands:
@@ -126,7 +126,7 @@ class _Pyramid:
         own = band.least, FAR if band.is_last else band.most
         table = self._table(own, drawn=(band.least, band.most), to_texels=_to_texels(band))
         hidden = min(band.least + band.side, band.most)
-        gather = Filter("gather_far", self._texels(band.side), self._planes, (hidden, 2 * (not band.is_last), 0, 0), table)
+        gather = Filter("gather_far", self._texels(band.side), self._planes, (not band.is_last, hidden, 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), self._far(samples, bands[1:]) or samples], [gather])
 
     def _near(self, finer: Offscreen, bands: list[_Band]) -> Offscreen | None:
@@ -136,7 +136,7 @@ class _Pyramid:
         samples = self._shrunk(finer, band.side, (-FAR, -band.least), endless=True)
         own, (scale, offset) = (-FAR if band.is_last else -band.most, -band.least), _to_texels(band)
         table = self._table(own, drawn=(-band.most, -band.least), to_texels=(-scale, offset))
-        gather = Filter("gather_near", self._texels(band.side), self._planes, (0, 2 * (not band.is_last), 0, 0), table)
+        gather = Filter("gather_near", self._texels(band.side), self._planes, (not band.is_last, 0, 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), self._near(samples, bands[1:]) or samples], [gather])
 
     def _fill(self, band: _Band) -> Offscreen:
@@ -144,7 +144,7 @@ class _Pyramid:
         edge, radius = (-_NEAR_RADII[0],) * 2, -self._optics.radii[0]
         samples = self._shrunk(self._foot, band.side, (edge[0], FAR), edge)
         table = self._table(_ALL, edge, (radius, radius), _to_texels(band))
-        gather = Filter("gather_far", self._texels(band.side), self._planes, (radius, 0, 0, 0), table)
+        gather = Filter("gather_far", self._texels(band.side), self._planes, (0, radius, 0, 0), table)
         return filtered([samples, self._ranges_for(band.side), samples], [gather])
 
     def _shrunk(

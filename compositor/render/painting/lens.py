@@ -110,18 +110,15 @@ class _Varying:
 
 def _flat(painter: LayerPainter, node: Node, rect: Rect, around: _Varying | None = None) -> list[Draw]:
     """`around` is a graphic of which a part lies in front."""
-    builder, depth = painter.builder, node.layer.depth_range[0]
-    radius = blur_of(node) * abs(depth - painter.content.focus[node.parent])
+    radius = blur_of(node) * abs(node.layer.depth_range[0] - painter.content.focus[node.parent])
     wider = grown(rect, reach := reach_of(radius))
     if not (node.has_graphic and radius > _SHARP and (sharp := painter.as_one_draw(node, wider, bounded=True))):
         return _laid(node, painter.blended(node, rect), None, around)
-    whole = node.group([sharp.but(mode=WGSL.NORMAL)])
-    assert whole
-    light = builder.offscreen([whole.but(set_flags=0 if builder.linear else WGSL.TO_LINEAR)])
-    if (bounds := overlap(grown(light.rect, reach), rect)) is None:
+    if (bounds := overlap(grown(sharp.bounds, reach), rect)) is None:
         return []
-    result = in_discs(builder, light, radius, _known([node], light.rect, reach, wider), bounds)
-    draw = node.edgeless(bounds, WGSL.PAINT_OFFSCREEN, texture=result)
+    known = _known([node], sharp.bounds, reach, wider)
+    result = in_discs(node, sharp.but(mode=WGSL.NORMAL), radius, known, bounds)
+    draw = node.edgeless(bounds, WGSL.PAINT_OFFSCREEN, WGSL.TO_LINEAR * painter.builder.linear, texture=result)
     return _blended(node, draw, result, node.mode, rect, around)
 
 
