@@ -12,6 +12,8 @@
 const PI = 3.14159265;
 // A disc of no greater radius lies within its own texel.
 const SHARP = 0.5;
+// What rounding leaves of a share of 1.
+const WHOLE = 0.99999;
 const FIRST_TAP = 6;
 
 // The table begins with the lens's blur and focus, and the depth beyond which all is left out.
@@ -86,7 +88,7 @@ fn shrink_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     let px = px_by_rows(group, local);
     let side = i32(config.params.x);
     var block = Sample(Light(), 1e9);
-    if is_wanted(radii_around(px_by_rows(group, vec3u(0u, local.yz)) >> vec2u(4u))) {
+    if is_wanted(radii_around(px_by_rows(group, vec3u(0u, local.yz)) >> vec2u(countTrailingZeros(u32(TILE))))) {
         for (var y = 0; y < side; y++) {
             for (var x = 0; x < side; x += 2) {
                 let finer = min(px * side - origin() + vec2i(x, y), known_rect().zw - vec2i(2, 1));
@@ -124,19 +126,19 @@ fn with_weighed(so_far: Gathered, sample: Sample, weight: f32) -> Gathered {
 
 fn of_all_seen(found: Gathered) -> Light { return times(found.sum, 1.0 / max(found.seen, 1e-20)); }
 
-fn with_sample(so_far: Gathered, at: i32, touch: f32, radii: vec2f) -> Gathered {
+fn with_sample(so_far: Gathered, at: i32, touch: f32, greatest: f32) -> Gathered {
     let sample = sample_at(at);
-    return with_weighed(so_far, sample, spread(in_texels(clamp(sample.radius, radii.x, radii.y)), touch));
+    return with_weighed(so_far, sample, spread(in_texels(clamp(sample.radius, limits().x, greatest)), touch));
 }
 
-// Each sample's radius is kept within `radii`, and none is greater than `reach` texels.
-fn gathered(at: i32, radii: vec2f, reach: f32) -> Gathered {
-    var so_far = with_sample(Gathered(), at, -1.0, radii);
+// Each sample's radius is limited to `greatest`, and no disc is wider than `reach` texels each way.
+fn gathered(at: i32, greatest: f32, reach: f32) -> Gathered {
+    var so_far = with_sample(Gathered(), at, -1.0, greatest);
     for (var tap = FIRST_TAP; !in_every_lane(touch_of(tap) >= reach); tap++) {
         let touch = touch_of(tap);
         let offsets = offsets_of(tap);
-        so_far = with_sample(with_sample(so_far, at + offsets.x, touch, radii), at - offsets.x, touch, radii);
-        so_far = with_sample(with_sample(so_far, at + offsets.y, touch, radii), at - offsets.y, touch, radii);
+        so_far = with_sample(with_sample(so_far, at + offsets.x, touch, greatest), at - offsets.x, touch, greatest);
+        so_far = with_sample(with_sample(so_far, at + offsets.y, touch, greatest), at - offsets.y, touch, greatest);
     }
     return so_far;
 }
@@ -145,8 +147,7 @@ fn gathered(at: i32, radii: vec2f, reach: f32) -> Gathered {
 fn reach_in(tile: vec2i, reach: f32) -> f32 { return select(reach, 0.0, plane_at(2, 0, tile) > cut()); }
 
 // A band behind the focus, over the farther ones of texture 3, if `params.x` says that there are any. No sample spreads
-// further onto a nearer one than that one's own radius. Where nearer bands hide this one, its samples spread by at
-// least the radius `params.y`.
+// further onto a nearer one than that one's own radius. Where there is none, the radius is as great as any.
 @compute @workgroup_size(TILE, TILE)
 fn gather_far(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
@@ -154,30 +155,36 @@ fn gather_far(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id
     var sum = Light();
     if is_wanted(around) {
         let at = index_in(textures[1], px);
-        let own = sample_at(at);
-        let radii = vec2f(select(limits().x, config.params.y, own.light.share == 0.0), limited(own.radius));
-        sum = of_all_seen(gathered(at, radii, reach_in(tile_of(group), in_texels(clamp(around.y, radii.x, radii.y)))));
+        let own = limited(sample_at(at).radius);
+        sum = of_all_seen(gathered(at, own, reach_in(tile_of(group), in_texels(min(limited(around.y), own)))));
     }
-    if config.params.x > 0.0 && sum.share < OPAQUE {
+    if config.params.x > 0.0 && sum.share < WHOLE {
         sum = laid_over(sum, magnified(3, px, 2.0));
     }
     write_sample(px, mean_of(sum, 1.0), 0.0);
 }
 
-// What rounding leaves of a share of 1.
-const OPAQUE = 0.99999;
+// Whether any radius around a tile is nearer than the band. Texture 4 has the depths around the tiles of the nearest
+// band, whose texels are `params.y` times as wide as the output's. The tile lies under at most four of those.
+fn is_veiled(tile: vec2i) -> bool {
+    let ends = vec2f(tile * TILE + origin()).xyxy + vec4f(0.0, 0.0, vec2f(f32(TILE - 1)));
+    let under = vec4i(floor(ends / (f32(TILE) * config.params.y)));
+    let upper = min(plane_at(4, 0, nearest_on(4, under.xy)), plane_at(4, 0, nearest_on(4, under.zy)));
+    let lower = min(plane_at(4, 0, nearest_on(4, under.xw)), plane_at(4, 0, nearest_on(4, under.zw)));
+    return radius_at(min(upper, lower)) <= band().x;
+}
 
-// A band in front of the focus, added to the nearer ones of texture 3, if `params.x` says that there are any.
+// A band in front of the focus, added to the nearer ones of texture 3.
 @compute @workgroup_size(TILE, TILE)
 fn gather_near(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let around = radii_around(tile_of(group));
     var sum = Light();
     if is_wanted(around) {
-        let found = gathered(index_in(textures[1], px), limits(), in_texels(limited(around.x)));
+        let found = gathered(index_in(textures[1], px), limits().y, in_texels(limited(around.x)));
         sum = times(found.sum, 1.0 / (PI * FULL));
     }
-    if config.params.x > 0.0 {
+    if is_veiled(tile_of(group)) {
         sum = both(sum, magnified(3, px, 2.0));
     }
     write_sample(px, mean_of(sum, 1.0), 0.0);
@@ -208,9 +215,8 @@ fn near_the_focus(at: i32, radius: f32, reach: f32) -> Light {
     return laid_over(times(so_far.nearer, 1.0 / max(so_far.nearer.share, PI * FULL)), of_all_seen(so_far.own));
 }
 
-// The band around the focus, over the far bands of texture 3, if `params.x` says that there are any. Texture 4 has the
-// near ones. Those let a little show of what they hid, which texture 5 makes up. Its texels are `params.y` pixels wide,
-// and texture 6 has the depths around its tiles.
+// The band around the focus, over the far bands of texture 3, if `params.x` says that there are any. Texture 5 has the
+// near ones. Those let a little show of what they hid, which texture 6 makes up, on the level of the nearest.
 //
 // The output is straight sRGB in eight bits. If it has a second plane, that is the share of the pixel that has it.
 @compute @workgroup_size(TILE, TILE)
@@ -220,20 +226,19 @@ fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
     let tile = tile_of(group);
     let around = radii_around(tile);
     var sum = Light();
-    let coarse = vec2i(floor(vec2f(tile * TILE + origin()) / (f32(TILE) * config.params.y)));
-    if radius_at(plane_at(6, 0, coarse)) <= band().x {
-        sum = magnified(4, px + origin(), 2.0);
+    if is_veiled(tile) {
+        sum = magnified(5, px + origin(), 2.0);
     }
     if is_wanted(around) {
         let radius = limited(sample_at(at).radius);
         sum = laid_over(sum, near_the_focus(at, radius, reach_in(tile, max(radius, -limited(around.x)))));
     }
-    if config.params.x > 0.0 && sum.share < OPAQUE {
+    if config.params.x > 0.0 && sum.share < WHOLE {
         sum = laid_over(sum, magnified(3, px + origin(), 2.0));
     }
     if around.x <= band().x {
         let is_hidden = sample_at(at).radius <= band().x;
-        sum = laid_over(sum, times(magnified(5, px + origin(), config.params.y), f32(is_hidden)));
+        sum = laid_over(sum, times(magnified(6, px + origin(), config.params.y), f32(is_hidden)));
     }
     let rgb = quick_to_srgb(saturate(sum.rgb * (1.0 / max(sum.alphas.x, 1e-20))));
     let alphas = sum.alphas * (1.0 / max(sum.share * FULL, 1e-20));

@@ -11,7 +11,7 @@ from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import UNBOUNDED, WHITE, Draw, Entry
 from compositor.render.display_list.lists import Offscreen
 from compositor.render.effects.borders import cover_of
-from compositor.render.effects.defocus import NO_CUT, Optics, blur_of, defocused, reach_of, with_sharp_steps
+from compositor.render.effects.defocus import NO_CUT, Optics, Pyramid, blur_of, reach_of, with_sharp_steps
 from compositor.render.effects.depth import depth_plane
 from compositor.render.effects.disc import in_discs
 from compositor.render.effects.parallax import at_depth, depths_seen
@@ -58,7 +58,7 @@ class _Varying:
         focus = painter.content.focus[self._node.parent]
         self.optics = Optics(blur_of(self._node), focus, min(depths), max(depths))
         self.mode = self._node.mode if len(nodes) == 1 else "normal"
-        self._reach = reach_of(max(map(abs, self.optics.radii)))
+        self._reach = self.optics.reach
         self._sharp = self._with_depths(nodes, grown(rect, self._reach))
 
     def _with_depths(self, nodes: list[Node], rect: Rect) -> tuple[Offscreen, Offscreen] | None:
@@ -82,11 +82,11 @@ class _Varying:
             depths = depth_plane(node, known, depths_seen)
         return picture, with_sharp_steps(depths, self.optics.blur)
 
-    def _part(self, rect: Rect, planes: int, cut: float = NO_CUT) -> tuple[Draw, Offscreen] | None:
+    def _part(self, rect: Rect, shares: bool, cut: float = NO_CUT) -> tuple[Draw, Offscreen] | None:
         if not (self._sharp and (bounds := overlap(grown(self._sharp[0].rect, self._reach), rect))):
             return None
         builder, (left, top, _, _), (width, height) = self._painter.builder, bounds, size_of(bounds)
-        result = defocused(builder, *self._sharp, self.optics._replace(cut=cut), bounds, planes)
+        result = Pyramid(builder, *self._sharp, self.optics._replace(cut=cut), bounds, shares).blurred()
         draw = builder.solid(bounds, paint=WGSL.PAINT_ALIGNED, texture=result).but(
             set_flags=WGSL.BOUNDED | WGSL.HARD_EDGES,
             to_u=(1 / width, 0, -left / width),
@@ -100,12 +100,12 @@ class _Varying:
         """On nothing, there is no light for it to mix with, and it is a plain image."""
         if on_nothing and self.mode == "normal":
             return [draw] if (draw := self.nearer(NO_CUT, self._rect)) else []
-        if part := self._part(self._rect, 2):
+        if part := self._part(self._rect, shares=True):
             return _blended(self._node, *part, self.mode, self._rect)
         return [] if self._sharp else self._painter.blended(self._node, self._rect)
 
     def nearer(self, depth: float, rect: Rect) -> Draw | None:
-        return part[0] if (part := self._part(rect, 1, depth)) else None
+        return part[0] if (part := self._part(rect, shares=False, cut=depth)) else None
 
 
 def _flat(painter: LayerPainter, node: Node, rect: Rect, around: _Varying | None = None) -> list[Draw]:
