@@ -230,7 +230,8 @@ fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
         sum = magnified(5, px + origin(), 2.0);
     }
     if is_wanted(around) {
-        let radius = limited(sample_at(at).radius);
+        // A hidden pixel takes a radius just inside the band, so that all other hidden ones count as nearer.
+        let radius = max(limited(sample_at(at).radius), band().x * WHOLE);
         sum = laid_over(sum, near_the_focus(at, radius, reach_in(tile, max(radius, -limited(around.x)))));
     }
     if config.params.x > 0.0 && sum.share < WHOLE {
