@@ -1,192 +1,253 @@
-// A round blur whose radius follows depth. The picture is cut into slices of depth, each is blurred by its own disc,
-// and they are laid on each other from far to near. A slice is divided by how much of its disc is not hidden by nearer
-// ones. So it goes on behind them, and takes none of their colour.
+// A round blur whose radius follows depth. A radius has a sign here, and is below zero in front of the focus.
 //
-// The table has two ramps of depth, as an offset and a slope: the share of a pixel that is in this slice or behind it,
-// and the share that is behind it. Then the depth beyond which all is left out, the slice's first and last bin of
-// depth, and the side of a cell. Then the rectangle in which anything is known, and where the blocks of a shrunk slice
-// begin. Most slices are in few places, so each kernel skips the cells that have none of those bins around them: see
-// filters/lens_depths.
-// uses: lib/sampling
+// The radii are cut into bands, and each band is gathered on a level of a pyramid where its discs are a few texels
+// wide. A sample is spread evenly over its own disc. The band around the focus stays at full size. A band behind the
+// focus is divided by how much of its disc is not hidden by nearer ones, so it goes on behind them and takes none of
+// their colour. The bands in front of the focus add up to a veil over the rest.
+//
+// Texture 1 has a level's samples. Texture 2 has the least and the greatest depth around each tile, which says how many
+// taps it needs, if any.
+// uses: filters/lens_texels, filters/aperture
 
-// The planes of a slice. The first five are also those of the result so far.
-const SQUARED_ALPHA = 4;
-const IN_SLICE = 5;
-const NOT_HIDDEN = 6;
-const SLICE_PLANES = 7;
-// Sums are whole numbers that wrap around, so the difference of two is exact however long the column is.
-const ONE = 1048576.0;
+const PI = 3.14159265;
+// A disc of no greater radius lies within its own texel.
+const SHARP = 0.5;
+// What rounding leaves of a share of 1.
+const WHOLE = 0.99999;
+const FIRST_TAP = 6;
 
-fn corner_of(block: vec2i) -> vec2i {
-    return block * i32(config.params.x) + vec2i(table[4].xy);
+// The table begins with the lens's blur and focus, and the depth beyond which all is left out.
+fn cut() -> f32 { return table[1].z; }
+
+// It is rounded as a sample holds it.
+fn radius_at(depth: f32) -> f32 {
+    let radius = table[1].x * (min(depth, cut()) - table[1].y);
+    return bitcast<f32>((bitcast<u32>(radius) + 0x8000u) & UPPER_HALF);
 }
 
-fn is_near_slice(bins: i32, px: vec2i) -> bool {
-    let own = (0xffffffffu << u32(table[2].y)) & (0xffffffffu >> (31u - u32(table[2].z)));
-    return has(word_at(bins, 0, vec2i(floor((vec2f(px) + 0.5) / table[2].w))), own);
+// A band has the radii above its first, up to its second.
+fn band() -> vec2f { return table[2].xy; }
+fn in_band(radius: f32) -> bool { return radius > band().x && radius <= band().y; }
+// Whether there is work among this range of radii.
+fn is_wanted(radii: vec2f) -> bool { return radii.y > table[2].z && radii.x <= table[2].w; }
+// The least and the greatest radius that is drawn.
+fn limits() -> vec2f { return table[3].xy; }
+fn limited(radius: f32) -> f32 { return clamp(radius, limits().x, limits().y); }
+fn in_texels(radius: f32) -> f32 { return radius * table[3].z + table[3].w; }
+// The texels of texture 1 that count.
+fn known_rect() -> vec4i { return vec4i(table[4]); }
+// The pyramid is laid out on the canvas. This leads there from its foot.
+fn origin() -> vec2i { return vec2i(table[5].xy); }
+
+// A processor foresees reads along rows, and not from tile to tile. So these workgroups take their band row by row.
+fn px_by_rows(group: vec3u, local: vec3u) -> vec2i {
+    let across = u32(config.rect.z - first_px().x + TILE - 1) / u32(TILE);
+    let n = group.x * u32(TILE) + local.y;
+    return first_px() + vec2i(vec2u(n % across, group.y)) * TILE + vec2i(vec2u(local.x, n / across));
 }
 
-// The share of a pixel that lies beyond a depth. A step between pixels stays a step, as in `sampled_depth`.
-fn beyond(depths: i32, px: vec2i, cut: f32) -> f32 {
-    let own = alpha_at(depths, px);
-    let before = own - vec2f(alpha_at(depths, px - vec2i(1, 0)), alpha_at(depths, px - vec2i(0, 1)));
-    let after = vec2f(alpha_at(depths, px + vec2i(1, 0)), alpha_at(depths, px + vec2i(0, 1))) - own;
+fn tile_of(group: vec3u) -> vec2i { return first_px() / TILE + vec2i(group.xy); }
+
+fn radii_around(tile: vec2i) -> vec2f {
+    return vec2f(radius_at(plane_at(2, 0, tile)), radius_at(plane_at(2, 1, tile)));
+}
+
+// The share of a pixel that lies beyond the cut. A step between pixels stays a step, as in `sampled_depth`.
+fn beyond_cut(px: vec2i) -> f32 {
+    let own = alpha_at(2, px);
+    let before = own - vec2f(alpha_at(2, px - vec2i(1, 0)), alpha_at(2, px - vec2i(0, 1)));
+    let after = vec2f(alpha_at(2, px + vec2i(1, 0)), alpha_at(2, px + vec2i(0, 1))) - own;
     let slopes = clamp(after, min(before, vec2f(0.0)), max(before, vec2f(0.0)));
-    return saturate(0.5 + (own - cut + 1e-7) / max(length(slopes), 1e-9));
+    return saturate(0.5 + (own - cut() + 1e-7) / max(length(slopes), 1e-9));
 }
 
-// Of a pixel: the share in the slice, and that in it or behind it.
-fn shares_at(depths: i32, px: vec2i) -> vec2f {
-    var ramps = saturate(table[1].xz + table[1].yw * plane_at(depths, 0, px));
-    if table[2].x <= 1.0 {
-        ramps = max(ramps, vec2f(beyond(depths, px, table[2].x)));
+// The foot of the pyramid. Here texture 1 is the picture in eight bits, and texture 2 has its depth at each pixel.
+@compute @workgroup_size(TILE, TILE)
+fn lens_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let px = px_by_rows(group, local);
+    let color = channels(word_at(1, 0, px)) * (1.0 / 255.0);
+    var alpha = color.a * FULL;
+    if cut() <= 1.0 {
+        alpha *= 1.0 - beyond_cut(px);
     }
-    return vec2f(ramps.x - ramps.y, ramps.x) * f32(in_rect(px, vec4i(table[3])));
+    let share = FULL * f32(in_rect(px, known_rect()));
+    let light = Light(quick_to_linear(color.rgb) * alpha, vec2f(1.0, color.a) * alpha, share);
+    write_sample(px, light, radius_at(plane_at(2, 0, px)));
 }
 
-// What a pixel gives to each plane of the slice.
-struct Part {
-    color: vec4f,
-    shares: vec3f,
+fn with_part(block: Sample, part: Sample) -> Sample {
+    let counts = in_band(part.radius) && part.light.share > 0.0;
+    let nearest = select(block.radius, min(block.radius, part.radius), counts);
+    return Sample(plus(block.light, part.light, f32(counts)), nearest);
 }
 
-fn part_at(px: vec2i) -> Part {
-    let shares = shares_at(2, px);
-    var light = vec4f(0.0);
-    if shares.x > 0.0 {
-        light = offscreen_at(1, px, false);
-    }
-    return Part(light * shares.x, vec3f(light.a * light.a * shares.x, shares));
-}
-
-// Textures 1 and 2 are the picture in linear light and its depths. The slice is shrunk by blocks of `params.x` pixels a
-// side, and summed down each column.
-@compute @workgroup_size(TILE, 1)
-fn sum_slice(@builtin(global_invocation_id) invocation: vec3u) {
-    let column = column_of(invocation);
+// The mean of the band's samples in each block of `params.x` texels a side, with the radius of the nearest. The edge of
+// what is known goes on beyond it.
+@compute @workgroup_size(TILE, TILE)
+fn shrink_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let px = px_by_rows(group, local);
     let side = i32(config.params.x);
-    var colors = vec4u(0u);
-    var shares = vec3u(0u);
-    for (var y = config.rect.y; y < config.rect.w; y++) {
-        if column >= config.rect.x && column < config.rect.z && is_near_slice(3, corner_of(vec2i(column, y))) {
-            var part = Part();
-            if side == 1 { // Apart, since a row of neighbours is then one read.
-                part = part_at(vec2i(column, y));
-            } else {
-                for (var n = 0; n < side * side; n++) {
-                    let own = part_at(corner_of(vec2i(column, y)) + vec2i(n % side, n / side));
-                    part = Part(part.color + own.color, part.shares + own.shares);
-                }
+    var block = Sample(Light(), 1e9);
+    if is_wanted(radii_around(px_by_rows(group, vec3u(0u, local.yz)) >> vec2u(countTrailingZeros(u32(TILE))))) {
+        for (var y = 0; y < side; y++) {
+            for (var x = 0; x < side; x += 2) {
+                let finer = min(px * side - origin() + vec2i(x, y), known_rect().zw - vec2i(2, 1));
+                let pair = pair_at(1, index_in(textures[1], max(finer, known_rect().xy)));
+                block = with_part(with_part(block, pair.left), pair.right);
             }
-            let scale = ONE / f32(side * side);
-            colors += vec4u(vec4i(part.color * scale + 0.5));
-            shares += vec3u(vec3i(part.shares * scale + 0.5));
-            write_slice(vec2i(column, y), bitcast<vec4f>(colors), bitcast<vec3f>(shares));
         }
     }
+    write_sample(px, mean_of(block.light, FULL * f32(side * side)), block.radius);
 }
 
-fn write_slice(px: vec2i, color: vec4f, shares: vec3f) {
-    write_planes(px, color);
-    write_plane(px, SQUARED_ALPHA, shares.x);
-    if config.output.planes == SLICE_PLANES {
-        write_plane(px, IN_SLICE, shares.y);
-        write_plane(px, NOT_HIDDEN, shares.z);
+// The table lists a quarter of the taps from the middle outwards, each with the radius at which a disc first touches
+// it. From there, the disc's share of the texel grows to 1 within one more texel.
+fn touch_of(tap: i32) -> f32 { return table[tap].z; }
+
+// In words: to a tap, and to the one a quarter turn from it.
+fn offsets_of(tap: i32) -> vec2i {
+    let offset = vec2i(table[tap].xy);
+    return offset.yx * textures[1].stride + vec2i(offset.x, -offset.y);
+}
+
+// What a tap gets of a sample that is spread over a disc of so many texels, times π.
+fn spread(radius: f32, touch: f32) -> f32 { return saturate(radius - touch) / (radius * radius); }
+
+// The samples of the band, and their share together with that of the ones behind them.
+struct Gathered {
+    sum: Light,
+    seen: f32,
+}
+
+fn with_weighed(so_far: Gathered, sample: Sample, weight: f32) -> Gathered {
+    let sum = plus(so_far.sum, sample.light, select(0.0, weight, in_band(sample.radius)));
+    return Gathered(sum, so_far.seen + sample.light.share * weight);
+}
+
+fn of_all_seen(found: Gathered) -> Light { return times(found.sum, 1.0 / max(found.seen, 1e-20)); }
+
+fn with_sample(so_far: Gathered, at: i32, touch: f32, greatest: f32) -> Gathered {
+    let sample = sample_at(at);
+    return with_weighed(so_far, sample, spread(in_texels(clamp(sample.radius, limits().x, greatest)), touch));
+}
+
+// Each sample's radius is limited to `greatest`, and no disc is wider than `reach` texels each way.
+fn gathered(at: i32, greatest: f32, reach: f32) -> Gathered {
+    var so_far = with_sample(Gathered(), at, -1.0, greatest);
+    for (var tap = FIRST_TAP; !in_every_lane(touch_of(tap) >= reach); tap++) {
+        let touch = touch_of(tap);
+        let offsets = offsets_of(tap);
+        so_far = with_sample(with_sample(so_far, at + offsets.x, touch, greatest), at - offsets.x, touch, greatest);
+        so_far = with_sample(with_sample(so_far, at + offsets.y, touch, greatest), at - offsets.y, touch, greatest);
     }
+    return so_far;
 }
 
-// A processor does not foresee reads in so many planes, and would wait for them half of the time.
-fn prefetch_planes(texture: i32, px: vec2i) {
-    for (var plane = 0; PREFETCHES && plane < textures[texture].planes; plane++) {
-        prefetch(texture, index_in(textures[texture], px) + plane * textures[texture].plane);
-    }
-}
+// Where all is left out, one tap finds that as well as many.
+fn reach_in(tile: vec2i, reach: f32) -> f32 { return select(reach, 0.0, plane_at(2, 0, tile) > cut()); }
 
-// The last pixel of an invocation's line in the next tile.
-fn next_tile_px(group: vec3u, invocation: vec3u) -> vec2i {
-    return px_of(vec3u((group.x + 2u) * u32(TILE) - 1u, invocation.y, 0u));
-}
-
-// Down a column, from one index to another.
-fn span_sum(ends: vec2i, plane: i32) -> f32 {
-    let start = plane * textures[1].plane;
-    return f32(i32(texel(1, ends.y + start) - texel(1, ends.x + start)));
-}
-
-// The sums of texture 1 reach beyond the output by the disc's radius, so no read leaves them. The table goes on with
-// `params.y` spans that add up to the disc: each one's column, its rows above the middle, and its weight.
+// A band behind the focus, over the farther ones of texture 3, if `params.x` says that there are any. No sample spreads
+// further onto a nearer one than that one's own radius. Where there is none, the radius is as great as any.
 @compute @workgroup_size(TILE, TILE)
-fn disc(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
+fn gather_far(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    if in_rect(px, config.rect) && is_near_slice(4, corner_of(px)) {
-        let radius = -i32(table[5].x);
-        prefetch_planes(1, next_tile_px(group, invocation) + radius);
-        let stride = textures[1].stride;
-        let middle = index_in(textures[1], px);
-        var color = vec4f(0.0);
-        var shares = vec3f(0.0);
-        for (var n = 5; n < 5 + i32(config.params.y); n++) {
-            let span = vec2i(table[n].xy);
-            let ends = vec2i(middle + (span.x - (span.y + 1) * stride), middle + (span.x + span.y * stride));
-            let weight = table[n].z;
-            let squared = span_sum(ends, SQUARED_ALPHA);
-            color += weight * vec4f(span_sum(ends, 0), span_sum(ends, 1), span_sum(ends, 2), span_sum(ends, 3));
-            shares += weight * vec3f(squared, span_sum(ends, IN_SLICE), span_sum(ends, NOT_HIDDEN));
-        }
-        write_slice(px, color * (1.0 / ONE), shares * (1.0 / ONE));
+    let around = radii_around(tile_of(group));
+    var sum = Light();
+    if is_wanted(around) {
+        let at = index_in(textures[1], px);
+        let own = limited(sample_at(at).radius);
+        sum = of_all_seen(gathered(at, own, reach_in(tile_of(group), in_texels(min(limited(around.y), own)))));
     }
+    if config.params.x > 0.0 && sum.share < WHOLE {
+        sum = laid_over(sum, magnified(3, px, 2.0));
+    }
+    write_sample(px, mean_of(sum, 1.0), 0.0);
 }
 
-fn blurred_at(plane: i32, px: vec2i, quad: Quad) -> f32 {
-    if config.params.x == 1.0 {
-        return plane_at(2, plane, px);
-    }
-    return lerp_quad(bitcast<vec4f>(words_of(2, quad.at + plane * textures[2].plane)), quad.along);
+// Whether any radius around a tile is nearer than the band. Texture 4 has the depths around the tiles of the nearest
+// band, whose texels are `params.y` times as wide as the output's. The tile lies under at most four of those.
+fn is_veiled(tile: vec2i) -> bool {
+    let ends = vec2f(tile * TILE + origin()).xyxy + vec4f(0.0, 0.0, vec2f(f32(TILE - 1)));
+    let under = vec4i(floor(ends / (f32(TILE) * config.params.y)));
+    let upper = min(plane_at(4, 0, nearest_on(4, under.xy)), plane_at(4, 0, nearest_on(4, under.zy)));
+    let lower = min(plane_at(4, 0, nearest_on(4, under.xw)), plane_at(4, 0, nearest_on(4, under.zw)));
+    return radius_at(min(upper, lower)) <= band().x;
 }
 
-// Lays the blurred slice of texture 2, which is shrunk by `params.x`, on texture 1. That is at first the sharp picture,
-// and then the output itself. Texture 3 has the depths. With `params.y` the slice only fills in behind nearer pixels.
-// With `params.z` it is the last, and the output is the colour in the blend space with its own alpha, and then the
-// share of the pixel that has it.
+// A band in front of the focus, added to the nearer ones of texture 3.
 @compute @workgroup_size(TILE, TILE)
-fn lay_slice(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
+fn gather_near(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
-    let is_first = textures[1].planes == 4;
-    let is_near = is_near_slice(4, px);
-    if !in_rect(px, config.rect) || !(is_near || is_first || config.params.z > 0.0) {
-        return;
+    let around = radii_around(tile_of(group));
+    var sum = Light();
+    if is_wanted(around) {
+        let found = gathered(index_in(textures[1], px), limits().y, in_texels(limited(around.x)));
+        sum = times(found.sum, 1.0 / (PI * FULL));
     }
-    let next_tile = next_tile_px(group, invocation);
-    prefetch_planes(1, next_tile);
-    prefetch_planes(2, next_tile / i32(config.params.x));
-    var color = offscreen_at(1, px, false);
-    var squared = alpha_at(1, px);
-    if is_first {
-        let own = select(1.0, 1.0 - beyond(3, px, table[2].x), table[2].x <= 1.0);
-        squared *= squared * own;
-        color *= own;
+    if is_veiled(tile_of(group)) {
+        sum = both(sum, magnified(3, px, 2.0));
     }
-    if is_near {
-        let quad = quad_around(2, (vec2f(px) + 0.5 - table[4].xy) / config.params.x - vec2f(textures[2].corner));
-        let seen = blurred_at(NOT_HIDDEN, px, quad);
-        var gain = 1.0 / max(seen, 1e-4);
-        var covers = blurred_at(IN_SLICE, px, quad) * gain;
-        if config.params.y > 0.0 {
-            covers = (1.0 - shares_at(3, px).y) * seen * gain;
-            gain *= 1.0 - shares_at(3, px).y;
-        }
-        var slice = vec4f(0.0);
-        for (var plane = 0; plane < 4; plane++) {
-            slice = vec4f(slice.gba, blurred_at(plane, px, quad));
-        }
-        color = color * (1.0 - covers) + slice * gain;
-        squared = squared * (1.0 - covers) + blurred_at(SQUARED_ALPHA, px, quad) * gain;
+    write_sample(px, mean_of(sum, 1.0), 0.0);
+}
+
+// Around the focus, a pixel has a disc of its own, and nearer samples spread over that.
+struct Around {
+    nearer: Light,
+    own: Gathered,
+}
+
+fn with_neighbour(so_far: Around, at: i32, touch: f32, radius: f32) -> Around {
+    let sample = sample_at(at);
+    let is_nearer = sample.radius < radius;
+    let over = select(0.0, spread(max(abs(sample.radius), SHARP), touch), is_nearer && in_band(sample.radius));
+    let own = with_weighed(so_far.own, sample, select(saturate(abs(radius) - touch), 0.0, is_nearer));
+    return Around(plus(so_far.nearer, sample.light, over), own);
+}
+
+fn near_the_focus(at: i32, radius: f32, reach: f32) -> Light {
+    var so_far = with_neighbour(Around(), at, -1.0, radius);
+    for (var tap = FIRST_TAP; !in_every_lane(touch_of(tap) >= reach); tap++) {
+        let touch = touch_of(tap);
+        let offsets = offsets_of(tap);
+        so_far = with_neighbour(with_neighbour(so_far, at + offsets.x, touch, radius), at - offsets.x, touch, radius);
+        so_far = with_neighbour(with_neighbour(so_far, at + offsets.y, touch, radius), at - offsets.y, touch, radius);
     }
-    if config.params.z > 0.0 {
-        let alpha = clamp(squared / max(color.a, 1e-9), color.a, 1.0);
-        let light = straight_rgb(color);
-        squared = color.a / max(alpha, 1e-9);
-        color = premultiplied(vec4f(select(to_srgb(light), light, config.params.w > 0.0), alpha));
+    return laid_over(times(so_far.nearer, 1.0 / max(so_far.nearer.share, PI * FULL)), of_all_seen(so_far.own));
+}
+
+// The band around the focus, over the far bands of texture 3, if `params.x` says that there are any. Texture 5 has the
+// near ones. Those let a little show of what they hid, which texture 6 makes up, on the level of the nearest.
+//
+// The output is straight sRGB in eight bits. If it has a second plane, that is the share of the pixel that has it.
+@compute @workgroup_size(TILE, TILE)
+fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
+    let px = px_of(invocation);
+    let at = index_in(textures[1], px);
+    let tile = tile_of(group);
+    let around = radii_around(tile);
+    var sum = Light();
+    if is_veiled(tile) {
+        sum = magnified(5, px + origin(), 2.0);
     }
-    write_slice(px, color, vec3f(squared));
+    if is_wanted(around) {
+        // A hidden pixel takes a radius just inside the band, so that all other hidden ones count as nearer.
+        let radius = max(limited(sample_at(at).radius), band().x * WHOLE);
+        sum = laid_over(sum, near_the_focus(at, radius, reach_in(tile, max(radius, -limited(around.x)))));
+    }
+    if config.params.x > 0.0 && sum.share < WHOLE {
+        sum = laid_over(sum, magnified(3, px + origin(), 2.0));
+    }
+    if around.x <= band().x {
+        let is_hidden = sample_at(at).radius <= band().x;
+        sum = laid_over(sum, times(magnified(6, px + origin(), config.params.y), f32(is_hidden)));
+    }
+    let rgb = quick_to_srgb(saturate(sum.rgb * (1.0 / max(sum.alphas.x, 1e-20))));
+    let alphas = sum.alphas * (1.0 / max(sum.share * FULL, 1e-20));
+    var alpha = alphas.x;
+    if config.output.planes > 1 {
+        let seen = seen_through(alphas);
+        alpha = seen.alpha;
+        write_plane(px, 1, seen.share);
+    }
+    write_word(px, 0, pack4x8unorm(vec4f(rgb, alpha)));
 }

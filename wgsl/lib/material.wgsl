@@ -1,5 +1,5 @@
 // A prim's colour and coverage at a pixel. Pictures and picks both come from here, so they agree.
-// uses: lib/depth, lib/adjust, lib/fade, lib/sprites
+// uses: lib/depth, lib/adjust, lib/fade, lib/noise, lib/sprites
 
 // What is known of a whole tile, and so need not be looked at: it is inside the edges, or its paint or mask is opaque.
 const INTERIOR = 0x80000000u;
@@ -78,6 +78,10 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
         switch kind_of(entry) {
             case STEP_PATTERN: { painted.color = repeated_image(texture_of(entry), in_paint(prim, given.unit)); }
             case STEP_FOG: { painted.color = fogged(prim, entry, px, painted.color); }
+            case STEP_NOISE: {
+                let grain = table[entry + 1].x * sensor_noise(px + config.origin, vec2u(table[entry + 1].yz));
+                painted.color = with_rgb(painted.color, saturate(straight_rgb(painted.color) + grain));
+            }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
             case STEP_TO_SRGB: { painted.color = with_rgb(painted.color, to_srgb(straight_rgb(painted.color))); }

@@ -1,13 +1,12 @@
-"""Blurs a graphic by discs, in slices of its depth: see wgsl/filters/lens.wgsl.
+"""Blurs a graphic by discs whose radius follows its depth: see wgsl/filters/lens.wgsl.
 
-A disc is summed a column at a time, and a wide one on a shrunk copy. The slices' radii grow by a ratio. So the cost
+Each level of the pyramid has a quarter of the texels of the last, and takes radii about twice as great. So the cost
 barely grows with the radius.
 """
 
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from math import ceil, floor, sqrt
+from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,50 +14,49 @@ import numpy as np
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import OFFSCREEN_WORK, Builder, Node
 from compositor.render.display_list.lists import Filter, Offscreen, filtered, table_of
-from compositor.render.layout.geometry import Floats, as_rect
-from compositor.util.rects import Rect, area_of, grown, in_blocks
+from compositor.render.effects.disc import coverage
+from compositor.render.layout.geometry import Floats
+from compositor.util.rects import FAR, NOWHERE, Rect, area_of, grown, in_blocks, overlap, union
 
-SLICE_WORK = 12
+DEFOCUS_WORK = 24
 NO_CUT = 2.0
-# The least radius, in shrunk pixels, at which the blocks do not show. One slice alone can afford more.
-_SHRUNK_RADIUS, _SHRUNK_RADIUS_ALONE = 4.2, 9
-_RADII = np.r_[0, 1, 2, 3 * sqrt(2) ** np.arange(32)]
-_LEAST_CELL, _MOST_CELLS_IN_RADIUS = 8, 6
-_ALL, _NONE = (1.0, 0.0), (0.0, 0.0)
-_SLICE_PLANES, _RESULT_PLANES = 7, 5
+# The greatest radius on each level, in its texels. The last holds for all further levels. In front of the focus a
+# blurred rim lies over sharp detail, where texels would show sooner.
+_FAR_RADII, _NEAR_RADII = (3, 5, 6), (6,)
+_REACH = max(*_FAR_RADII, *_NEAR_RADII)
+# The bilinear reads of all finer levels together reach so many texels.
+_RIM = 2
+_CELL = 8
+
+Span = tuple[float, float]
+_ALL = -FAR, FAR
 
 
-class Slice(NamedTuple):
-    radius: float
-    ramp: tuple[float, float] = _ALL
-    """An offset and a slope, from a depth to the share of a pixel that is in this slice or behind it."""
-    behind: tuple[float, float] = _NONE
-    fills: bool = False
+class Optics(NamedTuple):
+    blur: float
+    focus: float
+    near: float
+    far: float
+    """The graphic's range of depth."""
+    cut: float = NO_CUT
+    """All that lies beyond it is left out."""
 
     @property
-    def bins(self) -> tuple[int, int]:
-        """The first and the last bin of depth in which it changes anything."""
-        near = -self.ramp[0] / self.ramp[1] if self.ramp[1] else 0
-        far = (1 - self.behind[0]) / self.behind[1] if self.behind[1] else 1
-        if self.fills:
-            near, far = 0, (1 - self.ramp[0]) / self.ramp[1]
-        first, last = (floor(depth * WGSL.DEPTH_BINS) for depth in (near - 1e-4, far + 1e-4))
-        return min(max(first, 0), WGSL.DEPTH_BINS - 1), min(max(last, 0), WGSL.DEPTH_BINS - 1)
+    def radii(self) -> Span:
+        """The least and the greatest, which are below zero in front of the focus."""
+        return self.blur * (self.near - self.focus), self.blur * (min(self.far, self.cut) - self.focus)
+
+    @property
+    def reach(self) -> float:
+        return reach_of(max(map(abs, self.radii)))
 
 
-def slices_of(near: float, far: float, focus: float, blur: float) -> list[Slice]:
-    """From far to near. A pixel is shared between the two whose radii lie around its own."""
-    signed = np.r_[_RADII[::-1], -_RADII[1:]]
-    first = np.flatnonzero(signed >= blur * (far - focus))[-1]
-    last = np.flatnonzero(signed <= blur * (near - focus))[0]
-    radii = signed[first : last + 1].tolist()
-    ramps = [((-blur * focus - low) / (high - low), blur / (high - low)) for high, low in pairwise(radii)]
-    slices = list(map(Slice, map(abs, radii), [*ramps, _ALL], [_NONE, *ramps]))
-    if radii[-1] >= 0 or len(radii) == 1:
-        return slices
-    # What is out of focus in front lets a little show of what it hid, and that has to be made up.
-    sharpest = min(slices, key=lambda each: each.radius)
-    return [Slice(slices[-1].radius, sharpest.ramp, fills=True), *slices]
+class _Band(NamedTuple):
+    side: int
+    """Of its texels, in pixels."""
+    least: float
+    most: float
+    """Its radii in pixels, without their sign."""
 
 
 def blur_of(node: Node) -> float:
@@ -67,68 +65,149 @@ def blur_of(node: Node) -> float:
 
 
 def reach_of(radius: float) -> float:
-    """How far slices for so great a radius can spread."""
-    return 1.5 * radius + 3 * _block_of(1.5 * radius, _SHRUNK_RADIUS) + 1
+    """How far a lens spreads a pixel of so great a radius, with the texels of its level."""
+    return radius + 4 * max((band.side for band in _bands(radius, _FAR_RADII)), default=0) + 1
 
 
 def with_sharp_steps(depths: Offscreen, blur: float) -> Offscreen:
-    sharpened = filtered([depths], [Filter("sharpen_steps", depths.rect, 2, (blur, 0, 0, 0))])
-    return replace(sharpened, key=depths.key and (depths.key, "sharp steps", blur))
+    return _derived(depths, Filter("sharpen_steps", depths.rect, 2, (blur, 0, 0, 0)))
 
 
-def defocused(
-    builder: Builder,
-    light: Offscreen,
-    depths: Offscreen,
-    slices: list[Slice],
-    known: Rect,
-    rect: Rect,
-    cut: float,
-) -> Offscreen:
-    """Of all that is nearer than `cut`: the colour with its own alpha, and a plane for the share that has it."""
-    side = max(_LEAST_CELL, ceil(max(each.radius for each in slices) / _MOST_CELLS_IN_RADIUS))
-    bins = filtered(
-        [depths], [Filter("bins_in_cells", in_blocks(depths.rect, side, side), 1, (side, 0, 0, 0))]
-    )
+class Pyramid:
+    """Of a picture in straight sRGB, in eight bits. Nothing is known beyond its depths.
 
-    @cache
-    def around(cells: int) -> Offscreen:
-        return filtered([bins], [Filter("bins_around", grown(bins.rect, cells), 1, (cells, 0, 0, 0))])
+    Above its foot, it is laid out on the canvas, so that every region has the same texels.
+    """
 
-    result = light
-    for each in slices:
-        builder.spend(OFFSCREEN_WORK + SLICE_WORK * area_of(rect))
-        block = _block_of(each.radius, _SHRUNK_RADIUS if len(slices) > 1 else _SHRUNK_RADIUS_ALONE)
-        # Shrinking and magnifying blur a little themselves.
-        spans = _disc(sqrt(each.radius**2 - (block > 1) * (block**2 - 1 / 3)) / block)
-        # Blocks are laid out on the canvas, so that every region has the same ones.
-        x, y = (-offset % block for offset in builder.content.placed.origin)
-        table = table_of((*each.ramp, *each.behind), (cut, *each.bins, side), known, (x, y, 0, 0), spans)
-        small = grown(in_blocks(as_rect(np.subtract(rect, (x, y, x, y))), block, block), 1)
-        reach, blocks = int(spans[:, :2].max()), 2 * (block > 1)
-        # How many cells from the slice each step is needed, for the next one to read.
-        laid, blurred, summed = np.ceil(np.r_[reach + blocks, blocks, reach + 1] * block / side).cumsum()
-        sums = Filter("sum_slice", grown(small, reach + 1), _SLICE_PLANES, (block, 0, 0, 0), table)
-        disc = Filter("disc", small, _SLICE_PLANES, (block, len(spans), 0, 0), table)
-        soft = filtered([light, depths, around(summed), around(blurred)], [sums, disc])
-        options = block, each.fills, each is slices[-1], builder.linear
-        lay = Filter("lay_slice", rect, _RESULT_PLANES, options, table, in_place=result is not light)
-        result = filtered([result, soft, depths, around(laid)], [lay])
-    return result
+    def __init__(
+        self, builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect, shares: bool
+    ) -> None:
+        """With `shares`, the result has its own alpha, and a second plane for the share of the pixel that has it."""
+        builder.spend(OFFSCREEN_WORK + DEFOCUS_WORK * area_of(rect))
+        self._optics, self._rect, self._known, self._shares = optics, rect, depths.rect, shares
+        self._origin, self._planes = builder.content.placed.origin, 3 + shares
+        self._read = overlap(grown(rect, optics.reach), depths.rect) or rect
+        cells = in_blocks(depths.rect, _CELL, _CELL)
+        self._cells = _derived(depths, Filter("ranges_in_cells", cells, 2, (_CELL, 0, 0, 0)))
+        self._ranges: dict[int, Offscreen] = {}
+        samples = Filter("lens_samples", self._sampled(1), self._planes, table=self._table(known=depths.rect))
+        self._foot = filtered([picture, depths], [samples])
+
+    def blurred(self) -> Offscreen:
+        """In the picture's own format."""
+        least, most = self._optics.radii
+        far, near = _bands(most, _FAR_RADII), _bands(-least, _NEAR_RADII)
+        limits = -_NEAR_RADII[0], _FAR_RADII[0]
+        band = limits[0] if near else -FAR, limits[1] if far else FAR
+        side = near[-1].side if near else 1
+        table = self._table(band, limits=limits, origin=self._origin)
+        focus = Filter("gather_focus", self._rect, 1 + self._shares, (bool(far), side, 0, 0), table)
+        levels = [self._far(self._foot, far), self._ranges_on(side), self._near(self._foot, near)]
+        fill = self._fill(near[-1]) if near else self._foot
+        return filtered([self._foot, self._ranges_on(1), *levels, fill], [focus])
+
+    def _far(self, finer: Offscreen, bands: list[_Band]) -> Offscreen:
+        """With no bands, it gives a stand-in that is not read."""
+        if not bands:
+            return finer
+        (side, least, most), *farther = bands
+        samples = self._shrunk(finer, side, (least, FAR))
+        table = self._table((least, most if farther else FAR), None, (least, most), _to_texels(bands[0]))
+        gather = Filter("gather_far", self._gathered(side), self._planes, (bool(farther), 0, 0, 0), table)
+        return filtered([samples, self._ranges_on(side), self._far(samples, farther)], [gather])
+
+    def _near(self, finer: Offscreen, bands: list[_Band]) -> Offscreen:
+        if not bands:
+            return finer
+        ((side, least, most), *nearer), (scale, offset) = bands, _to_texels(bands[0])
+        samples = self._shrunk(finer, side, (-FAR, -least), endless=True)
+        table = self._table((-most if nearer else -FAR, -least), None, (-most, -least), (-scale, offset))
+        gather = Filter("gather_near", self._gathered(side), self._planes, (0, bands[-1].side / side, 0, 0), table)
+        levels = [self._near(samples, nearer), self._ranges_on(bands[-1].side)]
+        return filtered([samples, self._ranges_on(side), *levels], [gather])
+
+    def _fill(self, nearest: _Band) -> Offscreen:
+        """All but the near bands, spread as far as those can be, and only around their edges."""
+        edge, radius, side = -_NEAR_RADII[0], -self._optics.radii[0], nearest.side
+        samples = self._shrunk(self._foot, side, (edge, FAR), (edge, edge))
+        table = self._table(_ALL, (edge, edge), (radius, radius), _to_texels(nearest))
+        gather = Filter("gather_far", self._gathered(side), self._planes, table=table)
+        return filtered([samples, self._ranges_on(side), samples], [gather])
+
+    def _shrunk(
+        self, finer: Offscreen, side: int, band: Span, wanted: Span | None = None, endless: bool = False
+    ) -> Offscreen:
+        """The edge of what is known goes on if it is `endless`, so that a veil does not thin out there."""
+        if finer is self._foot:
+            block, table = side, self._table(band, wanted, known=self._read if endless else finer.rect, origin=self._origin)
+        else:
+            block, table = 2, self._table(band, wanted, known=finer.rect)
+        shrink = Filter("shrink_samples", self._sampled(side), self._planes, (block, 0, 0, 0), table)
+        return filtered([finer, self._ranges_on(side)], [shrink])
+
+    def _origin_of(self, side: int) -> tuple[int, int]:
+        return self._origin if side > 1 else (0, 0)
+
+    def _on_level(self, rect: Rect, side: int) -> Rect:
+        (left, top, right, bottom), (x, y) = rect, self._origin_of(side)
+        return grown(in_blocks((left + x, top + y, right + x, bottom + y), side, side), _RIM)
+
+    def _gathered(self, side: int) -> Rect:
+        return self._on_level(self._rect, side)
+
+    def _sampled(self, side: int) -> Rect:
+        """No tap leaves it."""
+        return union([grown(self._gathered(side), _REACH), self._on_level(self._read, side)])
+
+    def _ranges_on(self, side: int) -> Offscreen:
+        """Of the depths that bear on each tile of a level."""
+        if side not in self._ranges:
+            margin = (_REACH + _RIM) * side if side > 1 else _REACH
+            tiles = in_blocks(self._sampled(side), WGSL.TILE, WGSL.TILE)
+            params, table = (*self._origin_of(side), WGSL.TILE * side, margin), table_of(self._known, [_CELL] * 4)
+            self._ranges[side] = _derived(self._cells, Filter("ranges_around", tiles, 2, params, table))
+        return self._ranges[side]
+
+    def _table(
+        self,
+        band: Span = _ALL,
+        wanted: Span | None = None,
+        limits: Span = _ALL,
+        to_texels: Span = (1, 0),
+        known: Rect = NOWHERE,
+        origin: tuple[int, int] = (0, 0),
+    ) -> Floats:
+        """A tile is worked on if the radii around it touch those that are `wanted`, by default the band's."""
+        blur, focus, _, _, cut = self._optics
+        rows = (blur, focus, cut, 0), (*band, *(wanted or band)), (*limits, *to_texels), known, (*origin, 0, 0)
+        return table_of(rows, _taps())
 
 
-def _block_of(radius: float, shrunk: float) -> int:
-    return max(1, int(radius / shrunk))
+def _derived(source: Offscreen, step: Filter) -> Offscreen:
+    """It is cached if its source is. The filter's table must follow from that source."""
+    return replace(filtered([source], [step]), key=source.key and (source.key, *step[:4]))
 
 
-def _disc(radius: float) -> Floats:
-    """As the kernel takes it. There is a span wherever a pixel has more of the disc than the next one out."""
-    radius = max(radius, 0.5)
-    reach = ceil(radius - 0.5)
-    across = np.arange(-reach, reach + 1)[:, None, None] + (np.arange(16) - 7.5) / 16
-    heights = np.sqrt(np.maximum(radius**2 - across**2, 0))
-    rows = np.arange(reach + 2)[:, None]
-    covered = (heights.clip(rows - 0.5, rows + 0.5) - (-heights).clip(rows - 0.5, rows + 0.5)).mean(2)
-    weights = -np.diff(covered) / (2 * heights.mean(2).sum())
-    column, row = np.nonzero(weights > 1e-9)
-    return np.column_stack([column - reach, row, weights[column, row], np.zeros(len(row))])
+def _bands(radius: float, greatest: tuple[int, ...]) -> list[_Band]:
+    """Those beyond the band of the focus, up to a radius."""
+    bands, least = list[_Band](), greatest[0]
+    while least < radius:
+        level = len(bands) + 1
+        bands.append(_Band(1 << level, least, least := greatest[min(level, len(greatest) - 1)] << level))
+    return bands
+
+
+@cache
+def _to_texels(band: _Band) -> Span:
+    """A scale and an offset for its radii. Shrinking and magnifying blur a little themselves."""
+    radii = np.linspace(band.least, band.most, 8)
+    scale, offset = np.polyfit(radii, np.sqrt(radii**2 - 5 / 3 * (band.side**2 - 1)) / band.side, 1)
+    return scale, offset
+
+
+@cache
+def _taps() -> Floats:
+    """A disc's share of a texel is taken to grow evenly, and is exact at the whole radius that is nearest."""
+    quarter = [(x, y, round(hypot(x, y))) for x in range(1, _REACH + 1) for y in range(_REACH + 1)]
+    taps = np.array([(x, y, whole - coverage(whole, _REACH)[x, y], 0) for x, y, whole in quarter])
+    return np.vstack([taps[taps[:, 2].argsort(kind="stable")], (0, 0, np.finfo("f4").max, 0)])
