@@ -25,6 +25,8 @@ struct Config {
     record: u32,
     // The least coverage that is a hit.
     threshold: f32,
+    // The `start` of a second output, which tiles/masks.wgsl adds to.
+    masks: i32,
     // How many images that are not loaded a survey may look through, in a tile.
     lookahead: i32,
     // Where the tile lists and the stacks begin in `scratch`, after the bins; and the words of a tile's stacks.
