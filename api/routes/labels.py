@@ -9,12 +9,11 @@ from compositor.api.parameters import InQuery, TheService
 from fastapi import APIRouter, Response
 
 from compositor.labels import Labels
-from compositor.labels.formats import LabelFormat, export
+from compositor.labels.formats import LabelFormat, export, is_yolo
 from compositor.messages.queries import AtRevision, LabelQuery
 
 router = APIRouter(prefix="/v1", tags=["Labels"])
 
-_MEDIA_TYPES = {"coco": "application/json", "yolo": "text/plain", "yolo-seg": "text/plain"}
 _RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "A COCO data set of one image, or YOLO's lines",
@@ -27,13 +26,19 @@ class LabelFileQuery(LabelQuery):
     format: LabelFormat = "coco"
     classes: str | None = None
     """The classes in order, with commas between. By default those in the picture, sorted."""
+    keypoint_names: str | None = None
+    """The keypoints in order, with commas between. By default as they are written in the scene."""
+    depth: bool = False
+    """Give COCO's image a `depth`: little-endian float32 from the top left, compressed by zlib, in base64."""
     file_name: str = "image.png"
     """What COCO calls the picture."""
 
     def reply(self, labels: Labels) -> Response:
-        classes = None if self.classes is None else self.classes.split(",")
-        data = export(labels, self.format, classes, self.file_name)
-        return Response(data, media_type=_MEDIA_TYPES[self.format])
+        classes, names = (
+            None if each is None else each.split(",") for each in (self.classes, self.keypoint_names)
+        )
+        data = export(labels, self.format, classes, self.file_name, names, self.depth)
+        return Response(data, media_type="text/plain" if is_yolo(self.format) else "application/json")
 
 
 class StoredLabelFileQuery(LabelFileQuery, AtRevision):

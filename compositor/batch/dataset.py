@@ -4,27 +4,31 @@ YOLO's describe all of the folder's pictures, those of earlier batches too, unde
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from itertools import chain
 
 from compositor.batch import label_files
 from compositor.batch.folder import Folder, content_of
 from compositor.batch.label_files import CLASSES, COCO, DATA, IMAGES, LABELS, is_in_images, lines_file
+from compositor.batch.options import Options
 from compositor.errors import Conflict
-from compositor.labels.formats import LabelFormat, is_yolo, numbered
+from compositor.labels.formats import check_pose, coco, is_yolo, numbered, ordered
 
 _Files = dict[str, Callable[[], Iterable[bytes]]]
 """By name, and made when they are wanted: together they may not fit in memory."""
 
 
 class Dataset:
-    def __init__(
-        self, folder: Folder, formats: Collection[LabelFormat], classes: Sequence[str] | None
-    ) -> None:
+    def __init__(self, folder: Folder, options: Options) -> None:
         self._folder, self._ledger = folder, folder.ledger
-        self._formats, self._classes = formats, classes
-        self._yolo = any(map(is_yolo, formats))
-        for name, is_wanted in (COCO, "coco" in formats), (CLASSES, self._yolo), (DATA, self._yolo):
+        self._formats, self._classes, self._keypoints = (
+            options.labels,
+            options.classes,
+            options.keypoint_names,
+        )
+        self._yolo = next(filter(is_yolo, self._formats), None)
+        for name, is_wanted in (COCO, "coco" in self._formats), (CLASSES, self._yolo), (DATA, self._yolo):
             if is_wanted and not self._ledger.receipt(name):
                 folder.check(name)
         for name in (IMAGES, LABELS) if self._yolo else ():
@@ -57,8 +61,8 @@ class Dataset:
 
     def write(self, pictures: Iterable[str]) -> None:
         """`pictures` are those that this run's rows name. No file is renumbered unless all can be."""
-        folder, (files, classes) = self._folder, self._files(pictures)
-        due = [name for name, make in files.items() if not self._settled(name, content_of(make()))]
+        folder, (files, classes, keypoints) = self._folder, self._files(pictures)
+        due = [name for name, make in files.items() if not self._settled(name, make)]
         for name in due:
             folder.check(name)
         if self._yolo and set(due) - {COCO}:
@@ -67,54 +71,58 @@ class Dataset:
         for name in due:
             folder.write(name, files[name]())
         if self._yolo:
-            self._write_data_yaml(classes)
+            self._write_data_yaml(classes, keypoints if self._yolo == "yolo-pose" else [])
 
-    def _files(self, pictures: Iterable[str]) -> tuple[_Files, dict[str, int]]:
+    def _files(self, pictures: Iterable[str]) -> tuple[_Files, dict[str, int], list[str]]:
+        """With the classes and the names of the keypoints."""
         ledger, files = self._ledger, _Files()
+        summary = cache(partial(label_files.summary_of, ledger))
         labelled = ledger.labelled() if self._formats else ()
         present = dict.fromkeys(name for name in labelled if (self._folder.path / name).exists())
         described = [name for name in present if is_in_images(name) or ledger.receipt(lines_file(name))]
         own = filter(present.__contains__, pictures if "coco" in self._formats else ())
-        masked = list(filter(self._has_masks, own))
+        sizes = {name: summary(name).size for name in own if summary(name).has_masks}
         first = self._classes or (label_files.listed_classes(self._folder.path) if self._yolo else ())
-        found = label_files.labels_in(ledger, described if self._yolo else masked)
-        classes = numbered([*dict.fromkeys([*first, *sorted(found)])], ())
+        found = list(map(summary, sorted(described if self._yolo else sizes)))
+        labels = sorted({label for each in found for label in each.labels})
+        classes = numbered([*dict.fromkeys([*first, *labels])], ())
+        keypoints = ordered(None, chain(self._keypoints or (), *(each.keypoint_names for each in found)))
+        if self._yolo == "yolo-pose" and described:
+            check_pose(keypoints)
         if "coco" in self._formats:
-            files[COCO] = partial(label_files.coco_file, ledger, masked, classes)
+            files[COCO] = partial(coco, sizes, ledger.annotations, classes, keypoints)
         if self._yolo:
             for name in described:
-                polygons = "yolo-seg" in self._formats and is_in_images(name)
-                files[lines_file(name)] = partial(label_files.lines, ledger, name, classes, polygons)
+                format = self._yolo if is_in_images(name) else "yolo"
+                files[lines_file(name)] = partial(label_files.lines, ledger, name, classes, format, keypoints)
             files[CLASSES] = partial(label_files.class_names, classes)
-        return files, classes
+        return files, classes, keypoints
 
-    def _has_masks(self, picture: str) -> bool:
-        """A failed row's earlier picture may have been labelled without."""
-        return all("segmentation" in each for each in self._ledger.annotations(picture)["objects"])
-
-    def _settled(self, name: str, content: str) -> bool:
+    def _settled(self, name: str, make: Callable[[], Iterable[bytes]]) -> bool:
         """Accepts the file that is there if it has this content, or is somebody's edit of it."""
+        chunks = make()  # Lines that cannot be made are refused here, before any file is written.
         found, receipt = self._folder.content(name), self._ledger.receipt(name)
-        if not (found and receipt and content in (found, receipt.content)):
+        if not (found and receipt and (content := content_of(chunks)) in (found, receipt.content)):
             return False
         if receipt.content != content:
             self._ledger.amend(name, receipt._replace(content=content))
         return True
 
-    def _write_data_yaml(self, classes: dict[str, int]) -> None:
-        """People are meant to edit it, so it stays as long as it has the right classes."""
-        folder, chunks = self._folder, label_files.data_yaml(classes)
-        if self._settled(DATA, content_of(chunks)):
+    def _write_data_yaml(self, classes: dict[str, int], keypoints: list[str]) -> None:
+        """People are meant to edit it, so it stays as long as it has the right classes and keypoints."""
+        folder, make = self._folder, partial(label_files.data_yaml, classes, keypoints)
+        if self._settled(DATA, make):
             return
         if self._ledger.receipt(DATA) and folder.is_foreign(DATA):
-            if label_files.data_yaml_agrees(folder.path, classes):
+            if label_files.data_yaml_agrees(folder.path, classes, keypoints):
                 return
             if not folder.overwrite:
                 names = json.dumps(list(classes), ensure_ascii=False)
-                raise Conflict(
-                    f"{DATA!r} has been edited, and the classes have changed: set its `names` to {names}"
-                )
-        folder.write(DATA, chunks)
+                cause = f"the classes have changed: set its `names` to {names}"
+                if keypoints:
+                    cause = "the classes or the keypoints have changed: move it away, and run the batch again"
+                raise Conflict(f"{DATA!r} has been edited, and {cause}")
+        folder.write(DATA, make())
 
     def _withhold_data_yaml(self) -> None:
         """Until all labels are written, so that nobody trains on half of them."""

@@ -31,7 +31,11 @@ class Digests:
     def __init__(self, recipe: Recipe, assets: AssetBackend) -> None:
         self._assets, self._template_files, options = assets, recipe.files, recipe.options
         self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
-        labels = (sorted(options.labels), options.label_query, options.classes) if options.labels else None
+        labels: tuple[object, ...] | None = (
+            (sorted(options.labels), options.label_query, options.classes) if options.labels else None
+        )
+        if labels and options.keypoint_names:  # A row that has any other fails.
+            labels += (sorted(options.keypoint_names),)
         canvas = recipe.scene.model_dump(exclude={"layers"})
         view = options.given_view.model_dump(exclude_unset=True)
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)

@@ -1,12 +1,15 @@
 """The names and the content of a folder's label files. YOLO's are laid out as Ultralytics trains on them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from compositor.batch.ledger import Ledger
 from compositor.errors import Conflict
-from compositor.labels.formats import Annotations, coco, yolo
+from compositor.labels.formats import OUTLINES, LabelFormat, yolo
+from compositor.labels.keypoints import flip_indices
 
 COCO, CLASSES, DATA = "annotations.json", "classes.names", "data.yaml"
 IMAGES, LABELS = "images", "labels"
@@ -22,22 +25,35 @@ def lines_file(picture: str) -> str:
     return f"{LABELS}/{stem}.txt" if is_in_images(picture) else f"{stem}.txt"
 
 
-def labels_in(ledger: Ledger, pictures: Iterable[str]) -> set[str]:
-    return {each["label"] for name in pictures for each in ledger.annotations(name)["objects"]}
+class Summary(NamedTuple):
+    """What the files of a whole folder need to know of a picture before they are written."""
+
+    size: tuple[int, int]
+    labels: frozenset[str]
+    keypoint_names: list[str]
+    has_masks: bool
+    """A failed row's earlier picture may have been labelled without."""
 
 
-def lines(ledger: Ledger, picture: str, classes: dict[str, int], polygons: bool) -> list[bytes]:
+def summary_of(ledger: Ledger, picture: str) -> Summary:
+    found = ledger.annotations(picture)
+    return Summary(
+        (found["width"], found["height"]),
+        frozenset(each["label"] for each in found["objects"]),
+        found.get("keypoint_names", []),
+        all("segmentation" in each for each in found["objects"]),
+    )
+
+
+def lines(
+    ledger: Ledger, picture: str, classes: dict[str, int], format: LabelFormat, keypoints: Sequence[str] = ()
+) -> list[bytes]:
     annotations = ledger.annotations(picture)
-    if polygons and any("polygon" not in each for each in annotations["objects"]):
-        raise Conflict(f"{picture!r} is from a batch with boxes alone: draw it again, or delete it")
-    return [yolo(annotations, classes, polygons).encode()]
-
-
-def coco_file(ledger: Ledger, pictures: list[str], classes: dict[str, int]) -> Iterator[bytes]:
-    def annotated() -> Iterator[tuple[str, Annotations]]:
-        return ((name, ledger.annotations(name)) for name in pictures)
-
-    return coco(annotated, classes)
+    if format in OUTLINES and any(OUTLINES[format] not in each for each in annotations["objects"]):
+        raise Conflict(
+            f"{picture!r} is from a batch with boxes alone, or other outlines: draw it again, or delete it"
+        )
+    return [yolo(annotations, classes, format, keypoints).encode()]
 
 
 def class_names(classes: Iterable[str]) -> list[bytes]:
@@ -49,17 +65,24 @@ def listed_classes(folder: Path) -> list[str]:
     return path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else []
 
 
-def data_yaml(classes: dict[str, int]) -> list[bytes]:
-    names = "".join(f"  {place}: {json.dumps(name, ensure_ascii=False)}\n" for name, place in classes.items())
-    return [f"train: {IMAGES}\nval: {IMAGES}\nnames:\n{names}".encode()]
+def data_yaml(classes: dict[str, int], keypoints: Sequence[str] = ()) -> list[bytes]:
+    quoted = partial(json.dumps, ensure_ascii=False)
+    text = f"train: {IMAGES}\nval: {IMAGES}\nnames:\n"
+    text += "".join(f"  {place}: {quoted(name)}\n" for name, place in classes.items())
+    if keypoints:
+        text += f"kpt_shape: [{len(keypoints)}, 3]\nflip_idx: {flip_indices(keypoints)}\nkpt_names:\n"
+        text += "".join(f"  {place}: {quoted(keypoints)}\n" for place in classes.values())
+    return [text.encode()]
 
 
-def data_yaml_agrees(folder: Path, classes: dict[str, int]) -> bool:
-    """Whether the one that is there numbers the classes so."""
+def data_yaml_agrees(folder: Path, classes: dict[str, int], keypoints: Sequence[str]) -> bool:
+    """Whether the one that is there numbers the classes so, and has the keypoints in that order."""
     import yaml
 
     try:
-        names = yaml.safe_load((folder / DATA).read_bytes())["names"]
-    except (OSError, yaml.YAMLError, TypeError, KeyError):
+        found = yaml.safe_load((folder / DATA).read_bytes())
+        if keypoints and (found["kpt_shape"], found["kpt_names"][0]) != ([len(keypoints), 3], keypoints):
+            return False
+        return found["names"] in (dict(enumerate(classes)), list(classes))
+    except (OSError, yaml.YAMLError, TypeError, LookupError):
         return False
-    return names in (dict(enumerate(classes)), list(classes))

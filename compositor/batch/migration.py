@@ -13,6 +13,7 @@ from compositor.batch.folder import Folder, content_of
 from compositor.batch.label_files import CLASSES, COCO, DATA
 from compositor.batch.ledger import Receipt
 from compositor.errors import Conflict
+from compositor.labels.formats import coco
 
 
 def migrate(folder: Folder) -> None:
@@ -27,20 +28,19 @@ def migrate(folder: Folder) -> None:
     with ledger.upgrading():
         pictures = ledger.labelled()
         classes = {name: place for place, name in enumerate(label_files.listed_classes(folder.path))}
-        labels = label_files.labels_in(ledger, pictures)
+        summaries = {name: label_files.summary_of(ledger, name) for name in pictures}
+        labels = {label for each in summaries.values() for label in each.labels}
         agrees = vouch(DATA, label_files.data_yaml(classes))
         vouch(CLASSES, label_files.class_names(name for name in classes if agrees or name in labels))
         for picture in pictures:
             with suppress(KeyError, Conflict):
                 if not vouch(
                     name := label_files.lines_file(picture),
-                    label_files.lines(ledger, picture, classes, False),
+                    label_files.lines(ledger, picture, classes, "yolo"),
                 ):
-                    vouch(name, label_files.lines(ledger, picture, classes, True))
+                    vouch(name, label_files.lines(ledger, picture, classes, "yolo-seg"))
         with suppress(OSError, ValueError, LookupError, TypeError):
             document = json.loads((folder.path / COCO).read_bytes())
             classes = {each["name"]: place for place, each in enumerate(document["categories"])}
-            vouch(
-                COCO,
-                label_files.coco_file(ledger, [each["file_name"] for each in document["images"]], classes),
-            )
+            sizes = {each["file_name"]: summaries[each["file_name"]].size for each in document["images"]}
+            vouch(COCO, coco(sizes, ledger.annotations, classes))

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from compositor.batch.rows import TableOptions
 from compositor.errors import InvalidInput
-from compositor.labels.formats import LabelFormat, is_yolo, numbered
+from compositor.labels.formats import LabelFormat, is_yolo, numbered, ordered
 from compositor.messages.queries import FormatName, LabelQuery, Profile, Quality, Size, View
 from compositor.scene.document import Fit
 from compositor.scene.explain import validated
@@ -37,9 +37,11 @@ class Options(LabelQuery, TableOptions):
     profile: Profile = None
     sizes: Annotated[list[Size], BeforeValidator(_sizes)] = Field(default_factory=list)
     labels: Annotated[list[LabelFormat], BeforeValidator(_listed)] = Field(default_factory=list)
-    """Also write coco, and yolo or yolo-seg."""
+    """Also write coco, and one of yolo, yolo-seg, yolo-obb and yolo-pose."""
     classes: Annotated[list[str], BeforeValidator(_listed)] | None = None
     """Their order. By default they are sorted."""
+    keypoint_names: Annotated[list[str], BeforeValidator(_listed)] | None = None
+    """Their order. By default it is that in which they are written."""
     overwrite: bool = False
     """Draw everything again, and replace files that no batch wrote or that were edited."""
     progress: Callable[..., Any] | None = None
@@ -65,6 +67,9 @@ def parse_options(given: Mapping[str, Any]) -> Options:
         raise InvalidInput("there is no such field; did you mean 'size'? It takes a list too", field="sizes")
     options = validated(Options, {**given, "size": None, "sizes": given.get("size")})
     numbered(options.classes, ())
+    ordered(options.keypoint_names, ())
     if sum(map(is_yolo, set(options.labels))) > 1:
-        raise InvalidInput("choose yolo or yolo-seg, whose polygons serve for boxes too", field="labels")
+        raise InvalidInput(
+            "choose yolo or yolo-seg or yolo-obb or yolo-pose: they share their files", field="labels"
+        )
     return options

@@ -31,7 +31,7 @@ def table_of(source: RowsInput, out: Path, options: Options) -> str:
 
 def setup_of(template: Scene, options: Options, table: str) -> str:
     """A hash of all but the rows. The template names its files by id, if they can be read."""
-    chosen = options.model_dump(exclude={"profile", "overwrite", "progress", "executor"})
+    chosen = options.model_dump(exclude={"profile", "overwrite", "progress", "executor", "keypoint_names"})
     named = map_files(template, lambda file: file if is_url(file) or is_asset_id(file) else "unreadable")
     return content_of([named.model_dump_json(exclude_unset=True).encode(), to_json([table, chosen])])
 

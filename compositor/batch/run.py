@@ -51,6 +51,7 @@ class BatchOptions(TypedDict, total=False):
     region: tuple[float, float, float, float] | None
     labels: str | Sequence[LabelFormat]
     classes: Sequence[str] | None
+    keypoint_names: Sequence[str] | None
     threshold: float
     min_area: int
     overwrite: bool
@@ -88,7 +89,7 @@ def run_batch(
     with open_ledger(recipe.folder) as ledger:
         migrate(folder := Folder(recipe.folder, ledger, options.overwrite, inputs.holds))
         with folder.writing():
-            dataset = Dataset(folder, options.labels, options.classes)
+            dataset = Dataset(folder, options)
             outputs = Outputs(folder, dataset, table, setup_of(template, options, table))
             executor = partial(with_uploads, backend.assets, options.executor) if options.executor else usual
             _Run(recipe, inputs, outputs, report, options.progress).finish(executor)

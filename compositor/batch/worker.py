@@ -29,7 +29,8 @@ from compositor.errors import (
     UnsupportedFile,
 )
 from compositor.frame import Frame
-from compositor.labels.formats import annotations_of, numbered
+from compositor.labels import Labels
+from compositor.labels.formats import annotations_of, numbered, ordered
 from compositor.messages.queries import Encoding, View
 from compositor.scene.document import Scene, walk
 from compositor.scene.edits import apply_overrides
@@ -42,6 +43,7 @@ from compositor.util.overlap import overlapped
 
 THREADS = min(CORES + 1, 8)
 _REMEMBERED_BYTES = 2**23
+_Picture = Callable[[], Frame | tuple[Frame, Labels]]
 
 
 class _Wanted(NamedTuple):
@@ -66,16 +68,11 @@ class Worker:
         """Those of one size are laid out together."""
         caches = {task.row: ByteCache(self._recipe.settings.image_cache_bytes) for task in tasks}
         found = [self._look_up(task, caches[task.row]) for task in tasks]
-        stills = [
-            each
-            for each in found
-            if isinstance(each, _Wanted) and not self._options.labels and not each.animates
-        ]
-        pictures: dict[str, Callable[[], Frame]] = {}
+        stills = [each for each in found if isinstance(each, _Wanted) and not each.animates]
+        pictures: dict[str, _Picture] = {}
         for size in dict.fromkeys(each.task.size for each in stills):
             alike = {each.task.file_name: each.checked for each in stills if each.task.size == size}
-            ways = self._backend.pictures([*alike.values()], self._view_at(size), self._template)
-            pictures |= zip(alike, ways, strict=True)
+            pictures |= zip(alike, self._pictures([*alike.values()], size), strict=True)
         outcomes, last = [], {task.row: task for task in tasks}
         for task, each in zip(tasks, found, strict=True):
             picture = pictures.pop(task.file_name, None)
@@ -109,7 +106,13 @@ class Worker:
     def _view_at(self, size: tuple[int, int] | None) -> View:
         return self._options.given_view.model_copy(update={"size": size})
 
-    def _written(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> Outcome:
+    def _pictures(self, scenes: list[Checked], size: tuple[int, int] | None) -> Sequence[_Picture]:
+        if not self._options.labels:
+            return self._backend.pictures(scenes, self._view_at(size), self._template)
+        query = self._options.label_query.model_copy(update={"size": size})
+        return self._backend.labelled_pictures(scenes, query, with_depth=False)
+
+    def _written(self, wanted: _Wanted, picture: _Picture | None) -> Outcome:
         task, made_from = wanted.task, wanted.made_from
         try:
             data, annotations = self._encoded(wanted, picture)
@@ -123,21 +126,21 @@ class Worker:
         # Its traceback would keep the row's pictures alive until the batch ends.
         return Failure(task.row, copy(error), task.file_name, is_own)
 
-    def _encoded(self, wanted: _Wanted, picture: Callable[[], Frame] | None) -> tuple[bytes, bytes | None]:
+    def _encoded(self, wanted: _Wanted, picture: _Picture | None) -> tuple[bytes, bytes | None]:
         (task, checked, *_), options, profile = wanted, self._options, self._recipe.profile
         format = format_of(task.file_name)
-        if picture:
-            return picture().encode(format, options.quality, profile), None
-        if wanted.animates:
+        if picture is None:
             if options.labels or profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
             encoding = Encoding(format=format, quality=options.quality)
             return b"".join(self._backend.output(checked, self._view_at(task.size), encoding)), None
-        query = options.label_query.model_copy(update={"size": task.size})
-        frame, labels = self._backend.render_labelled(checked, query)
+        if isinstance(drawn := picture(), Frame):
+            return drawn.encode(format, options.quality, profile), None
+        frame, labels = drawn
         numbered(options.classes, labels.names)
+        ordered(options.keypoint_names, labels.keypoint_names)
         return frame.encode(format, options.quality, profile), to_json(annotations_of(labels, options.labels))
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from compositor.batch.tasks import Executor, Report
 
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
-_FOR_LABELS = "labels", "classes", "threshold", "min_area"
+_FOR_LABELS = "labels", "classes", "keypoint_names", "threshold", "min_area"
 _ONLY_IN_PYTHON = "sizes", "progress", "executor"
 
 

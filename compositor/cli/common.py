@@ -24,6 +24,7 @@ _METAVARS = {
     "name": "PATTERN",
     "labels": "coco,yolo",
     "classes": "A,B,…",
+    "keypoint_names": "A,B,…",
 }
 
 

@@ -22,7 +22,7 @@ NO_PRIMS = np.zeros(1, PRIM)
 BAND_WORK = 100_000_000
 """In pixels of a bare image. Between bands of about this work, a render can be stopped and others get their turn."""
 _FILTER_WORK = 4
-_AFTER_OCCLUSION = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "occlude": ()}
+_AFTER_OCCLUSION = {"blend": ("blend_plain", "blend"), "hits": ("hits",), "masks": (), "occlude": ()}
 _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
 
@@ -112,6 +112,8 @@ class Dispatch(NamedTuple):
     table: NDArray[np.float32] = NO_TABLE
     prims: Record = NO_PRIMS
     stack_planes: int = 0
+    masks: Texture | None = None
+    """If it is given, the same tile lists also add to this: see wgsl/tiles/masks.wgsl."""
 
     def work(self) -> float:
         if self.kernel not in _AFTER_OCCLUSION:
@@ -139,8 +141,12 @@ class Dispatch(NamedTuple):
             if flags & WGSL.HAS_DEPTHS and self.kernel == "blend":
                 kernels.append(("blend_depths", across))
             kernels += ((name, across) for name in _AFTER_OCCLUSION[self.kernel])
+            if self.masks:
+                # Once the picture has brought the texels into the cache, and before `blend`, which may be left off.
+                kernels.insert(len(kernels) - (self.kernel == "blend"), ("masks", across))
         stack_words = self.stack_planes * WGSL.TILE_PIXELS
-        config = Config(rect=self.rect, output=self.output.header, **self.fields)
+        outputs = {"output": self.output.header, "masks": (self.masks or NOTHING).header.start}
+        config = Config(rect=self.rect, **outputs, **self.fields)
         config.prims, config.lists, config.stacks, config.stack_words = count, lists, stacks, stack_words
         return Launch(
             config, kernels, bands, max(stacks + stack_words * (bands * across if at_once else 1), 2)

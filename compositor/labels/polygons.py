@@ -24,7 +24,7 @@ def polygon(footprint: Footprint) -> Points:
         here, there = np.unravel_index(distances.argmin(), distances.shape)
         ring = np.roll(ring, -there * step, axis=0)
         joined = np.concatenate([joined[: here + 1], ring, ring[:1], joined[here:]])
-    joined += footprint.left - 0.5, footprint.top - 0.5  # From the padded mask's pixel centres.
+    joined += np.subtract(footprint.box[:2], 0.5)  # From the padded mask's pixel centres.
     return joined
 
 

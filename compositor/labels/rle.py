@@ -13,27 +13,38 @@ from numpy.typing import NDArray
 
 from compositor.labels.objects import Footprint
 
-_NEEDS_ANOTHER_DIGIT = 16 << 5 * np.arange(8)
-
 
 def encode(footprints: Sequence[Footprint], width: int, height: int) -> list[str]:
     """All of a picture's masks at once: one alone has too few runs to be worth NumPy's calls."""
     if not footprints:
         return []
-    each = [_run_ends(footprint, width, height) for footprint in footprints]
-    ends, counts = np.concatenate(each), np.array(list(map(len, each)))
-    firsts = counts.cumsum() - counts
-    runs = np.diff(ends, prepend=0)
+    ends, firsts = _run_ends(footprints, width, height)
+    runs = ends.copy()
+    runs[1:] -= ends[:-1]
     runs[firsts] = ends[firsts]
-    numbers = runs - np.roll(runs, 2) * (np.arange(len(runs)) - firsts.repeat(counts) > 2)
+    numbers = runs.copy()
+    numbers[2:] -= runs[:-2]
+    plain = np.minimum(firsts[:, None] + (0, 1, 2), len(runs) - 1)
+    numbers[plain] = runs[plain]
 
-    lengths = _NEEDS_ANOTHER_DIGIT.searchsorted(numbers ^ (numbers >> 63), "right") + 1
+    # Most numbers have one digit. The others' further digits go in after it.
+    digits, places = [], []
+    which = np.arange(len(numbers))
+    while len(numbers):
+        (longer,) = ((numbers + 16).view(np.uint64) > 31).nonzero()
+        digits.append((numbers.astype(np.uint8) & 31) + 48)
+        digits[-1][longer] += 32
+        places.append(which)
+        numbers, which = numbers[longer] >> 5, which[longer]
+    lengths = np.ones(len(runs), np.intp)
+    for each in places[1:]:
+        lengths[each] += 1
     starts = lengths.cumsum() - lengths
-    places = np.arange(lengths.sum()) - starts.repeat(lengths)
-    digits = ((numbers.repeat(lengths) >> 5 * places) & 31).astype(np.uint8) + (48 + 32)
-    digits[starts + lengths - 1] -= 32
-    text = digits.tobytes().decode()
-    return [text[start:end] for start, end in pairwise([*starts[firsts].tolist(), len(text)])]
+    text = np.empty(starts[-1] + lengths[-1], np.uint8)
+    for place, (some, each) in enumerate(zip(digits, places, strict=True)):
+        text[starts[each] + place if place else starts] = some
+    whole = text.tobytes().decode()
+    return [whole[start:end] for start, end in pairwise([*starts[firsts].tolist(), len(whole)])]
 
 
 def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprint:
@@ -51,12 +62,22 @@ def decode(counts: str, box: tuple[int, int, int, int], height: int) -> Footprin
     return Footprint.around(columns[:, top : top + box_height].T, left, top)
 
 
-def _run_ends(footprint: Footprint, width: int, height: int) -> NDArray[np.int64]:
-    if not footprint.area:
-        return np.array([width * height])
-    columns, rows = np.divmod(footprint.flips, footprint.height + 1)
-    ends: NDArray[np.int64] = columns * height + rows + (footprint.left * height + footprint.top)
-    if footprint.height == height:  # A run may go on from the foot of one column to the head of the next.
-        ends, times = np.unique(ends, return_counts=True)
-        ends = ends[times == 1]
-    return ends if len(ends) and ends[-1] == width * height else np.append(ends, width * height)
+def _run_ends(
+    footprints: Sequence[Footprint], width: int, height: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Counted through the picture, for one mask after the other; and where each mask's begin."""
+    # Each gets one more run, past the picture, of which only the start is kept.
+    past = np.array([[width], [0], [-1]], np.int32)
+    columns, tops, bottoms = np.concatenate([part for each in footprints for part in (each.runs, past)], 1)
+    heads, ends = columns * np.int64(height), np.empty(2 * len(columns), np.int64)
+    ends[::2], ends[1::2] = heads + tops, heads + bottoms
+    stops = 2 * np.cumsum([each.runs.shape[1] + 1 for each in footprints])
+    kept = np.ones(len(ends), bool)
+    kept[stops - 1] = False
+    # A run may go on from the foot of one column to the head of the next, or end with the picture.
+    joins = (ends[1:-1:2] == ends[2::2]).nonzero()[0] * 2 + 1
+    joins = joins[kept[joins]]
+    kept[joins] = False
+    kept[joins[ends[joins] < width * height] + 1] = False
+    dropped = (~kept).nonzero()[0]
+    return ends[kept], np.append(0, (stops - dropped.searchsorted(stops))[:-1])

@@ -1,6 +1,7 @@
 """The engine's calls. Every one blocks and is thread-safe."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -13,17 +14,21 @@ from compositor.devices.protocol import Texels, Words
 from compositor.encode.bands import Bands
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
-from compositor.messages.queries import Layout, Pick, PickQuery, View
+from compositor.messages.queries import LabelQuery, Layout, Pick, PickQuery, View
 from compositor.render.arranging import in_pixels, still_of
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.report import layout_of
+from compositor.render.layout.tree import ROOT
 from compositor.render.motion.timeline import Timeline, timeline_of
+from compositor.render.painting.hits import Rule
 from compositor.render.picking import picks
+from compositor.render.picking.excerpt import Excerpt
+from compositor.render.picking.labelling import Labelling
 from compositor.render.picking.picks import HitMap
-from compositor.render.picking.silhouettes import Silhouettes, silhouettes_of
+from compositor.render.picking.silhouettes import is_one_pass
 from compositor.render.prepared import Bound, Prepared, bind_once
 from compositor.render.prepared.damage import redrawn
 from compositor.render.prepared.pages import Page, pages_of
@@ -42,6 +47,8 @@ such a scene in place, nor the files that it names.
 """
 
 _WHOLE = View()
+# Labels take a little time for each layer of a layout, whoever's it is, and the id map has only 16 bits.
+_MOST_SHARED_LAYERS = 4096
 _PIXEL_TYPES: dict[str, DTypeLike] = {"color": np.dtype((np.uint8, 4)), "ids": np.uint32, "depth": np.float32}
 
 
@@ -122,15 +129,30 @@ class Engine:
         _, hits = self._cached_hits(prepared.last, query, template)
         return picks.pick(self._drawing, hits, query) if hits and hits.covers(rect) else None
 
-    def silhouettes(
-        self, scene: Scene, files: Resolver, view: View, threshold: float
-    ) -> tuple[Silhouettes, Callable[[], Frame]]:
-        """With a way to draw the picture from the same layout."""
-        (bound,) = self._bind([(scene, view.time)], files, view, None)
-        bound.check()
-        return silhouettes_of(self._drawing, bound.whole, threshold), partial(
-            self._picture, bound, view, None
-        )
+    def label(self, scene: Scene, files: Resolver, query: LabelQuery) -> Labelling:
+        (bound,) = self._bind([(scene, query.time)], files, query.view, None)
+        return Labelling(self._excerpt(bound, query), True, None)
+
+    def labelled_pictures(
+        self, scenes: Sequence[Scene], files: Resolver, query: LabelQuery, with_depth: bool
+    ) -> list[Callable[[], tuple[Frame, Labelling]]]:
+        """As `pictures`."""
+        view = query.view
+
+        def draw(bound: Bound) -> tuple[Frame, Labelling]:
+            excerpt, picture = self._excerpt(bound, query), Texels.empty(bound.rect)
+            if not (together := is_one_pass(excerpt)):
+                bound.draw(self._drawing, picture)
+            found = Labelling(excerpt, with_depth, picture if together else None)
+            return _frame(bound, view, picture.words), found
+
+        def bind(some: Sequence[Scene]) -> list[Bound]:
+            return self._bind([(scene, view.time) for scene in some], files, view, None)
+
+        with suppress(*INPUT_ERRORS):  # Alone, only the one that is at fault fails.
+            if len(scenes) > 1:
+                return [partial(draw, bound) for bound in bind(scenes)]
+        return [partial(lambda scene: draw(*bind([scene])), scene) for scene in scenes]
 
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""
@@ -192,6 +214,14 @@ class Engine:
         return _frame(
             bound, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
         )
+
+    def _excerpt(self, bound: Bound, query: LabelQuery) -> Excerpt:
+        """It checks the limits. Of no template, a picture's parts are neighbours in the layout that they share."""
+        bound.check()
+        first, rule = bound.parts[0], Rule(query.threshold, labels=True)
+        if bound.linked or len(first.in_view.boxes.tree) > _MOST_SHARED_LAYERS:
+            return Excerpt(self._drawing, bound.whole, bound.whole.boxes.tree.children[ROOT], rule)
+        return Excerpt(self._drawing, first.in_view, range(first.at, first.at + len(bound.parts)), rule)
 
     def _page(self, bound: Bound, view: View, page: Page) -> Frame:
         words = page()

@@ -1,15 +1,14 @@
 """`render_many`: small scenes are taken a few ahead, and laid out together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from compositor.assets.local import is_asset_id, is_url
 from compositor.assets.source import Source
 from compositor.backend import Backend, Checked
-from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
-from compositor.messages.queries import View
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.parse import parse_scene
@@ -18,15 +17,20 @@ from compositor.scene.tree import every_layer
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
+T = TypeVar("T")
+
 # So what is held ahead is no more than one scene of a common size.
 _LAYERS_AHEAD = 100
 
 
 def draw_many(
-    backend: Backend, scenes: Iterable[SceneInput], view: View, settings: Settings
-) -> Iterator[Frame]:
+    backend: Backend,
+    scenes: Iterable[SceneInput],
+    settings: Settings,
+    pictures: Callable[[list[Checked]], list[Callable[[], T]]],
+) -> Iterator[T]:
     for chunk in _chunks(_as_it_is_now(backend, scene, settings) for scene in scenes):
-        for draw in backend.pictures(chunk, view):
+        for draw in pictures(chunk):
             yield draw()
 
 

@@ -1,11 +1,12 @@
 """The methods that `Compositor` and the clients share."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack, overload
 
-from compositor.backend import Backend
+from compositor.backend import Backend, Checked
 from compositor.batch.rows import RowsInput
 from compositor.batch.run import BatchOptions, run_batch
 from compositor.batch.tasks import Outcome, Recipe, Report, Task
@@ -69,9 +70,15 @@ class Session:
         """What `render` gives for each scene, in order; or with `labels`, what `render_labelled` gives."""
         if isinstance(scenes, Scene | Mapping | bytes | str | os.PathLike):
             raise TypeError("give a list or an iterator of scenes, or use render for one")
+        backend = self._backend
+        pictures: Callable[[list[Checked]], list[Any]]
         if labels:
-            return (self.render_labelled(scene, **options) for scene in scenes)
-        return draw_many(self._backend, scenes, validated(View, options), self._settings)
+            pictures = partial(
+                backend.labelled_pictures, query=validated(LabelQuery, options), with_depth=True
+            )
+        else:
+            pictures = partial(backend.pictures, view=validated(View, options))
+        return draw_many(backend, scenes, self._settings, pictures)
 
     def animate(
         self,

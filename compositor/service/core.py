@@ -26,7 +26,7 @@ from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.exchange import export_scene
-from compositor.service.labels import label, render_labelled
+from compositor.service.labels import label, labelled_pictures
 from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -60,9 +60,8 @@ class Service:
     def pictures(
         self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
-        files = self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
         moments = [(resized(each.scene, view.size), view.time) for each in scenes]
-        return self.engine.pictures(moments, files, view, template)
+        return self.engine.pictures(moments, self._files_of(scenes), view, template)
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
         rendition = self.rendition(scene, view)
@@ -89,8 +88,15 @@ class Service:
     def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
         return label(self.engine, *self._ready(scene, parts), query)
 
-    def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
-        return render_labelled(self.engine, *self._ready(scene, NO_PARTS), query)
+    def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
+        parsed, files = self._ready(scene, NO_PARTS)
+        return labelled_pictures(self.engine, [parsed], files, query, with_depth=True)[0]()
+
+    def labelled_pictures(
+        self, scenes: Sequence[Checked], query: LabelQuery, with_depth: bool
+    ) -> list[Callable[[], tuple[Frame, Labels]]]:
+        files = self._files_of(scenes)
+        return labelled_pictures(self.engine, [each.scene for each in scenes], files, query, with_depth)
 
     def warm_up(self) -> None:
         """Do now what would slow the first requests, or fail them."""
@@ -107,6 +113,9 @@ class Service:
         self.engine.close()
         self.assets.close()
         self.storage.close()
+
+    def _files_of(self, scenes: Sequence[Checked]) -> Resolver:
+        return self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
 
     def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
         if isinstance(scene, Checked):

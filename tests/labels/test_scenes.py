@@ -148,7 +148,7 @@ def test_a_text_too_large_for_one_bitmap(compositor):
     (found,) = compositor.labels(board).objects
     hit = compositor.render(board, output="ids", threshold=0.5).array
     assert found.visible.area == found.whole.area == hit.sum() > 10**6
-    assert np.array_equal(found.visible.flips, found.whole.flips)
+    assert np.array_equal(found.visible.runs, found.whole.runs)
 
 
 def test_whole_masks_are_the_same_in_slices(compositor):
@@ -169,7 +169,7 @@ def test_what_never_fits_the_device_is_refused_as_a_limit(compositor, monkeypatc
     draw, calls = Renderer.draw, count()
 
     def full(*given):
-        if next(calls) >= (door != "focus"):  # The id map fits, and what follows it does not.
+        if next(calls) >= (door == "stack"):  # The nearest hit fits, and what follows it does not.
             raise OutOfRoom
         draw(*given)
 

@@ -16,6 +16,7 @@ fn prefetch(texture: i32, at: i32) {}
 fn prefetch_output(at: i32) {}
 fn read_output(at: i32) -> u32 { return heap[config.output.start + at]; }
 fn write_output(at: i32, word: u32) { heap[config.output.start + at] = word; }
+fn add_to_masks(at: i32, bits: u32) { heap[config.masks + at] |= bits; }
 
 fn in_every_lane(test: bool) -> bool { return test; }
 

@@ -30,8 +30,14 @@ fn tile_of(group: vec3u, local: vec3u) -> Tile {
     return Tile(at, corner, corner + vec2i(local.xy), on_page + vec2i(local.xy), entry_of(at, 0));
 }
 
+// Masks go on outside the picture, so a list that has them too reaches farther than its output.
+fn written_rect() -> vec4i {
+    let output = config.output;
+    return vec4i(max(config.rect.xy, output.corner), min(config.rect.zw, output.corner + output.size));
+}
+
 fn is_whole(tile: Tile) -> bool {
-    return all(tile.corner >= config.rect.xy) && all(tile.corner + TILE <= config.rect.zw);
+    return all(tile.corner >= written_rect().xy) && all(tile.corner + TILE <= written_rect().zw);
 }
 
 fn patch_offset(n: u32) -> vec2i {
@@ -69,7 +75,7 @@ fn write_colors(tile: Tile, patches: u32, background: vec4f) {
         let px = tile.output_px + patch_offset(n);
         if is_whole(tile) { // Apart, since it then needs no mask.
             write_color(px, color);
-        } else if in_rect(px, config.rect) {
+        } else if in_rect(px, written_rect()) {
             write_color(px, color);
         }
     }

@@ -69,12 +69,12 @@ fn lay(tile: Tile, prim: Prim, known: u32, patches: u32) -> u32 {
 fn is_drawn(entry: u32) -> bool { return DRAWS_IN_PLACE && i32(entry & INDEX_BITS) < config.drawn_prims; }
 
 // Gives the patches that are to be written. Where no new prim shows, the output may have its pixels already.
-fn lay_all(tile: Tile) -> u32 {
+fn lay_all(tile: Tile, patches: u32) -> u32 {
     for (var n = 0u; n < PATCHES; n++) {
         centers[n] = vec2f(px_in(tile, n)) + 0.5;
         colors[n] = vec4f(0.0);
     }
-    var open = patches_in(tile, config.rect);
+    var open = patches;
     var changed = select(open, 0u, is_drawn(0u));
     var inked = 0u;
     for (var place = 1; place <= i32(tile.head & INDEX_BITS) && open != 0u; place++) {
@@ -84,9 +84,9 @@ fn lay_all(tile: Tile) -> u32 {
         if prim.op == OP_COVERAGE {
             inked = add_coverage(tile, prim, open, inked);
         } else if prim.op == OP_BLEND && prims[entry & INDEX_BITS].paint != PAINT_GROUP {
-            let patches = shaped(prim, entry, reached_by(tile, prim, open, inked));
-            open ^= lay(tile, prim, entry, patches);
-            changed |= patches;
+            let shown = shaped(prim, entry, reached_by(tile, prim, open, inked));
+            open ^= lay(tile, prim, entry, shown);
+            changed |= shown;
             inked = 0u;
         }
     }
@@ -97,7 +97,8 @@ fn lay_all(tile: Tile) -> u32 {
 fn blend_plain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let tile = tile_of(group, local);
     let nearest = select(0u, entry_of(tile.at, 1), has(tile.head, INDEX_BITS));
-    if has(tile.head, HAS_SPECIAL_PRIM | NEEDS_DEPTHS) || is_drawn(nearest) {
+    let patches = patches_in(tile, written_rect());
+    if has(tile.head, HAS_SPECIAL_PRIM | NEEDS_DEPTHS) || is_drawn(nearest) || patches == 0u {
         return;
     }
     prefetch_after(tile.at, false);
@@ -108,6 +109,6 @@ fn blend_plain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
             write_output(index_in(config.output, tile.output_px + patch_offset(n)), word);
         }
     } else {
-        write_colors(tile, lay_all(tile), config.background);
+        write_colors(tile, lay_all(tile, patches), config.background);
     }
 }

@@ -13,7 +13,7 @@ from compositor.devices import shaders
 from compositor.devices.adapter import Adapter
 from compositor.devices.cpu.kernels import address_of, run_bands, target
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Dispatch, Launch, Texels, Texture, binding_of
+from compositor.devices.protocol import NOTHING, Dispatch, Launch, Texels, Texture, binding_of
 from compositor.util.bands import CORES, in_parallel
 from compositor.util.rects import FAR, Rect, area_of
 
@@ -60,7 +60,8 @@ class CpuDevice:
         buffers = prims, np.ascontiguousarray(prims["bounds"]), dispatch.table
         # The bindings before and after the scratch, which is each thread's own.
         before = b"".join([_binding(uniform), *map(binding_of, buffers), _binding(headers)])
-        after = _binding(texels, 2) + _binding(cells, 2) + cast(Texels, dispatch.output).bindings[0]
+        outputs = cast(list[Texels], [dispatch.output, dispatch.masks or NOTHING])
+        after = b"".join([_binding(texels, 2), _binding(cells, 2), *[each.bindings[0] for each in outputs]])
         calls = array(
             "Q", [word for name, across in kernels for word in (address_of(name), across)]
         ).tobytes()

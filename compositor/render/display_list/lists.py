@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from compositor.devices.atlas import Atlas
 from compositor.devices.gates import Gates
-from compositor.devices.protocol import NO_TABLE, Record
+from compositor.devices.protocol import NO_TABLE, Record, Texels
 from compositor.util.rects import Rect
 
 Size = tuple[int, int]
@@ -50,7 +50,7 @@ class Bitmap(NamedTuple):
 
 
 class DisplayList(NamedTuple):
-    kernel: Literal["blend", "hits"]
+    kernel: Literal["blend", "hits", "masks"]
     rect: Rect
     prims: Record
     table: NDArray[np.float32]
@@ -60,6 +60,8 @@ class DisplayList(NamedTuple):
     stack_planes: int
     planes: int = 1
     pixel_words: int = 1
+    masks: Texels | None = None
+    """What its labelled prims add to: see wgsl/tiles/masks.wgsl."""
 
 
 class Filter(NamedTuple):

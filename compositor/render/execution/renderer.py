@@ -7,6 +7,7 @@ a hidden effect never drawn. A GPU would have to be waited for, so there a surve
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import count, repeat
 from math import ceil
@@ -69,8 +70,16 @@ class Renderer:
                 self._undecoded.add(texture)
         textures = self._wanted(made)
         for part in filter(None, (overlap(rect, made.rect) for rect in rects)):
-            with stage("draw"), self._device.writing(out, part) as output:
-                self._run(made._replace(rect=part), textures, output)
+            with stage("draw"), self._writing(out, part) as output, self._adding_to(made.masks) as masks:
+                self._run(made._replace(rect=part), textures, output, masks)
+
+    def _writing(self, out: Texels, rect: Rect) -> AbstractContextManager[Texture]:
+        """Masks may be drawn where there is no picture."""
+        shown = overlap(rect, out.rect)
+        return self._device.writing(out, shown) if shown else nullcontext(self._device.upload(NOTHING))
+
+    def _adding_to(self, masks: Texels | None) -> AbstractContextManager[Texture | None]:
+        return self._device.writing(masks, masks.rect, keep=True) if masks else nullcontext()
 
     def _wanted(self, made: DisplayList) -> list[Texture]:
         """Those that no tile reads stay placeholders."""
@@ -110,10 +119,12 @@ class Renderer:
             self._device.run(Dispatch("occlude", made.rect, output, held, config, *lists))
         return [n for n in missing if marks.words[0, 0, n]]
 
-    def _run(self, made: DisplayList, held: Sequence[Texture], output: Texture) -> None:
+    def _run(
+        self, made: DisplayList, held: Sequence[Texture], output: Texture, masks: Texture | None = None
+    ) -> None:
         config = {"lookahead": 1, **made.config}
         whole = Dispatch(
-            made.kernel, made.rect, output, held, config, made.table, made.prims, made.stack_planes
+            made.kernel, made.rect, output, held, config, made.table, made.prims, made.stack_planes, masks
         )
         bands = [whole]
         if len(made.prims) * area_of(made.rect) > BAND_WORK:

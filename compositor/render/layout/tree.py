@@ -3,7 +3,7 @@
 Fields are read a column at a time, and only those that some layer sets. So a layer costs no Python of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -91,13 +91,13 @@ class Tree:
 
     def inside(self, group: int = ROOT) -> list[int]:
         """All its layers in document order."""
+        return self.with_insides(self.children[group])
+
+    def with_insides(self, layers: Iterable[int]) -> list[int]:
+        """Each is followed by all that is in it."""
         if len(self.children) == 1:
-            return list(self.children[group])
-        return [
-            each
-            for at in self.children[group]
-            for each in (at, *(self.inside(at) if at in self.children else ()))
-        ]
+            return list(layers)
+        return [each for at in layers for each in (at, *(self.inside(at) if at in self.children else ()))]
 
     def shown_leaves(self, at: int) -> list[int]:
         """Those that give a layer its shape: itself, or what is visible in it and neither clipped nor an adjustment."""

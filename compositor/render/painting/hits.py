@@ -4,7 +4,7 @@ A group's hits are its children's, so they are drawn straight among its siblings
 matte. Only a group whose own order or operators must first be settled gets an offscreen of hits.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -52,12 +52,18 @@ class Scope(NamedTuple):
 
 
 class Hits:
-    """Layers whose numbers are `left_out` are not hit, but still do to others what they did."""
+    """Layers whose numbers are `left_out` are not hit, but still do to others what they did.
 
-    def __init__(self, painter: Painter, rule: Rule, left_out: Collection[int] = ()) -> None:
+    `objects` has, for some leaves, the `labelled` of their prims.
+    """
+
+    def __init__(
+        self, painter: Painter, rule: Rule, left_out: Collection[int] = (), objects: Mapping[int, int] = {}
+    ) -> None:
         self._painter, self._builder, self._tree, self._rule = painter, painter.builder, painter.tree, rule
         self._prims = prims = copied(painter.content.prims)
         prims["number"][self._tree.leaves] = np.arange(1, len(self._tree.leaves) + 1)
+        prims["labelled"][list(objects)] = list(objects.values())
         self._special = painter.special | (prims["mode"] >= WGSL.SOURCE_IN)
         self._hittable = prims["opacity"] > 0
         self._hittable[[self._tree.leaves[number - 1] for number in left_out]] = False
@@ -73,6 +79,9 @@ class Hits:
         return self.listed(
             self._children(group, self._root(rect)), rect, record, self._painter.crosses(group)
         )
+
+    def of_scene(self, rect: Rect) -> list[Draw]:
+        return self._children(ROOT, self._root(rect))
 
     def listed(self, draws: Sequence[Draw], rect: Rect, record: int, by_depth: bool = False) -> DisplayList:
         flags = WGSL.BY_DEPTH * by_depth | WGSL.OPACITY_COUNTS * self._rule.labels
@@ -195,8 +204,8 @@ class Hits:
         )
 
     def _numbered(self, leaf: Node, draw: Draw | None, scope: Scope) -> list[Draw]:
-        number = self._prims["number"][leaf.at]
-        return [self._in_scope(leaf.as_prim(draw).but(number=number), scope)] if draw else []
+        names = {name: self._prims[name][leaf.at] for name in ("number", "labelled")}
+        return [self._in_scope(leaf.as_prim(draw).but(**names), scope)] if draw else []
 
     def _in_scope(self, draw: Draw, scope: Scope) -> Draw:
         return draw.faded(scope.opacity if self._rule.labels else 1).within(scope.matte)

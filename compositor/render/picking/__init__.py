@@ -1,1 +1,1 @@
-"""Which layer is where: picks and silhouettes, read from maps of hits."""
+"""Which layer is where: picks, masks and keypoints."""

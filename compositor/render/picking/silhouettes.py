@@ -1,126 +1,126 @@
-"""Each labelled object as it would show with nothing in front of it, and which of them owns each pixel."""
+"""Each labelled object as it would show with nothing in front of it, and the pixels that it owns.
 
-from collections.abc import Callable, Iterator
-from functools import partial
+One list gives both: the scene's hits, of which an object's own say so. An object that is not simply one of those
+hits, such as a group, is in the list a second time, alone. Where all layers are plain prims, their hits are also what
+the picture is blended from, so one dispatch draws it all. See wgsl/tiles/masks.wgsl.
+"""
+
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compositor.devices.declarations import WGSL
-from compositor.devices.protocol import Texels, Words
-from compositor.render.display_list.draws import Draw
+from compositor.devices.protocol import Texels
+from compositor.render.display_list.draws import WHITE, Draw
 from compositor.render.display_list.lists import DisplayList
-from compositor.render.display_list.packing import carried, shelved, shifted
-from compositor.render.effects import parallax
-from compositor.render.execution.drawing import Drawing
-from compositor.render.in_view import SceneInView
-from compositor.render.layout.geometry import as_rect
-from compositor.render.layout.tree import ROOT
-from compositor.render.painting.hits import Hits, Rule, hit_map
+from compositor.render.layout.tree import ROOT, Tree
+from compositor.render.painting.hits import Hits
 from compositor.render.painting.painter import Painter
-from compositor.util.rects import Rect, area_of, grown, overlap, union, window
+from compositor.render.picking.excerpt import Excerpt
+from compositor.render.picking.subjects import NO_RECT, Subject
+from compositor.scene.values import OPERATORS
+from compositor.util.rects import Rect, overlap, union
+from compositor.util.runs import Integers, Runs, runs_of_bits
 
-Mask = tuple[Rect, NDArray[np.bool_]]
-
-# Objects are drawn together until they have this many pixels, so memory does not grow with their number.
-_PIXELS_AT_ONCE = 1 << 21
-_NO_MASK: Mask = (0, 0, 0, 0), np.zeros((0, 0), bool)
-
-
-class Silhouette(NamedTuple):
-    layer: str
-    label: str
-    numbers: range
-    left: int
-    top: int
-    mask: NDArray[np.bool_]
+# The picture is cut into upright strips whose masks have so many words, so memory does not grow with their number.
+_WORDS_AT_ONCE = 1 << 21
+_NO_PICTURE = Texels.empty(NO_RECT)
 
 
 class Silhouettes(NamedTuple):
-    ids: Words
-    """The id map under the rule for labels."""
-    depth: Callable[[], NDArray[np.float32]]
-    """Makes the depths of the layers in that map."""
-    whole: Iterator[Silhouette]
-    """They are drawn as they are asked for."""
+    visible: Runs
+    whole: Runs
+    """They go on outside the picture."""
 
 
-def silhouettes_of(drawing: Drawing, in_view: SceneInView, threshold: float) -> Silhouettes:
-    rule = Rule(threshold, labels=True)
-
-    def drawn(record: int) -> Words:
-        words: Words = drawing.draw(
-            in_view, partial(hit_map, rule, record), Texels.empty(in_view.rect)
-        ).words[0]
-        return words
-
-    ids, whole, tree = drawn(WGSL.RECORD_NUMBER), _whole(drawing, in_view, rule), in_view.boxes.tree
-    if any(at in tree.children[ROOT] for at in in_view.content.varying):
-        return Silhouettes(ids, drawn(WGSL.RECORD_DEPTH).view(np.float32).copy, whole)
-    # Each layer has one depth, which spares a pass: that of its outermost group, or of that one's base.
-    depths = in_view.content.depth.copy()
-    depths[list(tree.bases)] = depths[list(tree.bases.values())]
-    for level in tree.levels[1:]:
-        depths[level] = depths[tree.parents[level]]
-    return Silhouettes(
-        ids, partial(np.take, np.append(1, depths[tree.leaves]).astype(np.float32), ids), whole
+def is_one_pass(excerpt: Excerpt) -> bool:
+    """Whether the picture can be drawn with its masks."""
+    content = excerpt.in_view.content
+    scene = content.tree.scene
+    return not (
+        content.special
+        or content.tree.having("blend")
+        or scene.blend_space == "linear"
+        or scene.antialias == "msaa"
     )
 
 
-def _whole(drawing: Drawing, in_view: SceneInView, rule: Rule) -> Iterator[Silhouette]:
-    tree, together, pixels = in_view.boxes.tree, dict[int, Rect | None](), 0
-    numbers = tree.leaf_numbers
-    labelled = [at for at in tree.inside() if tree.layers[at].label and _is_shown(in_view, at)]
-    for at in labelled:
-        together[at] = bounds = overlap(_reach(in_view, at), in_view.rect)
-        pixels += area_of(bounds) if bounds else 0
-        if pixels < _PIXELS_AT_ONCE and at != labelled[-1]:
-            continue
-        for each, (rect, mask) in zip(together, _masks(drawing, in_view, rule, together), strict=True):
-            leaves = tree.inside(each) if each in tree.children else [each]
-            layer, own = tree.layers[each], [numbers[leaf] for leaf in leaves if leaf in numbers]
-            span = range(own[0], own[-1] + 1) if own else range(0)
-            yield Silhouette(layer.name, layer.label or "", span, rect[0], rect[1], mask)
-        together, pixels = {}, 0
-
-
-def _reach(in_view: SceneInView, at: int) -> Rect:
-    """A camera may move it with a group around it, or with its base."""
-    tree, placed, reach = in_view.boxes.tree, in_view.content.placed, as_rect(in_view.reaches.bounds[at])
-    for each in (*tree.groups_of(at), at) if placed.motions else ():
-        if motion := placed.motions.get(tree.bases.get(each, each)):
-            reach = grown(reach, parallax.reach_of(motion, placed.canvas))
-    return reach
-
-
-def _masks(
-    drawing: Drawing, in_view: SceneInView, rule: Rule, layers: dict[int, Rect | None]
-) -> Iterator[Mask]:
-    rects = {at: rect for at, rect in layers.items() if rect}
-    if not rects:
-        return iter([_NO_MASK] * len(layers))
-    places = dict(zip(rects, shelved(list(rects.values())), strict=True))
-
-    def plan(painter: Painter, part: Rect) -> DisplayList:
-        hits, draws = Hits(painter, rule), list[Draw]()
-        for at, place in places.items():
-            if shown := overlap(place, part):
-                own = hits.alone(painter.builder.node(at), carried(shown, place, rects[at]))
-                draws += (shifted(draw, rects[at], place).cut_to(shown) for draw in own)
-        made = hits.listed(draws, part, WGSL.RECORD_NUMBER)
-        return made._replace(config={**made.config, "flags": made.config["flags"] | WGSL.LISTS_HIDDEN})
-
-    atlas = drawing.draw(in_view, plan, Texels.empty(union(places.values())))
-    return (
-        (rects[at], atlas.words[0][window(places[at], atlas.rect)] != 0) if at in rects else _NO_MASK
-        for at in layers
+def silhouettes_of(excerpt: Excerpt, subjects: list[Subject], picture: Texels | None = None) -> Silhouettes:
+    """It also draws the picture if one is given, which needs `is_one_pass`."""
+    table = np.array(
+        [(*each.rect, 0, 0, each.numbers.start, len(each.numbers)) for each in subjects], np.int32
     )
+    table = table.reshape(-1, 8)
+    # Each column ends in a clear bit, so that no run goes on into the next.
+    table[:, 5] = table[:, 3] // WGSL.TILE - table[:, 1] // WGSL.TILE + 1
+    rects = [each.rect for each in subjects if each.rect != NO_RECT]
+    rect = union([*rects, picture.rect] if picture else rects or [NO_RECT])
+    strips = [_drawn(excerpt, subjects, table.copy(), each, picture) for each in _strips(table, rect)]
+    return Silhouettes(*map(Runs.side_by_side, zip(*strips, strict=True)))
 
 
-def _is_shown(in_view: SceneInView, at: int) -> bool:
-    tree = in_view.boxes.tree
-    return all(
-        tree.used[each].visible and tree.used[tree.bases.get(each, each)].visible
-        for each in (*tree.groups_of(at), at)
-    )
+def _strips(table: Integers, rect: Rect) -> list[Rect]:
+    (left, top, right, bottom), (starts, _, ends, _, _, heights, *_) = rect, table.T.astype(np.int64)
+    if (total := (ends - starts) @ heights) <= _WORDS_AT_ONCE:
+        return [rect]
+    come, go = (np.bincount((edges - left).clip(0), heights, right - left + 1) for edges in (starts, ends))
+    cuts = (come - go).cumsum().cumsum().searchsorted(range(_WORDS_AT_ONCE, total, _WORDS_AT_ONCE)) + left
+    return [(start, top, end, bottom) for start, end in pairwise(sorted({left, *cuts.tolist(), right}))]
+
+
+def _drawn(
+    excerpt: Excerpt, subjects: list[Subject], table: Integers, strip: Rect, picture: Texels | None
+) -> Silhouettes:
+    edges = table[:, 0:3:2]
+    np.minimum(np.maximum(edges, strip[0]), strip[2], out=edges)
+    left, top, right, _, starts, heights, *_ = table.T
+    ends = ((right - left) * heights).cumsum()
+    starts[1:] = ends[:-1]
+    count = max(int(ends[-1]) if subjects else 0, 2)
+    masks = Texels((0, 0, count, 1), np.zeros((1, 1, count), np.uint32))
+
+    def plan(painter: Painter, rect: Rect) -> DisplayList:
+        made = _listed(excerpt, subjects, painter, rect, picture is not None)
+        config = {
+            **made.config,
+            "flags": made.config["flags"] | WGSL.LISTS_HIDDEN | WGSL.OPACITY_COUNTS,
+            "threshold": excerpt.rule.threshold,
+            "params": (len(made.table) - 2, *excerpt.in_view.rect[2:], 0),
+        }
+        entries = np.concatenate([made.table, table.reshape(-1, 4)], dtype=np.float32)
+        return made._replace(config=config, table=entries, masks=masks)
+
+    if strip != NO_RECT:
+        excerpt.draw(plan, picture or _NO_PICTURE, [strip])
+    whole, visible = runs_of_bits(masks.words[0, 0], starts, heights, left, top & -WGSL.TILE)
+    return Silhouettes(visible, whole)
+
+
+def _listed(
+    excerpt: Excerpt, subjects: list[Subject], painter: Painter, rect: Rect, blends: bool
+) -> DisplayList:
+    objects = {each.at: n for n, each in enumerate(subjects, 1)}
+    hits = Hits(painter, excerpt.rule, objects=objects if _hits_are_as_alone(painter.tree) else {})
+    draws = hits.of_scene(rect)
+    if blends:
+        return painter.picture_of(draws, rect)
+    listed = set(chain.from_iterable(draw.prims["labelled"].tolist() for draw in draws))
+    for n, each in enumerate(subjects, 1):
+        if n not in listed and (part := overlap(each.rect, rect)):
+            draws += (draw.but(labelled=-n).cut_to(part) for draw in _alone(hits, painter, each.at, part))
+    return hits.listed(draws, rect, WGSL.RECORD_NUMBER, painter.crosses(ROOT))._replace(kernel="masks")
+
+
+def _alone(hits: Hits, painter: Painter, at: int, rect: Rect) -> list[Draw]:
+    """The first is never hit. It has the kernel ask who owns its pixels."""
+    node = painter.builder.node(at)
+    return [
+        painter.builder.solid(rect, WHITE, flags=0),
+        *(hits.alone(node, rect) if node.layer.label else ()),
+    ]
+
+
+def _hits_are_as_alone(tree: Tree) -> bool:
+    """Whether no layer's own hits depend on its siblings."""
+    return not tree.having("state") and set(tree.of(tree.having("blend"), "blend")).isdisjoint(OPERATORS)

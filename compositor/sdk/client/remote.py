@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel
@@ -47,6 +47,14 @@ from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 
 T = TypeVar("T")
+
+
+class _LabelQuery(LabelQuery):
+    depth: bool
+
+    @classmethod
+    def of(cls, query: LabelQuery, depth: bool) -> Self:
+        return cls(**query.model_dump(exclude_unset=True), depth=depth)
 
 
 class Remote:
@@ -93,11 +101,18 @@ class Remote:
     def export(self, scene: SceneLike, query: ExportQuery) -> bytes:
         return self._ask("/v1/export", scene, query).content
 
-    def labels(self, scene: SceneLike | Checked, query: LabelQuery) -> Labels:
-        return from_coco(self._ask("/v1/labels", scene, query).json())
+    def labels(self, scene: SceneLike | Checked, query: LabelQuery, with_depth: bool = True) -> Labels:
+        return from_coco(self._ask("/v1/labels", scene, _LabelQuery.of(query, with_depth)).json())
 
-    def render_labelled(self, scene: SceneLike | Checked, query: LabelQuery) -> tuple[Frame, Labels]:
-        return self.render(scene, query.view), self.labels(scene, query)
+    def render_labelled(
+        self, scene: SceneLike | Checked, query: LabelQuery, with_depth: bool = True
+    ) -> tuple[Frame, Labels]:
+        return self.render(scene, query.view), self.labels(scene, query, with_depth)
+
+    def labelled_pictures(
+        self, scenes: Sequence[Checked], query: LabelQuery, with_depth: bool
+    ) -> list[Callable[[], tuple[Frame, Labels]]]:
+        return [partial(self.render_labelled, each, query, with_depth) for each in scenes]
 
     def submit(
         self, method: str, path: str, node: object, name: str | None = None, **options: Any
@@ -202,7 +217,7 @@ class RemoteScenes:
         return self._read(scene_id, revision, query, "export").content
 
     def labels(self, scene_id: str, revision: int | None, query: LabelQuery) -> Labels:
-        return from_coco(self._read(scene_id, revision, query, "labels").json())
+        return from_coco(self._read(scene_id, revision, _LabelQuery.of(query, True), "labels").json())
 
     def variants(
         self,
