@@ -1,16 +1,21 @@
-"""Labelled training images: `compositor batch` against an OpenCV script that uses every core.
+"""Labelled training images, against an OpenCV script.
 
-Both write JPEGs and one COCO file, with each object's visible and whole mask.
+To files, both use every core, and write JPEGs and one COCO file with each object's visible and whole mask. In memory,
+both have one core, as a DataLoader's worker does, and give the picture with the classes, boxes and dense masks.
 """
 
 import json
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 from pycocotools import mask as rle
@@ -18,10 +23,13 @@ from pycocotools.coco import COCO
 
 from benchmarks.artwork import Artwork
 from benchmarks.processes import BATCH, SCRIPTS, photograph, race_commands
-from benchmarks.report import Row
+from benchmarks.report import Row, in_ms
+from benchmarks.scripts import training_opencv
 from compositor import Compositor
+from compositor.util.bands import CORES, occupying
 
 IMAGES, SIDE, OBJECTS, CUTOUTS, BACKGROUNDS = 1000, 640, 20, 30, 10
+IMAGES_IN_MEMORY = 100
 
 
 def cutout(random: np.random.Generator) -> Image.Image:
@@ -59,21 +67,55 @@ def prepare(folder: Path, seed: int, images: int) -> list[dict[str, Any]]:
     return rows
 
 
+def located(row: dict[str, Any], folder: Path) -> dict[str, Any]:
+    return {name: fields | {"image": str(folder / fields["image"])} for name, fields in row.items()}
+
+
+def scene_of(row: dict[str, Any]) -> dict[str, Any]:
+    ground, *things = ({"id": name, **fields} for name, fields in row.items())
+    return {
+        "width": SIDE,
+        "height": SIDE,
+        "layers": [ground, *(each | {"anchor": "center"} for each in things)],
+    }
+
+
+def in_memory(rows: list[dict[str, Any]], seconds: float) -> Row:
+    """Medians of turns, each of which draws the same pictures from images that are decoded already."""
+    scenes, threads = list(map(scene_of, rows)), cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    with Compositor() as compositor, occupying(CORES):
+
+        def ours() -> Iterator[tuple[Any, ...]]:
+            for frame, labels in compositor.render_many(scenes, labels=True):
+                yield frame.array, labels.names, labels.boxes, labels.masks
+
+        contenders = {"Compositor": ours, "OpenCV": lambda: map(training_opencv.in_memory, rows)}
+        ious = []
+        for (*_, own), (*_, other) in zip(*(each() for each in contenders.values()), strict=True):
+            ious.append((own & other).sum() / (own | other).sum() if own.shape == other.shape else 0)
+        assert np.median(ious) > 0.98, "the masks differ"
+        turns: dict[str, list[float]] = {name: [] for name in contenders}
+        while len(turns["OpenCV"]) < 3 or sum(turns["OpenCV"]) < seconds:
+            for name, draw in contenders.items():
+                start = perf_counter()
+                deque(draw(), 0)
+                turns[name].append(perf_counter() - start)
+    cv2.setNumThreads(threads)
+    ms = {name: 1000 * median(own) / len(rows) for name, own in turns.items()}
+    details = ", ".join(f"{name} {in_ms(each)}" for name, each in ms.items())
+    details = f"ms a picture: {details}; masks: median IoU {np.median(ious):.4f}"
+    return Row(
+        "training images in memory", ms["OpenCV"] / ms["Compositor"], "OpenCV", details, 2, is_race=True
+    )
+
+
 def check_against_picks(folder: Path, rows: list[dict[str, Any]], coco: COCO) -> tuple[int, int, int]:
     """How many pixels of the id maps differ from the masks; and how many point picks do, of how many."""
     random, pixels, wrong, picks = np.random.default_rng(2), 0, 0, 0
     with Compositor() as compositor:
         for image_id, row in enumerate(rows, 1):
-            layers = [
-                {
-                    **fields,
-                    "id": name,
-                    "image": folder / fields["image"],
-                    "anchor": "center" if "x" in fields else None,
-                }
-                for name, fields in row.items()
-            ]
-            scene, names = {"layers": layers}, list(row)
+            scene, names = scene_of(located(row, folder)), list(row)
             expected = np.ones((SIDE, SIDE), np.uint32)
             for each in coco.imgToAnns[image_id]:
                 expected[coco.annToMask(each) > 0] = names.index(each["layer"]) + 1
@@ -109,13 +151,15 @@ def training(_art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
             ),
             "OpenCV": lambda out: (sys.executable, SCRIPTS / "training_opencv.py", table, out),
         }
-        row = race_commands(commands, folder, 10 * seconds, apart=3).row("training images", 2)
+        row = race_commands(commands, folder, 10 * seconds, apart=3).row("training images", 2.5)
         with redirect_stdout(None):
             ours, theirs = (COCO(folder / each / "annotations.json") for each in commands)
         iou = overlap(ours, theirs)
         assert len(ours.imgs) == IMAGES and iou > 0.98, "the masks differ"
         pixels, wrong, picks = check_against_picks(folder, rows, ours)
+        loaded = in_memory([located(each, folder) for each in rows[:IMAGES_IN_MEMORY]], seconds)
     checks = (
         f"; masks: median IoU {iou:.4f}, {pixels} pixels from the id maps, {wrong} of {picks} picks otherwise"
     )
     yield row._replace(details=row.details + checks)
+    yield loaded

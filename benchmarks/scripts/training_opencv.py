@@ -4,22 +4,20 @@ import json
 import os
 import sys
 from functools import cache
-from multiprocessing import Pool
+from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
 import numpy as np
 from pycocotools import mask as rle
 
-TABLE, OUT = Path(sys.argv[1]), Path(sys.argv[2])
 SIDE = 640
 SCRATCH = np.zeros((SIDE, SIDE), np.uint8, order="F")
-cv2.setNumThreads(1)  # There is a process for each core.
 
 
 @cache
 def load(name):
-    image = cv2.imread(str(TABLE.with_name(name)), cv2.IMREAD_UNCHANGED)
+    image = cv2.imread(name, cv2.IMREAD_UNCHANGED)
     if image.shape[2] == 3:
         return cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
     return cv2.cvtColor(image, cv2.COLOR_RGBA2mRGBA)
@@ -56,18 +54,36 @@ def described(mask, place, prefix):
     }
 
 
-def image(numbered):
-    image_id, line = numbered
-    things = json.loads(line)
-    canvas, ids, drawn = load(things.pop("ground")["image"]).copy(), np.zeros((SIDE, SIDE), np.uint8), []
-    for number, (name, thing) in enumerate(things.items(), 1):
-        if found := warped(thing):
+def pasted(things):
+    """The picture, which object owns each pixel, and each object's whole mask."""
+    canvas, ids, drawn = load(things["ground"]["image"]).copy(), np.zeros((SIDE, SIDE), np.uint8), []
+    for number, (name, thing) in enumerate(things.items()):
+        if number and (found := warped(thing)):
             pixels, place = found
             alpha, behind = cv2.extractChannel(pixels, 3), canvas[place]
             cv2.add(pixels, cv2.multiply(behind, cv2.merge([~alpha] * 4), scale=1 / 255), behind)
             whole = alpha >= 128
             np.copyto(ids[place], number, where=whole)
             drawn.append((number, name, thing["label"], whole.view(np.uint8), place))
+    return canvas, ids, drawn
+
+
+def in_memory(things):
+    """The picture, and the classes, boxes and dense masks of the objects that show."""
+    canvas, ids, drawn = pasted(things)
+    shown = [(label, place, mask) for n, _, label, _, place in drawn if (mask := ids[place] == n).any()]
+    masks, boxes = np.zeros((len(shown), SIDE, SIDE), bool), np.empty((len(shown), 4), np.float32)
+    for n, (_, place, mask) in enumerate(shown):
+        masks[n][place] = mask
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        x, y = x + place[1].start, y + place[0].start
+        boxes[n] = x, y, x + width, y + height
+    return canvas, [label for label, *_ in shown], boxes, masks
+
+
+def image(numbered):
+    image_id, line = numbered
+    canvas, ids, drawn = pasted(json.loads(line))
     cv2.imwrite(
         str(OUT / f"{image_id:05}.jpg"),
         cv2.cvtColor(canvas, cv2.COLOR_BGRA2BGR),
@@ -83,8 +99,11 @@ def image(numbered):
 
 
 if __name__ == "__main__":
+    TABLE, OUT = Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute()
     OUT.mkdir()
-    with TABLE.open() as table, Pool(len(os.sched_getaffinity(0))) as pool:
+    os.chdir(TABLE.parent)
+    cv2.setNumThreads(1)  # There is a process for each core.
+    with TABLE.open() as table, get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
         results = pool.map(image, list(enumerate(table, 1)), 10)
     annotations = [each for result in results for each in result]
     classes = {name: n for n, name in enumerate(sorted({each["label"] for each in annotations}), 1)}

@@ -8,6 +8,12 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.signedinteger[Any]]
 
+# A run's ends are keys, so that one sort puts all in order. These are the fields above the line.
+_COLUMN, _MASK, _HALF = 23, 46, 62
+_IN_BLOCK = np.add.outer(np.arange(16) << _COLUMN, (0, 1 << _HALF)).ravel()
+# Masks may begin above and to the left of the picture.
+_BIAS = 1 << 16
+
 
 class Runs(NamedTuple):
     table: NDArray[np.int32]
@@ -49,26 +55,36 @@ class Runs(NamedTuple):
 
 
 def runs_of_bits(
-    words: NDArray[np.uint32], starts: Integers, heights: Integers, lefts: Integers, tops: Integers
+    words: NDArray[np.uint32], heights: Integers, widths: Integers, corners: Integers
 ) -> list[Runs]:
-    """The masks in the low halves of the words, and those in the high halves.
+    """The masks in the low halves of the words, and those in the high halves. A bit is a line of a word's column.
 
-    A mask's words begin at its start and go down its columns, `height` to each. Every column ends in a clear bit.
+    Blocks of 16 words go down from a mask's corner for its height, and so on across. Columns end in a clear bit.
     """
-    changes = words << 1
-    changes &= 0xFFFEFFFE
-    changes ^= words
-    changes[1:] ^= (words[:-1] >> 15) & 0x10001
+    halves = words.astype("<u4", copy=False).view("<u2")
+    changes = halves + halves
+    changes ^= halves
+    changes[32:] ^= halves[:-32] >> 15
     (places,) = (changes != 0).nonzero()
-    firsts = np.append(places.searchsorted(starts), len(places))
-    start, height, left, top = np.array([starts, heights, lefts, tops], np.int32).repeat(np.diff(firsts), 1)
-    columns, bands = np.divmod(places.astype(np.int32) - start, height)
-    columns += left
-    heads, changes, found = 16 * bands + top, changes[places], []
-    for half in changes, changes >> 16:
-        (bits,) = np.unpackbits(half.astype("<u2").view(np.uint8), bitorder="little").view(bool).nonzero()
-        word = bits >> 4
-        lines, table = heads[word] + (bits & 15), np.empty((3, len(bits) // 2), np.int32)
-        table[0], table[1], table[2] = columns[word[::2]], lines[::2], lines[1::2]
-        found.append(Runs(table, word.searchsorted(firsts) // 2))
-    return found
+    (bits,) = np.unpackbits(changes.take(places).view(np.uint8), bitorder="little").view(bool).nonzero()
+
+    masks = np.arange(len(heights) + 1) << _MASK
+    tops = _stepped(masks[:-1] + (corners + _BIAS) @ (1 << _COLUMN, 1), widths, 16 << _COLUMN)
+    blocks = _stepped(tops, heights.repeat(widths), 16)
+    keys = (blocks.take(places >> 5) + _IN_BLOCK.take(places & 31)).take(bits >> 4)
+    keys += bits & 15
+    keys.sort()
+    table = np.empty((3, len(keys) // 2), np.int32)
+    table[0], table[1], table[2] = keys[::2] >> _COLUMN, keys[::2], keys[1::2]
+    table &= (1 << _COLUMN) - 1
+    table -= _BIAS
+    split = int(keys.searchsorted(1 << _HALF))
+    low, high = keys[:split].searchsorted(masks) // 2, keys[split:].searchsorted(masks | 1 << _HALF) // 2
+    return [Runs(table[:, : split // 2], low), Runs(table[:, split // 2 :], high)]
+
+
+def _stepped(starts: Integers, counts: Integers, step: int) -> Integers:
+    """From each start, so many values that are a step apart."""
+    values: Integers = (starts - step * (counts.cumsum() - counts)).repeat(counts)
+    values += np.arange(0, step * len(values), step)
+    return values

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import TypeVar
 
@@ -75,7 +76,8 @@ class Drawing:
         regions = (
             [union(rects)] if area_of(union(rects)) <= 2 * sum(map(area_of, rects)) + _LIST_PIXELS else rects
         )
-        pending = [(part, self.largest_bitmap) for region in regions for part in parts_of(region, side, side)]
+        slices = ([each] if max(size_of(each)) <= side else parts_of(each, side, side) for each in regions)
+        pending = [(part, self.largest_bitmap) for part in chain.from_iterable(slices)]
         while pending:
             rect, largest = pending.pop()
             try:

@@ -48,23 +48,25 @@ def is_one_pass(excerpt: Excerpt) -> bool:
 
 def silhouettes_of(excerpt: Excerpt, subjects: list[Subject], picture: Texels | None = None) -> Silhouettes:
     """It also draws the picture if one is given, which needs `is_one_pass`."""
+    rects = [each.rect for each in subjects if each.rect != NO_RECT]
+    rect = union([*rects, picture.rect] if picture else rects or [NO_RECT])
     table = np.array(
-        [(*each.rect, 0, 0, each.numbers.start, len(each.numbers)) for each in subjects], np.int32
+        [(*each.rect, 0, 0, each.numbers.start, len(each.numbers)) for each in subjects], np.int64
     )
     table = table.reshape(-1, 8)
     # Each column ends in a clear bit, so that no run goes on into the next.
     table[:, 5] = table[:, 3] // WGSL.TILE - table[:, 1] // WGSL.TILE + 1
-    rects = [each.rect for each in subjects if each.rect != NO_RECT]
-    rect = union([*rects, picture.rect] if picture else rects or [NO_RECT])
     strips = [_drawn(excerpt, subjects, table.copy(), each, picture) for each in _strips(table, rect)]
     return Silhouettes(*map(Runs.side_by_side, zip(*strips, strict=True)))
 
 
 def _strips(table: Integers, rect: Rect) -> list[Rect]:
-    (left, top, right, bottom), (starts, _, ends, _, _, heights, *_) = rect, table.T.astype(np.int64)
+    (left, top, right, bottom), (starts, _, ends, _, _, heights, *_) = rect, table.T
     if (total := (ends - starts) @ heights) <= _WORDS_AT_ONCE:
         return [rect]
-    come, go = (np.bincount((edges - left).clip(0), heights, right - left + 1) for edges in (starts, ends))
+    come, go = (
+        np.bincount(edges.clip(left, right) - left, heights, right - left + 1) for edges in (starts, ends)
+    )
     cuts = (come - go).cumsum().cumsum().searchsorted(range(_WORDS_AT_ONCE, total, _WORDS_AT_ONCE)) + left
     return [(start, top, end, bottom) for start, end in pairwise(sorted({left, *cuts.tolist(), right}))]
 
@@ -74,26 +76,27 @@ def _drawn(
 ) -> Silhouettes:
     edges = table[:, 0:3:2]
     np.minimum(np.maximum(edges, strip[0]), strip[2], out=edges)
-    left, top, right, _, starts, heights, *_ = table.T
-    ends = ((right - left) * heights).cumsum()
-    starts[1:] = ends[:-1]
-    count = max(int(ends[-1]) if subjects else 0, 2)
+    left, _, right, _, starts, heights, *_ = table.T
+    widths = (-(-right // WGSL.TILE) - left // WGSL.TILE) * (right > left)
+    starts[1:] = (widths * heights).cumsum()[:-1]
+    count = WGSL.TILE * max(int(widths @ heights), 1)
     masks = Texels((0, 0, count, 1), np.zeros((1, 1, count), np.uint32))
 
     def plan(painter: Painter, rect: Rect) -> DisplayList:
         made = _listed(excerpt, subjects, painter, rect, picture is not None)
+        finds_owners = made.config["flags"] & WGSL.BY_DEPTH or made.prims["labelled"].min() < 0
         config = {
             **made.config,
             "flags": made.config["flags"] | WGSL.LISTS_HIDDEN | WGSL.OPACITY_COUNTS,
             "threshold": excerpt.rule.threshold,
-            "params": (len(made.table) - 2, *excerpt.in_view.rect[2:], 0),
+            "params": (len(made.table) - 2, *excerpt.in_view.rect[2:], finds_owners),
         }
         entries = np.concatenate([made.table, table.reshape(-1, 4)], dtype=np.float32)
         return made._replace(config=config, table=entries, masks=masks)
 
     if strip != NO_RECT:
         excerpt.draw(plan, picture or _NO_PICTURE, [strip])
-    whole, visible = runs_of_bits(masks.words[0, 0], starts, heights, left, top & -WGSL.TILE)
+    whole, visible = runs_of_bits(masks.words[0, 0], heights, widths, table[:, :2] & -WGSL.TILE)
     return Silhouettes(visible, whole)
 
 
@@ -122,5 +125,8 @@ def _alone(hits: Hits, painter: Painter, at: int, rect: Rect) -> list[Draw]:
 
 
 def _hits_are_as_alone(tree: Tree) -> bool:
-    """Whether no layer's own hits depend on its siblings."""
-    return not tree.having("state") and set(tree.of(tree.having("blend"), "blend")).isdisjoint(OPERATORS)
+    """Whether no layer's own hits depend on its siblings, and none has a part in its group's outline."""
+    has_operators = not set(tree.of(tree.having("blend"), "blend")).isdisjoint(OPERATORS)
+    return not (
+        has_operators or tree.having("state") or any(at in tree.children for at in tree.having("outline"))
+    )
