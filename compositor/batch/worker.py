@@ -67,7 +67,8 @@ class Worker:
     def draw(self, tasks: Sequence[Task]) -> list[Outcome]:
         """Those of one size are laid out together."""
         caches = {task.row: ByteCache(self._recipe.settings.image_cache_bytes) for task in tasks}
-        found = [self._look_up(task, caches[task.row]) for task in tasks]
+        sources: dict[Path, Source] = {}
+        found = [self._look_up(task, caches[task.row], sources) for task in tasks]
         stills = [each for each in found if isinstance(each, _Wanted) and not each.animates]
         pictures: dict[str, _Picture] = {}
         for size in dict.fromkeys(each.task.size for each in stills):
@@ -84,10 +85,15 @@ class Worker:
     def close(self) -> None:
         self.downloads.close()
 
-    def _look_up(self, task: Task, cache: ByteCache) -> Outcome | _Wanted:
+    def _look_up(self, task: Task, cache: ByteCache, sources: dict[Path, Source]) -> Outcome | _Wanted:
+        """`sources` has the files that the tasks before it have found, a moment ago."""
+
         def resolve(file: FileLike) -> Source:
             """What is made from a file goes with its row, unless another row is known to have the file too."""
-            source = self.downloads.source(file)
+            if not isinstance(file, Path):
+                source = self.downloads.source(file)
+            else:
+                source = sources.get(file) or sources.setdefault(file, self.downloads.source(file))
             is_repeated = isinstance(file, str | Path) and file in self._recipe.repeated
             is_repeated |= self._first_rows.get(source.id, lambda: task.row) != task.row
             return source if is_repeated else replace(source, cache=cache)

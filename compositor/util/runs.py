@@ -64,15 +64,13 @@ def runs_of_bits(
     halves = words.astype("<u4", copy=False).view("<u2")
     changes = halves + halves
     changes ^= halves
-    changes[32:] ^= halves[:-32] >> 15
+    changes[32:] ^= halves[:-32] >= 0x8000
     (places,) = (changes != 0).nonzero()
-    (bits,) = np.unpackbits(changes.take(places).view(np.uint8), bitorder="little").view(bool).nonzero()
 
     masks = np.arange(len(heights) + 1) << _MASK
     tops = _stepped(masks[:-1] + (corners + _BIAS) @ (1 << _COLUMN, 1), widths, 16 << _COLUMN)
     blocks = _stepped(tops, heights.repeat(widths), 16)
-    keys = (blocks.take(places >> 5) + _IN_BLOCK.take(places & 31)).take(bits >> 4)
-    keys += bits & 15
+    keys = _plus_each_bit(blocks.take(places >> 5) + _IN_BLOCK.take(places & 31), changes.take(places))
     keys.sort()
     table = np.empty((3, len(keys) // 2), np.int32)
     table[0], table[1], table[2] = keys[::2] >> _COLUMN, keys[::2], keys[1::2]
@@ -81,6 +79,17 @@ def runs_of_bits(
     split = int(keys.searchsorted(1 << _HALF))
     low, high = keys[:split].searchsorted(masks) // 2, keys[split:].searchsorted(masks | 1 << _HALF) // 2
     return [Runs(table[:, : split // 2], low), Runs(table[:, split // 2 :], high)]
+
+
+def _plus_each_bit(values: Integers, bits: NDArray[np.uint16]) -> Integers:
+    """Each value plus the place of each of its bits, in no order. Most have one."""
+    found = [values[:0]]
+    while len(values):
+        rest = bits & (bits - 1)
+        found.append(values + np.bitwise_count((bits ^ rest) - 1))
+        (more,) = (rest != 0).nonzero()
+        values, bits = values.take(more), rest.take(more)
+    return np.concatenate(found)
 
 
 def _stepped(starts: Integers, counts: Integers, step: int) -> Integers:

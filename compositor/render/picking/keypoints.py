@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,8 @@ from compositor.render.layout.geometry import Flags, Floats, as_rect, extent_of,
 from compositor.render.layout.warp import Mesh
 from compositor.render.painting.painter import Painter
 from compositor.render.picking.excerpt import Excerpt
-from compositor.util.rects import Rect, grown, overlap, size_of, window
+from compositor.util.rects import Rect, area_of, grown, overlap, size_of, window
+from compositor.util.runs import Integers
 
 # In pixels: how far a point may be from the nearest that a map leaves, or from its object's mask.
 _NEAR = 2
@@ -54,16 +54,15 @@ class Keypoints:
         lost = np.zeros(len(points), bool)
         for mover, move, margin in self._moves(node):
             lost |= self._follow(mover, move, margin, points)
-        landed = {}
-        for name, (x, y), is_kept, is_lost in zip(given, points.round(3).tolist(), kept, lost, strict=True):
-            if is_kept and 0 <= x <= width and 0 <= y <= height:
-                pixel = min(floor(x), width - 1), min(floor(y), height - 1)
-                landed[name] = (
-                    x + 0.0,
-                    y + 0.0,
-                    bool(is_lost) or self._is_hidden(node, *pixel, visible, whole),
-                )
-        return Landed(landed, bool(turn < 0))
+        points = points.round(3) + 0.0
+        (inside,) = (kept & (points >= 0).all(1) & (points <= (width, height)).all(1)).nonzero()
+        pixels = np.minimum(points[inside].astype(int), (width - 1, height - 1))
+        hidden = ~_touch(visible, *pixels.T)
+        for n in (hidden & ~_touch(whole, *pixels.T)).nonzero()[0]:
+            hidden[n] = self._is_covered(node, *pixels[n], whole)
+        names, flags = [*given], (hidden | lost[inside]).tolist()
+        found = zip(inside.tolist(), points[inside].tolist(), flags, strict=True)
+        return Landed({names[n]: (x, y, is_hidden) for n, (x, y), is_hidden in found}, bool(turn < 0))
 
     def _moves(self, node: Node) -> Iterator[tuple[Node, _Move, float]]:
         """What moves it pixel by pixel, in turn."""
@@ -94,6 +93,7 @@ class Keypoints:
         for n, point in enumerate(points):
             if not (near := overlap(as_rect(pixels_under(np.tile(point, 2), margin + 1)), rect)):
                 continue
+            self._builder.spend(area_of(near))
             unit = units[window(near, rect)].reshape(-1, 2).T
             sources = moved(to_output, np.vstack([unit, np.ones(unit.shape[1])]))
             misses = point[:, None] - sources
@@ -103,13 +103,11 @@ class Keypoints:
             point[:] = misses[:, best].clip(-1, 1) * ~lost[n] + (near[0] + column + 0.5, near[1] + row + 0.5)
         return lost
 
-    def _is_hidden(self, node: Node, x: int, y: int, visible: _Runs, whole: _Runs) -> bool:
-        if (shows := _touch(visible, x, y)) or _touch(whole, x, y):
-            return not shows
-        # It lies beside its object, or in a hole. Unless something has cut the object away, it is as near as that.
+    def _is_covered(self, node: Node, x: int, y: int, whole: _Runs) -> bool:
+        """For a point beside its object, or in a hole. It is as near as the object, unless that is cut away."""
         layers = [each.layer for each in (*node.groups, node)]
         is_cut = any(each.mask or each.clip for each in layers) or any(each.radius for each in layers[:-1])
-        if (is_cut or not whole.size) and not _touch(whole, x, y, _NEAR):
+        if (is_cut or not whole.size) and not _is_near(whole, x, y):
             return True
         number = self._owners.item(y, x)
         return bool(number) and self._is_in_front(self._tree.leaves[number - 1], node.at)
@@ -129,9 +127,16 @@ class Keypoints:
         return [*map(place, (*tree.groups_of(one), one))] > [*map(place, (*tree.groups_of(other), other))]
 
 
-def _touch(runs: _Runs, x: int, y: int, reach: int = 0) -> bool:
+def _touch(runs: _Runs, xs: Integers, ys: Integers) -> Flags:
+    """Which pixels are in a mask. Its runs are in order, so an odd number of their ends come before such a pixel."""
+    ends = (runs[0].astype(np.int64) << 32) + runs[1:]
+    inside: Flags = ends.T.ravel().searchsorted((xs << 32) + ys, "right") % 2 == 1
+    return inside
+
+
+def _is_near(runs: _Runs, x: int, y: int) -> bool:
     columns, tops, bottoms = runs
-    return bool(((abs(columns - x) <= reach) & (tops <= y + reach) & (bottoms > y - reach)).any())
+    return bool(((abs(columns - x) <= _NEAR) & (tops <= y + _NEAR) & (bottoms > y - _NEAR)).any())
 
 
 def _warped(mesh: Mesh, unit: Floats) -> Floats:
