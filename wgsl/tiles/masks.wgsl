@@ -75,9 +75,10 @@ fn evenly_covered_lines(prim: Prim, head: vec2i) -> u32 {
     return lines;
 }
 
-fn lines_of(entry: u32, head: vec2i) -> u32 {
+// All of a tile's prims take one way, so that equal depths round alike.
+fn lines_of(entry: u32, head: vec2i, is_plain_tile: bool) -> u32 {
     let prim = prims[entry & INDEX_BITS];
-    if !is_plain(prim, false) {
+    if !is_plain_tile {
         return covered_lines(prim, entry, head);
     }
     if is_solid(prim, entry) && prim.depths == 0 {
@@ -114,7 +115,7 @@ fn masks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) loca
     var unowned = select(in_picture, 0u, finds_owners());
     for (var place = 1; place <= count; place++) {
         let entry = entry_of(tile, place);
-        let lines = lines_of(entry, head);
+        let lines = lines_of(entry, head, !has(entry_of(tile, 0), HAS_SPECIAL_PRIM | NEEDS_DEPTHS));
         add_lines(prims[entry & INDEX_BITS], corner, head, lines, lines & unowned);
         unowned &= ~lines;
     }
