@@ -70,6 +70,6 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     ordered(options.keypoint_names, ())
     if sum(map(is_yolo, set(options.labels))) > 1:
         raise InvalidInput(
-            "choose yolo or yolo-seg or yolo-obb or yolo-pose: they share their files", field="labels"
+            "choose one of yolo, yolo-seg, yolo-obb and yolo-pose: they share their files", field="labels"
         )
     return options

@@ -60,7 +60,7 @@ def annotations_of(labels: Labels, formats: Collection[LabelFormat]) -> Annotati
             fields["keypoints"] = each.keypoints
         if "yolo-seg" in formats:
             fields["polygon"] = polygon(each.visible).ravel().tolist() if each.visible.area else []
-        if "yolo-obb" in formats:  # Loaders refuse corners that are outside the picture.
+        if "yolo-obb" in formats:  # The format's corners lie in the picture.
             fields["oriented_box"] = oriented_box(each.visible.runs).clip(0, size[::-1]).ravel().tolist()
         objects.append(fields)
     annotations = Annotations(width=labels.width, height=labels.height, objects=objects)

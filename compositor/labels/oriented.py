@@ -1,5 +1,7 @@
 """The rectangle of least area around a mask, at any angle."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,10 +26,20 @@ def oriented_box(runs: NDArray[np.int32]) -> NDArray[np.float64]:
 def _upper_hull(columns: NDArray[np.int32], tops: NDArray[np.int32]) -> NDArray[np.complex128]:
     """Of the corners of the columns' first pixels, from left to right."""
     firsts = np.diff(columns, prepend=columns[0] - 1) > 0
+    points = np.add.outer(columns[firsts] + 1j * tops[firsts], (0, 1)).ravel()
+    # Where two pixels share a corner, it counts once.
+    points = points[np.diff(points, prepend=np.inf) != 0]
+    # A point that its neighbours rule out need not be looked at one by one.
+    for _ in range(3):
+        points = points[np.concatenate([[True], _turns(points[:-2], points[1:-1], points[2:]), [True]])]
     hull: list[complex] = []
-    for pixel in (columns[firsts] + 1j * tops[firsts]).tolist():
-        for point in pixel, pixel + 1:
-            while len(hull) > 1 and ((hull[-1] - hull[-2]).conjugate() * (point - hull[-1])).imag <= 0:
-                hull.pop()
-            hull.append(point)
+    for point in points.tolist():
+        while len(hull) > 1 and not _turns(hull[-2], hull[-1], point):
+            hull.pop()
+        hull.append(point)
     return np.array(hull)
+
+
+def _turns(before: Any, point: Any, after: Any) -> Any:
+    """Clockwise, and not straight on."""
+    return ((point - before).conjugate() * (after - point)).imag > 0

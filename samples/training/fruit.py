@@ -19,6 +19,7 @@ def heap(seed: int) -> list[dict]:
         {
             "image": path,
             "label": path.stem,
+            "keypoints": {"stalk": (100, 22 if path.stem == "cherries" else 40)},
             "x": random.uniform(0, 640),
             "y": random.uniform(0, 640),
             "anchor": "center",
@@ -47,7 +48,12 @@ class Heaps:
         frame, labels = engine().render_labelled({"layers": heap(index)}, min_area=50)
         classes = np.array([CLASSES.index(name) + 1 for name in labels.names], np.int64)
         image = frame.array[..., :3].transpose(2, 0, 1) / np.float32(255)
-        return image, {"boxes": labels.boxes, "labels": classes, "masks": labels.masks}
+        return image, {
+            "boxes": labels.boxes,
+            "labels": classes,
+            "masks": labels.masks,
+            "keypoints": labels.keypoints,
+        }
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ def test_classes_are_sorted_unless_their_order_is_given():
 def test_a_picture_with_no_objects_has_arrays_of_the_right_shapes():
     labels = Labels(5, 4, [])
     assert (labels.boxes.shape, labels.masks.shape, labels.areas.shape) == ((0, 4), (0, 4, 5), (0,))
+    assert (labels.oriented_boxes.shape, labels.keypoints.shape) == ((0, 4, 2), (0, 0, 3))
 
 
 def test_a_polygon_covers_exactly_its_mask():
@@ -68,6 +69,22 @@ def test_a_polygon_covers_exactly_its_mask():
         # A little off the centres, through which a bridge may run.
         covered = [[path.contains(x + 0.513, y + 0.529) for x in range(40)] for y in range(30)]
         assert (covered == mask).all()
+
+
+def test_an_oriented_box_holds_its_mask_and_none_at_another_angle_is_smaller():
+    random, turns = np.random.default_rng(2), np.exp(1j * np.radians(np.arange(0, 90, 0.1)))
+    blobs = (gaussian_filter(random.normal(size=(30, 50)), 3) > 0.12 for _ in range(40))
+    for mask in filter(
+        np.any, [*blobs, np.ones((1, 1), bool), np.ones((3, 9), bool), np.eye(20, dtype=bool)]
+    ):
+        footprint = Footprint.around(mask, 5, 7)
+        (box,) = Labels(60, 40, [LabelledObject("a", "a", footprint, footprint)]).oriented_boxes @ (1, 1j)
+        points = np.add.outer(np.argwhere(mask) @ (1j, 1) + (5 + 7j), (0, 1, 1j, 1 + 1j)).reshape(-1, 1)
+        sides = np.roll(box, -1) - box
+        assert (((points - box) / sides).imag * abs(sides)).min() > -0.01
+        assert (sides[1] / sides[0]).real == pytest.approx(0, abs=0.01)
+        least = (np.ptp((points * turns).real, axis=0) * np.ptp((points * turns).imag, axis=0)).min()
+        assert abs(sides[0] * sides[1]) < least + 0.1
 
 
 def test_a_footprint_takes_room_by_its_outline():

@@ -107,6 +107,50 @@ def test_labels_as_coco_and_yolo(http):
     assert lines == "0 0.750000 0.500000 0.500000 1.000000\n1 0.250000 0.500000 0.500000 1.000000\n"
 
 
+def test_keypoints_depth_and_the_share_in_the_frame_come_through_every_session(session):
+    kite = {"fill": "red", "label": "kite", "x": -5, "width": 20, "height": 10, "depth": 0.25}
+    ground = {"fill": "tan", "depth": [0.5, 1, 1, 0.5]}
+    scene = {
+        "width": 32,
+        "height": 16,
+        "layers": [ground, kite | {"keypoints": {"tip": (18, 5), "tail": (1, 5)}}],
+    }
+    depth = session.render(scene, output="depth").array
+    ((_, of_many),) = session.render_many([scene], labels=True)
+    for labels in session.labels(scene), session.create_scene(scene).labels(), of_many:
+        assert (labels.keypoint_names, labels.keypoints.tolist()) == (
+            ["tip", "tail"],
+            [[[13, 5, 2], [0, 0, 0]]],
+        )
+        assert labels.oriented_boxes.tolist() == [[[0, 0], [15, 0], [15, 10], [0, 10]]]
+        assert labels.in_frame_fractions.tolist() == [0.75]
+        assert (labels.depth == depth).all() and (labels.depth[labels.masks[0]] == 0.25).all()
+
+
+def test_oriented_boxes_and_poses_over_rest(http):
+    box = {
+        "fill": "red",
+        "label": "box",
+        "x": 4,
+        "width": 8,
+        "height": 4,
+        "keypoints": {"a": (2, 1), "b": (6, 3)},
+    }
+
+    def ask(query, layer=box):
+        return http.post(f"/v1/labels?{query}", json={"width": 16, "height": 8, "layers": [layer]})
+
+    def numbers(query):
+        return list(map(float, ask(query).text.split()))
+
+    assert numbers("format=yolo-obb") == [0, 0.25, 0, 0.75, 0, 0.75, 0.5, 0.25, 0.5]
+    assert numbers("format=yolo-pose") == [0, 0.5, 0.25, 0.5, 0.5, 0.375, 0.125, 2, 0.625, 0.375, 2]
+    assert numbers("format=yolo-pose&keypoint_names=c,b,a")[5:] == [0, 0, 0, 0.625, 0.375, 2, 0.375, 0.125, 2]
+    assert "'b' is not among" in ask("keypoint_names=a").json()["detail"]
+    assert "needs `keypoints`" in ask("format=yolo-pose", box | {"keypoints": None}).json()["detail"]
+    assert ask("format=yolo&depth=true").json()["field"] == "depth"
+
+
 def test_a_link_that_follows_shows_the_latest_revision_and_can_be_cached(session, server, http):
     board = session.create_scene(two_fills())
     with pytest.raises(InvalidInput, match="no such layer"):

@@ -17,12 +17,12 @@ class Atlas(NamedTuple):
 
 def side_by_side(draws: Sequence[Draw]) -> tuple[Atlas, list[Rect]]:
     """With the place of each one's bounds."""
-    places = shelved([draw.bounds for draw in draws])
-    apart = [shifted(draw, draw.bounds, place) for draw, place in zip(draws, places, strict=True)]
+    places = _shelved([draw.bounds for draw in draws])
+    apart = [_shifted(draw, place) for draw, place in zip(draws, places, strict=True)]
     return Atlas(union(places), apart), places
 
 
-def shelved(rects: Sequence[Rect]) -> list[Rect]:
+def _shelved(rects: Sequence[Rect]) -> list[Rect]:
     """A place for each: on shelves, from the tallest down."""
     width = max(max(size_of(each)[0] for each in rects), isqrt(sum(map(area_of, rects))))
     places, x, top, bottom = list(rects), 0, 0, 0
@@ -35,15 +35,9 @@ def shelved(rects: Sequence[Rect]) -> list[Rect]:
     return places
 
 
-def shifted(draw: Draw, origin: Rect, place: Rect) -> Draw:
-    shift = place[0] - origin[0], place[1] - origin[1]
+def _shifted(draw: Draw, place: Rect) -> Draw:
+    shift = place[0] - draw.bounds[0], place[1] - draw.bounds[1]
     moved = draw.but(shift=shift)
     moved.prims["bounds"] += shift * 2
-    moved.bounds = carried(draw.bounds, origin, place)
+    moved.bounds = place
     return moved
-
-
-def carried(rect: Rect, origin: Rect, place: Rect) -> Rect:
-    """Where it goes when `origin` is moved to `place`."""
-    x, y = place[0] - origin[0], place[1] - origin[1]
-    return rect[0] + x, rect[1] + y, rect[2] + x, rect[3] + y
