@@ -2,7 +2,8 @@
 
 // The curves of sRGB as polynomials, which are three times as quick as powers, and right to an eighth of a level.
 fn quick_to_linear(x: vec3f) -> vec3f {
-    let curved = 0.00095879 + x * (0.03169832 + x * (0.52691945 + x * (0.64633719 + x * (x * 0.07785623 - 0.28362693))));
+    let high_terms = 0.64633719 + x * (x * 0.07785623 - 0.28362693);
+    let curved = 0.00095879 + x * (0.03169832 + x * (0.52691945 + x * high_terms));
     return select(curved, x * (1.0 / 12.92), x <= vec3f(0.04045));
 }
 

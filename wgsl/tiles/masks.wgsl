@@ -1,6 +1,6 @@
 // The whole and the visible mask of every labelled object, from one walk of a tile's list. An invocation is a column
 // of the tile. It has a word for each object there: a bit for each line that the object covers, and above those a bit
-// for each that it owns. A tile's words are a block, and an object's blocks go down one column of tiles after the other.
+// for each that it owns. A tile's words are a block. An object's blocks go down one column of tiles after the other.
 //
 // `params` has the place in the table of object 0, the picture's size, and whether it `finds_owners`.
 // An object has two entries: its rectangle; and its first block, its blocks to a column and the range of its numbers.

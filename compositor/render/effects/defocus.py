@@ -139,7 +139,8 @@ class Pyramid:
     ) -> Offscreen:
         """The edge of what is known goes on if it is `endless`, so that a veil does not thin out there."""
         if finer is self._foot:
-            block, table = side, self._table(band, wanted, known=self._read if endless else finer.rect, origin=self._origin)
+            known = self._read if endless else finer.rect
+            block, table = side, self._table(band, wanted, known=known, origin=self._origin)
         else:
             block, table = 2, self._table(band, wanted, known=finer.rect)
         shrink = Filter("shrink_samples", self._sampled(side), self._planes, (block, 0, 0, 0), table)
