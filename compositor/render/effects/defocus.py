@@ -80,7 +80,13 @@ class Pyramid:
     """
 
     def __init__(
-        self, builder: Builder, picture: Offscreen, depths: Offscreen, optics: Optics, rect: Rect, shares: bool
+        self,
+        builder: Builder,
+        picture: Offscreen,
+        depths: Offscreen,
+        optics: Optics,
+        rect: Rect,
+        shares: bool,
     ) -> None:
         """With `shares`, the result has its own alpha, and a second plane for the share of the pixel that has it."""
         builder.spend(OFFSCREEN_WORK + DEFOCUS_WORK * area_of(rect))
@@ -122,7 +128,9 @@ class Pyramid:
         ((side, least, most), *nearer), (scale, offset) = bands, _to_texels(bands[0])
         samples = self._shrunk(finer, side, (-FAR, -least), endless=True)
         table = self._table((-most if nearer else -FAR, -least), None, (-most, -least), (-scale, offset))
-        gather = Filter("gather_near", self._gathered(side), self._planes, (0, bands[-1].side / side, 0, 0), table)
+        gather = Filter(
+            "gather_near", self._gathered(side), self._planes, (0, bands[-1].side / side, 0, 0), table
+        )
         levels = [self._near(samples, nearer), self._ranges_on(bands[-1].side)]
         return filtered([samples, self._ranges_on(side), *levels], [gather])
 
@@ -165,7 +173,10 @@ class Pyramid:
         if side not in self._ranges:
             margin = (_REACH + _RIM) * side if side > 1 else _REACH
             tiles = in_blocks(self._sampled(side), WGSL.TILE, WGSL.TILE)
-            params, table = (*self._origin_of(side), WGSL.TILE * side, margin), table_of(self._known, [_CELL] * 4)
+            params, table = (
+                (*self._origin_of(side), WGSL.TILE * side, margin),
+                table_of(self._known, [_CELL] * 4),
+            )
             self._ranges[side] = _derived(self._cells, Filter("ranges_around", tiles, 2, params, table))
         return self._ranges[side]
 
@@ -180,7 +191,13 @@ class Pyramid:
     ) -> Floats:
         """A tile is worked on if the radii around it touch those that are `wanted`, by default the band's."""
         blur, focus, _, _, cut = self._optics
-        rows = (blur, focus, cut, 0), (*band, *(wanted or band)), (*limits, *to_texels), known, (*origin, 0, 0)
+        rows = (
+            (blur, focus, cut, 0),
+            (*band, *(wanted or band)),
+            (*limits, *to_texels),
+            known,
+            (*origin, 0, 0),
+        )
         return table_of(rows, _taps())
 
 

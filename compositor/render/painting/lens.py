@@ -45,7 +45,9 @@ def through_lens(painter: LayerPainter, group: int, layers: Indices, rect: Rect)
     has_background = group == ROOT and painter.tree.scene.background is not None
     draws += graphic.draws(on_nothing=not (behind or has_background))
     for node in flat[len(behind) :]:
-        draws += _flat(painter, node, rect, graphic if node.layer.depth_range[0] > graphic.optics.near else None)
+        draws += _flat(
+            painter, node, rect, graphic if node.layer.depth_range[0] > graphic.optics.near else None
+        )
     return draws
 
 
@@ -112,13 +114,17 @@ def _flat(painter: LayerPainter, node: Node, rect: Rect, around: _Varying | None
     """`around` is a graphic of which a part lies in front."""
     radius = blur_of(node) * abs(node.layer.depth_range[0] - painter.content.focus[node.parent])
     wider = grown(rect, reach := reach_of(radius))
-    if not (node.has_graphic and radius > _SHARP and (sharp := painter.as_one_draw(node, wider, bounded=True))):
+    if not (
+        node.has_graphic and radius > _SHARP and (sharp := painter.as_one_draw(node, wider, bounded=True))
+    ):
         return _laid(node, painter.blended(node, rect), None, around)
     if (bounds := overlap(grown(sharp.bounds, reach), rect)) is None:
         return []
     known = _known([node], sharp.bounds, reach, wider)
     result = in_discs(node, sharp.but(mode=WGSL.NORMAL), radius, known, bounds)
-    draw = node.edgeless(bounds, WGSL.PAINT_OFFSCREEN, WGSL.TO_LINEAR * painter.builder.linear, texture=result)
+    draw = node.edgeless(
+        bounds, WGSL.PAINT_OFFSCREEN, WGSL.TO_LINEAR * painter.builder.linear, texture=result
+    )
     return _blended(node, draw, result, node.mode, rect, around)
 
 
