@@ -14,6 +14,7 @@ from compositor.api.queue import Queue
 from compositor.api.replies import VERSION
 from compositor.api.routes import (
     assets,
+    checks,
     composite,
     export,
     health,
@@ -37,7 +38,7 @@ from compositor.service import Service
 
 _PARTS = (
     *(picks, links, composite),  # The most frequent are tried first.
-    *(assets, scenes, layers, pictures, variants, rows, labels, export, health, editor),
+    *(assets, scenes, layers, pictures, variants, rows, checks, labels, export, health, editor),
 )
 
 

@@ -45,10 +45,12 @@ def json_body(model: str | type[BaseModel], example: object, part: str | None = 
 
 
 def query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:
-    """A query string holds no lists, so `size` and `region` go there as text."""
+    """A query string holds no lists, so `size`, `region` and `data` go there as text."""
     schema, parameters = model.model_json_schema(), []
     for name, field in schema["properties"].items():
-        kinds = [kind for kind in field.pop("anyOf", [{}]) if kind.get("type") not in ("array", "null")]
+        kinds = [
+            kind for kind in field.pop("anyOf", [{}]) if kind.get("type") not in ("array", "object", "null")
+        ]
         notes = {"required": name in schema.get("required", ()), "description": field.pop("description", "")}
         given = {key: value for key, value in (field | kinds[0]).items() if value is not None}
         parameters.append({"in": "query", "name": name, **notes, "schema": given})

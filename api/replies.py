@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from compositor.encode.formats import MEDIA_TYPES
 from compositor.errors import CompositorError
+from compositor.messages.findings import HEADER, briefly
 from compositor.messages.queries import Encoding
 from compositor.messages.records import Progress, Saved
 from compositor.scene.document import Scene
@@ -82,9 +83,11 @@ def image_reply(
     rendition: Rendition, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
 ) -> Response:
     """An animation is sent while it is drawn."""
-    content, dpi = rendition.output(options.format, options.quality, profile, _taking_turns())
+    content, dpi, findings = rendition.output(options.format, options.quality, profile, _taking_turns())
     if dpi:  # For the formats that cannot hold it exactly.
         headers = {**(headers or {}), "Compositor-DPI": str(dpi)}
+    if findings:
+        headers = {**(headers or {}), HEADER: briefly(findings)}
     if isinstance(content, bytes):
         return Response(content, 200, headers, MEDIA_TYPES[options.format])
     return Stream(chain([next(content)], content), headers, MEDIA_TYPES[options.format])

@@ -13,24 +13,32 @@ from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
 from compositor.messages.problems import Problem
+from compositor.scene.schema import ONE_CONTENT
+from compositor.scene.units import SHARE_UNITS
 
 Schema = dict[str, Any]
 
 _KEY = {"type": "http", "scheme": "bearer", "description": "COMPOSITOR_API_KEY, if the service has one."}
-# Generators read a pattern as any string. An enum they know, and the second branch they read as a branded
-# string. It is true of every string, since `required` applies only to objects.
-_PERCENTAGE = {
-    "description": 'Such as "50%". In TypeScript, one that is not a whole number from -100 to 200 needs a cast.',
-    "anyOf": [
-        {"type": "string", "enum": [f"{number}%" for number in range(-100, 201)]},
-        {
-            "allOf": [
-                {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?%$"},
-                {"properties": {"percentage": {"const": True}}, "required": ["percentage"]},
-            ]
-        },
-    ],
-}
+
+
+def _in_units(example: str, wholes: range, units: list[str]) -> Schema:
+    """Generators read a pattern as any string. An enum they know, and the second branch they read as a branded string.
+
+    That branch is true of every string, since `required` applies only to objects.
+    """
+    cast = f"one that is not a whole number from {wholes[0]} to {wholes[-1]} needs a cast"
+    pattern = {"type": "string", "pattern": rf"^-?[0-9]+(\.[0-9]+)?({'|'.join(units)})$"}
+    return {
+        "description": f'Such as "{example}". In TypeScript, {cast}.',
+        "anyOf": [
+            {"type": "string", "enum": [f"{number}{unit}" for unit in units for number in wholes]},
+            {"allOf": [pattern, {"properties": {"hasUnit": {"const": True}}, "required": ["hasUnit"]}]},
+        ],
+    }
+
+
+_PERCENTAGE = _in_units("50%", range(-100, 201), ["%"])
+_SHARE = _in_units("5vw", range(101), ["vw", "vh", "vmin", "vmax"])
 
 
 def describe(app: FastAPI, routes: list[APIRoute]) -> Schema:
@@ -47,11 +55,12 @@ def describe(app: FastAPI, routes: list[APIRoute]) -> Schema:
         name: _for_generators(schema) for name, schema in (more | document["components"]["schemas"]).items()
     }
     _add_patch(schemas, "Layer")
+    schemas["Layer"] |= ONE_CONTENT
     for schema in schemas.values():
         if overrides := schema.get("properties", {}).get("overrides"):
             overrides["additionalProperties"] = reference("LayerPatch")
     document["components"] = {
-        "schemas": schemas | {"Percentage": _PERCENTAGE},
+        "schemas": schemas | {"Percentage": _PERCENTAGE, "Share": _SHARE},
         "securitySchemes": {"key": _KEY},
     }
     for route in filter(attrgetter("include_in_schema"), routes):
@@ -70,6 +79,8 @@ def _for_generators(schema: Any) -> Any:
         return schema
     if str(schema.get("pattern")).endswith("%$"):
         return reference("Percentage")
+    if str(schema.get("pattern")).endswith(SHARE_UNITS):
+        return reference("Share")
     schema = {key: _for_generators(value) for key, value in schema.items()}
     for field in schema.get("properties", {}).values():
         # Generators take a field that has a default to be always there, and so demand it in requests.

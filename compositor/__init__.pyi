@@ -24,6 +24,7 @@ from .frame import Frame as Frame
 from .labels import Labels as Labels
 from .layered import Imported as Imported
 from .layered import read_layered as read_layered
+from .messages.findings import Finding as Finding
 from .messages.queries import Hit as Hit
 from .messages.queries import Layout as Layout
 from .messages.records import Asset as Asset
@@ -51,6 +52,8 @@ from .scene.paint import Displacement as Displacement
 from .scene.paint import Gradient as Gradient
 from .scene.paint import Mask as Mask
 from .scene.paint import Warp as Warp
+from .scene.shapes import Star as Star
+from .scene.shapes import Stroke as Stroke
 from .scene.state import State as State
 from .scene.state import Stencil as Stencil
 from .sdk.board import Board as Board

@@ -10,6 +10,8 @@ class CompositorError(Exception):
 
     status: ClassVar[int] = 500
     title: ClassVar[str] = "Internal error"
+    others: Sequence["CompositorError"] = ()
+    """Further mistakes in the same input."""
 
     def __init__(self, cause: str, layer: str | None = None, field: str | None = None) -> None:
         super().__init__(cause)
@@ -20,7 +22,7 @@ class CompositorError(Exception):
     def __str__(self) -> str:
         places = (("layer", self.layer), ("field", self.field))
         where = ", ".join(f"{kind} {name!r}" for kind, name in places if name is not None)
-        return f"{where}: {self.cause}" if where else self.cause
+        return "\n".join([f"{where}: {self.cause}" if where else self.cause, *map(str, self.others)])
 
 
 class Unreadable(CompositorError):
@@ -113,6 +115,39 @@ class TimedOut(Unavailable):
 
 INPUT_ERRORS = (InvalidInput, UnsupportedFile, TooLarge, Conflict)
 """These spoil one picture of many. Any other, such as a lost service, would spoil them all."""
+
+
+class Mistakes:
+    """Collects them, one for each field. At its end it raises the first, with the rest as its `others`."""
+
+    MOST = 100
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str | None, str | None], CompositorError] = {}
+
+    def add(self, *errors: CompositorError) -> None:
+        for error in errors:
+            others, error.others = error.others, ()
+            self._found.setdefault((error.layer, error.field), error)
+            self.add(*others)
+        if len(self._found) >= self.MOST:
+            self.__exit__(None)
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInput as error:
+            self.add(error)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, raised: object, *_: object) -> None:
+        if self._found and not raised:
+            first, *others = self._found.values()
+            first.others = others[: self.MOST - 1]
+            raise first from None
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from PIL import Image
 from compositor.encode.bands import Bands
 from compositor.encode.formats import Format, encode, format_of, to_grey16
 from compositor.errors import InvalidInput
+from compositor.messages.findings import Finding
 from compositor.util.disk import write_whole
 
 Profile = bytes | str | os.PathLike[str] | None
@@ -31,6 +32,8 @@ class Frame:
         self._array, self._bands = array, bands
         self.dpi = dpi
         """Pixels to an inch in print. The formats for stills record it, except npy."""
+        self.findings: list[Finding] = []
+        """Those that need only the layout, if they were asked for."""
 
     @property
     def array(self) -> NDArray[Any]:
@@ -66,9 +69,9 @@ class Frame:
         """Write the format that the suffix names. The file appears whole or not at all."""
         write_whole(Path(path).resolve(), [self.encode(format_of(path), quality, profile)])
 
-    def __reduce__(self) -> tuple[type["Frame"], tuple[NDArray[Any], float | None]]:
+    def __reduce__(self) -> tuple[type["Frame"], tuple[NDArray[Any], float | None], dict[str, Any]]:
         """A copy shares no bands, since either may then be changed."""
-        return Frame, (self.array, self.dpi)
+        return Frame, (self.array, self.dpi), {"findings": self.findings}
 
     def _repr_png_(self) -> bytes:
         return self.encode()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from compositor import Scene
+from compositor.scene.units import SHARE_UNITS
 from compositor.scene.values import Mode
 
 PAGE = Path(__file__).parents[1] / "docs" / "fields.md"
@@ -20,6 +21,7 @@ A running service serves them as JSON Schema, at `/schema.json`.
 | colour | A CSS colour: `"teal"`, `"#0006"`. |
 | file | A path, an asset id or a URL: see [Naming a file](scenes.md#naming-a-file). |
 | percentage | A string such as `"50%"`: see [Percentages](layout.md#percentages). |
+| share | A string such as `"5vw"`: see [Shares of the canvas](layout.md#shares-of-the-canvas). |
 | 0 to 1 | A number in that range, including both ends. |
 | [2 numbers, 0 to 1] | A list of exactly that many, each in that range: `[0.5, 1]`. |
 | A link, such as [Shadow](#shadow) | An object with those fields: `{"y": 8, "blur": 12}`. |
@@ -95,6 +97,8 @@ def kind(schema):
             return number(schema)
         case "string" if schema.get("pattern", "").endswith("%$"):
             return "percentage"
+        case "string" if schema.get("pattern", "").endswith(SHARE_UNITS):
+            return "share"
         case "string":
             return {"color": "colour", "asset": "file"}.get(schema.get("format"), "string")
         case "object" if isinstance(values := schema.get("additionalProperties"), dict):
@@ -107,6 +111,8 @@ def row(schemas):
     items = list(map(kind, schemas))
     if len(set(items)) > 1:
         return f"[{', '.join(items)}]"
+    if "anyOf" in schemas[0]:
+        return f"[{len(items)} of those]"
     if schemas[0].get("type") != "number":
         return f"[{len(items)} lists, each {items[0]}]"
     limits = items[0].removeprefix("number") if items[0].startswith("number") else f", {items[0]}"

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from compositor.api.rules import Rules
 from fastapi import APIRouter, Request
-from pydantic.json_schema import models_json_schema
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from compositor.scene.document import Scene
+from compositor.scene.schema import scene_schema
 from compositor.text.fonts import BUILT_IN_FONT
 
 _STATIC = Path(__file__).parent / "static"
@@ -84,7 +83,6 @@ def openapi(request: Request) -> JSONResponse:
 
 @router.get("/schema.json")
 @_OPEN
-def scene_schema() -> JSONResponse:
+def schema() -> JSONResponse:
     """With the defaults that `/openapi.json` leaves out. Text editors can check scene files by it too."""
-    references, definitions = models_json_schema([(Scene, "validation")])
-    return JSONResponse(references[Scene, "validation"] | definitions)
+    return JSONResponse(scene_schema())

@@ -1,6 +1,9 @@
 """Looking at a stored scene."""
 
-from compositor.api.bodies import JsonBody
+import json
+from typing import Any, TypeVar
+
+from compositor.api.bodies import Body, JsonBody
 from compositor.api.deltas import delta
 from compositor.api.helpers.delegation import delegated
 from compositor.api.openapi import CONDITIONAL, IMAGE_RESPONSES, json_body
@@ -17,9 +20,22 @@ from compositor.api.rules import Rules
 from fastapi import APIRouter, Request, Response
 
 from compositor.encode.formats import MEDIA_TYPES
-from compositor.messages.queries import AtRevision, Layout, LayoutQuery, Timeline, TimelineQuery, Variant
+from compositor.messages.queries import (
+    AtRevision,
+    Canvas,
+    Layout,
+    LayoutQuery,
+    Timeline,
+    TimelineQuery,
+    Variant,
+)
 from compositor.scene.explain import validated
+from compositor.scene.patch import Overrides
+from compositor.service.assets import Parts
+from compositor.templates.variables import data_schema
 from compositor.util.watch import stage
+
+Q = TypeVar("Q", bound=Canvas)
 
 router = APIRouter(prefix="/v1/scenes/{scene_id}", tags=["Pictures and picks"])
 
@@ -35,6 +51,15 @@ class StoredTimelineQuery(TimelineQuery, AtRevision):
 class VariantQuery(StoredImageQuery):
     since: str | None = None
     """Send a still, and only the part that differs from the answer that had this `Compositor-Picture`."""
+
+
+def with_variant(query: Q, body: Body) -> tuple[Q, Overrides, Parts]:
+    """The body's values join the query's."""
+    fields, parts = body.fields("variant")
+    variant = validated(Variant, fields)
+    if variant.data is not None:
+        query = query.model_copy(update={"data": (query.data or {}) | variant.data})
+    return query, variant.overrides, parts
 
 
 @router.get(
@@ -65,9 +90,9 @@ def get_image(
 def get_variant(service: TheService, scene_id: str, query: InQuery[VariantQuery], body: JsonBody) -> Response:
     """Draw it with some fields changed, and store nothing."""
     stored = service.scenes.get(scene_id, query.revision)
-    fields, parts = body.fields("variant")
+    query, overrides, parts = with_variant(query.model_copy(update={"findings": query.since is None}), body)
     profile = query.checked_profile(service, parts)
-    rendition = service.scenes.rendition(stored, query, validated(Variant, fields).overrides, parts)
+    rendition = service.scenes.rendition(stored, query, overrides, parts)
     headers = {REVISION: str(stored.revision)}
     if query.since is None:
         return image_reply(rendition, query, profile, headers)
@@ -82,6 +107,14 @@ def get_variant(service: TheService, scene_id: str, query: InQuery[VariantQuery]
 def get_layout(service: TheService, scene_id: str, query: InQuery[StoredLayoutQuery]) -> Response:
     """Give each layer's corners on the canvas, and its number in the id map."""
     return json_reply(service.scenes.layout(scene_id, query.revision, query))
+
+
+@router.get("/data-schema", response_model=dict[str, Any])
+@Rules(lane="quick")
+def get_data_schema(service: TheService, scene_id: str, query: InQuery[AtRevision]) -> Response:
+    """Give the JSON Schema of the `data` that it takes."""
+    schema = data_schema(service.scenes.get(scene_id, query.revision).scene)
+    return Response(json.dumps(schema), media_type="application/json")
 
 
 @router.get("/timeline", response_model=Timeline)

@@ -12,10 +12,12 @@ from fastapi import APIRouter, Response
 from compositor.batch.columns import Columns
 from compositor.batch.rows import Row, TableOptions, table_rows
 from compositor.errors import INPUT_ERRORS
-from compositor.messages.queries import AtRevision, PatchesById
+from compositor.messages.queries import AtRevision
 from compositor.messages.records import Record
-from compositor.scene.files import map_overrides
+from compositor.scene.data import PatchesById
+from compositor.scene.files import map_data, map_overrides
 from compositor.scene.values import FileLike
+from compositor.templates.template import Template
 from compositor.util.watch import checkpoint
 
 router = APIRouter(tags=["Variants and links"])
@@ -32,6 +34,8 @@ class TableRow(Record):
     name: str
     overrides: PatchesById
     """Files are named as the table has them. A picture in a cell is a `data:` URL."""
+    data: dict[str, Any] | None = None
+    """Its values, if the scene has variables."""
     problem: str | None = None
     """Why it has no overrides."""
 
@@ -39,15 +43,17 @@ class TableRow(Record):
 class TableRows(Record):
     rows: list[TableRow]
     ignored: list[str]
-    """The columns that name no layer, and the other sheets."""
+    """The columns that name no layer or variable, and the other sheets."""
     hidden: int
     """How many of the rows their sheet hides."""
 
 
 @router.post("/v1/scenes/{scene_id}/rows", response_model=TableRows, openapi_extra=TABLE_BODY)
 def read_table(service: TheService, scene_id: str, query: InQuery[RowQuery], body: FileBody) -> Response:
-    """Turn a CSV, JSON Lines, .xlsx or .ods file into overrides, as a batch does. Nothing is drawn or stored."""
-    columns = Columns(service.scenes.get(scene_id, query.revision).scene, None, query.name)
+    """Read a CSV, JSON Lines, .xlsx or .ods file as a batch does. Nothing is drawn or stored."""
+    columns = Columns(
+        Template(service.scenes.get(scene_id, query.revision).scene, service.settings), None, query.name
+    )
     table = table_rows(body.file(), "the table", columns, query, service.settings.max_variants)
     rows = list(map(_described, table.rows))
     return json_reply(TableRows(rows=rows, ignored=table.ignored, hidden=table.hidden))
@@ -58,7 +64,8 @@ def _described(row: Row) -> TableRow:
     fields: dict[str, Any] = {"row": row.number, "name": "", "overrides": {}}
     try:
         fields["name"] = row.name()
-        fields["overrides"] = map_overrides(row.overrides(), _as_text)
+        overrides, data = row.values()
+        fields |= {"overrides": map_overrides(overrides, _as_text), "data": map_data(data, (), _as_text)}
     except INPUT_ERRORS as error:
         fields["problem"] = str(error)
     return TableRow(**fields)

@@ -1,44 +1,68 @@
-"""Which field of which layer a column stands for, and a record as overrides."""
+"""Which variable, or which field of which layer, a column stands for; and what a record gives those."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from compositor.assets.local import is_path
-from compositor.batch.cells import Kinds, has_value, is_empty, kinds_of, parse_cell
 from compositor.batch.headers import Relevance
-from compositor.batch.workbooks.cells import Faulty, as_shown
 from compositor.errors import InvalidInput, blaming
-from compositor.scene.document import Layer, Scene, walk
+from compositor.scene.document import Layer, walk
 from compositor.scene.explain import validated
-from compositor.scene.files import files_of, map_overrides
+from compositor.scene.files import (
+    file_variables,
+    files_in,
+    files_in_data,
+    files_of,
+    makes_file_names,
+    map_data,
+    map_overrides,
+)
 from compositor.scene.hints import did_you_mean, field_hint
 from compositor.scene.patch import Overrides, as_patch
 from compositor.scene.tree import lineage
 from compositor.scene.values import FileLike
+from compositor.templates.cells import Kinds, has_value, is_empty, kinds_of, parse_cell
+from compositor.templates.sheet_cells import Faulty, as_shown
+from compositor.templates.template import Template
+from compositor.templates.variables import values_for
 
 _FILE = "file"
 _LONGEST_TITLE = 1000
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
+class Values(NamedTuple):
+    overrides: Overrides
+    data: dict[str, Any] | None
+    """None if the scene has no variables."""
+
+
 class Target(NamedTuple):
-    layer: str
+    layer: str | None
+    """None for a variable."""
     path: tuple[str, ...]
     kinds: Kinds
 
 
 class Columns:
-    """`title.text` or `title.shadow.color`, in any letter case; or a layer's id alone, for its content.
+    """`title.text` or `title.shadow.color`, in any letter case; a variable; or a layer's id alone, for its content.
 
     Files lie relative to `folder`, if there is one. `pattern` makes a file's name of the cells, in the place of `file`.
+    `shared` has values for the variables that have no column.
     """
 
-    def __init__(self, scene: Scene, folder: Path | None, pattern: str | None) -> None:
+    def __init__(
+        self, template: Template, folder: Path | None, pattern: str | None, shared: Mapping[str, Any] = {}
+    ) -> None:
+        scene, self._template, self._shared = template.scene, template, shared
+        self._file_variables = file_variables(scene)
+        self._makes_names = scene.data is not None and makes_file_names(scene)
         self.ignored: list[str] = []
         self._noted: set[str] = set()
         self.decimal_mark: str | None = "."
@@ -51,7 +75,6 @@ class Columns:
         for name, layer in self._layers.items():
             self._alike.setdefault(_folded(name), []).append(layer)
         self._target = lru_cache(65_536)(self._find)
-        self._path = lru_cache(4096)(self._locate)
         self._checked = lru_cache(16)(self._check)
 
     def relevance(self, title: str) -> Relevance:
@@ -61,7 +84,7 @@ class Columns:
             return Relevance.MISSPELT
         if target is None:
             return Relevance.FILE if _folded(title) in self._in_name else Relevance.NONE
-        return Relevance.NAME if _folded(title) in self._alike else Relevance.FIELD
+        return Relevance.NAME if _folded(title) in self._alike or not target.layer else Relevance.FIELD
 
     def taking(self, kind: type, titles: Iterable[str]) -> set[int]:
         """The places of the columns whose fields take that kind of value."""
@@ -71,11 +94,18 @@ class Columns:
     def check(self, titles: Iterable[str]) -> None:
         self._checked(tuple(titles))
 
-    def overrides(self, record: Mapping[Any, Any]) -> Overrides:
+    def values(self, record: Mapping[Any, Any]) -> Values:
         if None in record:
             raise InvalidInput(record[None])
         self.check(record)
-        return self._overrides(record)
+        return Values(self._overrides(record), self._data(record))
+
+    def made_files(self, values: Values) -> list[FileLike]:
+        """Those whose names the scene's bindings make."""
+        with suppress(InvalidInput):  # The worker reports it.
+            if self._makes_names:
+                return files_in(self._template.instance(None, values.data, values.overrides, self.file))
+        return []
 
     def files(self, record: Mapping[Any, Any]) -> list[FileLike]:
         """Those that its good cells name."""
@@ -83,13 +113,27 @@ class Columns:
         for title, value in record.items():
             with suppress(InvalidInput):
                 found += files_of(self._overrides({title: value}))
+                found += files_in_data(self._data({title: value}), self._file_variables)
+        with suppress(InvalidInput):
+            found += self.made_files(self.values(record)) if self._makes_names else ()
         return found
+
+    def _data(self, record: Mapping[Any, Any]) -> dict[str, Any] | None:
+        if self._scene.data is None and not self._shared:
+            return None
+        cells = map_data(self._shared, (), lambda file: file)
+        for title, value in record.items():
+            if (target := self._target(title)) and target.layer is None:
+                _put(cells, target.path, value)
+        values = values_for(self._scene, self._template.variables, cells, self.decimal_mark)
+        data: dict[str, Any] = map_data(values, self._file_variables, self.file)
+        return data
 
     def _overrides(self, record: Mapping[Any, Any]) -> Overrides:
         overrides: dict[str, dict[str, Any]] = {}
         without_image = []
         for title, value in record.items():
-            if (target := self._target(title)) is None:
+            if (target := self._target(title)) is None or target.layer is None:
                 continue
             fields = overrides.setdefault(target.layer, {})
             if isinstance(value, Mapping) and _folded(title) in self._alike:
@@ -138,8 +182,10 @@ class Columns:
             else:
                 seen[key] = title
         if not any(isinstance(key, tuple) for key in seen):
-            examples = ", ".join(f"{name}.{layer.kind}" for name, layer in list(self._layers.items())[:10])
-            raise InvalidInput(f"no column names a layer of the scene; a header may hold {examples}")
+            fields = (f"{name}.{layer.kind}" for name, layer in self._layers.items())
+            examples = ", ".join(islice(chain(self._scene.data or (), fields), 10))
+            what = "a variable or a layer" if self._scene.data else "a layer"
+            raise InvalidInput(f"no column names {what} of the scene; a header may hold {examples}")
         if self._pattern and (missing := self._in_name - {"n", *map(_folded, titles)}):
             raise InvalidInput(f"there is no column {min(missing)!r}", field="name")
 
@@ -148,10 +194,12 @@ class Columns:
         if len(str(title)) > _LONGEST_TITLE:
             return None
         parts = str(title).split(".")
+        if variable := self._variable(parts):
+            return variable
         for cut in range(len(parts), 0, -1):
             if layer := self._layer(".".join(parts[:cut])):
-                path = tuple(re.sub(r"[ -]", "_", _folded(part)) for part in parts[cut:]) or (layer.kind,)
-                if kinds := kinds_of(path):
+                path = tuple(map(_as_name, parts[cut:])) or (layer.kind,)
+                if not any(map(str.isdecimal, path)) and (kinds := kinds_of(path)):
                     return Target(layer.name, path, kinds)
                 hint = field_hint(Layer, path)
                 raise InvalidInput(f"column {title!r}: a layer has no field {'.'.join(path)!r}{hint}")
@@ -161,6 +209,15 @@ class Columns:
             )
         return None
 
+    def _variable(self, parts: list[str]) -> Target | None:
+        kind, path = self._template.variables, list[str]()
+        for part in parts:
+            alike = (name for name in kind.members if _as_name(name) == _as_name(part))
+            if kind.name != "object" or not (name := part if part in kind.members else next(alike, None)):
+                return None
+            kind, path = kind.members[name], [*path, name]
+        return Target(None, tuple(path), kind.kinds)
+
     def _layer(self, name: str) -> Layer | None:
         alike = [self._layers[name]] if name in self._layers else self._alike.get(_folded(name), [])
         if len(alike) > 1:
@@ -168,19 +225,28 @@ class Columns:
         return alike[0] if alike else None
 
     def file(self, file: FileLike) -> FileLike:
-        return self._path(file) if self._folder and isinstance(file, str | Path) and is_path(file) else file
-
-    def _locate(self, file: str | Path) -> Path:
-        assert self._folder is not None
-        return self._folder / (file.replace("\\", "/") if isinstance(file, str) else file)
+        return located(self._folder, file) if self._folder else file
 
     def _names(self, title: str, value: object) -> bool:
         return _folded(title) in self._in_name and not is_empty(value)
 
 
+def located(folder: Path, file: FileLike) -> FileLike:
+    return _in_folder(folder, file) if isinstance(file, str | Path) and is_path(file) else file
+
+
+@lru_cache(4096)
+def _in_folder(folder: Path, file: str | Path) -> Path:
+    return folder / (file.replace("\\", "/") if isinstance(file, str) else file)
+
+
 @lru_cache(4096)
 def _folded(title: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(title)).casefold().split())
+
+
+def _as_name(part: str) -> str:
+    return re.sub(r"[ -]", "_", _folded(part))
 
 
 def _put(fields: dict[str, Any], path: tuple[str, ...], value: object) -> None:

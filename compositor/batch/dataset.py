@@ -22,12 +22,9 @@ _Files = dict[str, Callable[[], Iterable[bytes]]]
 class Dataset:
     def __init__(self, folder: Folder, options: Options) -> None:
         self._folder, self._ledger = folder, folder.ledger
-        self._formats, self._classes, self._keypoints = (
-            options.labels,
-            options.classes,
-            options.keypoint_names,
-        )
-        self._yolo = next(filter(is_yolo, self._formats), None)
+        self._formats, self._classes = options.labels, options.classes
+        self._keypoints = options.keypoint_names
+        self._yolo = next((each for each in self._formats if is_yolo(each)), None)
         for name, is_wanted in (COCO, "coco" in self._formats), (CLASSES, self._yolo), (DATA, self._yolo):
             if is_wanted and not self._ledger.receipt(name):
                 folder.check(name)

@@ -16,6 +16,7 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.files import map_files
 from compositor.scene.tree import with_children
 from compositor.scene.values import FileLike
+from compositor.templates.template import Template
 
 
 class _Pinned(NamedTuple):
@@ -28,21 +29,21 @@ class _Pinned(NamedTuple):
 class Digests:
     """Threads may share one."""
 
-    def __init__(self, recipe: Recipe, assets: AssetBackend) -> None:
+    def __init__(self, recipe: Recipe, template: Template, assets: AssetBackend) -> None:
         self._assets, self._template_files, options = assets, recipe.files, recipe.options
-        self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, recipe.scene.layers))
+        self._shared_layers = [layer for size in options.sizes for layer in template.at(size).layers]
+        self._template_layers: dict[int, _Pinned | None] = dict.fromkeys(map(id, self._shared_layers))
         labels: tuple[object, ...] | None = (
             (sorted(options.labels), options.label_query, options.classes) if options.labels else None
         )
         if labels and options.keypoint_names:  # A row that has any other fails.
             labels += (sorted(options.keypoint_names),)
-        canvas = recipe.scene.model_dump(exclude={"layers"})
         view = options.given_view.model_dump(exclude_unset=True)
         profile = recipe.profile and xxh3_128_hexdigest(recipe.profile)
-        self._shared = to_json([version("compositor"), canvas, view, options.quality, profile, labels])
+        self._shared = to_json([version("compositor"), view, options.quality, profile, labels, options.check])
 
-    def of(self, scene: Scene, size: tuple[int, int] | None, resolve: Resolver) -> tuple[Checked, str]:
-        """The scene with its files at hand, and its hash."""
+    def of(self, scene: Scene, resolve: Resolver) -> tuple[Checked, str]:
+        """An instance with its files at hand, and its hash."""
         found: dict[Hashable, Source] = {}
 
         def once(file: FileLike) -> Source:
@@ -52,7 +53,8 @@ class Digests:
 
         pinned = [self._template_layers.get(id(layer)) or self._pin(layer, once) for layer in scene.layers]
         files = {name: source for each in pinned for name, source in each.files.items()}
-        digest = xxh3_128_hexdigest(self._shared + to_json([size, [each.digest for each in pinned]]))
+        canvas = scene.model_dump_json(exclude={"layers"}, exclude_defaults=True)
+        digest = xxh3_128_hexdigest(self._shared + to_json([canvas, [each.digest for each in pinned]]))
         return Checked(with_children(scene, [], [each.layer for each in pinned]), files), digest
 
     def _pin(self, layer: Layer, resolve: Resolver) -> _Pinned:

@@ -13,7 +13,7 @@ from compositor.assets.source import Resolver, Source
 from compositor.backend import AssetBackend
 from compositor.batch.tasks import Executor, Outcome, Recipe, Task
 from compositor.errors import DamagedFile, MissingFile, NotFound
-from compositor.scene.files import Change, map_overrides
+from compositor.scene.files import Change, map_data, map_overrides
 from compositor.scene.values import FileLike
 
 _AT_ONCE = 16
@@ -74,4 +74,5 @@ def with_uploads(
 def _with_content(task: Task, content: Change) -> Task:
     if all(isinstance(file, Path) for file in task.files):
         return task
-    return task._replace(overrides=map_overrides(task.overrides, content), files=())
+    data = map_data(task.data, task.file_variables, content)
+    return task._replace(overrides=map_overrides(task.overrides, content), data=data, files=())

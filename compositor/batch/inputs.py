@@ -11,9 +11,9 @@ import numpy as np
 from PIL.Image import Image
 
 from compositor.assets.local import is_path, read_file
+from compositor.batch.columns import Values
 from compositor.batch.rows import Row, RowsInput
-from compositor.scene.files import files_of, map_overrides
-from compositor.scene.patch import Overrides
+from compositor.scene.files import Steps, files_in_data, files_of, map_data, map_overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 from compositor.util.ctime import ctime_ns
@@ -37,12 +37,18 @@ class Inputs:
         while row := self._ahead.popleft() if self._ahead else next(self._unread, None):
             yield row
 
-    def overrides(self, row: Row) -> tuple[Overrides, list[FileLike]]:
-        """With their files, which it notes."""
-        self.note(files := files_of(overrides := row.overrides()))
-        if self.can_read_ahead:
-            return overrides, files
-        return (overrides := map_overrides(overrides, self._as_it_is_now)), files_of(overrides)
+    def values(self, row: Row, variables: frozenset[Steps]) -> tuple[Values, list[FileLike]]:
+        """With their files, which it notes. `variables` are those that hold files."""
+        overrides, data = row.values()
+        self.note(files := files_of(overrides) + files_in_data(data, variables))
+        self.note(row.made_files(Values(overrides, data)))
+        if not self.can_read_ahead:
+            overrides, data = (
+                map_overrides(overrides, self._as_it_is_now),
+                map_data(data, variables, self._as_it_is_now),
+            )
+            files = files_of(overrides) + files_in_data(data, variables)
+        return Values(overrides, data), files
 
     def note(self, files: Iterable[object]) -> None:
         self._known.update(mark for file in files for mark in _marks(file))

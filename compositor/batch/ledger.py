@@ -21,6 +21,7 @@ PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, recipe TEXT, content TEXT, sheet BLOB);
+CREATE TABLE IF NOT EXISTS findings (recipe TEXT PRIMARY KEY, look TEXT);
 """
 # Version 0 had no hashes of label files, and its recipes could name another version of a file than was drawn.
 _TO_VERSION_1 = """
@@ -69,6 +70,13 @@ class Ledger:
         (data,) = self._database.execute("SELECT sheet FROM files WHERE name = ?", [name]).fetchone()
         annotations: Annotations = from_json(data)
         return annotations
+
+    def findings(self, recipe: str | None) -> str | None:
+        found = self._database.execute("SELECT look FROM findings WHERE recipe = ?", [recipe]).fetchone()
+        return found[0] if found else None
+
+    def note_findings(self, recipe: str, look: str) -> None:
+        self._database.execute("INSERT OR REPLACE INTO findings VALUES (?, ?)", [recipe, look])
 
     def intend(self, name: str, receipt: Receipt, annotations: bytes | None) -> None:
         """Before the file gets its name, so that no kill leaves a batch's bytes without their proof."""

@@ -35,36 +35,40 @@ class Options(LabelQuery, TableOptions):
     """png, jpeg or any other of `render`. By default each name's suffix chooses, and else png."""
     quality: Quality = None
     profile: Profile = None
-    sizes: Annotated[list[Size], BeforeValidator(_sizes)] = Field(default_factory=list)
+    sizes: Annotated[list[Size | None], BeforeValidator(_sizes)] = Field(default_factory=list)
     labels: Annotated[list[LabelFormat], BeforeValidator(_listed)] = Field(default_factory=list)
     """Also write coco, and one of yolo, yolo-seg, yolo-obb and yolo-pose."""
     classes: Annotated[list[str], BeforeValidator(_listed)] | None = None
     """Their order. By default they are sorted."""
     keypoint_names: Annotated[list[str], BeforeValidator(_listed)] | None = None
     """Their order. By default it is that in which they are written."""
+    check: bool = False
+    """Also find texts that are covered or hard to read. Any finding then ends the command with 1."""
+    review: bool = False
+    """Write review.html: a page of the pictures, with the failures and the findings first."""
     overwrite: bool = False
     """Draw everything again, and replace files that no batch wrote or that were edited."""
     progress: Callable[..., Any] | None = None
     executor: Callable[..., Any] | None = None
 
-    @property
-    def canvases(self) -> list[tuple[int, int] | None]:
-        """Those on which each row is drawn. None is the scene's own."""
-        return [*dict.fromkeys(self.sizes)] or [None]
-
     @cached_property
     def label_query(self) -> LabelQuery:
-        return LabelQuery(**{name: getattr(self, name) for name in LabelQuery.model_fields})
+        asked = {name: getattr(self, name) for name in LabelQuery.model_fields}
+        return LabelQuery.model_validate(asked | {"findings": True}).settled()
 
     @cached_property
     def given_view(self) -> View:
         """With no defaults, since a `time` asks for a still."""
-        return View(**self.model_dump(include={"time", "scale", "region"} & self.model_fields_set))
+        return View(
+            findings=True, **self.model_dump(include={"time", "scale", "region"} & self.model_fields_set)
+        )
 
 
 def parse_options(given: Mapping[str, Any]) -> Options:
     if "sizes" in given:
         raise InvalidInput("there is no such field; did you mean 'size'? It takes a list too", field="sizes")
+    if "findings" in given:
+        raise InvalidInput("a batch always has them; `check` adds those that need pixels", field="findings")
     options = validated(Options, {**given, "size": None, "sizes": given.get("size")})
     numbered(options.classes, ())
     ordered(options.keypoint_names, ())

@@ -13,10 +13,12 @@ from compositor.batch.folder import Folder, content_of
 from compositor.batch.ledger import Receipt
 from compositor.batch.options import Options
 from compositor.batch.rows import RowsInput
-from compositor.batch.tasks import Drawn
+from compositor.batch.tasks import Drawn, Look
 from compositor.errors import Conflict
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
+
+_NO_PART_OF_A_SETUP = {"profile", "overwrite", "progress", "executor", "keypoint_names", "check", "review"}
 
 
 def table_of(source: RowsInput, out: Path, options: Options) -> str:
@@ -31,9 +33,11 @@ def table_of(source: RowsInput, out: Path, options: Options) -> str:
 
 def setup_of(template: Scene, options: Options, table: str) -> str:
     """A hash of all but the rows. The template names its files by id, if they can be read."""
-    chosen = options.model_dump(exclude={"profile", "overwrite", "progress", "executor", "keypoint_names"})
+    chosen = options.model_dump(exclude=_NO_PART_OF_A_SETUP)
     named = map_files(template, lambda file: file if is_url(file) or is_asset_id(file) else "unreadable")
-    return content_of([named.model_dump_json(exclude_unset=True).encode(), to_json([table, chosen])])
+    return content_of(
+        [named.model_dump_json(exclude_unset=True).encode(), to_json([table, chosen], fallback=str)]
+    )
 
 
 class Outputs:
@@ -62,10 +66,12 @@ class Outputs:
         """Whether it takes the place of a file that is not a batch's."""
         return self._folder.overwrite and any(map(self._folder.is_foreign, self._with_twin(name)))
 
-    def keep(self, name: str) -> None:
+    def keep(self, name: str) -> Look | None:
         earlier = self._folder.ledger.receipt(name)
         if earlier and earlier.setup != self._setup:
             self._folder.ledger.amend(name, earlier._replace(setup=self._setup))
+        found = earlier and self._folder.ledger.findings(earlier.recipe)
+        return Look.model_validate_json(found) if found else None
 
     def commit(self, drawn: Drawn) -> None:
         self._check(name := drawn.file_name)
@@ -73,6 +79,8 @@ class Outputs:
             self._remove(twin)
         self._dataset.outdate(name)
         receipt = Receipt(drawn.content, drawn.recipe, self._setup, self._numbered_by[name])
+        if drawn.look:
+            self._folder.ledger.note_findings(drawn.recipe, drawn.look.model_dump_json())
         self._folder.commit(name, drawn.partial, receipt, drawn.annotations)
 
     def withdraw(self, name: str) -> None:

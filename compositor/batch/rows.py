@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 from compositor.assets.local import read_file
 from compositor.batch import tables
-from compositor.batch.cells import decimal_mark
-from compositor.batch.columns import Columns
+from compositor.batch.columns import Columns, Values
 from compositor.batch.workbooks import is_workbook, read_sheets
 from compositor.errors import InvalidInput, LimitExceeded, MissingFile
 from compositor.scene.document import Scene, walk
 from compositor.scene.hints import did_you_mean
-from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike, Model
+from compositor.templates.cells import decimal_mark
+from compositor.templates.template import Template
 
 RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
@@ -34,11 +34,12 @@ class Row(NamedTuple):
     number: int
     """As a spreadsheet or an editor shows it, or else its place from 1."""
     name: Callable[[], str]
-    """What it wants its file to be called. This and `overrides` raise if the row is bad."""
-    overrides: Callable[[], Overrides]
+    """What it wants its file to be called. This and `values` raise if the row is bad."""
+    values: Callable[[], Values]
     named: Callable[[], bool]
     """Whether its name comes from its own cells, and not only from its position."""
     files: Callable[[], list[FileLike]]
+    made_files: Callable[[Values], list[FileLike]]
 
 
 class TableOptions(Model):
@@ -68,25 +69,33 @@ def folder_of_images(source: RowsInput) -> Path | None:
     return path if path.is_dir() else path.parent if _IMAGE_NAME.fullmatch(path.name) else None
 
 
+def folder_of(source: RowsInput) -> Path:
+    """Where the files lie that its rows name."""
+    if not isinstance(source, str | os.PathLike):
+        return Path.cwd()
+    return folder_of_images(source) or Path(source).absolute().parent
+
+
 def read_rows(
     source: RowsInput,
-    scene: Scene,
+    template: Template,
     layer: str | None,
     name: str | None,
     options: TableOptions,
     fit: str | None = None,
+    shared: Mapping[str, Any] = {},
 ) -> Rows:
     if isinstance(source, Mapping | bytes) or not isinstance(source, os.PathLike | Iterable):
         raise InvalidInput(f"the rows are a path or an iterable of dicts, not {type(source).__name__}")
     path = Path(source).absolute() if isinstance(source, str | os.PathLike) else None
     if path is not None and not os.path.lexists(path):
         raise MissingFile(f"cannot open {os.fspath(path)!r}: there is no such file or folder")
+    columns = Columns(template, folder_of(source), name, shared)
     if path is not None and folder_of_images(path):
-        return _images(path, scene, _slot(scene, layer), fit, name)
+        return _images(path, columns, _slot(template.scene, layer), fit)
     if layer is not None or fit is not None:
         cause = "applies only to a folder of images; a table names its layers and their fields"
         raise InvalidInput(cause, field="fit" if layer is None else "layer")
-    columns = Columns(scene, Path.cwd() if path is None else path.parent, name)
     if not isinstance(source, str | os.PathLike):
         total = len(source) if isinstance(source, Sized) else None
         return Rows(_numbered(columns, enumerate(source, 1), _as_dict), total, columns.ignored)
@@ -159,8 +168,8 @@ def _numbered(
         except InvalidInput as error:
             cells = {None: error.cause}
         name = partial(columns.name, cells, f"{place:05}")
-        overrides, named = partial(columns.overrides, cells), partial(columns.is_named, cells)
-        yield Row(number, name, overrides, named, partial(columns.files, cells))
+        values, named = partial(columns.values, cells), partial(columns.is_named, cells)
+        yield Row(number, name, values, named, partial(columns.files, cells), columns.made_files)
 
 
 def _as_dict(record: Any) -> dict[str, Any]:
@@ -186,7 +195,7 @@ def _slot(scene: Scene, layer: str | None) -> str:
     return layer
 
 
-def _images(path: Path, scene: Scene, layer: str, fit: str | None, name: str | None) -> Rows:
+def _images(path: Path, columns: Columns, layer: str, fit: str | None) -> Rows:
     """A folder's images, or a single one. `name` may use `{file}`, which is the image's name, and `{n}`."""
     folder, found = (path, os.listdir(path)) if path.is_dir() else (path.parent, [path.name])  # noqa: PTH208
     entries = sorted(entry for entry in found if not _CLUTTER.fullmatch(entry))
@@ -195,7 +204,6 @@ def _images(path: Path, scene: Scene, layer: str, fit: str | None, name: str | N
         raise InvalidInput(f"{os.fspath(folder)!r} holds no images")
 
     stems = Counter(Path(image).stem.casefold() for image in images)
-    columns = Columns(scene, folder, name)
 
     def record(image: str) -> dict[str, Any]:
         stem, suffix = Path(image).stem, Path(image).suffix[1:]

@@ -1,12 +1,12 @@
 """A batch from start to end."""
 
 import os
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from compositor.assets.local import is_asset_id, is_path, is_url
 from compositor.assets.source import Source
@@ -20,18 +20,32 @@ from compositor.batch.ledger import open_ledger
 from compositor.batch.migration import migrate
 from compositor.batch.options import parse_options
 from compositor.batch.outputs import Outputs, setup_of, table_of
-from compositor.batch.rows import Row, RowsInput, folder_of_images, read_rows
-from compositor.batch.tasks import Drawn, Executor, Failure, Kept, Outcome, Recipe, Report, Task
+from compositor.batch.review import REVIEW, review_page
+from compositor.batch.rows import Row, RowsInput, folder_of, folder_of_images, read_rows
+from compositor.batch.tasks import (
+    Drawn,
+    Executor,
+    Failure,
+    Kept,
+    Look,
+    Outcome,
+    Recipe,
+    Report,
+    RowFinding,
+    Task,
+)
 from compositor.encode.filenames import FileNames
 from compositor.encode.formats import Format, check_encodable
-from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput, NotFound, blaming
+from compositor.errors import INPUT_ERRORS, Conflict, InvalidInput, Mistakes, NotFound, blaming
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels.formats import LabelFormat, is_yolo
+from compositor.messages.queries import size_name
 from compositor.scene.document import Fit, Scene
-from compositor.scene.files import files_in, map_files
+from compositor.scene.files import file_variables, files_in, map_files
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
+from compositor.templates.template import Template, sizes_in
 from compositor.util.disk import sized_name
 
 
@@ -46,6 +60,7 @@ class BatchOptions(TypedDict, total=False):
     quality: int | None
     profile: bytes | str | os.PathLike[str] | None
     size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
+    data: Mapping[str, Any] | None
     time: float
     scale: float
     region: tuple[float, float, float, float] | None
@@ -54,6 +69,8 @@ class BatchOptions(TypedDict, total=False):
     keypoint_names: Sequence[str] | None
     threshold: float
     min_area: int
+    check: bool
+    review: bool
     overwrite: bool
     progress: Callable[[Report], object] | None
     executor: Executor | None
@@ -73,17 +90,33 @@ def run_batch(
         profile = None if options.profile is None else backend.assets.source(options.profile).read()
     # With no format, each name has its own.
     check_encodable(options.format or "tiff", (1, 1), profile=profile)
-    rows = read_rows(source, template, options.layer, options.name, options, options.fit)
+    sizes = sizes_in(template, options.sizes)
+    prepared = Template(template, settings)
+    with Mistakes() as mistakes:
+        for size in sizes:
+            with mistakes.noting():
+                prepared.at(size)
+    rows = read_rows(source, prepared, options.layer, options.name, options, options.fit, options.data or {})
     written_to = [out, out / IMAGES] if any(map(is_yolo, options.labels)) else [out]
     if (images := folder_of_images(source)) and images.resolve() in map(Path.resolve, written_to):
         raise InvalidInput(
             "the pictures need another folder than the images, which they would replace or join"
         )
-    report = Report(rows.total and rows.total * len(options.canvases), rows.ignored, rows.hidden)
+    report = Report(rows.total and rows.total * len(sizes), rows.ignored, rows.hidden)
     template, files = _pinned(template, backend.assets, uploads_too=options.executor is not None)
     inputs = Inputs([scene, options.profile, *files, *files_in(template)], source, rows.rows, settings)
-    sent = options.model_copy(update={"progress": None, "executor": None})
-    recipe = Recipe(template, files, out.absolute(), settings, sent, profile, report.total, rows.repeated)
+    sent = options.model_copy(update={"progress": None, "executor": None, "data": None, "sizes": sizes})
+    recipe = Recipe(
+        template,
+        files,
+        out.absolute(),
+        settings,
+        sent,
+        profile,
+        report.total,
+        rows.repeated,
+        folder_of(source),
+    )
     table = table_of(source, out, options)
 
     with open_ledger(recipe.folder) as ledger:
@@ -92,7 +125,11 @@ def run_batch(
             dataset = Dataset(folder, options)
             outputs = Outputs(folder, dataset, table, setup_of(template, options, table))
             executor = partial(with_uploads, backend.assets, options.executor) if options.executor else usual
-            _Run(recipe, inputs, outputs, report, options.progress).finish(executor)
+            if options.review:
+                folder.check(REVIEW)
+            (run := _Run(recipe, inputs, outputs, report, options.progress)).finish(executor)
+            if options.review:
+                folder.write(REVIEW, review_page(report.failures, run.rows, run.looks))
             if report.drawn or report.kept or dataset.is_outdated or not report.failures:
                 dataset.write(outputs)
     return report
@@ -130,6 +167,10 @@ class _Run:
         self._recipe, self._inputs, self._outputs = recipe, inputs, outputs
         self._report, self._progress = report, progress
         self._names = FileNames(recipe.options.format, "row")
+        self._file_variables = file_variables(recipe.scene)
+        self.rows: dict[str, int] = {}
+        """The row of each picture, if there is to be a review."""
+        self.looks: dict[str, Look] = {}
         self._failures: dict[int, list[Failure]] = {}
 
     def finish(self, executor: Executor) -> None:
@@ -148,18 +189,22 @@ class _Run:
         for each in held:
             self._note(each)
         self._report.failures.sort(key=lambda failure: failure.row)
+        self._report.findings.sort(key=lambda finding: finding.row)
         self._settle_failures()
 
     def _outcomes(self, executor: Executor) -> Generator[Sequence[Outcome], None, None]:
         yield from executor(self._recipe, chain.from_iterable(map(self._tasks, self._inputs.rows())))
 
     def _tasks(self, row: Row) -> Iterator[Task]:
-        sizes = self._recipe.options.canvases
+        sizes = self._recipe.options.sizes
         names: list[str] = []
         try:
             stem = self._names.take(row.name(), row.number)
-            names = [self._outputs.add(sized_name(stem, size, len(sizes)), not row.named()) for size in sizes]
-            overrides, files = self._inputs.overrides(row)
+            names = [
+                self._outputs.add(sized_name(stem, size_name(size), len(sizes)), not row.named())
+                for size in sizes
+            ]
+            (overrides, data), files = self._inputs.values(row, self._file_variables)
         except INPUT_ERRORS as error:
             self._inputs.note(row.files())
             for each in names or repeat(None, len(sizes)):
@@ -167,11 +212,11 @@ class _Run:
             return
         for name, size in zip(names, sizes, strict=True):
             try:
-                task = Task(row.number, name, overrides, size, self._outputs.earlier_recipe(name), files)
+                earlier = self._outputs.earlier_recipe(name)
             except Conflict as error:
                 self._note(Failure(row.number, error, name))
             else:
-                yield task
+                yield Task(row.number, name, overrides, size, earlier, files, data, self._file_variables)
 
     def _note(self, outcome: Outcome) -> None:
         match outcome:
@@ -180,7 +225,7 @@ class _Run:
                     self._report.failures.append(outcome)
                 self._failures.setdefault(outcome.row, []).append(outcome)
             case Kept():
-                self._outputs.keep(outcome.file_name)
+                self._picture(outcome, self._outputs.keep(outcome.file_name))
                 self._report.kept += 1
             case Drawn():
                 try:
@@ -189,9 +234,20 @@ class _Run:
                     outcome.partial.unlink()
                     self._note(Failure(outcome.row, error, outcome.file_name))
                     return
+                self._picture(outcome, outcome.look)
                 self._report.drawn += 1
         if self._progress:
             self._progress(self._report)
+
+    def _picture(self, outcome: Drawn | Kept, look: Look | None) -> None:
+        row, name = outcome.row, outcome.file_name
+        if self._recipe.options.review:
+            self.rows[name] = row
+        if look:
+            self.looks[name] = look
+            self._report.findings += (
+                RowFinding(row=row, file_name=name, **dict(each)) for each in look.findings
+            )
 
     def _settle_failures(self) -> None:
         """If every row has failed, the cause most likely lies elsewhere, whatever each error says."""

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from compositor.assets.source import Source
 from compositor.batch.options import Options
 from compositor.errors import CompositorError
+from compositor.messages.findings import Finding
+from compositor.messages.queries import Size
+from compositor.messages.records import Record
 from compositor.scene.document import Scene
+from compositor.scene.files import Steps
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
@@ -28,6 +32,8 @@ class Recipe(NamedTuple):
     """How many tasks there are, if that is known beforehand."""
     repeated: Container[FileLike]
     """Files that several rows are known to name."""
+    table_folder: Path = Path()
+    """Where the files lie whose names a binding makes."""
 
 
 class Task(NamedTuple):
@@ -36,11 +42,29 @@ class Task(NamedTuple):
     row: int
     file_name: str
     overrides: Overrides
-    size: tuple[int, int] | None
+    size: Size | None
     earlier: str | None
     """The recipe's hash of the picture that is there. If it still holds, nothing is drawn."""
     files: Sequence[FileLike] = ()
-    """Those that its overrides name."""
+    """Those that its overrides and its values name."""
+    data: dict[str, Any] | None = None
+    file_variables: frozenset[Steps] = frozenset()
+
+
+class Look(Record):
+    """A picture's findings."""
+
+    window: tuple[float, float, float, float]
+    """The part of the canvas that it shows: x, y, width and height."""
+    findings: list[Finding]
+
+
+class RowFinding(Finding):
+    row: int
+    file_name: str
+
+    def __str__(self) -> str:
+        return f"row {self.row} ({self.file_name}): {super().__str__()}"
 
 
 class Drawn(NamedTuple):
@@ -53,9 +77,11 @@ class Drawn(NamedTuple):
     """These two are as in its `Receipt`."""
     annotations: bytes | None
     """Its labels, as the JSON of `Annotations`."""
+    look: Look | None = None
 
 
 class Kept(NamedTuple):
+    row: int
     file_name: str
 
 
@@ -75,7 +101,7 @@ class Report:
     total: int | None
     """The number of pictures, unless the rows come from an iterator."""
     ignored: list[str]
-    """Columns that name no layer, or files that are not images."""
+    """Columns that name no layer or variable, or files that are not images."""
     hidden: int = 0
     """How many of the rows their sheet hides. They are drawn like the others."""
     drawn: int = 0
@@ -83,6 +109,8 @@ class Report:
     """Finished by an earlier run, and unchanged since."""
     failures: list[Failure] = field(default_factory=list)
     """One for each row that this run has no picture of."""
+    findings: list[RowFinding] = field(default_factory=list)
+    """Of the kept pictures too. Those that need pixels come only with `check`."""
 
 
 Outcome = Drawn | Kept | Failure

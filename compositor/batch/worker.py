@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from pydantic_core import to_json
 from compositor.assets.local import is_url
 from compositor.assets.source import Source
 from compositor.backend import Backend, Checked
+from compositor.batch.columns import located
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
-from compositor.batch.tasks import Drawn, Failure, Kept, Outcome, Recipe, Task
+from compositor.batch.tasks import Drawn, Failure, Kept, Look, Outcome, Recipe, Task
 from compositor.encode.formats import format_of
 from compositor.errors import (
     INPUT_ERRORS,
@@ -31,11 +33,11 @@ from compositor.errors import (
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import annotations_of, numbered, ordered
-from compositor.messages.queries import Encoding, View
+from compositor.messages.queries import Encoding, LayoutQuery, Size
 from compositor.scene.document import Scene, walk
-from compositor.scene.edits import apply_overrides
 from compositor.scene.files import files_of
 from compositor.scene.values import FileLike
+from compositor.templates.template import Template
 from compositor.util.bands import CORES, occupying
 from compositor.util.cache import ByteCache
 from compositor.util.disk import write_partial
@@ -58,9 +60,12 @@ class Worker:
 
     def __init__(self, backend: Backend, recipe: Recipe) -> None:
         self._backend, self._recipe, self._options = backend, recipe, recipe.options
-        self._template = ByteCache(recipe.settings.frame_cache_bytes)
+        self._template, self._parts = (
+            Template(recipe.scene, recipe.settings),
+            ByteCache(recipe.settings.frame_cache_bytes),
+        )
         self.downloads = Downloads(backend.assets.source)
-        self._digests = Digests(recipe, backend.assets)
+        self._digests = Digests(recipe, self._template, backend.assets)
         self._first_rows = ByteCache(_REMEMBERED_BYTES)
 
     @occupying()
@@ -99,40 +104,39 @@ class Worker:
             return source if is_repeated else replace(source, cache=cache)
 
         try:
-            scene = apply_overrides(self._recipe.scene, task.overrides, self._recipe.settings)
-            checked, made_from = self._digests.of(scene, task.size, resolve)
+            locate = partial(located, self._recipe.table_folder)
+            scene = self._template.instance(task.size, task.data, task.overrides, locate)
+            checked, made_from = self._digests.of(scene, resolve)
         except INPUT_ERRORS as error:
             return self._failed(task, error, is_as_before=False)
         if made_from == task.earlier and not self._options.overwrite:
-            return Kept(task.file_name)
+            return Kept(task.row, task.file_name)
         return _Wanted(
             task, checked, made_from, self._options.given_view.animates(scene, format_of(task.file_name))
         )
 
-    def _view_at(self, size: tuple[int, int] | None) -> View:
-        return self._options.given_view.model_copy(update={"size": size})
-
-    def _pictures(self, scenes: list[Checked], size: tuple[int, int] | None) -> Sequence[_Picture]:
+    def _pictures(self, scenes: list[Checked], size: Size | None) -> Sequence[_Picture]:
         if not self._options.labels:
-            return self._backend.pictures(scenes, self._view_at(size), self._template)
-        query = self._options.label_query.model_copy(update={"size": size})
-        return self._backend.labelled_pictures(scenes, query, with_depth=False)
+            return self._backend.pictures(
+                scenes, self._options.given_view.model_copy(update={"size": size}), self._parts
+            )
+        return self._backend.labelled_pictures(scenes, self._options.label_query, with_depth=False)
 
     def _written(self, wanted: _Wanted, picture: _Picture | None) -> Outcome:
         task, made_from = wanted.task, wanted.made_from
         try:
-            data, annotations = self._encoded(wanted, picture)
+            data, annotations, look = self._encoded(wanted, picture)
         except INPUT_ERRORS as error:
             return self._failed(task, error, is_as_before=made_from == task.earlier)
-        partial = write_partial(self._recipe.folder / task.file_name, [data])
-        return Drawn(task.row, task.file_name, partial, content_of([data]), made_from, annotations)
+        hidden = write_partial(self._recipe.folder / task.file_name, [data])
+        return Drawn(task.row, task.file_name, hidden, content_of([data]), made_from, annotations, look)
 
     def _failed(self, task: Task, error: CompositorError, is_as_before: bool) -> Failure:
         is_own = not is_as_before and _is_own(error, task, self._recipe.scene)
         # Its traceback would keep the row's pictures alive until the batch ends.
         return Failure(task.row, copy(error), task.file_name, is_own)
 
-    def _encoded(self, wanted: _Wanted, picture: _Picture | None) -> tuple[bytes, bytes | None]:
+    def _encoded(self, wanted: _Wanted, picture: _Picture | None) -> tuple[bytes, bytes | None, Look | None]:
         (task, checked, *_), options, profile = wanted, self._options, self._recipe.profile
         format = format_of(task.file_name)
         if picture is None:
@@ -141,13 +145,24 @@ class Worker:
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
             encoding = Encoding(format=format, quality=options.quality)
-            return b"".join(self._backend.output(checked, self._view_at(task.size), encoding)), None
+            return b"".join(self._backend.output(checked, options.given_view, encoding)), None, None
         if isinstance(drawn := picture(), Frame):
-            return drawn.encode(format, options.quality, profile), None
+            return drawn.encode(format, options.quality, profile), None, self._look(checked, drawn)
         frame, labels = drawn
         numbered(options.classes, labels.names)
         ordered(options.keypoint_names, labels.keypoint_names)
-        return frame.encode(format, options.quality, profile), to_json(annotations_of(labels, options.labels))
+        annotations = to_json(annotations_of(labels, options.labels))
+        return frame.encode(format, options.quality, profile), annotations, self._look(checked, frame)
+
+    def _look(self, scene: Checked, frame: Frame) -> Look | None:
+        options = self._options
+        found = (
+            self._backend.findings(scene, LayoutQuery(time=options.time)) if options.check else frame.findings
+        )
+        if not found:
+            return None
+        whole = 0, 0, frame.width / options.scale, frame.height / options.scale
+        return Look(window=options.region or whole, findings=found)
 
 
 def on_threads(backend: Backend, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[list[Outcome]]:
@@ -162,6 +177,10 @@ def _is_own(error: CompositorError, task: Task, template: Scene) -> bool:
         return False
     if isinstance(error, DamagedFile | UnsupportedFile) and any(map(is_url, files_of(task.overrides))):
         return False  # A server that is down may answer with a page that says so.
-    if error.layer not in [layer.name for layer in walk(template.layers)]:
+    layer = next((each for each in walk(template.layers) if each.id == error.layer), None)
+    if layer is None:
         return True
-    return (error.field or "").partition(".")[0] in task.overrides.get(str(error.layer), {})
+    from_the_row = {"bind", "when", "repeat", *task.overrides.get(layer.name, ())}
+    return (error.field or "").partition(".")[0] in from_the_row.union(
+        path.partition(".")[0] for path in layer.bind or ()
+    )

@@ -8,12 +8,13 @@ import os
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import batch, collect, doctor, export, pick, render, serve
+from compositor.cli import batch, check, collect, doctor, export, pick, render, serve
 from compositor.errors import CompositorError
 
 _COMMANDS = {
     "render": render,
     "pick": pick,
+    "check": check,
     "batch": batch,
     "export": export,
     "serve": serve,

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from compositor.batch.tasks import Executor, Report
 
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
+_MOST_SHOWN = 20
 _FOR_LABELS = "labels", "classes", "keypoint_names", "threshold", "min_area"
-_ONLY_IN_PYTHON = "sizes", "progress", "executor"
+_ONLY_IN_PYTHON = "sizes", "findings", "progress", "executor"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -71,10 +72,21 @@ def run(options: argparse.Namespace) -> None:
         print(
             f"compositor: the sheet hides {report.hidden:,} of the rows; they are included", file=sys.stderr
         )
+    for finding in report.findings[:_MOST_SHOWN]:
+        print(f"compositor: {finding}", file=sys.stderr)
+    if len(report.findings) > _MOST_SHOWN:
+        print(
+            f"compositor: and {len(report.findings) - _MOST_SHOWN:,} more: --review shows all",
+            file=sys.stderr,
+        )
     print(f"{report.drawn:,} drawn, {report.kept:,} kept from before, {len(report.failures):,} failed")
     if report.failures:
         rows = ", ".join(str(failure.row) for failure in report.failures[:20])
         raise InvalidInput(f"these rows failed: {rows}{', …' * (len(report.failures) > 20)}")
+    if options.check and report.findings:
+        raise InvalidInput(
+            f"findings: {len(report.findings):,}. A layer's `allow` lists the kinds that are meant"
+        )
 
 
 def _executor(options: argparse.Namespace) -> "Executor | None":

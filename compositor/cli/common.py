@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from compositor.inputs import SceneInput
 
 _METAVARS = {
-    "size": "WxH",
+    "size": "WxH|NAME",
+    "data": "JSON",
     "time": "SECONDS",
     "region": "X,Y,W,H",
     "format": "FORMAT",
@@ -74,7 +75,7 @@ def progress_bar(unit: str, total: int | None = None) -> AbstractContextManager[
 
 def declare_options(parser: Any, model: "type[BaseModel]", *names: str, repeated: str = "") -> None:
     """By default all of the model's. It gives their types and their help, and it later checks their values."""
-    for name in names or model.model_fields:
+    for name in names or [name for name in model.model_fields if name != "findings"]:
         field = model.model_fields[name]
         kinds, text = list(_kinds(field.annotation)), (field.description or "").replace("%", "%%")
         if isinstance(default := field.default, str | float | int) and default:
@@ -83,7 +84,7 @@ def declare_options(parser: Any, model: "type[BaseModel]", *names: str, repeated
         if bool in kinds:
             how = {"action": "store_true"}
         elif name == repeated:
-            how["action"], text = "append", f"{text} Repeat it for several."
+            how["action"], text = "append", f"{text} Repeat it for several, or give all."
         elif name not in _METAVARS and (choices := [kind for kind in kinds if isinstance(kind, str)]):
             how["choices"] = choices
         else:

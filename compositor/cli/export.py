@@ -17,4 +17,6 @@ def run(options: argparse.Namespace) -> None:
     from compositor.sdk.embedded import Compositor
 
     with Compositor() as compositor:
-        compositor.export(scene_from(options.inputs, options.approximate), options.out, size=options.size)
+        compositor.export(
+            scene_from(options.inputs, options.approximate), options.out, size=options.size, data=options.data
+        )

@@ -28,11 +28,12 @@ def run(options: argparse.Namespace) -> None:
     from compositor.backend import Checked
     from compositor.encode.formats import check_encodable, format_of
     from compositor.inputs import load_scene
-    from compositor.messages.queries import Encoding, View
+    from compositor.messages.queries import Encoding, View, size_name
     from compositor.scene.explain import validated
     from compositor.scene.parse import parse_scene
     from compositor.service import Service
     from compositor.settings import load_settings
+    from compositor.templates.template import sizes_in
     from compositor.util.disk import sized_name, write_whole
 
     encoding, asked = validated(Encoding, given(options, Encoding)), given(options, View)
@@ -40,23 +41,24 @@ def run(options: argparse.Namespace) -> None:
     if options.format and encoding.format != format:
         raise InvalidInput(f"--format {options.format} does not match the name {options.out!r}")
     views = [validated(View, asked | {"size": size}) for size in options.size or [None]]
-    if options.out == "-" and len(views) > 1:
-        raise InvalidInput("several sizes need a file's name, not -o -")
     profile = Path(options.profile).read_bytes() if options.profile else None
     check_encodable(format, (1, 1), views[0].output == "color", profile)
     settings = load_settings()
     scene = Checked(
         parse_scene(load_scene(scene_from(options.inputs, options.approximate), settings), settings)
     )
+    sizes = sizes_in(scene.scene, [view.size for view in views])
+    if options.out == "-" and len(sizes) > 1:
+        raise InvalidInput("several sizes need a file's name, not -o -")
     with closing(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads=False)) as service:
-        for view in views:
+        for size in sizes:
             with ExitStack() as showing:
-                rendition = service.rendition(scene, view)
+                rendition = service.rendition(scene, views[0].model_copy(update={"size": size}))
                 parts = rendition.output(format, encoding.quality, profile, _progress_bar(showing)).parts()
                 if options.out == "-":
                     sys.stdout.buffer.writelines(parts)
                 else:
-                    write_whole(Path(sized_name(options.out, view.size, len(views))).resolve(), parts)
+                    write_whole(Path(sized_name(options.out, size_name(size), len(sizes))).resolve(), parts)
 
 
 def _progress_bar(showing: ExitStack) -> Callable[[int, int], object]:

@@ -170,7 +170,9 @@ def export(
         if with_depth:
             raise InvalidInput("only coco has room for it", field="depth")
         return yolo(annotations, places, format, keypoints).encode()
-    more = {"depth": b64encode(zlib.compress(labels.depth.astype("<f4"), 1)).decode()} if with_depth else {}
+    more = (
+        {"depth": b64encode(zlib.compress(labels.depth.astype("<f4").data, 1)).decode()} if with_depth else {}
+    )
     sizes = {file_name: (labels.width, labels.height)}
     return b"".join(coco(sizes, lambda _: annotations, places, keypoints, **more))
 

@@ -20,7 +20,7 @@ def oriented_box(runs: NDArray[np.int32]) -> NDArray[np.float64]:
     best = (np.ptp(turned.real, 1) * np.ptp(turned.imag, 1)).argmin()
     xs, ys = np.sort(turned[best].real), np.sort(turned[best].imag)
     corners = (xs[[0, -1, -1, 0]] + 1j * ys[[0, 0, -1, -1]]) * turns[best]
-    return np.stack([corners.real, corners.imag], 1).round(3) + 0.0
+    return np.asarray(np.stack([corners.real, corners.imag], 1).round(3) + 0.0)
 
 
 def _upper_hull(columns: NDArray[np.int32], tops: NDArray[np.int32]) -> NDArray[np.complex128]:

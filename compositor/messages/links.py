@@ -55,12 +55,13 @@ class LinkRequest(_Variant, Encoding):
             raise ValueError("a link has a `revision` or `follow`, not both")
         return self
 
-    def to_link(self, saved: Saved, overrides: Overrides, profile: str | None) -> Link:
+    def to_link(self, saved: Saved, overrides: Overrides, data: object, profile: str | None) -> Link:
         fields = {name: getattr(self, name) for name in _Variant.model_fields.keys() & self.model_fields_set}
         expires = None if self.expires_in is None else round(time.time() + self.expires_in)
         revision = None if self.follow else saved.revision
         fields |= {
             "overrides": overrides,
+            "data": data,
             "profile": profile,
             "scene": saved.id,
             "revision": revision,

@@ -1,8 +1,9 @@
 """The options of `queries` as keyword arguments, since type checkers cannot unpack a model. A test keeps them alike."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from compositor.messages.queries import AtRevision, ExportQuery, PickQuery, View
 from compositor.scene.explain import validated
@@ -10,6 +11,7 @@ from compositor.scene.explain import validated
 
 class CanvasOptions(TypedDict, total=False):
     size: tuple[int, int] | str | None
+    data: Mapping[str, Any] | None
 
 
 class LayoutOptions(CanvasOptions, total=False):
@@ -21,6 +23,7 @@ class FrameOptions(CanvasOptions, total=False):
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
+    findings: bool
 
 
 class ViewOptions(FrameOptions, LayoutOptions):
@@ -32,6 +35,7 @@ class LabelOptions(LayoutOptions, total=False):
     region: tuple[float, float, float, float] | None
     threshold: float
     min_area: int
+    findings: bool
 
 
 class PickOptions(LayoutOptions, total=False):

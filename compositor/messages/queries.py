@@ -4,11 +4,14 @@ Each option's type, limits, default and meaning are declared here alone. Python,
 """
 
 import re
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, WrapValidator
+from pydantic_core import from_json
 
 from compositor.encode.formats import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format
+from compositor.scene.data import SIZE_NAME, PatchesById, Side
 from compositor.scene.document import Scene
 from compositor.scene.values import Coordinate, FileRef, Model
 
@@ -20,7 +23,6 @@ FormatName = Annotated[
     Format, BeforeValidator(lambda name: SUFFIXES.get("." + str(name).lower().removeprefix("."), name))
 ]
 """In any letter case, and with `jpg` and `tif` too."""
-PatchesById = dict[str, dict[str, Any]]
 Quality = Annotated[
     int | None, Field(ge=1, le=100, description="1 to 100, for the formats that lose detail.")
 ]
@@ -28,12 +30,21 @@ Profile = Annotated[FileRef | None, Field(description="An ICC file, RGB or CMYK,
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
 
-def _split_size(size: object) -> object:
+def _split_size(size: object, validate: Callable[[object], object]) -> object:
     if not isinstance(size, str):
-        return size
-    if not (sides := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", size)):
-        raise ValueError(f"should be a width and a height, such as 1080x1350, not {size[:50]!r}")
-    return sides.groups()
+        return validate(size)
+    if sides := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", size):
+        return validate(sides.groups())
+    if not re.fullmatch(SIZE_NAME, size):
+        raise ValueError(f"should be a width and a height, such as 1080x1350, or a name, not {size[:50]!r}")
+    return size
+
+
+def _parsed_data(data: object) -> object:
+    try:
+        return from_json(data, allow_inf_nan=False) if isinstance(data, str) else data
+    except ValueError as error:
+        raise ValueError(f'should be JSON, such as {{"name": "Lamp"}}: {error}') from None
 
 
 def _split_region(region: object) -> object:
@@ -42,15 +53,32 @@ def _split_region(region: object) -> object:
     return region.split(",") if isinstance(region, str) else region
 
 
-_Side = Annotated[int, Field(ge=1, le=10**7)]
-Size = Annotated[tuple[_Side, _Side], BeforeValidator(_split_size, tuple[_Side, _Side] | str)]
+Size = Annotated[tuple[Side, Side] | str, WrapValidator(_split_size)]
+Data = Annotated[dict[str, Any], BeforeValidator(_parsed_data, dict[str, Any] | str)]
 _Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Region = Annotated[_Box, BeforeValidator(_split_region, _Box | str)]
 
 
+def size_name(size: Size | None) -> str | None:
+    return "{}x{}".format(*size) if isinstance(size, tuple) else size
+
+
 class Canvas(Model):
+    """Which instance of a scene is meant."""
+
     size: Size | None = None
-    """Lay the scene out again on a canvas of this width and height, such as 1080x1350."""
+    """Lay the scene out again: on one of its `sizes`, or on a canvas such as 1080x1350."""
+    data: Data | None = None
+    """Values for its variables, as JSON. Those that are left out have none. By default the samples show."""
+
+    def settled(self) -> Self:
+        """For asking about the instance itself."""
+        return self.model_copy(update={"size": None, "data": None})
+
+
+class Reporting(Model):
+    findings: bool = False
+    """Also give the findings that need only the layout."""
 
 
 class AtRevision(Model):
@@ -84,7 +112,7 @@ class Window(Model):
         return round(across * self.scale), round(down * self.scale)
 
 
-class View(Window, Moment, Canvas):
+class View(Reporting, Window, Moment, Canvas):
     """Which picture of a scene to draw."""
 
     output: Literal["color", "ids", "depth"] = "color"
@@ -101,7 +129,7 @@ class View(Window, Moment, Canvas):
 class TimelineQuery(Window, Canvas):
     @property
     def view(self) -> View:
-        return View(size=self.size, scale=self.scale, region=self.region)
+        return View(size=self.size, data=self.data, scale=self.scale, region=self.region)
 
 
 class Encoding(Model):
@@ -114,6 +142,8 @@ class Encoding(Model):
 class Variant(Model):
     overrides: PatchesById = Field(default_factory=dict)
     """A JSON merge patch for each layer id."""
+    data: dict[str, Any] | None = None
+    """Values for the scene's variables."""
 
 
 class NamedVariant(Variant):
@@ -123,7 +153,7 @@ class NamedVariant(Variant):
     """A canvas of its own."""
 
 
-class LabelQuery(Window, Moment, Canvas):
+class LabelQuery(Reporting, Window, Moment, Canvas):
     threshold: Threshold = 0.5
     """The least coverage × opacity at which a pixel is a layer's."""
     min_area: NonNegativeInt = 1
@@ -132,7 +162,7 @@ class LabelQuery(Window, Moment, Canvas):
     @property
     def view(self) -> View:
         """The picture that the labels describe."""
-        return View(size=self.size, time=self.time, scale=self.scale, region=self.region)
+        return View(time=self.time, scale=self.scale, region=self.region, findings=self.findings)
 
 
 class Point(Model):
@@ -185,6 +215,12 @@ class PlacedLayer(BaseModel):
     """The box on the canvas: top left, top right, bottom right, bottom left."""
     origin: tuple[float, float, float, float, float, float, float, float, float]
     """The 3 × 3 matrix, row by row, that takes its `x`, `y` and `corners` to the canvas."""
+    font_size: float | None = None
+    """A text's, after any shrinking and before `scale`."""
+    lines: list[str] | None = None
+    """A text's, as it is wrapped."""
+    truncated: bool | None = None
+    """Whether a text ends in an ellipsis, which takes the place of the last line's end."""
 
 
 class Layout(BaseModel):

@@ -15,12 +15,18 @@ from compositor.render.layout.flow.used import Used, children_of
 from compositor.render.layout.trimming import plan_cutouts
 from compositor.render.motion.moments import at_time, has_keyframes
 from compositor.scene.boxes import BOX_FIELDS
+from compositor.scene.canvas import sizing_layer
 from compositor.scene.document import DEFAULTS, Layer, Scene
 from compositor.scene.raster import OF_THE_PICTURE, shows_raster, with_named_fonts
+from compositor.scene.shares import Sides, has_shares, without_shares
 from compositor.scene.tree import every_layer, given_fields, with_children
 
 _RESOLVED = frozenset({"animate", "key", "trim", "raster", "font_name"})
 _WITHOUT_FLOW = {name: DEFAULTS[name] for name in BOX_FIELDS - {"background"}}
+_ONLY_ITS_BOX = {
+    name: DEFAULTS[name]
+    for name in ("x", "y", "radius", "blur", "motion_blur", "outline", "shadow", "reflection", "animate")
+}
 _WITHOUT_TEXT = {name: DEFAULTS[name] for name in (*OF_THE_PICTURE, "raster")}
 
 
@@ -54,7 +60,10 @@ def still_of(
     before: Root | None = None,
 ) -> Still:
     """What needs no change stays the same object. All but the `new` layers are known to need none at time 0."""
-    if time or scene.animate or _needs_change(every_layer(scene.layers if new is None else new)):
+    unknown = every_layer(scene.layers if new is None else new)
+    if has_shares(unknown) or has_shares([scene]):
+        scene = without_shares(scene, _sides(scene, files))
+    if time or scene.animate or _needs_change(unknown):
         check_limits(files.settings, plan_cutouts(scene, files, hidden_too), 0)
         if time and not (scene.width and scene.height) and has_keyframes(scene):
             scene = _on_canvas(scene, Root(_at(scene, 0, files), files))  # All frames have that of the first.
@@ -72,7 +81,7 @@ def in_pixels(scene: Scene, files: SceneFiles) -> Scene:
         if used is None:
             return layer
         fields = _WITHOUT_FLOW | dict(zip(Used._fields[:-1], used, strict=False))
-        if not isinstance(used.shape, str):
+        if isinstance(used.shape, tuple):
             fields["shape"] = list(used.shape)
         if layer.layers is not None:
             fields |= {"layers": list(map(written, *children_of(layer, used))), "background": None}
@@ -82,6 +91,20 @@ def in_pixels(scene: Scene, files: SceneFiles) -> Scene:
     scene, root = still_of(scene, files, 0, hidden_too=True)
     layers = list(map(written, scene.layers, (root or Root(scene, files)).used))
     return scene.model_copy(update={"layers": layers, "layout": None, "padding": None})
+
+
+def _sides(scene: Scene, files: SceneFiles) -> Sides:
+    """Of the canvas, as far as they do not depend on shares of it."""
+    if (scene.width and scene.height) or scene.layout:
+        return scene.width, scene.height
+    first = sizing_layer(scene).model_copy(update=_ONLY_ITS_BOX)
+    alone = Scene.model_construct(
+        layers=[first], width=scene.width, height=scene.height, padding=scene.padding
+    )
+    if has_shares(alone.layers) or has_shares([alone]):
+        return scene.width, scene.height
+    canvas = still_of(alone, files, 0).scene
+    return canvas.width, canvas.height
 
 
 def _needs_change(layers: list[Layer]) -> bool:

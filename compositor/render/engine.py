@@ -14,8 +14,11 @@ from compositor.devices.protocol import Texels, Words
 from compositor.encode.bands import Bands
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
+from compositor.messages.findings import Finding
 from compositor.messages.queries import LabelQuery, Layout, Pick, PickQuery, View
 from compositor.render.arranging import in_pixels, still_of
+from compositor.render.checking.layout import layout_findings
+from compositor.render.checking.pixels import PixelChecks
 from compositor.render.execution.drawing import Drawing
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.boxes import Boxes
@@ -59,7 +62,10 @@ def _key(template: Template, view: View) -> Hashable:
 
 def _frame(bound: Bound, view: View, words: Words, bands: Bands | None = None) -> Frame:
     dpi = bound.scene.dpi
-    return Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
+    frame = Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
+    if view.findings:
+        frame.findings = layout_findings(bound)
+    return frame
 
 
 class Engine:
@@ -129,9 +135,9 @@ class Engine:
         _, hits = self._cached_hits(prepared.last, query, template)
         return picks.pick(self._drawing, hits, query) if hits and hits.covers(rect) else None
 
-    def label(self, scene: Scene, files: Resolver, query: LabelQuery) -> Labelling:
+    def label(self, scene: Scene, files: Resolver, query: LabelQuery, with_depth: bool = True) -> Labelling:
         (bound,) = self._bind([(scene, query.time)], files, query.view, None)
-        return Labelling(self._excerpt(bound, query), True, None)
+        return Labelling(self._excerpt(bound, query), with_depth, None)
 
     def labelled_pictures(
         self, scenes: Sequence[Scene], files: Resolver, query: LabelQuery, with_depth: bool
@@ -153,6 +159,16 @@ class Engine:
             if len(scenes) > 1:
                 return [partial(draw, bound) for bound in bind(scenes)]
         return [partial(lambda scene: draw(*bind([scene])), scene) for scene in scenes]
+
+    def findings(self, scene: Scene, files: Resolver, time: float) -> list[Finding]:
+        (bound,) = self._bind([(scene, time)], files, _WHOLE, None)
+        bound.check()
+        checks = PixelChecks(
+            bound.whole,
+            lambda changed, view: self.render(changed, files, view).array,
+            lambda changed, query: self.label(changed, files, query, with_depth=False),
+        )
+        return layout_findings(bound) + checks.findings()
 
     def layout(self, scene: Scene, files: Resolver, time: float = 0) -> Layout:
         """It needs no device, and checks the files' headers."""

@@ -5,7 +5,8 @@ from operator import attrgetter
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
-from compositor.scene.flow import Alignment, Flex, number_in
+from compositor.scene.flow import Alignment, Flex
+from compositor.scene.units import Share, number_in
 
 POSITIONS, SIZES = ("x", "y"), ("width", "height")
 MINIMA, MAXIMA = ("min_width", "min_height"), ("max_width", "max_height")
@@ -78,10 +79,10 @@ def check_box(layer: Layer, flex: Flex | None, parent_hugs: Hugs) -> None:
                 f"cannot be used beside both {' and '.join(pins)}, which set it", layer.id, size
             )
         low, high = getattr(layer, least), getattr(layer, most)
-        if low is not None and type(low) is type(high) and number_in(low) > number_in(high):
+        if low is not None and type(low) is type(high) is not Share and number_in(low) > number_in(high):
             raise InvalidInput(f"must not be greater than {most}", layer.id, least)
         if parent_hugs[axis] and layer.pin is None and (flows or flex is None):
             for field in position, size, least, most:
-                if isinstance(getattr(layer, field), str):
+                if type(getattr(layer, field)) is str:
                     cause = f"is a percentage of a box that hugs this layer: give the parent a {size}"
                     raise InvalidInput(cause, layer.id, field)

@@ -1,19 +1,30 @@
 """Fields that belong to one kind of content."""
 
+import math
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from compositor.scene.paint import Gradient
+from compositor.scene.units import FontSize
 from compositor.scene.values import Color, Coordinate, Factor, FileRef, Fraction, Model
 
-MAX_CHARACTERS = 20_000
+MAX_CHARACTERS, MAX_CURVED_CHARACTERS = 20_000, 1000
 
-Characters = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+
+def _spelt(value: object) -> object:
+    return str(value) if type(value) is int or (type(value) is float and math.isfinite(value)) else value
+
+
+_Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+Characters = Annotated[_Text, BeforeValidator(_spelt, _Text | float)]
 FontName = Annotated[str, Field(max_length=256)]
-FontSize = Annotated[float, Field(gt=0, le=10_000)]
 FontWeight = Annotated[float, Field(ge=1, le=1000)]
 LanguageTag = Annotated[str, Field(max_length=64, pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$")]
+Feature = Annotated[
+    str, Field(pattern=r"^(-[A-Za-z0-9]{4}|[A-Za-z0-9]{4}(=[0-9]{1,3})?)$", examples=["tnum"])
+]
+Axis = Annotated[str, Field(pattern=r"^[A-Za-z0-9]{4}$")]
 
 
 class Family(Model):

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from compositor.scene.paint import Stretched
-from compositor.scene.values import Color, Coordinate, Distance, FileRef, Fraction, LayerId, Model, Point
+from compositor.scene.units import Shift, Spread
+from compositor.scene.values import Color, FileRef, Fraction, LayerId, Model, Point
 
 
 class DepthMap(Stretched):
@@ -61,15 +62,15 @@ class Lens(Model):
 
     focus: Fraction | LayerId | Point = 0.5
     """What is sharp: a depth, a layer's id, or a point [x, y]."""
-    blur: Distance = 8
+    blur: Spread = 8
     """The blur's radius in pixels is this × the difference in depth from the focus."""
 
 
 class Camera(Model):
     """A pixel moves by (x, y) × (pivot − its depth)."""
 
-    x: Coordinate = 0
-    y: Coordinate = 0
+    x: Shift = 0
+    y: Shift = 0
     zoom: Annotated[float, Field(gt=0, le=16)] = 1
     """Near things grow with it."""
     pivot: Fraction = 0.5

@@ -7,10 +7,11 @@ from pydantic import Field, field_validator
 
 from compositor.scene.adjust import Adjustment
 from compositor.scene.content import (
+    Axis,
     Characters,
+    Feature,
     FontName,
     Fonts,
-    FontSize,
     FontWeight,
     KeptFont,
     Key,
@@ -18,13 +19,16 @@ from compositor.scene.content import (
     Raster,
     Span,
 )
+from compositor.scene.data import Bindings, FindingKind, Liquid, Samples, Sizes, check_bindings
 from compositor.scene.depth import Camera, DepthMap, Fog, Lens
 from compositor.scene.effects import BlendIf, Channel, MotionBlur, Noise, Outline, Reflection, Shadow
-from compositor.scene.flow import Alignment, Extent, Flex, Limit, Offset, Padding, Pin
+from compositor.scene.flow import Alignment, Flex, Padding, Pin
 from compositor.scene.keyframes import MAX_SECONDS, Tracks, check_tracks
 from compositor.scene.paint import Displacement, Gradient, Mask, Paint, Warp
+from compositor.scene.shapes import Radius, Shape, Stroke
 from compositor.scene.state import State
 from compositor.scene.styles import Style
+from compositor.scene.units import Extent, FontSize, Limit, Offset, Spacing, Spread
 from compositor.scene.values import (
     AnchorName,
     Blend,
@@ -56,7 +60,7 @@ class Layer(Model):
     fill: Paint | None = None
     """A shape in this colour, gradient or pattern."""
     text: Characters | Annotated[list[Characters | Span], Field(max_length=2000)] | None = None
-    """A string, or a list of strings and spans."""
+    """A string or a number, or a list of those and spans."""
     qr: Annotated[str, Field(max_length=5596)] | None = None
     """Drawn as a QR code."""
     layers: list["Layer"] | None = None
@@ -121,8 +125,10 @@ class Layer(Model):
     key: bool | Key = False
     """Clears the image's plain background."""
 
-    shape: Literal["rect", "ellipse"] | Annotated[list[Point], Field(min_length=3, max_length=4096)] = "rect"
+    shape: Shape = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""
+    stroke: Stroke | None = None
+    """A line along a fill's shape."""
 
     font: Fonts | None = None
     """A file, a family, or a list of them to fall back along. The built-in and installed fonts come last."""
@@ -152,7 +158,7 @@ class Layer(Model):
     """Of a text in its box. `baseline` puts its first baseline on the top edge."""
     line_height: Annotated[float, Field(gt=0, le=100)] = 1.2
     """A multiple of the font size."""
-    letter_spacing: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    letter_spacing: Spacing = 0
     """Pixels between letters."""
     max_lines: Annotated[int, Field(ge=1, le=20_000)] | None = None
     """A longer text ends there with an ellipsis."""
@@ -160,6 +166,12 @@ class Layer(Model):
     """Reads `**bold**`, `*italic*` and `~~struck~~` in the text."""
     lang: LanguageTag | None = None
     """A BCP 47 tag, such as zh-Hans, for the choice of fonts, letterforms, `case` and line breaks."""
+    curve: Annotated[float, Field(ge=-360, le=360)] = 0
+    """The degrees of arc that the baseline follows: above 0 an arch, and below 0 a smile."""
+    features: Annotated[list[Feature], Field(max_length=64)] | None = None
+    """OpenType features: `tnum` turns one on, `-liga` off, and `salt=2` picks an alternate."""
+    variations: Annotated[dict[Axis, Coordinate], Field(max_length=64)] | None = None
+    """The axes of a variable font, such as {"opsz": 32}."""
 
     depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap | Literal["embedded"] = 0.5
     """Smaller is nearer. One number, one for each corner, a map, or the depth in the image's own file."""
@@ -198,8 +210,8 @@ class Layer(Model):
     """A sibling. This layer is drawn directly above it, and only where it is."""
     clip_apart: bool = False
     """Layers that are clipped to it take its shape and opacity, but not its blend mode or fill opacity."""
-    radius: Distance = 0
-    """Rounds the corners."""
+    radius: Radius = 0
+    """Rounds the corners: all alike, or four clockwise from the top left. A percentage is of the box's sides."""
 
     styles: Annotated[list[Style], Field(max_length=64)] | None = None
     """Photoshop's layer styles, from the back to the front."""
@@ -211,7 +223,7 @@ class Layer(Model):
     """Its mirror image in another layer."""
     adjust: Annotated[list[Adjustment], Field(max_length=64)] | None = None
     """Colour steps in order. With no other content they change what is behind the layer."""
-    blur: Distance = 0
+    blur: Spread = 0
     """Gaussian sigma."""
     motion_blur: MotionBlur | None = None
     """Smears it along a line."""
@@ -226,6 +238,23 @@ class Layer(Model):
     """Named points of a labelled layer: in its image's pixels, or else in those of its box."""
     animate: Tracks | None = None
     """For any number or colour, by its dotted path: keyframes of [seconds, value] or [seconds, value, easing]."""
+
+    bind: Bindings | None = None
+    """For any field, by its dotted path: a Liquid template over the scene's `data`."""
+    when: Liquid | None = None
+    """A Liquid condition. While it is false, the layer is hidden."""
+    repeat: Annotated[str, Field(min_length=1, max_length=256)] | None = None
+    """The name of a list, or of a count. There is a copy of the layer for each item, with `item` and `forloop`."""
+    allow: Annotated[list[FindingKind], Field(max_length=16)] | None = None
+    """The kinds of finding that are meant, here and in its children."""
+
+    @field_validator("bind")
+    @classmethod
+    def _can_be_bound(cls, bindings: Bindings | None) -> Bindings | None:
+        check_bindings(
+            bindings or {}, cls, ("id", "layers", "bind", "when", "repeat", "raster", "kept_fonts")
+        )
+        return bindings
 
     @field_validator("animate")
     @classmethod
@@ -329,6 +358,18 @@ class Scene(Model):
     """Frames a second. By default 30, or a lone animated file's own timing."""
     animate: Tracks | None = None
     """As on a layer, for the scene's own fields."""
+    data: Samples | None = None
+    """Its variables, each with a sample that gives its type. `locale` and `currency` steer the filters."""
+    bind: Bindings | None = None
+    """As on a layer, for the scene's own fields."""
+    sizes: Sizes | None = None
+    """Other canvases, by name."""
+
+    @field_validator("bind")
+    @classmethod
+    def _can_be_bound(cls, bindings: Bindings | None) -> Bindings | None:
+        check_bindings(bindings or {}, cls, ("layers", "data", "bind", "sizes"))
+        return bindings
 
     @field_validator("animate")
     @classmethod

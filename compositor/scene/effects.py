@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from compositor.scene.adjust import Level
-from compositor.scene.values import Color, Coordinate, Distance, Fraction, LayerId, Length, Model
+from compositor.scene.units import Shift, Spread, Thickness
+from compositor.scene.values import Color, Coordinate, Fraction, LayerId, Model
 
 
 class Outline(Model):
     """A line that follows the layer's alpha shape."""
 
-    width: Length
+    width: Thickness
     color: Color = "black"
     position: Literal["outside", "inside", "center"] = "outside"
 
@@ -19,11 +20,11 @@ class Outline(Model):
 class Shadow(Model):
     """As CSS `drop-shadow`, except that the light does not turn with the layer."""
 
-    x: Coordinate = 0
+    x: Shift = 0
     """The offset to the right."""
-    y: Coordinate = 0
+    y: Shift = 0
     """The offset downwards."""
-    blur: Distance = 0
+    blur: Spread = 0
     """Gaussian sigma."""
     color: Color = "black"
     skew: Annotated[float, Field(gt=-90, lt=90)] = 0
@@ -43,7 +44,7 @@ class Reflection(Model):
 
     onto: LayerId
     """The floor's id."""
-    gap: Coordinate = 0
+    gap: Shift = 0
     """Pixels between the layer's foot and the reflection."""
     opacity: Fraction = 0.5
     """At its near end."""
@@ -54,7 +55,7 @@ class Reflection(Model):
 class MotionBlur(Model):
     """As if the layer moved in a straight line during the exposure, and were halfway now."""
 
-    length: Distance
+    length: Spread
     """How far it moves, in pixels."""
     angle: Coordinate = 0
     """Degrees clockwise from the horizontal. It does not turn with the layer."""

@@ -1,16 +1,19 @@
-"""Turns pydantic's list of errors, one for each branch of each union, into one sentence."""
+"""Turns pydantic's list of errors, one for each branch of each union, into one sentence for each field."""
 
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from compositor.errors import InvalidInput
+from compositor.errors import InvalidInput, Mistakes
 from compositor.scene.document import Layer
 from compositor.scene.hints import did_you_mean, field_hint
+from compositor.scene.units import SHARE_UNITS
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -46,12 +49,22 @@ def validated(model: type[M], fields: object) -> M:
 def explain(
     error: ValidationError, model: type[BaseModel], document: object, layer_ids: Mapping[int, str]
 ) -> InvalidInput:
-    """The first faulty field, by the branch that fits it best. `layer_ids` is keyed by `id(mapping)`."""
-    faults = [_locate(details, document, layer_ids) for details in error.errors(include_url=False)]
-    rivals = [
-        fault for fault in faults if (fault.layer, fault.path[:1]) == (faults[0].layer, faults[0].path[:1])
-    ]
-    best = max(rivals, key=lambda fault: (len(fault.path), fault.expected is None))
+    """The first faulty field, with the rest as its `others`. `layer_ids` is keyed by `id(mapping)`."""
+    fields: dict[object, list[_Fault]] = {}
+    for details in error.errors(include_url=False):
+        fault = _locate(details, document, layer_ids)
+        fields.setdefault((fault.layer, fault.path[:1]), []).append(fault)
+    first, *others = (_explained(rivals, model) for rivals in islice(fields.values(), Mistakes.MOST))
+    first.others = others
+    return first
+
+
+def _explained(rivals: list[_Fault], model: type[BaseModel]) -> InvalidInput:
+    """By the branch that fits it best."""
+    in_branch = Counter(fault.details["loc"][:-1] for fault in rivals)
+    best = max(
+        rivals, key=lambda each: (len(each.path), each.expected is None, -in_branch[each.details["loc"][:-1]])
+    )
     if best.expected is None:
         cause = _cause(best, model)
     else:
@@ -95,6 +108,8 @@ def _expected(details: ErrorDetails) -> str | None:
         return str(details["ctx"]["expected"])
     if details["type"] == "string_pattern_mismatch" and details["ctx"]["pattern"].endswith("%$"):
         return 'a percentage such as "50%"'
+    if details["type"] == "string_pattern_mismatch" and details["ctx"]["pattern"].endswith(SHARE_UNITS):
+        return 'a share of the canvas such as "5vw"'
     return _EXPECTED.get(details["type"])
 
 
@@ -109,6 +124,8 @@ def _cause(fault: _Fault, model: type[BaseModel]) -> str:
             return str(details["ctx"]["error"])
         case "string_pattern_mismatch" if fault.path == ("lang",):
             return f"should be a language tag such as 'de' or 'zh-Hans', not {details['input']!r}"
+        case "string_pattern_mismatch" if fault.path[0] in ("features", "variations"):
+            return f"should be an OpenType tag of four letters or digits, not {_shown(details['input'])}"
         case "string_pattern_mismatch":
             return "must not hold '/' or control characters"
     message = details["msg"].removeprefix("Input ").replace(" after validation", "")

@@ -1,25 +1,13 @@
 """Fields by which a box gets its size and place from the boxes around it. They follow CSS."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from compositor.scene.values import Coordinate, Distance, Length, Model
+from compositor.scene.units import Offset, Spread
+from compositor.scene.values import Model
 
-_DIGITS = r"[0-9]{1,5}(\.[0-9]{1,16})?%$"
-
-if TYPE_CHECKING:
-    # Layout turns each into a number, and all the code that follows it takes them as such.
-    Offset = float | Any
-    Extent = float | Any
-    Limit = float | Any
-else:
-    _NUMBER_FIRST = Field(union_mode="left_to_right")
-    Offset = Annotated[Coordinate | Annotated[str, Field(pattern=f"^-?{_DIGITS}")], _NUMBER_FIRST]
-    Extent = Annotated[Length | Annotated[str, Field(pattern=f"^{_DIGITS}")], _NUMBER_FIRST]
-    Limit = Annotated[Distance | Annotated[str, Field(pattern=f"^{_DIGITS}")], _NUMBER_FIRST]
-
-Padding = Distance | tuple[Distance, Distance] | tuple[Distance, Distance, Distance, Distance]
+Padding = Spread | tuple[Spread, Spread] | tuple[Spread, Spread, Spread, Spread]
 Alignment = Literal["stretch", "start", "center", "end", "baseline"]
 Justification = Literal["start", "center", "end", "space-between", "space-around", "space-evenly"]
 
@@ -28,7 +16,7 @@ class Flex(Model):
     """Children follow each other in list order, as in CSS flexbox."""
 
     direction: Literal["row", "column"] = "row"
-    gap: Distance | tuple[Distance, Distance] = 0
+    gap: Spread | tuple[Spread, Spread] = 0
     """Pixels between children, or [between rows, between columns]."""
     align: Alignment = "stretch"
     """Across the direction."""
@@ -62,8 +50,3 @@ def sides_of(padding: Padding | None) -> tuple[float, float, float, float]:
         return (padding or 0,) * 4
     top, right, bottom, left = (padding * 2)[:4]
     return left, top, right, bottom
-
-
-def number_in(length: float | str) -> float:
-    """Of pixels, or of percent."""
-    return float(length[:-1]) if isinstance(length, str) else length

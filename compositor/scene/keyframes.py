@@ -10,9 +10,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field
 
 from compositor.scene.easing import parse_easing
-from compositor.scene.flow import number_in
 from compositor.scene.hints import field_hint
 from compositor.scene.paths import Target, target_of
+from compositor.scene.units import Share, SignedShare, number_in
 from compositor.scene.values import parse_color
 
 MAX_SECONDS = 3600
@@ -24,7 +24,9 @@ def _checked_easing(css: str) -> str:
 
 
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
-Value = float | Annotated[str, Field(max_length=200)]
+Value = (
+    float | Annotated[SignedShare | Annotated[str, Field(max_length=200)], Field(union_mode="left_to_right")]
+)
 EasingName = Annotated[str, Field(max_length=2000), AfterValidator(_checked_easing)]
 Keyframe = tuple[Seconds, Value] | tuple[Seconds, Value, EasingName]
 Track = Annotated[list[Keyframe], Field(min_length=1, max_length=10_000)]
@@ -55,6 +57,8 @@ def check_tracks(tracks: Tracks, model: type[BaseModel], fixed: tuple[str, ...])
 
 
 def _kind(value: float | str, target: Target, path: str) -> str:
+    if isinstance(value, Share) and target.share:
+        return "number"
     if isinstance(value, str) and target.color:
         parse_color(value)
         return "colour"
@@ -91,7 +95,7 @@ def values_at(tracks: Tracks, model: type[BaseModel], time: float) -> dict[str, 
             values[path] = _mixed(first, last, share)
         elif target.numbers:
             number = target.numbers.nearest(number_in(first) + (number_in(last) - number_in(first)) * share)
-            is_percentage = isinstance(first, str) or isinstance(last, str)
+            is_percentage = str in (type(first), type(last))
             values[path] = f"{min(max(number, -99_999), 99_999):.6f}%" if is_percentage else number
     return values
 
@@ -110,20 +114,24 @@ def _mixed(first: str, last: str, share: float) -> str:
     return "#" + bytes(round(255 * min(max(channel, 0), 1)) for channel in (*color, alpha)).hex()
 
 
-def changed_fields(node: BaseModel, values: Mapping[str, float | str]) -> dict[str, Any]:
+class _Branch(dict[str, Any]):
+    """Steps towards some values, which may be dicts themselves."""
+
+
+def changed_fields(node: BaseModel, values: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that the paths lead into, with the values in their places. They are not validated yet."""
-    tree: dict[str, Any] = {}
+    tree = _Branch()
     for path, value in values.items():
         *steps, last = path.split(".")
         branch = tree
         for step in steps:
-            branch = branch.setdefault(step, {})
+            branch = branch.setdefault(step, _Branch())
         branch[last] = value
     return {name: _changed(getattr(node, name), branch, name) for name, branch in tree.items()}
 
 
 def _changed(current: Any, branch: Any, path: str) -> Any:
-    if not isinstance(branch, dict):
+    if not isinstance(branch, _Branch):
         return branch
     if isinstance(current, float | int) and not isinstance(current, bool):
         current = current, current  # One number for both axes.

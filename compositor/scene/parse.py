@@ -1,13 +1,14 @@
 """The one gate that every scene passes: JSON, a mapping or a `Scene` in, a checked `Scene` out."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
-from compositor.errors import InvalidInput, LimitExceeded, TooLarge, Unreadable
+from compositor.errors import InvalidInput, LimitExceeded, Mistakes, TooLarge, Unreadable
 from compositor.scene.checks import check_layers
 from compositor.scene.common import with_common_layers
 from compositor.scene.document import Layer, Scene
@@ -33,7 +34,11 @@ def parse_scene(scene: SceneLike, settings: Settings, only_to_draw: bool = False
         if None in ids:
             scene = scene.model_copy(update={"layers": with_ids(scene.layers, iter(default_ids(ids)))})
     else:
-        scene = _validated(_named(scene, settings), settings, only_to_draw)
+        named = _named(scene, settings)
+        try:
+            scene = _validated(named, settings, only_to_draw)
+        except InvalidInput as error:
+            _with_the_rest(error, named)
     check_layers(scene)
     return scene
 
@@ -83,7 +88,7 @@ def _named(document: Mapping[str, Any], settings: Settings) -> Mapping[str, Any]
 
 def _validated(document: Mapping[str, Any], settings: Settings, only_to_draw: bool = False) -> Scene:
     Layer.model_rebuild()  # The scene's validator then reuses it. The other way round, it is built twice.
-    if only_to_draw:
+    if only_to_draw and "data" not in document and "sizes" not in document:
         with suppress(ValidationError):
             return with_common_layers(Scene, document)
     try:
@@ -93,6 +98,33 @@ def _validated(document: Mapping[str, Any], settings: Settings, only_to_draw: bo
         raise explain(
             error, Scene, document, dict(zip(map(id, layers), default_ids(ids), strict=True))
         ) from None
+
+
+def _with_the_rest(found: InvalidInput, document: Mapping[str, Any]) -> NoReturn:
+    """The rules between fields are checked too, in what is left without the faulty ones."""
+    faulty = {(each.layer, re.split(r"[.\[]", each.field or "")[0]) for each in (found, *found.others)}
+
+    def mended(node: Any) -> Any:
+        if not isinstance(node, Mapping):
+            return node
+        fields = {name: value for name, value in node.items() if (node.get("id"), name) not in faulty}
+        if isinstance(fields.get("layers"), list | tuple):
+            fields["layers"] = list(map(mended, fields["layers"]))
+        return fields
+
+    try:
+        check_layers(Scene.model_validate(mended(document)))
+    except InvalidInput as more:
+        # What is wrong with the same layer, or with a child of a faulty scene, may only follow from the fault.
+        blamed, others = {layer for layer, _ in faulty}, [more, *more.others]
+        more.others = ()
+        if None not in blamed:
+            found.others = [*found.others, *(each for each in others if each.layer not in blamed)][
+                : Mistakes.MOST - 1
+            ]
+    except (ValidationError, TypeError):
+        pass
+    raise found from None
 
 
 def _flattened(layers: object, settings: Settings) -> tuple[list[Any], list[str | None]]:

@@ -9,6 +9,8 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from compositor.scene.units import SHARE_UNITS
+
 # Takes the place of a limit that is itself not allowed, so that a size or a scale can start from 0.
 _ALMOST = 1e-4
 
@@ -29,6 +31,8 @@ class Target(NamedTuple):
     numbers: Numbers | None
     color: bool
     percentage: bool
+    share: bool
+    """Whether it takes a share of the canvas."""
     kinds: frozenset[object]
     """Such as `float`, `list` or `Literal`: one for each branch of a union."""
 
@@ -40,9 +44,10 @@ def target_of(model: type[BaseModel], path: str) -> Target | None:
     numbers = (_numbers(kind, rules) for kind, rules in leaves if kind in (float, int))
     strings = [rule for kind, rules in leaves if kind is str for rule in rules]
     color = any(getattr(rule, "json_schema_extra", None) == {"format": "color"} for rule in strings)
-    percentage = any(getattr(rule, "pattern", "").endswith("%$") for rule in strings)
+    patterns = [getattr(rule, "pattern", "") for rule in strings]
+    percentage, share = (any(each.endswith(end) for each in patterns) for end in ("%$", SHARE_UNITS))
     kinds = frozenset(get_origin(kind) or kind for kind, _ in leaves)
-    return Target(next(numbers, None), color, percentage, kinds) if leaves else None
+    return Target(next(numbers, None), color, percentage, share, kinds) if leaves else None
 
 
 def _leaves(kind: Any, rules: tuple[Any, ...], path: Sequence[str]) -> Iterator[tuple[Any, tuple[Any, ...]]]:

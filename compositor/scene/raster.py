@@ -8,7 +8,7 @@ from compositor.scene.document import Layer
 
 TEXT_FIELDS = (
     *("font", "font_name", "size", "weight", "italic", "underline", "strike", "case", "align", "valign"),
-    *("line_height", "letter_spacing", "max_lines", "markup", "lang"),
+    *("line_height", "letter_spacing", "max_lines", "markup", "lang", "curve", "features", "variations"),
 )
 OF_THE_PICTURE = ("text", "color", *TEXT_FIELDS, "width", "height", "anchor")
 """What a raster takes the place of."""

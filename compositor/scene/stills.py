@@ -1,7 +1,7 @@
-"""An animated layer or scene, as it is at one moment."""
+"""A layer or scene with values at dotted paths: those of its keyframes at one moment, or of its bindings."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Scene
@@ -13,15 +13,19 @@ P = TypeVar("P", Scene, Layer)
 _CHECKED_KEYFRAMES = 8
 
 
-def still(node: P, values: Mapping[str, float | str]) -> P:
-    """With the values of its own keyframes in the place of them."""
+def with_values(node: P, values: Mapping[str, Any], source: str) -> P:
+    """They take the place of the field `source`, which is blamed for a wrong one."""
     try:
         valid = validated(type(node), fields := changed_fields(node, values))
     except LookupError as error:
-        raise InvalidInput(str(error), getattr(node, "id", None), "animate") from None
+        raise InvalidInput(str(error), getattr(node, "id", None), source) from None
     except InvalidInput as error:
-        raise InvalidInput(f"{error.field}: {error.cause}", getattr(node, "id", None), "animate") from None
-    return node.model_copy(update={"animate": None, **{name: getattr(valid, name) for name in fields}})
+        raise InvalidInput(f"{error.field}: {error.cause}", getattr(node, "id", None), source) from None
+    return node.model_copy(update={source: None, **{name: getattr(valid, name) for name in fields}})
+
+
+def still(node: P, values: Mapping[str, float | str]) -> P:
+    return with_values(node, values, "animate")
 
 
 def samples(node: P) -> list[P]:

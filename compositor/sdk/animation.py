@@ -13,31 +13,36 @@ from compositor.messages.queries import Encoding, View
 from compositor.messages.records import Progress
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
-from compositor.scene.patch import as_data
+from compositor.scene.patch import Overrides, as_data
+from compositor.settings import Settings
+from compositor.templates.template import instance_of
 from compositor.util.disk import write_whole
 
 
 def write_animation(
     backend: Backend,
     scene: Scene,
+    view: View,
     path: str | os.PathLike[str],
     quality: int | None,
     progress: Progress | None,
-    options: FrameOptions,
 ) -> None:
     if (format := format_of(path)) not in ANIMATIONS:
         raise InvalidInput(f"an animation needs one of {', '.join(ANIMATIONS)}, not {format}", field="format")
     encoding = validated(Encoding, {"format": format, "quality": quality})
     lasting = Checked(scene.model_copy(update={"duration": scene.duration or "auto"}))
-    write_whole(Path(path).resolve(), backend.output(lasting, _view(options), encoding, progress))
+    write_whole(Path(path).resolve(), backend.output(lasting, view, encoding, progress))
 
 
-def draw_frames(backend: Backend, scene: Scene, options: FrameOptions) -> Iterator[Frame]:
+def draw_frames(backend: Backend, scene: Scene, view: View) -> Iterator[Frame]:
     # A copy, since the caller may change its scene between two frames.
-    return backend.frames(Checked(Scene.model_validate(as_data(scene))), _view(options))
+    return backend.frames(Checked(Scene.model_validate(as_data(scene))), view)
 
 
-def _view(options: FrameOptions) -> View:
+def instance_in(
+    scene: Scene, settings: Settings, options: FrameOptions, overrides: Overrides | None = None
+) -> tuple[Scene, View]:
     if "time" in options:
         raise TypeError("`time` chooses a still: use render")
-    return validated(View, options)
+    view = validated(View, options)
+    return instance_of(scene, settings, view, overrides), view.settled()

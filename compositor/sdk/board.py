@@ -11,6 +11,7 @@ from compositor.encode.formats import Format
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
+from compositor.messages.findings import Finding, findings_from
 from compositor.messages.links import LinkRequest
 from compositor.messages.options import (
     CanvasOptions,
@@ -25,16 +26,16 @@ from compositor.messages.options import (
     to_view,
 )
 from compositor.messages.problems import PROBLEM_SUFFIX, Problem
-from compositor.messages.queries import Encoding, Hit, LabelQuery, Layout, LayoutQuery, NamedVariant
+from compositor.messages.queries import Encoding, Hit, LabelQuery, Layout, LayoutQuery, NamedVariant, View
 from compositor.messages.records import Expected, Progress, Raised, Restore, Revision, Saved
 from compositor.scene.document import Layer, Scene
-from compositor.scene.edits import apply_overrides
 from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_data, as_patch
 from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, write_animation
+from compositor.sdk.animation import draw_frames, instance_in, write_animation
 from compositor.settings import Settings
+from compositor.templates.variables import data_schema
 from compositor.util.disk import write_whole
 
 
@@ -150,31 +151,36 @@ class Board:
         **view: Unpack[FrameOptions],
     ) -> None:
         """Write it as a GIF, WebP, AVIF, MP4 or WebM."""
-        write_animation(self._backend, self._variant(revision, overrides), path, quality, progress, view)
+        write_animation(self._backend, *self._variant(revision, overrides, view), path, quality, progress)
 
     def frames(
         self, overrides: Overrides | None = None, *, revision: int | None = None, **view: Unpack[FrameOptions]
     ) -> Iterator[Frame]:
         """The frames of its animation, all of one revision."""
-        return draw_frames(self._backend, self._variant(revision, overrides), view)
+        return draw_frames(self._backend, *self._variant(revision, overrides, view))
 
     def save_variants(
         self,
         path: str | os.PathLike[str],
-        variants: Iterable[Overrides] | Mapping[str, Overrides],
+        variants: Iterable[Overrides] | Mapping[str, Overrides] = (),
         *,
+        rows: Iterable[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]] = (),
         revision: int | None = None,
         format: Format = "png",
         quality: int | None = None,
         profile: FileLike | None = None,
         **view: Unpack[ViewOptions],
-    ) -> None:
-        """Write a zip with a picture for each set of overrides, named by its key or its place.
+    ) -> dict[str, list[Finding]]:
+        """Write a zip with a picture for each set of overrides, and for each of the `rows` of values.
 
+        Each is named by its key or its place. It returns the findings that need only the layout, by file name.
         If a picture fails after the zip has begun, the others are still saved, and then its error is raised.
         """
-        named = variants.items() if isinstance(variants, Mapping) else ((None, each) for each in variants)
-        asked = [validated(NamedVariant, {"name": name, "overrides": _patches(each)}) for name, each in named]
+        asked = [
+            validated(NamedVariant, {"name": name, "overrides": _patches(each)})
+            for name, each in _named(variants)
+        ]
+        asked += (validated(NamedVariant, {"name": name, "data": each}) for name, each in _named(rows))
         encoding = validated(Encoding, {"format": format, "quality": quality, "profile": profile})
         chunks = self._scenes.variants(self.id, self._at(revision), asked, to_view(view), encoding)
         write_whole(Path(path).resolve(), chunks)
@@ -184,6 +190,7 @@ class Board:
                     error = Problem.model_validate_json(archive.read(name)).to_error()
                     error.cause += f" ({name.removesuffix(PROBLEM_SUFFIX)})"
                     raise error
+            return {each.filename: findings_from(each.comment) for each in archive.infolist() if each.comment}
 
     def export(
         self, path: str | os.PathLike[str], *, revision: int | None = None, **canvas: Unpack[CanvasOptions]
@@ -251,18 +258,39 @@ class Board:
         """Each layer's corners on the canvas, and its number in the id map."""
         return self._scenes.layout(self.id, self._at(revision), validated(LayoutQuery, options))
 
+    def check(
+        self,
+        overrides: Overrides | None = None,
+        *,
+        revision: int | None = None,
+        **options: Unpack[LayoutOptions],
+    ) -> list[Finding]:
+        """What looks wrong in its picture, or in a variant's."""
+        query = validated(LayoutQuery, options)
+        return self._scenes.findings(self.id, self._at(revision), query, _patches(overrides))
+
+    def data_schema(self) -> dict[str, Any]:
+        """The JSON Schema of the `data` that it takes."""
+        return data_schema(self.scene)
+
     def __repr__(self) -> str:
         return f"<Board {self.id} at revision {self.revision}>"
 
-    def _variant(self, revision: int | None, overrides: Overrides | None) -> Scene:
+    def _variant(
+        self, revision: int | None, overrides: Overrides | None, view: FrameOptions
+    ) -> tuple[Scene, View]:
         scene = Scene.model_validate_json(self._scenes.get(self.id, self._at(revision)).document)
-        return apply_overrides(scene, _patches(overrides), self._settings)
+        return instance_in(scene, self._settings, view, _patches(overrides))
 
     def _at(self, revision: int | None) -> int | None:
         return to_revision(revision) or self._opened_at
 
     def _move_to(self, saved: Saved) -> None:
         self._saved, self._opened_at = saved, None
+
+
+def _named(items: Iterable[Any]) -> Iterable[tuple[str | None, Any]]:
+    return items.items() if isinstance(items, Mapping) else ((None, each) for each in items)
 
 
 def _patches(overrides: Overrides | None) -> Overrides:

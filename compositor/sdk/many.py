@@ -9,6 +9,7 @@ from compositor.assets.local import is_asset_id, is_url
 from compositor.assets.source import Source
 from compositor.backend import Backend, Checked
 from compositor.inputs import SceneInput, load_scene
+from compositor.messages.queries import Canvas
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 from compositor.scene.parse import parse_scene
@@ -16,6 +17,7 @@ from compositor.scene.patch import as_data
 from compositor.scene.tree import every_layer
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
+from compositor.templates.template import instance_of
 
 T = TypeVar("T")
 
@@ -27,9 +29,10 @@ def draw_many(
     backend: Backend,
     scenes: Iterable[SceneInput],
     settings: Settings,
+    query: Canvas,
     pictures: Callable[[list[Checked]], list[Callable[[], T]]],
 ) -> Iterator[T]:
-    for chunk in _chunks(_as_it_is_now(backend, scene, settings) for scene in scenes):
+    for chunk in _chunks(_as_it_is_now(backend, scene, settings, query) for scene in scenes):
         for draw in pictures(chunk):
             yield draw()
 
@@ -50,7 +53,7 @@ def _chunks(scenes: Iterator[Checked]) -> Iterator[list[Checked]]:
     yield chunk
 
 
-def _as_it_is_now(backend: Backend, scene: SceneInput, settings: Settings) -> Checked:
+def _as_it_is_now(backend: Backend, scene: SceneInput, settings: Settings, query: Canvas) -> Checked:
     """An iterator may change the same dict, array or file to make its next scene."""
     files: dict[str, Source] = {}
 
@@ -62,4 +65,4 @@ def _as_it_is_now(backend: Backend, scene: SceneInput, settings: Settings) -> Ch
 
     given = load_scene(scene, settings)
     parsed = parse_scene(as_data(given) if isinstance(given, Scene) else given, settings)
-    return Checked(map_files(parsed, pinned), files)
+    return Checked(map_files(instance_of(parsed, settings, query), pinned), files)

@@ -14,6 +14,7 @@ from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
+from compositor.messages.findings import Finding
 from compositor.messages.options import (
     CanvasOptions,
     FrameOptions,
@@ -26,16 +27,17 @@ from compositor.messages.options import (
     to_revision,
     to_view,
 )
-from compositor.messages.queries import Hit, LabelQuery, Layout, LayoutQuery, View
+from compositor.messages.queries import Canvas, Hit, LabelQuery, Layout, LayoutQuery, View
 from compositor.messages.records import Asset, Progress, SceneSummary
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, write_animation
+from compositor.sdk.animation import draw_frames, instance_in, write_animation
 from compositor.sdk.board import Board
 from compositor.sdk.many import draw_many
 from compositor.settings import Settings
+from compositor.templates.variables import data_schema
 from compositor.util.disk import write_whole
 
 _PAGE = 200
@@ -72,13 +74,14 @@ class Session:
             raise TypeError("give a list or an iterator of scenes, or use render for one")
         backend = self._backend
         pictures: Callable[[list[Checked]], list[Any]]
+        query: Canvas
         if labels:
-            pictures = partial(
-                backend.labelled_pictures, query=validated(LabelQuery, options), with_depth=True
-            )
+            query = validated(LabelQuery, options)
+            pictures = partial(backend.labelled_pictures, query=query.settled(), with_depth=True)
         else:
-            pictures = partial(backend.pictures, view=validated(View, options))
-        return draw_many(backend, scenes, self._settings, pictures)
+            query = validated(View, options)
+            pictures = partial(backend.pictures, view=query.settled())
+        return draw_many(backend, scenes, self._settings, query, pictures)
 
     def animate(
         self,
@@ -90,11 +93,13 @@ class Session:
         **view: Unpack[FrameOptions],
     ) -> None:
         """Write a GIF, WebP, AVIF, MP4 or WebM. `progress` is told how many frames are done, and of how many."""
-        write_animation(self._backend, self._parsed(scene), path, quality, progress, view)
+        write_animation(
+            self._backend, *instance_in(self._parsed(scene), self._settings, view), path, quality, progress
+        )
 
     def frames(self, scene: SceneInput, **view: Unpack[FrameOptions]) -> Iterator[Frame]:
         """The frames of its animation, each drawn as it is taken."""
-        return draw_frames(self._backend, self._parsed(scene), view)
+        return draw_frames(self._backend, *instance_in(self._parsed(scene), self._settings, view))
 
     def pick(self, scene: SceneInput, x: float, y: float, **options: Unpack[PickOptions]) -> Hit | None:
         """The layer that is seen at a point."""
@@ -108,6 +113,14 @@ class Session:
     def layout(self, scene: SceneInput, **options: Unpack[LayoutOptions]) -> Layout:
         """Each layer's corners on the canvas, and its number in the id map."""
         return self._backend.layout(load_scene(scene, self._settings), validated(LayoutQuery, options))
+
+    def check(self, scene: SceneInput, **options: Unpack[LayoutOptions]) -> list[Finding]:
+        """What looks wrong in its picture, such as a text that is cut short, covered or hard to read."""
+        return self._backend.findings(load_scene(scene, self._settings), validated(LayoutQuery, options))
+
+    def data_schema(self, scene: SceneInput) -> dict[str, Any]:
+        """The JSON Schema of the `data` that it takes."""
+        return data_schema(self._parsed(scene))
 
     def labels(self, scene: SceneInput, **options: Unpack[LabelOptions]) -> Labels:
         """The masks and boxes of the layers that have a `label`."""

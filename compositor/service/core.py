@@ -9,7 +9,9 @@ from compositor.backend import Checked
 from compositor.devices.adapter import Adapter
 from compositor.frame import Frame
 from compositor.labels import Labels
+from compositor.messages.findings import Finding
 from compositor.messages.queries import (
+    Canvas,
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -21,7 +23,6 @@ from compositor.messages.queries import (
 )
 from compositor.messages.records import Progress
 from compositor.render import Engine
-from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.scene.parse import SceneLike, parse_scene
 from compositor.service.assets import NO_PARTS, Assets, Parts
@@ -30,10 +31,13 @@ from compositor.service.labels import label, labelled_pictures
 from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
+from compositor.templates.template import instance_of
 from compositor.util.cache import ByteCache
 
 if TYPE_CHECKING:
     from compositor.service.scenes import Scenes
+
+_AS_IT_IS = Canvas()
 
 
 class Service:
@@ -55,12 +59,12 @@ class Service:
         return self.rendition(scene, view, parts).still()
 
     def rendition(self, scene: SceneLike | Checked, view: View | None, parts: Parts = NO_PARTS) -> Rendition:
-        return Rendition(self.engine, self.settings, *self._ready(scene, parts), view)
+        return Rendition(self.engine, self.settings, *self._ready(scene, view or _AS_IT_IS, parts), view)
 
     def pictures(
         self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
-        moments = [(resized(each.scene, view.size), view.time) for each in scenes]
+        moments = [(each.scene, view.time) for each in scenes]
         return self.engine.pictures(moments, self._files_of(scenes), view, template)
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
@@ -73,24 +77,27 @@ class Service:
         return self.rendition(scene, view).output(encoding.format, encoding.quality, None, progress).parts()
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
-        parsed, files = self._ready(scene, parts)
-        return self.engine.pick(resized(parsed, query.size), files, query)
+        return self.engine.pick(*self._ready(scene, query, parts), query)
 
     def layout(self, scene: SceneLike, query: LayoutQuery, parts: Parts = NO_PARTS) -> Layout:
-        parsed, files = self._ready(scene, parts)
-        return self.engine.layout(resized(parsed, query.size), files, query.time)
+        return self.engine.layout(*self._ready(scene, query, parts), query.time)
+
+    def findings(
+        self, scene: SceneLike | Checked, query: LayoutQuery, parts: Parts = NO_PARTS
+    ) -> list[Finding]:
+        return self.engine.findings(*self._ready(scene, query, parts), query.time)
 
     def export(self, scene: SceneLike, query: ExportQuery, parts: Parts = NO_PARTS) -> bytes:
-        return export_scene(
-            self.engine, self.settings, *self._ready(parse_scene(scene, self.settings), parts), query
-        )
+        parsed = parse_scene(scene, self.settings)
+        files = self.assets.resolver(self.assets.with_urls(parts, parsed))
+        return export_scene(self.engine, self.settings, parsed, files, query)
 
     def labels(self, scene: SceneLike, query: LabelQuery, parts: Parts = NO_PARTS) -> Labels:
-        return label(self.engine, *self._ready(scene, parts), query)
+        return label(self.engine, *self._ready(scene, query, parts), query)
 
     def render_labelled(self, scene: SceneLike, query: LabelQuery) -> tuple[Frame, Labels]:
-        parsed, files = self._ready(scene, NO_PARTS)
-        return labelled_pictures(self.engine, [parsed], files, query, with_depth=True)[0]()
+        instance, files = self._ready(scene, query, NO_PARTS)
+        return labelled_pictures(self.engine, [instance], files, query, with_depth=True)[0]()
 
     def labelled_pictures(
         self, scenes: Sequence[Checked], query: LabelQuery, with_depth: bool
@@ -117,9 +124,10 @@ class Service:
     def _files_of(self, scenes: Sequence[Checked]) -> Resolver:
         return self.assets.resolver({name: file for each in scenes for name, file in each.files.items()})
 
-    def _ready(self, scene: SceneLike | Checked, parts: Parts) -> tuple[Scene, Resolver]:
+    def _ready(self, scene: SceneLike | Checked, query: Canvas, parts: Parts) -> tuple[Scene, Resolver]:
         if isinstance(scene, Checked):
             parsed, parts = scene.scene, {**parts, **scene.files}
         else:
             parsed = parse_scene(scene, self.settings, only_to_draw=True)
-        return parsed, self.assets.resolver(self.assets.with_urls(parts, parsed))
+        instance = instance_of(parsed, self.settings, query)
+        return instance, self.assets.resolver(self.assets.with_urls(parts, instance))

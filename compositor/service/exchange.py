@@ -5,16 +5,17 @@ from functools import partial
 from compositor.assets.source import Resolver, Source
 from compositor.messages.queries import ExportQuery, View
 from compositor.render import Engine
-from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.service.fonts import FontKeeper
 from compositor.settings import Settings
+from compositor.templates.template import instance_of
 from compositor.util.pixels import Pixels
 
 
 def export_scene(
     engine: Engine, settings: Settings, scene: Scene, files: Resolver, query: ExportQuery
 ) -> bytes:
+    """A zip holds the template itself, unless a size or some values are asked for."""
     # These load the codecs and the shaper.
     from compositor.layered.bundle import write_bundle
     from compositor.layered.openraster import write_openraster
@@ -27,11 +28,15 @@ def export_scene(
         data = source.read()
         return check_font(data, settings) if is_font(data) else engine.library.describe(source).media_type
 
-    scene = resized(scene, query.size)
-    layout = engine.layout(scene, files)  # It also holds the scene to its limits.
+    layout = engine.layout(
+        instance := instance_of(scene, settings, query), files
+    )  # It also checks the limits.
     if query.format == "zip":
-        fonts = FontKeeper(settings, engine.library, files)
-        return write_bundle(fonts.keep(scene), fonts.resolve, media_type_of)
+        fonts, is_whole = (
+            FontKeeper(settings, engine.library, files),
+            query.size is None and query.data is None,
+        )
+        return write_bundle(fonts.keep(scene if is_whole else instance), fonts.resolve, media_type_of)
     return write_openraster(
-        engine.in_pixels(scene, files), layout, draw, partial(engine.reach, files=files), settings
+        engine.in_pixels(instance, files), layout, draw, partial(engine.reach, files=files), settings
     )

@@ -10,10 +10,13 @@ from compositor.errors import InvalidInput, TooLarge, UnsupportedFile
 from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer, Scene
 from compositor.scene.raster import shows_raster, with_named_fonts
+from compositor.scene.shares import without_shares
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
 
 P = TypeVar("P", Scene, Layer)
+
+_ANY_CANVAS = 100, 100  # A size has no part in the choice of a font.
 
 
 class FontKeeper:
@@ -46,7 +49,7 @@ class FontKeeper:
         # If the text shows, drawing it gives the same error, with its layer's name.
         with suppress(InvalidInput, TooLarge, UnsupportedFile):
             typesetter = Typesetter(self._settings, self._library, self.resolve)
-            kept, files = typesetter.fonts_to_keep(with_named_fonts(layer))
+            kept, files = typesetter.fonts_to_keep(with_named_fonts(without_shares(layer, _ANY_CANVAS)))
             self._found |= files
             return kept
         return layer.kept_fonts

@@ -12,12 +12,11 @@ from compositor.messages.queries import LabelQuery
 from compositor.render import Engine
 from compositor.render.picking.keypoints import Landed
 from compositor.render.picking.labelling import Labelling
-from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 
 
 def label(engine: Engine, scene: Scene, files: Resolver, query: LabelQuery) -> Labels:
-    return _labels(engine.label(resized(scene, query.size), files, query), query.min_area, with_depth=True)
+    return _labels(engine.label(scene, files, query), query.min_area, with_depth=True)
 
 
 def labelled_pictures(
@@ -27,8 +26,7 @@ def labelled_pictures(
         frame, found = draw()
         return frame, _labels(found, query.min_area, with_depth)
 
-    sized = [resized(scene, query.size) for scene in scenes]
-    return [partial(drawn, draw) for draw in engine.labelled_pictures(sized, files, query, with_depth)]
+    return [partial(drawn, draw) for draw in engine.labelled_pictures(scenes, files, query, with_depth)]
 
 
 def _labels(found: Labelling, min_area: int, with_depth: bool) -> Labels:

@@ -13,8 +13,7 @@ from compositor.errors import Unavailable
 from compositor.messages.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.render import Engine
 from compositor.scene.document import walk
-from compositor.scene.edits import apply_overrides
-from compositor.scene.files import map_overrides
+from compositor.scene.files import file_variables, files_in_data, map_data, map_overrides
 from compositor.scene.patch import as_data
 from compositor.scene.values import FileLike
 from compositor.service.assets import NO_PARTS, Assets, Parts
@@ -23,6 +22,8 @@ from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import StoredScene, count_assets
+from compositor.templates.template import instance_of
+from compositor.templates.variables import values_for, variables_of
 
 
 class Links:
@@ -39,8 +40,8 @@ class Links:
         """A variant that could not be drawn fails here, and not on somebody's page."""
         store = self._storage.open()
         stored = store.scenes.get(scene_id, request.revision)
-        scene = apply_overrides(stored.scene, request.overrides, self._settings)
-        parts = self._assets.with_urls(parts, None, request.overrides)
+        scene = instance_of(stored.scene, self._settings, request, request.overrides)
+        parts = self._assets.with_urls(parts, None if request.data is None else scene, request.overrides)
         files = self._assets.resolver(parts, stored.assets)
         profile = self._assets.profile(request, request.output == "color", parts)
         Rendition(self._engine, self._settings, scene, files, request).check(request.format, profile)
@@ -60,12 +61,22 @@ class Links:
             needed[source.id] = source
             return source.id
 
+        variables = file_variables(stored.scene) if request.data else ()
+        data = request.data and values_for(stored.scene, variables_of(stored.scene), request.data)
         link = request.to_link(
-            stored, map_overrides(overrides, to_asset_id), to_asset_id(profile) if profile else None
+            stored,
+            map_overrides(overrides, to_asset_id),
+            map_data(data, variables, to_asset_id),
+            to_asset_id(profile) if profile else None,
         )
         path = sign(link, request.format, secret := store.links.secret())
         for upload in self._assets.lacking(
-            needed, lambda check: (map_overrides(link.overrides, check), check(link.profile or ""))
+            needed,
+            lambda check: (
+                map_overrides(link.overrides, check),
+                map_data(link.data, variables, check),
+                check(link.profile or ""),
+            ),
         ):
             store.assets.add(upload)
         self._keep(link, stored, secret)
@@ -87,7 +98,10 @@ class Links:
 
     def _keep(self, link: Link, stored: StoredScene, secret: str) -> None:
         """The links to a template mostly need the same, so few of them write to the store."""
-        needed = set(filter(is_asset_id, [*count_assets(link.overrides.values()), link.profile or ""]))
+        named = [*count_assets(link.overrides.values()), link.profile or ""]
+        if link.data:
+            named += map(str, files_in_data(link.data, file_variables(stored.scene)))
+        needed = set(filter(is_asset_id, named))
         keys: list[tuple[str, str, int | str]] = [(secret, stored.id, each) for each in needed]
         if link.revision:
             needed.update(stored.assets)

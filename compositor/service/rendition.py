@@ -9,10 +9,10 @@ from compositor.encode.formats import Format, check_encodable
 from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
+from compositor.messages.findings import Finding
 from compositor.messages.queries import Timeline, View
 from compositor.messages.records import Progress
 from compositor.render.engine import Engine, Template
-from compositor.scene.canvas import resized
 from compositor.scene.document import Scene
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
@@ -31,13 +31,14 @@ class Output(NamedTuple):
     content: bytes | Iterator[bytes]
     """A still's file; or an animation's, whose frames are drawn as its parts are taken."""
     dpi: float | None = None
+    findings: Sequence[Finding] = ()
 
     def parts(self) -> Iterator[bytes]:
         return iter([self.content]) if isinstance(self.content, bytes) else self.content
 
 
 class Rendition:
-    """A view of a parsed scene, not drawn yet. Those of one `template` are drawn only where they differ."""
+    """A view of an instance, not drawn yet. Those of one `template` are drawn only where they differ."""
 
     def __init__(
         self,
@@ -49,9 +50,7 @@ class Rendition:
         template: Template | None = None,
     ) -> None:
         self._engine, self._settings, self._files = engine, settings, files
-        self._view = view = view or _WHOLE
-        self._scene = resized(scene, view.size)
-        self._template = template
+        self._scene, self._view, self._template = scene, view or _WHOLE, template
 
     def still(self) -> Frame:
         return self._engine.render(self._scene, self._files, self._view, self._template)
@@ -81,7 +80,7 @@ class Rendition:
         if not self._view.animates(self._scene, format):
             frame = self.still()
             with stage("encode"):
-                return Output(frame.encode(format, quality, profile), frame.dpi)
+                return Output(frame.encode(format, quality, profile), frame.dpi, frame.findings)
         timeline = self._timeline_for(format, profile)
 
         def shots() -> Iterator[Shot]:

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from compositor.assets.source import Resolver, Source
 from compositor.errors import LimitExceeded, MissingFile, StaleRevision, TooLarge
-from compositor.messages.queries import View
+from compositor.messages.queries import Canvas, View
 from compositor.messages.records import Expected
 from compositor.render import Engine
 from compositor.scene.document import Layer, Scene, walk
@@ -23,6 +23,7 @@ from compositor.service.rendition import spread
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets
+from compositor.templates.template import instance_of
 from compositor.util.turns import off_turn
 from compositor.util.watch import checkpoint
 
@@ -107,7 +108,8 @@ class Revisions:
             return map_files(fonts.keep(node), to_asset_id)
 
         def files(asset_id: FileLike) -> Source:
-            return new.get(str(asset_id)) or self._assets.stored(asset_id)
+            is_stored = asset_id in in_use or scene.data is None  # A binding may make the name of any file.
+            return new.get(str(asset_id)) or (self._assets.stored if is_stored else resolve)(asset_id)
 
         draft = self._draft(scene, old, to_stored, files)
         # First, since it holds the scene to its limits from the files' headers alone.
@@ -126,12 +128,13 @@ class Revisions:
             )
 
     def _draft(self, scene: Scene, old: StoredScene | None, to_stored: ToStored, files: Resolver) -> Draft:
-        if old and (draft := _spliced(scene, old, to_stored)):
+        # Whether a sample is a file depends on all the layers.
+        if old and scene.data is None and (draft := _spliced(scene, old, to_stored)):
             return draft
         scene = to_stored(scene)
         if scene.width is None or scene.height is None:
             # The size is written down, or reordering the layers would change the canvas.
-            layout = self._engine.layout(scene, files)
+            layout = self._engine.layout(instance_of(scene, self._settings, Canvas()), files)
             scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
         scene = sharing_layers(scene, old.scene) if old else scene
         return Draft(
@@ -161,6 +164,9 @@ class Revisions:
         self, scene: Scene, times: Collection[float], files: Resolver, template: str | None
     ) -> None:
         """Its start comes last, so that the engine is left knowing what picks and the next edit need."""
+        for size in scene.sizes or ():
+            self._engine.check(instance_of(scene, self._settings, Canvas.model_construct(size=size)), files)
+        scene = instance_of(scene, self._settings, Canvas())
         for time in (*spread(sorted(set(times) - {0})), 0):
             self._engine.check(scene, files, View(time=time), template)
 

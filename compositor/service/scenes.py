@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from compositor.errors import Conflict, LimitExceeded
+from compositor.assets.source import Resolver
+from compositor.errors import Conflict, LimitExceeded, NotFound
 from compositor.frame import Frame
 from compositor.labels import Labels
+from compositor.messages.findings import Finding
 from compositor.messages.links import LinkRequest
 from compositor.messages.queries import (
+    Canvas,
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -21,7 +25,6 @@ from compositor.messages.queries import (
 from compositor.messages.records import Expected, Naming, Raised, Revision, ScenePage, Search
 from compositor.render import Engine
 from compositor.scene import edits
-from compositor.scene.canvas import resized
 from compositor.scene.document import Layer, Scene
 from compositor.scene.explain import validated
 from compositor.scene.order import Move, move_layer
@@ -38,6 +41,8 @@ from compositor.service.storage import Storage
 from compositor.service.variants import zip_variants
 from compositor.settings import Settings
 from compositor.store.scenes import StoredScene
+from compositor.templates.template import Template, instance_of, is_template
+from compositor.util.cache import ByteCache
 
 
 class Scenes:
@@ -47,6 +52,7 @@ class Scenes:
         self._assets = assets
         self._storage = storage
         self._revisions = Revisions(settings, engine, assets, storage)
+        self._templates = ByteCache(settings.frame_cache_bytes // 8)
         self.links = Links(settings, engine, assets, storage)
 
     def get(self, scene_id: str, revision: int | None = None) -> StoredScene:
@@ -122,9 +128,11 @@ class Scenes:
 
         def pick_and_raise(scene: Scene) -> Scene:
             nonlocal hit, raised
-            hit, raised = self._pick(scene_id, scene, query).hit, False
+            instance = instance_of(scene, self._settings, query)
+            files = self._assets.stored if scene.data is None else self._assets.resolver()
+            hit, raised = self._engine.pick(instance, files, query, scene_id).hit, False
             if hit is not None:
-                with suppress(Conflict):
+                with suppress(Conflict, NotFound):  # A copy that `repeat` has made cannot move alone.
                     scene, raised = move_layer(scene, hit.layer, "front"), True
             return scene
 
@@ -144,35 +152,43 @@ class Scenes:
         parts: Parts = NO_PARTS,
     ) -> Rendition:
         """Of a revision that the caller already holds."""
-        scene = stored.scene
-        if overrides:
-            scene = edits.apply_overrides(scene, overrides, self._settings)
-            parts = self._assets.with_urls(parts, None, overrides)
-        files = self._assets.resolver(parts, stored.assets)
-        # What is kept of a picture would keep the request's files alive.
-        return Rendition(self._engine, self._settings, scene, files, view, None if parts else stored.id)
+        scene, files, template = self._ready(stored, view or Canvas(), overrides, parts)
+        return Rendition(self._engine, self._settings, scene, files, view, template)
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
-        return self._pick(scene_id, self.get(scene_id, revision).scene, query)
+        scene, files, template = self._ready(self.get(scene_id, revision), query)
+        return self._engine.pick(scene, files, query, template)
 
     def cached_pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick | None:
         """What `pick` would give, if that takes only a look-up. An event loop may call it."""
         stored = self._storage.open().scenes.cached(scene_id)
-        if stored is None or revision not in (None, stored.revision) or query.size:
+        if stored is None or revision not in (None, stored.revision) or query.size or query.data is not None:
             return None
         return self._engine.cached_pick(stored.scene, query, stored.id)
 
     def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
-        return self._engine.layout(
-            resized(self.get(scene_id, revision).scene, query.size), self._assets.stored, query.time
-        )
+        scene, files, _ = self._ready(self.get(scene_id, revision), query)
+        return self._engine.layout(scene, files, query.time)
+
+    def findings(
+        self,
+        scene_id: str,
+        revision: int | None,
+        query: LayoutQuery,
+        overrides: Overrides,
+        parts: Parts = NO_PARTS,
+    ) -> list[Finding]:
+        scene, files, _ = self._ready(self.get(scene_id, revision), query, overrides, parts)
+        return self._engine.findings(scene, files, query.time)
 
     def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:
-        scene = self.get(scene_id, revision).scene
-        return export_scene(self._engine, self._settings, scene, self._assets.stored, query)
+        stored = self.get(scene_id, revision)
+        files = self._assets.resolver(NO_PARTS, stored.assets)
+        return export_scene(self._engine, self._settings, stored.scene, files, query)
 
     def labels(self, scene_id: str, revision: int | None, query: LabelQuery) -> Labels:
-        return label(self._engine, self.get(scene_id, revision).scene, self._assets.stored, query)
+        scene, files, _ = self._ready(self.get(scene_id, revision), query)
+        return label(self._engine, scene, files, query)
 
     def variants(
         self,
@@ -208,8 +224,20 @@ class Scenes:
     def revoke_links(self) -> None:
         self.links.revoke()
 
-    def _pick(self, scene_id: str, scene: Scene, query: PickQuery) -> Pick:
-        return self._engine.pick(resized(scene, query.size), self._assets.stored, query, scene_id)
+    def _ready(
+        self, stored: StoredScene, query: Canvas, overrides: Overrides | None = None, parts: Parts = NO_PARTS
+    ) -> tuple[Scene, Resolver, str | None]:
+        """An instance, its files, and the id under which the engine may keep its parts."""
+        if is_template(stored.scene):
+            make = partial(Template, stored.scene, self._settings)
+            scene = self._templates.get((stored.id, stored.revision), make).instance(
+                query.size, query.data, overrides
+            )
+        else:
+            scene = instance_of(stored.scene, self._settings, query, overrides)
+        parts = self._assets.with_urls(parts, None if stored.scene.data is None else scene, overrides or {})
+        # What is kept of a picture would keep the request's files alive.
+        return scene, self._assets.resolver(parts, stored.assets), None if parts else stored.id
 
     def _own_copy(self, scene: SceneLike) -> Scene:
         """What is stored is also cached, so it must share no object with a caller who may change it."""

@@ -4,23 +4,34 @@ import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from compositor.assets.source import Resolver
 from compositor.encode.filenames import FileNames
-from compositor.errors import INPUT_ERRORS, CompositorError
+from compositor.errors import INPUT_ERRORS, CompositorError, LimitExceeded
+from compositor.messages.findings import briefly
 from compositor.messages.problems import PROBLEM_SUFFIX, Problem
-from compositor.messages.queries import Encoding, NamedVariant, View
+from compositor.messages.queries import Encoding, NamedVariant, Size, View, size_name
 from compositor.render import Engine
 from compositor.scene.document import Scene
-from compositor.scene.edits import apply_overrides
 from compositor.service.rendition import Rendition
 from compositor.settings import Settings
+from compositor.templates.template import Template, sizes_in
 from compositor.util.bands import CORES
 from compositor.util.cache import ByteCache
+from compositor.util.disk import sized_name
 from compositor.util.overlap import overlapped
 from compositor.util.watch import checkpoint
 
 _THREADS = max(2, CORES)  # One picture is encoded while the next is drawn.
+_Member = tuple[str, bytes, str]
+"""A file's name, its content and its comment, which holds its findings."""
+
+
+class _Picture(NamedTuple):
+    name: str
+    variant: NamedVariant
+    size: Size | None
 
 
 def zip_variants(
@@ -37,49 +48,60 @@ def zip_variants(
 
     Once the zip has begun, a picture that fails is replaced by its problem document.
     """
-    file_names, names = FileNames(encoding.format, "variant"), []
-    shared, template = view or View(), ByteCache(settings.frame_cache_bytes)
-    views = [shared.model_copy(update={"size": each.size or shared.size}) for each in variants]
+    file_names, pictures = FileNames(encoding.format, "variant"), list[_Picture]()
+    shared, parts = (
+        (view or View()).model_copy(update={"findings": True}),
+        ByteCache(settings.frame_cache_bytes),
+    )
+    template = Template(scene, settings)
 
-    def rendition(at: int) -> Rendition:
+    def rendition(picture: _Picture) -> Rendition:
+        data = shared.data if picture.variant.data is None else (shared.data or {}) | picture.variant.data
+        instance = template.instance(picture.size, data, picture.variant.overrides)
         return Rendition(
-            engine,
-            settings,
-            apply_overrides(scene, variants[at].overrides, settings),
-            files,
-            views[at],
-            template,
+            engine, settings, instance, files, shared.model_copy(update={"size": picture.size}), parts
         )
 
-    for at, variant in enumerate(variants):
-        checkpoint()
+    for number, variant in enumerate(variants, 1):
         try:
-            names.append(file_names.take(variant.name or f"{at + 1:05}", at + 1))
-            rendition(at).check(encoding.format, profile)
+            name = file_names.take(variant.name or f"{number:05}", number)
+            for size in (sizes := sizes_in(scene, [variant.size or shared.size])):
+                checkpoint()
+                pictures.append(_Picture(sized_name(name, size_name(size), len(sizes)), variant, size))
+                if len(pictures) > (limit := settings.max_variants):
+                    raise LimitExceeded(
+                        f"there are more than {limit:,} pictures (max_variants)", field="variants"
+                    )
+                rendition(pictures[-1]).check(encoding.format, profile)
         except CompositorError as error:
-            error.cause += f" (variant {at + 1})"
+            error.cause += f" (variant {number})"
             raise
 
-    def member(at: int) -> tuple[str, bytes]:
-        return names[at], b"".join(rendition(at).output(encoding.format, encoding.quality, profile).parts())
+    def member(picture: _Picture) -> _Member:
+        output = rendition(picture).output(encoding.format, encoding.quality, profile)
+        return picture.name, b"".join(output.parts()), briefly(output.findings) if output.findings else ""
 
-    def member_or_problem(at: int) -> tuple[str, bytes]:
+    def member_or_problem(picture: _Picture) -> _Member:
         try:
-            return member(at)
+            return member(picture)
         except INPUT_ERRORS as error:
-            return names[at] + PROBLEM_SUFFIX, Problem.of(error).model_dump_json(exclude_none=True).encode()
+            return (
+                picture.name + PROBLEM_SUFFIX,
+                Problem.of(error).model_dump_json(exclude_none=True).encode(),
+                "",
+            )
 
     # An abandoned stream is closed on the server's event loop, which must not wait.
-    others = overlapped(member_or_problem, range(1, len(names)), _THREADS, wait=False)
-    return _zipped(chain([member(0)] if names else [], others))
+    others = overlapped(member_or_problem, pictures[1:], _THREADS, wait=False)
+    return _zipped(chain(list(map(member, pictures[:1])), others))
 
 
-def _zipped(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+def _zipped(members: Iterable[_Member]) -> Iterator[bytes]:
     window = _Window()
     with zipfile.ZipFile(window, "w") as archive:
-        for name, data in members:
+        for name, data, comment in members:
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr, entry.comment = 0o100644 << 16, comment.encode()
             archive.writestr(entry, data)
             yield window.drain()
     yield window.drain()

@@ -33,6 +33,13 @@ class TextBlock(ABC):
     """Of its first line."""
     ink: Bounds
     """Of all that it paints, which may overflow the box. All 0 for blank text."""
+    letters: Bounds
+    """The same without its background."""
+    size: float = 0
+    """The font size, after any shrinking."""
+    lines: Sequence[str] = ()
+    """A QR code has none. An ellipsis may take the place of the last few letters."""
+    is_truncated = breaks_words = False
 
     @abstractmethod
     def fills(self, scale: Scale) -> list[Fill]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from compositor.errors import InvalidInput
-from compositor.text.font import Face, Font
+from compositor.text.font import Face, Font, Variations
 from compositor.text.fonts import (
     BUILT_IN_EMOJI,
     BUILT_IN_FONT,
@@ -48,6 +48,7 @@ class Fallback:
         weight: float | None,
         italic: bool,
         lang: str | None,
+        axes: Variations = (),
     ) -> None:
         # It keeps them alive, cached or not.
         self.nbytes = 50_000 + sum(file.nbytes for file in (*files, *stand_ins))
@@ -59,7 +60,7 @@ class Fallback:
         faces.sort(key=lambda face: (places[face.family], face.distance(weight, slanted)))
         faces += _built_in(BUILT_IN_ITALIC if italic else BUILT_IN_FONT), _built_in(BUILT_IN_EMOJI)
         faces += (file.faces[0] for file in stand_ins)
-        fonts = [Font(face, weight, italic) for face in faces]
+        fonts = [Font(face, weight, italic, axes) for face in faces]
         self.primary = next(font for font in fonts if not font.only_emoji)
         """It places the baseline and the rules."""
         self.font_for = lru_cache(_CHOICES_CACHED)(partial(_font_for, fonts))

@@ -22,6 +22,8 @@ _BITMAP_TABLES = {
     "bdat": "a black-and-white bitmap (bdat)",
 }
 
+Variations = tuple[tuple[str, float], ...]
+
 
 class Face(NamedTuple):
     id: str
@@ -49,8 +51,8 @@ class Face(NamedTuple):
 
 
 class Font:
-    def __init__(self, face: Face, weight: float, italic: bool) -> None:
-        self.key = face.id, weight, italic
+    def __init__(self, face: Face, weight: float, italic: bool, axes: Variations = ()) -> None:
+        self.key = face.id, weight, italic, axes
         self.shaper = hb.Font(face.shaper)
         self.shaper.scale = EM, EM
         self.has_bitmaps: bool = face.shaper.has_color_png
@@ -72,7 +74,7 @@ class Font:
                 variations["slnt"] = _SLANT_DEGREES
             elif not (self.only_emoji or self.has_bitmaps):
                 self.shaper.synthetic_slant = _SLANT
-        self.shaper.set_variations(variations)
+        self.shaper.set_variations(variations | dict(axes))
         extents = self.shaper.get_font_extents("ltr")
         self.ascent: int = extents.ascender
         self.descent: int = -extents.descender

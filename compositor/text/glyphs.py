@@ -41,9 +41,9 @@ _pack = struct.Struct("6q").pack
 class GlyphRun:
     """Glyphs of one font and size. Blanks are left out. Most runs are too short for NumPy to pay."""
 
-    def __init__(self, font: Font, unit: float) -> None:
-        """`unit` is box pixels to one of the font's units."""
-        self.font, self.unit = font, unit
+    def __init__(self, font: Font, unit: float, turn: complex = 1) -> None:
+        """`unit` is box pixels to one of the font's units. `turn` is the cosine and the sine of each glyph's angle."""
+        self.font, self.unit, self.turn = font, unit, turn
         self.glyphs: list[tuple[int, float, float, float, float, float, float]] = []
         """Each one's number, its origin and its bounds."""
 
@@ -54,6 +54,16 @@ class GlyphRun:
             if left != right:
                 x, y = x + position.x_offset * unit, baseline - position.y_offset * unit
                 append((number, x, y, x + left * unit, y + top * unit, x + right * unit, y + bottom * unit))
+
+    def turned(self, turn: complex, to: complex) -> "GlyphRun":
+        """About (0, 0), which then goes to a point."""
+        run = GlyphRun(self.font, self.unit, turn)
+        for number, x, y, left, top, right, bottom in self.glyphs:
+            origin = to + turn * complex(x, y)
+            run.glyphs.append(
+                (number, origin.real, origin.imag, *_turned((left, top, right, bottom), turn, to))
+            )
+        return run
 
     @property
     def ink(self) -> Bounds:
@@ -77,7 +87,14 @@ class GlyphRun:
         if self.unit * EM * max(scale) > _MAX_EM_PIXELS:
             raise LimitExceeded(f"the text would be drawn at a size above {_MAX_EM_PIXELS:,}", field="size")
         spend(min(area * across * down, len(placed) * area_of(grown(window, _CELL))) * (4 if color else 1))
-        return Strike(self.font, self.unit * across, self.unit * down, color).sprites(placed, window, cache)
+        strike = Strike(self.font, self.unit * across, self.unit * down, color, self.turn)
+        return strike.sprites(placed, window, cache)
+
+
+def _turned(bounds: Bounds, turn: complex, to: complex = 0) -> Bounds:
+    corners = [to + turn * complex(x, y) for x in bounds[::2] for y in bounds[1::2]]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 class _Page(Atlas):
@@ -99,6 +116,7 @@ class Strike(NamedTuple):
     x_scale: float
     y_scale: float
     color: Rgb | None
+    turn: complex
 
     def sprites(
         self, placed: list[Placed], window: Rect, cache: ByteCache
@@ -140,7 +158,7 @@ class Strike(NamedTuple):
         page.places |= places
 
     def _box(self, sprite: int) -> Rect:
-        left, top, right, bottom = self.font.outline(sprite >> 4)
+        left, top, right, bottom = _turned(self.font.outline(sprite >> 4), self.turn)
         xs = [edge * self.x_scale + (sprite & 3) / 4 for edge in (left, right)]
         ys = [edge * self.y_scale + (sprite >> 2 & 3) / 4 for edge in (top, bottom)]
         if self.font.has_bitmaps:  # Stretched to fill whole pixels.
@@ -150,11 +168,15 @@ class Strike(NamedTuple):
     def _rasterize(self, sprite: int, part: Rect) -> Words:
         """As wgsl/lib/sprites.wgsl reads it."""
         font, glyph, (width, height) = self.font, sprite >> 4, size_of(part)
+        if self.color and self.turn != 1:
+            return self._turned_picture(sprite, part)
         if font.has_bitmaps and (png := font.shaper.get_glyph_color_png(glyph).data):
             return _bitmap(png, self._box(sprite), part).view(np.uint32).ravel()
         raster = hb.RasterPaint() if self.color else hb.RasterDraw()
         # HarfBuzz stores lines from the least y, so with y turned down they come top first.
-        raster.transform = self.x_scale, 0, 0, -self.y_scale, (sprite & 3) / 4, (sprite >> 2 & 3) / 4
+        (across, down), cos, sin = self[1:3], self.turn.real, self.turn.imag
+        axes = across * cos, down * sin, across * sin, -down * cos
+        raster.transform = *axes, (sprite & 3) / 4, (sprite >> 2 & 3) / 4
         raster.extents = hb.RasterExtents(*part[:2], width, height if self.color else -height // 4 * -4, 0)
         if self.color:
             raster.foreground = hb.Color(
@@ -171,6 +193,26 @@ class Strike(NamedTuple):
             return np.frombuffer(straight.tobytes(), np.uint32)
         lines = np.frombuffer(image.buffer, np.uint8).reshape(-1, 4, stride)[..., :width]
         return lines.swapaxes(1, 2).ravel().view(np.uint32)
+
+    def _turned_picture(self, sprite: int, part: Rect) -> Words:
+        """HarfBuzz paints nothing under a rotation, and a bitmap has to be resampled anyway."""
+        outline = self.font.outline(sprite >> 4)
+        scale = min(
+            2 * max(self[1:3]), _MAX_BITMAP_SIDE / max(outline[2] - outline[0], outline[3] - outline[1])
+        )
+        upright = Strike(self.font, scale, scale, self.color, 1)
+        if min(size_of(box := upright._box(sprite & ~15))) <= 0:
+            return np.zeros(area_of(part), np.uint32)
+        image = Image.frombytes("RGBA", size_of(box), upright._rasterize(sprite & ~15, box).tobytes())
+        across, down = scale / self.turn / self.x_scale, 1j * scale / self.turn / self.y_scale
+        start = (
+            across * (part[0] - (sprite & 3) / 4)
+            + down * (part[1] - (sprite >> 2 & 3) / 4)
+            - complex(*box[:2])
+        )
+        to_upright = across.real, down.real, start.real, across.imag, down.imag, start.imag
+        turned = image.transform(size_of(part), Image.Transform.AFFINE, to_upright, Image.Resampling.BILINEAR)
+        return np.frombuffer(turned.tobytes(), np.uint32)
 
 
 def _bitmap(png: bytes, whole: Rect, part: Rect) -> Pixels:

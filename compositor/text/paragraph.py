@@ -19,7 +19,7 @@ _SOFT_HYPHEN, _ELLIPSIS = "\xad", "…"
 _HANGING_SPACES = " \u3000\u200b"
 # Letter spacing would tear these scripts' joins apart.
 _JOINED_SCRIPTS = {"Adlm", "Arab", "Beng", "Deva", "Guru", "Mand", "Mong", "Nkoo", "Phag", "Rohg", "Syrc"}
-_NO_LIGATURES = {"liga": False, "clig": False}
+_NO_LIGATURES = {"liga": 0, "clig": 0}
 _FLAGS = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
 _CONTEXT = 5  # HarfBuzz looks at this many characters on each side of a run.
 _REACH = 12  # A cut changes no letter that is farther from it.
@@ -212,7 +212,8 @@ def _shape(text: str, run: Run) -> Shaped:
     if style.lang:
         buffer.language = style.lang
     buffer.flags = _FLAGS
-    hb.shape(run.font.shaper, buffer, _NO_LIGATURES if run.spacing else None)
+    features = (_NO_LIGATURES if run.spacing else {}) | dict(map(_feature, style.features))
+    hb.shape(run.font.shaper, buffer, features or None)
     glyphs, positions, scale = buffer.glyph_infos, buffer.glyph_positions or [], style.scale
     characters = [origin + glyph.cluster for glyph in glyphs]
     advances = [position.x_advance * scale for position in positions]
@@ -220,6 +221,11 @@ def _shape(text: str, run: Run) -> Shaped:
         for at, (character, following) in enumerate(pairwise([*characters, None])):
             advances[at] += run.spacing * (character != following)
     return Shaped(run, glyphs, positions, characters, advances)
+
+
+def _feature(written: str) -> tuple[str, int]:
+    tag, _, value = written.removeprefix("-").partition("=")
+    return tag, int(value or not written.startswith("-"))
 
 
 def _length(runs: list[Shaped]) -> float:

@@ -11,17 +11,41 @@ from compositor.text.font import EM
 from compositor.text.glyphs import Bounds, GlyphRun, Scale
 from compositor.text.paragraph import Shaped
 from compositor.text.styles import Paint, paint_of
-from compositor.text.wrap import ShapedText
+from compositor.text.wrap import ShapedText, Wrapped
 
 # The share of the spare room that comes before the text. Right-to-left lines swap `start` and `end`.
-_BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
+BEFORE = {"left": 0, "start": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "end": 1, "bottom": 1}
 # Baselines lie on whole pixels, to be sharp, unless lines are so close that they would look uneven.
 _LEAST_SNAPPED_PITCH = 8
 _BACKGROUNDS, _LETTERS, _EMOJI = range(3)
 
 
-class Lettering(TextBlock):
-    """Text that has been set."""
+class SetText(TextBlock):
+    def __init__(
+        self, key: Hashable, layer: Layer, size: tuple[float, float], wrapped: Wrapped, fills: list[Fill]
+    ) -> None:
+        self.key, (self.width, self.height), self._fills = key, size, fills
+        self.size, self.lines = (
+            wrapped.size,
+            [each.paragraph.text[each.start : each.end].strip() for each in wrapped.lines],
+        )
+        self.is_truncated, self.breaks_words = wrapped.elided_at is not None, wrapped.breaks_words
+        runs = [run for fill in fills for run in fill.runs]
+        letters = [bar for fill in fills for bar in fill.bars] + [run.ink for run in runs]
+        self.ink = self.letters = _around(letters)
+        if layer.background and layer.characters.strip():
+            fills.insert(0, Fill(paint_of(layer.background), [(0, 0, *size)]))
+            self.ink = _around([*letters, (0, 0, *size)])
+        self.nbytes = 1000 + 400 * len(letters) + sum([270 * len(run.glyphs) for run in runs])
+
+    def fills(self, scale: Scale) -> list[Fill]:
+        return [
+            Fill(paint, [_snapped(bar, scale) for bar in bars], runs) for paint, bars, runs in self._fills
+        ]
+
+
+class Lettering(SetText):
+    """On straight lines."""
 
     def __init__(self, key: Hashable, text: ShapedText, layer: Layer, box: Dimensions) -> None:
         (width, height, min_height, _), (left, top, right, bottom) = box, sides_of(box[3])
@@ -29,19 +53,16 @@ class Lettering(TextBlock):
         unit, lines = wrapped.size / EM, list(map(wrapped.shaped, range(len(wrapped.lines))))
         width = width or max(1, math.ceil(max(line.width for line in lines) * unit + left + right))
         height = height or min_height or max(1, math.ceil(round(wrapped.height + top + bottom, 6)))
-        self.key, self.width, self.height, self.lines = key, width, height, len(lines)
-        self.size = wrapped.size
-        """The font size, after any shrinking."""
 
         marks, ascent, spare = (
             _Marks(unit),
             wrapped.lines[0].above * unit,
             height - top - bottom - wrapped.height,
         )
-        y = top - ascent if layer.valign == "baseline" else top + spare * _BEFORE[layer.valign]
+        y = top - ascent if layer.valign == "baseline" else top + spare * BEFORE[layer.valign]
         self.baseline = y + ascent
         for line_box, line in zip(wrapped.lines, lines, strict=True):
-            share = _BEFORE[layer.align]
+            share = BEFORE[layer.align]
             if line.right_to_left and layer.align in ("start", "end"):
                 share = 1 - share
             x = left + (width - left - right - line.width * unit) * share
@@ -51,19 +72,12 @@ class Lettering(TextBlock):
             for shaped in line.runs:
                 x = marks.add(shaped, x, baseline, shaped is line.runs[-1])
             y += (line_box.above + line_box.below) * unit
-        self._fills = marks.fills()
-        if layer.background and layer.characters.strip():
-            self._fills.insert(0, Fill(paint_of(layer.background), [(0, 0, width, height)]))
-        runs = [run for fill in self._fills for run in fill.runs]
-        inks = [bar for fill in self._fills for bar in fill.bars] + [run.ink for run in runs]
-        lefts, tops, rights, bottoms = zip(*inks or [(0, 0, 0, 0)], strict=True)
-        self.ink = min(lefts), min(tops), max(rights), max(bottoms)
-        self.nbytes = 1000 + 400 * len(inks) + sum([270 * len(run.glyphs) for run in runs])
+        super().__init__(key, layer, (width, height), wrapped, marks.fills())
 
-    def fills(self, scale: Scale) -> list[Fill]:
-        return [
-            Fill(paint, [_snapped(bar, scale) for bar in bars], runs) for paint, bars, runs in self._fills
-        ]
+
+def _around(inks: list[Bounds]) -> Bounds:
+    lefts, tops, rights, bottoms = zip(*inks or [(0, 0, 0, 0)], strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def _snapped(bar: Bounds, scale: Scale) -> Bounds:

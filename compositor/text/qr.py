@@ -45,7 +45,7 @@ class QrCode(TextBlock):
             side = width - left - right if width else (height or 0) - top - bottom
         self.width = width or max(side, 1) + left + right
         self.height = height or max(side, 1) + top + bottom
-        self.ink = 0, 0, self.width, self.height
+        self.ink = self.letters = 0, 0, self.width, self.height
 
     def fills(self, scale: Scale) -> list[Fill]:
         """A bar for each run of dark modules."""

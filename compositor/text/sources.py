@@ -84,12 +84,13 @@ class FontSources:
         return style._replace(stand_ins=tuple(self.found[need]))
 
     def fallback(self, style: Style) -> Fallback:
+        asked = style.weight, style.italic, style.lang, style.variations
+
         def fall_back() -> Fallback:
             listed, stand_ins = (list(map(self._file, fonts)) for fonts in (style.fonts, style.stand_ins))
-            return Fallback(listed, stand_ins, style.weight, style.italic, style.lang)
+            return Fallback(listed, stand_ins, *asked)
 
-        key = "fallback", style.fonts, style.stand_ins, style.weight, style.italic, style.lang
-        return self._cache.get(key, fall_back)
+        return self._cache.get(("fallback", style.fonts, style.stand_ins, asked), fall_back)
 
     def _named(self, font: FileLike | Family) -> FontId:
         if isinstance(font, Family):

@@ -10,6 +10,7 @@ from compositor.scene.content import Fonts, Span
 from compositor.scene.document import Layer
 from compositor.scene.paint import Gradient
 from compositor.scene.values import Rgba, parse_color
+from compositor.text.font import Variations
 from compositor.text.markup import BOLD, ITALIC, STRUCK, marked_up
 from compositor.util.casing import Case, cased
 
@@ -57,6 +58,8 @@ class Style(NamedTuple):
     strike: bool
     background: Paint | None
     lang: str | None
+    features: tuple[str, ...]
+    variations: Variations
     stand_ins: tuple[FontId, ...] = ()
     """For the characters that those fonts and the built-in ones lack."""
 
@@ -69,7 +72,9 @@ def styled(
 ) -> tuple[Style, tuple[Piece, ...]]:
     """The layer's own style, and its text."""
     fonts, color = find(layer.font), paint_of(layer.color)
-    own = Style(fonts, layer.weight, layer.italic, 1, color, layer.underline, layer.strike, None, layer.lang)
+    opentype = tuple(layer.features or ()), tuple((layer.variations or {}).items())
+    rules = layer.underline, layer.strike
+    own = Style(fonts, layer.weight, layer.italic, 1, color, *rules, None, layer.lang, *opentype)
 
     def piece(span: str | Span) -> Piece:
         if isinstance(span, str):
@@ -84,6 +89,7 @@ def styled(
             own.strike if span.strike is None else span.strike,
             None if span.background is None else paint_of(span.background),
             span.lang or layer.lang,
+            *opentype,
         )
 
     pieces: Iterable[Piece] = map(piece, layer.spans)

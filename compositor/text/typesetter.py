@@ -14,6 +14,7 @@ from compositor.scene.content import KeptFont
 from compositor.scene.document import Layer
 from compositor.settings import Settings
 from compositor.text.block import Dimensions, TextBlock
+from compositor.text.curving import CurvedText
 from compositor.text.fallback import Fallback
 from compositor.text.font import EM
 from compositor.text.paragraph import Paragraph, Pen
@@ -35,14 +36,16 @@ class Typesetter:
         self._shaped: dict[int, tuple[Layer, ShapedText]] = {}
 
     def set(self, layer: Layer, box: Dimensions) -> TextBlock:
-        look = box, layer.align, layer.valign, layer.background and paint_of(layer.background)
+        look = box, layer.align, layer.valign, layer.curve, layer.background and paint_of(layer.background)
         with blaming(layer.id, "text"):
             if layer.qr:
                 modules = self._texts.get(("modules", layer.qr), partial(modules_of, layer.qr))
                 return QrCode(("qr", layer.qr, paint_of(layer.color), look), modules, layer, box)
             text = self.shape(layer)
             if not ((block := text.last_set) and block.key == (text.key, look)):
-                block = text.last_set = Lettering((text.key, look), text, layer, box)
+                block = text.last_set = (CurvedText if layer.curve else Lettering)(
+                    (text.key, look), text, layer, box
+                )
             return block
 
     def shape(self, layer: Layer) -> ShapedText:

@@ -39,6 +39,7 @@ class Wrapped(NamedTuple):
     lines: list[LineBox]
     elided_at: float | None
     """If some text is left out, the length in which the last line and its ellipsis must fit."""
+    breaks_words: bool
 
     @property
     def height(self) -> float:
@@ -108,7 +109,9 @@ class ShapedText:
         def at(size: float) -> Wrapped:
             lines = self._lines(words, room / size)
             shown = list(islice(lines, self._max_lines))
-            return Wrapped(size, shown, room / size * _SLACK if next(lines, None) else None)
+            return Wrapped(
+                size, shown, room / size * _SLACK if next(lines, None) else None, widest_word > longest
+            )
 
         best = at(asked)
         # A word that is left out counts for nothing, but smaller text may bring it in.

@@ -40,7 +40,7 @@ def _standing_for(partial: Path, path: Path) -> Iterator[None]:
         raise
 
 
-def sized_name(name: str, size: tuple[int, int] | None, sizes: int) -> str:
+def sized_name(name: str, size: str | None, sizes: int) -> str:
     """`lamp-1080x1350.png`, if it is one of several sizes."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 (it may begin with a folder, which stays as it is)
-    return f"{stem}-{size[0]}x{size[1]}{suffix}" if size and sizes > 1 else name
+    return f"{stem}-{size}{suffix}" if size and sizes > 1 else name

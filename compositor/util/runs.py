@@ -30,6 +30,9 @@ class Runs(NamedTuple):
         table = np.hstack([each.table for each in strips]).take(np.hstack(masks).argsort(kind="stable"), 1)
         return cls(table, np.sum([each.firsts for each in strips], 0))
 
+    def of(self, mask: int) -> NDArray[np.int32]:
+        return self.table[:, self.firsts[mask] : self.firsts[mask + 1]]
+
     def within(self, width: int, height: int) -> Self:
         columns, tops, bottoms = self.table
         (kept,) = ((columns.view(np.uint32) < width) & (tops < height) & (bottoms > 0)).nonzero()
@@ -52,6 +55,19 @@ class Runs(NamedTuple):
         found = np.zeros(len(some), values.dtype)
         found[some] = reduction.reduceat(values, self.firsts[:-1][some])
         return found
+
+
+def touch(runs: NDArray[np.int32], xs: Integers, ys: Integers) -> NDArray[np.bool_]:
+    """Which pixels are in a mask. Its runs are in order, so an odd number of their ends come before such a pixel."""
+    ends = (runs[0].astype(np.int64) << 32) + runs[1:]
+    inside: NDArray[np.bool_] = ends.T.ravel().searchsorted((xs << 32) + ys, "right") % 2 == 1
+    return inside
+
+
+def pixels_in(runs: NDArray[np.int32]) -> tuple[Integers, Integers]:
+    """The x and the y of each of a mask's."""
+    columns, tops, bottoms = runs.astype(np.int64)
+    return columns.repeat(bottoms - tops), _stepped(tops, bottoms - tops, 1)
 
 
 def runs_of_bits(

@@ -10,6 +10,7 @@ from compositor import InvalidInput, Settings
 from compositor.batch.columns import Columns
 from compositor.batch.rows import TableOptions, table_rows
 from compositor.scene.parse import parse_scene
+from compositor.templates.template import Template
 
 SCENE = {"width": 64, "height": 32, "layers": [{"id": "price", "text": "?"}, {"id": "box", "fill": "blue"}]}
 
@@ -78,7 +79,12 @@ def row(*cells, rows=1, more=""):
 
 
 def rows_of(data, name=None, **options):
-    return table_rows(data, "t", Columns(parse_scene(SCENE, Settings()), None, name), TableOptions(**options))
+    return table_rows(
+        data,
+        "t",
+        Columns(Template(parse_scene(SCENE, Settings()), Settings()), None, name),
+        TableOptions(**options),
+    )
 
 
 def results(data, field="price.text", **options):
@@ -87,7 +93,7 @@ def results(data, field="price.text", **options):
 
     def result(row):
         try:
-            return row.overrides()[layer].get(name)
+            return row.values().overrides[layer].get(name)
         except InvalidInput as error:
             return f"fails: {error}"
 

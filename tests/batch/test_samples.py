@@ -56,6 +56,21 @@ def test_cards(follow, server, capsys):
     assert server.http.get(capsys.readouterr().out.split()[-1]).headers["content-type"] == "image/jpeg"
 
 
+def test_ads(follow):
+    follow("ads.md")  # With --check, so they have no findings.
+    ads = pictures("out/*.png")
+    assert len(ads) == 12 and {each.shape[1::-1] for each in ads.values()} == {
+        (1200, 630),
+        (1080, 1920),
+        (300, 250),
+        (728, 90),
+    }
+    on_sale = {
+        name.partition("-")[0] for name, each in ads.items() if (each == (0xC8, 0x1E, 0x3C)).all(-1).any()
+    }
+    assert on_sale == {"headphones"} and Path("out/review.html").exists()
+
+
 def test_mockups(follow):
     follow("mockups.md")
     shirts = pictures("out/*.png")

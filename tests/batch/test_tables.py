@@ -8,9 +8,10 @@ import random
 import numpy as np
 import pytest
 
-from compositor import CompositorError, InvalidInput, Scene
+from compositor import CompositorError, InvalidInput, Scene, Settings
 from compositor.batch.rows import TableOptions, read_rows
 from compositor.encode.filenames import FileNames
+from compositor.templates.template import Template
 
 SCENE = Scene(
     layers=[
@@ -34,14 +35,18 @@ HEADER, BODY = CLEAN.split("\n", 1)
 def rows_of(tmp_path):
     def rows_of(table, name=None, encoding=None):
         (tmp_path / "table").write_bytes(table if isinstance(table, bytes) else table.encode())
-        return read_rows(tmp_path / "table", SCENE, None, name, TableOptions(encoding=encoding))
+        return read_rows(
+            tmp_path / "table", Template(SCENE, Settings()), None, name, TableOptions(encoding=encoding)
+        )
 
     return rows_of
 
 
 @pytest.fixture
 def read(rows_of):
-    return lambda table, **options: [(row.name(), row.overrides()) for row in rows_of(table, **options).rows]
+    return lambda table, **options: [
+        (row.name(), row.values().overrides) for row in rows_of(table, **options).rows
+    ]
 
 
 @pytest.fixture
@@ -145,8 +150,8 @@ def test_percentages_and_codes(read):
 
 def test_values_as_pandas_gives_them():
     record = {"title.text": np.int64(7), "photo.x": np.float32(2), "photo.y": float("nan")}
-    (row,) = read_rows([record], SCENE, None, None, TableOptions()).rows
-    assert row.overrides() == {"title": {"text": "7"}, "photo": {"x": 2}}
+    (row,) = read_rows([record], Template(SCENE, Settings()), None, None, TableOptions()).rows
+    assert row.values().overrides == {"title": {"text": "7"}, "photo": {"x": 2}}
 
 
 @pytest.mark.parametrize(

@@ -189,19 +189,21 @@ def test_text_takes_what_is_shown_and_other_fields_the_number():
     rows = rows_of(data)
     (only,) = rows.rows
     assert (only.number, only.name(), rows.ignored) == (4, "007", ["sheet Notes", "note"])
-    assert only.overrides() == {
+    assert only.values().overrides == {
         "price": {"text": "5.00 €"},
         "box": {"x": 1234.56, "opacity": 0.125, "visible": "FALSE"},
     }
-    assert [each.overrides() for each in rows_of(data, sheet="Notes").rows] == [{"price": {"text": "x"}}]
+    assert [each.values().overrides for each in rows_of(data, sheet="Notes").rows] == [
+        {"price": {"text": "x"}}
+    ]
 
 
 @pytest.mark.parametrize(("value", "words"), [("#DIV/0!", "shows #DIV/0!"), ("=1+1", "no result yet")])
 def test_a_cell_with_no_value_fails_its_row(value, words):
     bad, good = rows_of(xlsx(["price", "box.x"], [value, 1], [(None, "0.00"), 1])).rows
     with pytest.raises(InvalidInput, match=words):
-        bad.overrides()
-    assert good.overrides()["price"] == {"text": ""}
+        bad.values()
+    assert good.values().overrides["price"] == {"text": ""}
 
 
 def test_the_zero_that_a_program_stores_for_a_formula_is_no_result():
@@ -295,7 +297,7 @@ def test_repeats_blanks_and_comments_in_ods():
     text += '<text:p>a<text:s text:c="2"/><text:span>b</text:span></text:p><text:p>c</text:p>'
     blanks = cell("", columns=16384)
     data = ods(row("price") + row(blanks, rows=5) + row(cell(text), rows=2) + row(blanks, rows=10**6))
-    assert [(each.number, each.overrides()["price"]["text"]) for each in rows_of(data).rows] == [
+    assert [(each.number, each.values().overrides["price"]["text"]) for each in rows_of(data).rows] == [
         (7, "a  b\nc"),
         (8, "a  b\nc"),
     ]
@@ -320,6 +322,7 @@ def test_a_workbook_in_a_batch_and_over_rest(compositor, server, tmp_path):
     stored = server.http.post("/v1/scenes", json=SCENE).headers["location"]
     good, bad = server.http.post(f"{stored}/rows", files={"f": data}).json()["rows"]
     assert good == {
+        "data": None,
         "row": 2,
         "name": "a",
         "overrides": {"price": {"text": "2.00"}, "box": {"x": 3}},

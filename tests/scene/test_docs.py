@@ -20,7 +20,9 @@ def test_the_blend_modes_are_those_of_the_schema():
     )
 
 
-@pytest.mark.parametrize("name", ["../README", "scenes", "layout", "text", "effects", "styles", "animation"])
+@pytest.mark.parametrize(
+    "name", ["../README", "scenes", "layout", "text", "effects", "styles", "animation", "templates"]
+)
 def test_the_examples_are_valid(name):
     blocks = re.findall("```json\n(.*?)```", (PAGE.parent / f"{name}.md").read_text("utf-8"), re.DOTALL)
     assert blocks

@@ -18,7 +18,7 @@ from tests.service.pictures import two_fills
         (options.ViewOptions, queries.View, set()),
         (options.LabelOptions, queries.LabelQuery, set()),
         (options.PickOptions, queries.PickQuery, {"x", "y", "all"}),
-        (BatchOptions, Options, {"sizes"}),
+        (BatchOptions, Options, {"sizes", "findings"}),
     ],
 )
 def test_type_checkers_know_every_option(keywords, model, others):

@@ -15,6 +15,10 @@ from compositor import AsyncBoard, AsyncClient, Board, Client, Compositor, Layer
 from tests.service.pictures import BLUE, GREEN, RED, at, noise, png, ring, solid, two_fills
 
 
+async def _listed(items):
+    return [each async for each in items]
+
+
 class Awaited:
     """Lets a blocking test drive the asynchronous classes."""
 
@@ -25,7 +29,8 @@ class Awaited:
         member = getattr(self._target, name)
 
         def call(*args, **kwargs):
-            result = asyncio.run(member(*args, **kwargs))
+            result = member(*args, **kwargs)
+            result = asyncio.run(_listed(result) if hasattr(result, "__aiter__") else result)
             return Awaited(result) if isinstance(result, AsyncBoard) else result
 
         return call if callable(member) else member

@@ -35,4 +35,6 @@ def test_the_document_knows_of_the_key_and_of_every_percentage(http):
     needs = [document["paths"][path]["get"]["security"] for path in ("/v1/scenes", "/healthz")]
     assert needs == [[{"key": []}], []]
     layer = Draft202012Validator(document | {"$ref": "#/components/schemas/Layer"})
-    assert [layer.is_valid({"width": width}) for width in ("50%", "12.5%", "wide")] == [True, True, False]
+    widths = "50%", "12.5%", "5vw", "0.5vmin", "wide"
+    assert [layer.is_valid({"fill": "red", "width": each}) for each in widths] == [True] * 4 + [False]
+    assert not layer.is_valid({}) and not layer.is_valid({"fill": "red", "text": ""})

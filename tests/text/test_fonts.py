@@ -158,7 +158,10 @@ def test_lang_chooses_letterforms_and_line_breaks():
         drawn(typeset("б", serif, lang="sr", width=30)), drawn(typeset("б", serif, width=30))
     )
     kana = [Source.of(squares("キャ"))]
-    assert [typeset("キャ" * 3, kana, size=10, width=30, lang=lang).lines for lang in (None, "ja")] == [3, 2]
+    assert [len(typeset("キャ" * 3, kana, size=10, width=30, lang=lang).lines) for lang in (None, "ja")] == [
+        3,
+        2,
+    ]
 
 
 def test_a_collection_cut_within_a_later_font_is_damaged():

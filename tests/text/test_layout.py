@@ -14,7 +14,7 @@ SQUARES = [Source.of(squares(LETTERS))]
 def rows(text, **fields):
     """The text as it lies on the page, read from the left, with one place for each em."""
     block = typeset(text, SQUARES, **{"size": 10, "line_height": 1} | fields)
-    grid = [[" "] * round(block.width / block.size) for _ in range(block.lines)]
+    grid = [[" "] * round(block.width / block.size) for _ in range(len(block.lines))]
     for glyph in glyphs(block):
         grid[round(glyph.y / block.size) - 1][round(glyph.x / block.size)] = LETTERS[glyph.glyph - 3]
     return ["".join(row).rstrip() for row in grid]
@@ -72,7 +72,7 @@ def test_it_shrinks_to_the_largest_size_that_fits(seed):
 
 def test_a_long_word_shrinks_the_text():
     block = typeset("abcdef a", SQUARES, size=40, width=180)
-    assert (block.size, block.lines, block.height) == (30, 2, 72)
+    assert (block.size, len(block.lines), block.height) == (30, 2, 72)
 
 
 @pytest.mark.parametrize("text", ["", " ", "\n", "\u200b", "\xad"])

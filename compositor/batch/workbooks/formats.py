@@ -12,9 +12,9 @@ from fractions import Fraction
 from functools import lru_cache
 from locale import windows_locale
 
-from compositor.batch.workbooks.cells import Date, Number
 from compositor.batch.workbooks.locales import Locale, locale_of
 from compositor.errors import InvalidInput
+from compositor.templates.sheet_cells import Date, Number
 
 DAY_ZERO = datetime(1899, 12, 30)
 DAYS_TO_1904 = 1462
@@ -73,7 +73,9 @@ def show_number(value: float, code: str, locale: Locale, epoch: int) -> Number |
     tokens, signed = _section_for(value, sections)
     try:
         if _is_date(tokens):
-            return Date(_date(value if signed else abs(value), tokens, locale, epoch).strip())
+            return Date(
+                _date(value if signed else abs(value), tokens, locale, epoch).strip(), _iso(value, epoch)
+            )
         text = _number(abs(Decimal(f"{value:.15g}")), list(tokens), locale)  # Spreadsheets keep 15 digits.
     except (ArithmeticError, LookupError, ValueError):
         raise _not_understood(code) from None
@@ -221,6 +223,13 @@ def _fraction(value: Decimal, tokens: Tokens, found: re.Match[str], locale: Loca
     if not over:
         return (_whole(whole, before, "").strip() or "0") + after
     return f"{_decimal(Decimal(whole), before, locale)}{over}/{under}{after}"
+
+
+def _iso(days: float, epoch: int) -> str | None:
+    """None before March 1900, where Excel's calendar is its own."""
+    if not 61 <= days + epoch <= _LAST_DAY:
+        return None
+    return (DAY_ZERO + timedelta(epoch, round(days * 86_400))).isoformat()
 
 
 def _date(days: float, tokens: Section, locale: Locale, epoch: int) -> str:

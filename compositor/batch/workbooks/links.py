@@ -4,9 +4,9 @@ import re
 from functools import lru_cache, partial
 from urllib.parse import unquote
 
-from compositor.batch.workbooks.cells import HOLDS_PICTURE, Date, Faulty, Linked, Number, Picture, as_shown
 from compositor.batch.workbooks.sheet import Sheet
 from compositor.errors import InvalidInput
+from compositor.templates.sheet_cells import HOLDS_PICTURE, Date, Faulty, Linked, Number, Picture, as_shown
 
 _LONGEST = 8192  # Of Excel's formulas. Its addresses are shorter.
 _CALL = re.compile(r"\b(HYPERLINK|IMAGE)\(", re.IGNORECASE)

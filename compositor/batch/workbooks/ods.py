@@ -4,10 +4,10 @@ import re
 from functools import partial
 from xml.etree.ElementTree import Element
 
-from compositor.batch.workbooks.cells import UNCALCULATED, Date, Faulty, Linked, Number
 from compositor.batch.workbooks.links import is_link, with_formula, with_link
 from compositor.batch.workbooks.package import Package
 from compositor.batch.workbooks.sheet import Sheet
+from compositor.templates.sheet_cells import UNCALCULATED, Date, Faulty, Linked, Number
 
 _BLANKS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _VALUES = ("string-value", "date-value", "time-value", "boolean-value", "value")
@@ -78,7 +78,7 @@ class _Reader:
         elif element.get("value-type") == "error":
             cell = Faulty(f"the cell shows {cell}")
         elif element.get("value-type") in ("date", "time"):
-            cell = Date(cell)
+            cell = Date(cell, element.get("date-value"))
         elif value := element.get("value"):
             cell = Number(cell, float(value))
         if formula and is_link(formula):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from xml.etree.ElementTree import Element
 
-from compositor.batch.workbooks.cells import HOLDS_PICTURE, Picture
 from compositor.batch.workbooks.package import Package
 from compositor.batch.workbooks.sheet import Sheet
+from compositor.templates.sheet_cells import HOLDS_PICTURE, Picture
 
 _PICTURE_KEY = "_rvRel:LocalImageIdentifier"
 

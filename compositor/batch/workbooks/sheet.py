@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from compositor.batch.workbooks.cells import HOLDS_PICTURE, Faulty, Picture
 from compositor.batch.workbooks.limits import Budget
+from compositor.templates.sheet_cells import HOLDS_PICTURE, Faulty, Picture
 
 _CELLS_PER_ROW = 4  # A row takes as much memory, however short it is.
 _SPARE_ROWS = 100  # For the header and the titles above it.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from compositor.batch.workbooks.builtin import builtin_code
-from compositor.batch.workbooks.cells import UNCALCULATED, Faulty, Number
 from compositor.batch.workbooks.formats import DAY_ZERO, DAYS_TO_1904, show_number, show_text
 from compositor.batch.workbooks.links import column_number, is_link, with_formula, with_link
 from compositor.batch.workbooks.locales import Locale, locale_of
@@ -17,6 +16,7 @@ from compositor.batch.workbooks.package import Elements, Package
 from compositor.batch.workbooks.pictures import float_pictures, placed_pictures
 from compositor.batch.workbooks.sheet import Sheet
 from compositor.errors import InvalidInput
+from compositor.templates.sheet_cells import UNCALCULATED, Faulty, Number
 from compositor.util.watch import checkpoint
 
 _TRUE = ("1", "true")

@@ -25,12 +25,14 @@ from compositor.render.layout.geometry import HAIR, Flags, Floats, joined, moved
 from compositor.render.layout.placement import Placement
 from compositor.scene.boxes import BOX_FIELDS
 from compositor.scene.depth import DepthMap
+from compositor.scene.units import number_in
+from compositor.scene.values import LEAST
 from compositor.util.rects import EVERYWHERE
 
 _PRIM_FIELDS = {
     *("id", "image", "fill", "fit", "focus", "crop", "sampling", "shape", "radius", "mask"),
     *("x", "y", "width", "height", "anchor", "scale", "rotation", "flip", "corners", "snap"),
-    *("depth", "opacity", "visible", "pickable", "blend", "label", "keypoints"),
+    *("depth", "opacity", "visible", "pickable", "blend", "label", "keypoints", "allow"),
     *BOX_FIELDS,
 }
 
@@ -71,6 +73,7 @@ class Content:
         found.update(at for at in tree.having("blend") if tree.layers[at].blend in UNBOUNDED)
         found.update(at for at in tree.having("fill") if type(tree.layers[at].fill) is not str)
         found.update(at for at in tree.having("shape") if tree.layers[at].shape != "ellipse")
+        found.update(at for at in tree.having("radius") if type(tree.layers[at].radius) is tuple)
         found.update(at for group in (*tree.owners("fog"), *self.focus) for at in tree.children[group])
         return sorted(found.union(self.varying, tree.clipped, tree.casters))
 
@@ -171,15 +174,19 @@ class Content:
             self.prims["color"][fills] = list(map(colors.__getitem__, given))
 
     def _cut(self) -> None:
-        """Round corners, ellipses and masks."""
+        """Round corners, ellipses and masks. Unlike corners, and any shape with a stroke, are left to shapes.py."""
         tree, prims = self.tree, self.prims
-        if rounded := tree.having("radius"):
+        radii = dict(zip(tree.having("radius"), tree.of(tree.having("radius"), "radius"), strict=True))
+        radii |= {at: "50%" for at in tree.having("shape") if tree.layers[at].shape == "ellipse"}
+        for at in tree.having("stroke"):
+            radii.pop(at, None)
+        if rounded := [at for at, radius in radii.items() if isinstance(radius, float | int)]:
             size = self.boxes.box[rounded, :2]
             prims["radii"][rounded] = np.minimum(tree.of(rounded, "radius"), size.min(1) / 2)[:, None] / size
             prims["flags"][rounded] |= WGSL.ROUNDED
-        if ellipses := [at for at in tree.having("shape") if tree.layers[at].shape == "ellipse"]:
-            prims["radii"][ellipses] = 0.5
-            prims["flags"][ellipses] |= WGSL.ROUNDED
+        if shares := {at: number_in(radius) / 100 for at, radius in radii.items() if type(radius) is str}:
+            prims["radii"][list(shares)] = np.clip(list(shares.values()), LEAST, 0.5)[:, None]
+            prims["flags"][list(shares)] |= WGSL.ROUNDED
         if masked := tree.having("mask"):
             assets, asset_of = self.boxes.masks
             size, length = sizes_of(assets)[asset_of], self.footprints.length[masked]

@@ -10,10 +10,12 @@ from compositor.render.display_list.draws import BLANK, WHITE, Draw, Entry, prem
 from compositor.render.display_list.flatten import Flattener
 from compositor.render.display_list.glyphs import lettered
 from compositor.render.display_list.gradients import with_gradient
-from compositor.render.display_list.lists import Bitmap, Filter, Offscreen, TextureSource, filtered, table_of
+from compositor.render.display_list.lists import Bitmap, Offscreen, TextureSource
+from compositor.render.display_list.shapes import inside_of, stroke_of, to_own_box
 from compositor.render.display_list.windows import window_on, windowed
 from compositor.render.layout.geometry import (
     HAIR,
+    IDENTITY,
     Floats,
     extent_of,
     overlapping,
@@ -23,19 +25,20 @@ from compositor.render.layout.geometry import (
 from compositor.render.layout.warp import Mesh
 from compositor.scene.paint import Paint, Pattern
 from compositor.scene.values import LEAST, parse_color
-from compositor.util.rects import Rect, area_of, overlap, size_of
+from compositor.util.rects import Rect, overlap, size_of
 
 _LARGEST_TEXT_BYTES = 2**26
-_LONGEST_BENT_SHAPE = 4096
 _LARGEST_TILE = 8192
 
 
 def content(node: Node, rect: Rect) -> Draw | None:
+    if (fill := node.layer.fill) is not None:
+        size, to_box = node.content.boxes.box[node.at, :2], to_own_box(node)
+        paints = [fill, node.layer.stroke.color] if node.layer.stroke else [fill]
+        parts = zip(_parts(node, rect), paints, strict=False)
+        return _together(node, [filled(part, paint, node, size, to_box) for part, paint in parts])
     if (draw := shape(node, rect)) is None:
         return None
-    fill = node.layer.fill
-    if fill is not None:
-        return filled(draw, fill, node, node.content.boxes.box[node.at, :2])
     if node.at in node.content.boxes.texts:
         return _text(node, draw)
     prim = draw.prims[0]
@@ -50,13 +53,24 @@ def content(node: Node, rect: Rect) -> Draw | None:
 
 def shape(node: Node, rect: Rect) -> Draw | None:
     """With a fill as if it were white."""
+    return _together(node, _parts(node, rect))
+
+
+def _parts(node: Node, rect: Rect) -> list[Draw]:
+    """In white: its inside, and its stroke if it has one."""
     if (bounds := overlap(node.start.bounds, rect)) is None:
-        return None
-    draw = node.start.but(bounds=bounds, color=WHITE)
-    if not isinstance(points := node.used.shape, str):
-        draw = draw.then(_polygon(node, np.divide(points, node.content.boxes.box[node.at, :2]), bounds))
+        return []
+    draws = [whole := node.start.but(bounds=bounds, color=WHITE)]
+    if node.layer.stroke or not isinstance(node.used.shape, str):
+        draws = [whole.then(inside_of(node, bounds))]
+    if node.layer.stroke:
+        draws.append(whole.then(stroke_of(node, bounds)))
     mesh = node.content.footprints.meshes.get(node.at)
-    return _triangles(draw, mesh) if mesh else draw
+    return [bent for draw in draws if (bent := _triangles(draw, mesh))] if mesh else draws
+
+
+def _together(node: Node, parts: list[Draw]) -> Draw | None:
+    return parts[0] if len(parts) == 1 else node.group(parts, inlined=True)
 
 
 def backdrop(node: Node, rect: Rect) -> Draw | None:
@@ -77,14 +91,15 @@ def is_opaque(fill: Paint) -> bool:
     return all(parse_color(color)[3] == 1 for color in colors)
 
 
-def filled(draw: Draw, paint: Paint, node: Node, size: Floats) -> Draw:
-    """The draw's unit square is a box of this size."""
+def filled(draw: Draw, paint: Paint, node: Node, size: Floats, to_box: Floats = IDENTITY) -> Draw:
+    """`to_box` leads from the draw's unit square to that of a box of this size."""
     if isinstance(paint, str):
         return draw.but(color=premultiplied(paint))
     if isinstance(paint, Pattern):
-        (to_s, to_t), step = _pattern(paint, node, size)
+        to_texel, step = _pattern(paint, node, size)
+        to_s, to_t = to_texel @ to_box
         return draw.but(to_s=to_s, to_t=to_t, color=0).then(step)
-    return with_gradient(draw.but(color=WHITE if is_opaque(paint) else 0), paint, size)
+    return with_gradient(draw.but(color=WHITE if is_opaque(paint) else 0), paint, size, to_box)
 
 
 def _pattern(given: Pattern, node: Node, size: Floats) -> tuple[Floats, Entry]:
@@ -138,24 +153,6 @@ def _text(node: Node, draw: Draw) -> Draw | None:
 def _reading(node: Node, draw: Draw, bitmap: TextureSource, to_texel: Floats, paint: int) -> Draw:
     x, y = np.rint(to_texel[2:] - node.quad[:2, 2]) if paint == WGSL.PAINT_ALIGNED else to_texel[2:]
     return draw.but(texture=bitmap, paint=paint, to_s=(to_texel[0], 0, x), to_t=(0, to_texel[1], y))
-
-
-def _polygon(node: Node, unit: Floats, bounds: Rect) -> Entry:
-    """Its coverage is worked out in output pixels; or flat, and then read, if something bends it."""
-    points = np.c_[unit, np.ones(len(unit))] @ node.quad.T
-    if bent := bool(node.layer.warp or node.layer.displace or points[:, 2].min() < 1e-3):
-        length = np.ceil(node.content.footprints.length[node.at])
-        width, height = length.clip(2, _LONGEST_BENT_SHAPE).astype(int).tolist()
-        px, bounds = unit * (width, height), (0, 0, width, height)
-    else:
-        px = points[:, :2] / points[:, 2:]
-    edges = np.hstack([px, np.roll(px, -1, 0)])
-    node.builder.spend(OFFSCREEN_WORK + area_of(bounds))
-    hard = node.builder.tree.scene.antialias == "none"
-    coverage = filtered([], [Filter("polygon", bounds, 1, (len(edges), hard, 0, 0), table_of(edges))])
-    if bent:
-        return Entry(WGSL.STEP_BENT_SHAPE, (*bounds[2:], 0, 0), coverage)
-    return Entry(WGSL.STEP_SHAPE, (), coverage)
 
 
 def _triangles(draw: Draw, mesh: Mesh) -> Draw | None:

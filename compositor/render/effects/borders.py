@@ -59,7 +59,11 @@ def cover_of(nodes: Sequence[Node]) -> Rect | None:
 
 
 def _is_a_box(layer: Layer) -> bool:
-    return layer.kind in ("image", "fill") and layer.shape == "rect" and not (layer.radius or layer.warp)
+    return (
+        layer.kind in ("image", "fill")
+        and layer.shape == "rect"
+        and not (layer.radius or layer.warp or layer.stroke)
+    )
 
 
 def _margins(to_unit: Floats, canvas: Rect) -> Floats:

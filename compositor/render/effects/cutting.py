@@ -3,14 +3,19 @@
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Graphic
+from compositor.render.display_list.shapes import corners_of
 from compositor.render.display_list.windows import windowed
 from compositor.util.rects import Rect
 
 
 def rounded(node: Node, below: Graphic, rect: Rect) -> Draw | None:
     draw = below(rect)
+    if node.layer.stroke:  # It follows the corners, so they are part of the shape.
+        return draw
     if node.layer.displace:  # In one prim, it would move the corners too.
         draw = node.group([draw])
+    if isinstance(node.layer.radius, tuple):
+        return draw and draw.then(corners_of(node, draw.bounds))
     return draw and draw.but(set_flags=WGSL.ROUNDED)
 
 

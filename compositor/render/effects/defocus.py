@@ -228,4 +228,4 @@ def _taps() -> Floats:
     """A disc's share of a texel is taken to grow evenly, and is exact at the whole radius that is nearest."""
     quarter = [(x, y, round(hypot(x, y))) for x in range(1, _REACH + 1) for y in range(_REACH + 1)]
     taps = np.array([(x, y, whole - coverage(whole, _REACH)[x, y], 0) for x, y, whole in quarter])
-    return np.vstack([taps[taps[:, 2].argsort(kind="stable")], (0, 0, np.finfo("f4").max, 0)])
+    return np.vstack([taps[taps[:, 2].argsort(kind="stable")], np.array((0, 0, np.finfo("f4").max, 0))])

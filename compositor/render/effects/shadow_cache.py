@@ -26,7 +26,7 @@ from compositor.util.rects import Rect, overlap, size_of
 _LEAST_SIGMA = 3
 _LONGEST_SIDE = 2048
 # The fields that shape a layer in ways that its prim does not show.
-_RESHAPING = "layers", "outline", "blur", "motion_blur", "displace", "warp"
+_RESHAPING = "layers", "outline", "blur", "motion_blur", "displace", "warp", "stroke"
 
 
 class _Planned(NamedTuple):
@@ -44,7 +44,8 @@ def can_cache(node: Node, shadow: Shadow) -> bool:
     )
     return (
         all(getattr(layer, field) in (None, 0) for field in _RESHAPING)
-        and not (node.clipped or isinstance(layer.shape, list) or isinstance(layer.fill, Pattern))
+        and isinstance(layer.shape, str)
+        and not (node.clipped or isinstance(layer.radius, tuple) or isinstance(layer.fill, Pattern))
         and (shadow.skew, shadow.squash, g, h) == (0, 1, 0, 0)
         and sigma[0] == sigma[1] >= (1e-9 if stays_on_pixels else _LEAST_SIGMA)
         and abs(a * b + d * e) <= 1e-9 * size[0] * size[1]

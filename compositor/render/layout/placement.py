@@ -27,6 +27,7 @@ from compositor.render.layout.geometry import (
     nearest_whole,
     undone,
 )
+from compositor.render.layout.strokes import overhang_of
 from compositor.render.layout.tree import ROOT
 from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, size_of
@@ -89,8 +90,12 @@ class Placement:
         """From the content's unit square to output pixels. That square is the part that shows, flipped."""
         if fitted := tree.having("fit"):
             self._fit_images(fitted)
-        if boxes.texts:
-            self._fit_ink(list(boxes.texts))
+        inks = {at: text.ink for at, text in boxes.texts.items()}
+        for at in tree.having("stroke"):
+            overhang, (width, height) = overhang_of(tree.layers[at]), boxes.box[at, :2].tolist()
+            inks[at] = -overhang, -overhang, width + overhang, height + overhang
+        if inks:
+            self._fit_ink(np.array(list(inks)), list(inks.values()))
         self.motions: dict[int, Motion] = {}
         """Of the layers that a camera moves pixel by pixel."""
         self.by_camera: dict[int, Floats] = {}
@@ -131,9 +136,8 @@ class Placement:
                 :, (0, 1, 0, 1), (0, 1, 2, 2)
             ]
 
-    def _fit_ink(self, texts: list[int]) -> None:
-        """Text may overflow its box. Its quad is its ink, out to the next clear output pixel."""
-        chosen, ink = np.array(texts), [self.boxes.texts[at].ink for at in texts]
+    def _fit_ink(self, chosen: np.ndarray, ink: list[tuple[float, float, float, float]]) -> None:
+        """A text or a stroke may overflow its box. Its quad is its ink, out to the next clear output pixel."""
         table = applied(_inked, self.quad[chosen], self.boxes.box[chosen], ink)
         self._narrow(chosen, table[:, :4])
         self.to_source[chosen] = table[:, 4:]

@@ -1,5 +1,7 @@
 """Where each layer lies, as `layout()` tells it."""
 
+from typing import Any
+
 import numpy as np
 
 from compositor.messages.queries import Layout, PlacedLayer
@@ -8,6 +10,12 @@ from compositor.render.layout.camera import under_cameras
 from compositor.render.layout.flow.used import stands_for_group
 from compositor.render.layout.geometry import IDENTITY, as_matrix, moved
 from compositor.render.layout.placement import Placement
+
+
+def _of_text(boxes: Boxes, at: int) -> dict[str, Any]:
+    if not ((text := boxes.texts.get(at)) and text.lines):
+        return {}
+    return {"font_size": text.size, "lines": text.lines, "truncated": text.is_truncated}
 
 
 def layout_of(boxes: Boxes) -> Layout:
@@ -30,6 +38,7 @@ def layout_of(boxes: Boxes) -> Layout:
             height=boxes.box[at, 1],
             corners=corners[at],
             origin=origins[at].ravel().tolist(),
+            **_of_text(boxes, at),
         )
         for at in tree.inside()
         if at not in backgrounds

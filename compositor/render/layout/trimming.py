@@ -10,7 +10,19 @@ from compositor.scene.document import Layer, Scene, first_image
 # For each pixel of the file, as `max_work` counts.
 _KEY_WORK, _TRIM_WORK = 8, 2
 # A group with no other fields than these looks the same whatever its box is.
-_WITHOUT_BOX = {"id", "layers", "x", "y", "visible", "opacity", "blend", "pickable", "label", "keypoints"}
+_WITHOUT_BOX = {
+    "id",
+    "layers",
+    "x",
+    "y",
+    "visible",
+    "opacity",
+    "blend",
+    "pickable",
+    "label",
+    "keypoints",
+    "allow",
+}
 
 
 def plan_cutouts(scene: Scene, files: SceneFiles, hidden_too: bool) -> float:

@@ -18,7 +18,7 @@ from compositor.render.layout.warp import Mesh
 from compositor.render.painting.painter import Painter
 from compositor.render.picking.excerpt import Excerpt
 from compositor.util.rects import Rect, area_of, grown, overlap, size_of, window
-from compositor.util.runs import Integers
+from compositor.util.runs import touch
 
 # In pixels: how far a point may be from the nearest that a map leaves, or from its object's mask.
 _NEAR = 2
@@ -57,9 +57,9 @@ class Keypoints:
         points = points.round(3) + 0.0
         (inside,) = (kept & (points >= 0).all(1) & (points <= (width, height)).all(1)).nonzero()
         pixels = np.minimum(points[inside].astype(int), (width - 1, height - 1))
-        hidden = ~_touch(visible, *pixels.T)
-        for n in (hidden & ~_touch(whole, *pixels.T)).nonzero()[0]:
-            hidden[n] = self._is_covered(node, *pixels[n], whole)
+        hidden = ~touch(visible, *pixels.T)
+        for n in (hidden & ~touch(whole, *pixels.T)).nonzero()[0]:
+            hidden[n] = self._is_covered(node, pixels[n, 0], pixels[n, 1], whole)
         names, flags = [*given], (hidden | lost[inside]).tolist()
         found = zip(inside.tolist(), points[inside].tolist(), flags, strict=True)
         return Landed({names[n]: (x, y, is_hidden) for n, (x, y), is_hidden in found}, bool(turn < 0))
@@ -125,13 +125,6 @@ class Keypoints:
             return 0 if is_listed else -sum(tree.layers[base].depth_range), base, at != base, at
 
         return [*map(place, (*tree.groups_of(one), one))] > [*map(place, (*tree.groups_of(other), other))]
-
-
-def _touch(runs: _Runs, xs: Integers, ys: Integers) -> Flags:
-    """Which pixels are in a mask. Its runs are in order, so an odd number of their ends come before such a pixel."""
-    ends = (runs[0].astype(np.int64) << 32) + runs[1:]
-    inside: Flags = ends.T.ravel().searchsorted((xs << 32) + ys, "right") % 2 == 1
-    return inside
 
 
 def _is_near(runs: _Runs, x: int, y: int) -> bool:

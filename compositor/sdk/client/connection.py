@@ -4,6 +4,8 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from datetime import date
+from decimal import Decimal
 from itertools import count
 from time import sleep
 from typing import Any
@@ -26,8 +28,9 @@ from compositor.errors import (
     Unavailable,
 )
 from compositor.frame import Frame
+from compositor.messages.findings import HEADER, findings_from
 from compositor.messages.problems import Problem
-from compositor.messages.queries import View
+from compositor.messages.queries import View, size_name
 from compositor.messages.records import Expected
 from compositor.sdk.client.retries import pause_before_retry
 from compositor.settings import is_loopback
@@ -73,7 +76,7 @@ class Connection:
         if expected is not None:
             headers["If-Match"] = ", ".join(f'"{revision}"' for revision in expected)
         if body is not None and not isinstance(body, bytes):
-            body, headers["Content-Type"] = json.dumps(body, default=_from_numpy).encode(), "application/json"
+            body, headers["Content-Type"] = json.dumps(body, default=_as_json).encode(), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
         request = self._http.build_request(method, path, content=body, params=params, headers=headers)
         return self._exchange(request, idempotent or method in ("GET", "HEAD"), stream)
@@ -100,7 +103,10 @@ class Connection:
         )
         file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
         array = np.array(PngImageFile(file).convert("RGBA")) if as_png else _load_npy(file)
-        return Frame(array, float(dpi) if dpi else None)
+        frame = Frame(array, float(dpi) if dpi else None)
+        if HEADER in response.headers:
+            frame.findings = findings_from(response.headers[HEADER])
+        return frame
 
     def close(self) -> None:
         self._http.close()
@@ -149,7 +155,9 @@ def to_params(options: BaseModel | None) -> dict[str, Any]:
     if "region" in params:
         params["region"] = ",".join(map(str, params["region"]))
     if "size" in params:
-        params["size"] = "x".join(map(str, params["size"]))
+        params["size"] = size_name(params["size"])
+    if "data" in params:
+        params["data"] = json.dumps(params["data"], default=_as_json)
     return params
 
 
@@ -165,7 +173,9 @@ def _load_npy(file: io.BytesIO) -> NDArray[Any]:
     return np.frombuffer(file.getvalue(), dtype, offset=file.tell()).reshape(shape).copy()
 
 
-def _from_numpy(value: object) -> object:
+def _as_json(value: object) -> object:
+    if isinstance(value, Decimal | date):
+        return float(value) if isinstance(value, Decimal) else value.isoformat()
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     raise InvalidInput(f"a scene cannot hold a {type(value).__name__} there")

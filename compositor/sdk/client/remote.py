@@ -6,15 +6,16 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 import httpx
-from pydantic import BaseModel
 
 from compositor.assets.local import LocalFiles
 from compositor.backend import Checked
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import from_coco
+from compositor.messages.findings import Finding, findings_from
 from compositor.messages.links import LinkRequest, SignedLink
 from compositor.messages.queries import (
+    Canvas,
     Encoding,
     ExportQuery,
     LabelQuery,
@@ -37,16 +38,18 @@ from compositor.messages.records import (
     ScenePage,
 )
 from compositor.scene.document import Layer
-from compositor.scene.files import Change, map_files, map_overrides
+from compositor.scene.files import Change, map_data, map_files, map_overrides
 from compositor.scene.order import Move
-from compositor.scene.parse import SceneLike, read_json
+from compositor.scene.parse import SceneLike, parse_scene, read_json
 from compositor.scene.patch import Overrides, Patch, as_data
 from compositor.sdk.client.assets import RemoteAssets
 from compositor.sdk.client.connection import Connection, segment, to_params
 from compositor.settings import Settings
+from compositor.templates.template import instance_of
 from compositor.util.cache import ByteCache
 
 T = TypeVar("T")
+Q = TypeVar("Q", bound=Canvas)
 
 
 class _LabelQuery(LabelQuery):
@@ -65,12 +68,13 @@ class Remote:
         self._settings = settings
 
     def render(self, scene: SceneLike | Checked, view: View | None) -> Frame:
+        scene, view = self._filled(scene, view) if view else (scene, view)
         return self._sending(scene, lambda body: self.connection.frame("POST", "/v1/composite", body, view))
 
     def pictures(
         self, scenes: Sequence[Checked], view: View, template: ByteCache | None = None
     ) -> list[Callable[[], Frame]]:
-        return [partial(self.render, each, view) for each in scenes]
+        return [partial(self.render, each, view.settled()) for each in scenes]
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
         times = self._timeline(scene, view).times
@@ -98,6 +102,9 @@ class Remote:
     def layout(self, scene: SceneLike, query: LayoutQuery) -> Layout:
         return Layout.model_validate_json(self._ask("/v1/layout", scene, query).content)
 
+    def findings(self, scene: SceneLike | Checked, query: LayoutQuery) -> list[Finding]:
+        return findings_from(self._ask("/v1/check", scene, query).content)
+
     def export(self, scene: SceneLike, query: ExportQuery) -> bytes:
         return self._ask("/v1/export", scene, query).content
 
@@ -107,7 +114,10 @@ class Remote:
     def render_labelled(
         self, scene: SceneLike | Checked, query: LabelQuery, with_depth: bool = True
     ) -> tuple[Frame, Labels]:
-        return self.render(scene, query.view), self.labels(scene, query, with_depth)
+        scene, query = self._filled(scene, query)
+        return self.render(scene, query.view.model_copy(update={"size": query.size})), self.labels(
+            scene, query, with_depth
+        )
 
     def labelled_pictures(
         self, scenes: Sequence[Checked], query: LabelQuery, with_depth: bool
@@ -123,7 +133,15 @@ class Remote:
     def close(self) -> None:
         self.connection.close()
 
-    def _ask(self, path: str, scene: object, query: BaseModel) -> httpx.Response:
+    def _filled(self, scene: SceneLike | Checked, query: Q) -> tuple[SceneLike | Checked, Q]:
+        """Values are filled in here, since they may name local files."""
+        if query.data is None:
+            return scene, query
+        parsed, files = scene if isinstance(scene, Checked) else Checked(parse_scene(scene, self._settings))
+        return Checked(instance_of(parsed, self._settings, query), files), query.settled()
+
+    def _ask(self, path: str, scene: SceneLike | Checked, query: Canvas) -> httpx.Response:
+        scene, query = self._filled(scene, query)
         return self.submit("POST", path, scene, query=to_params(query), idempotent=True)
 
     def _timeline(self, scene: Checked, view: View) -> Timeline:
@@ -199,12 +217,11 @@ class RemoteScenes:
         self, scene_id: str, revision: int | None, view: View | None, overrides: Overrides | None
     ) -> Frame:
         path, frame = _path(scene_id, "image"), self._remote.connection.frame
-        if not overrides:
+        data, view = (view.data, view.model_copy(update={"data": None})) if view else (None, None)
+        if not overrides and data is None:
             return frame("GET", path, None, view, revision=revision)
         return self._remote.assets.sending_files(
-            lambda send: frame(
-                "POST", path, {"overrides": map_overrides(overrides, send)}, view, revision=revision
-            )
+            lambda send: frame("POST", path, _variant(overrides, data, send), view, revision=revision)
         )
 
     def pick(self, scene_id: str, revision: int | None, query: PickQuery) -> Pick:
@@ -212,6 +229,16 @@ class RemoteScenes:
 
     def layout(self, scene_id: str, revision: int | None, query: LayoutQuery) -> Layout:
         return Layout.model_validate_json(self._read(scene_id, revision, query, "layout").content)
+
+    def findings(
+        self, scene_id: str, revision: int | None, query: LayoutQuery, overrides: Overrides
+    ) -> list[Finding]:
+        def call(send: Change) -> httpx.Response:
+            asked = to_params(query.model_copy(update={"data": None})) | {"revision": revision}
+            body = _variant(overrides, query.data, send)
+            return self._send("POST", _path(scene_id, "check"), body, asked, idempotent=True)
+
+        return findings_from(self._remote.assets.sending_files(call).content)
 
     def export(self, scene_id: str, revision: int | None, query: ExportQuery) -> bytes:
         return self._read(scene_id, revision, query, "export").content
@@ -228,8 +255,8 @@ class RemoteScenes:
         encoding: Encoding,
     ) -> Iterator[bytes]:
         def call(send: Change) -> Iterator[bytes]:
-            sent = [dict(each) | {"overrides": map_overrides(each.overrides, send)} for each in variants]
-            query = to_params(view) | _with_profile(encoding, send) | {"revision": revision}
+            sent = [dict(each) | _variant(each.overrides, each.data, send) for each in variants]
+            query = _with_data(view, send) | _with_profile(encoding, send) | {"revision": revision}
             return self._remote.connection.chunks(
                 "POST", _path(scene_id, "variants"), {"variants": sent}, query
             )
@@ -238,7 +265,7 @@ class RemoteScenes:
 
     def link(self, scene_id: str, request: LinkRequest) -> str:
         def call(send: Change) -> httpx.Response:
-            body = _with_profile(request, send) | {"overrides": map_overrides(request.overrides, send)}
+            body = _with_profile(request, send) | _variant(request.overrides, request.data, send)
             return self._send("POST", _path(scene_id, "links"), body, idempotent=True)
 
         return SignedLink.model_validate_json(self._remote.assets.sending_files(call).content).path
@@ -246,14 +273,26 @@ class RemoteScenes:
     def revoke_links(self) -> None:
         self._send("DELETE", "/v1/link-secret")
 
-    def _read(
-        self, scene_id: str, revision: int | None, query: BaseModel | None, *what: str
-    ) -> httpx.Response:
-        return self._send("GET", _path(scene_id, *what), query=to_params(query) | {"revision": revision})
+    def _read(self, scene_id: str, revision: int | None, query: Canvas | None, *what: str) -> httpx.Response:
+        def call(send: Change) -> httpx.Response:
+            return self._send(
+                "GET", _path(scene_id, *what), query=_with_data(query, send) | {"revision": revision}
+            )
+
+        return self._remote.assets.sending_files(call)
 
 
 def _path(*names: str) -> str:
     return "/".join(["/v1/scenes", *map(segment, names)])
+
+
+def _variant(overrides: Overrides | None, data: object, send: Change) -> dict[str, Any]:
+    """Only the service knows which variables are files, so a string stays as it is."""
+    return {"overrides": map_overrides(overrides or {}, send), "data": map_data(data, (), send)}
+
+
+def _with_data(query: Canvas | None, send: Change) -> dict[str, Any]:
+    return to_params(query and query.model_copy(update={"data": map_data(query.data, (), send)}))
 
 
 def _with_profile(encoding: Encoding, send: Change) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from compositor.scene.boxes import MAXIMA, MINIMA, SIZES
 from compositor.scene.document import Layer
-from compositor.scene.flow import number_in, sides_of
+from compositor.scene.flow import sides_of
+from compositor.scene.units import number_in
 
 Room = tuple[float | None, float | None]
 """The size of which percentages are taken. None while it depends on the box itself."""

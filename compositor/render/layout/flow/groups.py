@@ -7,7 +7,7 @@ from compositor.errors import InvalidInput
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.flow.box import NO_ROOM, Area, Box, Room, remembered
 from compositor.render.layout.flow.flex import SHARE_BEFORE, Flow, gaps, imposed_height
-from compositor.render.layout.flow.leaves import ImageBox, TextBox
+from compositor.render.layout.flow.leaves import CurvedTextBox, ImageBox, TextBox
 from compositor.render.layout.flow.placing import placed, spans_of
 from compositor.scene.boxes import SIZES, Hugs, alignment, can_flow, hugs, main_axis
 from compositor.scene.document import Layer
@@ -38,6 +38,8 @@ class GroupBox(Box):
                 box = (FlexBox if layer.layout else GroupBox)(layer, self.files, hugging, box)
             elif layer.image is not None or layer.qr is not None:
                 box = ImageBox(layer, self.files)
+            elif layer.curve:
+                box = CurvedTextBox(layer, self.files)
             else:
                 box = Box(layer) if layer.text is None else TextBox(layer, self.files)
             self._boxes[layer.id] = box

@@ -29,6 +29,25 @@ class TextBox(Box):
         return self._typesetter.set(self.layer, box).baseline
 
 
+class CurvedTextBox(Box):
+    """It is not wrapped, and shrinks as a whole."""
+
+    def __init__(self, layer: Layer, files: SceneFiles) -> None:
+        super().__init__(layer)
+        self._block = files.typesetter.set(layer, (None, None, None, layer.padding))
+
+    @property
+    def takes_room(self) -> bool:
+        return self.layer.visible and bool(self.layer.characters.strip())
+
+    def content_widths(self, room: Room, height: float | None) -> tuple[float, float]:
+        return self._block.width, self._block.width
+
+    def content_height(self, room: Room, width: float) -> float:
+        share = min(1, (width - self.padded[0]) / max(self._block.width - self.padded[0], TINY))
+        return (self._block.height - self.padded[1]) * share + self.padded[1]
+
+
 class ImageBox(Box):
     """An image or a QR code. It has a size of its own, whose proportions it keeps where it can."""
 

@@ -6,6 +6,7 @@ from itertools import chain, compress
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from compositor.render.layout.contours import AnyShape
 from compositor.render.layout.flow.box import NO_ROOM, TINY, Area, Box, remembered
 from compositor.render.layout.flow.groups import GroupBox
 from compositor.render.layout.flow.leaves import ImageBox, TextBox
@@ -30,7 +31,7 @@ class Used(NamedTuple):
     min_height: float | None
     padding: Padding | None
     corners: tuple[Point, ...] | None
-    shape: str | Sequence[Point]
+    shape: AnyShape
     fit: Fit
     snap: bool
     visible: bool
@@ -119,7 +120,7 @@ def _used(box: Box, area: Area, parent_left: float, parent_top: float, flows: bo
         changes |= {"visible": False, "snap": False}
     if isinstance(box, TextBox):
         changes |= _text_box(box, left, top, width, height)
-    elif isinstance(box, ImageBox) and layer.qr is None and _is_distorted(box, area):
+    elif isinstance(box, ImageBox) and layer.image is not None and _is_distorted(box, area):
         changes["fit"] = "contain"
     if isinstance(layer.shape, list):
         changes["shape"] = _scaled_polygon(layer.shape, box, size, flows)

@@ -21,6 +21,17 @@ class Number(str):
 class Date(str):
     """Or a time. A formula that uses it gets a number of days instead."""
 
+    _iso: str | None
+
+    def __new__(cls, text: str, iso: str | None = None) -> Self:
+        cell = super().__new__(cls, text)
+        cell._iso = iso
+        return cell
+
+    def isoformat(self) -> str:
+        """Its text, if it has no day."""
+        return self._iso or str(self)
+
 
 class Faulty(str):
     """Says why the cell has no value. It fails its row if its column is used."""

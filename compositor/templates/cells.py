@@ -9,19 +9,20 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import BaseModel
 
-from compositor.batch.workbooks.cells import Faulty, Linked, Number, Picture
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer
 from compositor.scene.patch import as_data
 from compositor.scene.paths import target_of
+from compositor.templates.sheet_cells import Faulty, Linked, Number, Picture
 
 Kinds = frozenset[object]
 """Types such as `float`, `Literal` for a choice of words, "share" where 50% means 0.5, "text" and "qr"."""
 
 # Beside the fields that end at 1, these take percentages as shares.
 _FACTORS = {"scale", "line_height", "zoom", "squash"}
-_TEXTS: dict[tuple[str, ...], tuple[str, ...]] = {("text",): ("text",), ("qr",): ("text", "qr")}
+_TEXTS = {"text": ("text",), "qr": ("text", "qr")}
 _NUMBER = re.compile(r"[-+]?[.,]*[0-9][0-9.,]*(e[-+]?[0-9]+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.", " \xa0\u202f'’")
@@ -31,12 +32,13 @@ _TRUTHS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar", "nein", "nee", "n
 
 
 @lru_cache(4096)
-def kinds_of(path: tuple[str, ...]) -> Kinds:
-    """Empty if a layer has no such field."""
-    if any(map(str.isdecimal, path)) or not (target := target_of(Layer, ".".join(path))):
+def kinds_of(path: tuple[str, ...], model: type[BaseModel] = Layer) -> Kinds:
+    """Empty if there is no such field."""
+    if not (target := target_of(model, ".".join(path))):
         return frozenset()
     is_share = path[-1] in _FACTORS or bool(target.numbers and target.numbers.most == 1)
-    return target.kinds.union(["share"] * is_share, _TEXTS.get(path, ()))
+    field = next((step for step in reversed(path) if not step.isdecimal()), "")
+    return target.kinds.union(["share"] * is_share, _TEXTS.get(field, ()))
 
 
 def is_empty(value: object) -> bool:

@@ -1,0 +1,42 @@
+"""What looks wrong in a picture that can be drawn."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic_core import to_json
+
+from compositor.scene.data import FindingKind
+
+HEADER = "Compositor-Findings"
+_BRIEF_BYTES = 3000  # Proxies commonly allow 4 kB for all of a reply's headers.
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    kind: FindingKind
+    layer: str
+    box: tuple[int, int, int, int]
+    """On the canvas: x, y, width and height."""
+    message: str
+
+    def __str__(self) -> str:
+        return f"layer {self.layer!r}: {self.kind}: {self.message}"
+
+
+_LIST = TypeAdapter(list[Finding], config=ConfigDict(defer_build=True))
+
+
+def findings_from(json: str | bytes) -> list[Finding]:
+    return _LIST.validate_json(json or "[]")
+
+
+def briefly(findings: Sequence[Finding]) -> str:
+    """As JSON in ASCII, and only as many as fit in a header."""
+    parts, room = [], _BRIEF_BYTES
+    for each in findings:
+        part = to_json(each, ensure_ascii=True).decode().replace("\x7f", "\\u007f")
+        if (room := room - len(part)) < 0:
+            break
+        parts.append(part)
+    return f"[{','.join(parts)}]"

@@ -1,0 +1,1 @@
+"""Findings: what a person would see is wrong in a picture."""

@@ -1,0 +1,1 @@
+"""From a scene with variables and sizes to an ordinary one, its *instance*."""

@@ -1,0 +1,3 @@
+from tests.engine.conftest import compositor
+
+__all__ = ["compositor"]
