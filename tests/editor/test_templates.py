@@ -208,3 +208,25 @@ def test_a_workbook_brings_its_pictures_and_its_hidden_rows(edit, server):
     editor.answer("Copy").click()
     link = editor.page.get_by_label("To copy").input_value()
     assert tuple(decoded(server.http.get(link).content)[100, 100]) == RED
+
+
+def test_a_table_fills_variables_and_shares_stay_as_they_are_written(edit):
+    box = {"id": "box", "fill": "red", "x": "10vw", "y": 10, "width": "20vw", "height": 60}
+    dots = {"id": "dot", "fill": "blue", "repeat": "count", "y": 150, "width": 9, "height": 9}
+    layers = [box | {"bind": {"fill": "{{ shade }}"}}, dots]
+    editor = edit({"width": 400, "height": 200, "data": {"shade": "red", "count": 2}, "layers": layers})
+    editor.choose("box")
+    expect(editor.field("Width")).to_have_value("20vw")
+    editor.enter("Height", "25vh")
+    editor.field("X").press("ArrowUp")
+    editor.field("Y").click()
+    assert [editor.layers()["box"][name] for name in ("x", "width", "height")] == ["11vw", "20vw", "25vh"]
+    editor.enter("Width", 100)
+    editor.page.keyboard.press("Escape")
+    editor.page.keyboard.press("Shift+ArrowRight")
+    editor.until(lambda: [editor.layers()["box"][name] for name in ("x", "width")], ["13.5vw", 100])
+
+    editor.shows(60, 30, RED)
+    editor.button("Data").click()
+    editor.upload("Choose a table…", ("rows.csv", b"shade,count\nblue,1\n"))
+    editor.shows(60, 30, BLUE)

@@ -67,7 +67,7 @@ interface Hit {
 interface Doc {
   id: string;
   scene: Scene;
-  /** The scene with its animated fields as they are at the time of the view. `layers` are those of this. */
+  /** The scene at the time of the view, with pixels for shares of the canvas. `layers` are those of this. */
   pose: Scene;
   view: View;
   width: number;
@@ -82,6 +82,8 @@ interface Doc {
 interface View {
   /** A table's row: merge patches by layer id. */
   overrides: Fields;
+  /** Its values for the scene's variables. With null the samples show. */
+  data: Fields | null;
   /** Such as 1080x1350. */
   size: string | null;
   /** In seconds. */

@@ -76,11 +76,11 @@ export async function downloadAll(session) {
   const [table, sizes] = [state.tables.get(session), sizesOf(session)];
   /** @type {import("./table.js").Row[]} */
   const rows = table?.rows.map((row) => ({ ...row, ...table.variant(row) })) ?? [
-    { row: 0, name: session.name ?? "scene", overrides: {}, problem: null },
+    { row: 0, name: session.name ?? "scene", overrides: {}, data: null, problem: null },
   ];
   const { good = [], bad = [] } = Object.groupBy(rows, ({ problem }) => (problem ? "bad" : "good"));
-  const variants = good.flatMap(({ name, overrides }) =>
-    sizes.map((size) => ({ name: sizes.length > 1 ? `${name}-${size}` : name, overrides, size })),
+  const variants = good.flatMap(({ name, overrides, data }) =>
+    sizes.map((size) => ({ name: sizes.length > 1 ? `${name}-${size}` : name, overrides, data, size })),
   );
   const content = html`
     <p>${variants.length === 1 ? "One picture" : `${variants.length} pictures`}, in a zip.</p>
@@ -122,8 +122,15 @@ export async function copyLink(session) {
   const answer = await ask("Copy a signed link", content, { action: "Copy" });
   if (!answer) return;
   await requireStored(session);
-  const { overrides, size, time } = session.doc.view;
-  const json = { overrides, size, time, format: answer.get("format"), follow: Boolean(answer.get("follow")) };
+  const { overrides, data, size, time } = session.doc.view;
+  const json = {
+    overrides,
+    data,
+    size,
+    time,
+    format: answer.get("format"),
+    follow: Boolean(answer.get("follow")),
+  };
   const { path } = await requestJson("POST", scenePath(session.id, "links"), { json });
   await copy(location.origin + path, "the link");
 }

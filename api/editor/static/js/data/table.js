@@ -12,13 +12,13 @@ const FILE_FIELDS = new Set(["image", "font", "map"]);
 const NEEDS_NO_UPLOAD = /^(sha256|https?|data):/i;
 const EMBEDDED = /(?<=")data:application\/octet-stream;base64,[^"\\]*/g;
 
-/** @typedef {{row: number, name: string, overrides: Fields, problem: string | null}} Row */
+/** @typedef {{row: number, name: string, overrides: Fields, data: Fields | null, problem: string | null}} Row */
 
 /** @param {string} path */
 const nameOf = (path) => path.replace(/.*[/\\]/, "").toLowerCase();
 
-/** Columns go by the layers' ids. @param {Session} session */
-const idsOf = ({ doc }) => JSON.stringify([...doc.layers.keys()].sort());
+/** Columns go by the layers' ids and the variables. @param {Session} session */
+const idsOf = ({ doc }) => JSON.stringify([[...doc.layers.keys()].sort(), doc.scene.data]);
 
 /**
  * The pictures in a workbook's cells are uploaded, as a link or a request for all rows could not hold them.
@@ -77,7 +77,8 @@ export class Table {
   /** @param {number} index */
   show(index) {
     this.index = index;
-    this.session.show({ overrides: this.rows[index] ? this.variant(this.rows[index]).overrides : {} });
+    const row = this.rows[index];
+    this.session.show({ overrides: row ? this.variant(row).overrides : {}, data: row?.data ?? null });
     update({ tables: new Map(state.tables) });
   }
 
@@ -124,7 +125,7 @@ export async function openTable(session, file) {
 /** @param {Session} session */
 export function closeTable(session) {
   update({ tables: new Map([...state.tables].filter(([other]) => other !== session)) });
-  session.show({ overrides: {} });
+  session.show({ overrides: {}, data: null });
 }
 
 export function mountTables() {

@@ -6,6 +6,7 @@ import { tidy } from "../scene/geometry.js";
 import { notePutBehind } from "../scene/ordering.js";
 import { released } from "../scene/pins.js";
 import { Box } from "../scene/placement.js";
+import { hasShare } from "../scene/shares.js";
 import { assign, finder, kindOf } from "../scene/tree.js";
 import { Problem } from "../service/problem.js";
 import { state, update } from "../state.js";
@@ -51,6 +52,7 @@ export function fieldOf(session, id, name) {
   const { doc } = session;
   const reference = id === null ? { id } : session.reference(id);
   const fields = id === null ? doc.pose : /** @type {Layer} */ (doc.layers.get(id));
+  const written = (id === null ? doc.scene : finder(doc.scene)(id).layer)[name];
   const box = (id !== null && doc.placed.get(id)) || doc;
   const previewed = state.preview?.changes.find((change) => change.id === id)?.fields ?? {};
 
@@ -69,7 +71,7 @@ export function fieldOf(session, id, name) {
     if (session === state.session) update({ preview: null });
     try {
       if (name === "id" && owner !== null) session.renameLayer(owner, change(owner), { onRefusal });
-      else session.edit(enter, { onRefusal, run: manner && `${owner}/${idOf(source)}` });
+      else session.edit(enter, { onRefusal, isTyped: true, run: manner && `${owner}/${idOf(source)}` });
       if (name === "depth" && owner !== null && session === state.session) notePutBehind([owner], true);
     } catch (error) {
       onRefusal(Problem.caught(error));
@@ -80,7 +82,7 @@ export function fieldOf(session, id, name) {
     name,
     path: [name === "id" ? "name" : name],
     schema: schemas[id === null ? "Scene" : "Layer"].properties[name],
-    value: name in previewed ? previewed[name] : fields[name],
+    value: name in previewed ? previewed[name] : hasShare(written) ? written : fields[name],
     required:
       id === null
         ? name === "width" || name === "height"

@@ -105,7 +105,7 @@ function number(field, branch) {
   function step(by, text) {
     const from = text.trim() ? parse(text) : (effective(field) ?? 0);
     const to = tidy(Number.parseFloat(from) + by * unit, 4);
-    return typeof from === "string" ? `${to}%` : isAllowed(branch, to) ? to : from;
+    return typeof from === "string" ? from.replace(/[-\d.]+/, String(to)) : isAllowed(branch, to) ? to : from;
   }
   // A phone's keypad for numbers has no minus sign and no percent sign.
   const inputmode = (minimum ?? branch.exclusiveMinimum) >= 0 && !takesPercent ? "decimal" : undefined;
@@ -214,4 +214,4 @@ export function json(field) {
     @change=${setter(field, read)}></textarea>`;
 }
 
-export const CONTROLS = { number, choice, layer, boolean, text, color, asset };
+export const CONTROLS = { number, choice, layer, boolean, text, color, asset, json };

@@ -23,7 +23,8 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
   const branch = branches.find((one) => fits(one, effective(field))) ?? branches[0];
   const shape = shapeOf(branch);
   const isCompound = shape === "object" || shape === "list" || shape === "tuple";
-  const isAbsent = (isCompound || shape === "asset") && effective(field) == null && !field.required;
+  const isAdded = isCompound || shape === "asset" || shape === "json";
+  const isAbsent = isAdded && effective(field) == null && !field.required;
   if (shape === "boolean" && !remove) {
     const types =
       branches.length > 1 ? html`<div class="caption">${typeSwitch(field, branches, branch)}</div>` : null;
@@ -34,7 +35,7 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
       </div>
       ${problemsView(field)}`;
   }
-  const isOptional = (isCompound || shape === "asset") && !field.required && field.schema.default == null;
+  const isOptional = isAdded && !field.required && field.schema.default == null;
   const isNarrow = ["number", "choice", "layer"].includes(shape) && !isSlid(branch) && !remove;
   remove ??= isOptional && !isAbsent ? () => introduce(field, null) : undefined;
 

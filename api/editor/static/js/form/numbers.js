@@ -28,7 +28,7 @@ export const isAllowed = ({ type, minimum, exclusiveMinimum, maximum, exclusiveM
 
 /**
  * A decimal comma, a true minus sign and a unit are understood.
- * A percentage stays one where the field takes it.
+ * A percentage or a share of the canvas stays one where the field takes it.
  * @type {(text: string, branch: Json, takesPercent?: boolean) => number | string}
  */
 export function readNumber(text, branch, takesPercent) {
@@ -36,11 +36,15 @@ export function readNumber(text, branch, takesPercent) {
     text
       .trim()
       .replace("−", "-")
-      .match(/^([-+]?(?:\d+[.,]?\d*|[.,]\d+))\s*(px|°|%)?$/) ?? [];
+      .match(/^([-+]?(?:\d+[.,]?\d*|[.,]\d+))\s*(px|°|%|vw|vh|vmin|vmax)?$/) ?? [];
   if (!digits) throw new Problem(wanted(branch));
   const value = Number(digits.replace(",", "."));
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(digits))
     throw new Problem(`Write either ${digits.replace(",", "")} or ${value}.`);
+  if (unit?.startsWith("v")) {
+    if (!branch.takesShare) throw new Problem(wanted(branch));
+    return `${value}${unit}`;
+  }
   if (unit === "%" && takesPercent) return `${value}%`;
   if (unit === "%" && !(branch.maximum === 1)) throw new Problem(wanted(branch));
   const meant = unit === "%" ? value / 100 : value;

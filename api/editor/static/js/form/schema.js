@@ -24,11 +24,12 @@ export function branchesOf(schema) {
   if (schema.anyOf) {
     /** @type {Json[]} */
     const branches = schema.anyOf.flatMap(branchesOf);
-    // A percentage is typed into the number's box.
-    const others = branches.filter(({ pattern }) => !pattern?.includes("%"));
-    return others.length < branches.length
-      ? others.map((branch) => ({ ...branch, takesPercent: true }))
-      : branches;
+    // A percentage, or a share of the canvas, is typed into the number's box.
+    const has = (/** @type {string} */ unit) => branches.some(({ pattern }) => pattern?.includes(unit));
+    const units = { takesPercent: has("%"), takesShare: has("v(") };
+    return branches
+      .filter(({ pattern }) => !/%|v\(/.test(pattern))
+      .map((branch) => (units.takesShare && branch.type === "number" ? { ...branch, ...units } : branch));
   }
   return schema.type === "null" ? [] : [schema];
 }
@@ -48,6 +49,7 @@ export function defaultOf(owner, path) {
 /** Which control a branch gets. @param {Json} branch */
 export function shapeOf(branch) {
   if (branch.enum || "const" in branch) return "choice";
+  if (branch.type === "object" && !branch.properties) return "json";
   if (branch.type === "array") return branch.prefixItems ? "tuple" : "list";
   if (branch.type === "object" || branch.type === "boolean")
     return /** @type {"object" | "boolean"} */ (branch.type);
@@ -67,7 +69,7 @@ export function fits(branch, value) {
   if (shapeOf(branch) === "asset") return String(value).startsWith("sha256:") || value === FILE;
   if (branch.required?.some((/** @type {string} */ name) => value[name] === undefined)) return false;
   if (branch.properties && Object.keys(value).some((name) => !(name in branch.properties))) return false;
-  if (branch.takesPercent && typeof value === "string") return true;
+  if (branch.takesShare && typeof value === "string") return true;
   if (branch.prefixItems && branch.prefixItems.length !== value.length) return false;
   return (Array.isArray(value) ? "array" : typeof value) === branch.type.replace("integer", "number");
 }
@@ -108,6 +110,8 @@ export function initial(branch, presets = [], old = undefined) {
       return Object.fromEntries(
         (branch.required ?? []).map((/** @type {string} */ name) => [name, part(branch.properties[name])]),
       );
+    case "json":
+      return {};
     case "choice":
       return choicesOf(branch)[0];
     case "number":

@@ -11,10 +11,11 @@ const OPTICS = ["lens", "fog", "camera"];
 const BOXED = ["background", "padding"];
 const CONTENT = {
   image: ["image", "fit", "sampling", "trim", "key", "focus", "crop"],
-  fill: ["fill", "shape"],
+  fill: ["fill", "shape", "stroke"],
   text: [
     ...["text", "size", "weight", "color", "italic", "underline", "strike", "markup", "align", "valign"],
-    ...["line_height", "letter_spacing", "max_lines", "case", "font", ...BOXED, "lang"],
+    ...["line_height", "letter_spacing", "max_lines", "case", "curve", "font", ...BOXED, "lang"],
+    ...["features", "variations"],
   ],
   qr: ["qr", "color", ...BOXED],
   layers: ["layout", ...BOXED, "order", ...OPTICS],
@@ -98,6 +99,7 @@ export const presetsFor = ({ width, height }, { image, depth, layers }) => ({
       [width, height],
       [0, height],
     ],
+    { star: 5 },
   ],
   async crop() {
     const whole = await requestJson("POST", "/v1/layout", { json: { layers: [{ image }] } });
@@ -113,6 +115,8 @@ export const presetsFor = ({ width, height }, { image, depth, layers }) => ({
   depth: [{ map: FILE, white: "near" }],
   warp: [{ points: THIRDS.map((y) => THIRDS.map((x) => [x, y])) }],
   shadow: [{ y: 8, blur: 10, color: "#0006" }],
+  stroke: [{ width: 4 }],
+  star: [5],
   outline: [{ width: 4, color: "white" }],
   motion_blur: [{ length: 20 }],
   noise: [{ amount: 0.04 }],

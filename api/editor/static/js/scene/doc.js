@@ -1,6 +1,7 @@
 // A scene indexed for the page.
 
 import { posed } from "./keyframes.js";
+import { withoutShares } from "./shares.js";
 import { walk } from "./tree.js";
 
 /** @type {Omit<Placed, "id" | "groups">} */
@@ -22,7 +23,7 @@ const UNPLACED = {
  */
 export function docOf(id, scene, view, known = []) {
   const [width, height] = view.size?.split("x").map(Number) ?? [scene.width, scene.height];
-  const pose = posed(scene, view.time);
+  const pose = withoutShares(posed(scene, view.time, { width, height }), { width, height });
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
   /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
   const place = (layers = [], groups) =>

@@ -5,6 +5,7 @@ import { asHex } from "../colours.js";
 import { defaultOf } from "../form/schema.js";
 import { same } from "./edits.js";
 import { tidy } from "./geometry.js";
+import { inPixels } from "./shares.js";
 import { assign, walk } from "./tree.js";
 
 /** Seconds, a value, and the easing by which it is reached. @typedef {[number, Json, string?]} Keyframe */
@@ -49,12 +50,13 @@ function valueAt(track, time) {
   return [from, to].some((one) => typeof one === "string") ? `${value}%` : value;
 }
 
-/** @type {(scene: Scene, time: number) => Scene} */
-export function posed(scene, time) {
+/** @type {(scene: Scene, time: number, canvas: import("./shares.js").Canvas) => Scene} */
+export function posed(scene, time, canvas) {
   if (!animated(scene).length) return scene;
   const pose = structuredClone(scene);
   for (const owner of animated(pose)) {
-    for (const [path, track] of Object.entries(owner.animate)) putIn(owner, path, valueAt(track, time));
+    for (const [path, track] of Object.entries(owner.animate))
+      putIn(owner, path, valueAt(inPixels(track, canvas), time));
   }
   return pose;
 }

@@ -20,8 +20,8 @@ export function setFields(scene, changes) {
  * @param {string} [since] A picture, of which only the part that differs need be sent.
  */
 export async function look({ doc, isStored }, what, call, changes = [], since) {
-  const { overrides, size, time } = doc.view;
-  const query = { size, time: time || null, ...call.query };
+  const { overrides, data, size, time } = doc.view;
+  const query = { size, data: data && JSON.stringify(data), time: time || null, ...call.query };
   changes = changes.map((change) => heldStill(doc, change));
   const isAsStored = isStored && !Object.keys(overrides).length;
   if (isAsStored && what === "pick") return request("GET", scenePath(doc.id, what), { ...call, query });

@@ -11,6 +11,7 @@ import { conform } from "./flow.js";
 import { unpose } from "./keyframes.js";
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
+import { restoreShares } from "./shares.js";
 import { finder, walk } from "./tree.js";
 
 const MOST_UNDONE = 200;
@@ -23,6 +24,7 @@ const LAYOUT_PATIENCE_MS = 4000;
  * @property {string} [run] Edits in a row that give the same word here are one edit, as typing is.
  * @property {Change[]} [moves] Where boxes now lie, until the engine says.
  * @property {boolean} [isUnposed] The result is the scene itself, and sets no keyframes.
+ * @property {boolean} [isTyped] A number means pixels, also where a share of the canvas stood.
  * @property {(problem: Problem) => void} [onRefusal] In place of a notice.
  */
 
@@ -53,7 +55,7 @@ export class Session {
       overtaken: (theirs, renames) => this.#overtaken(theirs, renames),
       refused: (edit, problem) => this.#refused(edit, problem),
     });
-    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, size: null, time: 0 });
+    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, data: null, size: null, time: 0 });
   }
 
   get name() {
@@ -97,11 +99,14 @@ export class Session {
    * @param {(scene: Scene) => void} change
    * @param {Manner} [manner]
    */
-  edit(change, { run, moves, isUnposed, onRefusal } = {}) {
+  edit(change, { run, moves, isUnposed, isTyped, onRefusal } = {}) {
     const [before, after] = [this.doc.scene, structuredClone(this.doc.pose)];
     change(after);
     conform(after);
-    if (!isUnposed) unpose(after, this.doc);
+    if (!isUnposed) {
+      unpose(after, this.doc);
+      restoreShares(after, this.doc, isTyped);
+    }
     if (same(before, after)) return;
     const sinceBefore = (/** @type {Edit} */ last) => difference(applied(before, inverse(last)), after);
     const last = run && this.#run?.name === run ? this.#run.edit : null;
