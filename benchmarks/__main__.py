@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import serving
+from benchmarks.ads import ads
 from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
@@ -45,6 +46,7 @@ PARTS = {
     "cards": cards,
     "listings": listings,
     "reports": reports,
+    "ads": ads,
     "training": training,
     "psd": psd,
     "gif": watermarks,

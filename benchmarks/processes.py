@@ -37,7 +37,9 @@ class Cost(NamedTuple):
 
 
 def timed(*command: str | Path) -> Cost:
-    return Cost(*map(float, subprocess.check_output([sys.executable, "-Sc", _LAUNCHER, *command]).split()))
+    done = subprocess.run([sys.executable, "-Sc", _LAUNCHER, *command], capture_output=True, text=True)
+    assert not done.returncode, done.stderr
+    return Cost(*map(float, done.stdout.split()))
 
 
 class Race(NamedTuple):
