@@ -52,8 +52,8 @@ from .scene.paint import Displacement as Displacement
 from .scene.paint import Gradient as Gradient
 from .scene.paint import Mask as Mask
 from .scene.paint import Warp as Warp
+from .scene.shapes import ShapeStroke as ShapeStroke
 from .scene.shapes import Star as Star
-from .scene.shapes import Stroke as Stroke
 from .scene.state import State as State
 from .scene.state import Stencil as Stencil
 from .sdk.board import Board as Board

@@ -25,7 +25,7 @@ from compositor.scene.effects import BlendIf, Channel, MotionBlur, Noise, Outlin
 from compositor.scene.flow import Alignment, Flex, Padding, Pin
 from compositor.scene.keyframes import MAX_SECONDS, Tracks, check_tracks
 from compositor.scene.paint import Displacement, Gradient, Mask, Paint, Warp
-from compositor.scene.shapes import Radius, Shape, Stroke
+from compositor.scene.shapes import Radius, Shape, ShapeStroke
 from compositor.scene.state import State
 from compositor.scene.styles import Style
 from compositor.scene.units import Extent, FontSize, Limit, Offset, Spacing, Spread
@@ -127,7 +127,7 @@ class Layer(Model):
 
     shape: Shape = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""
-    stroke: Stroke | None = None
+    stroke: ShapeStroke | None = None
     """A line along a fill's shape."""
 
     font: Fonts | None = None

@@ -85,7 +85,7 @@ Shape = (
 Radius = Limit | tuple[Limit, Limit, Limit, Limit]
 
 
-class Stroke(Model):
+class ShapeStroke(Model):
     """A line along a fill's shape, half inside it and half outside, as in SVG."""
 
     width: Thickness

@@ -8,6 +8,7 @@ from compositor import Settings
 from compositor.render.motion.moments import at_time
 from compositor.scene.order import move_layer
 from compositor.scene.parse import parse_scene
+from compositor.scene.shares import without_shares
 from tests.engine.checks import NO_FILES
 
 _MOVED = """async (cases) => {
@@ -16,7 +17,7 @@ _MOVED = """async (cases) => {
 }"""
 _POSED = """async (cases) => {
     const { posed } = await import("/editor/js/scene/keyframes.js");
-    return cases.map(([scene, time]) => posed(scene, time).layers[0].x);
+    return cases.map(([scene, time]) => posed(scene, time, scene).layers[0].x);
 }"""
 _EASINGS = (
     "linear",
@@ -52,7 +53,10 @@ def test_a_pose_has_the_engines_values(editor):
     dice, cases = random.Random(6), []
     for _ in range(200):
         track = [[time, dice.uniform(-50, 50), dice.choice(_EASINGS)] for time in (0.5, 1, 2.5)]
+        track[1][1] = dice.choice([track[1][1], f"{dice.randint(-500, 500)}vw"])
         layer = {"id": "a", "fill": "red", "animate": {"x": track}}
         cases.append([{"width": 9, "height": 9, "layers": [layer]}, dice.randrange(1, 300, 2) / 100])
     for (scene, time), x in zip(cases, editor.page.evaluate(_POSED, cases), strict=True):
-        assert x == pytest.approx(at_time(parsed(scene), time, NO_FILES).layers[0].x, abs=0.01)
+        assert x == pytest.approx(
+            at_time(without_shares(parsed(scene), (9, 9)), time, NO_FILES).layers[0].x, abs=0.01
+        )

@@ -67,3 +67,9 @@ def test_links_lead_somewhere():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_no_two_schemas_share_a_name(server):
+    """Both would get their module's path for a name, in the docs and in generated clients."""
+    names = server.http.get("/openapi.json").json()["components"]["schemas"]
+    assert [name for name in names if "__" in name] == []

@@ -128,9 +128,13 @@ def test_rest_and_links(server):
     assert http.get(f"{path}/data-schema").json()["properties"]["price"]["type"] == ["number", "null"]
     (row,) = http.post(f"{path}/rows", content="name,price,perks\nA,2.5,x|y\n").json()["rows"]
     assert row["data"] == {"photo": None, "name": "A", "price": 2.5, "perks": ["x", "y"], "ends": None}
-    assert (
-        "opens no paths" in http.post(f"{path}/image", json={"data": {"photo": "/etc/hosts"}}).json()["cause"]
-    )
+    own = str(Path("own.png").resolve())
+    assert "opens no paths" in http.post(f"{path}/image", json={"data": {"photo": own}}).json()["cause"]
+    made = {
+        "data": values | {"name": own[:-4]},
+        "overrides": {"photo": {"bind": {"image": "{{ name }}.png"}}},
+    }
+    assert "opens no paths" in http.post(f"{path}/image", json=made).json()["cause"]
     typo = http.patch(f"{path}/layers/name", json={"bind": {"text": "{{ nam }}"}})
     assert (typo.status_code, typo.json()["field"]) == (422, "bind.text")
 

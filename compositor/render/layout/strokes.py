@@ -8,7 +8,7 @@ import numpy as np
 
 from compositor.render.layout.contours import Contour, Points, check_points
 from compositor.scene.document import Layer
-from compositor.scene.shapes import Stroke
+from compositor.scene.shapes import ShapeStroke
 
 _MITER_LIMIT = 4
 # Points that are nearer to each other are one. A dot is a dash that is a little longer, so that it has a direction.
@@ -23,7 +23,7 @@ def overhang_of(layer: Layer) -> float:
     return layer.stroke.width / 2 * (_MITER_LIMIT if has_miters else sqrt(2))
 
 
-def stroked(contours: list[Contour], stroke: Stroke, tolerance: float) -> list[Points]:
+def stroked(contours: list[Contour], stroke: ShapeStroke, tolerance: float) -> list[Points]:
     if stroke.dash and sum(stroke.dash):
         contours = list(_dashed(contours, stroke.dash * (1 + len(stroke.dash) % 2)))
     pen, loops, count = _Pen(stroke, tolerance), [], 0
@@ -72,7 +72,7 @@ def _dashed(contours: list[Contour], pattern: list[float]) -> Iterator[Contour]:
 
 
 class _Pen:
-    def __init__(self, stroke: Stroke, tolerance: float) -> None:
+    def __init__(self, stroke: ShapeStroke, tolerance: float) -> None:
         self._stroke, self._radius = stroke, stroke.width / 2
         self._step = max(sqrt(8 * tolerance / self._radius), pi / _MOST_ARC_STEPS)
 
