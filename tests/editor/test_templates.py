@@ -215,6 +215,8 @@ def test_a_table_fills_variables_and_shares_stay_as_they_are_written(edit):
     dots = {"id": "dot", "fill": "blue", "repeat": "count", "y": 150, "width": 9, "height": 9}
     layers = [box | {"bind": {"fill": "{{ shade }}"}}, dots]
     editor = edit({"width": 400, "height": 200, "data": {"shade": "red", "count": 2}, "layers": layers})
+    middle = "(canvas) => [...canvas.getContext('2d').getImageData(36, 36, 1, 1).data]"
+    editor.until(lambda: tuple(editor.button("box").locator("canvas").evaluate(middle)), RED)
     editor.choose("box")
     expect(editor.field("Width")).to_have_value("20vw")
     editor.enter("Height", "25vh")

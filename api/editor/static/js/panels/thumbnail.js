@@ -85,7 +85,7 @@ export function sceneThumbnail({ id, revision, width, height }, side = SIDE) {
  * The canvas keeps its size, which fills may take.
  * @type {(layer: Layer, placed: Placed, doc: Doc) => unknown}
  */
-export function layerThumbnail(layer, placed, { width, height }) {
+export function layerThumbnail(layer, placed, { width, height, scene: { data } }) {
   if (placed.isGuess) return nothing;
   const alone = structuredClone(layer);
   for (const name of SURROUNDINGS) delete alone[name];
@@ -99,5 +99,5 @@ export function layerThumbnail(layer, placed, { width, height }) {
   const size = isSized ? { width: placed.width, height: placed.height } : {};
   const layers = [{ ...alone, ...size, anchor: "center", x: side / 2, y: side / 2, scale }];
   const query = { region: [0, 0, side, side], scale: SIDE / side };
-  return thumbnail("POST", "/v1/composite", { query, json: { width, height, layers } });
+  return thumbnail("POST", "/v1/composite", { query, json: { width, height, data, layers } });
 }
