@@ -57,9 +57,7 @@ def with_variant(query: Q, body: Body) -> tuple[Q, Overrides, Parts]:
     """The body's values join the query's."""
     fields, parts = body.fields("variant")
     variant = validated(Variant, fields)
-    if variant.data is not None:
-        query = query.model_copy(update={"data": (query.data or {}) | variant.data})
-    return query, variant.overrides, parts
+    return query.model_copy(update={"data": variant.data_over(query.data)}), variant.overrides, parts
 
 
 @router.get(

@@ -27,10 +27,11 @@ ul { margin: 4px 0 0; padding-left: 18px }
 
 
 def review_page(
-    failures: Sequence[Failure], rows: Mapping[str, int], looks: Mapping[str, Look]
+    failures: Sequence[Failure], pictures: Mapping[str, tuple[int, Look | None]]
 ) -> Iterator[bytes]:
-    """`rows` has the row of each picture, and `looks` the pictures with findings."""
-    doubtful, sound = ([name for name in rows if (name in looks) == wanted] for wanted in (True, False))
+    """`pictures` has the row and the findings of each."""
+    doubtful = [name for name, (_, look) in pictures.items() if look]
+    sound = [name for name, (_, look) in pictures.items() if not look]
 
     def parts() -> Iterator[str]:
         yield _HEAD + "<h1>Review</h1>"
@@ -39,7 +40,7 @@ def review_page(
         for title, names in ("Pictures with findings", doubtful), ("Pictures with no findings", sound):
             if names:
                 yield f"<h2>{title}: {len(names):,}</h2><section>"
-                yield from (_figure(name, rows[name], looks.get(name)) for name in names)
+                yield from (_figure(name, *pictures[name]) for name in names)
                 yield "</section>"
 
     return (f"{part}\n".encode(errors="replace") for part in parts())

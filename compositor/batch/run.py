@@ -129,7 +129,7 @@ def run_batch(
                 folder.check(REVIEW)
             (run := _Run(recipe, inputs, outputs, report, options.progress)).finish(executor)
             if options.review:
-                folder.write(REVIEW, review_page(report.failures, run.rows, run.looks))
+                folder.write(REVIEW, review_page(report.failures, run.pictures))
             if report.drawn or report.kept or dataset.is_outdated or not report.failures:
                 dataset.write(outputs)
     return report
@@ -168,9 +168,8 @@ class _Run:
         self._report, self._progress = report, progress
         self._names = FileNames(recipe.options.format, "row")
         self._file_variables = file_variables(recipe.scene)
-        self.rows: dict[str, int] = {}
-        """The row of each picture, if there is to be a review."""
-        self.looks: dict[str, Look] = {}
+        self.pictures: dict[str, tuple[int, Look | None]] = {}
+        """The row and the findings of each, if there is to be a review."""
         self._failures: dict[int, list[Failure]] = {}
 
     def finish(self, executor: Executor) -> None:
@@ -242,9 +241,8 @@ class _Run:
     def _picture(self, outcome: Drawn | Kept, look: Look | None) -> None:
         row, name = outcome.row, outcome.file_name
         if self._recipe.options.review:
-            self.rows[name] = row
+            self.pictures[name] = row, look
         if look:
-            self.looks[name] = look
             self._report.findings += (
                 RowFinding(row=row, file_name=name, **dict(each)) for each in look.findings
             )

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from compositor.cli.check import refuse_findings
 from compositor.cli.common import declare_approximate, declare_options, given, progress_bar, scene_from
 from compositor.errors import InvalidInput
 
@@ -83,10 +84,8 @@ def run(options: argparse.Namespace) -> None:
     if report.failures:
         rows = ", ".join(str(failure.row) for failure in report.failures[:20])
         raise InvalidInput(f"these rows failed: {rows}{', …' * (len(report.failures) > 20)}")
-    if options.check and report.findings:
-        raise InvalidInput(
-            f"findings: {len(report.findings):,}. A layer's `allow` lists the kinds that are meant"
-        )
+    if options.check:
+        refuse_findings(len(report.findings))
 
 
 def _executor(options: argparse.Namespace) -> "Executor | None":

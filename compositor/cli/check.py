@@ -35,5 +35,9 @@ def run(options: argparse.Namespace) -> None:
         print(json.dumps([each.model_dump() | ({"size": size} if size else {}) for size, each in found]))
     else:
         print("\n".join(f"{size}: {each}" if size else str(each) for size, each in found) or "No findings.")
-    if found:
-        raise InvalidInput(f"findings: {len(found):,}. A layer's `allow` lists the kinds that are meant")
+    refuse_findings(len(found))
+
+
+def refuse_findings(count: int) -> None:
+    if count:
+        raise InvalidInput(f"findings: {count:,}. A layer's `allow` lists the kinds that are meant")

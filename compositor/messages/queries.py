@@ -145,6 +145,9 @@ class Variant(Model):
     data: dict[str, Any] | None = None
     """Values for the scene's variables."""
 
+    def data_over(self, shared: dict[str, Any] | None) -> dict[str, Any] | None:
+        return shared if self.data is None else (shared or {}) | self.data
+
 
 class NamedVariant(Variant):
     name: str | None = None

@@ -56,7 +56,7 @@ def zip_variants(
     template = Template(scene, settings)
 
     def rendition(picture: _Picture) -> Rendition:
-        data = shared.data if picture.variant.data is None else (shared.data or {}) | picture.variant.data
+        data = picture.variant.data_over(shared.data)
         instance = template.instance(picture.size, data, picture.variant.overrides)
         return Rendition(
             engine, settings, instance, files, shared.model_copy(update={"size": picture.size}), parts

@@ -64,11 +64,10 @@ class Inspector:
     def counts(self, at: int, kind: FindingKind) -> bool:
         """Not if the layer is unseen, or if it or a group around it allows that kind."""
         tree = self._tree
-        return not stands_for_group(tree.layers[at]) and all(
-            tree.used[each].visible
-            and tree.used[tree.bases.get(each, each)].visible
-            and tree.layers[each].opacity
-            and kind not in (tree.layers[each].allow or ())
+        if stands_for_group(tree.layers[at]) or not tree.is_shown(at):
+            return False
+        return all(
+            tree.layers[each].opacity and kind not in (tree.layers[each].allow or ())
             for each in (*tree.groups_of(at), at)
         )
 

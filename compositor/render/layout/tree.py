@@ -99,6 +99,13 @@ class Tree:
             return list(layers)
         return [each for at in layers for each in (at, *(self.inside(at) if at in self.children else ()))]
 
+    def is_shown(self, at: int) -> bool:
+        """Not if it, a group around it, or the base of one of them is hidden."""
+        return all(
+            self.used[each].visible and self.used[self.bases.get(each, each)].visible
+            for each in (*self.groups_of(at), at)
+        )
+
     def shown_leaves(self, at: int) -> list[int]:
         """Those that give a layer its shape: itself, or what is visible in it and neither clipped nor an adjustment."""
         if not self.used[at].visible or self.layers[at].kind == "adjust":

@@ -29,7 +29,7 @@ def subjects_of(excerpt: Excerpt, every_root: bool) -> Iterator[Subject]:
     roots, counted = excerpt.roots if every_root else (), grown(picture, _COUNTED_MARGIN)
     layers = [at for at in excerpt.layers() if tree.layers[at].label or at in roots]
     if tree.having("visible"):
-        layers = [at for at in layers if _is_shown(tree, at)]
+        layers = list(filter(tree.is_shown, layers))
     may_move = in_view.content.placed.motions or (tree.groups and tree.given & {"outline", "displace"})
     for at, reach in zip(layers, map(tuple, in_view.reaches.bounds[layers].tolist()), strict=True):
         reach, share = _with_its_groups(in_view, at, reach) if may_move else reach, 1.0
@@ -63,10 +63,3 @@ def _with_its_groups(in_view: SceneInView, at: int, reach: Rect) -> Rect:
             group = in_view.painter().builder.node(each)
             reach = grown(reach, outline.margin_of(group) + displace.margin_of(group))
     return reach
-
-
-def _is_shown(tree: Tree, at: int) -> bool:
-    return all(
-        tree.used[each].visible and tree.used[tree.bases.get(each, each)].visible
-        for each in (*tree.groups_of(at), at)
-    )
