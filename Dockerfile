@@ -9,7 +9,7 @@ RUN apt-get update \
 
 COPY . /src
 # Group 0 may write to /data, since that is the group of a user that has no entry in /etc/passwd.
-RUN pip install --no-cache-dir '/src[heic,replicas]' \
+RUN pip install --no-cache-dir '/src[heic,models,replicas]' \
     && python -m compositor.devices.cpu.precompile \
     && rm -rf /root/.cache \
     && useradd --uid 10001 compositor \

@@ -44,6 +44,12 @@ class Settings(BaseModel):
     font_dirs: str = ""
     """Folders of fonts, which come before the installed ones. They are separated as in `PATH`."""
 
+    cutout_model: str = "onnx-community/BiRefNet_lite-ONNX"
+    depth_model: str = "onnx-community/depth-anything-v2-small"
+    """Each is an id on Hugging Face, or a folder."""
+    estimate_cache_bytes: PositiveInt = 2048 * MIB
+    """Budget for their results, on disk."""
+
     url: str = "http://127.0.0.1:8000"
     """The service that clients call, and that may be sent `api_key`."""
     api_key: SecretStr | None = None
@@ -135,6 +141,12 @@ class Settings(BaseModel):
         """Python callers may give a list."""
         listed = folders if isinstance(folders, list | tuple) else str(folders).split(os.pathsep)
         return os.pathsep.join(str(Path(folder).expanduser().absolute()) for folder in listed if folder)
+
+    @field_validator("cutout_model", "depth_model", mode="before")
+    @classmethod
+    def _named_model(cls, model: object) -> object:
+        """Python callers may give a path."""
+        return os.fspath(model) if isinstance(model, Path) else model
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

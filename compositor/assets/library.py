@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from compositor.assets.player import Player
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
 from compositor.errors import InvalidInput, LimitExceeded
+from compositor.scene.content import EstimateKind
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 from compositor.util.pixels import Pixels
@@ -25,6 +27,7 @@ from compositor.util.rects import Rect
 # A JPEG is decoded small only as far as leaves the real filter this much to reduce.
 _DRAFT_GAP = 3
 _FRAMES_IN_A_PLAYER = 8
+_CLEAR_BORDER = 0.25  # More than round corners take, and less than is left around a bust.
 
 
 class ImageInfo(NamedTuple):
@@ -88,10 +91,12 @@ class Library:
 
     def samples(self, source: Source) -> NDArray[Any]:
         """For masks and maps: upright H×W×C (L, LA, RGB or RGBA), at full depth, never colour-managed."""
-        if isinstance(source.read, Derived):
-            return self.pixels(source, source.read.size)
+        if isinstance(derived := source.read, Derived) and not derived.is_map:
+            return self.pixels(source, derived.size)
 
         def decode() -> NDArray[Any]:
+            if isinstance(derived, Derived):
+                return _frozen(derived.paint(derived.origin, derived.size))
             with self._opened(source) as reader:
                 return _frozen(upright(reader.samples(), reader.orientation))
 
@@ -118,6 +123,25 @@ class Library:
         label = f"key={color},{tolerance},{holes}"
         return Derived(source, label, self.describe(source)[:2], paint, is_frame(source)).source
 
+    def is_cut_out(self, source: Source) -> bool:
+        """Whether its own alpha shows its subject."""
+
+        def look() -> bool:
+            from compositor.assets.cutouts.background import border_of
+
+            pixels = self.pixels(source, info[:2])
+            return bool((pixels[*border_of(pixels.shape), 3] < 128).mean() >= _CLEAR_BORDER)
+
+        info = self.describe(source)
+        return info.media_type != "image/jpeg" and self.cache_for(source).get(("is cut out", source.id), look)
+
+    def estimate(self, kind: EstimateKind, source: Source) -> Source:
+        """A model's result, as a PNG: see `Estimates.of`."""
+        from compositor.assets.models.estimates import Estimates
+
+        size, pixels_at = self.describe(source)[:2], partial(self.pixels, source)
+        return Estimates(self._settings).of(kind, source, size, pixels_at, self.cache_for(source))
+
     def content_box(self, source: Source) -> Rect:
         """What lies within its clear or plain margin, in any frame. A blank image is kept whole."""
 
@@ -134,7 +158,7 @@ class Library:
 
     def has_depth(self, source: Source) -> bool:
         if isinstance(source.read, Derived):
-            return self.has_depth(source.read.origin)
+            return not source.read.is_map and self.has_depth(source.read.origin)
 
         def look() -> bool:
             with self._opened(source) as reader:
@@ -149,13 +173,9 @@ class Library:
         """
 
         def read() -> NDArray[Any]:
-            from compositor.assets.depth.enlarge import enlarged
-
             with self._opened(source) as reader:
                 values = upright(reader.depth(), reader.orientation)
-            if values.dtype.kind == "f":
-                return _frozen(values)
-            return _frozen(enlarged(values, self.pixels(source, self.describe(source)[:2])))
+            return _frozen(values if values.dtype.kind == "f" else self.enlarged(values, source))
 
         if not self.has_depth(source):
             raise InvalidInput(
@@ -165,6 +185,11 @@ class Library:
         if isinstance(source.read, Derived):
             return self.depth(source.read.origin)
         return self.cache_for(source).get(("depth", source.id), read)
+
+    def enlarged(self, depths: NDArray[Any], photo: Source) -> NDArray[Any]:
+        from compositor.assets.depth.enlarge import enlarged
+
+        return enlarged(depths, self.pixels(photo, self.describe(photo)[:2]))
 
     def depth_map(self, source: Source, by_brightness: bool = False) -> NDArray[Any]:
         """The samples of a file that is used as a depth map: its own depth if it has any, and else its greys."""
@@ -185,7 +210,7 @@ class Library:
 
     def _spare_channels(self, source: Source) -> str:
         if isinstance(source.read, Derived):
-            return self._spare_channels(source.read.origin)
+            return "" if source.read.is_map else self._spare_channels(source.read.origin)
         return self.cache_for(source).get(
             ("spare", source.id),
             lambda: named_channels(open_image(source.read(), self._settings).spare_channels),

@@ -46,7 +46,7 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
         across = _filter(left, right, width, part[0] // _SECTION, 2)
         down = _filter(top, bottom, height, part[1] // _SECTION, 1)
         ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
-        run_filter("resample", part, result, source, across, down, param=opaque, stack_planes=ring_planes)
+        run_filter("resample", part, result, source, across, down, params=(opaque,), stack_planes=ring_planes)
     return result.words.view(np.uint8).reshape(height, width, 4)
 
 

@@ -87,7 +87,7 @@ def _band(words: NDArray[np.uint32], above: int, pixel_bytes: int) -> _Band:
     row_bytes = width * pixel_bytes
     filtered = Texels.empty((0, above, WGSL.TILE * ceil(row_bytes / 4 / WGSL.TILE), height))
     pixels = as_texels(words if width > 1 else words.repeat(2, 1))  # The kernel reads them in pairs.
-    run_filter("paeth", filtered.rect, filtered, pixels, param=pixel_bytes)
+    run_filter("paeth", filtered.rect, filtered, pixels, params=(pixel_bytes,))
     lines = np.empty((height - above, 1 + row_bytes), np.uint8)
     lines[:, 0], lines[:, 1:] = _PAETH_FILTER, filtered.words[0].view(np.uint8)[:, :row_bytes]
     return _Band(chunk(b"IDAT", *deflated(lines.ravel())), isal_zlib.adler32(lines.data), lines.size)

@@ -21,7 +21,7 @@ from compositor.scene.raster import OF_THE_PICTURE, shows_raster, with_named_fon
 from compositor.scene.shares import Sides, has_shares, without_shares
 from compositor.scene.tree import every_layer, given_fields, with_children
 
-_RESOLVED = frozenset({"animate", "key", "trim", "raster", "font_name"})
+_RESOLVED = frozenset({"animate", "key", "cutout", "trim", "raster", "font_name"})
 _WITHOUT_FLOW = {name: DEFAULTS[name] for name in BOX_FIELDS - {"background"}}
 _ONLY_ITS_BOX = {
     name: DEFAULTS[name]
@@ -64,7 +64,8 @@ def still_of(
     if has_shares(unknown) or has_shares([scene]):
         scene = without_shares(scene, _sides(scene, files))
     if time or scene.animate or _needs_change(unknown):
-        check_limits(files.settings, plan_cutouts(scene, files, hidden_too), 0)
+        for work in plan_cutouts(scene, files, hidden_too):
+            check_limits(files.settings, work, 0)
         if time and not (scene.width and scene.height) and has_keyframes(scene):
             scene = _on_canvas(scene, Root(_at(scene, 0, files), files))  # All frames have that of the first.
         scene = _at(scene, time, files)
@@ -109,8 +110,8 @@ def _sides(scene: Scene, files: SceneFiles) -> Sides:
 
 def _needs_change(layers: list[Layer]) -> bool:
     given = given_fields(layers)
-    return any(any(map(attrgetter(field), layers)) for field in given & _RESOLVED) or (
-        "depth" in given and str in map(type, map(attrgetter("depth"), layers))
+    return any(any(map(attrgetter(field), layers)) for field in given & _RESOLVED) or any(
+        str in map(type, map(attrgetter(field), layers)) for field in given & {"depth", "focus"}
     )
 
 

@@ -14,7 +14,7 @@ from compositor.render.display_list.draws import UNBOUNDED
 from compositor.render.display_list.lists import Bitmap
 from compositor.render.effects import defocus, layer_style, outline, parallax, styles
 from compositor.render.effects.blur import reach_of
-from compositor.render.effects.casting import shadow_bounds
+from compositor.render.effects.casting import shadow_bounds, softest
 from compositor.render.effects.disc import DISC_WORK
 from compositor.render.effects.order import EFFECTS
 from compositor.render.layout.geometry import Floats, as_rect
@@ -23,7 +23,7 @@ from compositor.settings import Settings
 from compositor.util.rects import EVERYWHERE, NOWHERE, Rect, area_of, grown, union
 
 _DECODE_WORK, _MODE_WORK, _OUTLINE_WORK, _SHADOW_WORK, _STATE_WORK = 0.5, 1, 12, 4, 10
-_LAYER_STYLE_WORK = 4
+_LAYER_STYLE_WORK, _SOFTEN_WORK, _MINIATURE_WORK = 4, 12, 3_000_000
 # For each pixel that a camera's ray may travel, and for each round of sorting fragments.
 _RAY_WORK, _SORT_WORK = 1 / 16, 1 / 8
 # No lone prim weighs more, even under multisampling.
@@ -38,7 +38,7 @@ class Reaches:
         self._builder, tree = builder, builder.tree
         self.bounds = builder.content.prims["bounds"].copy()
         """All that each layer can change, with its effects."""
-        self._margins = np.zeros(len(tree))
+        self._margins, self._fixed = np.zeros((2, len(tree)))
         self._weights, self._copies = np.ones((2, len(tree)))
         if hidden := tree.having("visible"):
             self.bounds[hidden] = NOWHERE
@@ -76,11 +76,14 @@ class Reaches:
             further, more = _optics(node)
             bounds = grown(bounds, further) if bounds[0] < bounds[2] else bounds
             margin, weight = margin + further, weight + more
-        for each in shadows:
-            casts += len(each.receivers)
-            node.check_reach(each.blur * max(node.zoom), "shadow.blur")
         if shadows:
-            margin += reach_of(max(each.blur for each in shadows) * max(node.zoom))
+            casts += sum(len(each.receivers) for each in shadows)
+            margin += reach_of(max(max(softest(node, each)) for each in shadows))
+            weight += _SOFTEN_WORK * sum(bool(each.soften) for each in shadows)
+        if layer.adjust:
+            weight += EFFECTS["blur"].work * sum(step.sharpen is not None for step in layer.adjust)
+        measures = any(each.contact for each in shadows) + len(layer.matched) + bool(layer.printed_on)
+        self._fixed[node.at] = _LAYER_WORK + _MINIATURE_WORK * measures
         weight += _SHADOW_WORK * (len(shadows) + casts) + _STATE_WORK * bool(layer.state)
         self._margins[node.at], self._weights[node.at] = margin, weight
         self._copies[node.at] = 1 + casts + (node.has_layer_style and (node.passes_through or bool(shadows)))
@@ -102,7 +105,7 @@ class Reaches:
         if tree.scene.antialias == "msaa":
             weights *= WGSL.SAMPLES
         work: Floats = np.maximum(high - low, 0).prod(1) * weights
-        work[content.special] += _LAYER_WORK
+        work += self._fixed
         work *= copies
         boxes = content.boxes
         sharing_a_file = np.bincount(np.array(boxes.asset_of, int))[boxes.asset_of]

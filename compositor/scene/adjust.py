@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from compositor.scene.paint import ColorStops
-from compositor.scene.values import Color, Coordinate, FileRef, Fraction, Model
+from compositor.scene.values import Color, Coordinate, FileRef, Fraction, LayerId, Model
 
 Level = Annotated[float, Field(ge=0, le=255)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
@@ -153,6 +153,23 @@ class BlackAndWhite(Model):
     """Gives the greys its hue and saturation."""
 
 
+Strength = Annotated[float, Field(ge=0, le=10)]
+
+
+class Sharpen(Model):
+    """An unsharp mask: colour + amount × (colour − its blur)."""
+
+    amount: Strength = 1
+    radius: Annotated[float, Field(gt=0, le=1e4)] = 1
+    """The blur's sigma."""
+
+
+class Match(Model):
+    layer: LayerId
+    amount: Fraction = 0.5
+    """How much of the way it goes."""
+
+
 class Adjustment(Model):
     """One step, with exactly one of these fields. The first five are the CSS filters."""
 
@@ -196,6 +213,18 @@ class Adjustment(Model):
     """Turns colours to grey, with a brightness for each hue."""
     lookup: FileRef | None = None
     """A 3D `.cube` file for values from 0 to 1, of up to 129 points a side."""
+    match: LayerId | Match | None = None
+    """Moves light and colour towards those of the layer with this id."""
+    sharpen: Strength | Sharpen | None = None
+    """Makes edges crisper. A plain number is the amount."""
+
+    @property
+    def matching(self) -> Match | None:
+        return Match.model_construct(layer=self.match) if isinstance(self.match, str) else self.match
+
+    @property
+    def sharpening(self) -> Sharpen | None:
+        return Sharpen(amount=self.sharpen) if isinstance(self.sharpen, float | int) else self.sharpen
 
     @model_validator(mode="after")
     def _is_one_step(self) -> Self:

@@ -26,7 +26,7 @@ def has_percentages(layers: list[Layer]) -> bool:
 
 def can_flow(layer: Layer) -> bool:
     """Whether it takes a place in a row or column, when it has something to show."""
-    return layer.pin is None and layer.clip is None and layer.kind != "adjust"
+    return layer.pin is None and layer.clipped_to is None and layer.kind != "adjust"
 
 
 def main_axis(flex: Flex) -> int:

@@ -9,7 +9,7 @@ from compositor.errors import InvalidInput, Mistakes
 from compositor.scene.boxes import BOX_FIELDS, Hugs, check_box, has_percentages, hugs
 from compositor.scene.content import MAX_CHARACTERS, MAX_CURVED_CHARACTERS
 from compositor.scene.document import DEFAULTS, Layer, Scene
-from compositor.scene.links import Family, check_clips, check_focus, check_knockout, check_receivers
+from compositor.scene.links import Family, check_clips, check_focus, check_knockout, check_named
 from compositor.scene.raster import TEXT_FIELDS
 from compositor.scene.stills import samples
 from compositor.scene.tree import Parent, children
@@ -29,12 +29,13 @@ _NEEDS_OWN_PICTURE = (
     "motion_blur",
     "noise",
     "displace",
+    "printed_on",
     "state",
     "fill_opacity",
     "knockout",
 )
 ONLY_FOR = (
-    ((*_IMAGE_FIELDS, "trim", "key"), {"image"}, "image layers"),
+    ((*_IMAGE_FIELDS, "trim", "key", "cutout", "kept_estimates"), {"image"}, "image layers"),
     (("shape", "stroke"), {"fill"}, "fill layers"),
     (_TEXT_FIELDS, {"text"}, "text layers"),
     (("color",), {"text", "qr"}, "text and qr layers"),
@@ -71,7 +72,7 @@ _PLAIN_TEXT = frozenset({"text", "radius", "color", *_TEXT_FIELDS, *_ON_A_PICTUR
 
 def check_layers(scene: Scene) -> None:
     by_id, groups_of = family = Family({}, {})
-    casters: list[Layer] = []
+    naming: list[Layer] = []
 
     def attempt(check: Callable[..., object], *arguments: object) -> None:
         try:
@@ -93,10 +94,12 @@ def check_layers(scene: Scene) -> None:
             by_id[name], groups_of[name] = layer, groups
             if constrained:
                 attempt(check_box, layer, flex, parent_hugs)
+            if "adjust" in given and layer.matched:
+                naming.append(layer)
             if fields.get("blend") != "pass-through" and (
                 (fields.get("image") is not None and given <= _PLAIN_IMAGE)
                 or (
-                    fields.get("depth") != "embedded"
+                    type(fields.get("depth")) is not str
                     and (
                         (fields.get("fill") is not None and (given <= _PLAIN_FILL or given <= _PLAIN_SHAPE))
                         or (type(fields.get("text")) is str and given <= _PLAIN_TEXT)
@@ -116,9 +119,9 @@ def check_layers(scene: Scene) -> None:
                         check_box(each, flex, parent_hugs)
             if layer.lens:
                 attempt(check_focus, layer)
-            any_clipped |= layer.clip is not None
+            any_clipped |= layer.clipped_to is not None
             if layer.shadow or layer.reflection:
-                casters.append(layer)
+                naming.append(layer)
             if layer.knockout:
                 attempt(check_knockout, layer, [by_id[group] for group in groups])
             if layer.layers:
@@ -134,8 +137,8 @@ def check_layers(scene: Scene) -> None:
         if scene.bind and scene.data is None:
             mistakes.add(InvalidInput(_NEEDS_DATA, field="bind"))
         attempt(check_focus, scene)
-        for layer in casters:
-            attempt(check_receivers, layer, family)
+        for layer in naming:
+            attempt(check_named, layer, family)
 
 
 def _faults(layer: Layer, parent: Parent) -> Iterator[InvalidInput]:
@@ -153,7 +156,7 @@ def _faults(layer: Layer, parent: Parent) -> Iterator[InvalidInput]:
     if not _FOREIGN[kind].keys().isdisjoint(given):
         for field, takers in _FOREIGN[kind].items():
             yield from _refused(layer, (field,), f"applies only to {takers}")
-    if (parent.fog or parent.lens) and kind != "adjust" and layer.clip is None:
+    if (parent.fog or parent.lens) and kind != "adjust" and layer.clipped_to is None:
         cause = "it depends on what is behind, so it cannot be under fog or a lens"
         yield from _refused(layer, ("knockout", "blend_if", "channels"), cause)
     if kind == "text" and len(layer.characters) > MAX_CHARACTERS:
@@ -176,9 +179,20 @@ def _faults(layer: Layer, parent: Parent) -> Iterator[InvalidInput]:
         yield from _refused(layer, _OPTICS, "cannot be used beside state")
         if optics := [field for field in _OPTICS if getattr(parent, field)]:
             yield InvalidInput(f"cannot be used under {optics[0]}, which works by depth", layer.id, "state")
-    if layer.depth == "embedded" and kind != "image":
-        yield InvalidInput("only an image can have its depth embedded", layer.id, "depth")
-    if layer.clip is not None:
+    if isinstance(layer.depth, str) and kind != "image":
+        yield InvalidInput(f"only an image can have its depth {layer.depth!r}", layer.id, "depth")
+    if layer.cutout:
+        yield from _refused(layer, ("key",), "cannot be used beside cutout")
+    if layer.printed_on:
+        yield from _refused(
+            layer, ("clip", "displace"), "cannot be used beside printed_on, which does that too"
+        )
+    if kind == "adjust" and any(step.match or step.sharpen for step in layer.adjust or ()):
+        cause = (
+            "match and sharpen need a picture of their own: put them on an image, or on a group of the layers"
+        )
+        yield InvalidInput(cause, layer.id, "adjust")
+    if layer.clipped_to is not None:
         yield from _refused(
             layer, ("state", "knockout"), "does not apply to a clipped layer, which is drawn with its base"
         )

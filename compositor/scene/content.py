@@ -1,7 +1,7 @@
 """Fields that belong to one kind of content."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -78,6 +78,26 @@ class Key(Model):
     """How far from `color` a pixel may be and still be removed. By default, as much as the border varies."""
     holes: bool = False
     """Also clears what does not connect to the border."""
+
+
+class Cutout(Model):
+    """Cuts an image out along a matte of your own, with no model."""
+
+    matte: FileRef
+    """Read as a mask is, and of any size."""
+
+
+EstimateKind = Literal["matte", "depth"]
+
+
+class KeptEstimate(Model):
+    """What a model made of a photo."""
+
+    kind: EstimateKind
+    of: FileRef
+    """The photo. For any other, the model runs again."""
+    file: FileRef
+    """A grey image. White is the subject, or far away."""
 
 
 class Raster(Model):

@@ -56,7 +56,9 @@ Samples = Annotated[dict[str, Any], AfterValidator(_checked_sample)]
 Liquid = Annotated[str, Field(max_length=5000)]
 Bindings = Annotated[dict[Annotated[str, Field(max_length=100)], Liquid], Field(max_length=64)]
 PatchesById = dict[str, dict[str, Any]]
-FindingKind = Literal["overflow", "off-canvas", "truncated", "tiny-text", "covered", "contrast", "enlarged"]
+FindingKind = Literal[
+    "overflow", "off-canvas", "truncated", "tiny-text", "covered", "contrast", "enlarged", "doubtful-cutout"
+]
 
 
 class NamedSize(Model):

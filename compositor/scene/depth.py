@@ -8,6 +8,10 @@ from compositor.scene.paint import Stretched
 from compositor.scene.units import Shift, Spread
 from compositor.scene.values import Color, FileRef, Fraction, LayerId, Model, Point
 
+DepthWord = Literal["embedded", "auto", "subject"]
+SUBJECT_DEPTHS = 0.25, 0.75
+"""Of a photo's subject, and of the rest."""
+
 
 class DepthMap(Stretched):
     map: FileRef

@@ -9,10 +9,12 @@ from compositor.scene.adjust import Adjustment
 from compositor.scene.content import (
     Axis,
     Characters,
+    Cutout,
     Feature,
     FontName,
     Fonts,
     FontWeight,
+    KeptEstimate,
     KeptFont,
     Key,
     LanguageTag,
@@ -20,7 +22,7 @@ from compositor.scene.content import (
     Span,
 )
 from compositor.scene.data import Bindings, FindingKind, Liquid, Samples, Sizes, check_bindings
-from compositor.scene.depth import Camera, DepthMap, Fog, Lens
+from compositor.scene.depth import SUBJECT_DEPTHS, Camera, DepthMap, DepthWord, Fog, Lens
 from compositor.scene.effects import BlendIf, Channel, MotionBlur, Noise, Outline, Reflection, Shadow
 from compositor.scene.flow import Alignment, Flex, Padding, Pin
 from compositor.scene.keyframes import MAX_SECONDS, Tracks, check_tracks
@@ -47,6 +49,7 @@ from compositor.scene.values import (
 Fit = Literal["fill", "contain", "cover"]
 Order = Literal["depth", "listed"]
 PointName = Annotated[str, Field(min_length=1, max_length=256)]
+_WRITTEN_FOR_THE_USER = "raster", "kept_fonts", "kept_estimates"
 
 
 class Layer(Model):
@@ -114,8 +117,8 @@ class Layer(Model):
 
     fit: Fit = "fill"
     """For an image: `fill` stretches it, `contain` leaves a margin, `cover` cuts off the excess."""
-    focus: tuple[Fraction, Fraction] = (0.5, 0.5)
-    """As CSS `object-position`: this fraction of the image lies at this fraction of the box."""
+    focus: tuple[Fraction, Fraction] | Literal["auto"] = (0.5, 0.5)
+    """As CSS `object-position`: this fraction of the image lies there in the box. `auto` follows the subject."""
     crop: tuple[Distance, Distance, Divisor, Divisor] | None = None
     """[x, y, width, height], which must lie inside the upright image."""
     sampling: Literal["smooth", "nearest"] = "smooth"
@@ -124,6 +127,10 @@ class Layer(Model):
     """Drops the image's clear or plain margin."""
     key: bool | Key = False
     """Clears the image's plain background."""
+    cutout: bool | Cutout = False
+    """Keeps only the image's subject, on any background."""
+    kept_estimates: Annotated[list[KeptEstimate], Field(max_length=2048)] | None = None
+    """What models made of the image. Storing or exporting a scene writes it here."""
 
     shape: Shape = "rect"
     """The shape of a fill. Polygon points are pixels from the box's top left."""
@@ -173,8 +180,8 @@ class Layer(Model):
     variations: Annotated[dict[Axis, Coordinate], Field(max_length=64)] | None = None
     """The axes of a variable font, such as {"opsz": 32}."""
 
-    depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap | Literal["embedded"] = 0.5
-    """Smaller is nearer. One number, one for each corner, a map, or the depth in the image's own file."""
+    depth: Fraction | tuple[Fraction, Fraction, Fraction, Fraction] | DepthMap | DepthWord = 0.5
+    """Smaller is nearer. One number, one for each corner, a map, or a word for where an image's depth comes from."""
     fog: Fog | None = None
     """On a group: its children fade to a colour with distance."""
     lens: Lens | None = None
@@ -208,6 +215,8 @@ class Layer(Model):
     """An image that says how much of it shows."""
     clip: LayerId | None = None
     """A sibling. This layer is drawn directly above it, and only where it is."""
+    printed_on: LayerId | None = None
+    """A sibling image. This layer is clipped to it, and takes its folds and light as ink does."""
     clip_apart: bool = False
     """Layers that are clipped to it take its shape and opacity, but not its blend mode or fill opacity."""
     radius: Radius = 0
@@ -252,14 +261,14 @@ class Layer(Model):
     @classmethod
     def _can_be_bound(cls, bindings: Bindings | None) -> Bindings | None:
         check_bindings(
-            bindings or {}, cls, ("id", "layers", "bind", "when", "repeat", "raster", "kept_fonts")
+            bindings or {}, cls, ("id", "layers", "bind", "when", "repeat", *_WRITTEN_FOR_THE_USER)
         )
         return bindings
 
     @field_validator("animate")
     @classmethod
     def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
-        check_tracks(tracks or {}, cls, ("layers", "animate", "raster", "kept_fonts"))
+        check_tracks(tracks or {}, cls, ("layers", "animate", *_WRITTEN_FOR_THE_USER))
         return tracks
 
     @property
@@ -300,6 +309,28 @@ class Layer(Model):
         return [shadow for shadow in self.shadows if not shadow.onto]
 
     @property
+    def clipped_to(self) -> str | None:
+        return self.clip or self.printed_on
+
+    @property
+    def is_displaced(self) -> bool:
+        return bool(self.displace or self.printed_on)
+
+    @property
+    def matched(self) -> list[str]:
+        """The layers that its colour steps read."""
+        return [match.layer for step in self.adjust or () if (match := step.matching)]
+
+    @property
+    def follows_subject(self) -> bool:
+        return self.focus == "auto" and self.fit == "cover"
+
+    @property
+    def reads_photo(self) -> bool:
+        """Whether it asks for its image's subject or depth."""
+        return bool(self.cutout or self.focus == "auto" or isinstance(self.depth, str))
+
+    @property
     def is_boundless(self) -> bool:
         """An adjustment layer with no size has no edges."""
         return self.kind == "adjust" and not (self.width or self.height or self.corners)
@@ -314,8 +345,8 @@ class Layer(Model):
         depth = self.depth
         if isinstance(depth, float | int):
             return depth, depth
-        if depth == "embedded":
-            return 0, 1
+        if isinstance(depth, str):
+            return SUBJECT_DEPTHS if depth == "subject" else (0, 1)
         return (depth.near, depth.far) if isinstance(depth, DepthMap) else (min(depth), max(depth))
 
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from compositor.errors import CompositorError, InvalidInput, NotFound, blaming
 from compositor.scene.document import Layer, Scene
+from compositor.scene.links import LINKING, named_by
 from compositor.scene.order import moved_among
 from compositor.scene.parse import parse_layer, parse_scene
 from compositor.scene.patch import Overrides, Patch, as_data, merge_patch
@@ -45,14 +46,14 @@ def add_layer(scene: Scene, layer: Layer | Patch, parent_id: str | None, setting
     scene = with_children(scene, groups, [*parent.layers, added])
     fits = all(new) and set(new).isdisjoint(taken) and len(taken) + len(new) <= settings.max_layers
     scene = _checked(scene, _alone(scene, groups, [added]) if fits else None, settings)
-    if "depth" in fields or added.clip is not None or parent.order == "listed":
+    if "depth" in fields or added.clipped_to is not None or parent.order == "listed":
         return scene
     groups = lineage(scene, parent_id) if parent_id else []
     return with_children(scene, groups, moved_among(groups[-1] if groups else scene, added.name, "front"))
 
 
 def remove_layer(scene: Scene, layer_id: str, settings: Settings) -> Scene:
-    """Refused while another layer is clipped to it or casts onto it."""
+    """Refused while another layer is clipped to it, casts onto it or matches it."""
     *groups, removed = lineage(scene, layer_id)
     others = list(children(groups[-1] if groups else scene))
     del others[indexOf(map(is_, others, repeat(removed)), True)]
@@ -123,14 +124,9 @@ def _alone(scene: Scene, groups: list[Layer], layers: list[Layer]) -> Scene:
 
 
 def _has_links(scene: Scene) -> bool:
-    # One pass in the place of four.
-    if given_fields(scene.layers).isdisjoint(("layers", "clip", "reflection", "shadow")):
+    if given_fields(scene.layers).isdisjoint(("layers", *LINKING)):  # Far quicker than asking each.
         return False
-    layers = every_layer(scene.layers)
-    shadows = (shadow for layer in filter(attrgetter("shadow"), layers) for shadow in layer.shadows)
-    return any(any(map(attrgetter(field), layers)) for field in ("clip", "reflection")) or any(
-        map(attrgetter("onto"), shadows)
-    )
+    return any(map(named_by, every_layer(scene.layers)))
 
 
 def _patched(layer: Layer, patch: Patch, settings: Settings) -> Layer:

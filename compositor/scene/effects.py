@@ -31,12 +31,20 @@ class Shadow(Model):
     """Leans it clockwise about the layer's foot, in degrees."""
     squash: Annotated[float, Field(ge=-100, le=100)] = 1
     """Its height as a share of the layer's. Below zero it falls towards the viewer."""
+    soften: Fraction = 0
+    """What its blur gains for each pixel of distance from the layer's foot."""
+    contact: bool = False
+    """It is the dark seam where the layer meets the ground. With `skew` or `squash`, it is a cast shadow too."""
     onto: LayerId | Annotated[list[LayerId], Field(min_length=1, max_length=64)] | None = None
     """The layers that receive it. By default it falls on all that is behind."""
 
     @property
     def receivers(self) -> list[str]:
         return [self.onto] if isinstance(self.onto, str) else list(dict.fromkeys(self.onto or ()))
+
+    @property
+    def leans(self) -> bool:
+        return bool(self.skew or self.squash != 1)
 
 
 class Reflection(Model):

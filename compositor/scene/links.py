@@ -1,9 +1,11 @@
-"""Fields by which one layer names another: `clip`, `knockout`, `onto` and a lens's `focus`."""
+"""Fields by which one layer names another: `clip`, `printed_on`, `knockout`, `onto`, `match` and a lens's `focus`."""
 
 from typing import NamedTuple
 
 from compositor.errors import InvalidInput
 from compositor.scene.document import Layer, Scene, walk
+
+LINKING = frozenset({"clip", "printed_on", "shadow", "reflection", "adjust"})
 
 
 class Family(NamedTuple):
@@ -13,19 +15,32 @@ class Family(NamedTuple):
     groups: dict[str, tuple[str, ...]]
 
 
+def receivers_of(layer: Layer) -> set[str]:
+    names = {name for shadow in layer.shadows for name in shadow.receivers}
+    return names | {layer.reflection.onto} if layer.reflection else names
+
+
+def named_by(layer: Layer) -> set[str]:
+    """The layers that its `LINKING` fields name."""
+    if LINKING.isdisjoint(layer.model_fields_set):
+        return set()
+    return {*receivers_of(layer), *layer.matched, *filter(None, [layer.clipped_to])}
+
+
 def clip_bases(siblings: list[Layer]) -> dict[str, Layer]:
     """For each sibling's id, the unclipped layer that it hangs on: itself, or the start of its chain."""
     by_id = {layer.name: layer for layer in siblings}
-    bases = {layer.name: layer for layer in siblings if layer.clip is None}
+    bases = {layer.name: layer for layer in siblings if layer.clipped_to is None}
     for layer in siblings:
         chain: set[str] = set()
         while layer.name not in bases:
             chain.add(layer.name)
-            if layer.clip not in by_id:
-                raise InvalidInput(f"{layer.clip!r} is not a sibling of this layer", layer.id, "clip")
-            if layer.clip in chain:
-                raise InvalidInput(f"clipping to {layer.clip!r} makes a cycle", layer.id, "clip")
-            layer = by_id[layer.clip]
+            name, field = layer.clipped_to, "clip" if layer.clip else "printed_on"
+            if name not in by_id:
+                raise InvalidInput(f"{name!r} is not a sibling of this layer", layer.id, field)
+            if name in chain:
+                raise InvalidInput(f"clipping to {name!r} makes a cycle", layer.id, field)
+            layer = by_id[name]
         bases.update(dict.fromkeys(chain, bases[layer.name]))
     return bases
 
@@ -34,6 +49,9 @@ def check_clips(siblings: list[Layer]) -> None:
     bases = clip_bases(siblings)
     for layer in siblings:
         base = bases[layer.name]
+        if layer.printed_on and (base.id != layer.printed_on or base.kind != "image"):
+            cause = f"{layer.printed_on!r} must be an image, and not be clipped itself"
+            raise InvalidInput(cause, layer.id, "printed_on")
         if base is not layer and base.kind == "adjust":
             raise InvalidInput(f"{base.id!r} is an adjustment layer, which has no shape", layer.id, "clip")
 
@@ -59,15 +77,21 @@ def check_focus(parent: Scene | Layer) -> None:
         )
 
 
-def check_receivers(layer: Layer, family: Family) -> None:
+def check_named(layer: Layer, family: Family) -> None:
+    """The layers that it casts onto, and those that it matches."""
     named = [("shadow.onto", name) for shadow in layer.shadows for name in shadow.receivers]
+    named += (("adjust.match", name) for name in layer.matched)
     if layer.reflection:
         named.append(("reflection.onto", layer.reflection.onto))
     for field, name in named:
         if name not in family.layers:
             raise InvalidInput(f"there is no layer {name!r}", layer.id, field)
-        receiver, groups = family.layers[name], family.groups[name]
+        other, groups = family.layers[name], family.groups[name]
         if name == layer.id or layer.id in groups or name in family.groups[layer.name]:
             raise InvalidInput(f"{name!r} is this layer, inside it or around it", layer.id, field)
-        if receiver.kind == "adjust":
+        if other.kind == "adjust":
             raise InvalidInput(f"{name!r} is an adjustment layer, which has no shape", layer.id, field)
+        if field == "adjust.match" and any(each.matched for each in walk([other])):
+            raise InvalidInput(
+                f"{name!r} has a match step itself, or holds a layer that has", layer.id, field
+            )

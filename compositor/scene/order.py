@@ -32,7 +32,10 @@ def moved_among(parent: Parent, layer_id: str, to: Move) -> list[Layer]:
     """The parent's children after the move. A base and the layers clipped to it move as one."""
     siblings = children(parent)
     at = indexOf(ids(siblings), layer_id)
-    clipped, moving = list(places(map(attrgetter("clip"), siblings))), [at]
+    clipped = [
+        place for field in ("clip", "printed_on") for place in places(map(attrgetter(field), siblings))
+    ]
+    moving = [at]
     if clipped:
         bases = clip_bases(siblings)
         at = indexOf(ids(siblings), bases[layer_id].id)

@@ -5,6 +5,7 @@ from operator import is_
 from typing import Any
 
 from compositor.errors import CompositorError, InvalidInput, LimitExceeded, Mistakes, blaming
+from compositor.scene.adjust import Adjustment, Match
 from compositor.scene.data import MAX_ITEMS
 from compositor.scene.document import Layer, Scene, walk
 from compositor.scene.files import EACH, Change, is_file_field, lone_variable
@@ -165,7 +166,16 @@ def _renamed(layer: Layer, names: Mapping[str, str]) -> Layer:
     changes: dict[str, Any] = {"id": names[layer.name]}
     if layer.layers:
         changes["layers"] = [_renamed(each, names) for each in layer.layers]
-    changes |= {field: new(name) for field in ("clip", "knockout") if (name := getattr(layer, field))}
+    changes |= {
+        field: new(name) for field in ("clip", "printed_on", "knockout") if (name := getattr(layer, field))
+    }
+    if layer.matched:
+        changes["adjust"] = [
+            Adjustment(match=Match(layer=new(match.layer), amount=match.amount))
+            if (match := step.matching)
+            else step
+            for step in layer.adjust or ()
+        ]
     for field, part in ("reflection", "onto"), ("lens", "focus"):
         if effect := getattr(layer, field):
             changes[field] = effect.model_copy(update={part: new(getattr(effect, part))})

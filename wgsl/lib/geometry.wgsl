@@ -41,6 +41,9 @@ fn displaced(prim: Prim, entry: i32, px: vec2f) -> vec2f {
     if kind_of(entry) == PARALLAX {
         return px + parallax_at(entry, vec2i(floor(px)));
     }
+    if kind_of(entry) == FOLDS {
+        return px + table[entry + 1].xy * bilinear_alpha(texture_of(entry), px * table[entry + 1].z);
+    }
     let unit = unit_at(prim, px);
     let quad = map_quad(texture_of(entry), mapped(unit, table[entry + 1]));
     let words = words_of(texture_of(entry), quad.at);

@@ -72,6 +72,25 @@ fn fogged(prim: Prim, entry: i32, px: vec2i, color: vec4f) -> vec4f {
     return mix(color, vec4f(fog.rgb, 1.0) * color.a, thickness);
 }
 
+// The colour steps that read a texture.
+fn relit(entry: i32, px: vec2i, rgb: vec3f) -> vec3f {
+    let texture = texture_of(entry);
+    if kind_of(entry) == STEP_MATCH {
+        let gains = offscreen_at(texture, vec2i(), false).rgb;
+        let light = to_linear(rgb);
+        return to_srgb(light * gains / (1.0 + max(gains - 1.0, vec3f()) * light)); // White stays white.
+    }
+    if kind_of(entry) == STEP_SHADE {
+        let light = alpha_at(texture, px);
+        // Black ink has a sheen too.
+        return rgb + light * select(rgb, 0.6 * rgb + 0.15, light > 0.0);
+    }
+    // The amount, the scale of the blurred copy, and whether that is in linear light.
+    let given = table[entry + 1];
+    let blurred = straight_rgb(bilinear_offscreen(texture, (vec2f(px) + 0.5) * given.yz));
+    return rgb + given.x * (rgb - select(blurred, to_srgb(blurred), given.w > 0.0));
+}
+
 fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
     var painted = given;
     for (var entry = prim.steps; kind_of(entry) != 0; entry = entry_after(entry)) {
@@ -81,6 +100,9 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
             case STEP_NOISE: {
                 let grain = table[entry + 1].x * sensor_noise(px + config.origin, vec2u(table[entry + 1].yz));
                 painted.color = with_rgb(painted.color, saturate(straight_rgb(painted.color) + grain));
+            }
+            case STEP_MATCH, STEP_SHARPEN, STEP_SHADE: {
+                painted.color = with_rgb(painted.color, saturate(relit(entry, px, straight_rgb(painted.color))));
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }

@@ -131,12 +131,15 @@ fn offscreen_at(texture: i32, px: vec2i, alpha_only: bool) -> vec4f {
     return vec4f(rgb, plane_at(texture, 3, px));
 }
 
+fn within_quad(texture: i32, plane: i32, quad: Quad) -> f32 {
+    return lerp_quad(bitcast<vec4f>(words_of(texture, quad.at + plane * textures[texture].plane)), quad.along);
+}
+
 fn bilinear_plane(texture: i32, plane: i32, point_px: vec2f) -> f32 {
     let own = textures[texture];
     let point = point_px - vec2f(own.corner);
-    let quad = quad_around(texture, point);
     let share = saturate(min(point, vec2f(own.size) - point) + 0.5);
-    return lerp_quad(bitcast<vec4f>(words_of(texture, quad.at + plane * own.plane)), quad.along) * (share.x * share.y);
+    return within_quad(texture, plane, quad_around(texture, point)) * (share.x * share.y);
 }
 
 fn bilinear_alpha(texture: i32, point_px: vec2f) -> f32 {

@@ -185,6 +185,9 @@ const PAINT_BACKDROP = 10u;
 // An offscreen of RECORD_HIT.
 const PAINT_HITS = 11u;
 const MOST_TAPS = 16.0;
+// How far a contact shadow spreads, as a share of its shape's size.
+const CONTACT_REACH = 0.36;
+
 // A lens notes which depths are in a cell, with a bit for each of so many bins.
 const DEPTH_BINS = 32;
 const SAMPLES = 4;
@@ -235,6 +238,9 @@ const STEP_TO_SRGB = 64;
 const STEP_OPAQUE = 65;
 const STEP_FOG = 66;
 const STEP_NOISE = 67;
+const STEP_MATCH = 68;
+const STEP_SHARPEN = 69;
+const STEP_SHADE = 70;
 const LAST_OPAQUE_STEP = 127;
 // These can take coverage away.
 const STEP_SHAPE = 128;
@@ -257,6 +263,8 @@ const LINEAR_GRADIENT = 199;
 const RADIAL_GRADIENT = 200;
 const ANGULAR_GRADIENT = 201;
 const DIAMOND_GRADIENT = 202;
+// A displacement by the light in an offscreen. Its values are the push of the deepest fold, and the offscreen's scale.
+const FOLDS = 203;
 
 // Blend modes, under their names in a scene.
 const NORMAL = 0u;

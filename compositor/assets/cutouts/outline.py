@@ -38,7 +38,7 @@ def unmix_outline(
 
     def run(kernel: str, output: Texels, *rows: NDArray[np.integer]) -> None:
         chosen = as_texels(np.array(rows, np.uint32))
-        run_filter(kernel, (0, 0, len(rows[0]), 1), output, *inputs, chosen, param=step)
+        run_filter(kernel, (0, 0, len(rows[0]), 1), output, *inputs, chosen, params=(step,))
 
     seen = grown(clear, 1)
     front, rings = np.flatnonzero(seen & ~clear), list[tuple[Places, Places, Mask]]()

@@ -16,9 +16,14 @@ def as_texels(words: Words | Pixels) -> Texels:
 
 
 def run_filter(
-    kernel: str, rect: Rect, output: Texels, *inputs: Texels, param: float = 0, stack_planes: int = 0
+    kernel: str,
+    rect: Rect,
+    output: Texels,
+    *inputs: Texels,
+    params: tuple[float, ...] = (),
+    stack_planes: int = 0,
 ) -> None:
-    fields = {"params": (param,)}
+    fields = {"params": params}
     _processor().run(Dispatch(kernel, rect, output, (NOTHING, *inputs), fields, stack_planes=stack_planes))
 
 

@@ -16,6 +16,7 @@ def stackable(layers: list[Layer]) -> list[Layer]:
             update={
                 "depth": sum(layer.depth_range) / 2,
                 "shadow": layer.own_shadows or None,
+                "adjust": layer.adjust and [step for step in layer.adjust if not step.match],
                 "layers": layer.layers and stackable(layer.layers),
                 "state": None,
                 "reflection": None,
@@ -30,9 +31,9 @@ def families_of(parent: Parent) -> list[list[Layer]]:
     """Each layer with those that are clipped to it, from the back to the front."""
     siblings = children(parent)
     bases = clip_bases(siblings)
-    families = {layer.name: [layer] for layer in siblings if layer.clip is None}
+    families = {layer.name: [layer] for layer in siblings if layer.clipped_to is None}
     for layer in siblings:
-        if layer.clip is not None:
+        if layer.clipped_to is not None:
             families[bases[layer.name].name].append(layer)
     listed = parent.order == "listed"
     return sorted(families.values(), key=lambda family: 0 if listed else -family[0].depth_range[0])

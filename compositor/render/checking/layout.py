@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from compositor.assets.derived import doubt_of
 from compositor.messages.findings import Finding
 from compositor.render.in_view import SceneInView
 from compositor.render.layout.flow.placing import lead
@@ -53,7 +54,7 @@ class Inspector:
         astray = dict(self._outside()) | dict(self._texts_astray()) | dict(self._overflowing())
         # What a group takes along is not told again.
         noted = [(at, *astray[at]) for at in astray if astray.keys().isdisjoint(tree.groups_of(at))]
-        noted += (*self._of_texts(), *self._enlarged())
+        noted += (*self._of_texts(), *self._enlarged(), *self._doubtful())
         if noted := [each for each in noted if self.counts(*each[:2])]:
             places = {at: place for place, at in enumerate(tree.inside())}
             for at, kind, message in sorted(noted, key=lambda each: places[each[0]]):
@@ -156,6 +157,12 @@ class Inspector:
                 yield at, "overflow", "a word is too long for the box, and is broken"
             if (size := self.font_size(at)) < least - 1e-6:
                 yield at, "tiny-text", f"it is {size:.3g} px, and here text under {least:.3g} is hard to read"
+
+    def _doubtful(self) -> Iterator[tuple[int, FindingKind, str]]:
+        for at in self._tree.having("image") if "cutout" in self._tree.given else ():
+            layer = self._tree.layers[at]
+            if doubt := doubt_of(layer.image) or doubt_of(getattr(layer.depth, "map", None)):
+                yield at, "doubtful-cutout", doubt
 
     def _enlarged(self) -> Iterator[tuple[int, FindingKind, str]]:
         boxes = self._boxes

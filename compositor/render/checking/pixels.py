@@ -115,7 +115,7 @@ class PixelChecks:
         changes: dict[str, Any] = {"label": None} if layer.label else {}
         if layer.id in self._around:
             changes |= {"opacity": 1, "fill_opacity": 1}
-        return changes | ({"opacity": 0} if layer.clip in self._texts else {})
+        return changes | ({"opacity": 0} if layer.clipped_to in self._texts else {})
 
     def _letters_alone(self, layer: Layer) -> dict[str, Any]:
         if layer.id not in self._texts:

@@ -106,7 +106,7 @@ class Node:
         self.motion = self.placed.motions.get(at)
         self.parent = int(builder.tree.parents[at])
         # A clipped layer is part of its base's graphic, and a background is part of its group's box.
-        is_part = self.layer.clip or stands_for_group(self.layer)
+        is_part = self.layer.clipped_to or stands_for_group(self.layer)
         owner = None if is_part else builder.tree.fields_of(self.parent)
         self.fog, self.lens = (owner.fog, owner.lens) if owner else (None, None)
 

@@ -5,7 +5,7 @@ are special: they start from their prims too, and are then taken one at a time.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import count, repeat
 from typing import Any, cast
@@ -17,7 +17,7 @@ from compositor.devices.protocol import Record
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
 from compositor.render.display_list.depth_scales import DepthScales, white_is_near
 from compositor.render.display_list.draws import MODES, UNBOUNDED, copied, premultiplied
-from compositor.render.display_list.lists import Bitmap, Cropped, Masked
+from compositor.render.display_list.lists import Bitmap, Cropped, Masked, Offscreen
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
@@ -53,6 +53,9 @@ class Content:
             prims["flags"][placed.fillers] &= ~np.uint32(WGSL.BOUNDED)
         self.focus = dict.fromkeys(tree.owners("lens"), 0.5)
         """The depth that each lens is focused on, which painting/focus.py finds."""
+        self.miniatures: dict[float, Content] = {}
+        self.measured: dict[Hashable, Offscreen | None] = {}
+        """The same layers at other scales, and what was made of them: see miniatures.py."""
         self.depth_scales = DepthScales(placed.boxes)
         for layer in placed.boxes.mapped:
             white_is_near(placed.boxes, layer, cast(DepthMap, layer.depth))

@@ -1,15 +1,19 @@
 """Colour steps as entries of the table, which wgsl/lib/adjust.wgsl reads."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import Draw, Entry, Graphic
+from compositor.render.display_list.lists import Filter, Offscreen, filtered
 from compositor.render.effects import mixes
+from compositor.render.effects.blur import blur, reach_of, sigma_of
 from compositor.render.layout.geometry import Floats, turned
-from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels
+from compositor.scene.adjust import Adjustment, Curves, Exposure, HueSaturation, Levels, Sharpen
 from compositor.scene.values import parse_color
-from compositor.util.rects import Rect
+from compositor.util.rects import Rect, grown
 from compositor.util.spline import spline
 
 # From W3C Filter Effects.
@@ -18,13 +22,39 @@ _HUE_SINE = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 
 _CHANNELS = {"red": [0], "green": [1], "blue": [2], "rgb": [0, 1, 2]}
 _KEEP = np.eye(3)
 
+Means = Callable[[str], Offscreen | None]
+"""The mean colour of the layer with an id."""
 
-def adjusted(node: Node, below: Graphic, rect: Rect) -> Draw | None:
-    if (draw := below(rect)) is None:
+
+def adjusted(node: Node, below: Graphic, rect: Rect, means: Means = lambda _: None) -> Draw | None:
+    if (draw := below(wider := grown(rect, margin_of(node)))) is None:
         return None
-    return in_srgb(
-        node, draw, *(mixes.step_of(each, node) or _step(each) for each in node.layer.adjust or ())
-    )
+    steps = list[Entry]()
+    for given in node.layer.adjust or ():
+        if sharpen := given.sharpening:
+            draw = in_srgb(node, draw, *steps) if steps else draw
+            draw, steps = _sharpening(node, draw, sharpen, wider)
+        elif match := given.matching:
+            if (own := means(node.layer.name)) and (other := means(match.layer)):
+                gains = filtered([own, other], [Filter("match_gains", own.rect, 4, (match.amount, 0, 0, 0))])
+                steps.append(Entry(WGSL.STEP_MATCH, (), gains))
+        else:
+            steps.append(mixes.step_of(given, node) or _step(given))
+    return in_srgb(node, draw, *steps)
+
+
+def margin_of(node: Node) -> float:
+    radii = (sharpen.radius for step in node.layer.adjust or () if (sharpen := step.sharpening))
+    return sum(max(map(reach_of, sigma_of(node, radius, "adjust.sharpen"))) for radius in radii)
+
+
+def _sharpening(node: Node, draw: Draw, given: Sharpen, rect: Rect) -> tuple[Draw, list[Entry]]:
+    """The graphic so far is drawn once, for its blur and for itself."""
+    source = node.builder.offscreen([draw])
+    blurred, to_output = blur(source, sigma_of(node, given.radius, "adjust.sharpen"), rect)
+    shrunk = (1, 1) if to_output is None else 1 / to_output.diagonal()[:2]
+    step = Entry(WGSL.STEP_SHARPEN, (given.amount, *shrunk, node.builder.linear), blurred)
+    return node.showing(source, rect) or draw, [step]
 
 
 def in_srgb(node: Node, draw: Draw, *steps: Entry) -> Draw:

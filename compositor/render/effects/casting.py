@@ -1,7 +1,7 @@
 """Shadows and reflections: a layer's graphic moved, and laid somewhere else."""
 
-from collections.abc import Sequence
-from math import radians, tan
+from collections.abc import Callable, Sequence
+from math import ceil, floor, hypot, log, radians, sqrt, tan
 
 import numpy as np
 
@@ -9,12 +9,15 @@ from compositor.devices.declarations import WGSL
 from compositor.render.display_list.builder import Node
 from compositor.render.display_list.draws import WHITE, Draw, Entry, Graphic, premultiplied
 from compositor.render.display_list.lists import Offscreen
+from compositor.render.effects import contact
 from compositor.render.effects.blur import blur, needed_for, sigma_of
-from compositor.render.layout.geometry import Floats, moved, reach
+from compositor.render.layout.geometry import Floats, Point, as_matrix, as_rect, moved, reach
 from compositor.scene.effects import Reflection, Shadow
 from compositor.util.rects import Rect, area_of, grown, overlap, union
 
 _FLAT = 1e-6
+# A mix of two Gaussians whose widths differ by this is within about a level of the one between them.
+_BLUR_RATIO = sqrt(2)
 
 
 def shadows_of(
@@ -34,28 +37,65 @@ def shadows_of(
 
 def lit_part(node: Node, shadow: Shadow, rect: Rect) -> Rect:
     """The part of the layer whose shadow can reach a rectangle."""
-    return grown(
-        reach(
-            np.linalg.inv(_fall(node, shadow)), needed_for(rect, sigma_of(node, shadow.blur, "shadow.blur"))
-        ),
-        3,
-    )
+    return grown(reach(np.linalg.inv(_fall(node, shadow)), needed_for(rect, softest(node, shadow))), 3)
+
+
+def softest(node: Node, shadow: Shadow) -> Point:
+    """Its sigma at its far end."""
+    if not shadow.soften:
+        return sigma_of(node, shadow.blur, "shadow.blur")
+    return sigma_of(node, shadow.blur + _gained_blur(node, shadow), "shadow.soften")
 
 
 def shadow_bounds(node: Node, shadow: Shadow, bounds: Rect) -> Rect:
     """Where the shadow of so much of the layer can lie."""
-    if shadow.skew or shadow.squash != 1:
-        fallen = reach(_fall(node, shadow), grown(bounds, 1))
-    else:
-        x, y = round(shadow.x * node.zoom[0]), round(shadow.y * node.zoom[1])
-        fallen = grown((bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y), 2)
-    return needed_for(fallen, sigma_of(node, shadow.blur, "shadow.blur"))
+    x, y = round(shadow.x * node.zoom[0]), round(shadow.y * node.zoom[1])
+    fallen = grown((bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y), 2)
+    parts = [grown(fallen, contact.margin_of(node))] if shadow.contact else []
+    parts.append(reach(_fall(node, shadow), grown(bounds, 1)) if shadow.leans else fallen)
+    return needed_for(union(parts), softest(node, shadow))
+
+
+def seam_shadow(node: Node, shadow: Shadow, graphic_of: Callable[[Node], Graphic], rect: Rect) -> Draw | None:
+    """Of a `contact` shadow. `graphic_of` is for the layer's miniature."""
+    if not (found := contact.seam_of(node, graphic_of)):
+        return None
+    shift = as_matrix((1, 1, shadow.x * node.zoom[0], shadow.y * node.zoom[1]))
+    return _blurred(node, shadow, found[0], shift @ found[1], rect)
 
 
 def _shadow(node: Node, shadow: Shadow, alpha: Offscreen, rect: Rect) -> Draw | None:
-    sigma, fall = sigma_of(node, shadow.blur, "shadow.blur"), _fall(node, shadow)
+    """One that softens is blurred at a few widths, each in a band of rows that fades into the next."""
+    fall = _fall(node, shadow)
+    if not shadow.soften or (gain := _gained_blur(node, shadow)) < _FLAT:
+        return _blurred(node, shadow, alpha, fall, rect)
+    # Widths grow by a ratio, counted from a pixel less than none, since so slight a blur hardly shows.
+    least = shadow.blur + (pixel := 1 / max(node.zoom))
+    blurs = np.geomspace(least, least + gain, max(ceil(log(1 + gain / least, _BLUR_RATIO)), 1) + 1) - pixel
+    top, foot = (fall[1, 1] * y + fall[1, 2] for y in _top_and_foot(node))
+    rows, draws = foot + (top - foot) * (blurs - shadow.blur) / gain, []
+    for n, (row, width) in enumerate(zip(rows, blurs, strict=True)):
+        band, fades = list(rect), []
+        for other in (*rows[max(n - 1, 0) : n], *rows[n + 1 : n + 2]):
+            fades.append(Entry(WGSL.STEP_FADE, (1 / (row - other), other / (other - row), 0, 0)))
+            band[1 if other < row else 3] = floor(other) if other < row else ceil(other)
+        level = shadow.model_copy(update={"blur": max(width, 0)})
+        if (part := overlap(as_rect(np.array(band)), rect)) and (
+            draw := _blurred(node, level, alpha, fall, part)
+        ):
+            draws.append(draw.then(*fades).blended("lighter"))
+    return node.group(draws)
+
+
+def _gained_blur(node: Node, shadow: Shadow) -> float:
+    top, foot = _top_and_foot(node)
+    return shadow.soften * (foot - top) / node.zoom[1] * hypot(tan(radians(shadow.skew)), shadow.squash)
+
+
+def _blurred(node: Node, shadow: Shadow, alpha: Offscreen, fall: Floats, rect: Rect) -> Draw | None:
+    sigma = sigma_of(node, shadow.blur, "shadow.blur")
     # A blur can come before a mere move, but not before a lean.
-    if shadow.blur and (shadow.skew or shadow.squash != 1):
+    if shadow.blur and (shadow.leans or shadow.contact):
         if (leaning := node.showing(alpha, needed_for(rect, sigma), fall, WHITE)) is None:
             return None
         alpha, fall = node.builder.offscreen([leaning], 1), np.eye(3)

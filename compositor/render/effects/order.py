@@ -20,11 +20,12 @@ class Effect(NamedTuple):
 
 EFFECTS = {
     "displace": Effect(displace.displaced, 3, displace.margin_of),
-    "adjust": Effect(adjust.adjusted, 1, moves_hits=False),
+    "adjust": Effect(adjust.adjusted, 1, adjust.margin_of, moves_hits=False),
     "radius": Effect(cutting.rounded, 0.3),
     "blur": Effect(blur.blurred, 12, blur.margin_of, moves_hits=False),
     "motion_blur": Effect(motion_blur.motion_blurred, 30, motion_blur.margin_of, moves_hits=False),
     "noise": Effect(noise.noisy, 1, moves_hits=False),
+    "printed_on": Effect(displace.printed, 25, displace.margin_of),
     "mask": Effect(cutting.masked, 0.5),
 }
 """Each under the field that asks for it."""

@@ -26,7 +26,7 @@ from compositor.util.rects import Rect, overlap, size_of
 _LEAST_SIGMA = 3
 _LONGEST_SIDE = 2048
 # The fields that shape a layer in ways that its prim does not show.
-_RESHAPING = "layers", "outline", "blur", "motion_blur", "displace", "warp", "stroke"
+_RESHAPING = "layers", "outline", "blur", "motion_blur", "displace", "printed_on", "warp", "stroke"
 
 
 class _Planned(NamedTuple):
@@ -46,7 +46,7 @@ def can_cache(node: Node, shadow: Shadow) -> bool:
         all(getattr(layer, field) in (None, 0) for field in _RESHAPING)
         and isinstance(layer.shape, str)
         and not (node.clipped or isinstance(layer.radius, tuple) or isinstance(layer.fill, Pattern))
-        and (shadow.skew, shadow.squash, g, h) == (0, 1, 0, 0)
+        and not (shadow.leans or shadow.soften or shadow.contact or g or h)
         and sigma[0] == sigma[1] >= (1e-9 if stays_on_pixels else _LEAST_SIGMA)
         and abs(a * b + d * e) <= 1e-9 * size[0] * size[1]
         and 1 <= min(size) <= max(size) + 10 * sigma[0] <= _LONGEST_SIDE

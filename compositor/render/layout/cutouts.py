@@ -1,7 +1,8 @@
-"""An image's `key` becomes another image, its `trim` a crop, and its embedded depth a map."""
+"""An image's `key` or `cutout` becomes another image, its `trim` a crop, and a word for its depth a map."""
 
 import math
 from functools import partial, reduce
+from typing import cast
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from compositor.assets.source import Source
 from compositor.errors import blaming
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.masks import mask_pixels
+from compositor.render.layout.photos import Photo
 from compositor.scene.content import Key
-from compositor.scene.depth import DepthMap
-from compositor.scene.document import Layer
+from compositor.scene.document import DEFAULTS, Layer
 from compositor.scene.values import parse_color
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect, size_of, window
@@ -22,24 +23,35 @@ Crop = tuple[float, float, float, float]
 
 
 def cut_out(layer: Layer, files: SceneFiles) -> Layer:
-    if layer.image is None or not (layer.key or layer.trim or layer.depth == "embedded"):
+    if layer.image is None or not (layer.key or layer.trim or layer.reads_photo):
         return layer
     library, (source, info) = files.library, files.image(layer.image, layer, "image")
     changes: dict[str, object] = {"key": False, "trim": False}
-    if layer.depth == "embedded":
-        changes["depth"] = DepthMap.model_construct(map=layer.image)
-        with blaming(layer.id, "depth"):
-            if not library.has_depth(source):
-                library.depth(source)  # It says which files have one.
     with blaming(layer.id, "image"):
         if layer.key:
             key = layer.key if isinstance(layer.key, Key) else Key()
             changes["image"] = source = library.keyed(source, _levels(key.color), key.tolerance, key.holes)
+    if layer.reads_photo:
+        changes |= _from_photo(layer, source, files)
+        source = cast(Source, changes.get("image", source))
     x, y, width, height = crop = layer.crop or (0, 0, info.width, info.height)
     is_inside = x + width <= info.width and y + height <= info.height
     if layer.trim and is_inside and layer.id not in files.untrimmed:
         changes["crop"] = _trimmed(layer, source, crop, files)
     return layer.model_copy(update=changes)
+
+
+def _from_photo(layer: Layer, image: Source, files: SceneFiles) -> dict[str, object]:
+    """No model runs for a layer that is not seen."""
+    photo, is_seen = Photo(layer, files), layer.id not in files.unseen
+    changes: dict[str, object] = {"cutout": False, "kept_estimates": None}
+    if layer.cutout and (is_seen or (layer.trim and layer.id not in files.untrimmed)):
+        changes["image"] = photo.cut_out(image, "cutout")
+    if layer.focus == "auto":
+        changes["focus"] = (is_seen and layer.follows_subject and photo.subject(image)) or DEFAULTS["focus"]
+    if isinstance(layer.depth, str):
+        changes["depth"] = photo.depth(image) if is_seen or layer.depth == "embedded" else DEFAULTS["depth"]
+    return changes
 
 
 def _levels(color: str | None) -> tuple[int, int, int] | None:

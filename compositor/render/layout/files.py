@@ -28,6 +28,8 @@ class SceneFiles:
         """All that have been found, under their ids."""
         self.untrimmed: set[str] = set()
         """The ids of the last scene's layers that stay whole, since their boxes change no pixel: see trimming.py."""
+        self.unseen: set[str] = set()
+        """Those of its hidden layers that ask for a subject or a depth."""
         self._found: dict[str | int, Asset] = {}
         self._alive: list[object] = []
         """So that no other object takes the `id` of one."""

@@ -14,5 +14,8 @@ def mask_pixels(library: Library, source: Source, size: Size, channel: str | Non
         return maps.mask_texels(library.pixels(source, size), channel, invert)
     key = "mask", source.id, channel, invert
     return resize(
-        library.cache.get(key, lambda: maps.mask_texels(library.samples(source), channel, invert)), size
+        library.cache_for(source).get(
+            key, lambda: maps.mask_texels(library.samples(source), channel, invert)
+        ),
+        size,
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compositor.assets.cutouts.subject import Subject
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.messages.queries import View
 from compositor.render.layout.boxes import Boxes
@@ -29,9 +30,11 @@ from compositor.render.layout.geometry import (
 )
 from compositor.render.layout.strokes import overhang_of
 from compositor.render.layout.tree import ROOT
+from compositor.scene.tree import places
 from compositor.settings import Settings
 from compositor.util.rects import Rect, area_of, size_of
 
+_HEADROOM = 0.04
 _MIRRORS = {"x": (-1, 1, 1, 0), "y": (1, -1, 0, 1), "both": (-1, -1, 1, 1)}
 # How a box gets onto whole pixels. Text is not stretched, which would change its size from one place to the next.
 _FREE, _MOVED, _STRETCHED = range(3)
@@ -127,6 +130,8 @@ class Placement:
     def _fit_images(self, fitted: list[int]) -> None:
         contains, chosen = np.array(self.tree.of(fitted, "fit")) == "contain", np.array(fitted)
         sizes, focus = (self.boxes.box[chosen], self.to_source[chosen]), self.tree.of(fitted, "focus")
+        for n in places(type(each) is Subject for each in focus):
+            focus[n] = _focus_on(focus[n], sizes[0][n], sizes[1][n])
         table = applied(_fitted, contains, *sizes, focus)
         self.to_source[chosen[~contains]] = table[~contains, 4:]
         if len(contained := chosen[contains]):
@@ -170,6 +175,18 @@ def _fitted(m: Math, contains: Number, box: Number, source: Number, focus: Numbe
     across, down = ratio / across, ratio / down
     in_box = across, down, (1 - across) * focus[0], (1 - down) * focus[1]
     return [*in_box, *chained(undone(in_box), source)]
+
+
+def _focus_on(subject: Subject, box: Floats, crop: Floats) -> list[float]:
+    """For `cover`. The subject is in the middle if it fits. If not, its top shows, and across that its head."""
+    shown = box[:2] / (box[:2] / crop[:2]).max()
+    low, high = (np.reshape(subject[:4], (2, 2)) - crop[2:]).clip(0, crop[:2])
+    start = (low + high - shown) / 2
+    if high[0] - low[0] > shown[0]:
+        start[0] = np.clip(subject.head - crop[2] - shown[0] / 2, low[0], high[0] - shown[0])
+    spare = shown[1] - (high[1] - low[1])
+    start[1] = min(start[1], low[1] - min(_HEADROOM * shown[1], abs(spare)))
+    return list((start / np.maximum(crop[:2] - shown, HAIR)).clip(0, 1))
 
 
 def _inked(m: Math, quad: Number, box: Number, ink: Number) -> list[Number]:

@@ -13,7 +13,7 @@ import numpy as np
 from compositor.render.layout.flow.used import Used, children_of
 from compositor.render.layout.geometry import Floats, Indices
 from compositor.scene.document import DEFAULTS, Layer, Scene
-from compositor.scene.links import clip_bases
+from compositor.scene.links import clip_bases, receivers_of
 from compositor.scene.tree import given_fields
 
 ROOT = -1
@@ -136,9 +136,8 @@ class Tree:
     def bases(self) -> dict[int, int]:
         """What each clipped layer is clipped to, at the end of its chain."""
         found: dict[int, int] = {}
-        for group in (
-            dict.fromkeys(self.parents[clipped].tolist()) if (clipped := self.having("clip")) else ()
-        ):
+        clipped = self.having("clip") + self.having("printed_on")
+        for group in dict.fromkeys(self.parents[clipped].tolist()) if clipped else ():
             bases = clip_bases([self.layers[at] for at in self.children[group]])
             found |= {
                 self.by_id[name]: self.by_id[base.name] for name, base in bases.items() if name != base.name
@@ -183,8 +182,3 @@ class Tree:
     @cached_property
     def grounds(self) -> set[int]:
         return set(map(self.ground_of, self.having("knockout")))
-
-
-def receivers_of(layer: Layer) -> set[str]:
-    names = {name for shadow in layer.shadows for name in shadow.receivers}
-    return names | {layer.reflection.onto} if layer.reflection else names

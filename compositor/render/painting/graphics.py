@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 from math import prod
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compositor.devices.declarations import WGSL
 from compositor.render.display_list import paints
-from compositor.render.display_list.builder import Node
+from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.draws import Draw, Graphic
 from compositor.render.display_list.lists import Offscreen
+from compositor.render.display_list.miniatures import MEAN_SIDE, mean_color, miniature, once, rect_of_content
 from compositor.render.effects import layer_style, outline
-from compositor.render.effects.casting import reflection_of, shadows_of
+from compositor.render.effects.casting import reflection_of, seam_shadow, shadows_of
 from compositor.render.effects.order import EFFECTS, UNSEEN_BY_HITS
 from compositor.render.effects.shadow_cache import cached_shadow, can_cache
 from compositor.render.layout.geometry import as_rect
@@ -40,14 +42,19 @@ def _groups_in(group: Node) -> list[Node]:
 
 
 class Graphics:
-    """`children` gives a group's graphic, and `blended` any layer as it goes onto what is behind it."""
+    """`children` gives a group's graphic, and `blended` any layer as it goes onto what is behind it.
+
+    `for_builder` gives the like of it for the same scene at another scale.
+    """
 
     def __init__(
         self,
         children: Callable[[Node, Rect], Draw | None],
         blended: Callable[[Node, Rect], list[Draw]],
         reaches: NDArray[np.int32],
+        for_builder: Callable[[Builder], "Graphics"],
     ) -> None:
+        self._for_builder, self._receives = for_builder, True
         self._children, self._blended, self._reaches = children, blended, reaches
         self._casting: set[Node] = set()
         self._circles = 0
@@ -59,7 +66,8 @@ class Graphics:
         graphic = graphic or partial(paints.content if node.layer.layers is None else self._group, node)
         for field, effect in EFFECTS.items():
             if getattr(node.layer, field) and field not in without:
-                graphic = partial(effect.apply, node, graphic)
+                others = {"means": partial(self._mean_of, node)} if field == "adjust" else {}
+                graphic = partial(effect.apply, node, graphic, **others)
         return graphic
 
     def with_outline(self, node: Node, graphic: Graphic, fill: float = 1) -> Graphic:
@@ -149,11 +157,48 @@ class Graphics:
     def _shadows(
         self, node: Node, shadows: list[Shadow], rect: Rect
     ) -> tuple[list[Draw | None], Draw | None]:
+        if any(shadow.contact for shadow in shadows):
+            return self._with_seams(node, shadows, rect)
         if not all(can_cache(node, shadow) for shadow in shadows):
             return shadows_of(node, shadows, self.bare(node), rect)
         shape = partial(self.shaped(node, without=("adjust", "noise")), EVERYWHERE)
         draws = [cached_shadow(node, shadow, shape, rect) for shadow in reversed(shadows)]
         return draws, self.bare(node)(rect)
+
+    def _with_seams(
+        self, node: Node, shadows: list[Shadow], rect: Rect
+    ) -> tuple[list[Draw | None], Draw | None]:
+        """The seams lie on top of the cast shadows."""
+        cast = [
+            each.model_copy(update={"contact": False}) for each in shadows if each.leans or not each.contact
+        ]
+        draws, body = self._shadows(node, cast, rect)
+        for shadow in filter(attrgetter("contact"), reversed(shadows)):
+            draws.append(seam_shadow(node, shadow, lambda small: self._apart(small).bare(small), rect))
+        return draws, body
+
+    def _mean_of(self, node: Node, name: str) -> Offscreen | None:
+        """For a layer that matches another: its own colour before its steps, or what the canvas has of the other."""
+        other = node.builder.node(node.builder.tree.by_id[name])
+
+        def make() -> Offscreen | None:
+            small = miniature(other, MEAN_SIDE)
+            whole, is_own = rect_of_content(small), other is node
+            graphic = self._apart(small).shaped(small, without=("adjust",) * is_own)
+            part = (
+                whole
+                if is_own
+                else other.builder.tree.is_shown(other.at) and overlap(whole, small.placed.canvas)
+            )
+            return mean_color(small, graphic(part) if part else None)
+
+        return once(other, "mean", make)
+
+    def _apart(self, small: Node) -> "Graphics":
+        """For a miniature. No shadow falls onto it, since that could need the same miniature."""
+        graphics = self._for_builder(small.builder)
+        graphics._receives = False
+        return graphics
 
     def _with_clipped(self, node: Node, below: Graphic, rect: Rect) -> Draw | None:
         """They blend onto the base made opaque, and its alpha is put back after them."""
@@ -175,7 +220,7 @@ class Graphics:
         chain, name, draws = [*node.groups, node], receiver.layer.name, list[Draw | None]()
         # Two groups can each hold a receiver of the other's shadow.
         self._circles += node in self._casting
-        if node in self._casting or not all(each.used.visible for each in chain):
+        if node in self._casting or not self._receives or not all(each.used.visible for each in chain):
             return []
         self._casting.add(node)
         try:

@@ -212,7 +212,7 @@ class Hits:
 
     def _group(self, group: Node, scope: Scope) -> list[Draw]:
         inside, crosses = self._inside(group, scope), self._painter.crosses(group.at)
-        if group.layer.displace:
+        if group.layer.is_displaced:
             # The mattes stay where they are while the children move under them.
             wider = inside._replace(rect=grown(scope.rect, margin_of(group)), matte=None)
             nested = self._nested(group, self._children(group.at, wider), crosses)
@@ -258,7 +258,7 @@ class Hits:
         if not (group.layer.mask or group.layer.radius):
             return scope
         white = partial(group.edgeless, paint=WGSL.PAINT_SOLID, color=WHITE)
-        cut = self._painter.graphics.shaped(group, white, without=("displace", *UNSEEN_BY_HITS))
+        cut = self._painter.graphics.shaped(group, white, without=("displace", "printed_on", *UNSEEN_BY_HITS))
         return self._narrowed(scope, [cut(scope.rect)])
 
     def _on(self, base: Node, scope: Scope) -> Scope:

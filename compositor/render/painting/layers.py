@@ -25,7 +25,7 @@ from compositor.util.watch import checkpoint
 class LayerPainter(ABC):
     def __init__(self, builder: Builder, reaches: Reaches) -> None:
         self.builder, self.content, self.tree, self.reaches = builder, builder.content, builder.tree, reaches
-        self.graphics = Graphics(self._children, self.blended, reaches.bounds)
+        self.graphics = Graphics(self._children, self.blended, reaches.bounds, self._graphics_for)
         self.special = np.zeros(len(self.tree), bool)
         self.special[self.content.special] = True
         sizes = (4 * bitmap.size[0] * bitmap.size[1] for bitmap in self.content.bitmaps)
@@ -103,6 +103,9 @@ class LayerPainter(ABC):
         if draw and layer.fill_opacity < 1 and not is_decorated(node):
             draw = draw.but(fill=layer.fill_opacity)
         return draw and draw.faded(layer.opacity).blended(node.mode)
+
+    def _graphics_for(self, builder: Builder) -> Graphics:
+        return type(self)(builder, Reaches(builder)).graphics
 
     def _children(self, group: Node, rect: Rect) -> Draw | None:
         return group.group(

@@ -63,7 +63,7 @@ class Painter(LayerPainter):
     def fragments_of(self, group: int, rect: Rect) -> list[tuple[Node, Draw | None]]:
         """Under pipeline state: each child, with the fragments that it has if it is a single graphic."""
         nodes = map(self.builder.node, self.tree.children[group])
-        shown = [node for node in nodes if node.used.visible and node.layer.clip is None]
+        shown = [node for node in nodes if node.used.visible and node.layer.clipped_to is None]
         draws = (self.as_one_draw(node, rect, bounded=True) if node.is_single else None for node in shown)
         return [(node, draw and at_depth(node, draw)) for node, draw in zip(shown, draws, strict=True)]
 

@@ -67,7 +67,7 @@ class Keypoints:
     def _moves(self, node: Node) -> Iterator[tuple[Node, _Move, float]]:
         """What moves it pixel by pixel, in turn."""
         for each in node, *reversed(node.groups):
-            if each.layer.displace:
+            if each.layer.is_displaced:
                 yield each, displace.pushed, displace.margin_of(each)
             if (base := self._builder.node(self._tree.bases.get(each.at, each.at))).motion:
                 yield base, parallax.moved, parallax.margin_of(base) / 2
@@ -106,7 +106,9 @@ class Keypoints:
     def _is_covered(self, node: Node, x: int, y: int, whole: _Runs) -> bool:
         """For a point beside its object, or in a hole. It is as near as the object, unless that is cut away."""
         layers = [each.layer for each in (*node.groups, node)]
-        is_cut = any(each.mask or each.clip for each in layers) or any(each.radius for each in layers[:-1])
+        is_cut = any(each.mask or each.clipped_to for each in layers) or any(
+            each.radius for each in layers[:-1]
+        )
         if (is_cut or not whole.size) and not _is_near(whole, x, y):
             return True
         number = self._owners.item(y, x)

@@ -30,7 +30,9 @@ def subjects_of(excerpt: Excerpt, every_root: bool) -> Iterator[Subject]:
     layers = [at for at in excerpt.layers() if tree.layers[at].label or at in roots]
     if tree.having("visible"):
         layers = list(filter(tree.is_shown, layers))
-    may_move = in_view.content.placed.motions or (tree.groups and tree.given & {"outline", "displace"})
+    may_move = in_view.content.placed.motions or (
+        tree.groups and tree.given & {"outline", "displace", "printed_on"}
+    )
     for at, reach in zip(layers, map(tuple, in_view.reaches.bounds[layers].tolist()), strict=True):
         reach, share = _with_its_groups(in_view, at, reach) if may_move else reach, 1.0
         if not (shown := overlap(reach, picture)):
@@ -59,7 +61,7 @@ def _with_its_groups(in_view: SceneInView, at: int, reach: Rect) -> Rect:
     for each in (*tree.groups_of(at), at) if reach[0] < reach[2] else ():
         if motion := placed.motions.get(tree.bases.get(each, each)):
             reach = grown(reach, parallax.reach_of(motion, placed.canvas))
-        if each != at and (tree.layers[each].outline or tree.layers[each].displace):
+        if each != at and (tree.layers[each].outline or tree.layers[each].is_displaced):
             group = in_view.painter().builder.node(each)
             reach = grown(reach, outline.margin_of(group) + displace.margin_of(group))
     return reach

@@ -2,11 +2,10 @@
 
 from operator import attrgetter
 
-from compositor.render.layout.tree import receivers_of
 from compositor.scene.document import Layer, Scene
+from compositor.scene.links import LINKING, named_by
 from compositor.scene.tree import every_layer, given_fields, ids
 
-_LINKING = frozenset({"clip", "shadow", "reflection"})
 # With a knockout, all tiles are blended as a group, which rounds in another way.
 _BEARING_ON_ALL = frozenset({"knockout", "state", "lens", "camera"})
 
@@ -24,7 +23,7 @@ def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
 def has_links(layers: list[Layer]) -> bool:
     given = given_fields(inside := every_layer(layers))
     varies = "depth" in given and any(map(attrgetter("depth_varies"), inside))
-    return varies or (not _LINKING.isdisjoint(given) and any(map(_names, inside)))
+    return varies or (not LINKING.isdisjoint(given) and any(map(_names, inside)))
 
 
 def linked(layers: list[Layer]) -> list[int]:
@@ -35,5 +34,5 @@ def linked(layers: list[Layer]) -> list[int]:
 
 def _names(layer: Layer) -> set[str | None]:
     """Its own too, if it has a link. Depth maps share a scale, wherever they are."""
-    others = receivers_of(layer) | {layer.clip} - {None}
+    others = named_by(layer)
     return {layer.id, *others} if others or layer.depth_varies else set()

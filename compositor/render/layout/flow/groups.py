@@ -97,7 +97,7 @@ class FlexBox(GroupBox):
         (whole, content), areas = self._whole_and_content(area), self._item_areas(*area[2:])
         found = {box.layer.id: each for box, each in zip(self._items, areas, strict=True)}
         for layer in layers:
-            if layer.id not in found and layer.clip is None:
+            if layer.id not in found and layer.clipped_to is None:
                 along = _SHARE_ALONE.get(self._flex.justify, 0)
                 across = SHARE_BEFORE.get(self._flex.align, 0)
                 shares = (across, along) if main_axis(self._flex) else (along, across)
@@ -105,7 +105,7 @@ class FlexBox(GroupBox):
                 found[layer.id] = placed(self.child(layer), whole, *inner)
         bases = clip_bases(layers) if len(found) < len(layers) else {}
         for layer in layers:
-            if layer.clip is None:
+            if layer.clipped_to is None:
                 yield found[layer.id]
             else:  # Anywhere else it would not be seen.
                 base = found[bases[layer.name].id]

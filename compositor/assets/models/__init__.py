@@ -1,0 +1,1 @@
+"""Pretrained models, which *estimate* a photo's matte or its depth. They need the extra `models`."""

@@ -1,0 +1,61 @@
+"""Finds a model's files: in a folder, in Hugging Face's cache, or on the hub."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_128
+
+from compositor.errors import Unavailable, needing
+from compositor.scene.content import EstimateKind
+from compositor.settings import MIB, Settings
+
+SETTINGS: dict[EstimateKind, str] = {"matte": "cutout_model", "depth": "depth_model"}
+GRAPH, CONFIG = "model.onnx", "preprocessor_config.json"
+
+
+class Weights(NamedTuple):
+    graph: Path
+    config: Path
+    digest: str
+    """Of both files."""
+
+
+def weights_of(kind: EstimateKind, settings: Settings, download: bool = True) -> Weights:
+    """Once a model is in the cache, the hub is not asked again. So it never changes unasked."""
+    name = getattr(settings, setting := SETTINGS[kind])
+    try:
+        return _hashed(*_paths(name, download))
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.filename:
+            cause = f"cannot open {error.filename}: {error.strerror}"
+        else:
+            cause = f"{name!r} is no folder, and could not be fetched from Hugging Face"
+        raise Unavailable(
+            f"setting {setting} (COMPOSITOR_{setting.upper()}): {cause}; on a machine that is online, run "
+            "`compositor fetch-models FOLDER`, then copy that folder here and give the settings that it prints"
+        ) from error
+
+
+def _paths(name: str, download: bool) -> tuple[Path, Path]:
+    if (folder := Path(name).expanduser().absolute()).is_dir():
+        return folder / GRAPH, folder / CONFIG
+    return _from_the_hub(name, f"onnx/{GRAPH}", download), _from_the_hub(name, CONFIG, download)
+
+
+@cache
+def _hashed(graph: Path, config: Path) -> Weights:
+    digest = xxh3_128(config.read_bytes())
+    with graph.open("rb") as file:
+        while chunk := file.read(MIB):
+            digest.update(chunk)
+    return Weights(graph, config, digest.hexdigest())
+
+
+def _from_the_hub(name: str, file: str, download: bool) -> Path:
+    with needing("models"):
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(name, file), str):
+        return Path(cached)
+    return Path(hf_hub_download(name, file, local_files_only=not download))
