@@ -42,8 +42,8 @@ class AssetBackend(Protocol):
     def source(self, file: FileLike) -> Source:
         """The file as it is now, even if a cache has its URL. Reading gives these bytes or fails."""
 
-    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
-        """With the installed fonts that it uses as its `kept_fonts`, and a way to find those files too."""
+    def with_kept(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+        """With its `kept_fonts` and `kept_estimates`, and a way to find those files too."""
 
     def download(self, asset_id: str) -> bytes: ...
     def delete(self, asset_id: str) -> None: ...

@@ -59,15 +59,15 @@ class Digests:
 
     def _pin(self, layer: Layer, resolve: Resolver) -> _Pinned:
         files: dict[str, Source] = {}
-        with_fonts, resolve = self._assets.with_fonts(layer, resolve)
+        with_kept, resolve = self._assets.with_kept(layer, resolve)
 
         def to_id(file: FileLike) -> FileLike:
-            if is_asset_id(file) and file not in self._template_files and with_fonts is layer:
+            if is_asset_id(file) and file not in self._template_files and with_kept is layer:
                 return file
             source = resolve(file)
             return files.setdefault(source.id, source).id
 
-        by_id = map_files(with_fonts, to_id)
+        by_id = map_files(with_kept, to_id)
         pinned = _Pinned(by_id, xxh3_128_hexdigest(by_id.model_dump_json(exclude_unset=True).encode()), files)
         if id(layer) in self._template_layers:
             self._template_layers[id(layer)] = pinned

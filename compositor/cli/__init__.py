@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import batch, check, collect, doctor, export, pick, render, serve
+from compositor.cli import batch, check, collect, doctor, export, fetch_models, pick, render, serve
 from compositor.errors import CompositorError
 
 _COMMANDS = {
@@ -19,6 +19,7 @@ _COMMANDS = {
     "export": export,
     "serve": serve,
     "collect": collect,
+    "fetch-models": fetch_models,
     "doctor": doctor,
 }
 

@@ -1,4 +1,4 @@
-"""Show the adapter and the settings, try a render, and say what to install if it fails."""
+"""Show the settings, the models and the adapter, try a render, and say what to install if it fails."""
 
 import argparse
 import platform
@@ -14,6 +14,7 @@ def run(options: argparse.Namespace) -> None:
     from contextlib import closing
     from importlib.metadata import version
 
+    from compositor.assets.models.weights import SETTINGS, state_of
     from compositor.service import Service
     from compositor.settings import load_settings
 
@@ -22,6 +23,10 @@ def run(options: argparse.Namespace) -> None:
     print("\nSettings")
     for name, value in settings.model_dump(mode="json").items():
         print(f"  COMPOSITOR_{name.upper()}={'' if value is None else value}")
+
+    print("\nModels")
+    for model, setting in SETTINGS.items():
+        print(f"  {setting}: {state_of(model, settings)}")
 
     with closing(Service(settings)) as service:
         adapter = service.engine.adapter()

@@ -18,7 +18,7 @@ from compositor.scene.document import Layer
 from compositor.scene.files import Change
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
-from compositor.service.fonts import FontKeeper
+from compositor.service.keeping import Keeper
 from compositor.service.storage import Storage
 from compositor.service.urls.downloads import Downloads
 from compositor.settings import Settings
@@ -73,9 +73,9 @@ class Assets:
     def source(self, file: FileLike) -> Source:
         return self._downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
 
-    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
-        fonts = FontKeeper(self._settings, self._library, resolve)
-        return fonts.keep(layer), fonts.resolve
+    def with_kept(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+        keeper = Keeper(self._settings, self._library, resolve)
+        return keeper.keep(layer), keeper.resolve
 
     def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:
         """Add the files that a scene, layer or patch and some overrides name by URL. Call it holding no lock."""

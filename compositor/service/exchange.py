@@ -6,7 +6,7 @@ from compositor.assets.source import Resolver, Source
 from compositor.messages.queries import ExportQuery, View
 from compositor.render import Engine
 from compositor.scene.document import Scene
-from compositor.service.fonts import FontKeeper
+from compositor.service.keeping import Keeper
 from compositor.settings import Settings
 from compositor.templates.template import instance_of
 from compositor.util.pixels import Pixels
@@ -32,11 +32,11 @@ def export_scene(
         instance := instance_of(scene, settings, query), files
     )  # It also checks the limits.
     if query.format == "zip":
-        fonts, is_whole = (
-            FontKeeper(settings, engine.library, files),
+        keeper, is_whole = (
+            Keeper(settings, engine.library, files),
             query.size is None and query.data is None,
         )
-        return write_bundle(fonts.keep(scene if is_whole else instance), fonts.resolve, media_type_of)
+        return write_bundle(keeper.keep(scene if is_whole else instance), keeper.resolve, media_type_of)
     return write_openraster(
         engine.in_pixels(instance, files), layout, draw, partial(engine.reach, files=files), settings
     )

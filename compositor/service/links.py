@@ -12,12 +12,12 @@ from compositor.encode.formats import Format
 from compositor.errors import Unavailable
 from compositor.messages.links import Link, LinkRequest, SignedLink, sign, verify
 from compositor.render import Engine
-from compositor.scene.document import walk
+from compositor.scene.document import Scene, walk
 from compositor.scene.files import file_variables, files_in_data, map_data, map_overrides
-from compositor.scene.patch import as_data
+from compositor.scene.patch import Overrides, as_data
 from compositor.scene.values import FileLike
 from compositor.service.assets import NO_PARTS, Assets, Parts
-from compositor.service.fonts import FontKeeper
+from compositor.service.keeping import Keeper
 from compositor.service.rendition import Rendition
 from compositor.service.storage import Storage
 from compositor.settings import Settings
@@ -45,19 +45,12 @@ class Links:
         files = self._assets.resolver(parts, stored.assets)
         profile = self._assets.profile(request, request.output == "color", parts)
         Rendition(self._engine, self._settings, scene, files, request).check(request.format, profile)
-        fonts, overrides = (
-            FontKeeper(self._settings, self._engine.library, files),
-            dict(request.overrides),
-        )
-        # A link that follows leaves the fonts to each revision.
-        for layer in walk([] if request.follow else scene.layers):
-            kept = fonts.keep(layer).kept_fonts if layer.name in overrides else None
-            if any(font not in (layer.kept_fonts or ()) for font in kept or ()):
-                overrides[layer.name] = {**overrides[layer.name], "kept_fonts": as_data(kept)}
+        keeper = Keeper(self._settings, self._engine.library, files)
+        overrides = _with_kept(request, stored.scene, scene, keeper)
         needed: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> str:
-            source = fonts.resolve(file)
+            source = keeper.resolve(file)
             needed[source.id] = source
             return source.id
 
@@ -113,3 +106,17 @@ class Links:
             self._storage.open().links.keep(stored.id, link.revision, needed, link.expires)
             with self._lock:
                 self._kept.update(dict.fromkeys(lacking, until))
+
+
+def _with_kept(request: LinkRequest, template: Scene, instance: Scene, keeper: Keeper) -> Overrides:
+    """Its overrides, with the fonts and the estimates that the template lacks."""
+    overrides, own = dict(request.overrides), {layer.name: layer for layer in walk(template.layers)}
+    # A link that follows leaves the fonts to each revision.
+    for layer in walk([] if request.follow else instance.layers):
+        fonts = keeper.fonts_of(layer) if layer.name in overrides else None
+        if any(font not in (layer.kept_fonts or ()) for font in fonts or ()):
+            overrides[layer.name] = {**overrides[layer.name], "kept_fonts": as_data(fonts)}
+    for name, estimates in keeper.estimates_in(instance.layers, own.values()).items():
+        if name in own and any(each not in (own[name].kept_estimates or ()) for each in estimates):
+            overrides[name] = {**overrides.get(name, {}), "kept_estimates": as_data(estimates)}
+    return overrides

@@ -18,12 +18,12 @@ from compositor.scene.files import map_files
 from compositor.scene.values import FileLike
 from compositor.service.assets import NO_PARTS, Assets, Parts
 from compositor.service.changes import differences, sharing_layers, to_json
-from compositor.service.fonts import FontKeeper, P
+from compositor.service.keeping import Keeper, P
 from compositor.service.rendition import spread
 from compositor.service.storage import Storage
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets
-from compositor.templates.template import instance_of
+from compositor.templates.template import instance_of, is_template
 from compositor.util.turns import off_turn
 from compositor.util.watch import checkpoint
 
@@ -32,7 +32,7 @@ Change = Callable[[Scene], Scene]
 
 class ToStored(Protocol):
     def __call__(self, node: P, /) -> P:
-        """With the installed fonts that it uses, and every file as an asset id."""
+        """With the installed fonts and the estimates that it uses, and every file as an asset id."""
 
 
 class Revisions:
@@ -94,18 +94,18 @@ class Revisions:
             return old
         in_use: Container[str] = old.assets if old else ()
         resolve = self._assets.resolver(parts, in_use)
-        fonts = FontKeeper(self._settings, self._engine.library, resolve)
+        keeper = Keeper(self._settings, self._engine.library, resolve)
         new: dict[str, Source] = {}
 
         def to_asset_id(file: FileLike) -> FileLike:
-            source = fonts.resolve(file)
+            source = keeper.resolve(file)
             if isinstance(file, str) and file in in_use and file not in parts:
                 return file
             new[source.id] = source
             return source.id
 
         def to_stored(node: P) -> P:
-            return map_files(fonts.keep(node), to_asset_id)
+            return map_files(keeper.keep(node), to_asset_id)
 
         def files(asset_id: FileLike) -> Source:
             is_stored = asset_id in in_use or scene.data is None  # A binding may make the name of any file.
@@ -128,8 +128,8 @@ class Revisions:
             )
 
     def _draft(self, scene: Scene, old: StoredScene | None, to_stored: ToStored, files: Resolver) -> Draft:
-        # Whether a sample is a file depends on all the layers.
-        if old and scene.data is None and (draft := _spliced(scene, old, to_stored)):
+        # Whether a sample is a file depends on all the layers, and which estimates one needs on all the sizes.
+        if old and not is_template(scene) and (draft := _spliced(scene, old, to_stored)):
             return draft
         scene = to_stored(scene)
         if scene.width is None or scene.height is None:

@@ -8,8 +8,8 @@ const NOWHERE = -1e9;
 const STEEPEST = 0.6;
 const SLOPES = 12;
 // The ground is seen at a slant. Behind the line lies the thing's own footprint, so that is darker for longer.
-const IN_FRONT = 0.33;
-const BEHIND = 0.6;
+const IN_FRONT = 0.36;
+const BEHIND = 0.8;
 
 // For each column of texture 1, where its alpha ends.
 @compute @workgroup_size(TILE, 1)
@@ -23,24 +23,35 @@ fn lower_outline(@builtin(global_invocation_id) invocation: vec3u) {
     write_plane(vec2i(x, 0), 0, lowest);
 }
 
-// For each column: the ground, the outline's height above it, and the shape's size, which is at most `params.x`.
+// For each column: the ground, the outline's height above it, and the shape's width, held within `params.xy`.
 @compute @workgroup_size(TILE, 1)
 fn ground_line(@builtin(global_invocation_id) invocation: vec3u) {
     let px = vec2i(column_of(invocation), 0);
+    // Beyond the last points that it rests on, the ground is level.
+    let x = clamp(f32(px.x), tangent(STEEPEST).x, tangent(-STEEPEST).x);
     var ground = 1e9;
-    var width = 0.0;
     for (var n = -SLOPES; n <= SLOPES; n++) {
-        var lowest = NOWHERE;
-        for (var x = config.rect.x; x < config.rect.z; x++) {
-            let outline = plane_at(1, 0, vec2i(x, 0));
-            lowest = max(lowest, outline + f32(n * (px.x - x)) * (STEEPEST / f32(SLOPES)));
-            width += f32(n == 0 && outline > NOWHERE);
-        }
-        ground = min(ground, lowest);
+        let slope = f32(n) * (STEEPEST / f32(SLOPES));
+        let touched = tangent(slope);
+        ground = min(ground, touched.y + slope * (x - touched.x));
+    }
+    var width = 0.0;
+    for (var column = config.rect.x; column < config.rect.z; column++) {
+        width += f32(plane_at(1, 0, vec2i(column, 0)) > NOWHERE);
     }
     write_plane(px, 0, ground);
-    write_plane(px, 1, ground - plane_at(1, 0, px));
-    write_plane(px, 2, max(min(width, config.params.x), 1.0));
+    write_plane(px, 1, select(1e9, ground - plane_at(1, 0, px), plane_at(1, 0, px) > NOWHERE));
+    write_plane(px, 2, max(clamp(width, config.params.x, config.params.y), 1.0));
+}
+
+// Where a line of this slope first touches the outline from below.
+fn tangent(slope: f32) -> vec2f {
+    var best = vec2f(0.0, NOWHERE);
+    for (var x = config.rect.x; x < config.rect.z; x++) {
+        let point = vec2f(f32(x), plane_at(1, 0, vec2i(x, 0)));
+        best = select(best, point, point.y - best.y > slope * (point.x - best.x) && point.y > NOWHERE);
+    }
+    return best;
 }
 
 @compute @workgroup_size(TILE, TILE)
@@ -56,13 +67,13 @@ fn contact_shadow(@builtin(global_invocation_id) invocation: vec3u) {
             let below = f32(px.y) + 0.5 - plane_at(1, 0, column);
             let apart = vec2f(f32(away), below / select(BEHIND, IN_FRONT, below > 0.0));
             // The seam itself, and the soft shade around it.
-            let strength = saturate(1.0 - height / vec2f(0.05, 0.4));
-            let radius = max(mix(vec2f(0.09, CONTACT_REACH), vec2f(0.045, 0.17), strength) * size, vec2f(1.5));
+            let strength = saturate(1.0 - height / vec2f(0.07, 0.45));
+            let radius = max(mix(vec2f(0.11, CONTACT_REACH), vec2f(0.055, 0.18), strength) * size, vec2f(1.5));
             let fall = saturate(1.0 - dot(apart, apart) / (radius * radius));
             dark += strength * strength * fall * fall * fall / radius;
         }
     }
     // Along a straight foot, each sums to 32/35.
-    let lit = 1.0 - saturate(dark * (35.0 / 32.0)) * vec2f(0.75, 0.55);
+    let lit = 1.0 - saturate(dark * (35.0 / 32.0)) * vec2f(0.8, 0.65);
     write_plane(px, 0, 1.0 - lit.x * lit.y);
 }

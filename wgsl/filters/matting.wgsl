@@ -4,7 +4,8 @@
 // covariance of each side. Alpha is then the likeliest share of the mix, given the rough matte and how unsure that is:
 // Bayesian matting, in one linear step.
 //
-// All textures span the same picture, whatever their sizes. The rough matte is RGBA8, and has a blurred copy in green.
+// All textures span the same picture, whatever their sizes. The rough matte is RGBA8, with a blurred copy in green.
+// Blue says how soft it is all around, as it is in fur and hair.
 // uses: lib/sampling
 
 const PHOTO = 1;
@@ -19,6 +20,8 @@ const NOISE = 4e-4;
 const MOST_DOUBT = 0.75;
 // Alpha is stretched by this at each end, so that noise leaves neither a veil outside nor one inside.
 const VEIL = 0.04;
+// In fur, a pixel that the matte takes to be solid may still hold some background.
+const FUR = 15.0;
 
 // The sums of the subject, and then those of the background.
 @compute @workgroup_size(TILE, TILE)
@@ -32,7 +35,7 @@ fn matting_sums(@builtin(global_invocation_id) invocation: vec3u) {
             let within = (vec2f(vec2i(n % CELL_SAMPLES, n / CELL_SAMPLES)) + 0.5) / f32(CELL_SAMPLES);
             let unit = (vec2f(px) + within) / vec2f(config.output.size);
             let rough = rough_at(unit);
-            let sure = select(1.0 - max(rough.x, rough.y), min(rough.x, rough.y), side == 0);
+            let sure = select(1.0 - max(rough.x, rough.y), min(rough.x, rough.y) * (1.0 - rough.z), side == 0);
             let color = nearest_image(PHOTO, unit * vec2f(textures[PHOTO].size));
             let weight = pow(max(sure, 0.2), 12.0) * max(color.a, 1e-3);
             let rgb = straight_rgb(color);
@@ -87,27 +90,36 @@ fn matting_cut(@builtin(global_invocation_id) invocation: vec3u) {
     let rough = rough_at(unit);
     var color = channels(image_word(PHOTO, px)) * (1.0 / 255.0);
     var alpha = rough.x;
-    let doubt = select(4.0 * MOST_DOUBT * rough.y * (1.0 - rough.y), 0.0, config.params.x > 0.0);
-    if in_any_lane(doubt + alpha * (1.0 - alpha) > 1e-4) {
+    let softness = saturate(vec3f(4.0 * rough.xy * (1.0 - rough.xy), rough.z));
+    if in_any_lane(most(softness) > 1e-3) {
         let quad = quad_around(SIDES, unit * vec2f(textures[SIDES].size));
         let subject = three_within(0, quad);
         let background = three_within(3, quad);
         if config.params.x == 0.0 {
-            let direction = doubt * three_within(6, quad);
+            let direction = MOST_DOUBT * softness.y * sqrt(softness.y) * three_within(6, quad);
             let miss = color.rgb - mix(background, subject, alpha);
             alpha += dot(direction, miss) / (max(dot(direction, subject - background), 0.0) + 1.0);
             alpha = saturate((alpha - VEIL) / (1.0 - 2.0 * VEIL));
         }
-        // Each side takes its share of what the two means leave unexplained.
-        let share = alpha / (alpha * alpha + (1.0 - alpha) * (1.0 - alpha));
-        color = vec4f(subject + min(share, 1.0) * (color.rgb - mix(background, subject, alpha)), color.a);
+        // The subject takes its share of what the two means leave unexplained.
+        let own = alpha * (color.rgb - mix(background, subject, alpha));
+        let fringe = saturate(max(FUR * softness.z * softness.z, 4.0 - 4.0 * alpha));
+        color = vec4f(subject + mix(own, despilled(own, background - subject), fringe), color.a);
     }
     alpha *= color.a;
     write_word(px, 0, select(0u, pack4x8unorm(vec4f(color.rgb, alpha)), alpha > 0.5 / 255.0));
 }
 
-fn rough_at(unit: vec2f) -> vec2f {
-    return bilinear_image(MATTE, quad_around(MATTE, unit * vec2f(textures[MATTE].size)), true).rg;
+// Both are measured from the subject's mean. A detail is weakened as far as it leans towards the background, and loses
+// all of that hue.
+fn despilled(detail: vec3f, background: vec3f) -> vec3f {
+    let lean = max(dot(detail, background), 0.0) / (length(detail) * length(background) + NOISE);
+    let hue = background - dot(background, vec3f(1.0 / 3.0));
+    return (1.0 - 0.7 * lean) * (detail - hue * max(dot(detail, hue), 0.0) / (dot(hue, hue) + NOISE));
+}
+
+fn rough_at(unit: vec2f) -> vec3f {
+    return bilinear_image(MATTE, quad_around(MATTE, unit * vec2f(textures[MATTE].size)), true).rgb;
 }
 
 fn three_within(plane: i32, quad: Quad) -> vec3f {

@@ -3,7 +3,8 @@
 from math import ceil
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
+from PIL.ImageFilter import GaussianBlur
 
 from compositor.devices.cpu.filters import as_texels, run_filter
 from compositor.devices.protocol import Texels
@@ -13,6 +14,7 @@ from compositor.util.rects import size_of
 # Along the longer side. A model's outline is off by about a 400th of that.
 _ROUGH_PIXELS, _CELLS, _DOUBTFUL_SHARE = 1024, 128, 1 / 400
 _SUM_PLANES, _SIDE_PLANES = 20, 9
+_SOFTNESS = [4 * level * (255 - level) // 255 for level in range(256)]
 
 
 def matted(photo: Pixels, matte: Pixels, is_exact: bool) -> Pixels:
@@ -35,8 +37,9 @@ def _reduced(photo: Pixels, longest: int) -> tuple[int, int]:
 def _rough(photo: Pixels, matte: Pixels, is_exact: bool) -> Pixels:
     size = _reduced(photo, max(matte.shape) if is_exact else min(max(matte.shape), _ROUGH_PIXELS))
     own = Image.fromarray(matte).resize(size, Image.Resampling.BILINEAR)
-    blurred = own if is_exact else own.filter(ImageFilter.GaussianBlur(max(_DOUBTFUL_SHARE * max(size), 1)))
-    return np.asarray(Image.merge("RGBA", (own, blurred, own, own)))
+    sigma = 0 if is_exact else max(_DOUBTFUL_SHARE * max(size), 1)
+    blurred, soft = own.filter(GaussianBlur(sigma)), own.point(_SOFTNESS).filter(GaussianBlur(2 * sigma))
+    return np.asarray(Image.merge("RGBA", (own, blurred, soft, own)))
 
 
 def _spread(sums: Texels) -> Texels:

@@ -1,6 +1,7 @@
 """Finds a model's files: in a folder, in Hugging Face's cache, or on the hub."""
 
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,12 +30,28 @@ def weights_of(kind: EstimateKind, settings: Settings, download: bool = True) ->
     except (OSError, ValueError) as error:
         if isinstance(error, OSError) and error.filename:
             cause = f"cannot open {error.filename}: {error.strerror}"
+        elif isinstance(error, FileNotFoundError) and not download:
+            raise Unavailable(
+                f"{name} is not fetched yet: that happens at first use, or by `compositor fetch-models`"
+            ) from error
         else:
             cause = f"{name!r} is no folder, and could not be fetched from Hugging Face"
         raise Unavailable(
             f"setting {setting} (COMPOSITOR_{setting.upper()}): {cause}; on a machine that is online, run "
             "`compositor fetch-models FOLDER`, then copy that folder here and give the settings that it prints"
         ) from error
+
+
+def state_of(kind: EstimateKind, settings: Settings) -> str:
+    """In words. It fetches nothing."""
+    try:
+        with needing("models"):
+            if not find_spec("onnxruntime"):
+                raise ModuleNotFoundError(name="onnxruntime")
+        graph = weights_of(kind, settings, download=False).graph
+    except Unavailable as error:
+        return error.cause
+    return f"{graph} ({graph.stat().st_size / 1e6:.0f} MB)"
 
 
 def _paths(name: str, download: bool) -> tuple[Path, Path]:

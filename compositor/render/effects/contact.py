@@ -14,8 +14,8 @@ from compositor.render.layout.geometry import Floats
 from compositor.util.rects import grown
 
 _SIDE = 256
-# A long, low thing has the seam of one that is only so many times as wide as it is high.
-_WIDEST = 2.5
+# A seam grows with the width of its thing, from and up to so many times its height.
+_WIDTHS = np.array([0.35, 2.5])
 
 
 def seam_of(node: Node, graphic_of: Callable[[Node], Graphic]) -> tuple[Offscreen, Floats] | None:
@@ -25,10 +25,10 @@ def seam_of(node: Node, graphic_of: Callable[[Node], Graphic]) -> tuple[Offscree
     def make() -> Offscreen | None:
         if not (draw := graphic_of(small)(grown(rect_of_content(small), outline.margin_of(small)))):
             return None
-        shape, params = small.builder.offscreen([draw], 1), (_size_of(small), 0, 0, 0)
+        shape, (least, most) = small.builder.offscreen([draw], 1), _WIDTHS * _size_of(small)[1]
         left, _, right, _ = around = grown(shape.rect, margin_of(small))
         line = left, 0, right, 1
-        filters = Filter("lower_outline", line, 1), Filter("ground_line", line, 3, params)
+        filters = Filter("lower_outline", line, 1), Filter("ground_line", line, 3, (least, most, 0, 0))
         return filtered([shape], [*filters, Filter("contact_shadow", around, 1)])
 
     to_output = node.placed.matrix[node.at] @ np.linalg.inv(small.placed.matrix[node.at])
@@ -36,9 +36,10 @@ def seam_of(node: Node, graphic_of: Callable[[Node], Graphic]) -> tuple[Offscree
 
 
 def margin_of(node: Node) -> float:
-    return float(WGSL.CONTACT_REACH * _size_of(node) + 2)
+    width, height = _size_of(node)
+    return float(WGSL.CONTACT_REACH * np.clip(width, *_WIDTHS * height) + 2)
 
 
-def _size_of(node: Node) -> float:
+def _size_of(node: Node) -> tuple[float, float]:
     left, top, right, bottom = extent_of_content(node).tolist()
-    return float(min(right - left, _WIDEST * (bottom - top)))
+    return right - left, bottom - top

@@ -39,7 +39,7 @@ class RemoteAssets:
         asset_id = self.upload(file).id if is_url(file) else str(file)
         return Source(asset_id, partial(self.download, asset_id))
 
-    def with_fonts(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
+    def with_kept(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
         """The service chooses among its own fonts."""
         return layer, resolve
 

@@ -10,7 +10,7 @@ const PLACEMENT = ["x", "y", "anchor", "scale", "rotation", "pin"];
 const OPTICS = ["lens", "fog", "camera"];
 const BOXED = ["background", "padding"];
 const CONTENT = {
-  image: ["image", "fit", "sampling", "trim", "key", "focus", "crop"],
+  image: ["image", "fit", "sampling", "trim", "cutout", "key", "focus", "crop"],
   fill: ["fill", "shape", "stroke"],
   text: [
     ...["text", "size", "weight", "color", "italic", "underline", "strike", "markup", "align", "valign"],
@@ -24,7 +24,7 @@ const CONTENT = {
 const COMMON = {
   Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor", "flip", "corners"],
   Pins: ["pin"],
-  Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
+  Appearance: ["opacity", "blend", "clip", "printed_on", "radius", "blur", "depth"],
   Effects: [
     ...["shadow", "outline", "styles", "adjust", "mask", "reflection"],
     ...["displace", "motion_blur", "noise"],
@@ -33,9 +33,9 @@ const COMMON = {
 };
 /**
  * The panel's head edits `id`, the list `layers` and the timeline `animate`. A `raster` is another program's
- * work, and `kept_fonts` the service's.
+ * work, and `kept_fonts` and `kept_estimates` are the service's.
  */
-const UNLISTED = ["id", "layers", "animate", "raster", "kept_fonts"];
+const UNLISTED = ["id", "layers", "animate", "raster", "kept_fonts", "kept_estimates"];
 const ARRANGED = new Set([
   ...UNLISTED,
   "font_name",
@@ -125,6 +125,7 @@ export const presetsFor = ({ width, height }, { image, depth, layers }) => ({
   saturation: [0.5],
   hue: [90],
   invert: [1],
+  sharpen: [1],
   matrix: [[0, 1, 2].map((row) => [0, 1, 2, 3].map((column) => Number(row === column)))],
   ...Object.fromEntries(
     ["rgb", "red", "green", "blue", "contour", "gloss"].map((curve) => [curve, STRAIGHT]),

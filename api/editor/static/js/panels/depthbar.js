@@ -5,7 +5,7 @@ import { slider } from "../form/controls.js";
 import { partsOf } from "../form/fields.js";
 import { schemas } from "../form/schema.js";
 import { html, keyed, nothing, render } from "../lit.js";
-import { hasVaryingDepth, holderOf, usesDepth } from "../scene/tree.js";
+import { clippedTo, hasVaryingDepth, holderOf, usesDepth } from "../scene/tree.js";
 import { doc, layerOf, session, state, update, watch } from "../state.js";
 import { element, iconButton } from "../widgets.js";
 
@@ -29,7 +29,7 @@ function lensView() {
 function depthView() {
   const [id, other] = state.selection;
   if (id === undefined || other !== undefined || state.writing) return null;
-  if (hasVaryingDepth(layerOf(id)) || layerOf(id).clip || !usesDepth(holderOf(doc(), id))) return null;
+  if (hasVaryingDepth(layerOf(id)) || clippedTo(layerOf(id)) || !usesDepth(holderOf(doc(), id))) return null;
   const control = slider(fieldOf(session(), id, "depth"), [0, 1, 0.005], "Move through the scene");
   return keyed(session().reference(id), html`<span>Near</span>${control}<span>Far</span>`);
 }

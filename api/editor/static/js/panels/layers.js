@@ -3,7 +3,7 @@
 import { ACTIONS, actionButton } from "../actions.js";
 import { html, nothing, render, repeat } from "../lit.js";
 import { toggle } from "../scene/commands.js";
-import { backToFront, kindOf } from "../scene/tree.js";
+import { backToFront, clippedTo, kindOf } from "../scene/tree.js";
 import { doc, placeOf, state, toggleSelected, update, watch } from "../state.js";
 import { inTurn } from "../turns.js";
 import { element, icon, iconButton } from "../widgets.js";
@@ -86,7 +86,7 @@ function rowView(layer, selected, tabStop) {
         @dblclick=${focusName}
         @keydown=${(/** @type {KeyboardEvent} */ event) => step(id, event)}
         @pointerdown=${(/** @type {PointerEvent} */ event) => startReordering(id, event)}>
-        ${layer.clip ? icon("corner-left-down") : nothing}
+        ${clippedTo(layer) ? icon("corner-left-down") : nothing}
         <span class="thumbnail ${kindOf(layer)}">${picture}</span><span class="name">${id}</span>
       </button>
       ${flag(!pickable, ["lock-open", "lock"], "Let clicks through", flip("pickable"))}

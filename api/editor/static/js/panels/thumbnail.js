@@ -2,7 +2,7 @@
 
 import { html, nothing } from "../lit.js";
 import { isPercentage } from "../scene/flow.js";
-import { walk } from "../scene/tree.js";
+import { unmatch, walk } from "../scene/tree.js";
 import { request, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { line } from "../tasks.js";
@@ -12,7 +12,7 @@ const PATIENCE_MS = 10_000;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
 const SURROUNDINGS = [
-  ..."x y rotation corners depth state opacity visible blend clip shadow animate pin".split(" "),
+  ..."x y rotation corners depth state opacity visible blend clip printed_on shadow animate pin".split(" "),
   ..."grow shrink align_self min_width max_width min_height max_height".split(" "),
 ];
 
@@ -91,6 +91,7 @@ export function layerThumbnail(layer, placed, { width, height, scene: { data } }
   for (const name of SURROUNDINGS) delete alone[name];
   for (const member of walk([alone])) {
     delete member.reflection;
+    unmatch(member);
     if ([member.shadow].flat().some((shadow) => shadow?.onto)) delete member.shadow;
   }
   const side = Math.min(width, height);

@@ -4,7 +4,19 @@ import { doc, selectedRoots, session, state, update } from "../state.js";
 import { tidy } from "./geometry.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
-import { assign, finder, freeId, holdersOf, nearestDepth, rename, setDepth, walk } from "./tree.js";
+import {
+  assign,
+  clippedTo,
+  finder,
+  freeId,
+  holdersOf,
+  nearestDepth,
+  rename,
+  setDepth,
+  unclip,
+  unmatch,
+  walk,
+} from "./tree.js";
 
 const COPY_OFFSET = 16;
 /** As a share of the canvas's longer side. */
@@ -92,7 +104,10 @@ export const remove = () =>
     const gone = new Set(state.selection);
     for (const holder of holdersOf(scene)) holder.layers = holder.layers.filter(({ id }) => !gone.has(id));
     for (const { lens } of holdersOf(scene)) if (gone.has(lens?.focus)) delete lens.focus;
-    for (const layer of walk(scene.layers)) if (gone.has(layer.clip)) delete layer.clip;
+    for (const layer of walk(scene.layers)) {
+      if (gone.has(clippedTo(layer))) unclip(layer);
+      unmatch(layer, gone);
+    }
   });
 
 export function duplicate() {

@@ -1,7 +1,7 @@
 // Layers that get their place from their parent: in a row or column, or pinned to its edges.
 
 import { bounds, minus, plus, tidy, times, unproject, within } from "./geometry.js";
-import { assign, holdersOf, kindOf } from "./tree.js";
+import { assign, clippedTo, holdersOf, kindOf } from "./tree.js";
 
 /** The fields that belong to each axis. */
 export const AXES = [
@@ -12,7 +12,7 @@ export const FLOW_FIELDS = ["grow", "shrink", "align_self"];
 
 /** @type {(layer: Layer, holder: Fields) => boolean} */
 export const flows = (layer, holder) =>
-  Boolean(holder.layout) && !layer.pin && !layer.clip && kindOf(layer) !== "adjust";
+  Boolean(holder.layout) && !layer.pin && !clippedTo(layer) && kindOf(layer) !== "adjust";
 
 /** The edges that a layer is pinned to along an axis. @type {(layer: Fields, axis: number) => string[]} */
 export const pinsOf = ({ pin }, axis) => AXES[axis].edges.filter((edge) => pin?.[edge] != null);

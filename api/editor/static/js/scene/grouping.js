@@ -12,6 +12,7 @@ import { released } from "./pins.js";
 import {
   assign,
   backToFront,
+  clippedTo,
   drawingOrder,
   finder,
   freeId,
@@ -19,6 +20,7 @@ import {
   kindOf,
   nearestDepth,
   setDepth,
+  unclip,
 } from "./tree.js";
 
 /** The fields of a group that its children can do without, or take over. */
@@ -36,10 +38,10 @@ export function group(asFlow) {
     const [holder, other] = new Set([...ids].map((member) => find(member).holder));
     if (other) throw new Problem("Only layers of the same group can be grouped.");
     const order = backToFront(holder);
-    for (const layer of order) if (ids.has(layer.clip)) ids.add(layer.id);
+    for (const layer of order) if (ids.has(clippedTo(layer))) ids.add(layer.id);
     const front = baseOf(holder, /** @type {Layer} */ (order.findLast((layer) => ids.has(layer.id))));
     const layers = holder.layers.filter((layer) => ids.has(layer.id));
-    if (layers.some(({ clip }) => clip && !ids.has(clip)))
+    if (layers.map(clippedTo).some((base) => base && !ids.has(base)))
       throw new Problem("A clipped layer can only be grouped together with its base.");
     const made = { id, layers };
     // Members that blend with what is behind them must still reach it.
@@ -82,14 +84,14 @@ function dissolve({ layer: group, holder }) {
   const order = backToFront(holder);
   const [behind, before] = [order.slice(0, order.indexOf(group)), order.slice(order.indexOf(group) + 1)];
   const depthsOf = (/** @type {Layer[]} */ layers) =>
-    layers.filter((layer) => !layer.clip && !hasVaryingDepth(layer)).map(nearestDepth);
+    layers.filter((layer) => !clippedTo(layer) && !hasVaryingDepth(layer)).map(nearestDepth);
   // Each child keeps its depth, as far as it then still lies between the group's neighbours.
   const [near, far] = [Math.max(0, ...depthsOf(before)), Math.min(1, ...depthsOf(behind))];
   const hasOwnDepths = group.order !== "listed" && children.some((child) => "depth" in child);
   for (const child of children) {
     rehome(child, placeOf(group.id).origin, group, holder);
     for (const name of ["visible", "pickable"]) if (group[name] === false) child[name] = false;
-    if (holder.order === "listed" || child.clip || hasVaryingDepth(child)) continue;
+    if (holder.order === "listed" || clippedTo(child) || hasVaryingDepth(child)) continue;
     setDepth(child, hasOwnDepths ? Math.min(far, Math.max(near, nearestDepth(child))) : nearestDepth(group));
   }
   holder.layers = [...behind, ...children, ...before];
@@ -117,12 +119,12 @@ export function relocate(ids, where, targetId) {
       .flatMap((layer) => {
         const from = find(layer.id).holder;
         if (!from.layers.includes(layer)) return [];
-        if (layer.clip !== base?.id) delete layer.clip;
+        if (clippedTo(layer) !== base?.id) unclip(layer);
         return lift(from, layer).map((member) =>
           from === holder ? member : rehome(member, origin, from, holder),
         );
       });
-    const neighbour = base ?? backToFront(holder).findLast(({ clip }) => !clip);
+    const neighbour = base ?? backToFront(holder).findLast((layer) => !clippedTo(layer));
     if (neighbour) putBeside(holder, lifted, where === "below" ? where : "above", neighbour);
     else holder.layers.push(...lifted);
   });

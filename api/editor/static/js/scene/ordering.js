@@ -6,6 +6,7 @@ import { Problem } from "../service/problem.js";
 import { doc, layerOf, placeOf, selectedRoots, session, state } from "../state.js";
 import {
   backToFront,
+  clippedTo,
   depthRange,
   finder,
   hasVaryingDepth,
@@ -19,7 +20,7 @@ import {
 
 /** @type {(holder: Scene, layer: Layer) => Layer} */
 export function baseOf(holder, layer) {
-  const base = holder.layers.find(({ id }) => id === layer.clip);
+  const base = holder.layers.find(({ id }) => id === clippedTo(layer));
   return base ? baseOf(holder, base) : layer;
 }
 
@@ -30,7 +31,7 @@ export function baseOf(holder, layer) {
  */
 export function lift(holder, layer) {
   const ids = new Set([layer.id]);
-  for (const other of backToFront(holder)) if (ids.has(other.clip)) ids.add(other.id);
+  for (const other of backToFront(holder)) if (ids.has(clippedTo(other))) ids.add(other.id);
   const lifted = holder.layers.filter(({ id }) => ids.has(id));
   holder.layers = holder.layers.filter(({ id }) => !ids.has(id));
   return lifted;
@@ -38,7 +39,7 @@ export function lift(holder, layer) {
 
 /** @type {(holder: Scene, lifted: Layer[], where: "above" | "below", neighbour: Layer) => void} */
 export function putBeside(holder, lifted, where, neighbour) {
-  for (const layer of holder.order === "listed" ? [] : lifted.filter(({ clip }) => !clip)) {
+  for (const layer of holder.order === "listed" ? [] : lifted.filter((each) => !clippedTo(each))) {
     if (hasVaryingDepth(layer))
       throw new Problem(`The depth of “${layer.id}” varies, so its order is set by its depth field.`);
     setDepth(layer, depthRange(neighbour)[where === "above" ? 0 : 1]);
@@ -56,7 +57,7 @@ export function moveAmong(holder, ids, to) {
   const isAllTheWay = to === "front" || to === "back";
   const moving = new Set(holder.layers.filter(({ id }) => ids.has(id)).map((layer) => baseOf(holder, layer)));
   // Listed from the end that they move towards.
-  const order = backToFront(holder).filter(({ clip }) => !clip);
+  const order = backToFront(holder).filter((each) => !clippedTo(each));
   if (where === "above") order.reverse();
   const staying = order.filter((layer) => !moving.has(layer));
   for (const layer of order.filter((layer) => moving.has(layer))) {

@@ -180,7 +180,11 @@ export class Outbox {
 
 /** Without what the service writes into it. @type {(scene: Scene) => Scene} */
 const asEdited = (scene) =>
-  JSON.parse(JSON.stringify(scene, (name, value) => (name === "kept_fonts" ? undefined : value)));
+  JSON.parse(
+    JSON.stringify(scene, (name, value) =>
+      ["kept_fonts", "kept_estimates"].includes(name) ? undefined : value,
+    ),
+  );
 
 /** The service keeps only so many revisions. @param {unknown} error */
 function unlessForgotten(error) {

@@ -12,7 +12,7 @@ import { unpose } from "./keyframes.js";
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
 import { restoreShares } from "./shares.js";
-import { finder, walk } from "./tree.js";
+import { clippedTo, finder, unclip, walk } from "./tree.js";
 
 const MOST_UNDONE = 200;
 /** Typing is stored when it pauses for this long. */
@@ -231,7 +231,7 @@ export class Session {
       this.edit((scene) => {
         const ids = new Set(walk(scene.layers).map(({ id }) => id));
         if (!walk([layer]).some(({ id }) => ids.has(id))) scene.layers.push(structuredClone(layer));
-        if (!ids.has(layer.clip)) delete finder(scene)(layer.id).layer.clip;
+        if (!ids.has(clippedTo(layer))) unclip(finder(scene)(layer.id).layer);
       });
     const text = "was deleted elsewhere while you were editing it.";
     notify({ subject: layer.id, text, failed: true, lasting: true, action: ["Bring it back", bringBack] });

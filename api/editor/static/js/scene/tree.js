@@ -38,6 +38,21 @@ export function finder(scene) {
   };
 }
 
+/** The id of the sibling that it is clipped to or printed on. @type {(layer: Layer) => Json} */
+export const clippedTo = ({ clip, printed_on }) => clip ?? printed_on;
+
+/** @param {Layer} layer */
+export const unclip = (layer) => assign(layer, { clip: null, printed_on: null });
+
+/** The id that a colour step matches, if it is such a step. @type {(step: Fields) => string | undefined} */
+const matched = ({ match }) => match?.layer ?? match;
+
+/** Removes its `match` steps, or those for some layers. @type {(layer: Layer, ids?: Set<string>) => void} */
+export function unmatch(layer, ids) {
+  const stays = (/** @type {Fields} */ step) => !matched(step) || (ids && !ids.has(matched(step) ?? ""));
+  if (layer.adjust) layer.adjust = layer.adjust.filter(stays);
+}
+
 /** @param {Layer} layer */
 export const hasVaryingDepth = (layer) => typeof (layer.depth ?? 0) !== "number";
 
@@ -52,6 +67,7 @@ export const usesDepth = ({ order, layers, lens, fog, camera }) =>
 /** The least and the greatest depth that a layer reaches. @type {(layer: Layer) => Point} */
 export function depthRange({ depth = DEFAULT_DEPTH }) {
   if (typeof depth === "number") return [depth, depth];
+  if (depth === "subject") return [0.25, 0.75];
   return Array.isArray(depth) ? [Math.min(...depth), Math.max(...depth)] : [depth.near ?? 0, depth.far ?? 1];
 }
 
@@ -69,7 +85,7 @@ export function setDepth(layer, depth) {
  * @param {Fields & {layers?: Layer[]}} holder
  */
 export function backToFront({ layers = [], order }) {
-  const clipped = Map.groupBy(layers, (layer) => layer.clip ?? null);
+  const clipped = Map.groupBy(layers, (layer) => clippedTo(layer) ?? null);
   /** @type {(layer: Layer) => Layer[]} */
   const withClipped = (layer) => [layer, ...(clipped.get(layer.id) ?? []).flatMap(withClipped)];
   const bases = clipped.get(null) ?? [];
@@ -122,7 +138,12 @@ export function rename(holder, names) {
     if (typeof lens?.focus === "string") lens.focus = renamed(lens.focus);
   }
   for (const layer of walk(holder.layers)) {
-    for (const name of ["id", "clip", "knockout"]) if (layer[name]) layer[name] = renamed(layer[name]);
+    for (const name of ["id", "clip", "printed_on", "knockout"])
+      if (layer[name]) layer[name] = renamed(layer[name]);
+    for (const step of layer.adjust ?? []) {
+      if (step.match?.layer) step.match.layer = renamed(step.match.layer);
+      else if (step.match) step.match = renamed(step.match);
+    }
     for (const effect of [layer.shadow, layer.reflection].flat()) {
       if (effect?.onto) effect.onto = renamed(effect.onto);
     }
