@@ -145,7 +145,7 @@ class _Job:
             raise TimedOut(f"the work takes more than {self._timeout:g} seconds (request_timeout)")
         if monotonic() > self._lane.aside.get(self, inf) + self._lane.timeout:
             raise Busy(
-                f"it waited more than {self._lane.timeout:g} seconds for its scene or its URLs (queue_timeout)"
+                f"it waited more than {self._lane.timeout:g} seconds for its scene, its URLs or a model (queue_timeout)"
             )
 
     def _hold(self, size: int) -> None:

@@ -12,6 +12,7 @@ from benchmarks.ads import ads
 from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
 from benchmarks.cards import cards, more_rows
+from benchmarks.cutout import cutout
 from benchmarks.depth import depth
 from benchmarks.editor_drag import editor_drag
 from benchmarks.edits import edits
@@ -49,6 +50,7 @@ PARTS = {
     "ads": ads,
     "training": training,
     "psd": psd,
+    "cutout": cutout,
     "gif": watermarks,
     "depth": depth,
     "parallax": parallax,

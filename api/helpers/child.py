@@ -63,4 +63,4 @@ def _heartbeat(settings: Settings) -> None:
 
 
 def _refuse() -> NoReturn:
-    raise Busy("a download or a long animation gives up its turn, which only the worker can do")
+    raise Busy("a download, a model or a long animation gives up its turn, which only the worker can do")

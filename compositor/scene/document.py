@@ -145,7 +145,7 @@ class Layer(Model):
     """The installed fonts that the text used. Storing or exporting a scene writes them here."""
     raster: Raster | None = None
     """A stored image of the text, drawn in its place until the text is changed."""
-    size: FontSize = 32
+    size: FontSize = 32.0
     """The font size in pixels. The text shrinks from there if it does not fit."""
     weight: FontWeight | None = None
     """By default 400, or that of the first font if it has only one."""
@@ -165,7 +165,7 @@ class Layer(Model):
     """Of a text in its box. `baseline` puts its first baseline on the top edge."""
     line_height: Annotated[float, Field(gt=0, le=100)] = 1.2
     """A multiple of the font size."""
-    letter_spacing: Spacing = 0
+    letter_spacing: Spacing = 0.0
     """Pixels between letters."""
     max_lines: Annotated[int, Field(ge=1, le=20_000)] | None = None
     """A longer text ends there with an ellipsis."""
@@ -232,7 +232,7 @@ class Layer(Model):
     """Its mirror image in another layer."""
     adjust: Annotated[list[Adjustment], Field(max_length=64)] | None = None
     """Colour steps in order. With no other content they change what is behind the layer."""
-    blur: Spread = 0
+    blur: Spread = 0.0
     """Gaussian sigma."""
     motion_blur: MotionBlur | None = None
     """Smears it along a line."""

@@ -77,13 +77,10 @@ def designs() -> dict[str, list[Layer]]:
 if __name__ == "__main__":
     art = Path(__file__).with_name("art")
     (art / "designs").mkdir(parents=True, exist_ok=True)
-    height = cloth()
-    slope = np.gradient(height, axis=1)
-    Image.fromarray(np.uint8(128 + 127 * height)).save(art / "folds.png")
+    slope = np.gradient(cloth(), axis=1)
+    shading = Image.fromarray(np.uint8(222 + 30 * np.tanh(4 * slope / abs(slope).max())))
     with Compositor() as compositor:
-        compositor.render(shirt(Image.fromarray(np.uint8(232 + 23 * slope / abs(slope).max())))).save(
-            art / "shirt.png"
-        )
+        compositor.render(shirt(shading)).save(art / "shirt.png")
         compositor.render(mug()).save(art / "mug.png")
         compositor.render(night()).save(art / "night.png")
         for name, layers in designs().items():

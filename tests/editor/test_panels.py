@@ -124,6 +124,7 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         "raster",
         "font_name",
         "kept_fonts",
+        "kept_estimates",
         "state",
         "grow",
         "shrink",

@@ -21,7 +21,8 @@ def test_the_blend_modes_are_those_of_the_schema():
 
 
 @pytest.mark.parametrize(
-    "name", ["../README", "scenes", "layout", "text", "effects", "styles", "animation", "templates"]
+    "name",
+    ["../README", "scenes", "layout", "text", "effects", "styles", "animation", "templates", "mockups"],
 )
 def test_the_examples_are_valid(name):
     blocks = re.findall("```json\n(.*?)```", (PAGE.parent / f"{name}.md").read_text("utf-8"), re.DOTALL)

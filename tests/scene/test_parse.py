@@ -188,7 +188,8 @@ def test_no_file_field_is_left_out_of_the_walk():
     maps = {("Mask", "image"), ("DepthMap", "map"), ("Displacement", "map")}
     of_photoshop = {("Adjustment", "lookup"), ("Pattern", "pattern"), ("Raster", "image")}
     fonts = {("Layer", "font"), ("Span", "font"), ("KeptFont", "file")}
-    assert found == {("Layer", "image"), *fonts, *maps, *of_photoshop}
+    of_photos = {("Cutout", "matte"), ("KeptEstimate", "of"), ("KeptEstimate", "file")}
+    assert found == {("Layer", "image"), *of_photos, *fonts, *maps, *of_photoshop}
 
 
 @pytest.mark.parametrize("mapping", [dict, UserDict])

@@ -1,5 +1,6 @@
 """Finds a model's files: in a folder, in Hugging Face's cache, or on the hub."""
 
+import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,10 +31,6 @@ def weights_of(kind: EstimateKind, settings: Settings, download: bool = True) ->
     except (OSError, ValueError) as error:
         if isinstance(error, OSError) and error.filename:
             cause = f"cannot open {error.filename}: {error.strerror}"
-        elif isinstance(error, FileNotFoundError) and not download:
-            raise Unavailable(
-                f"{name} is not fetched yet: that happens at first use, or by `compositor fetch-models`"
-            ) from error
         else:
             cause = f"{name!r} is no folder, and could not be fetched from Hugging Face"
         raise Unavailable(
@@ -70,9 +67,14 @@ def _hashed(graph: Path, config: Path) -> Weights:
 
 
 def _from_the_hub(name: str, file: str, download: bool) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with needing("models"):
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(name, file), str):
         return Path(cached)
-    return Path(hf_hub_download(name, file, local_files_only=not download))
+    if not download:
+        raise Unavailable(
+            f"{name} is not fetched yet: that happens at first use, or by `compositor fetch-models`"
+        )
+    return Path(hf_hub_download(name, file))
