@@ -32,6 +32,7 @@ from .messages.records import Raised as Raised
 from .messages.records import Revision as Revision
 from .messages.records import SceneSummary as SceneSummary
 from .scene.adjust import Adjustment as Adjustment
+from .scene.content import Cutout as Cutout
 from .scene.content import Key as Key
 from .scene.content import Span as Span
 from .scene.depth import Camera as Camera

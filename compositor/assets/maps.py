@@ -56,8 +56,15 @@ def depth_texels(
     Where its `picture` is not opaque, sky takes the depth of what lies within 2^`doublings` - 1 texels. The soft
     edge of a thing reaches that far into a clear surround, and is no further away than the thing.
     """
-    values = _grey(samples.astype(np.float64))
-    farness = ((values - near) / (far - near)).clip(0, 1).astype("<f4", order="C")
+
+    def farness_of(values: Samples) -> Samples:
+        return np.asarray(((values - near) / (far - near)).clip(0, 1), "<f4", order="C")
+
+    if (
+        samples.dtype in (np.uint8, np.uint16) and samples.shape[2] < 3
+    ):  # Such a map has no sky, and few values.
+        return np.ascontiguousarray(farness_of(np.arange(2**16))[samples[..., :1]]).view(np.uint8)
+    farness = farness_of(values := _grey(samples.astype(np.float64)))
     sky = ~_is_known(values, samples)
     if picture is not None:
         _bleed(farness, sky, picture[..., 3] < 255, doublings)

@@ -78,7 +78,7 @@ if __name__ == "__main__":
     art = Path(__file__).with_name("art")
     (art / "designs").mkdir(parents=True, exist_ok=True)
     slope = np.gradient(cloth(), axis=1)
-    shading = Image.fromarray(np.uint8(222 + 30 * np.tanh(4 * slope / abs(slope).max())))
+    shading = Image.fromarray(np.uint8(222 + 33 * np.tanh(1.8 * slope / abs(slope).max())))
     with Compositor() as compositor:
         compositor.render(shirt(shading)).save(art / "shirt.png")
         compositor.render(mug()).save(art / "mug.png")

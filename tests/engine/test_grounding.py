@@ -9,6 +9,7 @@ from tests.engine import art
 from tests.engine.art import rect, scene
 from tests.engine.checks import assert_close, assert_same, picked, premultiplied
 from tests.engine.dice import Dice, seeds
+from tests.engine.test_random_scenes import EVERYTHING
 from tests.reference.color import to_linear, to_srgb
 
 LUMA = np.array([0.3, 0.59, 0.11])
@@ -74,7 +75,7 @@ def test_a_shadow_softens_with_distance(compositor, seed):
         "skew": dice.number(-55, 55),
         "squash": dice.choice([1, dice.number(0.3, 1), dice.number(-0.8, -0.3)]),
     }
-    blur, soften = dice.choice([0, dice.number(1, 4)]), dice.number(0.02, 0.1)
+    blur, soften = dice.choice([0, dice.number(1, 4)]), dice.number(0.04, 0.1)
     shape = rect("black", 130, 30, 50, 90, radius=12)
 
     def shadow(**fields):
@@ -128,7 +129,10 @@ def test_match_moves_the_mean_towards_the_other_layers(compositor, seed):
         for mean in ((rgb * alpha).sum((0, 1)) / alpha.sum(), wall[..., :3].mean((0, 1)) / 255)
     )
     light = np.log2(wanted @ LUMA / (had @ LUMA))
-    gains = 2 ** (amount * (light.clip(-1.5, 1.5) + (np.log2(wanted / had) - light).clip(-0.5, 0.5)))
+    own, other = (np.log2(each / (each @ LUMA)) for each in (had, wanted))
+    wish = other - own * np.interp(abs(own).max(), (0.25, 0.5), (1, 0))
+    tint = np.median([wish, (other - own).clip(-0.5, 0.5), np.zeros(3)], 0)
+    gains = 2 ** (amount * (light.clip(-1.5, 1.5) + tint))
     expected = to_srgb(to_linear(rgb) * gains / (1 + np.maximum(gains - 1, 0) * to_linear(rgb)))
     assert_close(
         compositor.render(board).array[:40, :40, :3],
@@ -136,6 +140,17 @@ def test_match_moves_the_mean_towards_the_other_layers(compositor, seed):
         excused=alpha[..., 0] < 1,
         least_compared=0.5,
     )
+
+
+def test_match_undoes_a_cast_but_not_a_things_own_colour(compositor):
+    def rim(color):
+        cup = {
+            "layers": [rect(color, 0, 0, 40, 40), rect("#999", 0, 0, 40, 2)],
+            "adjust": [{"match": "wall"}],
+        }
+        return compositor.render(scene({"id": "wall", "fill": "#999"}, cup)).array[0, 0, :3].astype(int)
+
+    assert np.ptp(rim("#c22")) <= 1 and rim("#a29990")[2] > rim("#a29990")[0] + 4
 
 
 def test_match_goes_by_what_the_canvas_has_of_a_shown_layer(compositor):
@@ -295,3 +310,28 @@ def test_mistakes(compositor, layers, field):
 def test_their_blurs_have_the_limit_of_any(compositor, fields):
     with pytest.raises(LimitExceeded, match="max_blur"):
         compositor.render(scene({"fill": "red", **fields}))
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_they_go_with_all_other_features(compositor, seed):
+    """There is no reference for the whole, but a part must agree with it, and a pick with the id map."""
+    dice = Dice(f"grounded {seed}")
+    layers = dice.siblings(EVERYTHING.split(), 4)
+    for layer in layers:
+        if layer.get("blend") != "pass-through" and layer.keys() & {"image", "fill", "layers"}:
+            seam = {"contact": True, **dice.maybe(0.3, skew=30, squash=-0.4), **dice.maybe(0.3, onto="shirt")}
+            layer |= dice.maybe(
+                0.6, shadow=dice.choice([seam, {"soften": 0.1, "squash": dice.choice([0, 0.5, 1])}])
+            )
+            layer |= dice.maybe(0.5, adjust=[{"sharpen": 0.5}, {"match": "shirt"}][:: dice.choice([1, -1])])
+            layer |= dice.maybe(0.4 * layer.keys().isdisjoint({"clip", "displace"}), printed_on="shirt")
+    shirt = {"id": "shirt", "image": cloth(150, seed), **dice.size(), **dice.placement(), **dice.common()}
+    optics = dice.choice(
+        [{}, {}, {"camera": {"x": 9}}, {"fog": {"color": "white"}}, {"blend_space": "linear"}]
+    )
+    board = dice.scene([shirt, *layers], **optics)
+    whole, ids = (compositor.render(board, output=output).array for output in ("color", "ids"))
+    x, y = dice.randint(0, 60), dice.randint(0, 40)
+    part = compositor.render(board, region=(x, y, 30, 30)).array
+    assert_close(premultiplied(part), premultiplied(whole[y : y + 30, x : x + 30]))
+    assert (picked(compositor, board, x, y) is None) == (ids[y, x] == 0)

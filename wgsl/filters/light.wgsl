@@ -27,7 +27,12 @@ fn match_gains(@builtin(global_invocation_id) invocation: vec3u) {
     let had = to_linear(own.rgb) + 0.01;
     let wanted = to_linear(other.rgb) + 0.01;
     let light = log2(luminosity(wanted) / luminosity(had));
-    let tint = clamp(log2(wanted / had) - light, vec3f(-MOST_TINT), vec3f(MOST_TINT));
+    let own_tint = log2(had / luminosity(had));
+    let other_tint = log2(wanted / luminosity(wanted));
+    // A strong colour is the thing's own, and no cast to be undone: or a red cup would get a cyan rim.
+    let wish = other_tint - own_tint * saturate(2.0 - 2.0 * most(abs(own_tint)) / MOST_TINT);
+    let room = clamp(other_tint - own_tint, vec3f(-MOST_TINT), vec3f(MOST_TINT));
+    let tint = clamp(wish, min(room, vec3f()), max(room, vec3f()));
     let stops = (clamp(light, -MOST_LIGHT, MOST_LIGHT) + tint) * config.params.x * own.a * other.a;
     write_planes(vec2i(column_of(invocation), 0), vec4f(exp2(stops), 1.0));
 }

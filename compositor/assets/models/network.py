@@ -63,7 +63,9 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = CORES
-        options.enable_cpu_mem_arena = False  # It would keep gigabytes between runs.
+        # Or each process would keep gigabytes between runs.
+        options.enable_mem_pattern, self._freeing = False, onnxruntime.RunOptions()
+        self._freeing.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._name = weights.graph
         try:
@@ -88,7 +90,7 @@ class Network:
     def run(self, tensor: NDArray[np.float32]) -> NDArray[np.float32]:
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         try:
-            (values,) = self._session.run([outputs[0].name], {inputs[0].name: tensor})
+            (values,) = self._session.run([outputs[0].name], {inputs[0].name: tensor}, self._freeing)
             return np.asarray(values, np.float32).reshape(values.shape[-2:])
         except Exception as error:
             raise Unavailable(f"the model {self._name} failed: {error}") from error

@@ -16,7 +16,7 @@ from compositor.scene.effects import Reflection, Shadow
 from compositor.util.rects import Rect, area_of, grown, overlap, union
 
 _FLAT = 1e-6
-# A mix of two Gaussians whose widths differ by this is within about a level of the one between them.
+# A mix of two Gaussians whose widths differ by this is within a few levels of the one between them.
 _BLUR_RATIO = sqrt(2)
 
 

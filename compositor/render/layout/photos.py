@@ -1,7 +1,7 @@
 """What a layer asks of an ordinary photo: its subject cut out, where that subject is, and its depth."""
 
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -26,15 +26,18 @@ def runs_for(photos: Iterable["Photo"]) -> set[tuple[EstimateKind, str]]:
 
 
 class Photo:
-    """The image of a layer that `reads_photo`. Nothing runs before it is needed."""
+    """The image of a layer that `reads_photo`. Nothing runs before it is needed.
+
+    It has no `cached_property`: in Python 3.11, all threads would wait at one while a model runs.
+    """
 
     def __init__(self, layer: Layer, files: SceneFiles) -> None:
         assert layer.image is not None
         self._layer, self._files, self._library = layer, files, files.library
         self.source, info = files.image(layer.image, layer, "image")
-        self._size = info.width, info.height
+        self._size, self._estimates = (info.width, info.height), dict[EstimateKind, Source]()
 
-    @cached_property
+    @property
     def needs(self) -> dict[EstimateKind, str]:
         """The estimates that it is drawn with, each with a field that asks for it."""
         layer, needs = self._layer, dict[EstimateKind, str]()
@@ -61,8 +64,10 @@ class Photo:
         return None
 
     def estimate(self, kind: EstimateKind) -> Source:
-        with blaming(self._layer.id, self.needs[kind]):
-            return self.kept(kind) or self._library.estimate(kind, self.source)
+        if kind not in self._estimates:
+            with blaming(self._layer.id, self.needs[kind]):
+                self._estimates[kind] = self.kept(kind) or self._library.estimate(kind, self.source)
+        return self._estimates[kind]
 
     def cut_out(self, image: Source, field: str) -> Source:
         """`image` is its own, once keyed. If that is cut out already, it stays as it is."""
@@ -117,7 +122,7 @@ class Photo:
                 library.depth(self.source)  # It says which files have one.
         return DepthMap.model_construct(map=self._layer.image)
 
-    @cached_property
+    @property
     def _own_matte(self) -> Source | None:
         if not isinstance(given := self._layer.cutout, Cutout):
             return None
@@ -127,11 +132,11 @@ class Photo:
                 raise InvalidInput("it must be a still; an animated one can be a mask")
         return matte
 
-    @cached_property
+    @property
     def _matte(self) -> Source | None:
         return self.estimate("matte") if "matte" in self.needs else self._own_matte
 
-    @cached_property
+    @property
     def _verdict(self) -> Verdict:
         if self._own_matte or not (matte := self._matte):
             return Verdict(True)
