@@ -7,6 +7,7 @@ from compositor.api import editor
 from compositor.api.access import Access
 from compositor.api.admission import Admission
 from compositor.api.errors import PROBLEM_RESPONSES, answer_errors
+from compositor.api.events import Events
 from compositor.api.helpers.balancer import Balancer
 from compositor.api.metrics import Metrics
 from compositor.api.observer import Observer
@@ -18,6 +19,7 @@ from compositor.api.routes import (
     composite,
     export,
     health,
+    jobs,
     labels,
     layers,
     links,
@@ -34,16 +36,17 @@ from fastapi.routing import APIRoute
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.cors import CORSMiddleware
 
+from compositor.jobs.desk import Jobs
 from compositor.service import Service
 
 _PARTS = (
     *(picks, links, composite),  # The most frequent are tried first.
-    *(assets, scenes, layers, pictures, variants, rows, checks, labels, export, health, editor),
+    *(assets, scenes, layers, pictures, variants, jobs, rows, checks, labels, export, health, editor),
 )
 
 
-def create_app(service: Service, restarts: int = 0) -> FastAPI:
-    """The caller warms the service up. At the end it closes that, and `state.helpers.pool`."""
+def create_app(service: Service, desk: Jobs, restarts: int = 0) -> FastAPI:
+    """The caller warms the service up. At the end it closes that, the jobs and `state.helpers.pool`."""
     # FastAPI silences this around its own validators, but our models put off building them until later.
     warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     app = FastAPI(
@@ -62,6 +65,7 @@ def create_app(service: Service, restarts: int = 0) -> FastAPI:
     app.openapi = cache(lambda: describe(app, routes))  # type: ignore[method-assign]
     answer_errors(app)
     app.state.service, settings = service, service.settings
+    app.state.jobs, app.state.events = desk, Events()
     queue = app.state.queue = Queue(settings)
     helpers = app.state.helpers = Balancer(service)
     metrics = app.state.metrics = Metrics(service, queue, helpers, restarts)

@@ -74,6 +74,7 @@ TABLE_BODY = {
         },
     }
 }
+ZIP_CONTENT = {"application/zip": {"schema": _FILE}}
 CONDITIONAL = {"parameters": [{"in": "header", "name": "if-none-match", "schema": {"type": "string"}}]}
 IMAGE_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"description": "The picture", "content": {kind: {"schema": _FILE} for kind in MEDIA_TYPES.values()}}

@@ -1,4 +1,4 @@
-"""Videos by byte range. Safari plays none without, and other browsers cannot seek."""
+"""Byte ranges. Without them a zip cannot be resumed, Safari plays no video, and other browsers cannot seek."""
 
 import hashlib
 import re
@@ -25,31 +25,36 @@ class _Video(NamedTuple):
         return len(self.content)
 
 
+def part_wanted(request: Request, tag: str, size: int) -> tuple[int, dict[str, str], range | None]:
+    """The status, the headers and the bytes, if any, for a GET of a file that has this strong ETag."""
+    asked, headers = request.headers, {"ETag": tag, "Accept-Ranges": "bytes"}
+    if {tag, "*"}.isdisjoint(map(str.strip, asked.get("if-match", "*").split(","))):
+        return 412, {}, None
+    if tag.strip('"') in entity_tags(asked.get("if-none-match", "")):
+        return 304, headers, None
+    if not (wanted := _RANGE.fullmatch(asked.get("range", ""))) or asked.get("if-range", tag) != tag:
+        return 200, headers, range(size)
+    first, last, from_end = wanted.groups()
+    start = max(size - int(from_end), 0) if from_end else int(first)
+    stop = min(int(last) + 1, size) if last else size
+    if start >= stop:
+        return 416, {"Content-Range": f"bytes */{size}"}, None
+    return 206, headers | {"Content-Range": f"bytes {start}-{stop - 1}/{size}"}, range(start, stop)
+
+
 def video_reply(
     request: Request, media_type: str, headers: Mapping[str, str], draw: Callable[[], Iterable[bytes]]
 ) -> Response:
     """The whole video, or one range. Ranges may be joined only under a strong ETag, so a hash of the bytes is added."""
-    asked, (picture,) = request.headers, entity_tags(headers["ETag"])
-    wanted = _RANGE.fullmatch(asked.get("range", ""))
+    (picture,) = entity_tags(headers["ETag"])
     # Not `get`, whose waiting requests would hold the turns that the one that draws needs.
     (video,) = _videos.found([key := (request.scope["path"], picture)])
     if video is None:
         content = memoryview(b"".join(draw()))
         video = _Video(content, hashlib.sha256(content).hexdigest()[:16])
-        if wanted:
+        if "range" in request.headers:
             _videos.put(key, video)
-    tag = f'"{picture}.{video.digest}"'
-    headers = {**headers, "ETag": tag, "Accept-Ranges": "bytes"}
-    if {tag, "*"}.isdisjoint(map(str.strip, asked.get("if-match", "*").split(","))):
-        return Response(None, 412)
-    if tag.strip('"') in entity_tags(asked.get("if-none-match", "")):
-        return Response(None, 304, headers)
-    if not wanted or asked.get("if-range", tag) != tag:
-        return Response(video.content, 200, headers, media_type)
-    (first, last, from_end), size = wanted.groups(), video.nbytes
-    start = max(size - int(from_end), 0) if from_end else int(first)
-    stop = min(int(last) + 1, size) if last else size
-    if start >= stop:
-        return Response(None, 416, {"Content-Range": f"bytes */{size}"})
-    headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
-    return Response(video.content[start:stop], 206, headers, media_type)
+    status, more, span = part_wanted(request, f'"{picture}.{video.digest}"', video.nbytes)
+    if span is None:
+        return Response(None, status, {**headers, **more} if status == 304 else more)
+    return Response(video.content[span.start : span.stop], status, {**headers, **more}, media_type)

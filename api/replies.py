@@ -47,8 +47,10 @@ class AddedLayer(SavedScene):
 class Stream(StreamingResponse):
     """Once it has begun no error can be answered, so it breaks off, as when its caller goes."""
 
-    def __init__(self, parts: Iterator[bytes], headers: Mapping[str, str] | None, media_type: str) -> None:
-        super().__init__(parts, 200, headers, media_type)
+    def __init__(
+        self, parts: Iterator[bytes], headers: Mapping[str, str] | None, media_type: str, status: int = 200
+    ) -> None:
+        super().__init__(parts, status, headers, media_type)
         self.parts = parts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -17,6 +17,7 @@ from compositor.api.app import create_app
 from compositor.api.logs import log, start_logging
 from compositor.api.protocol import bounded_http
 
+from compositor.jobs.desk import Jobs
 from compositor.service import Service
 from compositor.settings import Settings
 from compositor.util.parent import end_with_parent
@@ -29,9 +30,9 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
     for kind in (signal.SIGINT, signal.SIGTERM):  # Uvicorn hands them on once it has finished.
         signal.signal(kind, lambda *_: sys.exit(0))
 
-    with closing(Service(settings)) as service:
+    with closing(Service(settings)) as service, closing(Jobs(service)) as jobs:
         service.warm_up()
-        app = create_app(service, restarts)
+        app = create_app(service, jobs, restarts)
         gc.freeze()  # The collector need not walk the libraries again during requests.
 
         async def heartbeat() -> None:
@@ -42,8 +43,10 @@ def work(settings: Settings, listener: socket.socket, restarts: int, ready: Call
 
         async def run() -> None:
             current_default_thread_limiter().total_tokens = math.inf  # The queue bounds the threads.
+            server = uvicorn.Server(config)
+            app.state.events.is_stopping = lambda: server.should_exit
             try:
-                await uvicorn.Server(config).serve([listener])
+                await server.serve([listener])
             finally:
                 app.state.helpers.pool.close()
 

@@ -11,6 +11,7 @@ from benchmarks import serving
 from benchmarks.ads import ads
 from benchmarks.animation import more_frames, parallax, watermarks
 from benchmarks.artwork import Artwork
+from benchmarks.background import background
 from benchmarks.cards import cards, more_rows
 from benchmarks.cutout import cutout
 from benchmarks.depth import depth
@@ -45,6 +46,7 @@ PARTS = {
     "frames": more_frames,
     "start": starting,
     "cards": cards,
+    "job": background,
     "listings": listings,
     "reports": reports,
     "ads": ads,

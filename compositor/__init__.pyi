@@ -25,6 +25,7 @@ from .labels import Labels as Labels
 from .layered import Imported as Imported
 from .layered import read_layered as read_layered
 from .messages.findings import Finding as Finding
+from .messages.jobs import JobStatus as JobStatus
 from .messages.queries import Hit as Hit
 from .messages.queries import Layout as Layout
 from .messages.records import Asset as Asset
@@ -60,6 +61,8 @@ from .scene.state import Stencil as Stencil
 from .sdk.board import Board as Board
 from .sdk.client import AsyncBoard as AsyncBoard
 from .sdk.client import AsyncClient as AsyncClient
+from .sdk.client import AsyncJob as AsyncJob
 from .sdk.client import Client as Client
 from .sdk.embedded import Compositor as Compositor
+from .sdk.job import Job as Job
 from .settings import Settings as Settings

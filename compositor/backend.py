@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from compositor.assets.source import Resolver, Source
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.messages.findings import Finding
+from compositor.messages.jobs import JobFiles, JobPage, JobStatus
 from compositor.messages.links import LinkRequest
 from compositor.messages.queries import (
     Encoding,
@@ -85,6 +86,24 @@ class SceneBackend(Protocol):
     ) -> Iterator[bytes]: ...
     def link(self, scene_id: str, request: LinkRequest) -> str: ...
     def revoke_links(self) -> None: ...
+
+
+class JobBackend(Protocol):
+    def keep(self, file: FileLike) -> str:
+        """Its asset id, once it is in the store."""
+
+    def submit(self, fields: Mapping[str, Any], table: tuple[str, bytes]) -> JobStatus: ...
+    def attend(self, job_id: str) -> None:
+        """See that somebody runs it."""
+
+    def status(self, job_id: str, most: int | None) -> JobStatus: ...
+    def page(self, cursor: str | None, limit: int) -> JobPage: ...
+    def files(self, job_id: str) -> JobFiles: ...
+    def file(self, job_id: str, name: str) -> bytes: ...
+    def zip(self, job_id: str) -> Iterator[bytes]: ...
+    def cancel(self, job_id: str) -> JobStatus: ...
+    def retry(self, job_id: str) -> JobStatus: ...
+    def delete(self, job_id: str) -> None: ...
 
 
 class Backend(Protocol):

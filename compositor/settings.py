@@ -77,6 +77,17 @@ class Settings(BaseModel):
     stuck_timeout: float = Field(240, ge=2, le=86_400)
     """Seconds more, after which its worker is replaced."""
 
+    max_job_rows: PositiveInt = 100_000
+    """A row counts once for each size."""
+    max_job_bytes: PositiveInt = 20_480 * MIB
+    """The files that one job makes."""
+    max_queued_jobs: PositiveInt = 100
+    """Jobs that have not ended."""
+    job_days: float = Field(7, gt=0, le=36_500)
+    """How long a job and its files are kept once it has ended."""
+    ray_address: str | None = None
+    """The Ray cluster that draws jobs' rows."""
+
     backend: Literal["CPU", "Vulkan", "Metal", "D3D12", "OpenGL"] | None = None
     """Draw on the CPU, or on an adapter of this graphics API. By default a GPU if there is one, else the CPU."""
     adapter: int = Field(0, ge=0)

@@ -10,7 +10,7 @@ from compositor.api.replies import json_reply
 from fastapi import APIRouter, Response
 
 from compositor.batch.columns import Columns
-from compositor.batch.rows import Row, TableOptions, table_rows
+from compositor.batch.rows import Row, RowLimit, TableOptions, table_rows
 from compositor.errors import INPUT_ERRORS
 from compositor.messages.queries import AtRevision
 from compositor.messages.records import Record
@@ -54,7 +54,9 @@ def read_table(service: TheService, scene_id: str, query: InQuery[RowQuery], bod
     columns = Columns(
         Template(service.scenes.get(scene_id, query.revision).scene, service.settings), None, query.name
     )
-    table = table_rows(body.file(), "the table", columns, query, service.settings.max_variants)
+    table = table_rows(
+        body.file(), "the table", columns, query, RowLimit(service.settings.max_variants, "max_variants")
+    )
     rows = list(map(_described, table.rows))
     return json_reply(TableRows(rows=rows, ignored=table.ignored, hidden=table.hidden))
 

@@ -3,16 +3,22 @@
 from typing import Annotated
 
 from compositor.api.bodies import JsonBody, SceneBody
+from compositor.api.events import EVENT_RESPONSES, Event
 from compositor.api.openapi import SCENE_BODY, json_body
 from compositor.api.parameters import IfMatch, InQuery, TheService
 from compositor.api.replies import CreatedScene, SavedScene, json_reply, scene_reply
 from compositor.api.rules import Rules
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from compositor.messages.queries import AtRevision
-from compositor.messages.records import Naming, Restore, RevisionList, ScenePage
+from compositor.messages.records import Naming, Record, Restore, RevisionList, ScenePage
 
 router = APIRouter(prefix="/v1/scenes", tags=["Scenes"])
+
+
+class Latest(Record):
+    revision: int
+    name: str | None
 
 
 @router.post("", status_code=201, response_model=CreatedScene, openapi_extra=SCENE_BODY)
@@ -63,6 +69,19 @@ def rename_scene(service: TheService, scene_id: str, expected: IfMatch, body: Js
 def list_revisions(service: TheService, scene_id: str) -> Response:
     """The latest ones, and those that links draw."""
     return json_reply(RevisionList(revisions=service.scenes.revisions(scene_id)))
+
+
+@router.get("/{scene_id}/events", response_class=Response, responses=EVENT_RESPONSES)
+@Rules(lane=None)
+async def watch_scene(service: TheService, request: Request, scene_id: str) -> Response:
+    """A `revision` event with its `revision` and `name`, at once and whenever either changes."""
+
+    def latest() -> Event:
+        revision, name = service.storage.open().scenes.latest(scene_id)
+        return Event("revision", Latest(revision=revision, name=name))
+
+    reply: Response = await request.app.state.events.reply(request, latest)
+    return reply
 
 
 @router.post(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from compositor.api.bodies import JsonBody
-from compositor.api.openapi import json_body
+from compositor.api.openapi import ZIP_CONTENT, json_body
 from compositor.api.parameters import InQuery, StoredImageQuery, TheService
 from compositor.api.replies import (
     REVISION,
@@ -22,10 +22,7 @@ from compositor.scene.values import Model
 router = APIRouter(tags=["Variants and links"])
 
 _ZIP: dict[int | str, dict[str, Any]] = {
-    200: {
-        "description": "A file for each variant",
-        "content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}},
-    }
+    200: {"description": "A file for each variant", "content": ZIP_CONTENT}
 }
 _EXAMPLE = {"variants": [{"name": "noon"}, {"name": "dusk", "overrides": {"sun": {"fill": "red", "y": 120}}}]}
 

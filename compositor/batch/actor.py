@@ -21,7 +21,7 @@ from compositor.util.bands import CORES, occupying
 class BatchActor:
     def start(self, recipe: Recipe) -> str | None:
         """Not the constructor, whose errors Ray would report as the actor's death. It may return a remark."""
-        if not (recipe.folder / LEDGER).exists():
+        if recipe.folder and not (recipe.folder / LEDGER).exists():
             raise Unavailable(
                 f"{socket.gethostname()} does not see {os.fspath(recipe.folder)!r}: "
                 "the output and the inputs must be mounted at the same paths on every node"

@@ -6,15 +6,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from compositor.assets.local import is_path
 from compositor.batch.headers import Relevance
 from compositor.errors import InvalidInput, blaming
 from compositor.scene.document import Layer, walk
 from compositor.scene.explain import validated
 from compositor.scene.files import (
+    Change,
     file_variables,
     files_in,
     files_in_data,
@@ -53,12 +52,12 @@ class Target(NamedTuple):
 class Columns:
     """`title.text` or `title.shadow.color`, in any letter case; a variable; or a layer's id alone, for its content.
 
-    Files lie relative to `folder`, if there is one. `pattern` makes a file's name of the cells, in the place of `file`.
+    `locate` finds the files that cells name. `pattern` makes a file's name of the cells, in the place of `file`.
     `shared` has values for the variables that have no column.
     """
 
     def __init__(
-        self, template: Template, folder: Path | None, pattern: str | None, shared: Mapping[str, Any] = {}
+        self, template: Template, locate: Change | None, pattern: str | None, shared: Mapping[str, Any] = {}
     ) -> None:
         scene, self._template, self._shared = template.scene, template, shared
         self._file_variables = file_variables(scene)
@@ -66,8 +65,8 @@ class Columns:
         self.ignored: list[str] = []
         self._noted: set[str] = set()
         self.decimal_mark: str | None = "."
-        self._scene = scene
-        self._folder = folder
+        self.scene = scene
+        self.file: Change = locate or (lambda file: file)
         self._pattern = pattern
         self._in_name = {_folded(title) for title in _PLACEHOLDER.findall(pattern or "{file}")}
         self._layers = {layer.name: layer for layer in walk(scene.layers)}
@@ -119,13 +118,13 @@ class Columns:
         return found
 
     def _data(self, record: Mapping[Any, Any]) -> dict[str, Any] | None:
-        if self._scene.data is None and not self._shared:
+        if self.scene.data is None and not self._shared:
             return None
         cells = map_data(self._shared, (), lambda file: file)
         for title, value in record.items():
             if (target := self._target(title)) and target.layer is None:
                 _put(cells, target.path, value)
-        values = values_for(self._scene, self._template.variables, cells, self.decimal_mark)
+        values = values_for(self.scene, self._template.variables, cells, self.decimal_mark)
         data: dict[str, Any] = map_data(values, self._file_variables, self.file)
         return data
 
@@ -144,7 +143,7 @@ class Columns:
             elif target.path == ("image",) and self._layers[target.layer].image is not None:
                 without_image.append(target.layer)
         for name in without_image:
-            if all(self._is_visible(layer, overrides) for layer in lineage(self._scene, name)):
+            if all(self._is_visible(layer, overrides) for layer in lineage(self.scene, name)):
                 raise InvalidInput(
                     f"the cell is empty: name a file, or set {name}.visible to false", name, "image"
                 )
@@ -183,8 +182,8 @@ class Columns:
                 seen[key] = title
         if not any(isinstance(key, tuple) for key in seen):
             fields = (f"{name}.{layer.kind}" for name, layer in self._layers.items())
-            examples = ", ".join(islice(chain(self._scene.data or (), fields), 10))
-            what = "a variable or a layer" if self._scene.data else "a layer"
+            examples = ", ".join(islice(chain(self.scene.data or (), fields), 10))
+            what = "a variable or a layer" if self.scene.data else "a layer"
             raise InvalidInput(f"no column names {what} of the scene; a header may hold {examples}")
         if self._pattern and (missing := self._in_name - {"n", *map(_folded, titles)}):
             raise InvalidInput(f"there is no column {min(missing)!r}", field="name")
@@ -224,20 +223,8 @@ class Columns:
             raise InvalidInput(f"{name!r} could be the layer {alike[0].id!r} or {alike[1].id!r}")
         return alike[0] if alike else None
 
-    def file(self, file: FileLike) -> FileLike:
-        return located(self._folder, file) if self._folder else file
-
     def _names(self, title: str, value: object) -> bool:
         return _folded(title) in self._in_name and not is_empty(value)
-
-
-def located(folder: Path, file: FileLike) -> FileLike:
-    return _in_folder(folder, file) if isinstance(file, str | Path) and is_path(file) else file
-
-
-@lru_cache(4096)
-def _in_folder(folder: Path, file: str | Path) -> Path:
-    return folder / (file.replace("\\", "/") if isinstance(file, str) else file)
 
 
 @lru_cache(4096)

@@ -5,37 +5,26 @@ YOLO's describe all of the folder's pictures, those of earlier batches too, unde
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cache, partial
-from itertools import chain
+from functools import partial
 
 from compositor.batch import label_files
 from compositor.batch.folder import Folder, content_of
 from compositor.batch.label_files import CLASSES, COCO, DATA, IMAGES, LABELS, is_in_images, lines_file
 from compositor.batch.options import Options
 from compositor.errors import Conflict
-from compositor.labels.formats import check_pose, coco, is_yolo, numbered, ordered
-
-_Files = dict[str, Callable[[], Iterable[bytes]]]
-"""By name, and made when they are wanted: together they may not fit in memory."""
 
 
 class Dataset:
     def __init__(self, folder: Folder, options: Options) -> None:
         self._folder, self._ledger = folder, folder.ledger
-        self._formats, self._classes = options.labels, options.classes
-        self._keypoints = options.keypoint_names
-        self._yolo = next((each for each in self._formats if is_yolo(each)), None)
-        for name, is_wanted in (COCO, "coco" in self._formats), (CLASSES, self._yolo), (DATA, self._yolo):
+        self._options, self._yolo = options, options.yolo
+        for name, is_wanted in (COCO, "coco" in options.labels), (CLASSES, self._yolo), (DATA, self._yolo):
             if is_wanted and not self._ledger.receipt(name):
                 folder.check(name)
         for name in (IMAGES, LABELS) if self._yolo else ():
             (folder.path / name).mkdir(exist_ok=True)
         self._described = {lines_file(name): name for name in self._ledger.labelled()} if self._yolo else {}
         self.is_outdated = False
-
-    def place(self, file_name: str) -> str:
-        """Where a picture goes."""
-        return f"{IMAGES}/{file_name}" if self._yolo else file_name
 
     def twin(self, picture: str) -> str | None:
         """The same picture in another format, if there is one: the two cannot share a label file."""
@@ -68,32 +57,16 @@ class Dataset:
         for name in due:
             folder.write(name, files[name]())
         if self._yolo:
-            self._write_data_yaml(classes, keypoints if self._yolo == "yolo-pose" else [])
+            self._write_data_yaml(classes, keypoints)
 
-    def _files(self, pictures: Iterable[str]) -> tuple[_Files, dict[str, int], list[str]]:
-        """With the classes and the names of the keypoints."""
-        ledger, files = self._ledger, _Files()
-        summary = cache(partial(label_files.summary_of, ledger))
-        labelled = ledger.labelled() if self._formats else ()
+    def _files(self, pictures: Iterable[str]) -> label_files.LabelFiles:
+        ledger, options = self._ledger, self._options
+        labelled = ledger.labelled() if options.labels else ()
         present = dict.fromkeys(name for name in labelled if (self._folder.path / name).exists())
         described = [name for name in present if is_in_images(name) or ledger.receipt(lines_file(name))]
-        own = filter(present.__contains__, pictures if "coco" in self._formats else ())
-        sizes = {name: summary(name).size for name in own if summary(name).has_masks}
-        first = self._classes or (label_files.listed_classes(self._folder.path) if self._yolo else ())
-        found = list(map(summary, sorted(described if self._yolo else sizes)))
-        labels = sorted({label for each in found for label in each.labels})
-        classes = numbered([*dict.fromkeys([*first, *labels])], ())
-        keypoints = ordered(None, chain(self._keypoints or (), *(each.keypoint_names for each in found)))
-        if self._yolo == "yolo-pose" and described:
-            check_pose(keypoints)
-        if "coco" in self._formats:
-            files[COCO] = partial(coco, sizes, ledger.annotations, classes, keypoints)
-        if self._yolo:
-            for name in described:
-                format = self._yolo if is_in_images(name) else "yolo"
-                files[lines_file(name)] = partial(label_files.lines, ledger, name, classes, format, keypoints)
-            files[CLASSES] = partial(label_files.class_names, classes)
-        return files, classes, keypoints
+        first = options.classes or (label_files.listed_classes(self._folder.path) if self._yolo else ())
+        own = filter(present.__contains__, pictures)
+        return label_files.planned(options, ledger.annotations, own, described, first)
 
     def _settled(self, name: str, make: Callable[[], Iterable[bytes]]) -> bool:
         """Accepts the file that is there if it has this content, or is somebody's edit of it."""

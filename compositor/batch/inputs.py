@@ -12,7 +12,8 @@ from PIL.Image import Image
 
 from compositor.assets.local import is_path, read_file
 from compositor.batch.columns import Values
-from compositor.batch.rows import Row, RowsInput
+from compositor.batch.rows import Row
+from compositor.batch.sources import RowsInput, SentTable
 from compositor.scene.files import Steps, files_in_data, files_of, map_data, map_overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
@@ -24,7 +25,7 @@ _COARSEST_CLOCK_NS = 2 * 10**9
 
 class Inputs:
     def __init__(
-        self, files: Iterable[object], source: RowsInput, rows: Iterable[Row], settings: Settings
+        self, files: Iterable[object], source: RowsInput | SentTable, rows: Iterable[Row], settings: Settings
     ) -> None:
         self.can_read_ahead = isinstance(source, str | os.PathLike | list | tuple)
         """Any other source may be endless, or make each row's pixels and files only as it is asked."""

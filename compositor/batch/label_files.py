@@ -1,18 +1,62 @@
 """The names and the content of a folder's label files. YOLO's are laid out as Ultralytics trains on them."""
 
 import json
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from compositor.batch.ledger import Ledger
+from compositor.batch.options import Options
 from compositor.errors import Conflict
-from compositor.labels.formats import OUTLINES, LabelFormat, yolo
+from compositor.labels.formats import (
+    OUTLINES,
+    Annotations,
+    LabelFormat,
+    check_pose,
+    coco,
+    numbered,
+    ordered,
+    yolo,
+)
 from compositor.labels.keypoints import flip_indices
 
 COCO, CLASSES, DATA = "annotations.json", "classes.names", "data.yaml"
 IMAGES, LABELS = "images", "labels"
+
+Read = Callable[[str], Annotations]
+"""By a picture's name."""
+
+
+class LabelFiles(NamedTuple):
+    files: dict[str, Callable[[], Iterable[bytes]]]
+    """All but `DATA`. Each is made when it is wanted: together they may not fit in memory."""
+    classes: dict[str, int]
+    keypoints: list[str]
+    """Those that `DATA` names."""
+
+
+def planned(
+    options: Options, read: Read, own: Iterable[str], described: Sequence[str], first: Iterable[str]
+) -> LabelFiles:
+    """COCO has a run's `own` pictures, and YOLO those `described`. The `first` classes keep their places."""
+    files: dict[str, Callable[[], Iterable[bytes]]] = {}
+    summary, has_coco = cache(lambda name: summary_of(read(name))), "coco" in options.labels
+    sizes = {name: summary(name).size for name in (own if has_coco else ()) if summary(name).has_masks}
+    found = list(map(summary, sorted(described if options.yolo else sizes)))
+    labels = sorted({label for each in found for label in each.labels})
+    classes = numbered([*dict.fromkeys([*first, *labels])], ())
+    keypoints = ordered(None, chain(options.keypoint_names or (), *(each.keypoint_names for each in found)))
+    if options.yolo == "yolo-pose" and described:
+        check_pose(keypoints)
+    if has_coco:
+        files[COCO] = partial(coco, sizes, read, classes, keypoints)
+    if options.yolo:
+        for name in described:
+            format = options.yolo if is_in_images(name) else "yolo"
+            files[lines_file(name)] = partial(lines, read, name, classes, format, keypoints)
+        files[CLASSES] = partial(class_names, classes)
+    return LabelFiles(files, classes, keypoints if options.yolo == "yolo-pose" else [])
 
 
 def is_in_images(picture: str) -> bool:
@@ -35,8 +79,7 @@ class Summary(NamedTuple):
     """A failed row's earlier picture may have been labelled without."""
 
 
-def summary_of(ledger: Ledger, picture: str) -> Summary:
-    found = ledger.annotations(picture)
+def summary_of(found: Annotations) -> Summary:
     return Summary(
         (found["width"], found["height"]),
         frozenset(each["label"] for each in found["objects"]),
@@ -46,9 +89,9 @@ def summary_of(ledger: Ledger, picture: str) -> Summary:
 
 
 def lines(
-    ledger: Ledger, picture: str, classes: dict[str, int], format: LabelFormat, keypoints: Sequence[str] = ()
+    read: Read, picture: str, classes: dict[str, int], format: LabelFormat, keypoints: Sequence[str] = ()
 ) -> list[bytes]:
-    annotations = ledger.annotations(picture)
+    annotations = read(picture)
     if format in OUTLINES and any(OUTLINES[format] not in each for each in annotations["objects"]):
         raise Conflict(
             f"{picture!r} is from a batch with boxes alone, or other outlines: draw it again, or delete it"

@@ -28,7 +28,7 @@ def migrate(folder: Folder) -> None:
     with ledger.upgrading():
         pictures = ledger.labelled()
         classes = {name: place for place, name in enumerate(label_files.listed_classes(folder.path))}
-        summaries = {name: label_files.summary_of(ledger, name) for name in pictures}
+        summaries = {name: label_files.summary_of(ledger.annotations(name)) for name in pictures}
         labels = {label for each in summaries.values() for label in each.labels}
         agrees = vouch(DATA, label_files.data_yaml(classes))
         vouch(CLASSES, label_files.class_names(name for name in classes if agrees or name in labels))
@@ -36,9 +36,9 @@ def migrate(folder: Folder) -> None:
             with suppress(KeyError, Conflict):
                 if not vouch(
                     name := label_files.lines_file(picture),
-                    label_files.lines(ledger, picture, classes, "yolo"),
+                    label_files.lines(ledger.annotations, picture, classes, "yolo"),
                 ):
-                    vouch(name, label_files.lines(ledger, picture, classes, "yolo-seg"))
+                    vouch(name, label_files.lines(ledger.annotations, picture, classes, "yolo-seg"))
         with suppress(OSError, ValueError, LookupError, TypeError):
             document = json.loads((folder.path / COCO).read_bytes())
             classes = {each["name"]: place for place, each in enumerate(document["categories"])}

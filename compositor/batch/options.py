@@ -1,18 +1,46 @@
 """A batch's options. docs/batches.md says what they mean."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from numbers import Number
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import BeforeValidator, Field
 
 from compositor.batch.rows import TableOptions
+from compositor.encode.formats import Format
 from compositor.errors import InvalidInput
 from compositor.labels.formats import LabelFormat, is_yolo, numbered, ordered
 from compositor.messages.queries import FormatName, LabelQuery, Profile, Quality, Size, View
 from compositor.scene.document import Fit
 from compositor.scene.explain import validated
+
+
+class PictureOptions(TypedDict, total=False):
+    """Those that a job has too."""
+
+    layer: str | None
+    fit: Fit | None
+    name: str | None
+    encoding: str | None
+    sheet: str | None
+    locale: str
+    format: Format | None
+    quality: int | None
+    profile: bytes | str | os.PathLike[str] | None
+    size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
+    data: Mapping[str, Any] | None
+    time: float
+    scale: float
+    region: tuple[float, float, float, float] | None
+    labels: str | Sequence[LabelFormat]
+    classes: Sequence[str] | None
+    keypoint_names: Sequence[str] | None
+    threshold: float
+    min_area: int
+    check: bool
+    review: bool
 
 
 def _listed(value: object) -> object:
@@ -50,6 +78,10 @@ class Options(LabelQuery, TableOptions):
     """Draw everything again, and replace files that no batch wrote or that were edited."""
     progress: Callable[..., Any] | None = None
     executor: Callable[..., Any] | None = None
+
+    @property
+    def yolo(self) -> LabelFormat | None:
+        return next(filter(is_yolo, self.labels), None)
 
     @cached_property
     def label_query(self) -> LabelQuery:

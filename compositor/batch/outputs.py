@@ -12,9 +12,10 @@ from compositor.batch.dataset import Dataset
 from compositor.batch.folder import Folder, content_of
 from compositor.batch.ledger import Receipt
 from compositor.batch.options import Options
-from compositor.batch.rows import RowsInput
-from compositor.batch.tasks import Drawn, Look
+from compositor.batch.sources import RowsInput
+from compositor.batch.tasks import Drawn
 from compositor.errors import Conflict
+from compositor.messages.findings import Look
 from compositor.scene.document import Scene
 from compositor.scene.files import map_files
 
@@ -49,11 +50,8 @@ class Outputs:
         """In the order of their rows."""
         return iter(self._numbered_by)
 
-    def add(self, file_name: str, is_numbered: bool) -> str:
-        """Gives its name within the folder."""
-        name = self._dataset.place(file_name)
+    def add(self, name: str, is_numbered: bool) -> None:
         self._numbered_by[name] = self._table if is_numbered else None
-        return name
 
     def earlier_recipe(self, name: str) -> str | None:
         """Of the picture that is there. If it cannot be kept, a conflict is raised now, which spares drawing it."""
@@ -81,7 +79,8 @@ class Outputs:
         receipt = Receipt(drawn.content, drawn.recipe, self._setup, self._numbered_by[name])
         if drawn.look:
             self._folder.ledger.note_findings(drawn.recipe, drawn.look.model_dump_json())
-        self._folder.commit(name, drawn.partial, receipt, drawn.annotations)
+        assert isinstance(drawn.file, Path)
+        self._folder.commit(name, drawn.file, receipt, drawn.annotations)
 
     def withdraw(self, name: str) -> None:
         """A bad row's earlier picture must not pass for its own. But under another setup it may not be to blame."""

@@ -47,7 +47,8 @@ def own_worker(recipe: Recipe, has_one_core: bool = True) -> Worker:
     """For a process that does nothing else."""
     if has_one_core:
         os.environ["LP_NUM_THREADS"] = "0"  # Or Mesa starts a thread for each of the machine's.
-    return Worker(Service(recipe.settings, LocalFiles(recipe.settings.max_upload_bytes)), recipe)
+    local = LocalFiles(recipe.settings.max_upload_bytes) if recipe.folder else None
+    return Worker(Service(recipe.settings, local), recipe)
 
 
 class _Scheduler:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from urllib.parse import quote
 
-from compositor.batch.tasks import Failure, Look
+from compositor.batch.tasks import Failure
+from compositor.messages.findings import Look
+from compositor.messages.jobs import RowFailure
 
 REVIEW = "review.html"
 _IN_BROWSERS = ".png", ".jpg", ".jpeg", ".webp", ".avif", ".gif"
@@ -27,7 +29,7 @@ ul { margin: 4px 0 0; padding-left: 18px }
 
 
 def review_page(
-    failures: Sequence[Failure], pictures: Mapping[str, tuple[int, Look | None]]
+    failures: Sequence[Failure | RowFailure], pictures: Mapping[str, tuple[int, Look | None]]
 ) -> Iterator[bytes]:
     """`pictures` has the row and the findings of each."""
     doubtful = [name for name, (_, look) in pictures.items() if look]

@@ -5,6 +5,7 @@ import re
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sized
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,20 +14,15 @@ from typing import Any, NamedTuple
 from compositor.assets.local import read_file
 from compositor.batch import tables
 from compositor.batch.columns import Columns, Values
+from compositor.batch.sources import IMAGE_NAME, RowsInput, folder_of_images
 from compositor.batch.workbooks import is_workbook, read_sheets
 from compositor.errors import InvalidInput, LimitExceeded, MissingFile
 from compositor.scene.document import Scene, walk
 from compositor.scene.hints import did_you_mean
 from compositor.scene.values import FileLike, Model
 from compositor.templates.cells import decimal_mark
-from compositor.templates.template import Template
-
-RowsInput = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 _MAX_TABLE_BYTES = 2**30
-_IMAGE_NAME = re.compile(
-    r".+\.(png|jpe?g|jfif|webp|avif|hei[cf]|tiff?|gif|bmp|svgz?|jxl|exr|pfm|np[yz])", re.IGNORECASE
-)
 _CLUTTER = re.compile(r"\..*|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
@@ -61,102 +57,91 @@ class Rows(NamedTuple):
     """Files that several rows of a table name."""
 
 
-def folder_of_images(source: RowsInput) -> Path | None:
-    """Where the rows' images lie, if the rows are images."""
-    if not isinstance(source, str | os.PathLike):
-        return None
-    path = Path(source).absolute()
-    return path if path.is_dir() else path.parent if _IMAGE_NAME.fullmatch(path.name) else None
+class RowLimit(NamedTuple):
+    rows: int
+    setting: str
 
-
-def folder_of(source: RowsInput) -> Path:
-    """Where the files lie that its rows name."""
-    if not isinstance(source, str | os.PathLike):
-        return Path.cwd()
-    return folder_of_images(source) or Path(source).absolute().parent
+    def error(self) -> LimitExceeded:
+        return LimitExceeded(f"the table has more than {self.rows:,} rows ({self.setting})")
 
 
 def read_rows(
     source: RowsInput,
-    template: Template,
-    layer: str | None,
-    name: str | None,
+    columns: Columns,
     options: TableOptions,
+    layer: str | None = None,
     fit: str | None = None,
-    shared: Mapping[str, Any] = {},
 ) -> Rows:
     if isinstance(source, Mapping | bytes) or not isinstance(source, os.PathLike | Iterable):
         raise InvalidInput(f"the rows are a path or an iterable of dicts, not {type(source).__name__}")
     path = Path(source).absolute() if isinstance(source, str | os.PathLike) else None
     if path is not None and not os.path.lexists(path):
         raise MissingFile(f"cannot open {os.fspath(path)!r}: there is no such file or folder")
-    columns = Columns(template, folder_of(source), name, shared)
     if path is not None and folder_of_images(path):
-        return _images(path, columns, _slot(template.scene, layer), fit)
+        records, ignored = image_records(path, columns.scene, layer, fit)
+        return Rows(_numbered(columns, enumerate(records, 1), dict), len(records), ignored)
     if layer is not None or fit is not None:
         cause = "applies only to a folder of images; a table names its layers and their fields"
         raise InvalidInput(cause, field="fit" if layer is None else "layer")
     if not isinstance(source, str | os.PathLike):
         total = len(source) if isinstance(source, Sized) else None
-        return Rows(_numbered(columns, enumerate(source, 1), _as_dict), total, columns.ignored)
+        return Rows(_numbered(columns, enumerate(source, 1), as_record), total, columns.ignored)
 
     return table_rows(read_file(Path(source), _MAX_TABLE_BYTES), Path(source).name, columns, options)
 
 
 def table_rows(
-    data: bytes, name: str, columns: Columns, options: TableOptions, max_rows: int | None = None
+    data: bytes, name: str, columns: Columns, options: TableOptions, limit: RowLimit | None = None
 ) -> Rows:
-    """`max_rows` is the service's `max_variants`."""
     if is_workbook(data):
-        rows = _from_workbook(data, name, columns, options, max_rows)
+        rows = _from_workbook(data, name, columns, options, limit)
     elif options.sheet is not None:
         raise InvalidInput("applies only to .xlsx and .ods files", field="sheet")
     elif tables.is_json_lines(text := tables.to_text(data, name, options.encoding), name):
-        total = _count(tables.lines(text), max_rows)
+        total = _count(tables.lines(text), limit)
         rows = Rows(_numbered(columns, tables.lines(text), tables.json_record), total, columns.ignored)
     else:
         table = tables.CsvTable(text, columns.relevance)
-        rows = _from_table(table, columns, table.delimiter, max_rows)
+        rows = _from_table(table, columns, table.delimiter, limit)
     if not rows.total:
         raise InvalidInput(f"{name!r} has no rows")
     return rows
 
 
 def _from_workbook(
-    data: bytes, name: str, columns: Columns, options: TableOptions, max_rows: int | None
+    data: bytes, name: str, columns: Columns, options: TableOptions, limit: RowLimit | None
 ) -> Rows:
-    sheets = read_sheets(data, name, options.locale, options.sheet, max_rows)
+    sheets = read_sheets(data, name, options.locale, options.sheet, limit and limit.rows)
     if options.sheet not in (None, *sheets):
         raise InvalidInput(f"the sheets are {', '.join(map(repr, [*sheets][:100]))}", field="sheet")
     if not (sheets := {title: sheet for title, sheet in sheets.items() if sheet.rows}):
         raise InvalidInput(f"{name!r} has no rows")
     table = tables.SheetTable(sheets, columns.relevance)
-    if table.sheet.is_full:
-        raise _too_many(max_rows)
+    if limit and table.sheet.is_full:
+        raise limit.error()
     columns.ignored += [f"sheet {title}" for title in sheets if title != table.title]
     table.sheet.take_in_pictures(table.header_row, columns.taking(Path, table.header))
     hidden = sum(number in table.sheet.hidden for number, _ in table)
-    return _from_table(table, columns, None, max_rows)._replace(hidden=hidden)
+    return _from_table(table, columns, None, limit)._replace(hidden=hidden)
 
 
-def _from_table(table: tables.Table, columns: Columns, delimiter: str | None, max_rows: int | None) -> Rows:
+def _from_table(table: tables.Table, columns: Columns, delimiter: str | None, limit: RowLimit | None) -> Rows:
     columns.check(table.header)
-    total = _count(table, max_rows)
+    total = _count(table, limit)
     columns.decimal_mark = decimal_mark(table.cells_in(columns.taking(float, table.header)), delimiter)
     files = Counter(table.cells_in(columns.taking(Path, table.header)))
-    repeated = {columns.file(str(cell)) for cell, count in files.items() if count > 1}
+    repeated = set[FileLike]()
+    for cell in (cell for cell, count in files.items() if count > 1):
+        with suppress(InvalidInput):  # Its rows report it.
+            repeated.add(columns.file(str(cell)))
     return Rows(_numbered(columns, table, table.record), total, columns.ignored, repeated=repeated)
 
 
-def _count(rows: Iterable[object], max_rows: int | None) -> int:
-    total = sum(1 for _ in islice(rows, max_rows and max_rows + 1))
-    if max_rows and total > max_rows:
-        raise _too_many(max_rows)
+def _count(rows: Iterable[object], limit: RowLimit | None) -> int:
+    total = sum(1 for _ in islice(rows, limit and limit.rows + 1))
+    if limit and total > limit.rows:
+        raise limit.error()
     return total
-
-
-def _too_many(max_rows: int | None) -> LimitExceeded:
-    return LimitExceeded(f"the table has more than {max_rows:,} rows (max_variants)")
 
 
 def _numbered(
@@ -172,7 +157,7 @@ def _numbered(
         yield Row(number, name, values, named, partial(columns.files, cells), columns.made_files)
 
 
-def _as_dict(record: Any) -> dict[str, Any]:
+def as_record(record: Any) -> dict[str, Any]:
     try:
         return dict(record)
     except (TypeError, ValueError):
@@ -195,11 +180,14 @@ def _slot(scene: Scene, layer: str | None) -> str:
     return layer
 
 
-def _images(path: Path, columns: Columns, layer: str, fit: str | None) -> Rows:
-    """A folder's images, or a single one. `name` may use `{file}`, which is the image's name, and `{n}`."""
+def image_records(
+    path: Path, scene: Scene, layer: str | None, fit: str | None
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """Of a folder's images, or a single one; and its other files. A name may use `{file}`, which is the image's."""
+    layer = _slot(scene, layer)
     folder, found = (path, os.listdir(path)) if path.is_dir() else (path.parent, [path.name])  # noqa: PTH208
     entries = sorted(entry for entry in found if not _CLUTTER.fullmatch(entry))
-    images = [entry for entry in entries if _IMAGE_NAME.fullmatch(entry)]
+    images = [entry for entry in entries if IMAGE_NAME.fullmatch(entry)]
     if not images:
         raise InvalidInput(f"{os.fspath(folder)!r} holds no images")
 
@@ -210,5 +198,4 @@ def _images(path: Path, columns: Columns, layer: str, fit: str | None) -> Rows:
         file = stem if stems[stem.casefold()] == 1 else f"{stem}-{suffix}"
         return {"file": file, f"{layer}.image": folder / image, f"{layer}.fit": fit}
 
-    ignored = [entry for entry in entries if not _IMAGE_NAME.fullmatch(entry)]
-    return Rows(_numbered(columns, enumerate(images, 1), record), len(images), ignored)
+    return list(map(record, images)), [entry for entry in entries if not IMAGE_NAME.fullmatch(entry)]

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from compositor.assets.source import Source
 from compositor.batch.options import Options
 from compositor.errors import CompositorError
-from compositor.messages.findings import Finding
+from compositor.messages.findings import Look, RowFinding
 from compositor.messages.queries import Size
-from compositor.messages.records import Record
 from compositor.scene.document import Scene
-from compositor.scene.files import Steps
+from compositor.scene.files import Change, Steps
 from compositor.scene.patch import Overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
@@ -24,7 +23,8 @@ class Recipe(NamedTuple):
     scene: Scene
     files: Mapping[Hashable, Source]
     """The scene's, by id and by path. They are read once, so an edit to one does not reach a running batch."""
-    folder: Path
+    folder: Path | None
+    """None for a job, whose workers neither open nor write any path."""
     settings: Settings
     options: Options
     profile: bytes | None
@@ -32,8 +32,8 @@ class Recipe(NamedTuple):
     """How many tasks there are, if that is known beforehand."""
     repeated: Container[FileLike]
     """Files that several rows are known to name."""
-    table_folder: Path = Path()
-    """Where the files lie whose names a binding makes."""
+    locate: Change
+    """Finds the files whose names a binding makes."""
 
 
 class Task(NamedTuple):
@@ -51,27 +51,11 @@ class Task(NamedTuple):
     file_variables: frozenset[Steps] = frozenset()
 
 
-class Look(Record):
-    """A picture's findings."""
-
-    window: tuple[float, float, float, float]
-    """The part of the canvas that it shows: x, y, width and height."""
-    findings: list[Finding]
-
-
-class RowFinding(Finding):
-    row: int
-    file_name: str
-
-    def __str__(self) -> str:
-        return f"row {self.row} ({self.file_name}): {super().__str__()}"
-
-
 class Drawn(NamedTuple):
     row: int
     file_name: str
-    partial: Path
-    """The hidden file that holds it."""
+    file: Path | bytes
+    """The hidden file that holds it or, where there is no folder, its bytes."""
     content: str
     recipe: str
     """These two are as in its `Receipt`."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +12,10 @@ from pydantic_core import to_json
 from compositor.assets.local import is_url
 from compositor.assets.source import Source
 from compositor.backend import Backend, Checked
-from compositor.batch.columns import located
 from compositor.batch.digests import Digests
 from compositor.batch.downloads import Downloads
 from compositor.batch.folder import content_of
-from compositor.batch.tasks import Drawn, Failure, Kept, Look, Outcome, Recipe, Task
+from compositor.batch.tasks import Drawn, Failure, Kept, Outcome, Recipe, Task
 from compositor.encode.formats import format_of
 from compositor.errors import (
     INPUT_ERRORS,
@@ -33,6 +31,7 @@ from compositor.errors import (
 from compositor.frame import Frame
 from compositor.labels import Labels
 from compositor.labels.formats import annotations_of, numbered, ordered
+from compositor.messages.findings import Look
 from compositor.messages.queries import Encoding, LayoutQuery, Size
 from compositor.scene.document import Scene, walk
 from compositor.scene.files import files_of
@@ -104,8 +103,7 @@ class Worker:
             return source if is_repeated else replace(source, cache=cache)
 
         try:
-            locate = partial(located, self._recipe.table_folder)
-            scene = self._template.instance(task.size, task.data, task.overrides, locate)
+            scene = self._template.instance(task.size, task.data, task.overrides, self._recipe.locate)
             checked, made_from = self._digests.of(scene, resolve)
         except INPUT_ERRORS as error:
             return self._failed(task, error, is_as_before=False)
@@ -128,8 +126,8 @@ class Worker:
             data, annotations, look = self._encoded(wanted, picture)
         except INPUT_ERRORS as error:
             return self._failed(task, error, is_as_before=made_from == task.earlier)
-        hidden = write_partial(self._recipe.folder / task.file_name, [data])
-        return Drawn(task.row, task.file_name, hidden, content_of([data]), made_from, annotations, look)
+        file = write_partial(folder / task.file_name, [data]) if (folder := self._recipe.folder) else data
+        return Drawn(task.row, task.file_name, file, content_of([data]), made_from, annotations, look)
 
     def _failed(self, task: Task, error: CompositorError, is_as_before: bool) -> Failure:
         is_own = not is_as_before and _is_own(error, task, self._recipe.scene)

@@ -12,7 +12,6 @@ from compositor.errors import InvalidInput
 if TYPE_CHECKING:
     from compositor.batch.tasks import Executor, Report
 
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".ods")
 _MOST_SHOWN = 20
 _FOR_LABELS = "labels", "classes", "keypoint_names", "threshold", "min_area"
 _ONLY_IN_PYTHON = "sizes", "findings", "progress", "executor"
@@ -43,9 +42,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from compositor.batch.options import Options
+    from compositor.batch.sources import TABLE_SUFFIXES
     from compositor.sdk.embedded import Compositor
 
-    if Path(options.scene).suffix.lower() in _TABLES or Path(options.scene).is_dir():
+    if Path(options.scene).suffix.lower() in TABLE_SUFFIXES or Path(options.scene).is_dir():
         raise InvalidInput(f"{options.scene!r} is not a scene: give the scene first, then the rows")
     told = 0
 

@@ -1,4 +1,4 @@
-"""Delete the uploads that no stored scene names and nobody has used for some days."""
+"""Delete expired jobs, and the uploads that nothing names and nobody has used for some days."""
 
 import argparse
 
@@ -17,8 +17,8 @@ def run(options: argparse.Namespace) -> None:
 
     with closing(Storage(load_settings(data_dir=options.data_dir))) as storage:
         sizes = storage.collect(options.days, options.dry_run)
-    for asset_id in sizes:
-        print(asset_id)
+    for name in sizes:
+        print(name)
     print(
         f"{'Would delete' if options.dry_run else 'Deleted'} {len(sizes):,} ({sum(sizes.values()):,} bytes)"
     )

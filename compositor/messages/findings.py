@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import to_json
 
+from compositor.messages.records import Record
 from compositor.scene.data import FindingKind
 
 HEADER = "Compositor-Findings"
@@ -22,6 +23,25 @@ class Finding(BaseModel):
 
     def __str__(self) -> str:
         return f"layer {self.layer!r}: {self.kind}: {self.message}"
+
+
+class RowFinding(Finding):
+    row: int
+    file_name: str
+
+    def __str__(self) -> str:
+        return f"row {self.row} ({self.file_name}): {super().__str__()}"
+
+
+class Look(Record):
+    """A picture's findings."""
+
+    window: tuple[float, float, float, float]
+    """The part of the canvas that it shows: x, y, width and height."""
+    findings: list[Finding]
+
+    def of_row(self, row: int, file_name: str) -> list[RowFinding]:
+        return [RowFinding(row=row, file_name=file_name, **dict(each)) for each in self.findings]
 
 
 _LIST = TypeAdapter(list[Finding], config=ConfigDict(defer_build=True))

@@ -33,7 +33,7 @@ class Problem(Record):
     """Why an import was refused: each has a `layer` and a `feature`."""
 
     @classmethod
-    def of(cls, error: CompositorError) -> Self:
+    def of(cls, error: CompositorError, **more: object) -> Self:
         every = error, *error.others
         return cls(
             type=_TYPE_PREFIX + type(error).__name__,
@@ -49,6 +49,7 @@ class Problem(Record):
             unsupported=[each._asdict() for each in error.unsupported]
             if isinstance(error, UnsupportedFeatures)
             else None,
+            **more,
         )
 
     def to_error(self) -> CompositorError:

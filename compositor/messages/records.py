@@ -18,7 +18,7 @@ Progress = Callable[[int, int], object]
 """Is told how many frames are done, and how many there are."""
 
 # SQLite drops the time zone.
-_Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC))]
+Timestamp = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC))]
 
 
 def _one_line(name: str) -> str:
@@ -72,12 +72,12 @@ class SceneSummary(Record):
     revision: int
     width: int
     height: int
-    updated: _Moment
+    updated: Timestamp
 
 
 class Revision(Record):
     revision: int
-    created: _Moment
+    created: Timestamp
     linked: bool
     """Whether a link that still works draws it."""
 

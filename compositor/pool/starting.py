@@ -35,7 +35,13 @@ def start_process() -> "Process":
     if getattr(sys, "frozen", False) or not Path(sys.executable or "").name.lower().startswith("python"):
         raise Unavailable("this application cannot start Python in another process")
     command = [sys.executable, "-c", _MAIN, *map(str, sys.path)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    if sys.platform == "linux" and process.stdout:
+        import fcntl
+
+        with suppress(OSError):  # Pictures come back through it, and each read waits for the GIL.
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 2**20)
+    return process
 
 
 class _Fork:

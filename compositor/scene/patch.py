@@ -1,10 +1,15 @@
 """Scenes as plain data, and JSON merge patches (RFC 7396) on it."""
 
+import json
 from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
+from compositor.errors import InvalidInput
 from compositor.scene.document import Scene
 
 Patch = Mapping[str, Any]
@@ -24,6 +29,19 @@ def as_data(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: as_data(item) for key, item in value.items()}
     return [as_data(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def to_json_bytes(data: object) -> bytes:
+    """Of what `as_data` gives, with Python's and NumPy's own numbers and dates."""
+    return json.dumps(data, default=_as_json).encode()
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Decimal | date):
+        return float(value) if isinstance(value, Decimal) else value.isoformat()
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise InvalidInput(f"a scene cannot hold a {type(value).__name__} there")
 
 
 def as_patch(fields: Patch) -> Any:

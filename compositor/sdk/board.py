@@ -2,11 +2,13 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from compositor.backend import Backend
+from compositor.backend import Backend, JobBackend
+from compositor.batch.options import PictureOptions
+from compositor.batch.sources import RowsInput
 from compositor.encode.formats import Format
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
@@ -34,6 +36,8 @@ from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_data, as_patch
 from compositor.scene.values import FileLike
 from compositor.sdk.animation import draw_frames, instance_in, write_animation
+from compositor.sdk.job import Job
+from compositor.sdk.submission import submit
 from compositor.settings import Settings
 from compositor.templates.variables import data_schema
 from compositor.util.disk import write_whole
@@ -49,6 +53,7 @@ class Board:
     def __init__(
         self,
         backend: Backend,
+        jobs: Callable[[], JobBackend],
         saved: Saved,
         settings: Settings,
         address: str,
@@ -56,6 +61,7 @@ class Board:
     ) -> None:
         self._backend = backend
         self._scenes = backend.scenes
+        self._jobs = jobs
         self._saved = saved
         self._settings = settings
         self._address = address
@@ -174,7 +180,7 @@ class Board:
         """Write a zip with a picture for each set of overrides, and for each of the `rows` of values.
 
         Each is named by its key or its place. It returns the findings that need only the layout, by file name.
-        If a picture fails after the zip has begun, the others are still saved, and then its error is raised.
+        If a picture fails, the others are still saved, and then its error is raised.
         """
         asked = [
             validated(NamedVariant, {"name": name, "overrides": _patches(each)})
@@ -191,6 +197,18 @@ class Board:
                     error.cause += f" ({name.removesuffix(PROBLEM_SUFFIX)})"
                     raise error
             return {each.filename: findings_from(each.comment) for each in archive.infolist() if each.comment}
+
+    def submit(
+        self,
+        rows: RowsInput,
+        *,
+        revision: int | None = None,
+        webhook: str | None = None,
+        **options: Unpack[PictureOptions],
+    ) -> Job:
+        """Start a batch as a job, which the store keeps with its pictures. Files that the rows name are uploaded."""
+        saved, jobs = self._scenes.get(self.id, self._at(revision)), self._jobs()
+        return Job(jobs, submit(jobs, self._settings, saved, rows, webhook, options).id)
 
     def export(
         self, path: str | os.PathLike[str], *, revision: int | None = None, **canvas: Unpack[CanvasOptions]

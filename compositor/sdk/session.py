@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack, overload
 
-from compositor.backend import Backend, Checked
-from compositor.batch.rows import RowsInput
+from compositor.backend import Backend, Checked, JobBackend
 from compositor.batch.run import BatchOptions, run_batch
+from compositor.batch.sources import RowsInput
 from compositor.batch.tasks import Outcome, Recipe, Report, Task
 from compositor.batch.worker import on_threads
 from compositor.frame import Frame
 from compositor.inputs import SceneInput, load_scene
 from compositor.labels import Labels
 from compositor.messages.findings import Finding
+from compositor.messages.jobs import JobStatus
 from compositor.messages.options import (
     CanvasOptions,
     FrameOptions,
@@ -35,6 +36,7 @@ from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
 from compositor.sdk.animation import draw_frames, instance_in, write_animation
 from compositor.sdk.board import Board
+from compositor.sdk.job import Job
 from compositor.sdk.many import draw_many
 from compositor.settings import Settings
 from compositor.templates.variables import data_schema
@@ -49,8 +51,11 @@ class Session:
     Threads may share a session.
     """
 
-    def __init__(self, backend: Backend, settings: Settings, address: str = "") -> None:
+    def __init__(
+        self, backend: Backend, jobs: Callable[[], JobBackend], settings: Settings, address: str = ""
+    ) -> None:
         self._backend = backend
+        self._jobs = jobs
         self._settings = settings
         self._address = address
 
@@ -162,12 +167,12 @@ class Session:
     def create_scene(self, scene: SceneInput, name: str | None = None) -> Board:
         """Store a scene with its files."""
         saved = self._backend.scenes.create(load_scene(scene, self._settings), name)
-        return Board(self._backend, saved, self._settings, self._address)
+        return Board(self._backend, self._jobs, saved, self._settings, self._address)
 
     def get_scene(self, scene_id: str, revision: int | None = None) -> Board:
         """Open a stored scene. With `revision`, the board draws that one until its first edit or `refresh`."""
         saved = self._backend.scenes.get(scene_id, to_revision(revision))
-        return Board(self._backend, saved, self._settings, self._address, revision)
+        return Board(self._backend, self._jobs, saved, self._settings, self._address, revision)
 
     def list_scenes(self, search: str | None = None) -> list[SceneSummary]:
         """The stored scenes, the newest first. With `search`, those whose name holds all its words."""
@@ -176,6 +181,17 @@ class Session:
         while page.next is not None:
             page = self._backend.scenes.page(page.next, _PAGE, search)
             found += page.scenes
+        return found
+
+    def get_job(self, job_id: str) -> Job:
+        """Open a job that `Board.submit` has made, here or elsewhere."""
+        return Job(self._jobs(), self._jobs().status(job_id, 0).id)
+
+    def list_jobs(self) -> list[JobStatus]:
+        """The newest first, each with its first failures and findings."""
+        found = list((page := self._jobs().page(None, _PAGE)).jobs)
+        while page.next is not None:
+            found += (page := self._jobs().page(page.next, _PAGE)).jobs
         return found
 
     def revoke_links(self) -> None:

@@ -56,7 +56,7 @@ class Assets:
         self._library = library
         self._storage = storage
         self._local = local
-        self._downloads = Downloads(settings)
+        self.downloads = Downloads(settings)
         self._scratch = None if keep_uploads else Scratch()
         # Spares a busy service a call to the bucket and the database for each asset of each request.
         self._lately_used: dict[str, tuple[Source, float]] = {}
@@ -70,16 +70,23 @@ class Assets:
             self._scratch.add(upload)
         return upload.asset
 
+    def keep(self, source: Source) -> str:
+        """As `upload`, but always in the store, and with no work if it is there."""
+        (assets := self._storage.open().assets).touch([source.id])
+        if source.id not in assets:
+            assets.add(self.checked(source))
+        return source.id
+
     def source(self, file: FileLike) -> Source:
-        return self._downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
+        return self.downloads.one(str(file), anew=True) if is_url(file) else self.resolver()(file)
 
     def with_kept(self, layer: Layer, resolve: Resolver) -> tuple[Layer, Resolver]:
         keeper = Keeper(self._settings, self._library, resolve)
         return keeper.keep(layer), keeper.resolve
 
-    def with_urls(self, parts: Parts, node: object, *overrides: Overrides) -> Parts:
+    def with_urls(self, parts: Parts, node: object, *overrides: Overrides, lenient: bool = False) -> Parts:
         """Add the files that a scene, layer or patch and some overrides name by URL. Call it holding no lock."""
-        return {**parts, **fetched} if (fetched := self._downloads.of(node, overrides)) else parts
+        return {**parts, **fetched} if (fetched := self.downloads.of(node, overrides, lenient)) else parts
 
     def profile(self, encoding: Encoding, color: bool, parts: Parts = NO_PARTS) -> bytes | None:
         """Its content, once it is known to suit the format."""
@@ -175,7 +182,7 @@ class Assets:
         )
 
     def close(self) -> None:
-        self._downloads.close()
+        self.downloads.close()
         if self._scratch:
             self._scratch.clear()
 
@@ -205,7 +212,7 @@ class Assets:
             if is_asset_id(file):
                 return self._use(file)
             if is_url(file):
-                return self._downloads.one(file)
+                return self.downloads.one(file)
             if is_data_url(file):
                 return Source.of(read_data_url(file, self._settings.max_upload_bytes))
         if self._local is not None:

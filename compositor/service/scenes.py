@@ -212,7 +212,7 @@ class Scenes:
         if len(variants) > (limit := self._settings.max_variants):
             raise LimitExceeded(f"there are more than {limit:,} (max_variants)", field="variants")
         profile = self._assets.profile(encoding, view is None or view.output == "color", parts)
-        parts = self._assets.with_urls(parts, None, *(each.overrides for each in variants))
+        parts = self._assets.with_urls(parts, None, *(each.overrides for each in variants), lenient=True)
         files = self._assets.resolver(parts, stored.assets)
         return zip_variants(
             self._engine, self._settings, stored.scene, files, variants, view, encoding, profile

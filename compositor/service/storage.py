@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Storage:
     def __init__(self, settings: Settings) -> None:
         self.blobs = _blobs(settings)
-        self._settings = settings.model_copy(update={"data_dir": settings.data_dir.absolute()})
+        self.settings = settings.model_copy(update={"data_dir": settings.data_dir.absolute()})
         self._store: Store | None = None
         self._lock = threading.Lock()
 
@@ -24,12 +24,12 @@ class Storage:
             if self._store is None:
                 from compositor.store.store import Store
 
-                self._store = Store(self._settings, self.blobs)
+                self._store = Store(self.settings, self.blobs)
             return self._store
 
     def exists(self) -> bool:
         """Opening it would make the data directory."""
-        return bool(self._store or self._settings.database_url) or self._settings.data_dir.exists()
+        return bool(self._store or self.settings.database_url) or self.settings.data_dir.exists()
 
     def check(self) -> None:
         """Raise `Unavailable` unless the database and the blobs can be reached."""
@@ -37,10 +37,12 @@ class Storage:
         self.blobs.check()
 
     def collect(self, days: float, dry_run: bool) -> dict[str, int]:
-        """Delete the uploads that have lain unused so long, and what crashes have left. Returns their sizes."""
+        """Delete expired jobs, uploads that have lain unused so long, and what crashes have left. Returns sizes."""
         if not 1 <= days <= 36_500:
             raise InvalidInput("give 1 to 36,500 days: a fresh upload may be about to be used")
-        return self.open().assets.collect(datetime.now(UTC) - timedelta(days), dry_run)
+        return self.open().jobs.collect(dry_run) | self.open().assets.collect(
+            datetime.now(UTC) - timedelta(days), dry_run
+        )
 
     def close(self) -> None:
         with self._lock:

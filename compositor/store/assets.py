@@ -1,8 +1,4 @@
-"""An asset is a row and a blob.
-
-Each blob gets a name that is never used again, and is listed as loose before it is written and once its asset
-has gone. So a database deletes only its own blobs, whoever races or crashes, and no transaction waits for one.
-"""
+"""An asset is a row and a blob."""
 
 import re
 import time
@@ -12,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from sqlalchemy.exc import IntegrityError
 
 from compositor.assets.source import asset_id as id_of
@@ -20,19 +16,19 @@ from compositor.errors import Conflict, DamagedFile, MissingFile, NotFound, Unav
 from compositor.messages.records import Asset, Upload
 from compositor.store.blobs import Blobs, missing
 from compositor.store.database import Database
-from compositor.store.tables import assets, link_uses, loose_blobs, uses
-from compositor.util.watch import Watch, watched
+from compositor.store.loose import LooseBlobs, loosen, unlist
+from compositor.store.tables import assets, job_uses, link_uses, uses
 
 _ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
 # How far `last_used` may lag. It spares most uses a write, and is well short of the least age to collect.
 _LAG = timedelta(hours=6)
-_LONGEST_WRITE = timedelta(days=1)
 
 
 class AssetStore:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database = database
         self._blobs = blobs
+        self._loose = LooseBlobs(database, blobs)
 
     def __contains__(self, asset_id: str) -> bool:
         return self._sound_row(asset_id) is not None
@@ -77,22 +73,13 @@ class AssetStore:
         """A transaction in which the uploads are assets. Unless it commits, their blobs are deleted again."""
         self._database.claim(sum(len(upload.data) for upload in uploads))
         named = {f"{upload.asset.id.removeprefix('sha256:')}-{token_hex(8)}": upload for upload in uploads}
-        maybe_loose = list(named)
-        try:
-            if named:
-                with self._database.transaction() as connection:
-                    for name, upload in named.items():
-                        _loosen(connection, name, len(upload.data))
-            for name, upload in named.items():
-                self._blobs.put(name, upload.data)
-            with self._database.transaction() as connection:
-                for name in sorted(named):  # One order of locks.
-                    maybe_loose += self._adopt(connection, name, named[name])
-                yield connection
-        finally:
-            if maybe_loose:  # Also for a job that has been called off.
-                with watched(Watch()), suppress(Unavailable):
-                    self._discard(self._loose(loose_blobs.c.name.in_(maybe_loose)))
+        with (
+            self._loose.putting({name: [upload.data] for name, upload in named.items()}) as maybe_loose,
+            self._database.transaction() as connection,
+        ):
+            for name in sorted(named):  # One order of locks.
+                maybe_loose += self._adopt(connection, name, named[name])
+            yield connection
 
     def touch(self, asset_ids: Collection[str]) -> None:
         """Note a use, which keeps `collect` off. A full disk must not fail a call that only reads."""
@@ -108,10 +95,12 @@ class AssetStore:
             if not _ASSET_ID.fullmatch(asset_id) or not self._delete(asset_id):
                 raise _not_found(asset_id)
         except IntegrityError:
-            raise Conflict("a stored scene uses this asset, or a link to one that still works") from None
+            raise Conflict(
+                "a stored scene or a job uses this asset, or a link to one that still works"
+            ) from None
 
     def unused(self, since: datetime) -> dict[str, int]:
-        """The sizes, by id, of the assets that no revision or link needs and nobody has used since then."""
+        """The sizes, by id, of the assets that no revision, link or job needs and nobody has used since then."""
         with self._database.transaction() as connection:
             rows = connection.execute(select(assets.c.id, assets.c.bytes).where(_is_unused(since)))
             return {row.id: row.bytes for row in rows}
@@ -122,13 +111,10 @@ class AssetStore:
         Returns the sizes of all that went, by asset id or blob name.
         """
         self._database.make_room()
-        left_over, unused = (
-            self._loose(loose_blobs.c.since < datetime.now(UTC) - _LONGEST_WRITE),
-            self.unused(since),
-        )
+        left_over, unused = self._loose.left_over(), self.unused(since)
         if dry_run:
             return unused | left_over
-        self._discard(left_over)
+        self._loose.discard(left_over)
         deleted = {}
         for asset_id, size in unused.items():
             with suppress(IntegrityError):
@@ -146,9 +132,9 @@ class AssetStore:
         blob, damaged = connection.execute(upsert.returning(assets.c.blob, assets.c.damaged)).one()
         if damaged:
             connection.execute(update(assets).where(assets.c.id == asset.id).values(blob=name, damaged=False))
-            _loosen(connection, blob, size)
+            loosen(connection, blob, size)
         if damaged or blob == name:
-            connection.execute(delete(loose_blobs).where(loose_blobs.c.name == name))
+            unlist(connection, name)
         return [blob] if damaged else []
 
     def _delete(self, asset_id: str, *conditions: ColumnElement[bool]) -> bool:
@@ -163,19 +149,9 @@ class AssetStore:
             )
             connection.execute(delete(link_uses).where(link_uses.c.asset_id == asset_id, ~_link_works()))
             connection.execute(delete(assets).where(assets.c.id == asset_id))
-            _loosen(connection, row.blob, row.bytes)
-        self._discard([row.blob])
+            loosen(connection, row.blob, row.bytes)
+        self._loose.discard([row.blob])
         return True
-
-    def _loose(self, which: ColumnElement[bool]) -> dict[str, int]:
-        with self._database.transaction() as connection:
-            return {row.name: row.bytes for row in connection.execute(select(loose_blobs).where(which))}
-
-    def _discard(self, loose: Collection[str]) -> None:
-        for name in loose:
-            self._blobs.delete(name)
-            with self._database.transaction() as connection:
-                connection.execute(delete(loose_blobs).where(loose_blobs.c.name == name))
 
     def _sound_row(self, asset_id: str) -> Any:
         row = self._row(asset_id)
@@ -188,10 +164,6 @@ class AssetStore:
             return connection.execute(select(assets).where(assets.c.id == asset_id)).first()
 
 
-def _loosen(connection: Connection, name: str, size: int) -> None:
-    connection.execute(insert(loose_blobs), {"name": name, "bytes": size, "since": datetime.now(UTC)})
-
-
 def _link_works() -> ColumnElement[bool]:
     return link_uses.c.until > int(time.time())
 
@@ -199,7 +171,8 @@ def _link_works() -> ColumnElement[bool]:
 def _is_unused(since: datetime) -> ColumnElement[bool]:
     named = exists().where(uses.c.asset_id == assets.c.id)
     linked = exists().where(link_uses.c.asset_id == assets.c.id, _link_works())
-    return (assets.c.last_used < since) & ~named & ~linked
+    in_job = exists().where(job_uses.c.asset_id == assets.c.id)
+    return (assets.c.last_used < since) & ~named & ~linked & ~in_job
 
 
 def _not_found(asset_id: str) -> NotFound:

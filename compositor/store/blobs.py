@@ -1,4 +1,4 @@
-"""Files by name. `AssetStore` chooses the names, and knows which blobs are whole."""
+"""Files by name. The stores choose the names, and know which blobs are whole."""
 
 import os
 from collections.abc import Iterator
@@ -13,8 +13,8 @@ class Blobs(Protocol):
     """`put` returns only once the blob would outlive a power cut. None stands for one that is not there."""
 
     def size(self, name: str) -> int | None: ...
-    def get(self, name: str) -> bytes | None: ...
-    def put(self, name: str, data: bytes) -> None: ...
+    def get(self, name: str, span: range | None = None) -> bytes | None: ...
+    def put(self, name: str, *parts: bytes) -> None: ...
     def delete(self, name: str) -> None: ...
     def check(self) -> None:
         """Raise `Unavailable` unless they can be reached."""
@@ -37,19 +37,21 @@ class FileBlobs:
             except FileNotFoundError:
                 return None
 
-    def get(self, name: str) -> bytes | None:
+    def get(self, name: str, span: range | None = None) -> bytes | None:
         with storing():
             try:
-                return self._path(name).read_bytes()
+                with self._path(name).open("rb") as file:
+                    file.seek(span.start if span else 0)
+                    return file.read(len(span) if span else None)
             except FileNotFoundError:
                 return None
 
-    def put(self, name: str, data: bytes) -> None:
+    def put(self, name: str, *parts: bytes) -> None:
         path = self._path(name)
         with storing():
             make_folder(path.parent)
             with path.open("wb") as file:
-                file.write(data)
+                file.writelines(parts)
                 file.flush()
                 os.fsync(file.fileno())
             _sync(path.parent)

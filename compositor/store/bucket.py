@@ -53,16 +53,18 @@ class BucketBlobs:
             except FileNotFoundError:
                 return None
 
-    def get(self, name: str) -> bytes | None:
+    def get(self, name: str, span: range | None = None) -> bytes | None:
         with stage("fetch"), _reaching():
             try:
+                if span:
+                    return self._bucket.get_range(_key(name), start=span.start, end=span.stop).to_bytes()
                 return self._bucket.get(_key(name)).bytes().to_bytes()
             except FileNotFoundError:
                 return None
 
-    def put(self, name: str, data: bytes) -> None:
+    def put(self, name: str, *parts: bytes) -> None:
         with off_turn(), _reaching():  # In one piece, so that a crash leaves no parts behind.
-            self._for_uploads.put(_key(name), data, use_multipart=False)
+            self._for_uploads.put(_key(name), b"".join(parts), use_multipart=False)
 
     def delete(self, name: str) -> None:
         with _reaching():

@@ -17,7 +17,7 @@ from compositor.store.space import Space
 from compositor.util.watch import stage
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_NEWEST = "3"  # With it, a database that is up to date is opened without a write, and without Alembic.
+_NEWEST = "4"  # With it, a database that is up to date is opened without a write, and without Alembic.
 _PAGE_BYTES = 4096
 _migrating = threading.Lock()  # Alembic keeps its context in globals.
 # Makes a second process wait its turn to migrate. Python's SQLite driver begins no transaction for DDL.
@@ -67,10 +67,10 @@ class Database:
         finally:
             self._peeking.release()
 
-    def claim(self, size: int) -> None:
-        """Before storing more. Raises `Unavailable` if that would take the disk's reserve."""
+    def claim(self, size: int, reserves: int = 1) -> None:
+        """Before storing more. Raises `Unavailable` unless that leaves so many times the disk's reserve."""
         if self._space:
-            self._space.claim(size)
+            self._space.claim(size + (reserves - 1) * self._space.reserve)
 
     def make_room(self) -> None:
         """Before deleting."""

@@ -1,7 +1,5 @@
 """Stored scenes. Every write is a compare-and-swap on the revision, so processes may share them."""
 
-import re
-import secrets
 import threading
 import time
 import unicodedata
@@ -15,7 +13,7 @@ from cachetools import LRUCache
 from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from compositor.errors import InvalidInput, MissingFile, NotFound
+from compositor.errors import MissingFile, NotFound
 from compositor.messages.records import Revision, Saved, ScenePage, SceneSummary, Upload
 from compositor.scene.document import Layer, Scene
 from compositor.scene.files import map_files
@@ -24,11 +22,11 @@ from compositor.scene.values import FileLike
 from compositor.store.assets import AssetStore
 from compositor.store.database import Database
 from compositor.store.history import History, Splice
+from compositor.store.ids import check_cursor, is_id, new_id
 from compositor.store.tables import revisions, scenes, uses
 
 # Once parsed, a document takes some thirty times its length.
 _CACHED_CHARACTERS = 2**22
-_SCENE_ID = re.compile(r"[0-9a-f]{32}")  # Checked, since PostgreSQL takes no text with a NUL in it.
 _LATEST = select(scenes.c.revision, scenes.c.name).where(scenes.c.id == bindparam("id"))
 _SWAP = update(scenes).where(scenes.c.id == bindparam("scene"), scenes.c.revision == bindparam("old"))
 
@@ -91,7 +89,7 @@ class SceneStore:
         if (stored := self.cached(scene_id)) and revision in (None, stored.revision):
             return stored
         while True:
-            latest, name = self._latest(scene_id)
+            latest, name = self.latest(scene_id)
             wanted = latest if revision is None else revision
             key = scene_id if wanted == latest else (scene_id, wanted)
             with self._lock:
@@ -106,14 +104,22 @@ class SceneStore:
                 stored = StoredScene(scene_id, wanted, name, document, scene, count_assets([scene]), base)
                 return self._remember(key, stored)
             # Or else edits have overtaken it.
-            if revision is not None or self._latest(scene_id)[0] == latest:
+            if revision is not None or self.latest(scene_id)[0] == latest:
                 raise NotFound(
                     f"the scene has no revision {wanted}; its latest is {latest}", field="revision"
                 )
 
+    def latest(self, scene_id: str) -> tuple[int, str | None]:
+        """Its revision and its name."""
+        if is_id(scene_id):
+            with self._database.transaction() as connection:
+                if row := connection.execute(_LATEST, {"id": scene_id}).first():
+                    return row.revision, row.name
+        raise NotFound(f"there is no scene {scene_id[:100]!r}")
+
     def revisions(self, scene_id: str) -> list[Revision]:
         """Those that are kept, the newest first."""
-        kept = self._history.is_kept(self._latest(scene_id)[0])
+        kept = self._history.is_kept(self.latest(scene_id)[0])
         query = select(revisions.c.revision, revisions.c.created, revisions.c.linked_until)
         query = query.where(revisions.c.scene_id == scene_id, kept).order_by(revisions.c.revision.desc())
         with self._database.transaction() as connection:
@@ -124,8 +130,7 @@ class SceneStore:
 
     def page(self, cursor: str | None, limit: int, search: str | None = None) -> ScenePage:
         """Of the scenes whose name holds every word of `search`, in any letter case."""
-        if cursor and not _SCENE_ID.fullmatch(cursor):
-            raise InvalidInput("should be the `next` of an earlier page", field="cursor")
+        check_cursor(cursor)
         query = select(*(scenes.c[name] for name in SceneSummary.model_fields)).order_by(scenes.c.id.desc())
         if cursor:
             query = query.where(scenes.c.id < cursor)
@@ -141,7 +146,7 @@ class SceneStore:
 
         With no `old` it is a new scene, called `name`.
         """
-        scene_id, revision, name = (old.id, old.revision + 1, old.name) if old else (_new_id(), 1, name)
+        scene_id, revision, name = (old.id, old.revision + 1, old.name) if old else (new_id(), 1, name)
         now, before = datetime.now(UTC), old.assets if old else Counter()
         values = {
             "revision": revision,
@@ -201,14 +206,6 @@ class SceneStore:
             latest = delete(scenes).where(scenes.c.id == old.id, scenes.c.revision == old.revision)
             return connection.execute(latest).rowcount == 1
 
-    def _latest(self, scene_id: str) -> tuple[int, str | None]:
-        """Its revision and its name."""
-        if _SCENE_ID.fullmatch(scene_id):
-            with self._database.transaction() as connection:
-                if row := connection.execute(_LATEST, {"id": scene_id}).first():
-                    return row.revision, row.name
-        raise NotFound(f"there is no scene {scene_id[:100]!r}")
-
     def _has(self, earlier: StoredScene, latest: int) -> bool:
         this = (revisions.c.scene_id == earlier.id) & (revisions.c.revision == earlier.revision)
         with self._database.transaction() as connection:
@@ -220,11 +217,6 @@ class SceneStore:
         with self._lock:
             self._parsed[key] = stored
         return stored
-
-
-def _new_id() -> str:
-    """Ids sort by age, so an id serves as a page's cursor, and they cannot be guessed."""
-    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(9)}"
 
 
 def _named(name: str | None) -> dict[str, str | None]:

@@ -28,7 +28,9 @@ class Space:
         """Raise `Unavailable` unless so many more bytes may be stored."""
         with storing():
             if shutil.disk_usage(self._folder).free - size < self.reserve:
-                raise Unavailable("the disk is full: delete scenes or assets, or run `compositor collect`")
+                raise Unavailable(
+                    "the disk is full: delete scenes, jobs or assets, or run `compositor collect`"
+                )
             if not self._ballast.exists():
                 # Random, or a file system that compresses would set nothing aside.
                 self._ballast.write_bytes(os.urandom(min(MIB, self.reserve)))

@@ -5,8 +5,10 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    Double,
     ForeignKey,
     Integer,
+    LargeBinary,
     MetaData,
     String,
     Table,
@@ -29,7 +31,7 @@ assets = Table(
     Column("damaged", Boolean, nullable=False, server_default=false()),
 )
 
-# Blobs that are not an asset's yet, or are one's no longer.
+# Blobs that are not an asset's or a job's yet, or are one's no longer.
 loose_blobs = Table(
     "loose_blobs",
     metadata,
@@ -84,4 +86,67 @@ secrets = Table(
     metadata,
     Column("name", String(32), primary_key=True),
     Column("value", String(128), nullable=False),
+)
+
+# A job is run by whoever holds its lease. It outlives its scene. Doubles are seconds since 1970.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("scene", String(64), nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("state", String(16), nullable=False, index=True),
+    Column("total", BigInteger, nullable=False),
+    Column("drawn", BigInteger, nullable=False),
+    Column("ignored", Text, nullable=False),
+    Column("error", Text),
+    Column("created", DateTime(timezone=True), nullable=False),
+    Column("ended", DateTime(timezone=True)),
+    Column("expires", DateTime(timezone=True), index=True),
+    Column("holder", String(32)),
+    Column("held_until", Double, nullable=False),
+    Column("stalls", Integer, nullable=False),  # Runs that have broken off since a picture was last stored.
+    Column("webhook", Text),
+    Column("notify_at", Double, index=True),
+    Column("notify_tries", Integer, nullable=False),
+)
+
+
+def _job_id() -> Column[str]:
+    return Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+
+
+job_inputs = Table(
+    "job_inputs",
+    metadata,
+    _job_id(),
+    Column("document", Text, nullable=False),
+    Column("request", Text, nullable=False),
+    Column("rows", LargeBinary, nullable=False),
+)
+
+job_uses = Table(
+    "job_uses", metadata, _job_id(), Column("asset_id", ForeignKey("assets.id"), primary_key=True, index=True)
+)
+
+job_files = Table(
+    "job_files",
+    metadata,
+    _job_id(),
+    Column("name", Text, primary_key=True),
+    Column("row", BigInteger),  # Only a picture has one.
+    Column("blob", String(96), nullable=False),
+    Column("start", BigInteger, nullable=False),
+    Column("bytes", BigInteger, nullable=False),
+    Column("crc", BigInteger, nullable=False),
+    Column("look", Text),
+    Column("annotations", LargeBinary),
+)
+
+job_failures = Table(
+    "job_failures",
+    metadata,
+    _job_id(),
+    Column("row", BigInteger, primary_key=True),
+    Column("problem", Text, nullable=False),
 )

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from compositor import CompositorError, InvalidInput, Scene, Settings
+from compositor.batch.columns import Columns
 from compositor.batch.rows import TableOptions, read_rows
+from compositor.batch.sources import locator
 from compositor.encode.filenames import FileNames
 from compositor.templates.template import Template
 
@@ -35,9 +37,8 @@ HEADER, BODY = CLEAN.split("\n", 1)
 def rows_of(tmp_path):
     def rows_of(table, name=None, encoding=None):
         (tmp_path / "table").write_bytes(table if isinstance(table, bytes) else table.encode())
-        return read_rows(
-            tmp_path / "table", Template(SCENE, Settings()), None, name, TableOptions(encoding=encoding)
-        )
+        columns = Columns(Template(SCENE, Settings()), locator(tmp_path / "table"), name)
+        return read_rows(tmp_path / "table", columns, TableOptions(encoding=encoding))
 
     return rows_of
 
@@ -150,7 +151,7 @@ def test_percentages_and_codes(read):
 
 def test_values_as_pandas_gives_them():
     record = {"title.text": np.int64(7), "photo.x": np.float32(2), "photo.y": float("nan")}
-    (row,) = read_rows([record], Template(SCENE, Settings()), None, None, TableOptions()).rows
+    (row,) = read_rows([record], Columns(Template(SCENE, Settings()), locator([]), None), TableOptions()).rows
     assert row.values().overrides == {"title": {"text": "7"}, "photo": {"x": 2}}
 
 

@@ -33,6 +33,12 @@ class RemoteAssets:
             response = self._connection.send("POST", "/v1/assets", self._local(file).read(), idempotent=True)
         return Asset.model_validate_json(response.content)
 
+    def keep(self, file: FileLike) -> str:
+        """Its id, once the service is known to have it now."""
+        if is_url(file) or is_asset_id(file):
+            return self.source(file).id
+        return self._send(self._local(file))
+
     def source(self, file: FileLike) -> Source:
         if not (is_url(file) or is_asset_id(file)):
             return self._local(file)
@@ -82,6 +88,9 @@ class RemoteAssets:
         with self._lock:
             if self._sent.get(source.id):
                 return source.id
+        return self._send(source)
+
+    def _send(self, source: Source) -> str:
         try:
             self._connection.send("HEAD", f"/v1/assets/{source.id}")
         except NotFound:

@@ -10,10 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
+from compositor.batch.sources import RowsInput
 from compositor.inputs import SceneInput
+from compositor.messages.jobs import JobStatus
 from compositor.scene.document import Scene
 from compositor.sdk.board import Board
 from compositor.sdk.client.blocking import Client
+from compositor.sdk.job import Job
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -52,6 +55,31 @@ def _iterated(
             yield item
 
     return call
+
+
+class AsyncJob(_Threaded[Job]):
+    """A `Job` whose methods are awaited."""
+
+    @property
+    def id(self) -> str:
+        return self._blocking.id
+
+    status = _awaitable(Job.status)
+    files = _awaitable(Job.files)
+    read = _awaitable(Job.read)
+    save = _awaitable(Job.save)
+    cancel = _awaitable(Job.cancel)
+    retry = _awaitable(Job.retry)
+    delete = _awaitable(Job.delete)
+    _polls = _iterated(Job.polls)
+
+    async def wait(self, progress: Callable[[JobStatus], object] | None = None) -> JobStatus:
+        """It takes a thread only for a moment at a time, so it can be cancelled."""
+        before = None
+        async for status in self._polls():
+            if progress and status != before:
+                progress(before := status)
+        return await self.status()
 
 
 class AsyncBoard(_Threaded[Board]):
@@ -97,6 +125,10 @@ class AsyncBoard(_Threaded[Board]):
     save_variants = _awaitable(Board.save_variants)
     link = _awaitable(Board.link)
 
+    async def submit(self, rows: RowsInput, **options: Any) -> AsyncJob:
+        """Start a batch as a job."""
+        return AsyncJob(await self._run(Board.submit, rows, **options), self._threads)
+
 
 class AsyncClient(_Threaded[Any]):
     """A `Client` whose methods are awaited. Cancelling a call that has begun does not recall its request."""
@@ -122,6 +154,7 @@ class AsyncClient(_Threaded[Any]):
     download = _awaitable(Client.download)
     delete_asset = _awaitable(Client.delete_asset)
     list_scenes = _awaitable(Client.list_scenes)
+    list_jobs = _awaitable(Client.list_jobs)
 
     async def create_scene(self, scene: SceneInput, name: str | None = None) -> AsyncBoard:
         """Store a scene with its files."""
@@ -130,6 +163,10 @@ class AsyncClient(_Threaded[Any]):
     async def get_scene(self, scene_id: str, revision: int | None = None) -> AsyncBoard:
         """Open a stored scene."""
         return AsyncBoard(await self._run(Client.get_scene, scene_id, revision), self._threads)
+
+    async def get_job(self, job_id: str) -> AsyncJob:
+        """Open a job."""
+        return AsyncJob(await self._run(Client.get_job, job_id), self._threads)
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,9 @@
 """The client that waits for its answers."""
 
+from functools import partial
+
 from compositor.sdk.client.connection import Connection, parse_url
+from compositor.sdk.client.jobs import RemoteJobs
 from compositor.sdk.client.remote import Remote
 from compositor.sdk.session import Session
 from compositor.settings import is_loopback, load_settings
@@ -36,4 +39,5 @@ class Client(Session):
         connection = Connection(
             base, next(iter(settings.keys), None) if trusted else None, timeout, retries, compress
         )
-        super().__init__(Remote(connection, settings), settings, connection.url)
+        remote = Remote(connection, settings)
+        super().__init__(remote, partial(RemoteJobs, connection, remote.assets), settings, connection.url)

@@ -1,11 +1,8 @@
 """HTTP to one service. The one place where httpx's errors and problem documents become ours."""
 
 import io
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from datetime import date
-from decimal import Decimal
 from itertools import count
 from time import sleep
 from typing import Any
@@ -32,6 +29,7 @@ from compositor.messages.findings import HEADER, findings_from
 from compositor.messages.problems import Problem
 from compositor.messages.queries import View, size_name
 from compositor.messages.records import Expected
+from compositor.scene.patch import to_json_bytes
 from compositor.sdk.client.retries import pause_before_retry
 from compositor.settings import is_loopback
 from compositor.util.npy import read_header
@@ -67,8 +65,9 @@ class Connection:
         expected: Expected = None,
         stream: bool = False,
         idempotent: bool = False,
+        parts: Mapping[str, tuple[str, bytes]] | None = None,
     ) -> httpx.Response:
-        """`body` is bytes, or anything that JSON can hold.
+        """`body` is bytes, or anything that JSON can hold. `parts` are files, each with its name, in its place.
 
         An `idempotent` call changes nothing, or nothing more the second time. Any GET or HEAD is one.
         """
@@ -76,9 +75,11 @@ class Connection:
         if expected is not None:
             headers["If-Match"] = ", ".join(f'"{revision}"' for revision in expected)
         if body is not None and not isinstance(body, bytes):
-            body, headers["Content-Type"] = json.dumps(body, default=_as_json).encode(), "application/json"
+            body, headers["Content-Type"] = to_json_bytes(body), "application/json"
         params = {name: value for name, value in (query or {}).items() if value is not None}
-        request = self._http.build_request(method, path, content=body, params=params, headers=headers)
+        request = self._http.build_request(
+            method, path, content=body, files=parts, params=params, headers=headers
+        )
         return self._exchange(request, idempotent or method in ("GET", "HEAD"), stream)
 
     def chunks(self, method: str, path: str, body: object, query: Mapping[str, Any]) -> Iterator[bytes]:
@@ -157,7 +158,7 @@ def to_params(options: BaseModel | None) -> dict[str, Any]:
     if "size" in params:
         params["size"] = size_name(params["size"])
     if "data" in params:
-        params["data"] = json.dumps(params["data"], default=_as_json)
+        params["data"] = to_json_bytes(params["data"]).decode()
     return params
 
 
@@ -171,14 +172,6 @@ def segment(name: str) -> str:
 def _load_npy(file: io.BytesIO) -> NDArray[Any]:
     shape, _, dtype = read_header(file)
     return np.frombuffer(file.getvalue(), dtype, offset=file.tell()).reshape(shape).copy()
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Decimal | date):
-        return float(value) if isinstance(value, Decimal) else value.isoformat()
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise InvalidInput(f"a scene cannot hold a {type(value).__name__} there")
 
 
 def _error_in(response: httpx.Response) -> CompositorError:

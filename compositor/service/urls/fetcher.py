@@ -1,19 +1,19 @@
-"""Downloads files side by side, on an event loop of its own."""
+"""Downloads files and sends webhooks, side by side, on an event loop of its own."""
 
 import asyncio
 import socket
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future
-from contextlib import aclosing, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 
 import httpx
 from cachetools import LRUCache
 
-from compositor.errors import MissingFile, TooLarge, UnreachableFile
+from compositor.errors import InvalidInput, MissingFile, TooLarge, UnreachableFile
 from compositor.service.urls.caching import Answer
 from compositor.service.urls.codings import codings_in, decoded
 from compositor.service.urls.hosts import AllowedHosts, host_of
@@ -77,6 +77,24 @@ class Fetcher:
 
         return asyncio.run_coroutine_threadsafe(join(), self._loop)
 
+    def check(self, url: str) -> None:
+        """Raises unless its host is allowed."""
+        try:
+            self._checked(httpx.URL(url))
+        except (MissingFile, httpx.InvalidURL, ValueError) as error:
+            raise InvalidInput(str(error)) from None
+
+    def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Future[int]:
+        """Gives the answer's status. It follows no redirect."""
+
+        async def send() -> int:
+            async with self._reaching("it cannot be sent"):
+                target, more = httpx.URL(url), httpx.Headers(headers).raw
+                async with aclosing(await self._send(target, *self._checked(target), more, body)) as response:
+                    return response.status_code
+
+        return asyncio.run_coroutine_threadsafe(send(), self._loop)
+
     def close(self) -> None:
         async def finish() -> None:
             for task in self._underway.values():
@@ -91,22 +109,29 @@ class Fetcher:
         self._loop.close()
 
     async def _fetch(self, url: str, anew: bool) -> Answer:
+        async with self._reaching(f"cannot fetch {url[:500]!r}"):
+            target = httpx.URL(url)
+            for _ in range(_MOST_REDIRECTS + 1):
+                if isinstance(found := await self._get(target, anew), Answer):
+                    return found
+                target = found
+            raise UnreachableFile(f"it redirects more than {_MOST_REDIRECTS} times")
+
+    @asynccontextmanager
+    async def _reaching(self, failure: str) -> AsyncIterator[None]:
+        """Within the time allowed. Whatever goes wrong becomes a `MissingFile`."""
         kind: type[MissingFile] = UnreachableFile
         try:
             async with self._places, asyncio.timeout(seconds := self._settings.url_timeout):
-                target = httpx.URL(url)
-                for _ in range(_MOST_REDIRECTS + 1):
-                    if isinstance(found := await self._get(target, anew), Answer):
-                        return found
-                    target = found
-            cause = f"it redirects more than {_MOST_REDIRECTS} times"
+                yield
+            return
         except TimeoutError:
             cause = f"it takes more than {seconds:g} seconds (url_timeout)"
         except MissingFile as error:
             kind, cause = type(error), error.cause
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cause = str(error) or "the connection broke"
-        raise kind(f"cannot fetch {url[:500]!r}: {cause}")
+        raise kind(f"{failure}: {cause}")
 
     async def _get(self, url: httpx.URL, anew: bool) -> Answer | httpx.URL:
         """The file, or where it has moved to."""
@@ -147,22 +172,23 @@ class Fetcher:
         return host, port
 
     async def _send(
-        self, url: httpx.URL, host: str, port: int, conditions: list[tuple[bytes, bytes]]
+        self, url: httpx.URL, host: str, port: int, more: list[tuple[bytes, bytes]], body: bytes | None = None
     ) -> httpx.Response:
         """To an address that has been checked, so that a second look-up cannot lead elsewhere."""
         found = await self._look_up(host, port)
         addresses = [each for each in dict.fromkeys(found) if self._allowed.allows_address(each, port)]
         if not addresses:
             raise UnreachableFile(f"{host} leads to a private address, which allowed_hosts must list too")
-        headers = [*self._headers, *conditions, (b"host", url.netloc)]
+        headers = [*self._headers, *more, (b"host", url.netloc)]
 
         async def through(pool: str, address: str, seconds: float | None) -> httpx.Response:
             if (transport := self._transports.get(pool)) is None:
                 transport = self._transports[pool] = httpx.AsyncHTTPTransport(self._tls())
             request = httpx.Request(
-                "GET",
+                "GET" if body is None else "POST",
                 url.copy_with(host=address),
                 headers=headers + [(b"connection", b"close")] * (pool == _UNPOOLED),
+                content=body,
                 extensions={"sni_hostname": host, "timeout": {"connect": seconds}},
             )
             return await transport.handle_async_request(request)
