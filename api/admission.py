@@ -32,12 +32,12 @@ class Admission:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["rules"].lane:
-            await _Job(self._queue, self._timeout, scope, receive, send).run(self._app)
+            await _Passage(self._queue, self._timeout, scope, receive, send).run(self._app)
         else:
             await self._app(scope, receive, send)
 
 
-class _Job:
+class _Passage:
     """Stands between a route and the server's `receive` and `send`."""
 
     def __init__(self, queue: Queue, timeout: float, scope: Scope, receive: Receive, send: Send) -> None:

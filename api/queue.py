@@ -12,13 +12,13 @@ from compositor.util.bands import occupying
 class Lane:
     """So many requests work at once, and so many more wait, first come first served."""
 
-    def __init__(self, settings: Settings, cores_for_a_job: int) -> None:
+    def __init__(self, settings: Settings, cores_for_a_turn: int) -> None:
         self.waiting = 0
         self.aside: dict[object, float] = {}
         """Since when each has waited for something other than a turn, such as a lock or a download."""
         self.working: dict[object, float] = {}
         """When each holder's turn began."""
-        self._cores_for_a_job, self._cores = cores_for_a_job, dict[object, ExitStack]()
+        self._cores_for_a_turn, self._cores = cores_for_a_turn, dict[object, ExitStack]()
         self._turns = asyncio.Semaphore(settings.max_jobs)
         self._max_waiting = settings.max_queue
         self._max_aside = settings.max_jobs + settings.max_queue
@@ -39,7 +39,7 @@ class Lane:
                 return False
             raise Busy(f"no turn came within {self.timeout:g} seconds (queue_timeout)")
         self.working[holder] = monotonic()
-        self._cores.setdefault(holder, ExitStack()).enter_context(occupying(self._cores_for_a_job))
+        self._cores.setdefault(holder, ExitStack()).enter_context(occupying(self._cores_for_a_turn))
         return True
 
     def step_aside(self, holder: object) -> None:

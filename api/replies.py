@@ -2,21 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import chain
 from time import monotonic
+from typing import Any
 
+import numpy as np
 from compositor.api.parameters import entity_tags
 from compositor.api.ranges import video_reply
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
+from numpy.typing import NDArray
 from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
-from compositor.encode.formats import MEDIA_TYPES
+from compositor.encode.formats import MEDIA_TYPES, npy_header
 from compositor.errors import CompositorError
-from compositor.messages.findings import HEADER, briefly
+from compositor.messages.findings import HEADER, Finding, briefly
 from compositor.messages.queries import Encoding
 from compositor.messages.records import Progress, Saved
 from compositor.scene.document import Scene
@@ -60,10 +63,27 @@ class Stream(StreamingResponse):
             scope["error"] = error.cause
 
 
+class ArrayReply(Response):
+    """An npy file, sent from where the pixels lie. A copy would take longer than drawing them."""
+
+    def __init__(self, array: NDArray[Any], headers: Mapping[str, str]) -> None:
+        array = np.ascontiguousarray(array)
+        header, self.pixels = npy_header(array), array.data.cast("B")
+        length = {"Content-Length": str(len(header) + array.nbytes)}
+        super().__init__(header, 200, {**headers, **length}, MEDIA_TYPES["npy"])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        await send({"type": "http.response.body", "body": self.body, "more_body": True})
+        await send({"type": "http.response.body", "body": self.pixels})
+
+
 def whole(reply: Response) -> Response:
     """In one piece, which can be sent to another process."""
     if isinstance(reply, Stream):
         return Response(b"".join(reply.parts), headers=reply.headers)
+    if isinstance(reply, ArrayReply):
+        return Response(b"".join((reply.body, reply.pixels)), headers=reply.headers)
     reply.body = bytes(reply.body)
     return reply
 
@@ -85,11 +105,11 @@ def image_reply(
     rendition: Rendition, options: Encoding, profile: bytes | None, headers: Mapping[str, str] | None = None
 ) -> Response:
     """An animation is sent while it is drawn."""
+    if options.format == "npy":
+        frame = rendition.still()
+        return ArrayReply(frame.array, _about(frame.dpi, frame.findings, headers))
     content, dpi, findings = rendition.output(options.format, options.quality, profile, _taking_turns())
-    if dpi:  # For the formats that cannot hold it exactly.
-        headers = {**(headers or {}), "Compositor-DPI": str(dpi)}
-    if findings:
-        headers = {**(headers or {}), HEADER: briefly(findings)}
+    headers = _about(dpi, findings, headers)
     if isinstance(content, bytes):
         return Response(content, 200, headers, MEDIA_TYPES[options.format])
     return Stream(chain([next(content)], content), headers, MEDIA_TYPES[options.format])
@@ -110,6 +130,14 @@ def tagged_reply(
     if (media_type := MEDIA_TYPES[options.format]).startswith("video/"):
         return video_reply(request, media_type, headers, draw)
     return image_reply(rendition, options, profile, headers)
+
+
+def _about(
+    dpi: float | None, findings: Sequence[Finding], others: Mapping[str, str] | None
+) -> dict[str, str]:
+    """Some formats cannot hold the resolution exactly."""
+    own = {"Compositor-DPI": dpi and str(dpi), HEADER: findings and briefly(findings)}
+    return {**(others or {}), **{name: str(value) for name, value in own.items() if value}}
 
 
 def _taking_turns() -> Progress:

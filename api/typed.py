@@ -65,7 +65,7 @@ def describe(app: FastAPI, routes: list[APIRoute]) -> Schema:
     }
     for route in filter(attrgetter("include_in_schema"), routes):
         for method in route.methods or ():
-            operation = document["paths"][route.path][method.lower()]
+            operation = document["paths"][route.path_format][method.lower()]
             operation["security"] = [{"key": []}] if rules_of(route).access == "key" else []
             if model := query_model(route.endpoint):
                 operation["parameters"] = [*operation.get("parameters", ()), *query_parameters(model)]

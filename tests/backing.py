@@ -1,4 +1,4 @@
-"""A real PostgreSQL and an S3 server, on loopback, for as long as a test needs them."""
+"""A real PostgreSQL, an S3 server and a Ray cluster, on loopback, for as long as a test needs them."""
 
 import os
 import shutil
@@ -11,10 +11,11 @@ from pathlib import Path
 from secrets import token_hex
 
 import httpx
+import psutil
 import psycopg
 import pytest
 
-from tests.servers import until
+from tests.servers import environment, until
 
 
 def free_port():
@@ -85,3 +86,35 @@ def s3_server():
             yield
         finally:
             process.kill()
+
+
+CLUSTER = """
+import sys
+from ray.cluster_utils import Cluster
+cluster = Cluster(True, head_node_args={"include_dashboard": False}, enable_token_auth=False)
+cluster.add_node()
+print(cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+
+
+@contextmanager
+def ray_cluster():
+    """Its address, its process, and the environment that leads to it."""
+    with tempfile.TemporaryDirectory(prefix="ray") as home:  # A short path, since it holds Unix sockets.
+        # Without this file Ray asks the clouds' metadata services where it is, even with statistics off.
+        with open(f"{home}/ray_bootstrap_config.yaml", "w") as file:  # noqa: PTH123
+            file.write("provider: {type: local}")
+        variables = environment() | {
+            "HOME": home,
+            "RAY_TMPDIR": home,
+            "RAY_AUTH_MODE": "disabled",
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps it to loopback.
+        }
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", CLUSTER], env=variables, **pipes) as process:
+            address = process.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            yield address, psutil.Process(process.pid), variables

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from compositor.api.rules import Rules
 from fastapi import APIRouter, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
 
+from compositor.scene.guide import guide
 from compositor.scene.schema import scene_schema
 from compositor.text.fonts import BUILT_IN_FONT
 
@@ -86,3 +87,10 @@ def openapi(request: Request) -> JSONResponse:
 def schema() -> JSONResponse:
     """With the defaults that `/openapi.json` leaves out. Text editors can check scene files by it too."""
     return JSONResponse(scene_schema())
+
+
+@router.get("/llms.txt")
+@_OPEN
+def scenes_in_short() -> PlainTextResponse:
+    more = "- [Every field](/schema.json)\n- [The REST API](/openapi.json): POST a scene to /v1/composite\n"
+    return PlainTextResponse(f"{guide()}\n## More\n\n{more}")

@@ -27,20 +27,20 @@ class Balancer:
         self._overlap = self._last_arrival = 0.0
         self.pool = Pool(sys.maxsize, "the process that was working on the request has died")
         self.figures, self._ended = dict[Helper, Counter[str]](), Counter[str]()
-        self.own_jobs = 0
+        self.own_requests = 0
         """The requests that the worker is answering itself, of those that a helper could."""
 
     def choose(self) -> Helper | None:
-        """None if no helper has fewer jobs than the worker, which therefore answers a lone caller itself."""
+        """None if no helper has fewer requests than the worker, which therefore answers a lone caller itself."""
         before, self._last_arrival = self._last_arrival, monotonic()
         gap = min(self._last_arrival - before, _LONGEST_GAP_SECONDS)
-        all_are_busy = self.own_jobs and not self.pool.least_busy(1)
+        all_are_busy = self.own_requests and not self.pool.least_busy(1)
         self._overlap = max(0, self._overlap + (gap if all_are_busy else -gap))
         if self._overlap > _OVERLAP_SECONDS:
             self._overlap = 0
             with suppress(OSError, Unavailable):  # The service can do without.
                 self.pool.grow(self._role, min(2 * len(self.pool.ready) + 1, self._most))
-        return self.pool.least_busy(self.own_jobs)
+        return self.pool.least_busy(self.own_requests)
 
     def caches(self) -> Counter[str]:
         """Of all processes together."""

@@ -36,11 +36,11 @@ def delegated(route: Callable[..., Response]) -> Callable[..., Awaitable[Respons
         # The worker keeps the video that a range is of.
         if not (is_large or "range" in request.headers) and (reply := await _ask(balancer, run, arguments)):
             return reply
-        balancer.own_jobs += 1
+        balancer.own_requests += 1
         try:
             return await run_in_threadpool(route, balancer.service, **arguments)
         finally:
-            balancer.own_jobs -= 1
+            balancer.own_requests -= 1
 
     added = [] if takes_request else [Parameter("request", Parameter.KEYWORD_ONLY, annotation=Request)]
     vars(run)["__signature__"] = signature(route).replace(parameters=[*parameters, *added])

@@ -7,6 +7,7 @@ from compositor.api.replies import json_reply
 from compositor.api.rules import Rules
 from fastapi import APIRouter, Response
 
+from compositor.errors import UnsupportedFile
 from compositor.messages.records import Asset
 from compositor.scene.values import Model
 
@@ -21,7 +22,9 @@ class Download(Model):
 @router.post("", status_code=201, response_model=Asset, openapi_extra=FILE_BODY)
 def upload_asset(service: TheService, body: FileBody) -> Response:
     """Store a file under the hash of its bytes. Sending it again repairs a damaged copy."""
-    return _created(service.assets.upload(body.file()))
+    if (data := body.file()).startswith((b"{", b'"')):
+        raise UnsupportedFile("this is JSON: send the file's own bytes, or a multipart body that holds it")
+    return _created(service.assets.upload(data))
 
 
 @router.post(

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from compositor.cli import batch, check, collect, doctor, export, fetch_models, pick, render, serve
+from compositor.cli import batch, check, collect, doctor, export, fetch_models, mcp, pick, render, serve
 from compositor.errors import CompositorError
 
 _COMMANDS = {
@@ -18,6 +18,7 @@ _COMMANDS = {
     "batch": batch,
     "export": export,
     "serve": serve,
+    "mcp": mcp,
     "collect": collect,
     "fetch-models": fetch_models,
     "doctor": doctor,

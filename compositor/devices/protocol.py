@@ -27,7 +27,7 @@ _NO_WORDS = np.zeros((1, 1, 2), np.uint32)
 
 
 class OutOfRoom(Exception):
-    """It needs more memory than the device has for one job. A smaller part of the picture may fit."""
+    """It needs more memory than the device has at one time. A smaller part of the picture may fit."""
 
 
 class DeviceLost(Unavailable):

@@ -33,7 +33,7 @@ def deflated(data: Pixels) -> list[bytes | memoryview]:
     largest = max(range(len(parts)), key=lambda part: len(blocks[part]))
     if len(_searched(parts[largest])) < _WORTH_A_SEARCH * len(blocks[largest]):
         return [_searched(data)]
-    return [*blocks, struct.pack("<xHH", len(rest), len(rest) ^ 0xFFFF), rest.data]  # A stored block.
+    return [*blocks, _stored(rest)]
 
 
 def _coded(parts: Pixels, code: Texels) -> list[memoryview]:
@@ -45,5 +45,12 @@ def _coded(parts: Pixels, code: Texels) -> list[memoryview]:
 
 
 def _searched(data: Pixels) -> bytes:
-    deflater = isal_zlib.compressobj(1, wbits=-15)
-    return deflater.compress(data.data) + deflater.flush(isal_zlib.Z_SYNC_FLUSH)
+    """With no history, ISA-L hashes an address of its own, and so now and then gives other bytes for the same data."""
+    deflater = isal_zlib.compressobj(1, wbits=-15, zdict=data[:1].tobytes())
+    return b"".join(
+        (_stored(data[:1]), deflater.compress(data[1:].data), deflater.flush(isal_zlib.Z_SYNC_FLUSH))
+    )
+
+
+def _stored(data: Pixels) -> bytes:
+    return struct.pack("<xHH", len(data), len(data) ^ 0xFFFF) + data.tobytes()

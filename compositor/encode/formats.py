@@ -124,9 +124,13 @@ def encoder(verb: Literal["encode", "animate"], format: Format) -> Any:
 
 def encode_npy(array: NDArray[Any]) -> bytes:
     """As `numpy.save` of a contiguous array, but with one copy."""
+    return b"".join((npy_header(array), array.data))
+
+
+def npy_header(array: NDArray[Any]) -> bytes:
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-    return b"".join((header.getvalue(), array.data))
+    return header.getvalue()
 
 
 def to_grey16(array: NDArray[Any]) -> NDArray[np.uint16]:

@@ -1,6 +1,7 @@
 """PNG. Rows are filtered and deflated in bands, in parallel, and the bands laid end to end are one deflate stream."""
 
 import struct
+import zlib
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -44,7 +45,7 @@ def encode_png(array: NDArray[Any], options: Options = _DEFAULTS) -> bytes:
         words = array.byteswap().astype(np.uint32)
     else:
         depth, color_type = 8, _RGB if is_opaque(array) else _RGBA
-        profile = options.profile and chunk(b"iCCP", b"ICC profile\0\0", isal_zlib.compress(options.profile))
+        profile = options.profile and chunk(b"iCCP", b"ICC profile\0\0", zlib.compress(options.profile))
         words, notes = array.view(np.uint32)[..., 0], [profile or chunk(b"sRGB", _PERCEPTUAL)]
     if options.dpi:
         notes.append(chunk(b"pHYs", struct.pack(">IIB", *[round(options.dpi / _INCH)] * 2, _METRES)))

@@ -45,7 +45,7 @@ from compositor.util.watch import stage
 Template = str | ByteCache
 """Stands for scenes that share layers, which are then laid out and drawn only once.
 
-It is a stored scene's id, or the cache of one job, so that the job's files are let go when it ends. Nobody may change
+It is a stored scene's id, or the cache of one batch, so that its files are let go when it ends. Nobody may change
 such a scene in place, nor the files that it names.
 """
 

@@ -1,7 +1,7 @@
 """Scenes as plain data, and JSON merge patches (RFC 7396) on it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -31,17 +31,19 @@ def as_data(value: Any) -> Any:
     return [as_data(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def to_json_bytes(data: object) -> bytes:
-    """Of what `as_data` gives, with Python's and NumPy's own numbers and dates."""
-    return json.dumps(data, default=_as_json).encode()
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Decimal | date):
-        return float(value) if isinstance(value, Decimal) else value.isoformat()
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
+def _refuse(value: object) -> object:
     raise InvalidInput(f"a scene cannot hold a {type(value).__name__} there")
+
+
+def to_json_bytes(data: object, otherwise: Callable[[object], object] = _refuse) -> bytes:
+    """Of what `as_data` gives, with Python's and NumPy's own numbers and dates."""
+
+    def as_json(value: object) -> object:
+        if isinstance(value, Decimal | date):
+            return float(value) if isinstance(value, Decimal) else value.isoformat()
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else otherwise(value)
+
+    return json.dumps(data, default=as_json).encode()
 
 
 def as_patch(fields: Patch) -> Any:

@@ -64,7 +64,7 @@ def submit(
             None,
         )
     if not isinstance(source, str | os.PathLike | Mapping | bytes):
-        source = [map_data(as_data(as_record(row)), (), by_name) for row in source]
+        source = [map_data(as_data(_record_or_none(row)), (), by_name) for row in source]
     if options.data is not None:
         fields["data"] = map_data(options.data, (), by_name)
     columns = Columns(template, note, options.name, fields.get("data") or {})
@@ -79,7 +79,7 @@ def submit(
     if isinstance(source, str | os.PathLike):
         table = f"table{Path(source).suffix}", read_file(Path(source), settings.max_request_bytes)
     else:
-        table = "rows.jsonl", b"\n".join(map(to_json_bytes, source))
+        table = "rows.jsonl", b"\n".join(to_json_bytes(row, str) for row in source)
     fields |= {
         "scene": saved.id,
         "revision": saved.revision,
@@ -88,3 +88,10 @@ def submit(
         "webhook": webhook,
     }
     return jobs.submit(fields, table)
+
+
+def _record_or_none(row: object) -> dict[str, Any] | None:
+    """What is not a row still has its line, and fails alone."""
+    with suppress(InvalidInput):
+        return as_record(row)
+    return None

@@ -21,7 +21,7 @@ _occupied: list[int] = []
 
 @contextmanager
 def occupying(cores: int = 1) -> Iterator[None]:
-    """Around a job that runs beside others. Once every core has one, splitting them up would only cost time."""
+    """Around work that runs beside other work. Once every core has some, splitting it up would only cost time."""
     _occupied.append(cores)
     try:
         yield

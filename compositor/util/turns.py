@@ -1,4 +1,4 @@
-"""Lets a job give up its turn to work while it only waits, without the queue being passed through every call."""
+"""Lets a request give up its turn to work while it only waits, without the queue being passed through every call."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -11,5 +11,5 @@ stepping_aside: ContextVar[Callable[[], AbstractContextManager[None]]] = Context
 
 
 def off_turn() -> AbstractContextManager[None]:
-    """Around a long wait. At its end the job queues again, so it must hold no lock that working jobs wait for."""
+    """Around a long wait. At its end the request queues again, so it must hold no lock that others wait for."""
     return stepping_aside.get()()

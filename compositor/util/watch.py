@@ -1,4 +1,4 @@
-"""Lets whoever waits for a job time its stages and call it off, without being passed through every call."""
+"""Lets whoever waits for some work time its stages and call it off, without being passed through every call."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from time import perf_counter
 @dataclass
 class Watch:
     check: Callable[[], None] = lambda: None
-    """Raises once the job is no longer wanted."""
+    """Raises once the work is no longer wanted."""
     seconds: dict[str, float] = field(default_factory=dict)
     """Time spent so far, by stage."""
 
@@ -32,7 +32,7 @@ def stage_seconds() -> dict[str, float]:
 
 
 def checkpoint() -> None:
-    """A place where the job can safely stop."""
+    """A place where the work can safely stop."""
     if watch := _current.get():
         watch.check()
 

@@ -189,6 +189,17 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     assert np.array_equal(decoded(editor.server.http.get(link).content), editor.picture())
 
 
+def test_a_row_that_cannot_be_drawn_fails_alone_in_the_download(edit):
+    editor = edit({"width": 200, "height": 100, "layers": [{"id": "title", "text": "Title"}]})
+    editor.button("Data").click()
+    editor.upload("Choose a table…", ("rows.csv", "file,title\na,One\nb,\u0378\nc,Three\n".encode()))
+    expect(editor.button("Next row")).to_be_enabled()
+    editor.button("Download all").click()
+    pictures = zipfile.ZipFile(io.BytesIO(editor.saved_by(editor.answer("Download"))[1]))
+    assert pictures.namelist() == ["a.png", "b.png.problem.json", "c.png"]
+    expect(editor.page.get_by_text("1 of the pictures failed")).to_be_visible()
+
+
 def test_a_workbook_brings_its_pictures_and_its_hidden_rows(edit, server):
     def fill(_, sheet):
         sheet.write(0, 0, "photo")

@@ -30,7 +30,11 @@ SCENE_CALLS = [
 SCHEMATHESIS = """
 [[operations]]
 exclude-method = ["DELETE", "PUT"]
-parameters = {{ "path.scene_id" = "{stored}", "path.layer_id" = "blue" }}
+parameters = {{ "path.scene_id" = "{stored}", "path.layer_id" = "blue", "body.scene" = "{stored}" }}
+
+[[operations]]
+include-operation-id = "watch_scene"  # Its answer never ends.
+enabled = false
 """
 
 

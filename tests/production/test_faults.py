@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from compositor import Client
+from compositor import Client, TooLarge
 from tests.production.helpers import jobs, metric, slow_scene, writes_held_up
 from tests.servers import COMMAND, Server, environment, has_ended, until
 from tests.service.pictures import BLUE, at, decoded, noise, png, two_fills
@@ -115,6 +115,19 @@ def test_a_full_disk_is_a_clear_error_loses_nothing_and_can_be_freed(tmp_path, s
         assert {http.delete(path).status_code for path in (stored, *uploads)} == {204}
         assert http.get("/readyz").status_code == 200
         assert http.post("/v1/scenes", json=two_fills()).status_code == 201
+
+
+def test_a_job_that_would_fill_the_disk_fails_and_harms_nothing_else(tmp_path, small_disk):
+    with Server(tmp_path, command=(*small_disk, *COMMAND)) as server, Client(server.url) as client:
+        board = client.create_scene({"layers": [{"id": "photo", "image": noise(0, 200)}]})
+        job = board.submit([{"photo.x": x} for x in range(100)])
+        with pytest.raises(TooLarge, match="the disk is full"):
+            job.wait()
+        assert job.status().state == "failed"
+        assert server.http.get("/readyz").status_code == 200
+        board.update("photo", image=noise(1, 200))
+        job.delete()
+        assert board.submit([{"photo.x": 1}]).wait().drawn == 1
 
 
 def test_a_disk_that_cannot_be_written_to_is_not_ready(tmp_path, small_disk):

@@ -2,49 +2,23 @@
 
 import json
 import subprocess
-import sys
-from tempfile import TemporaryDirectory
 
-import psutil
 import pytest
 
 from compositor import Compositor, Settings
 from compositor.batch.actor import for_gpu
 from compositor.batch.ledger import LEDGER
+from tests.backing import ray_cluster
 from tests.production import specimens
-from tests.servers import COMMAND, environment, until
+from tests.servers import COMMAND, until
 
 ROWS = 120
-CLUSTER = """
-import sys
-from ray.cluster_utils import Cluster
-cluster = Cluster(True, head_node_args={"include_dashboard": False}, enable_token_auth=False)
-cluster.add_node()
-print(cluster.address, flush=True)
-sys.stdin.read()
-cluster.shutdown()
-"""
 
 
 @pytest.fixture
 def cluster():
-    """Its address, its process, and the environment that leads to it."""
-    with TemporaryDirectory(prefix="ray") as home:  # A short path, since it holds Unix sockets.
-        # Without this file Ray asks the clouds' metadata services where it is, even with statistics off.
-        with open(f"{home}/ray_bootstrap_config.yaml", "w") as file:  # noqa: PTH123
-            file.write("provider: {type: local}")
-        variables = environment() | {
-            "HOME": home,
-            "RAY_TMPDIR": home,
-            "RAY_AUTH_MODE": "disabled",
-            "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps it to loopback.
-        }
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([sys.executable, "-c", CLUSTER], env=variables, **pipes) as process:
-            address = process.stdout.readline().strip()
-            assert address.startswith("127.0.0.1:")
-            yield address, psutil.Process(process.pid), variables
+    with ray_cluster() as running:
+        yield running
 
 
 def files_in(folder):

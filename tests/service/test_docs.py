@@ -31,10 +31,17 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_python_examples(server):
-    for page in "../README.md", "picking.md", "python.md", "labels.md", "variants.md":
+    for page in "../README.md", "picking.md", "python.md", "labels.md", "variants.md", "jobs.md":
         exec("".join(blocks(page, "python")).replace("http://127.0.0.1:8000", server.url), {})
     assert Image.open("out.png").size == Image.open("turned.png").size == (200, 100)
     assert ZipFile("cards.zip").namelist() == ["en.png", "de.png"]
+    assert Image.open("cards/de.jpg").size == (600, 315)
+
+
+def test_a_job_by_curl(server):
+    (script,) = blocks("jobs.md", "sh")
+    subprocess.run(["bash", "-ec", script.replace("http://127.0.0.1:8000", server.url)], check=True)
+    assert ZipFile("cards.zip").namelist() == ["full.png", "faint.png"]
 
 
 @pytest.mark.parametrize("page", ["rest.md", "command-line.md"])

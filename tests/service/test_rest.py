@@ -153,6 +153,8 @@ def test_every_example_in_the_openapi_document_runs(http):
                 for name, each in given.items()
             }
             values["scene_id"] = http.post("/v1/scenes", json=scene_media["example"]).json()["id"]
+            if path == "/v1/jobs":
+                example = example | {"scene": values["scene_id"]}
             response = http.request(
                 method,
                 path.format(**values),

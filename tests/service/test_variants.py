@@ -8,13 +8,15 @@ import json
 import random
 import struct
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 from pycocotools import mask as rle
 
-from compositor import Client, Compositor, DamagedFile, InvalidInput, LimitExceeded
-from tests.servers import Server
+from compositor import Client, Compositor, DamagedFile, InvalidInput, LimitExceeded, MissingFile
+from tests.servers import Server, serving
 from tests.service.pictures import BLUE, GREEN, RED, at, decoded, noise, png, solid, two_fills
 from tests.service.test_python import session
 
@@ -57,9 +59,32 @@ def test_variants_come_as_a_zip_and_store_nothing(http, stored):
         ({"name": "00001"}, "variant 1 has taken the name"),
     ],
 )
-def test_a_bad_variant_is_refused_before_the_zip_begins(http, stored, last, words):
-    response = http.post(f"{stored}/variants", json={"variants": [{}, last]})
-    assert response.status_code == 422 and words in response.json()["detail"]
+def test_a_bad_variant_fails_alone(http, stored, last, words):
+    first, (name, problem), third = members(
+        http.post(f"{stored}/variants", json={"variants": [{}, last, {}]}).content
+    ).items()
+    assert (first[0], third[0], third[1]) == ("00001.png", "00003.png", first[1])
+    assert name.endswith(".problem.json") and words in json.loads(problem)["detail"]
+
+
+def test_the_first_variant_may_be_bad_but_not_all(http, stored):
+    bad = {"overrides": {"green": {"x": 1}}}
+    zipped = http.post(f"{stored}/variants", json={"variants": [bad, bad, {}]}).content
+    assert list(members(zipped)) == ["00001.png.problem.json", "00002.png.problem.json", "00003.png"]
+    response = http.post(f"{stored}/variants", json={"variants": [bad, bad]})
+    assert response.status_code == 422 and "no such layer (variant 1)" in response.json()["detail"]
+
+
+def test_a_url_that_fails_spoils_only_its_variant(tmp_path):
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
+        (tmp_path / "green.png").write_bytes(png(solid(GREEN)))
+        variants = {name: {"blue": AS_IMAGE | {"image": f"{url}/{name}.png"}} for name in ("gone", "green")}
+        with (
+            Compositor(data_dir=tmp_path / "data", allowed_hosts="127.0.0.1") as compositor,
+            pytest.raises(MissingFile, match=r"layer 'blue'.*404"),
+        ):
+            compositor.create_scene(two_fills()).save_variants(tmp_path / "v.zip", variants)
+    assert at(decoded(members((tmp_path / "v.zip").read_bytes())["green.png"]), 0, 0) == GREEN
 
 
 def test_a_picture_that_fails_later_leaves_its_problem_in_the_zip(tmp_path):

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from itertools import count
+from itertools import chain, count
 from time import sleep
 from typing import Any
 from urllib.parse import quote
@@ -34,6 +34,7 @@ from compositor.sdk.client.retries import pause_before_retry
 from compositor.settings import is_loopback
 from compositor.util.npy import read_header
 
+_LONGEST_HEADER = 1024
 # For answers with no problem document: those to HEAD, and those of a proxy in between.
 _BY_STATUS: dict[int, type[CompositorError]] = {
     **{kind.status: kind for kind in (Unauthorized, Forbidden, NotFound, TooLarge, Busy)},
@@ -84,26 +85,19 @@ class Connection:
 
     def chunks(self, method: str, path: str, body: object, query: Mapping[str, Any]) -> Iterator[bytes]:
         """A refusal is raised now, and the answer is read as the chunks are taken."""
-        response = self.send(method, path, body, query, stream=True, idempotent=True)
-
-        def read() -> Iterator[bytes]:
-            try:
-                with closing(response):
-                    yield from response.iter_bytes()
-            except httpx.HTTPError as error:
-                raise Unavailable(f"the service's answer broke off: {error}") from error
-
-        return read()
+        return _body_of(self.send(method, path, body, query, stream=True, idempotent=True))
 
     def frame(self, method: str, path: str, body: object, view: View | None, **more: object) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
         as_png = self._compress and query.get("output", "color") == "color"
-        response = self.send(
-            method, path, body, query | {"format": "png" if as_png else "npy"}, idempotent=True
-        )
-        file, dpi = io.BytesIO(response.content), response.headers.get("Compositor-DPI")
-        array = np.array(PngImageFile(file).convert("RGBA")) if as_png else _load_npy(file)
+        query["format"] = "png" if as_png else "npy"
+        response = self.send(method, path, body, query, stream=not as_png, idempotent=True)
+        if as_png:
+            array = np.array(PngImageFile(io.BytesIO(response.content)).convert("RGBA"))
+        else:
+            array = _load_npy(_body_of(response))
+        dpi = response.headers.get("Compositor-DPI")
         frame = Frame(array, float(dpi) if dpi else None)
         if HEADER in response.headers:
             frame.findings = findings_from(response.headers[HEADER])
@@ -169,9 +163,27 @@ def segment(name: str) -> str:
     return quote(name, safe=":").replace(".", "%2E")
 
 
-def _load_npy(file: io.BytesIO) -> NDArray[Any]:
-    shape, _, dtype = read_header(file)
-    return np.frombuffer(file.getvalue(), dtype, offset=file.tell()).reshape(shape).copy()
+def _body_of(response: httpx.Response) -> Iterator[bytes]:
+    try:
+        with closing(response):
+            yield from response.iter_bytes()
+    except httpx.HTTPError as error:
+        raise Unavailable(f"the service's answer broke off: {error}") from error
+
+
+def _load_npy(chunks: Iterator[bytes]) -> NDArray[Any]:
+    """Each chunk goes straight to its place in the array."""
+    start = b""
+    for chunk in chunks:
+        if len(start := start + chunk) >= _LONGEST_HEADER:
+            break
+    shape, _, dtype = read_header(file := io.BytesIO(start))
+    pixels, at = (array := np.empty(shape, dtype)).data.cast("B"), 0
+    for chunk in chain([file.read()], chunks):
+        pixels[at : (at := at + len(chunk))] = chunk
+    if at < len(pixels):
+        raise Unavailable("the service's answer broke off")
+    return array
 
 
 def _error_in(response: httpx.Response) -> CompositorError:

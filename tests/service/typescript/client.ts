@@ -1,6 +1,6 @@
 // It must compile against the generated types, so each line under @ts-expect-error must be refused. Then it is run.
-import createClient from "openapi-fetch";
-import type { components, paths } from "./compositor.js";
+import type { components } from "./compositor.js";
+import { connect } from "./connect.js";
 
 type Schemas = components["schemas"];
 
@@ -8,7 +8,7 @@ type Schemas = components["schemas"];
 export const misspelt: Schemas["Variant"] = { overrides: { box: { colour: "red" } } };
 
 export async function run(baseUrl: string, key: string) {
-  const api = createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${key}` } });
+  const api = connect(baseUrl, key);
   const layers: Schemas["Layer"][] = [
     { text: "hi" },
     { id: "box", fill: "red", width: "50%", x: "12.5%" as Schemas["Percentage"], outline: { width: 2 } },

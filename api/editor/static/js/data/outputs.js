@@ -71,6 +71,12 @@ export function removeSize(session, size) {
   session.show({ size: null });
 }
 
+/** A zip ends with its list of names, and then 22 bytes that hold that list's length. @param {ArrayBuffer} zip */
+function problemsIn(zip) {
+  const length = new DataView(zip).getUint32(zip.byteLength - 10, true);
+  return new TextDecoder().decode(zip.slice(-22 - length)).split(".problem.jsonPK").length - 1;
+}
+
 /** Each row at each size, in one zip. @param {Session} session */
 export async function downloadAll(session) {
   const [table, sizes] = [state.tables.get(session), sizesOf(session)];
@@ -100,6 +106,11 @@ export async function downloadAll(session) {
     };
     const { body } = await request("POST", scenePath(session.id, "variants"), call);
     save(session, body, "zip");
+    const failed = problemsIn(body);
+    if (failed) {
+      const text = `${failed} of the pictures failed. For each, the zip has a .problem.json file that says why.`;
+      notify({ text, lasting: true });
+    }
   } finally {
     notice.dismiss();
   }
