@@ -29,7 +29,9 @@ def background(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
             rounds = [(_job(board, folder, format), _batch(folder, format)) for _ in range(_ROUNDS)]
             job, batch = map(median, zip(*rounds, strict=True))
             details = f"Compositor {job:.2f} s as a job, {batch:.2f} s as a batch"
-            yield Row(f"{rows:,} cards as a job, {format}", batch / job, "the batch", details, 1 / 1.2)
+            yield Row(
+                f"{rows:,} cards as a job, {format}", job / batch, "the batch", details, 1.2, at_most=True
+            )
             if (rows, format) == (5000, "png"):
                 yield _links_beside(url, board, folder)
 
@@ -69,7 +71,7 @@ def _links_beside(url: str, board: Board, folder: Path) -> Row:
         busy = _slowest(follow)
         assert job.cancel().state == "cancelled", "the job ended too soon"
     details = f"95th percentile: {1000 * busy:.1f} ms beside a job, {1000 * idle:.1f} ms idle"
-    return Row("a card by link beside a job", idle / busy, "the idle service", details, 1 / 3)
+    return Row("a card by link beside a job", busy / idle, "idle", details, 3, at_most=True)
 
 
 def _slowest(timed: Callable[[], float]) -> float:

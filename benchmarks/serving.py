@@ -124,6 +124,7 @@ def client(art: Artwork, seed: int, seconds: float) -> Iterator[Row]:
         for title, workload in (
             ("collage", collage(art, seed)),
             ("tiny", collage(art, seed, 1, (256, 256), 128)),
+            ("6 megapixels", collage(art, seed, 50, (3000, 2000))),
         ):
             near, far = race([local, remote], workload, "raw", seconds).values()
             details = f"ms: {in_ms(far.ms)}, against {in_ms(near.ms)}"

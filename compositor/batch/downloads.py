@@ -8,6 +8,8 @@ from copy import copy
 from functools import lru_cache
 from pathlib import Path
 
+from cachetools import LRUCache, cached
+
 from compositor.assets.local import is_asset_id, is_url
 from compositor.assets.source import Resolver, Source
 from compositor.backend import AssetBackend
@@ -61,7 +63,7 @@ def with_uploads(
     assets: AssetBackend, executor: Executor, recipe: Recipe, tasks: Iterable[Task]
 ) -> Iterable[Sequence[Outcome]]:
     """Its processes may have no way to the store that holds them."""
-    download = lru_cache(8)(assets.download)
+    download = cached(LRUCache(recipe.settings.url_cache_bytes, len))(assets.download)
 
     def content(file: FileLike) -> FileLike:
         with suppress(NotFound, MissingFile, DamagedFile):  # The worker reports it, with its row and layer.
