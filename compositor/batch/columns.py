@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, islice
+from operator import getitem
 from typing import Any, NamedTuple
 
 from compositor.batch.headers import Relevance
@@ -20,10 +21,11 @@ from compositor.scene.files import (
     files_of,
     makes_file_names,
     map_data,
+    map_files,
     map_overrides,
 )
 from compositor.scene.hints import did_you_mean, field_hint
-from compositor.scene.patch import Overrides, as_patch
+from compositor.scene.patch import Overrides, as_data, as_patch
 from compositor.scene.tree import lineage
 from compositor.scene.values import FileLike
 from compositor.templates.cells import Kinds, has_value, is_empty, kinds_of, parse_cell
@@ -116,6 +118,24 @@ class Columns:
         with suppress(InvalidInput):
             found += self.made_files(self.values(record)) if self._makes_names else ()
         return found
+
+    def portable(self, record: Mapping[Any, Any], change: Change) -> dict[str, Any]:
+        """With its files replaced, and as text what only names its picture. JSON then keeps its meaning."""
+        cells = dict[str, Any]()
+        for title, value in record.items():
+            cells[str(title)] = value if is_empty(value) else str(value)
+            with suppress(InvalidInput):  # The row fails when it is read.
+                if target := self._target(title):
+                    cells[str(title)] = self._with_files(title, target, as_data(value), change)
+        return cells
+
+    def _with_files(self, title: str, target: Target, value: object, change: Change) -> object:
+        if target.layer is None:
+            return map_data(value, self._file_variables, change, target.path)
+        if isinstance(value, Mapping) and _folded(title) in self._alike:
+            return map_files(value, change)
+        _put(patch := dict[str, Any](), target.path, value)
+        return reduce(getitem, target.path, map_files(patch, change))
 
     def _data(self, record: Mapping[Any, Any]) -> dict[str, Any] | None:
         if self.scene.data is None and not self._shared:

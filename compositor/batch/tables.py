@@ -22,14 +22,14 @@ def to_text(data: bytes, name: str, encoding: str | None) -> str:
     """A legacy code page cannot be told from the others for sure, so it has to be named."""
     try:
         text = data.decode(encoding or json.detect_encoding(data)).lstrip("\ufeff")
-    except LookupError:
-        raise InvalidInput(f"there is no encoding called {encoding!r}", field="encoding") from None
     except UnicodeDecodeError as error:
         line = len((data[: error.start] + b".").splitlines())
         raise Unreadable(
             f"line {line} of {name!r} is not {error.encoding.upper()}: save it as CSV UTF-8, or name "
             "its encoding, such as --encoding cp1252 for Excel in western Europe and the Americas"
         ) from None
+    except (LookupError, ValueError):
+        raise InvalidInput(f"there is no encoding called {encoding!r}", field="encoding") from None
     if not text.strip():
         raise Unreadable(f"{name!r} is empty")
     return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # A table copied from Markdown brings its fence.

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import create_model
+from pydantic_core import PydanticSerializationError, to_json
 
 from compositor.batch.options import Options
 from compositor.batch.planning import Batch
@@ -45,7 +46,14 @@ class StoredRequest(Record):
 
 
 def options_in(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name in _OPTIONS}
+    options = {name: value for name, value in fields.items() if name in _OPTIONS}
+    try:
+        to_json(options)
+    except PydanticSerializationError:
+        raise InvalidInput(
+            "an option holds half a character: it may have been cut in the middle of one"
+        ) from None
+    return options | ({"encoding": None} if fields.get("rows") else {})
 
 
 def table_of(service: Service, asked: Submission, parts: Parts) -> tuple[str, bytes]:

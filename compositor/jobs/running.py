@@ -5,10 +5,8 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from time import monotonic
 
 from compositor.batch import label_files
 from compositor.batch.cluster import on_ray
@@ -17,16 +15,16 @@ from compositor.batch.processes import on_every_core
 from compositor.batch.review import REVIEW, review_page
 from compositor.batch.tasks import Drawn, Failure, Outcome
 from compositor.errors import TooLarge
+from compositor.jobs.packing import Packer
 from compositor.jobs.request import StoredRequest
 from compositor.messages.findings import Look
 from compositor.messages.jobs import RowFailure
 from compositor.service import Service
-from compositor.settings import MIB, Settings
+from compositor.settings import Settings
 from compositor.store.leases import Lease
 from compositor.store.results import NewFile
 
 _NICENESS, _BELOW_NORMAL_ON_WINDOWS = 10, 0x4000
-_PACK_BYTES, _PACK_SECONDS = 8 * MIB, 0.25
 
 
 def runner(settings: Settings) -> Callable[[Lease], None]:
@@ -45,43 +43,37 @@ def _run(service: Service, lease: Lease) -> None:
     document, request, rows = store.inputs(lease.job_id)
     executor = on_ray(settings.ray_address) if settings.ray_address else None
     batch = StoredRequest.read(request).batch(service, document, rows, executor=executor)
-    with ThreadPoolExecutor(1, "compositor-store") as writer:
-        run = _Run(service, lease, batch, writer)
-        run.draw()
-        run.describe()
+    run = _Run(service, lease, batch)
+    run.draw()
+    run.describe()
 
 
 class _Run:
-    """One pack is stored while the next is drawn."""
-
-    def __init__(self, service: Service, lease: Lease, batch: Batch, writer: ThreadPoolExecutor) -> None:
-        self._service, self._lease, self._batch, self._writer = service, lease, batch, writer
+    def __init__(self, service: Service, lease: Lease, batch: Batch) -> None:
+        self._service, self._lease, self._batch = service, lease, batch
         self._results = service.storage.open().jobs.results
         earlier = self._results.files(lease.job_id)
         self._rows = {file.name: file.row or 0 for file in earlier}
         """Of the pictures that there are."""
         self._names: list[str] = []
         """In the order of the rows, those that fail too."""
-        self._room = service.settings.max_job_bytes - sum(file.bytes for file in earlier)
-        self._files, self._failures, self._failed = list[NewFile](), list[RowFailure](), set[int]()
-        self._pack_bytes, self._pack_due = 0, monotonic() + _PACK_SECONDS
-        self._storing: Future[None] | None = None
+        self._failed, self._bytes = set[int](), sum(file.bytes for file in earlier)
 
     def draw(self) -> None:
         batch = self._batch
         batch.recipe = batch.recipe._replace(total=(batch.recipe.total or 0) - len(self._rows))
-        tasks = batch.tasks(self._note, lambda name, _: self._names.append(name))
-        left = (task for task in tasks if task.file_name not in self._rows)
-        with closing(batch.outcomes(partial(on_every_core, self._service), left)) as outcomes:
-            for each in outcomes:
-                self._note(each)
-        self._finish()
+        with Packer(self._store) as packer:
+            tasks = batch.tasks(partial(self._note, packer), lambda name, _: self._names.append(name))
+            left = (task for task in tasks if task.file_name not in self._rows)
+            with closing(batch.outcomes(partial(on_every_core, self._service), left)) as outcomes:
+                for each in outcomes:
+                    self._note(packer, each)
 
     def describe(self) -> None:
         """Adds the files that are about all the pictures."""
-        for name, chunks in self._descriptions():
-            self._add(NewFile(name, b"".join(chunks)))
-        self._finish()
+        with Packer(self._store) as packer:
+            for name, chunks in self._descriptions():
+                self._add(packer, NewFile(name, b"".join(chunks)))
 
     def _descriptions(self) -> Iterator[tuple[str, Iterable[bytes]]]:
         options, job_id = self._batch.options, self._lease.job_id
@@ -99,39 +91,20 @@ class _Run:
             if options.yolo:
                 yield label_files.DATA, label_files.data_yaml(classes, keypoints)
 
-    def _note(self, outcome: Outcome) -> None:
+    def _note(self, packer: Packer, outcome: Outcome) -> None:
         match outcome:
             case Drawn(row, name, bytes(data)):
                 look, self._rows[name] = outcome.look.model_dump_json() if outcome.look else None, row
-                self._add(NewFile(name, data, row, look, outcome.annotations))
+                self._add(packer, NewFile(name, data, row, look, outcome.annotations))
             case Failure(row, error, name) if row not in self._failed:
                 self._failed.add(row)
-                self._failures.append(RowFailure.of(error, row=row, file_name=name))
-                self._store_if_due()
+                packer.add(RowFailure.of(error, row=row, file_name=name))
 
-    def _add(self, file: NewFile) -> None:
-        if (room := self._room - len(file.data)) < 0:
-            self._finish()
-            limit = self._service.settings.max_job_bytes
+    def _add(self, packer: Packer, file: NewFile) -> None:
+        self._bytes += len(file.data)
+        if self._bytes > (limit := self._service.settings.max_job_bytes):
             raise TooLarge(f"its files would be larger than {limit:,} bytes (max_job_bytes)")
-        self._files.append(file)
-        self._room, self._pack_bytes = room, self._pack_bytes + len(file.data)
-        self._store_if_due()
+        packer.add(file)
 
-    def _store_if_due(self) -> None:
-        is_idle = self._storing is None or self._storing.done()
-        if self._pack_bytes >= _PACK_BYTES or (is_idle and monotonic() > self._pack_due):
-            self._store()
-
-    def _store(self) -> Future[None]:
-        if self._storing:
-            self._storing.result()
-        ignored = self._batch.report.ignored.copy()
-        self._storing = self._writer.submit(
-            self._results.add, self._lease, self._files, self._failures, ignored
-        )
-        self._files, self._failures, self._pack_bytes, self._pack_due = [], [], 0, monotonic() + _PACK_SECONDS
-        return self._storing
-
-    def _finish(self) -> None:
-        self._store().result()
+    def _store(self, files: list[NewFile], failures: list[RowFailure]) -> None:
+        self._results.add(self._lease, files, failures, self._batch.report.ignored)

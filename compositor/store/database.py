@@ -1,5 +1,6 @@
 """Opens the database, brings it up to date, and translates its errors."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -115,6 +116,11 @@ class Database:
                 command.upgrade(config, "head")
             except CommandError as error:
                 raise Unavailable(f"the database is from a newer release of Compositor ({error})") from error
+
+
+def json_text(value: object) -> str:
+    """For a column. A user's JSON may hold half a surrogate pair, which UTF-8 cannot."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
 
 
 def _sqlite(folder: Path, reserve: int, connections: int) -> Engine:

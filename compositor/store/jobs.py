@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, literal, select, update
 from sqlalchemy.exc import IntegrityError
 
@@ -14,7 +14,7 @@ from compositor.messages.jobs import BRIEF, UNFINISHED, JobPage, JobStatus
 from compositor.messages.records import Saved
 from compositor.settings import Settings
 from compositor.store.blobs import Blobs
-from compositor.store.database import Database
+from compositor.store.database import Database, json_text
 from compositor.store.ids import check_cursor, is_id, new_id
 from compositor.store.leases import Leases
 from compositor.store.loose import LooseBlobs
@@ -57,7 +57,7 @@ class JobStore:
         self._database.claim(sum(map(len, inputs)))
         job_id, wanted = new_id(), sorted(asset_ids)  # One order of locks.
         about = {"id": job_id, "scene": scene.id, "revision": scene.revision, "created": datetime.now(UTC)}
-        about |= {"total": total, "drawn": 0, "ignored": to_json(ignored[:100]).decode(), "webhook": webhook}
+        about |= {"total": total, "drawn": 0, "ignored": json_text(ignored[:100]), "webhook": webhook}
         try:
             with self._database.transaction() as connection:
                 connection.execute(insert(jobs), about | _QUEUED)

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, case, select, update
 
-from compositor.errors import CompositorError, Conflict
+from compositor.errors import CompositorError, Conflict, Unavailable
 from compositor.messages.jobs import UNFINISHED, JobState
 from compositor.messages.problems import Problem
-from compositor.store.database import Database
+from compositor.store.database import Database, json_text
 from compositor.store.tables import jobs
 
 LEASE_SECONDS = 5
-_MOST_STALLS = 3
+_MOST_STALLS, _MOST_LAPSES = 3, 10
+"""With no picture stored in between. A job may be what kills its whole machine."""
 
 
 class Lease(NamedTuple):
@@ -37,16 +38,17 @@ class Leases:
     def take(self, among: Collection[str] | None) -> Lease | None:
         """Of the oldest job that nobody runs."""
         is_free = jobs.c.state.in_(UNFINISHED) & (jobs.c.held_until < (now := time.time()))
+        stalls = jobs.c.stalls + case((jobs.c.state == "running", 1), else_=0)
         with self._database.transaction() as connection:
-            for job_id in connection.scalars(select(jobs.c.id).where(is_free).order_by(jobs.c.id)).all():
-                if among is None or job_id in among:
-                    lease, this = (
-                        Lease(job_id, token_hex(16)),
-                        update(jobs).where(jobs.c.id == job_id, is_free),
-                    )
-                    held = this.values(state="running", holder=lease.holder, held_until=now + LEASE_SECONDS)
-                    if connection.execute(held).rowcount:
-                        return lease
+            free = connection.scalars(select(jobs.c.id).where(is_free).order_by(jobs.c.id)).all()
+            for lease in (Lease(each, token_hex(16)) for each in free if among is None or each in among):
+                this = update(jobs).where(jobs.c.id == lease.job_id, is_free).returning(jobs.c.stalls)
+                held = {"state": "running", "holder": lease.holder, "held_until": now + LEASE_SECONDS}
+                if (count := connection.scalar(this.values(held | {"stalls": stalls}))) is None:
+                    continue
+                if count < _MOST_LAPSES:
+                    return lease
+                lease.write(connection, **self.ending("failed", Unavailable("its service keeps dying")))
         return None
 
     def renew(self, lease: Lease) -> None:
@@ -65,7 +67,7 @@ class Leases:
     def stall(self, lease: Lease, error: CompositorError) -> None:
         """The cause may pass, so the job is taken again once the lease has lapsed, unless it keeps stalling."""
         with self._database.transaction() as connection:
-            lease.write(connection, stalls=jobs.c.stalls + 1)
+            lease.write(connection, state="queued", stalls=jobs.c.stalls + 1)
             stalls = connection.execute(select(jobs.c.stalls).where(jobs.c.id == lease.job_id)).scalar_one()
             if stalls >= _MOST_STALLS:
                 lease.write(connection, **self.ending("failed", error))
@@ -74,7 +76,7 @@ class Leases:
         """The columns of a job that ends now. Its webhook falls due in the same write."""
         return {
             "state": state,
-            "error": error and Problem.of(error).model_dump_json(),
+            "error": error and json_text(Problem.of(error).model_dump()),
             "ended": (now := datetime.now(UTC)),
             "expires": now + self._kept_for,
             "holder": None,

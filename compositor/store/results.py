@@ -9,13 +9,13 @@ from secrets import token_hex
 from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from compositor.errors import DamagedFile, TooLarge, Unavailable
 from compositor.messages.jobs import RowFailure
 from compositor.store.blobs import Blobs
-from compositor.store.database import Database
+from compositor.store.database import Database, json_text
 from compositor.store.ids import new_id
 from compositor.store.leases import Lease
 from compositor.store.loose import LooseBlobs, loosen, unlist
@@ -70,14 +70,14 @@ class Results:
         ]
         drawn = sum(file.row is not None for file in files)
         with self._loose.putting({name: pack} if files else {}), self._database.transaction() as connection:
-            lease.write(connection, drawn=jobs.c.drawn + drawn, ignored=to_json(ignored[:100]).decode())
+            lease.write(connection, drawn=jobs.c.drawn + drawn, ignored=json_text(ignored[:100]))
             if files:
                 connection.execute(insert(job_files).values(job_id=job_id), rows)
                 unlist(connection, name)
             if drawn:
                 lease.write(connection, stalls=0)
             if failures:
-                problems = [{"row": each.row, "problem": each.model_dump_json()} for each in failures]
+                problems = [{"row": each.row, "problem": json_text(each.model_dump())} for each in failures]
                 connection.execute(insert(job_failures).values(job_id=job_id), problems)
 
     def files(self, job_id: str, name: str | None = None) -> list[StoredFile]:

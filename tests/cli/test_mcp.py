@@ -49,7 +49,7 @@ def test_an_agent_draws_a_faulty_scene_reads_the_findings_and_mends_it(tmp_path)
         assert text.text == "600x315. Findings: none."
         assert at(seen := decoded(base64.b64decode(picture.data)), 9, 9) == BLUE
         assert (seen == decoded((tmp_path / "out/card.png").read_bytes())).all()
-        assert "there already" in await said(client, "draw", True, scene=scene, save_as="out/card.png")
+        assert "there already" in await said(client, "draw", True, scene=scene, save_as="new/../out/card.png")
         assert "shown at 50%" in await said(client, "draw", scene=scene, size="2048x600")
 
         (tmp_path / "card.json").write_text(json.dumps(scene))

@@ -4,6 +4,8 @@ import asyncio
 import io
 import uuid
 import zipfile
+from datetime import date, datetime
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -74,6 +76,23 @@ def test_rows_may_hold_pixels_paths_and_other_objects(session, tmp_path):
     colors = {each.name: tuple(decoded(job.read(each.name))[0, 0]) for each in job.files()}
     assert colors == {f"0000{n}.png": RED for n in (1, 2, 3, 4, 6)} | {f"{name}.png": BLUE}
     assert [(each.row, each.layer) for each in status.failures] == [(7, None), (8, "photo")]
+
+
+def test_rows_from_python_mean_what_they_do_in_a_batch(session, tmp_path):
+    scene = {"layers": [{"id": "photo", "image": solid(RED)}, {"id": "title", "text": "?", "size": 9}]}
+
+    def rows():
+        for name, color in (Decimal("19.90"), RED), (np.float32(0.1), BLUE), (datetime(2024, 1, 2, 3), RED):
+            (tmp_path / "one.png").write_bytes(png(solid(color)))
+            yield {"file": name, "photo": tmp_path / "one.png", "title": b"Hi", date(2024, 1, 1): "x\ud83d"}
+        yield {"photo": {"image": str(tmp_path / "one.png"), "scale": (0.5, 0.5)}, "x\ud83d": 1}
+        yield {"title": "a", None: "a stray cell"}
+
+    report = session.batch(scene, rows(), tmp_path / "batch")
+    status = (job := session.create_scene(scene).submit(rows(), encoding="utf-16")).wait()
+    job.save(tmp_path / "job")
+    assert (status.drawn, status.failed) == (report.drawn, len(report.failures)) == (4, 1)
+    assert files_in(tmp_path / "job") == files_in(tmp_path / "batch")
 
 
 def test_a_folder_of_images_and_names_that_a_binding_makes(session, tmp_path, monkeypatch):
@@ -147,13 +166,13 @@ def test_save_stays_in_its_folder(tmp_path, name):
 @pytest.mark.parametrize(
     ("rows", "options", "cause"),
     [
-        ([], {}, "empty|no rows"),
+        ([], {}, "no rows"),
         ([{"blue.x": 1}], {"formt": "png"}, "format"),
         ([{}], {"size": "huge"}, "huge"),
     ],
 )
 def test_what_would_spoil_every_row_is_refused(session, rows, options, cause):
-    with pytest.raises((InvalidInput, Unreadable), match=cause):
+    with pytest.raises(InvalidInput, match=cause):
         session.create_scene(two_fills()).submit(rows, **options)
 
 

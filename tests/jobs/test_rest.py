@@ -118,6 +118,8 @@ def test_a_damaged_pack_is_an_error_and_not_a_wrong_picture(service, http, scene
         ({"scene": "\0"}, 404, "no scene"),
         ({"revision": 9}, 404, "no revision"),
         ({"executor": "x"}, 422, "no such field"),
+        ({"rows": None, "table": "data:,blue.x%0A1", "encoding": "a\0"}, 422, "no encoding"),
+        ({"labels": "coco", "classes": ["\ud83d"]}, 422, "half a character"),
         ({"qualty": 3}, 422, "quality"),
         ({"webhook": "http://localhost:1/"}, 422, "allowed_hosts"),
         ({"webhook": "ftp://127.0.0.1/"}, 422, "http"),
@@ -126,7 +128,7 @@ def test_a_damaged_pack_is_an_error_and_not_a_wrong_picture(service, http, scene
 )
 def test_refusals(http, scene, fields, status, cause):
     before = http.get("/v1/jobs").json()["jobs"][:1]
-    answer = http.post("/v1/jobs", json={"scene": scene, "rows": [{"blue.x": 1}]} | fields)
+    answer = http.post("/v1/jobs", content=json.dumps({"scene": scene, "rows": [{"blue.x": 1}]} | fields))
     assert (answer.status_code, cause in answer.text) == (status, True), answer.text
     assert http.get("/v1/jobs", params={"limit": 1}).json()["jobs"] == before
 

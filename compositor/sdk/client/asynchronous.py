@@ -8,8 +8,9 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, Unpack
 
+from compositor.batch.options import PictureOptions
 from compositor.batch.sources import RowsInput
 from compositor.inputs import SceneInput
 from compositor.messages.jobs import JobStatus
@@ -125,9 +126,17 @@ class AsyncBoard(_Threaded[Board]):
     save_variants = _awaitable(Board.save_variants)
     link = _awaitable(Board.link)
 
-    async def submit(self, rows: RowsInput, **options: Any) -> AsyncJob:
+    async def submit(
+        self,
+        rows: RowsInput,
+        *,
+        revision: int | None = None,
+        webhook: str | None = None,
+        **options: Unpack[PictureOptions],
+    ) -> AsyncJob:
         """Start a batch as a job."""
-        return AsyncJob(await self._run(Board.submit, rows, **options), self._threads)
+        job = await self._run(Board.submit, rows, revision=revision, webhook=webhook, **options)
+        return AsyncJob(job, self._threads)
 
 
 class AsyncClient(_Threaded[Any]):

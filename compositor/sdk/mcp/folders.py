@@ -19,8 +19,8 @@ class Folders:
 
     def path(self, name: str | Path) -> Path:
         """A relative one starts from the first folder. A symbolic link counts as where it leads."""
-        path = self.roots[0] / name
-        if "\0" in str(path) or not any(map(Path(os.path.realpath(path)).is_relative_to, self.roots)):
+        path = Path(os.path.realpath(self.roots[0] / str(name).replace("\0", "")))
+        if not any(map(path.is_relative_to, self.roots)):
             listed = ", ".join(repr(os.fspath(root)) for root in self.roots)
             raise UnreachableFile(
                 f"{os.fspath(name)[:500]!r} is not within the folders that are open: {listed}"

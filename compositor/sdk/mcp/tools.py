@@ -10,6 +10,7 @@ from pydantic import Field
 
 from compositor.batch.label_files import IMAGES, LABELS
 from compositor.batch.ledger import LEDGER
+from compositor.batch.options import parse_options
 from compositor.errors import Conflict, InvalidInput, NotFound
 from compositor.inputs import load_scene
 from compositor.messages.findings import Finding
@@ -102,6 +103,7 @@ class Tools:
         """Draw a picture for each row. A bad row fails alone, and a second run draws only what has changed."""
         if local := {"executor", "progress"}.intersection(options or ()):
             raise InvalidInput("there is no such option", field=min(local))
+        parse_options(options or {})
         for name in LEDGER, IMAGES, LABELS:
             self._folders.path(Path(out, name))
         source = self._folders.path(rows) if isinstance(rows, str) else rows
