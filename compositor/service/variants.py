@@ -1,5 +1,6 @@
 """Many variants of a stored scene, as a zip that is sent while it is drawn."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -78,9 +79,8 @@ def zip_variants(
             return member(name, briefly(output.findings) if output.findings else ""), b"".join(output.parts())
         except (*INPUT_ERRORS, NotFound) as error:
             error.cause += f" (variant {number})"
-            return member(name + PROBLEM_SUFFIX), Problem.of(error).model_dump_json(
-                exclude_none=True
-            ).encode()
+            problem = Problem.of(error).model_dump(exclude_none=True)
+            return member(name + PROBLEM_SUFFIX), json.dumps(problem).encode()
 
     first = list[_Member]()
     for entry, data in map(draw, pictures):
@@ -88,7 +88,7 @@ def zip_variants(
         if not entry.filename.endswith(PROBLEM_SUFFIX):
             break
         if len(first) == len(pictures):
-            raise Problem.model_validate_json(first[0][1]).to_error()
+            raise Problem.model_validate(json.loads(first[0][1])).to_error()
         checkpoint()
     # An abandoned stream is closed on the server's event loop, which must not wait.
     return zipped(chain(first, overlapped(draw, pictures[len(first) :], _THREADS, wait=False)))

@@ -56,12 +56,13 @@ def test_variants_come_as_a_zip_and_store_nothing(http, stored):
         ({"overrides": {"green": {"x": 1}}}, "no such layer (variant 2)"),
         ({"overrides": {"red": AS_IMAGE | {"image": "/etc/motd"}}}, "opens no paths (variant 2)"),
         ({"overrides": {"red": {"fill": None, "text": "\u0378"}}}, "no font has U+0378"),
+        ({"overrides": {"\ud83d": {"x": 1}}}, "no such layer"),
         ({"name": "00001"}, "variant 1 has taken the name"),
     ],
 )
 def test_a_bad_variant_fails_alone(http, stored, last, words):
     first, (name, problem), third = members(
-        http.post(f"{stored}/variants", json={"variants": [{}, last, {}]}).content
+        http.post(f"{stored}/variants", content=json.dumps({"variants": [{}, last, {}]})).content
     ).items()
     assert (first[0], third[0], third[1]) == ("00001.png", "00003.png", first[1])
     assert name.endswith(".problem.json") and words in json.loads(problem)["detail"]
