@@ -109,7 +109,7 @@ export async function downloadAll(session) {
     const failed = problemsIn(body);
     if (failed) {
       const text = `${failed} of the pictures failed. For each, the zip has a .problem.json file that says why.`;
-      notify({ text, lasting: true });
+      notify({ text, failed: true });
     }
   } finally {
     notice.dismiss();
