@@ -1,6 +1,5 @@
 """Every failure becomes a problem document."""
 
-import json
 import os
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -32,10 +31,7 @@ _CAUSES = {"extra_forbidden": "there is no such parameter", "missing": "this par
 
 class _ProblemResponse(Response):
     def __init__(self, problem: Problem, headers: Mapping[str, str] | None) -> None:
-        # json.dumps escapes what UTF-8 cannot hold, such as half a surrogate pair quoted from the request.
-        super().__init__(
-            json.dumps(problem.model_dump(exclude_none=True)), problem.status, headers, MEDIA_TYPE
-        )
+        super().__init__(problem.as_json(), problem.status, headers, MEDIA_TYPE)
         self._problem = problem
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -135,9 +135,12 @@ def tagged_reply(
 def _about(
     dpi: float | None, findings: Sequence[Finding], others: Mapping[str, str] | None
 ) -> dict[str, str]:
-    """Some formats cannot hold the resolution exactly."""
-    own = {"Compositor-DPI": dpi and str(dpi), HEADER: findings and briefly(findings)}
-    return {**(others or {}), **{name: str(value) for name, value in own.items() if value}}
+    headers = dict(others or {})
+    if dpi:  # For the formats that cannot hold it exactly.
+        headers["Compositor-DPI"] = str(dpi)
+    if findings:
+        headers[HEADER] = briefly(findings)
+    return headers
 
 
 def _taking_turns() -> Progress:

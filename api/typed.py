@@ -13,10 +13,8 @@ from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
 from compositor.messages.problems import Problem
-from compositor.scene.schema import ONE_CONTENT
+from compositor.scene.schema import ONE_CONTENT, Schema
 from compositor.scene.units import SHARE_UNITS
-
-Schema = dict[str, Any]
 
 _KEY = {"type": "http", "scheme": "bearer", "description": "COMPOSITOR_API_KEY, if the service has one."}
 

@@ -60,9 +60,8 @@ def depth_texels(
     def farness_of(values: Samples) -> Samples:
         return np.asarray(((values - near) / (far - near)).clip(0, 1), "<f4", order="C")
 
-    if (
-        samples.dtype in (np.uint8, np.uint16) and samples.shape[2] < 3
-    ):  # Such a map has no sky, and few values.
+    # Such a map has no sky, and few values.
+    if samples.dtype in (np.uint8, np.uint16) and samples.shape[2] < 3:
         return np.ascontiguousarray(farness_of(np.arange(2**16))[samples[..., :1]]).view(np.uint8)
     farness = farness_of(values := _grey(samples.astype(np.float64)))
     sky = ~_is_known(values, samples)

@@ -8,6 +8,8 @@ from typing import Self
 from compositor.scene.values import FileLike
 from compositor.util.cache import ByteCache
 
+ID_PATTERN = r"sha256:[0-9a-f]{64}"
+
 
 def asset_id(data: bytes) -> str:
     return id_of(hashlib.sha256(data))

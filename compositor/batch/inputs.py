@@ -13,7 +13,7 @@ from PIL.Image import Image
 from compositor.assets.local import is_path, read_file
 from compositor.batch.columns import Values
 from compositor.batch.rows import Row
-from compositor.batch.sources import RowsInput, SentTable
+from compositor.batch.sources import RowsInput, SentTable, can_read_ahead
 from compositor.scene.files import Steps, files_in_data, files_of, map_data, map_overrides
 from compositor.scene.values import FileLike
 from compositor.settings import Settings
@@ -27,8 +27,7 @@ class Inputs:
     def __init__(
         self, files: Iterable[object], source: RowsInput | SentTable, rows: Iterable[Row], settings: Settings
     ) -> None:
-        self.can_read_ahead = isinstance(source, str | os.PathLike | list | tuple)
-        """Any other source may be endless, or make each row's pixels and files only as it is asked."""
+        self.can_read_ahead = can_read_ahead(source)
         self._known = set[Hashable]()
         self.note([source, *files])
         self._unread, self._ahead = iter(rows), deque[Row]()

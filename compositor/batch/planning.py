@@ -71,9 +71,7 @@ class Batch:
             template, files, out, settings, sent, profile, total, rows.repeated, columns.file
         )
 
-    def tasks(
-        self, fail: Callable[[Failure], None], claim: Callable[[str, bool], None] = lambda *_: None
-    ) -> Iterator[Task]:
+    def tasks(self, fail: Callable[[Failure], None], claim: Callable[[str, bool], None]) -> Iterator[Task]:
         """`claim` hears of each picture's name, a bad row's too, and whether that is only the row's place."""
         sizes, variables = self.recipe.options.sizes, file_variables(self.recipe.scene)
         file_names, folder = FileNames(self.options.format, "row"), f"{IMAGES}/" if self.options.yolo else ""

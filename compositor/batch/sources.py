@@ -38,6 +38,11 @@ def folder_of_images(source: RowsInput | SentTable) -> Path | None:
     return path if path.is_dir() else path.parent if IMAGE_NAME.fullmatch(path.name) else None
 
 
+def can_read_ahead(source: RowsInput | SentTable) -> bool:
+    """Any other source may be endless, or make each row's pixels and files only as it is asked."""
+    return isinstance(source, str | os.PathLike | list | tuple)
+
+
 def locator(source: RowsInput | SentTable) -> Change:
     """It can be pickled."""
     if isinstance(source, SentTable):

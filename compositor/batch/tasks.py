@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from compositor.assets.source import Source
 from compositor.batch.options import Options
 from compositor.errors import CompositorError
-from compositor.messages.findings import Look, RowFinding
+from compositor.messages.findings import Look, RowFinding, about_row
 from compositor.messages.queries import Size
 from compositor.scene.document import Scene
 from compositor.scene.files import Change, Steps
@@ -77,7 +77,7 @@ class Failure(NamedTuple):
     """The fault lies in the row's cells or in a file that they name."""
 
     def __str__(self) -> str:
-        return f"row {self.row}{f' ({self.file_name})' if self.file_name else ''}: {self.error}"
+        return about_row(self.row, self.file_name, self.error)
 
 
 @dataclass

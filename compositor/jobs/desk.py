@@ -77,18 +77,18 @@ class Jobs:
         return self._store.page(cursor, limit)
 
     def files(self, job_id: str) -> JobFiles:
-        self.status(job_id, 0)
+        self._store.check(job_id)
         stored = self._store.results.files(job_id)
         return JobFiles(files=[JobFile(name=each.name, bytes=each.bytes, row=each.row) for each in stored])
 
     def file(self, job_id: str, name: str) -> bytes:
-        self.status(job_id, 0)
+        self._store.check(job_id)
         if "\0" in name or not (found := self._store.results.files(job_id, name)):
             raise NotFound(f"the job has no file {name[:300]!r}")
         return self._store.results.read(found)[0]
 
     def archive(self, job_id: str) -> Archive:
-        self.status(job_id, 0)
+        self._store.check(job_id)
         return Archive(self._store.results, job_id)
 
     def zip(self, job_id: str) -> Iterator[bytes]:

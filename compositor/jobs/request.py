@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import create_model
 from pydantic_core import PydanticSerializationError, to_json
 
+from compositor.assets.source import ID_PATTERN
 from compositor.batch.options import Options
 from compositor.batch.planning import Batch
 from compositor.batch.sources import TABLE_SUFFIXES, SentTable
@@ -71,4 +72,4 @@ def table_of(service: Service, asked: Submission, parts: Parts) -> tuple[str, by
 
 
 def asset_ids_in(*texts: bytes) -> set[str]:
-    return {each.decode() for text in texts for each in re.findall(rb"sha256:[0-9a-f]{64}", text)}
+    return {each.decode() for text in texts for each in re.findall(ID_PATTERN.encode(), text)}

@@ -2,9 +2,10 @@
 
 import io
 from collections.abc import Mapping
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from compositor.assets.zips import open_entry, open_zip
+from compositor.encode.zips import member
 from compositor.errors import DamagedFile, LimitExceeded
 from compositor.settings import Settings
 
@@ -45,8 +46,8 @@ def write_zip(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     with ZipFile(packed, "w") as archive:
         archive.comment = comment
         for name, data in files.items():
-            entry = ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
             compressible = name.endswith((".json", ".xml", ".svg", ".npy", ".bmp"))
-            archive.writestr(entry, data, ZIP_DEFLATED if compressible else ZIP_STORED, compresslevel=1)
+            archive.writestr(
+                member(name), data, ZIP_DEFLATED if compressible else ZIP_STORED, compresslevel=1
+            )
     return packed.getvalue()

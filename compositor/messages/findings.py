@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import to_json
 
 from compositor.messages.records import Record
@@ -12,9 +12,11 @@ HEADER = "Compositor-Findings"
 _BRIEF_BYTES = 3000  # Proxies commonly allow 4 kB for all of a reply's headers.
 
 
-class Finding(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+def about_row(row: int, file_name: str | None, text: object) -> str:
+    return f"row {row}{f' ({file_name})' if file_name else ''}: {text}"
 
+
+class Finding(Record):
     kind: FindingKind
     layer: str
     box: tuple[int, int, int, int]
@@ -30,7 +32,7 @@ class RowFinding(Finding):
     file_name: str
 
     def __str__(self) -> str:
-        return f"row {self.row} ({self.file_name}): {super().__str__()}"
+        return about_row(self.row, self.file_name, super().__str__())
 
 
 class Look(Record):

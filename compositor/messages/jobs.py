@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from compositor.messages.findings import RowFinding
+from compositor.messages.findings import RowFinding, about_row
 from compositor.messages.problems import Mistake, Problem
 from compositor.messages.queries import AtRevision
 from compositor.messages.records import Record, Timestamp
@@ -36,7 +36,7 @@ class RowFailure(Problem):
     file_name: str | None = None
 
     def __str__(self) -> str:
-        return f"row {self.row}{f' ({self.file_name})' if self.file_name else ''}: {self.detail}"
+        return about_row(self.row, self.file_name, self.detail)
 
 
 class JobStatus(Record):

@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem documents, and back."""
 
+import json
 from typing import Self
 
 from compositor import errors
@@ -51,6 +52,10 @@ class Problem(Record):
             else None,
             **more,
         )
+
+    def as_json(self) -> str:
+        """`json` escapes what UTF-8 cannot hold, such as half a surrogate pair quoted from the request."""
+        return json.dumps(self.model_dump(exclude_none=True))
 
     def to_error(self) -> CompositorError:
         kind = getattr(errors, self.type.removeprefix(_TYPE_PREFIX), None)

@@ -49,7 +49,7 @@ from compositor.scene.values import (
 Fit = Literal["fill", "contain", "cover"]
 Order = Literal["depth", "listed"]
 PointName = Annotated[str, Field(min_length=1, max_length=256)]
-_WRITTEN_FOR_THE_USER = "raster", "kept_fonts", "kept_estimates"
+WRITTEN_FOR_THE_USER = "raster", "kept_fonts", "kept_estimates"
 
 
 class Layer(Model):
@@ -260,15 +260,13 @@ class Layer(Model):
     @field_validator("bind")
     @classmethod
     def _can_be_bound(cls, bindings: Bindings | None) -> Bindings | None:
-        check_bindings(
-            bindings or {}, cls, ("id", "layers", "bind", "when", "repeat", *_WRITTEN_FOR_THE_USER)
-        )
+        check_bindings(bindings or {}, cls, ("id", "layers", "bind", "when", "repeat", *WRITTEN_FOR_THE_USER))
         return bindings
 
     @field_validator("animate")
     @classmethod
     def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
-        check_tracks(tracks or {}, cls, ("layers", "animate", *_WRITTEN_FOR_THE_USER))
+        check_tracks(tracks or {}, cls, ("layers", "animate", *WRITTEN_FOR_THE_USER))
         return tracks
 
     @property

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from compositor.scene.document import WRITTEN_FOR_THE_USER
 from compositor.scene.reference import default, kind, meaning, models
 from compositor.scene.schema import Schema
 
@@ -26,7 +27,6 @@ _RARE = re.compile(
     r"|styles|reflection|motion_blur|noise|displace|keypoints|corners|flip|curve|underline|italic|case|key"
     r"|animate|duration|letter_spacing|visible"
 )
-_WRITTEN_BY_US = "kept_fonts", "kept_estimates", "raster"
 _COMMON = "Flex", "Pin", "Gradient", "ShapeStroke", "Outline", "Shadow", "Span", "Family", "Mask", "NamedSize"
 
 
@@ -38,7 +38,9 @@ def guide() -> str:
 
 
 def _section(name: str, model: Schema) -> str:
-    fields = {field: schema for field, schema in model["properties"].items() if field not in _WRITTEN_BY_US}
+    fields = {
+        field: schema for field, schema in model["properties"].items() if field not in WRITTEN_FOR_THE_USER
+    }
     lines = "".join(_line(field, schema) for field, schema in fields.items() if not _RARE.fullmatch(field))
     return (
         f"\n## {name}\n\n{meaning(model)}\n\n{lines}\nAlso: {', '.join(filter(_RARE.fullmatch, fields))}.\n"

@@ -11,7 +11,7 @@ from compositor.backend import JobBackend
 from compositor.batch.columns import Columns
 from compositor.batch.options import parse_options
 from compositor.batch.rows import as_record, image_records, read_rows
-from compositor.batch.sources import RowsInput, folder_of_images, locator
+from compositor.batch.sources import RowsInput, can_read_ahead, folder_of_images, locator
 from compositor.errors import INPUT_ERRORS, InvalidInput, blaming
 from compositor.messages.jobs import JobStatus
 from compositor.messages.records import Saved
@@ -67,7 +67,7 @@ class _Files:
 
     def __init__(self, jobs: JobBackend, source: RowsInput) -> None:
         self._jobs, self._locate = jobs, locator(source)
-        self._may_change = not isinstance(source, str | os.PathLike | list | tuple)
+        self._may_change = not can_read_ahead(source)
         self._kept, self._noted = dict[str, object](), dict[str, FileLike]()
 
     def named(self, file: FileLike) -> FileLike:

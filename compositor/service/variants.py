@@ -79,8 +79,7 @@ def zip_variants(
             return member(name, briefly(output.findings) if output.findings else ""), b"".join(output.parts())
         except (*INPUT_ERRORS, NotFound) as error:
             error.cause += f" (variant {number})"
-            problem = Problem.of(error).model_dump(exclude_none=True)
-            return member(name + PROBLEM_SUFFIX), json.dumps(problem).encode()
+            return member(name + PROBLEM_SUFFIX), Problem.of(error).as_json().encode()
 
     first = list[_Member]()
     for entry, data in map(draw, pictures):

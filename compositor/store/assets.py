@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from sqlalchemy.exc import IntegrityError
 
+from compositor.assets.source import ID_PATTERN
 from compositor.assets.source import asset_id as id_of
 from compositor.errors import Conflict, DamagedFile, MissingFile, NotFound, Unavailable
 from compositor.messages.records import Asset, Upload
@@ -19,7 +20,7 @@ from compositor.store.database import Database
 from compositor.store.loose import LooseBlobs, loosen, unlist
 from compositor.store.tables import assets, job_uses, link_uses, uses
 
-_ASSET_ID = re.compile(r"sha256:[0-9a-f]{64}")
+_ASSET_ID = re.compile(ID_PATTERN)
 # How far `last_used` may lag. It spares most uses a write, and is well short of the least age to collect.
 _LAG = timedelta(hours=6)
 

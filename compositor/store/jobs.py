@@ -82,11 +82,11 @@ class JobStore:
 
     def status(self, job_id: str, most: int | None = None) -> JobStatus:
         """With at most so many failures and findings."""
-        with self._database.transaction() as connection:
-            row = connection.execute(select(jobs).where(_named(job_id))).first()
-        if row is None:
-            raise _not_found(job_id)
-        return self._status(row, most)
+        return self._status(self._row(job_id), most)
+
+    def check(self, job_id: str) -> None:
+        """Raises unless there is such a job."""
+        self._row(job_id)
 
     def page(self, cursor: str | None, limit: int) -> JobPage:
         check_cursor(cursor)
@@ -106,7 +106,7 @@ class JobStore:
         with self._database.transaction() as connection:
             if connection.execute(ended.values(_QUEUED)).rowcount:
                 return self._check_room(connection, 0)
-        raise Conflict(f"the job has not ended: it is {self.status(job_id, 0).state}")
+        raise Conflict(f"the job has not ended: it is {self._row(job_id).state}")
 
     def delete(self, job_id: str) -> None:
         if not self._delete(job_id):
@@ -121,6 +121,12 @@ class JobStore:
         return {
             f"job {id}": int(size or 0) for id, size in expired if dry_run or self._delete(id, has_expired)
         }
+
+    def _row(self, job_id: str) -> Any:
+        with self._database.transaction() as connection:
+            if row := connection.execute(select(jobs).where(_named(job_id))).first():
+                return row
+        raise _not_found(job_id)
 
     def _delete(self, job_id: str, *conditions: ColumnElement[bool]) -> bool:
         self._database.make_room()

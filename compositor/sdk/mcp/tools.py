@@ -63,7 +63,7 @@ class Tools:
         preview = self._session.render(parsed, data=data, size=size, scale=scale)
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._session.render(parsed, data=data, size=size).save(path)
+            (preview if scale == 1 else self._session.render(parsed, data=data, size=size)).save(path)
         about = f"{layout.width}x{layout.height}" + (f", shown at {scale:.0%}" if scale < 1 else "")
         findings = _described(self._session.check(parsed, data=data, size=size))
         return [Image(data=preview.encode(), format="png"), f"{about}. {findings}"]
