@@ -16,7 +16,7 @@ from compositor.scene.tree import Parent, children
 from compositor.scene.values import OPERATORS
 
 CONTENT = ("image", "fill", "text", "qr", "layers")
-_IMAGE_FIELDS = ("fit", "focus", "crop", "sampling")
+_IMAGE_FIELDS = ("fit", "focus", "crop", "sampling", "color_space", "render_pass", "start", "volume")
 _TEXT_FIELDS = (*TEXT_FIELDS, "raster")
 _BLENDING = ("styles", "blend_if", "channels", "edge_gamma", "clip_apart")
 _OPTICS = ("fog", "lens", "camera")

@@ -24,6 +24,7 @@ LanguageTag = Annotated[str, Field(max_length=64, pattern=r"^[A-Za-z]{2,8}(-[A-Z
 Feature = Annotated[
     str, Field(pattern=r"^(-[A-Za-z0-9]{4}|[A-Za-z0-9]{4}(=[0-9]{1,3})?)$", examples=["tnum"])
 ]
+ColorSpaceName = Literal["srgb", "srgb-linear", "display-p3", "rec2020", "acescg"]
 Axis = Annotated[str, Field(pattern=r"^[A-Za-z0-9]{4}$")]
 
 

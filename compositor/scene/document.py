@@ -9,6 +9,7 @@ from compositor.scene.adjust import Adjustment
 from compositor.scene.content import (
     Axis,
     Characters,
+    ColorSpaceName,
     Cutout,
     Feature,
     FontName,
@@ -123,6 +124,14 @@ class Layer(Model):
     """[x, y, width, height], which must lie inside the upright image."""
     sampling: Literal["smooth", "nearest"] = "smooth"
     """`nearest` shows an image's pixels as squares."""
+    color_space: ColorSpaceName | None = None
+    """What the image's numbers mean, in the place of what its file says."""
+    render_pass: Annotated[str, Field(min_length=1, max_length=256)] | None = None
+    """The pass of an OpenEXR image to draw, such as `diffuse`."""
+    start: Annotated[float, Field(ge=0, le=10**6)] = 0
+    """How many seconds into its file a video or an animated image begins."""
+    volume: Annotated[float, Field(ge=0, le=10)] = 1
+    """How loud a video's sound is in MP4 and WebM output. 0 is silent."""
     trim: bool = False
     """Drops the image's clear or plain margin."""
     key: bool | Key = False
@@ -266,7 +275,7 @@ class Layer(Model):
     @field_validator("animate")
     @classmethod
     def _can_be_animated(cls, tracks: Tracks | None) -> Tracks | None:
-        check_tracks(tracks or {}, cls, ("layers", "animate", *WRITTEN_FOR_THE_USER))
+        check_tracks(tracks or {}, cls, ("layers", "animate", "start", *WRITTEN_FOR_THE_USER))
         return tracks
 
     @property
@@ -373,6 +382,8 @@ class Scene(Model):
     """`coverage` is exact for one edge. `msaa` leaves no seam where turned layers meet. `none` is hard."""
     blend_space: Literal["srgb", "linear"] = "srgb"
     """`srgb` matches CSS and Photoshop. `linear` blends in linear light."""
+    tone_map: Literal["auto", "clip", "soft"] = "auto"
+    """How light above white comes down. `soft` rolls highlights off. `auto` clips all but HDR photos and videos."""
     order: Order = "depth"
     """`listed` draws in list order, and allows pipeline state."""
     fog: Fog | None = None

@@ -25,7 +25,7 @@ _RARE = re.compile(
     r"dpi|antialias|blend_.*|order|fog|lens|camera|fps|warp|snap|shrink|align_self|m(in|ax)_(width|height)|sampling"
     r"|font_name|strike|lang|features|variations|state|fill_opacity|pickable|knockout|channels|edge_gamma|clip_apart"
     r"|styles|reflection|motion_blur|noise|displace|keypoints|corners|flip|curve|underline|italic|case|key"
-    r"|animate|duration|letter_spacing|visible"
+    r"|animate|duration|letter_spacing|visible|color_space|render_pass|start|volume|tone_map"
 )
 _COMMON = "Flex", "Pin", "Gradient", "ShapeStroke", "Outline", "Shadow", "Span", "Family", "Mask", "NamedSize"
 
