@@ -20,9 +20,9 @@ def delta(frame: Frame, since: str) -> tuple[Frame, dict[str, str]]:
     headers = {"Compositor-Picture": name}
     if before is None or (before.shape, before.dtype) != (frame.array.shape, frame.array.dtype):
         return frame, headers
-    as_words = (each.view(np.uint32).reshape(frame.height, frame.width) for each in (before, frame.array))
+    as_words = (each.view(np.uint32).reshape(frame.height, frame.width, -1) for each in (before, frame.array))
     differs = np.not_equal(*as_words)
-    columns, rows = (np.flatnonzero(differs.any(axis)).tolist() or [0] for axis in (0, 1))
+    columns, rows = (np.flatnonzero(differs.any(axis).any(1)).tolist() or [0] for axis in (0, 1))
     rect: Rect = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
     rect = of_blocks(in_blocks(rect, _BLOCK, _BLOCK), _BLOCK, _BLOCK)
     part = np.ascontiguousarray(frame.array[window(rect, (0, 0, frame.width, frame.height))])

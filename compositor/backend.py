@@ -19,6 +19,7 @@ from compositor.messages.queries import (
     NamedVariant,
     Pick,
     PickQuery,
+    Timeline,
     View,
 )
 from compositor.messages.records import Asset, Expected, Progress, Raised, Revision, Saved, ScenePage
@@ -124,8 +125,9 @@ class Backend(Protocol):
     def output(
         self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
     ) -> Iterator[bytes]:
-        """The file, in parts. It takes no profile."""
+        """The file, in parts. A profile is given as bytes."""
 
+    def timeline(self, scene: Checked, view: View) -> Timeline: ...
     def pick(self, scene: SceneLike, query: PickQuery) -> Pick: ...
     def layout(self, scene: SceneLike, query: LayoutQuery) -> Layout: ...
     def findings(self, scene: SceneLike | Checked, query: LayoutQuery) -> list[Finding]: ...

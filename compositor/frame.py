@@ -1,6 +1,7 @@
 """A finished picture, id map or depth map."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +10,29 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from compositor.encode.bands import Bands
-from compositor.encode.formats import Format, encode, format_of, to_grey16
+from compositor.encode.formats import Format, encode, format_named, format_of, most_bits, to_grey16
 from compositor.errors import InvalidInput
 from compositor.messages.findings import Finding
 from compositor.util.disk import write_whole
+from compositor.util.pixels import SAMPLE_TYPES, quantised
 
 Profile = bytes | str | os.PathLike[str] | None
 
+Origin = Callable[["Frame", Format, int | None, bytes | None], bytes | None]
+"""Makes a frame's file from its scene, unless one of the two has changed."""
+
 _KINDS: dict[tuple[Any, tuple[int, ...]], str] = {
-    (np.dtype(np.uint8), (4,)): "color",
+    **{(np.dtype(each), (4,)): "color" for each in SAMPLE_TYPES.values()},
     (np.dtype(np.uint32), ()): "ids",
     (np.dtype(np.float32), ()): "depth",
 }
 
 
 class Frame:
-    """`array` is uint8 H×W×4 with straight alpha for colour, uint32 H×W for ids, or float32 H×W for depth."""
+    """`array` is H×W×4 sRGB with straight alpha for colour, uint32 H×W for ids, or float32 H×W for depth.
+
+    Colours are uint8, or by the picture's `bits` uint16 or float32.
+    """
 
     def __init__(self, array: NDArray[Any], dpi: float | None = None, *, bands: Bands | None = None) -> None:
         if (array.dtype, array.shape[2:]) not in _KINDS:
@@ -34,6 +42,7 @@ class Frame:
         """Pixels to an inch in print. The formats for stills record it, except npy."""
         self.findings: list[Finding] = []
         """Those that need only the layout, if they were asked for."""
+        self.origin: Origin | None = None
 
     @property
     def array(self) -> NDArray[Any]:
@@ -54,8 +63,8 @@ class Frame:
 
     @property
     def image(self) -> Image.Image:
-        """A Pillow image: RGBA for colour, and 16-bit grey, as in their PNG, for ids and depth."""
-        shown = (self.array if self.array.ndim == 3 else to_grey16(self.array)).view()
+        """A Pillow image: 8-bit RGBA for colour, and 16-bit grey, as in their PNG, for ids and depth."""
+        shown = (quantised(self.array, 8) if self.array.ndim == 3 else to_grey16(self.array)).view()
         shown.flags.writeable = False  # So Pillow shares the memory only until the image is changed.
         return Image.fromarray(shown)
 
@@ -63,6 +72,10 @@ class Frame:
         """`profile` is an ICC file, RGB or CMYK, to convert to and embed."""
         if profile is not None and not isinstance(profile, bytes):
             profile = Path(profile).read_bytes()
+        format, is_float = format_named(format), self._array.dtype.kind == "f"
+        needs_more = profile is not None or format == "exr" or (is_float and most_bits(format, None) < 32)
+        if needs_more and self.origin and (data := self.origin(self, format, quality, profile)):
+            return data
         return encode(self._array, format, quality, self.dpi, profile, self._bands)
 
     def save(self, path: str | os.PathLike[str], quality: int | None = None, profile: Profile = None) -> None:

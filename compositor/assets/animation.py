@@ -15,6 +15,7 @@ Disposal = Literal["keep", "clear", "restore"]
 # Browsers take a delay this short for none at all, and files count on that.
 _TOO_SHORT, _IN_ITS_PLACE = 0.0105, 0.1
 _HAIR = 1e-6  # So that a time summed in floats still falls on the frame that it was meant for.
+_ROUNDING = 0.0015  # A video may have its times in milliseconds, and no frame may be doubled for that.
 
 
 class Timing(NamedTuple):
@@ -22,6 +23,10 @@ class Timing(NamedTuple):
     """The second at which each frame gives way to the next."""
     plays: int
     """0 is for ever. After the last play, the last frame stays."""
+    keys: tuple[int, ...] = (0,)
+    """The frames at which decoding can begin."""
+    kind: Literal["animation", "video", "stills"] = "animation"
+    """Numbered stills have no rate of their own, so theirs are a second apart."""
 
     @classmethod
     def of(cls, cels: "Iterable[Cel]", plays: int) -> Self:
@@ -38,8 +43,12 @@ class Timing(NamedTuple):
     def nbytes(self) -> int:
         return 32 * len(self.ends)
 
+    def key_before(self, index: int) -> int:
+        return self.keys[bisect_right(self.keys, index) - 1]
+
     def index_at(self, seconds: float) -> int:
-        played, within = divmod(max(seconds, 0) + _HAIR, self.duration)
+        hair = _ROUNDING if self.kind == "video" else _HAIR
+        played, within = divmod(max(seconds, 0) + hair, self.duration)
         return len(self.ends) - 1 if self.plays and played >= self.plays else bisect_right(self.ends, within)
 
 

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.util.pixels import Pixels
-
 _LEAST_SIDE = 4
 _MOST_ACROSS = 255  # So that every count fits its half.
 _MOST_RANGES_ACROSS = 512
@@ -29,9 +27,13 @@ class Cells:
         return self.words.nbytes
 
 
-def classify(pixels: Pixels) -> Cells | None:
-    """None if it is opaque all over."""
-    words = pixels.view("<u4")[..., 0]  # Alpha is a word's top byte, so words compare as their alphas do.
+def alpha_words(alpha: NDArray[np.float32]) -> NDArray[np.uint32]:
+    """For `classify`. Only an alpha of 0 is clear, and only one of 1 opaque."""
+    return np.where(alpha < 1, (alpha > 0) * np.uint32(1 << 24), np.uint32(0xFF000000))
+
+
+def classify(words: NDArray[np.uint32]) -> Cells | None:
+    """None if it is opaque all over. Alpha is a word's top byte, so words compare as their alphas do."""
     if is_flat := len(words) < _LEAST_SIDE:  # It has too few rows for combining them to make it any smaller.
         words = words.T
     side = max(_LEAST_SIDE, -(-max(words.shape) // _MOST_ACROSS))

@@ -7,21 +7,27 @@ from functools import partial
 from math import ceil
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
+from compositor.assets.color import Colors
+from compositor.assets.color.planes import Working, to_planes
+from compositor.assets.color.spaces import ColorSpace
 from compositor.assets.derived import Derived, Size, is_frame
 from compositor.assets.formats import check_pixels, open_image, reading
-from compositor.assets.formats.reader import Reader, named_channels
+from compositor.assets.formats.reader import Reader, Shown, named_channels
 from compositor.assets.orientation import extent_of, turned_size, upright
 from compositor.assets.player import Player
 from compositor.assets.resize import resize
 from compositor.assets.source import Source
+from compositor.assets.stills import Stills
+from compositor.encode.timeline import Sound
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.scene.content import EstimateKind
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, fractions
 from compositor.util.rects import Rect
 
 # A JPEG is decoded small only as far as leaves the real filter this much to reduce.
@@ -38,6 +44,11 @@ class ImageInfo(NamedTuple):
     vector: bool
     media_type: str
     orientation: int = 1
+    is_opaque: bool = False
+    is_deep: bool = False
+    is_light: bool = False
+    is_wide: bool = False
+    """These four are as a `Reader` has them."""
 
 
 class Library:
@@ -56,12 +67,26 @@ class Library:
     def describe(self, source: Source) -> ImageInfo:
         """From the header alone, once the limits are checked."""
         if isinstance(derived := source.read, Derived):
-            return ImageInfo(*derived.size, self.describe(derived.origin).vector, "image/png")
+            origin = self.describe(derived.origin)
+            if derived.colors:
+                return origin._replace(orientation=1)
+            # It is made in eight bits, and gets the rest back only where the output can show that.
+            has_more = (
+                (origin.is_deep or origin.is_wide) and derived.size == origin[:2] and not derived.is_map
+            )
+            is_light = has_more and origin.is_light
+            return ImageInfo(*derived.size, origin.vector, "image/png", is_light=is_light, is_wide=has_more)
 
         def read() -> ImageInfo:
-            reader = open_image(source.read(), self._settings)
-            size = turned_size(reader.size, reader.orientation)
-            return ImageInfo(*size, reader.vector, reader.media_type, reader.orientation)
+            with self._opened(source) as reader:
+                size = turned_size(reader.size, reader.orientation)
+                tones = (
+                    reader.is_opaque,
+                    reader.is_deep,
+                    reader.is_light,
+                    reader.is_wide and not reader.vector,
+                )
+            return ImageInfo(*size, reader.vector, reader.media_type, reader.orientation, *tones)
 
         return self.cache_for(source).get(("info", source.id), read)
 
@@ -70,10 +95,12 @@ class Library:
         info = self.describe(source)
         with self._opened(source) as reader:
             reader.timing()
-        if reader.may_be_only_a_map:
-            (self.depth if reader.has_depth() else self.samples)(source)
-        else:
-            self.pixels(source, info[:2])
+            if reader.may_be_only_a_map:
+                reader.check()
+            elif info.is_deep:
+                self.colors(source, Working())
+            else:
+                self.pixels(source, info[:2])
         return info
 
     def pixels(self, source: Source, size: Size) -> Pixels:
@@ -88,6 +115,25 @@ class Library:
             return _frozen(resize(draft, size, extent_of(width, height, info.orientation)))
 
         return self.cache_for(source).get(("resized", source.id, size), reduce)
+
+    def colors(self, source: Source, working: Working) -> Colors:
+        """Upright, with all that its file holds. A derived image has that wherever it left the colour as it was."""
+        if not isinstance(derived := source.read, Derived):
+
+            def decode() -> Colors:
+                with self._opened(source) as reader:
+                    return _upright(reader.colors(reader.size), reader)
+
+            return self.cache_for(source).get(("colors", source.id), decode)
+        if derived.colors:
+            return derived.colors()
+        own, before = (self.pixels(each, derived.size) for each in (source, derived.origin))
+        planes = to_planes(
+            self.colors(derived.origin, working), working._replace(is_linear=False), derived.size
+        )
+        samples, is_kept = fractions(own), (own[..., :3] == before[..., :3]).all(2) & (planes[3] > 0)
+        samples[is_kept, :3] = (planes[:3, is_kept] / planes[3, is_kept]).T
+        return Colors(samples, ColorSpace())
 
     def samples(self, source: Source) -> NDArray[Any]:
         """For masks and maps: upright H×W×C (L, LA, RGB or RGBA), at full depth, never colour-managed."""
@@ -148,9 +194,8 @@ class Library:
         def find() -> Rect:
             from compositor.assets.cutouts.trim import content_box
 
-            size, timing = self.describe(source)[:2], self.timing(source)
-            frames = (self.frame(source, start) for start in (0, *(timing.ends[:-1] if timing else ())))
-            boxes = [box for frame in frames if (box := content_box(self.pixels(frame, size)))]
+            size = self.describe(source)[:2]
+            boxes = [box for frame in self.frames(source) if (box := content_box(self.pixels(frame, size)))]
             left, top, right, bottom = zip(*boxes or [(0, 0, *size)], strict=True)
             return min(left), min(top), max(right), max(bottom)
 
@@ -212,45 +257,70 @@ class Library:
         if isinstance(source.read, Derived):
             return "" if source.read.is_map else self._spare_channels(source.read.origin)
         return self.cache_for(source).get(
-            ("spare", source.id),
-            lambda: named_channels(open_image(source.read(), self._settings).spare_channels),
+            ("spare", source.id), lambda: named_channels(self._open(source).spare_channels)
         )
 
     def timing(self, source: Source) -> Timing | None:
         """None for a still."""
         if isinstance(derived := source.read, Derived):
             return None if derived.is_frame else self.timing(derived.origin)
+        if isinstance(stills := source.read, Stills):
+            return Timing(tuple(range(1, len(stills.files) + 1)), 1, kind="stills")
 
         def read() -> Timing | None:
             with self._opened(source) as reader:
                 timing = reader.timing()
-            pixels = reader.size[0] * reader.size[1] * len(timing.ends) if timing else 0
+            # The most that must be decoded to show one frame.
+            frames = max(np.diff([*timing.keys, len(timing.ends)]).tolist()) if timing else 0
+            pixels = reader.size[0] * reader.size[1] * frames
             if pixels > (limit := self._settings.max_work):
                 raise LimitExceeded(f"the animation's frames have {pixels:,} pixels; max_work is {limit:,}")
             return timing
 
         return self.cache_for(source).get(("timing", source.id), read)
 
-    def frame(self, source: Source, seconds: float) -> Source:
-        """What it shows at that time. The first frame, like a still, is the source itself."""
-        if (timing := self.timing(source)) is None or (index := timing.index_at(seconds)) == 0:
+    def frame(self, source: Source, index: int) -> Source:
+        """The first, like a still, is the source itself."""
+        if index == 0 or (timing := self.timing(source)) is None:
             return source
         if isinstance(derived := source.read, Derived):
-            return replace(derived, origin=self.frame(derived.origin, seconds), is_frame=True).source
+            return replace(derived, origin=self.frame(derived.origin, index), is_frame=True).source
+        if isinstance(stills := source.read, Stills):
+            return Source(f"{source.id}#frame={index}", stills.files[index], self.transient, source.reading)
+
+        def colors() -> Colors:
+            return self._player(source).frame(index, timing.key_before(index))()
+
         size = self.describe(source)[:2]
         return Derived(
-            source, f"frame={index}", size, lambda *_: self._played(source, index), is_frame=True
+            source, f"frame={index}", size, lambda *_: colors().pixels(), True, colors=colors
         ).source
 
-    def _played(self, source: Source, index: int) -> Pixels:
-        def frames() -> Iterator[Pixels]:
+    def frames(self, source: Source) -> Iterator[Source]:
+        timing = self.timing(source)
+        return (self.frame(source, index) for index in range(len(timing.ends) if timing else 1))
+
+    def sound(self, source: Source, start: float) -> Sound | None:
+        def read(parts: Sound) -> Sound:
+            with reading(reader.name):
+                yield from parts
+
+        with self._opened(source) as reader:
+            return (parts := reader.sound(start)) and read(parts)
+
+    def _player(self, source: Source) -> Player:
+        def frames_from(first: int) -> Iterator[Shown]:
+            def turned(shown: Shown) -> Colors:
+                with reading(reader.name):
+                    return _upright(shown(), reader)
+
             with self._opened(source) as reader:
-                yield from (upright(frame, reader.orientation) for frame in reader.frames())
+                yield from (partial(turned, shown) for shown in reader.frames(first))
 
         width, height, *_ = self.describe(source)
         # Too large a claim would keep it out of the cache, and then every frame would be played from the start.
         claim = min(4 * width * height * _FRAMES_IN_A_PLAYER, self.cache.budget // 4)
-        return self.cache_for(source).get(("player", source.id), lambda: Player(frames, claim)).frame(index)
+        return self.cache_for(source).get(("player", source.id), lambda: Player(frames_from, claim))
 
     def _decoded(self, source: Source, size: Size, is_draft: bool = False) -> Pixels:
         def decode() -> Pixels:
@@ -260,7 +330,7 @@ class Library:
             else:
                 with self._opened(source) as reader:
                     pixels = upright(
-                        reader.picture(turned_size(size, reader.orientation)), reader.orientation
+                        reader.colors(turned_size(size, reader.orientation)).pixels(), reader.orientation
                     )
             # Some containers state one size and hold a stream of another.
             return _frozen(resize(pixels, size))
@@ -274,15 +344,25 @@ class Library:
 
     @contextmanager
     def _opened(self, source: Source) -> Iterator[Reader]:
-        reader = open_image(source.read(), self._settings)
-        with reading(reader.name):
+        with reading((reader := self._open(source)).name):
             yield reader
+
+    def _open(self, source: Source) -> Reader:
+        read = source.read.files[0] if isinstance(source.read, Stills) else source.read
+        reader = open_image(read(), self._settings)
+        if source.reading:
+            reader.read_as(source.reading)
+        return reader
 
 
 def _draft_factor(info: ImageInfo, wanted: Size) -> int:
     spare = min(info.width / wanted[0], info.height / wanted[1]) / _DRAFT_GAP
     factors = (8, 4, 2) if info.media_type == "image/jpeg" else ()
     return next((factor for factor in factors if factor <= spare), 1)
+
+
+def _upright(colors: Colors, reader: Reader) -> Colors:
+    return colors._replace(samples=_frozen(upright(colors.samples, reader.orientation)))
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:

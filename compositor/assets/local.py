@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -14,9 +15,11 @@ from PIL.Image import Image
 from xxhash import xxh3_128_digest
 
 from compositor.assets.source import Source, asset_id
+from compositor.assets.stills import Stills, paths_of
 from compositor.errors import Conflict, InvalidInput, MissingFile, TooLarge, UnreachableFile
 from compositor.scene.values import FileLike
 from compositor.util.ctime import ctime_ns
+from compositor.util.numbered import numbered
 
 _SECOND_NS = 10**9
 
@@ -84,6 +87,8 @@ class LocalFiles:
         if is_data_url(file):
             file = read_data_url(str(file), self._max_bytes)
         if isinstance(file, str | Path):
+            if (pattern := numbered(file)) and not os.path.lexists(file):
+                return self._stills(os.fspath(file), paths_of(pattern))
             return self._source(_stamp(file), lambda: read_file(file, self._max_bytes))
         if isinstance(file, bytes):
             return self._source(xxh3_128_digest(file), lambda: file)
@@ -97,6 +102,12 @@ class LocalFiles:
             return self(to_file(file, self._compact))
         fingerprint = file.shape, file.dtype.str, xxh3_128_digest(np.ascontiguousarray(file).data)
         return self._source(fingerprint, lambda: to_file(file, self._compact))
+
+    def _stills(self, name: str, paths: list[Path]) -> Source:
+        """Their id goes by their stamps, since to hash them would take as long as to draw them."""
+        stamps = [_stamp(path) or self(path).id for path in paths]
+        files = [partial(read_file, path, self._max_bytes) for path in paths]
+        return Source(asset_id(repr(stamps).encode()), Stills(name, files))
 
     def _source(self, fingerprint: Hashable | None, read: Callable[[], bytes]) -> Source:
         with self._lock:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.util.morphology import Mask
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, fractions
 
 Samples = NDArray[Any]
 
@@ -100,9 +100,8 @@ def displacement_texels(samples: Samples) -> Pixels:
 
 
 def _fractions(samples: Samples, unknown: float = 0) -> NDArray[np.float32]:
-    if samples.dtype.kind == "f":
-        return np.nan_to_num(samples.astype(np.float32), nan=unknown).clip(0, 1)
-    return np.divide(samples, np.iinfo(samples.dtype).max, dtype=np.float32)
+    values = fractions(samples)
+    return np.nan_to_num(values, nan=unknown).clip(0, 1) if samples.dtype.kind == "f" else values
 
 
 def _grey(values: Samples) -> Samples:

@@ -6,8 +6,10 @@ its two passes.
 
 from functools import lru_cache
 from math import ceil, floor
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compositor.devices.cpu.filters import as_texels, run_filter
 from compositor.devices.declarations import WGSL
@@ -31,23 +33,37 @@ def resize(pixels: Pixels, size: tuple[int, int], extent: Extent | None = None) 
 
     Only the pixels that `extent` touches count.
     """
+    return _resized(pixels, size, extent, is_sharp=True)
+
+
+def resize_plane(
+    plane: NDArray[np.float32], size: tuple[int, int], extent: Extent | None, is_sharp: bool
+) -> NDArray[np.float32]:
+    """Unless it `is_sharp`, by a tent filter, which never overshoots."""
+    return _resized(plane[..., None], size, extent, is_sharp)[..., 0]
+
+
+def _resized(
+    pixels: NDArray[Any], size: tuple[int, int], extent: Extent | None, is_sharp: bool
+) -> NDArray[Any]:
+    """Each pixel is one word."""
     left, top, right, bottom = extent or (0, 0, pixels.shape[1], pixels.shape[0])
-    width, height = size
+    (width, height), is_plane = size, pixels.dtype.kind == "f"
     if size == (right - left, bottom - top) and left % 1 == top % 1 == 0:
         return np.ascontiguousarray(pixels[int(top) : int(bottom), int(left) : int(right)])
     if (first := (_first_side(right - left, width), _first_side(bottom - top, height))) != size:
-        return resize(resize(pixels, first, extent), size)
+        return _resized(_resized(pixels, first, extent, is_sharp), size, None, is_sharp)
     if ceil(right) % 2 and ceil(right) < 4 * max((right - left) / width, 1) + 1:
         pixels = np.pad(pixels, ((0, 0), (0, 1), (0, 0)))  # The last pair of taps would pass the row's end.
     source = as_texels(pixels := np.ascontiguousarray(pixels))
-    opaque = is_opaque(pixels[floor(top) : ceil(bottom), floor(left) : ceil(right)])
+    params = is_plane or is_opaque(pixels[floor(top) : ceil(bottom), floor(left) : ceil(right)]), is_plane
     result = Texels.empty((0, 0, width, height))
     for part in parts_of(result.rect, _SECTION, _BAND_ROWS):
-        across = _filter(left, right, width, part[0] // _SECTION, 2)
-        down = _filter(top, bottom, height, part[1] // _SECTION, 1)
+        across = _filter(left, right, width, part[0] // _SECTION, 2, is_sharp)
+        down = _filter(top, bottom, height, part[1] // _SECTION, 1, is_sharp)
         ring_planes = ceil((1 << (_taps(down) - 1).bit_length()) * 4 / WGSL.TILE)
-        run_filter("resample", part, result, source, across, down, params=(opaque,), stack_planes=ring_planes)
-    return result.words.view(np.uint8).reshape(height, width, 4)
+        run_filter("resample", part, result, source, across, down, params=params, stack_planes=ring_planes)
+    return result.words.view(pixels.dtype).reshape(height, width, -1)
 
 
 def _first_side(source: float, target: int) -> int:
@@ -55,8 +71,8 @@ def _first_side(source: float, target: int) -> int:
 
 
 @lru_cache(64)
-def _filter(start: float, end: float, outputs: int, section: int, multiple: int) -> Texels:
-    """Catmull-Rom's weights along one axis, as the kernel takes them, for a `multiple` of taps."""
+def _filter(start: float, end: float, outputs: int, section: int, multiple: int, is_sharp: bool) -> Texels:
+    """Catmull-Rom's weights, or a tent's, along one axis, as the kernel takes them, for a `multiple` of taps."""
     step = (end - start) / outputs
     stretch, low, high = max(step, 1), floor(start), ceil(end)
     taps = multiple * ceil(min(high - low, 4 * stretch) / multiple)
@@ -66,7 +82,8 @@ def _filter(start: float, end: float, outputs: int, section: int, multiple: int)
     inputs = firsts + np.arange(taps)[:, None]
     apart = np.minimum(abs(inputs - centres) / stretch, 2)
     near, far = (1.5 * apart - 2.5) * apart**2 + 1, ((2.5 - 0.5 * apart) * apart - 4) * apart + 2
-    weights = np.where(apart < 1, near, far) * ((low <= inputs) & (inputs < high))
+    curve = np.where(apart < 1, near, far) if is_sharp else np.maximum(1 - apart, 0)
+    weights = curve * ((low <= inputs) & (inputs < high))
     words = np.vstack([firsts.astype(np.uint32), np.float32(weights / weights.sum(0)).view(np.uint32)])
     return Texels((first, 0, last, 1 + taps), words[None])
 

@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
+from compositor.scene.content import ColorSpaceName
 from compositor.scene.values import FileLike
 from compositor.util.cache import ByteCache
 
@@ -19,16 +20,27 @@ def id_of(sha256: "hashlib._Hash") -> str:
     return f"sha256:{sha256.hexdigest()}"
 
 
+class Reading(NamedTuple):
+    """What a layer says of its file."""
+
+    color_space: ColorSpaceName | None = None
+    render_pass: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     id: str
     read: Callable[[], bytes]
     cache: ByteCache | None = None
     """Takes all that is made from the file, in the place of the shared caches. It is for a file that one row names."""
+    reading: Reading | None = None
 
     @classmethod
     def of(cls, data: bytes) -> Self:
         return cls(asset_id(data), lambda: data)
+
+    def read_as(self, reading: Reading) -> "Source":
+        return Source(f"{self.id}#{tuple(reading)}", self.read, self.cache, reading)
 
 
 # Finds the file that a scene names, or raises. This alone decides what a scene can reach.

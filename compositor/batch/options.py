@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from numbers import Number
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BeforeValidator, Field
 
@@ -12,7 +12,7 @@ from compositor.batch.rows import TableOptions
 from compositor.encode.formats import Format
 from compositor.errors import InvalidInput
 from compositor.labels.formats import LabelFormat, is_yolo, numbered, ordered
-from compositor.messages.queries import FormatName, LabelQuery, Profile, Quality, Size, View
+from compositor.messages.queries import Bits, FormatName, LabelQuery, Profile, Quality, Size, View
 from compositor.scene.document import Fit
 from compositor.scene.explain import validated
 
@@ -28,6 +28,7 @@ class PictureOptions(TypedDict, total=False):
     locale: str
     format: Format | None
     quality: int | None
+    bits: Literal[8, 16, 32]
     profile: bytes | str | os.PathLike[str] | None
     size: tuple[int, int] | str | Sequence[tuple[int, int] | str] | None
     data: Mapping[str, Any] | None
@@ -62,6 +63,8 @@ class Options(LabelQuery, TableOptions):
     format: FormatName | None = None
     """png, jpeg or any other of `render`. By default each name's suffix chooses, and else png."""
     quality: Quality = None
+    bits: Bits = 8
+    """Of each colour: 8, 16 for png and tiff, or 32 for tiff and exr."""
     profile: Profile = None
     sizes: Annotated[list[Size | None], BeforeValidator(_sizes)] = Field(default_factory=list)
     labels: Annotated[list[LabelFormat], BeforeValidator(_listed)] = Field(default_factory=list)
@@ -92,7 +95,8 @@ class Options(LabelQuery, TableOptions):
     def given_view(self) -> View:
         """With no defaults, since a `time` asks for a still."""
         return View(
-            findings=True, **self.model_dump(include={"time", "scale", "region"} & self.model_fields_set)
+            findings=True,
+            **self.model_dump(include={"time", "scale", "region", "bits"} & self.model_fields_set),
         )
 
 

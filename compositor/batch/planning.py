@@ -48,7 +48,7 @@ class Batch:
         with blaming(None, "profile"):
             profile = None if options.profile is None else assets.source(options.profile).read()
         # With no format, each name has its own.
-        check_encodable(options.format or "tiff", (1, 1), profile=profile)
+        check_encodable(options.format or "tiff", (1, 1), profile=profile, bits=options.bits)
         sizes, prepared = sizes_in(template, options.sizes), Template(template, settings)
         with Mistakes() as mistakes:
             for size in sizes:

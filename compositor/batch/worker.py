@@ -136,21 +136,28 @@ class Worker:
 
     def _encoded(self, wanted: _Wanted, picture: _Picture | None) -> tuple[bytes, bytes | None, Look | None]:
         (task, checked, *_), options, profile = wanted, self._options, self._recipe.profile
-        format = format_of(task.file_name)
+        encoding = Encoding(
+            format=(format := format_of(task.file_name)), quality=options.quality, profile=profile
+        )
+
+        def written_whole() -> bytes:
+            return b"".join(self._backend.output(checked, options.given_view, encoding))
+
         if picture is None:
             if options.labels or profile:
                 raise InvalidInput(
                     "an animation has no labels or profile: give a `time` for a still", field="format"
                 )
-            encoding = Encoding(format=format, quality=options.quality)
-            return b"".join(self._backend.output(checked, options.given_view, encoding)), None, None
-        if isinstance(drawn := picture(), Frame):
-            return drawn.encode(format, options.quality, profile), None, self._look(checked, drawn)
-        frame, labels = drawn
-        numbered(options.classes, labels.names)
-        ordered(options.keypoint_names, labels.keypoint_names)
-        annotations = to_json(annotations_of(labels, options.labels))
-        return frame.encode(format, options.quality, profile), annotations, self._look(checked, frame)
+            return written_whole(), None, None
+        drawn, annotations = picture(), None
+        if not isinstance(drawn, Frame):
+            drawn, labels = drawn
+            numbered(options.classes, labels.names)
+            ordered(options.keypoint_names, labels.keypoint_names)
+            annotations = to_json(annotations_of(labels, options.labels))
+        needs_scene = profile is not None or format == "exr" or (options.labels and options.bits > 8)
+        data = written_whole() if needs_scene else drawn.encode(format, options.quality)
+        return data, annotations, self._look(checked, drawn)
 
     def _look(self, scene: Checked, frame: Frame) -> Look | None:
         options = self._options

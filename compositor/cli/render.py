@@ -26,15 +26,17 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from compositor.assets.local import LocalFiles
     from compositor.backend import Checked
-    from compositor.encode.formats import check_encodable, format_of
+    from compositor.encode.formats import format_of
     from compositor.inputs import load_scene
     from compositor.messages.queries import Encoding, View, size_name
     from compositor.scene.explain import validated
     from compositor.scene.parse import parse_scene
+    from compositor.sdk.animation import write_stills
     from compositor.service import Service
     from compositor.settings import load_settings
     from compositor.templates.template import sizes_in
     from compositor.util.disk import sized_name, write_whole
+    from compositor.util.numbered import numbered
 
     encoding, asked = validated(Encoding, given(options, Encoding)), given(options, View)
     format = encoding.format if options.out == "-" else format_of(options.out)
@@ -42,8 +44,8 @@ def run(options: argparse.Namespace) -> None:
         raise InvalidInput(f"--format {options.format} does not match the name {options.out!r}")
     views = [validated(View, asked | {"size": size}) for size in options.size or [None]]
     profile = Path(options.profile).read_bytes() if options.profile else None
-    check_encodable(format, (1, 1), views[0].output == "color", profile)
-    settings = load_settings()
+    views[0].check_for(format, profile)
+    encoding, settings = encoding.model_copy(update={"format": format, "profile": profile}), load_settings()
     scene = Checked(
         parse_scene(load_scene(scene_from(options.inputs, options.approximate), settings), settings)
     )
@@ -53,12 +55,15 @@ def run(options: argparse.Namespace) -> None:
     with closing(Service(settings, LocalFiles(settings.max_upload_bytes), keep_uploads=False)) as service:
         for size in sizes:
             with ExitStack() as showing:
-                rendition = service.rendition(scene, views[0].model_copy(update={"size": size}))
-                parts = rendition.output(format, encoding.quality, profile, _progress_bar(showing)).parts()
-                if options.out == "-":
-                    sys.stdout.buffer.writelines(parts)
+                view, progress = views[0].model_copy(update={"size": size}), _progress_bar(showing)
+                if (pattern := numbered(options.out)) and "time" not in asked:
+                    stem = pattern.stem + f"{size_name(size)}." * (len(sizes) > 1)
+                    write_stills(service, scene, view, pattern._replace(stem=stem), encoding, progress)
+                elif options.out == "-":
+                    sys.stdout.buffer.writelines(service.output(scene, view, encoding, progress))
                 else:
-                    write_whole(Path(sized_name(options.out, size_name(size), len(sizes))).resolve(), parts)
+                    path = Path(sized_name(options.out, size_name(size), len(sizes))).resolve()
+                    write_whole(path, service.output(scene, view, encoding, progress))
 
 
 def _progress_bar(showing: ExitStack) -> Callable[[int, int], object]:

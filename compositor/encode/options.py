@@ -2,12 +2,25 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from compositor.encode.bands import Bands
+from compositor.util.pixels import Pixels
 
 _INCHES = 2
+
+
+class Extras(NamedTuple):
+    """What a picture's scene tells, and its pixels do not."""
+
+    bits: int | None = None
+    """Of the file, if not of the pixels."""
+    black: Pixels | None = None
+    """H×W: how much of each pixel is to be printed in black ink alone."""
+    distances: NDArray[np.float32] | None = None
 
 
 class Options(NamedTuple):
@@ -19,6 +32,8 @@ class Options(NamedTuple):
     """The four channels are inks."""
     bands: Bands | None = None
     """What is known of these very pixels."""
+    bits: int = 8
+    distances: NDArray[np.float32] | None = None
 
     @property
     def exif(self) -> bytes:

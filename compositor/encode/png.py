@@ -38,15 +38,16 @@ class _Band:
 
 
 def encode_png(array: NDArray[Any], options: Options = _DEFAULTS) -> bytes:
-    """Contiguous H×W×4 uint8, which loses its alpha channel if opaque, or H×W uint16."""
+    """Contiguous H×W×4 uint8 or uint16, which loses its alpha channel if opaque, or H×W uint16."""
     height, width = array.shape[:2]
     if array.ndim == 2:
         depth, color_type, notes = 16, _GREY, []
         words = array.byteswap().astype(np.uint32)
     else:
-        depth, color_type = 8, _RGB if is_opaque(array) else _RGBA
+        depth, color_type = 8 * array.itemsize, _RGB if is_opaque(array) else _RGBA
         profile = options.profile and chunk(b"iCCP", b"ICC profile\0\0", zlib.compress(options.profile))
-        words, notes = array.view(np.uint32)[..., 0], [profile or chunk(b"sRGB", _PERCEPTUAL)]
+        notes = [profile or chunk(b"sRGB", _PERCEPTUAL)]
+        words = array.view(np.uint32)[..., 0] if depth == 8 else array[..., : _PIXEL_BYTES[color_type]]
     if options.dpi:
         notes.append(chunk(b"pHYs", struct.pack(">IIB", *[round(options.dpi / _INCH)] * 2, _METRES)))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
@@ -64,7 +65,9 @@ def chunk(kind: bytes, *parts: bytes | memoryview) -> bytes:
     return b"".join([(len(body) - len(kind)).to_bytes(4), body, isal_zlib.crc32(body).to_bytes(4)])
 
 
-def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int, known: Bands) -> list[bytes]:
+def _data_chunks(words: NDArray[Any], pixel_bytes: int, known: Bands) -> list[bytes]:
+    """H×W words, or H×W×C samples of 16 bits."""
+
     def band_of(rows: slice) -> _Band:
         above = min(rows.start, 1)
         return known.encoded(_band, words, rows.start - above, rows.stop, above, pixel_bytes)
@@ -76,22 +79,34 @@ def _data_chunks(words: NDArray[np.uint32], pixel_bytes: int, known: Bands) -> l
     return [chunk(b"IDAT", _ZLIB_HEADER), *(part.chunk for part in parts), ending]
 
 
-def _band(words: NDArray[np.uint32], above: int, pixel_bytes: int) -> _Band:
+def _band(words: NDArray[Any], above: int, pixel_bytes: int) -> _Band:
     """Of all but the first `above` rows, which only the filter reads."""
-    # Those who want only `chunk` need no kernels.
+    from compositor.encode.deflate import deflated  # Those who want only `chunk` need no kernels.
+
+    height, width = len(words) - above, words.shape[1]
+    lines = np.empty((height, 1 + width * pixel_bytes * (words.ndim - 1)), np.uint8)
+    lines[:, 0] = _PAETH_FILTER
+    if words.ndim == 2:
+        lines[:, 1:] = _filtered(words, above, pixel_bytes)
+    else:  # A byte is predicted from the same byte of other pixels, so the high and the low ones go apart.
+        for at, bytes_ in enumerate((words >> 8, words), 1):
+            pixels = np.empty((*words.shape[:2], 4), np.uint8)
+            pixels[..., :pixel_bytes] = bytes_
+            lines[:, at::2] = _filtered(pixels.view(np.uint32)[..., 0], above, pixel_bytes)
+    return _Band(chunk(b"IDAT", *deflated(lines.ravel())), isal_zlib.adler32(lines.data), lines.size)
+
+
+def _filtered(words: NDArray[np.uint32], above: int, pixel_bytes: int) -> NDArray[np.uint8]:
     from compositor.devices.cpu.filters import as_texels, run_filter
     from compositor.devices.declarations import WGSL
     from compositor.devices.protocol import Texels
-    from compositor.encode.deflate import deflated
 
     height, width = words.shape
     row_bytes = width * pixel_bytes
     filtered = Texels.empty((0, above, WGSL.TILE * ceil(row_bytes / 4 / WGSL.TILE), height))
     pixels = as_texels(words if width > 1 else words.repeat(2, 1))  # The kernel reads them in pairs.
     run_filter("paeth", filtered.rect, filtered, pixels, params=(pixel_bytes,))
-    lines = np.empty((height - above, 1 + row_bytes), np.uint8)
-    lines[:, 0], lines[:, 1:] = _PAETH_FILTER, filtered.words[0].view(np.uint8)[:, :row_bytes]
-    return _Band(chunk(b"IDAT", *deflated(lines.ravel())), isal_zlib.adler32(lines.data), lines.size)
+    return np.asarray(filtered.words[0].view(np.uint8)[:, :row_bytes])
 
 
 def _joined_adler(parts: list[_Band]) -> int:

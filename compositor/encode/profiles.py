@@ -3,18 +3,23 @@
 import io
 import struct
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from compositor.errors import InvalidInput
 from compositor.util.bands import bands, in_parallel
-from compositor.util.pixels import Pixels, as_image, is_opaque
+from compositor.util.pixels import SAMPLE_TYPES, Pixels, as_image, fractions, is_opaque, quantised
+from compositor.util.srgb import decode_srgb
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
+SRGB_PRIMARIES = 0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329
+"""The x and y of red, green, blue and white."""
+_BLACK_INK = np.array([0, 0, 0, 1], np.float32)
 _MODES = {b"RGB ": "RGBA", b"CMYK": "CMYK"}
 _BAND_PIXELS = 1 << 18
 
@@ -23,8 +28,21 @@ _BAND_PIXELS = 1 << 18
 def srgb_profile() -> bytes:
     from PIL import ImageCms
 
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    # It is dated as it is made, and equal pictures should give equal files.
+    return _undated(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+
+
+@cache
+def linear_profile() -> bytes:
+    """With sRGB's primaries."""
+    from imagecodecs import cms_profile
+
+    return _undated(
+        bytes(cms_profile("rgb", whitepoint=SRGB_PRIMARIES[6:], primaries=SRGB_PRIMARIES[:6], gamma=1.0))
+    )
+
+
+def _undated(profile: bytes) -> bytes:
+    """It is dated as it is made, and equal pictures should give equal files."""
     return profile[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + profile[36:]
 
 
@@ -42,11 +60,45 @@ def check_profile(data: bytes) -> str:
     return "application/vnd.iccprofile"
 
 
-def converted(pixels: Pixels, profile: bytes) -> Pixels:
-    """RGBA, or CMYK as if printed on white paper."""
-    if is_cmyk(profile):
-        return transformed(_from_srgb(profile), on_white(pixels))
-    return transformed(_from_srgb(profile), pixels)
+def converted(pixels: NDArray[Any], profile: bytes, bits: int, black: Pixels | None = None) -> NDArray[Any]:
+    """RGBA, or CMYK as if printed on white paper. `black` is the share of each pixel that gets black ink alone."""
+    if not is_cmyk(profile):
+        return _in_profile(pixels, profile, bits)
+    if black is None:
+        return _in_profile(on_white(pixels), profile, bits)
+    inked, flat = np.nonzero(black), on_white(pixels).copy()
+    share = fractions(black[inked])[:, None]
+    beside = fractions(flat[inked]) / np.maximum(1 - share, 1e-3)
+    flat[inked] = beside if flat.dtype.kind == "f" else quantised(beside, 8 * flat.itemsize)
+    inks = _in_profile(flat, profile, bits)
+    inks[inked] = quantised(fractions(inks[inked]) * (1 - share) + share * _BLACK_INK, bits)
+    return inks
+
+
+def _in_profile(pixels: NDArray[Any], profile: bytes, bits: int) -> NDArray[Any]:
+    """In floats, Little CMS clips nothing before it has to."""
+    if pixels.dtype == np.uint8:
+        return transformed(_from_srgb(profile), pixels)
+    from imagecodecs import CMS, cms_transform
+
+    result, (kind, full) = (
+        np.empty(pixels.shape, SAMPLE_TYPES[bits]),
+        ("cmyk", 100) if is_cmyk(profile) else ("rgb", 1),
+    )
+    options: dict[str, Any] = {
+        "colorspace": "rgb",
+        "outcolorspace": kind,
+        "flags": CMS.FLAGS.BLACKPOINTCOMPENSATION,
+    }
+
+    def convert(rows: slice) -> None:
+        light = decode_srgb(fractions(pixels[rows, :, :3]))
+        values = cms_transform(light, linear_profile(), profile, planar=False, **options)
+        result[rows, :, 3] = quantised(pixels[rows, :, 3], bits)
+        result[rows, :, : values.shape[2]] = quantised(values / full, bits)
+
+    in_parallel(convert, bands(len(pixels), pixels.size // 4 // _BAND_PIXELS))
+    return result
 
 
 def transformed(transform: "ImageCmsTransform", source: Pixels) -> Pixels:
@@ -62,10 +114,12 @@ def transformed(transform: "ImageCmsTransform", source: Pixels) -> Pixels:
     return result
 
 
-def on_white(pixels: Pixels) -> Pixels:
+def on_white(pixels: NDArray[Any]) -> NDArray[Any]:
     """The fourth channel of the result means nothing."""
     if is_opaque(pixels):
         return pixels
+    if pixels.dtype != np.uint8:
+        return 1 + ((values := fractions(pixels)) - 1) * values[..., 3:]
     image = as_image(pixels)
     flat = Image.new("RGBA", image.size, "white")
     flat.paste(image, mask=image)

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compositor.util.pixels import Pixels
 
 Shot = tuple[Pixels, float]
 """A frame, and the seconds for which it shows."""
+Sound = Iterator[NDArray[np.float32]]
+"""Runs of samples at `SAMPLE_RATE`, with a row for each of one or two channels."""
+SAMPLE_RATE = 48_000
 
 
 class Playback(NamedTuple):
@@ -18,10 +22,12 @@ class Playback(NamedTuple):
     """0 is for ever. A video has no such count."""
     is_steady: bool = False
     """Its frames are all of one length, except that the last may be cut short."""
+    sound: Sound | None = None
+    """In stereo, and at least as long as the frames are."""
 
     @classmethod
-    def of(cls, lengths: Sequence[float], plays: int) -> Self:
-        return cls(plays, max(lengths) - min(lengths[:-1] or lengths) < 1e-6)
+    def of(cls, lengths: Sequence[float], plays: int, sound: Sound | None = None) -> Self:
+        return cls(plays, max(lengths) - min(lengths[:-1] or lengths) < 1e-6, sound)
 
 
 def in_ticks(

@@ -62,7 +62,12 @@ def write_bundle(scene: Scene, resolve: Resolver, media_type_of: Callable[[Sourc
         if source.id not in names:
             media_type = media_type_of(source)
             data = without_location(source.read(), media_type)
-            suffix = media_type.partition("/")[2].removeprefix("x-").removesuffix("+xml")
+            suffix = (
+                media_type.partition("/")[2]
+                .removeprefix("x-")
+                .removesuffix("+xml")
+                .replace("quicktime", "mov")
+            )
             names[source.id] = f"assets/{sha256(data).hexdigest()}.{suffix}"
             files[names[source.id]] = data
         return names[source.id]

@@ -23,6 +23,7 @@ class FrameOptions(CanvasOptions, total=False):
     scale: float
     region: tuple[float, float, float, float] | None
     threshold: float
+    bits: Literal[8, 16, 32]
     findings: bool
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, WrapValidator
 from pydantic_core import from_json
 
-from compositor.encode.formats import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format
+from compositor.encode.formats import ANIMATIONS, ONLY_ANIMATIONS, SUFFIXES, Format, check_encodable
 from compositor.scene.data import SIZE_NAME, PatchesById, Side
 from compositor.scene.document import Scene
 from compositor.scene.values import Coordinate, FileRef, Model
@@ -27,6 +27,9 @@ Quality = Annotated[
     int | None, Field(ge=1, le=100, description="1 to 100, for the formats that lose detail.")
 ]
 Profile = Annotated[FileRef | None, Field(description="An ICC file, RGB or CMYK, to convert to and embed.")]
+Bits = Annotated[
+    Literal[8, 16, 32], BeforeValidator(lambda bits: {"8": 8, "16": 16, "32": 32}.get(str(bits), bits))
+]
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
 
@@ -119,11 +122,21 @@ class View(Reporting, Window, Moment, Canvas):
     """Which picture to draw."""
     threshold: Threshold = 0.1
     """The least coverage that counts, for `ids` and `depth`."""
+    bits: Bits = 8
+    """Of each colour: 8, 16 for png, tiff and npy, or 32 for floats in tiff, exr and npy."""
 
     def animates(self, scene: Scene, format: Format) -> bool:
         """Whether that file of it is an animation. Giving a `time`, even 0, asks for a still."""
         lasts = format in ONLY_ANIMATIONS or (format in ANIMATIONS and scene.duration is not None)
         return lasts and "time" not in self.model_fields_set
+
+    def check_for(self, format: Format, profile: bytes | None, size: tuple[int, int] = (1, 1)) -> None:
+        """Raise unless such a file holds it."""
+        check_encodable(format, size, self.output == "color", profile, self.bits)
+
+
+class WideView(View):
+    """For a picture that goes on to an ICC profile. It comes in floats if a file has colours beyond sRGB."""
 
 
 class TimelineQuery(Window, Canvas):
@@ -134,7 +147,7 @@ class TimelineQuery(Window, Canvas):
 
 class Encoding(Model):
     format: FormatName = "png"
-    """png, jpeg, webp, avif, tiff, pdf, gif, mp4, webm or npy."""
+    """png, jpeg, webp, avif, tiff, pdf, exr, gif, mp4, webm or npy."""
     quality: Quality = None
     profile: Profile = None
 

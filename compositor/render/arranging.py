@@ -21,7 +21,9 @@ from compositor.scene.raster import OF_THE_PICTURE, shows_raster, with_named_fon
 from compositor.scene.shares import Sides, has_shares, without_shares
 from compositor.scene.tree import every_layer, given_fields, with_children
 
-_RESOLVED = frozenset({"animate", "key", "cutout", "trim", "raster", "font_name"})
+_RESOLVED = frozenset(
+    {"animate", "key", "cutout", "trim", "raster", "font_name", "color_space", "render_pass", "start"}
+)
 _WITHOUT_FLOW = {name: DEFAULTS[name] for name in BOX_FIELDS - {"background"}}
 _ONLY_ITS_BOX = {
     name: DEFAULTS[name]

@@ -137,7 +137,7 @@ def _finite(bounds: Rect) -> Rect:
 
 def decoded_bytes(bitmaps: set[Bitmap]) -> int:
     """Images count at the size at which they are drawn."""
-    return 4 * sum([width * height for _, _, (width, height), _, _ in bitmaps])
+    return sum([bitmap.nbytes for bitmap in bitmaps])
 
 
 def check_limits(settings: Settings, work: float, decoded: int) -> None:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from compositor.assets.library import Library
 from compositor.assets.source import Resolver
 from compositor.devices.adapter import Adapter
-from compositor.devices.protocol import Texels, Words
+from compositor.devices.protocol import Words
 from compositor.encode.bands import Bands
+from compositor.encode.timeline import Sound
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.findings import Finding
@@ -25,9 +26,11 @@ from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.report import layout_of
 from compositor.render.layout.tree import ROOT
+from compositor.render.motion.sound import sound_of
 from compositor.render.motion.timeline import Timeline, timeline_of
 from compositor.render.painting.hits import Rule
 from compositor.render.picking import picks
+from compositor.render.picking.distances import distances_in
 from compositor.render.picking.excerpt import Excerpt
 from compositor.render.picking.labelling import Labelling
 from compositor.render.picking.picks import HitMap
@@ -39,6 +42,7 @@ from compositor.render.prepared.template import SceneAt
 from compositor.scene.document import Scene
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
+from compositor.util.pixels import SAMPLE_TYPES
 from compositor.util.rects import Rect, overlap, union
 from compositor.util.watch import stage
 
@@ -52,17 +56,29 @@ such a scene in place, nor the files that it names.
 _WHOLE = View()
 # Labels take a little time for each layer of a layout, whoever's it is, and the id map has only 16 bits.
 _MOST_SHARED_LAYERS = 4096
-_PIXEL_TYPES: dict[str, DTypeLike] = {"color": np.dtype((np.uint8, 4)), "ids": np.uint32, "depth": np.float32}
+_MAP_TYPES: dict[str, DTypeLike] = {"ids": np.uint32, "depth": np.float32}
 
 
 def _key(template: Template, view: View) -> Hashable:
     """A cache is no part of its own keys, or only the garbage collector could free it."""
-    return template if isinstance(template, str) else None, view.size, view.scale, view.region
+    return (
+        template if isinstance(template, str) else None,
+        view.size,
+        view.scale,
+        view.region,
+        view.bits,
+        type(view),
+    )
 
 
 def _frame(bound: Bound, view: View, words: Words, bands: Bands | None = None) -> Frame:
     dpi = bound.scene.dpi
-    frame = Frame(words[0].view(_PIXEL_TYPES[view.output]), dpi and dpi * view.scale, bands=bands)
+    samples = words[0].view(_MAP_TYPES.get(view.output, SAMPLE_TYPES[bound.bits]))
+    frame = Frame(
+        samples.reshape(len(samples), -1, 4) if view.output == "color" else samples,
+        dpi and dpi * view.scale,
+        bands=bands,
+    )
     if view.findings:
         frame.findings = layout_findings(bound)
     return frame
@@ -146,7 +162,7 @@ class Engine:
         view = query.view
 
         def draw(bound: Bound) -> tuple[Frame, Labelling]:
-            excerpt, picture = self._excerpt(bound, query), Texels.empty(bound.rect)
+            excerpt, picture = self._excerpt(bound, query), bound.blank()
             if not (together := is_one_pass(excerpt)):
                 bound.draw(self._drawing, picture)
             found = Labelling(excerpt, with_depth, picture if together else None)
@@ -187,6 +203,13 @@ class Engine:
         """None for a still. `auto` stands in for a `duration` that the scene lacks. It draws nothing."""
         return timeline_of(scene, self._files(files), auto)
 
+    def sound(self, scene: Scene, files: Resolver) -> Sound | None:
+        return sound_of(scene, self._files(files))
+
+    def distances(self, scene: Scene, files: Resolver, view: View) -> NDArray[np.float32]:
+        """Of each pixel, for a file's Z channel."""
+        return distances_in(SceneInView(self._boxes(scene, files, view.time), view), self._drawing)
+
     def adapter(self) -> Adapter:
         return self._drawing.device.adapter
 
@@ -226,7 +249,7 @@ class Engine:
     def _picture(self, bound: Bound, view: View, template: Template | None) -> Frame:
         bound.check()
         if template is None or view.output != "color":
-            return _frame(bound, view, bound.draw(self._drawing, Texels.empty(bound.rect)).words)
+            return _frame(bound, view, bound.draw(self._drawing, bound.blank()).words)
         return _frame(
             bound, view, *redrawn(bound, self._drawing, self._cache_of(template), _key(template, view))
         )

@@ -9,6 +9,7 @@ from compositor.render.cost import WARP_WORK, Reaches, check_limits, decoded_byt
 from compositor.render.display_list.builder import Builder, Node
 from compositor.render.display_list.content import Content
 from compositor.render.display_list.draws import Draw
+from compositor.render.display_list.tones import tones_of
 from compositor.render.layout.boxes import Boxes
 from compositor.render.layout.camera import under_cameras
 from compositor.render.layout.geometry import Indices
@@ -32,7 +33,8 @@ class SceneInView:
         check_limits(settings, WARP_WORK * len(boxes.tree.having("warp")), 0)
         self.view, self.boxes = view, boxes
         self.rect: Rect = (0, 0, *size_of(on_canvas))
-        self.content = Content(under_cameras(Placement(boxes, view.scale, on_canvas[:2])))
+        tones = tones_of(boxes.tree.scene, view, [asset.info for asset in boxes.assets])
+        self.content = Content(under_cameras(Placement(boxes, view.scale, on_canvas[:2])), tones)
         self.reaches = Reaches(Builder(self.content))
         self.is_focused = not self.content.focus
         self._kept: dict[Hashable, list[Draw] | None] = {}

@@ -35,8 +35,9 @@ from compositor.scene.explain import validated
 from compositor.scene.order import Move
 from compositor.scene.patch import Overrides, Patch, as_data, as_patch
 from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, instance_in, write_animation
+from compositor.sdk.animation import draw_frames, instance_at, instance_in, write_animation
 from compositor.sdk.job import Job
+from compositor.sdk.origin import with_origin
 from compositor.sdk.submission import submit
 from compositor.settings import Settings
 from compositor.templates.variables import data_schema
@@ -144,7 +145,12 @@ class Board:
         self, overrides: Overrides | None = None, *, revision: int | None = None, **view: Unpack[ViewOptions]
     ) -> Frame:
         """Draw it. `overrides` change fields by layer id, for this picture only."""
-        return self._scenes.render(self.id, self._at(revision), to_view(view), _patches(overrides))
+        frame = self._scenes.render(
+            self.id, self._at(revision), to_view(view), patches := _patches(overrides)
+        )
+        return with_origin(
+            frame, self._backend, lambda: instance_at(self._stored(revision), self._settings, view, patches)
+        )
 
     def animate(
         self,
@@ -156,7 +162,7 @@ class Board:
         progress: Progress | None = None,
         **view: Unpack[FrameOptions],
     ) -> None:
-        """Write it as a GIF, WebP, AVIF, MP4 or WebM."""
+        """Write it as a GIF, WebP, AVIF, MP4 or WebM, or as numbered stills."""
         write_animation(self._backend, *self._variant(revision, overrides, view), path, quality, progress)
 
     def frames(
@@ -297,8 +303,10 @@ class Board:
     def _variant(
         self, revision: int | None, overrides: Overrides | None, view: FrameOptions
     ) -> tuple[Scene, View]:
-        scene = Scene.model_validate_json(self._scenes.get(self.id, self._at(revision)).document)
-        return instance_in(scene, self._settings, view, _patches(overrides))
+        return instance_in(self._stored(revision), self._settings, view, _patches(overrides))
+
+    def _stored(self, revision: int | None) -> Scene:
+        return Scene.model_validate_json(self._scenes.get(self.id, self._at(revision)).document)
 
     def _at(self, revision: int | None) -> int | None:
         return to_revision(revision) or self._opened_at

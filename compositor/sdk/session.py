@@ -34,10 +34,11 @@ from compositor.scene.document import Scene
 from compositor.scene.explain import validated
 from compositor.scene.parse import parse_scene
 from compositor.scene.values import FileLike
-from compositor.sdk.animation import draw_frames, instance_in, write_animation
+from compositor.sdk.animation import draw_frames, instance_at, instance_in, write_animation
 from compositor.sdk.board import Board
 from compositor.sdk.job import Job
 from compositor.sdk.many import draw_many
+from compositor.sdk.origin import with_origin
 from compositor.settings import Settings
 from compositor.templates.variables import data_schema
 from compositor.util.disk import write_whole
@@ -61,7 +62,12 @@ class Session:
 
     def render(self, scene: SceneInput, **view: Unpack[ViewOptions]) -> Frame:
         """Draw a scene, and store nothing."""
-        return self._backend.render(load_scene(scene, self._settings), to_view(view))
+        frame = self._backend.render(loaded := load_scene(scene, self._settings), to_view(view))
+        return with_origin(
+            frame,
+            self._backend,
+            lambda: instance_at(parse_scene(loaded, self._settings), self._settings, view),
+        )
 
     @overload
     def render_many(
@@ -97,7 +103,10 @@ class Session:
         progress: Progress | None = None,
         **view: Unpack[FrameOptions],
     ) -> None:
-        """Write a GIF, WebP, AVIF, MP4 or WebM. `progress` is told how many frames are done, and of how many."""
+        """Write a GIF, WebP, AVIF, MP4 or WebM, or numbered stills for a name such as `frame.####.png`.
+
+        `progress` is told how many frames are done, and of how many.
+        """
         write_animation(
             self._backend, *instance_in(self._parsed(scene), self._settings, view), path, quality, progress
         )

@@ -175,7 +175,7 @@ class Assets:
             media_type = check_profile(data) if is_profile(data) else check_font(data, self._settings)
             return Upload(Asset(id=source.id, width=None, height=None, media_type=media_type), data)
         with stage("decode"):
-            width, height, _, media_type, _ = self._library.check(source)
+            width, height, _, media_type, *_ = self._library.check(source)
         depth = self._library.has_depth(source)
         return Upload(
             Asset(id=source.id, width=width, height=height, media_type=media_type, depth=depth), data

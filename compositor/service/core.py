@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from compositor.assets.source import Resolver
 from compositor.backend import Checked
@@ -19,6 +19,7 @@ from compositor.messages.queries import (
     LayoutQuery,
     Pick,
     PickQuery,
+    Timeline,
     View,
 )
 from compositor.messages.records import Progress
@@ -74,7 +75,13 @@ class Service:
     def output(
         self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
     ) -> Iterator[bytes]:
-        return self.rendition(scene, view).output(encoding.format, encoding.quality, None, progress).parts()
+        profile = cast(bytes | None, encoding.profile)
+        return (
+            self.rendition(scene, view).output(encoding.format, encoding.quality, profile, progress).parts()
+        )
+
+    def timeline(self, scene: Checked, view: View) -> Timeline:
+        return self.rendition(scene, view).timeline()
 
     def pick(self, scene: SceneLike, query: PickQuery, parts: Parts = NO_PARTS) -> Pick:
         return self.engine.pick(*self._ready(scene, query, parts), query)

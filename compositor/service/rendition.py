@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from compositor.assets.source import Resolver
 from compositor.encode.animation import encode_animation
-from compositor.encode.formats import Format, check_encodable
+from compositor.encode.formats import VIDEOS, Format, encode
+from compositor.encode.options import Extras
+from compositor.encode.profiles import is_cmyk
 from compositor.encode.timeline import Playback, Shot
 from compositor.errors import InvalidInput, LimitExceeded
 from compositor.frame import Frame
 from compositor.messages.findings import Finding
-from compositor.messages.queries import Timeline, View
+from compositor.messages.queries import Timeline, View, WideView
 from compositor.messages.records import Progress
 from compositor.render.engine import Engine, Template
-from compositor.scene.document import Scene
+from compositor.scene.document import Scene, walk
+from compositor.service.inks import black_share, in_white
 from compositor.settings import Settings
 from compositor.util.cache import ByteCache
 from compositor.util.watch import stage
@@ -78,9 +81,7 @@ class Rendition:
         self, format: Format, quality: int | None, profile: bytes | None, progress: Progress | None = None
     ) -> Output:
         if not self._view.animates(self._scene, format):
-            frame = self.still()
-            with stage("encode"):
-                return Output(frame.encode(format, quality, profile), frame.dpi, frame.findings)
+            return self._file(format, quality, profile)
         timeline = self._timeline_for(format, profile)
 
         def shots() -> Iterator[Shot]:
@@ -91,7 +92,8 @@ class Rendition:
                 if progress:
                     progress(done, len(timeline.times))
 
-        playback = Playback.of(timeline.lengths, timeline.plays)
+        sound = self._engine.sound(self._scene, self._files) if format in VIDEOS else None
+        playback = Playback.of(timeline.lengths, timeline.plays, sound)
         return Output(encode_animation(shots(), format, quality, playback))
 
     def check(self, format: Format, profile: bytes | None) -> None:
@@ -100,15 +102,36 @@ class Rendition:
             times = self._timeline_for(format, profile).times
             views = [self._at(time) for time in spread(times)]
         else:
-            check_encodable(format, self._size(), self._view.output == "color")
+            self._view.check_for(format, None, self._size())
             views = [self._view]
         for view in views:
             self._engine.check(self._scene, self._files, view, self._template)
 
+    def _file(self, format: Format, quality: int | None, profile: bytes | None) -> Output:
+        self._view.check_for(format, profile)
+        if format != "exr" and profile is None:
+            frame = self.still()
+            with stage("encode"):
+                return Output(frame.encode(format, quality), frame.dpi, frame.findings)
+        engine, scene, files, black, distances = self._engine, self._scene, self._files, None, None
+        view = WideView(**dict(self._view)) if profile else self._view.model_copy(update={"bits": 32})
+        frame = engine.render(scene, files, view, self._template)
+        if is_cmyk(profile) and (white := in_white(scene)) is not scene:
+            black = black_share(frame.array, engine.render(white, files, view).array)
+        if format == "exr" and any(layer.depth_varies for layer in walk(scene.layers)):
+            distances = engine.distances(scene, files, view)
+        with stage("encode"):
+            extras = Extras(self._view.bits, black, distances)
+            return Output(
+                encode(frame.array, format, quality, frame.dpi, profile, None, extras),
+                frame.dpi,
+                frame.findings,
+            )
+
     def _timeline_for(self, format: Format, profile: bytes | None) -> Timeline:
         if profile is not None:
             raise InvalidInput("an animation is always in sRGB: give a `time` for a still", field="profile")
-        check_encodable(format, self._size(), self._view.output == "color")
+        self._view.check_for(format, None, self._size())
         return self.timeline()
 
     def _size(self) -> tuple[int, int]:

@@ -27,8 +27,12 @@ def moving(count=4, background=(0, 0, 0, 0)):
     return frames
 
 
+def frame_at(library, source, seconds):
+    return library.frame(source, library.timing(source).index_at(seconds))
+
+
 def shown(library, source, seconds):
-    return library.pixels(library.frame(source, seconds), library.describe(source)[:2])
+    return library.pixels(frame_at(library, source, seconds), library.describe(source)[:2])
 
 
 def played(data):
@@ -47,8 +51,12 @@ def test_frames_come_at_their_times(format):
     assert library.timing(source).ends == pytest.approx((0.1, 0.3, 0.35, 0.75))
     for seconds, index in (0.099, 0), (0.1, 1), (0.1 + 0.2, 2), (0.7, 3), (0.75, 0), (750.32, 2), (0.2, 1):
         assert difference(shown(library, source, seconds), COLORS[index]) <= 3
-    assert library.frame(source, 0.05) is source
-    assert library.frame(source, 0.1).id == library.frame(source, 0.29).id != library.frame(source, 0.3).id
+    assert frame_at(library, source, 0.05) is source
+    assert (
+        frame_at(library, source, 0.1).id
+        == frame_at(library, source, 0.29).id
+        != frame_at(library, source, 0.3).id
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ def test_each_cell_is_counted_as_its_pixels_are(shape):
     alphas = np.random.default_rng(1).choice(np.uint8([0, 100, 255]), (200, 200))
     alphas[0, 0] = 100
     pixels = alphas[rows // 11, columns // 11][..., None].repeat(4, 2)
-    side, sums = (cells := classify(pixels)).side, cells.words.astype(int)
+    side, sums = (cells := classify(pixels.view("<u4")[..., 0])).side, cells.words.astype(int)
     counts = np.diff(np.diff(sums, axis=0), axis=1)
     assert counts.shape == (-(-shape[0] // side), -(-shape[1] // side))
     for (row, column), count in np.ndenumerate(counts):
@@ -24,7 +24,7 @@ def test_each_cell_is_counted_as_its_pixels_are(shape):
 def test_a_thin_image_takes_no_more_memory_than_it_has(shape):
     pixels = np.full((*shape, 4), 100, np.uint8)
     tracemalloc.start()
-    classify(pixels)
+    classify(pixels.view("<u4")[..., 0])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < pixels.nbytes

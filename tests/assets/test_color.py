@@ -263,13 +263,11 @@ def test_a_signed_tiff_runs_from_its_least_to_its_greatest(dtype):
     assert samples(data)[0, :2, 0].tolist() == [np.iinfo(dtype).min, 0]
 
 
-def test_floats_past_one_are_light_and_are_rolled_off():
+def test_floats_past_one_are_light():
     values = np.float32([[0.18, 0.5, 1, 2, 8]])
     colors = np.dstack([values] * 3)
     for data in exr({"RGB": colors}), tiff(colors, photometric="rgb"), b"PF\n5 1\n-1\n" + colors.tobytes():
-        assert picture(data)[0, :, 0].tolist() == [118, 188, 243, 252, 255]
-    assert picture(exr({"RGB": colors[:, :3]}))[0, :, 0].tolist() == [118, 188, 255]
-    assert picture(exr({"RGB": colors, "Z": values}))[0, :, 0].tolist() == [118, 188, 255, 255, 255]
+        assert picture(data)[0, :, 0].tolist() == [118, 188, 255, 255, 255]
     assert picture(tiff(colors[:, :3], photometric="rgb"))[0, :, 0].tolist() == [46, 128, 255]
     with pytest.raises(InvalidInput, match="0 to 1"):
         picture(tiff(colors * 255, photometric="rgb"))

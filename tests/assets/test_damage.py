@@ -99,7 +99,7 @@ def test_past_a_limit_is_not_damaged(format):
         (b"%PDF-1.7\n\xe2\xe3", "this is a PDF"),
         (b"8BPS\0\1", "Photoshop"),
         (b"PK\3\4" + bytes(40), "zip"),
-        (b"\0\0\0\x18ftypisom", "video"),
+        (b"RIFF\0\0\0\0AVI ", "AVI video"),
         (b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
         (b'{"error": "expired"}', "JSON"),
         (b"Not found", "this is text"),

@@ -85,7 +85,7 @@ def test_seeded_drawings_with_clear_parts_are_exact_at_full_quality(format, seed
     shown, ends = played(data)
     library, source = opened(data)
     for index, frame in enumerate(frames):
-        ours = library.pixels(library.frame(source, index / 10), (53, 41))
+        ours = library.pixels(library.frame(source, library.timing(source).index_at(index / 10)), (53, 41))
         for pixels in shown[np.searchsorted(ends, index / 10 + 0.05)], ours:
             assert np.array_equal(pixels * (pixels[..., 3:] > 0), frame)
 

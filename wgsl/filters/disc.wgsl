@@ -10,6 +10,9 @@ const COLOR_PLANES = 3;
 const FIRST_SPAN = 4;
 // Sums are whole numbers that wrap around, so the difference of two is exact however long the column is.
 const ONE = 1048576.0;
+// Brighter light would wrap around within one disc. So a picture in floats has three more planes, for multiples of this.
+const BRIGHT = 8.0;
+const BRIGHT_PLANES = 6;
 
 struct Part {
     shares: vec3f,
@@ -24,11 +27,16 @@ fn part_at(px: vec2i) -> Part {
     return Part(vec3f(light.a, light.a * light.a, known), light.rgb);
 }
 
+fn write_three(px: vec2i, first: i32, values: vec3f) {
+    write_plane(px, first, values.x);
+    write_plane(px, first + 1, values.y);
+    write_plane(px, first + 2, values.z);
+}
+
 fn write_part(px: vec2i, part: Part) {
-    write_planes(px, vec4f(part.shares, part.rgb.r));
+    write_three(px, 0, part.shares);
     if has_color() {
-        write_plane(px, COLOR_PLANES + 1, part.rgb.g);
-        write_plane(px, COLOR_PLANES + 2, part.rgb.b);
+        write_three(px, COLOR_PLANES, part.rgb);
     }
 }
 
@@ -39,6 +47,7 @@ fn sum_columns(@builtin(global_invocation_id) invocation: vec3u) {
     let side = i32(config.params.x);
     var shares = vec3i(0);
     var rgb = vec3i(0);
+    var bright = vec3i(0);
     for (var y = config.rect.y; y < config.rect.w; y++) {
         let block = vec2i(column, y);
         var part = Part();
@@ -54,7 +63,13 @@ fn sum_columns(@builtin(global_invocation_id) invocation: vec3u) {
         }
         let scale = ONE / f32(side * side);
         shares += vec3i(part.shares * scale + 0.5);
-        rgb += vec3i(part.rgb * scale + 0.5);
+        if config.output.planes > BRIGHT_PLANES {
+            let multiples = round(part.rgb * (scale / (ONE * BRIGHT)));
+            part.rgb -= multiples * (ONE * BRIGHT / scale);
+            bright += vec3i(multiples);
+            write_three(block, BRIGHT_PLANES, bitcast<vec3f>(bright));
+        }
+        rgb += vec3i(floor(part.rgb * scale + 0.5));
         write_part(block, Part(bitcast<vec3f>(shares), bitcast<vec3f>(rgb)));
     }
 }
@@ -84,6 +99,9 @@ fn disc(@builtin(global_invocation_id) invocation: vec3u) {
         if has_color() {
             sum.rgb += table[n].z * span_sums(middle + COLOR_PLANES * textures[1].plane, span);
         }
+        if textures[1].planes > BRIGHT_PLANES {
+            sum.rgb += table[n].z * (ONE * BRIGHT) * span_sums(middle + BRIGHT_PLANES * textures[1].plane, span);
+        }
     }
     let gain = 1.0 / max(sum.shares.z, 1e-4 * ONE);
     write_part(px, Part(sum.shares * gain, sum.rgb * gain));
@@ -101,10 +119,17 @@ fn magnified(first: i32, count: i32, px: vec2i) -> vec3f {
 }
 
 // From the discs to the colour in sRGB with its own alpha, and then the share of the pixel that has it.
+// `params.y` says that the picture is in floats.
 @compute @workgroup_size(TILE, TILE)
 fn magnify_discs(@builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
     let alphas = magnified(0, 2, px).xy;
+    if config.params.y > 0.0 {
+        let shown = shown_in_floats(magnified(COLOR_PLANES, 3, px), alphas, true);
+        write_planes(px, shown.color);
+        write_plane(px, 4, shown.share);
+        return;
+    }
     var rgb = straight_rgb(table[3]);
     if has_color() {
         rgb = quick_to_srgb(straight_rgb(vec4f(magnified(COLOR_PLANES, 3, px), alphas.x)));

@@ -61,17 +61,23 @@ fn beyond_cut(px: vec2i) -> f32 {
     return saturate(0.5 + (own - cut() + 1e-7) / max(length(slopes), 1e-9));
 }
 
-// The foot of the pyramid. Here texture 1 is the picture in eight bits, and texture 2 has its depth at each pixel.
+// The foot of the pyramid. Here texture 1 is the picture, in eight bits or in linear floats, and texture 2 has its depth
+// at each pixel.
 @compute @workgroup_size(TILE, TILE)
 fn lens_samples(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let px = px_by_rows(group, local);
-    let color = channels(word_at(1, 0, px)) * (1.0 / 255.0);
+    var color = channels(word_at(1, 0, px)) * (1.0 / 255.0);
+    color = vec4f(quick_to_linear(color.rgb), color.a);
+    if has_floats(1) {
+        color = offscreen_at(1, px, false);
+        color = vec4f(unpremultiplied(color), color.a);
+    }
     var alpha = color.a * FULL;
     if cut() <= 1.0 {
         alpha *= 1.0 - beyond_cut(px);
     }
     let share = FULL * f32(in_rect(px, known_rect()));
-    let light = Light(quick_to_linear(color.rgb) * alpha, vec2f(1.0, color.a) * alpha, share);
+    let light = Light(color.rgb * alpha, vec2f(1.0, color.a) * alpha, share);
     write_sample(px, light, radius_at(plane_at(2, 0, px)));
 }
 
@@ -218,7 +224,7 @@ fn near_the_focus(at: i32, radius: f32, reach: f32) -> Light {
 // The band around the focus, over the far bands of texture 3, if `params.x` says that there are any. Texture 5 has the
 // near ones. Those let a little show of what they hid, which texture 6 makes up, on the level of the nearest.
 //
-// The output is straight sRGB in eight bits. If it has a second plane, that is the share of the pixel that has it.
+// The output is sRGB, in the picture's format. If it has one more plane, that is the share of the pixel that has it.
 @compute @workgroup_size(TILE, TILE)
 fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) invocation: vec3u) {
     let px = px_of(invocation);
@@ -241,8 +247,17 @@ fn gather_focus(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_
         let is_hidden = sample_at(at).radius <= band().x;
         sum = laid_over(sum, times(magnified(6, px + origin(), config.params.y), f32(is_hidden)));
     }
+    let to_mean = 1.0 / max(sum.share * FULL, 1e-20);
+    let alphas = sum.alphas * to_mean;
+    if config.output.planes >= 4 {
+        let shown = shown_in_floats(sum.rgb * to_mean, alphas, config.output.planes > 4);
+        write_planes(px, shown.color);
+        if config.output.planes > 4 {
+            write_plane(px, 4, shown.share);
+        }
+        return;
+    }
     let rgb = quick_to_srgb(saturate(sum.rgb * (1.0 / max(sum.alphas.x, 1e-20))));
-    let alphas = sum.alphas * (1.0 / max(sum.share * FULL, 1e-20));
     var alpha = alphas.x;
     if config.output.planes > 1 {
         let seen = seen_through(alphas);

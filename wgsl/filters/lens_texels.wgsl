@@ -37,7 +37,9 @@ struct Sample {
 }
 
 // Reads are most of the cost, so a word holds two values: red and green, blue and alpha, and the share with the upper
-// half of the radius's bits. Only where alpha's square is needed is there a fourth plane for it.
+// half of the radius's bits. Only where alpha's square is needed is there a fourth plane for it. A picture in floats
+// has its colours again in three more.
+const COLOR_PLANES = 4;
 const FULL = 65535.0;
 const UPPER_HALF = 0xffff0000u;
 
@@ -56,6 +58,11 @@ fn write_sample(px: vec2i, light: Light, radius: f32) {
         if config.output.planes > 3 {
             write_output(at + 3 * plane, bitcast<u32>(light.alphas.y));
         }
+        if config.output.planes > COLOR_PLANES {
+            write_plane(px, COLOR_PLANES, light.rgb.r);
+            write_plane(px, COLOR_PLANES + 1, light.rgb.g);
+            write_plane(px, COLOR_PLANES + 2, light.rgb.b);
+        }
     }
 }
 
@@ -66,6 +73,17 @@ fn unpacked(words: vec4u) -> Sample {
     return Sample(light, bitcast<f32>(words.z & UPPER_HALF));
 }
 
+fn with_floats(sample: Sample, texture: i32, at: i32) -> Sample {
+    var exact = sample;
+    if textures[texture].planes > COLOR_PLANES {
+        let plane = textures[texture].plane;
+        let first = at + COLOR_PLANES * plane;
+        let words = vec3u(texel(texture, first), texel(texture, first + plane), texel(texture, first + 2 * plane));
+        exact.light.rgb = bitcast<vec3f>(words);
+    }
+    return exact;
+}
+
 // Of texture 1.
 fn sample_at(at: i32) -> Sample {
     let plane = textures[1].plane;
@@ -73,7 +91,7 @@ fn sample_at(at: i32) -> Sample {
     if textures[1].planes > 3 {
         words.w = texel(1, at + 3 * plane);
     }
-    return unpacked(words);
+    return with_floats(unpacked(words), 1, at);
 }
 
 // A texel and the next.
@@ -86,12 +104,12 @@ struct Pair {
 fn pair_at(texture: i32, at: i32) -> Pair {
     var left = vec4u(0u);
     var right = vec4u(0u);
-    for (var plane = textures[texture].planes - 1; plane >= 0; plane--) {
+    for (var plane = min(textures[texture].planes, COLOR_PLANES) - 1; plane >= 0; plane--) {
         let words = two_texels(texture, at + plane * textures[texture].plane);
         left = vec4u(words.x, left.xyz);
         right = vec4u(words.y, right.xyz);
     }
-    return Pair(unpacked(left), unpacked(right));
+    return Pair(with_floats(unpacked(left), texture, at), with_floats(unpacked(right), texture, at + 1));
 }
 
 // A bilinear read of a level whose texels are `side` times as wide, as a sum whose whole share is 1. Each level reaches

@@ -87,18 +87,14 @@ fn looked_up(rgb: vec3f, at: i32) -> vec3f {
         + table[last - nearest].rgb * (middle - least(into)) + table[last].rgb * least(into);
 }
 
-fn adjusted(entry: i32, rgb: vec3f) -> vec3f {
+// The steps that are defined from 0 to 1 only.
+fn adjusted_within(entry: i32, rgb: vec3f) -> vec3f {
     let at = entry + 1;
     switch kind_of(entry) {
-        case STEP_MATRIX: {
-            let color = vec4f(rgb, 1.0);
-            return vec3f(dot(color, table[at]), dot(color, table[at + 1]), dot(color, table[at + 2]));
-        }
         case STEP_LEVELS: {
             let spread = (rgb - table[at].rgb) * table[at + 1].rgb;
-            return mix(table[at + 3].rgb, table[at + 4].rgb, raised(spread, table[at + 2].rgb));
+            return mix(table[at + 3].rgb, table[at + 4].rgb, raised(saturate(spread), table[at + 2].rgb));
         }
-        case STEP_EXPOSURE: { return to_srgb(raised(to_linear(rgb) * table[at].x + table[at].y, table[at].zzz)); }
         case STEP_CURVES: { return along_curves(rgb, at); }
         case STEP_HUE: { return with_hue_shifted(rgb, at, entry_after(entry)); }
         case STEP_GRADIENT_MAP: {
@@ -120,4 +116,21 @@ fn adjusted(entry: i32, rgb: vec3f) -> vec3f {
         case STEP_LOOKUP: { return looked_up(rgb, at); }
         default: { return rgb; }
     }
+}
+
+// docs/light.md says what each step does outside 0 to 1.
+fn adjusted(entry: i32, rgb: vec3f) -> vec3f {
+    let at = entry + 1;
+    let kind = kind_of(entry);
+    if kind == STEP_MATRIX {
+        let color = vec4f(rgb, 1.0);
+        return vec3f(dot(color, table[at]), dot(color, table[at + 1]), dot(color, table[at + 2]));
+    }
+    if kind == STEP_EXPOSURE {
+        return to_srgb(raised(to_linear(rgb) * table[at].x + table[at].y, table[at].zzz));
+    }
+    let is_by_channel = kind == STEP_LEVELS || kind == STEP_CURVES;
+    let gain = select(max(most(rgb), 1.0), 1.0, is_by_channel || kind == STEP_GRADIENT_MAP || kind == STEP_LOOKUP);
+    let within = saturate(rgb * (1.0 / gain));
+    return saturate(adjusted_within(entry, within)) * gain + (rgb - within) * f32(is_by_channel);
 }

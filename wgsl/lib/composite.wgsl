@@ -34,14 +34,14 @@ fn over(source: vec4f, behind: vec4f) -> vec4f {
 fn composited(mode: u32, source: vec4f, behind: vec4f, px: vec2i, fill: f32) -> vec4f {
     if mode > DISSOLVE {
         let share = shares(mode, source.a, behind.a);
-        return saturate(source * share.x + behind * share.y);
+        return color_in_range(source * share.x + behind * share.y);
     }
     let rgb = straight_rgb(source);
     if mode == DISSOLVE {
         return select(behind, vec4f(rgb, 1.0), noise(px) < source.a);
     }
     let blend = mixed_with_fill(mode, straight_rgb(behind), rgb, fill);
-    return saturate(over(vec4f(mix(source.rgb, blend * source.a, behind.a), source.a), behind));
+    return color_in_range(over(vec4f(mix(source.rgb, blend * source.a, behind.a), source.a), behind));
 }
 
 // A factor is a sum, in three values of the table: the weights of the source, its alpha, the backdrop and its alpha;
@@ -64,5 +64,5 @@ fn by_blend_func(entry: i32, source: vec4f, behind: vec4f) -> vec4f {
             + weights.z * min(source, behind) + weights.w * max(source, behind);
         result = vec4f(select(result.rgb, value.rgb, at == entry + 1), value.a);
     }
-    return saturate(result);
+    return color_in_range(result);
 }

@@ -5,7 +5,7 @@
 fn share_in_range(entry: i32, rgb: vec3f) -> f32 {
     var share = 1.0;
     for (var at = entry + 1; at < entry_after(entry); at += 2) {
-        let level = 255.0 * dot(rgb, table[at].rgb);
+        let level = 255.0 * dot(saturate(rgb), table[at].rgb);
         let ends = table[at + 1];
         share *= saturate((level - ends.x + 1.0) / (ends.y - ends.x + 1.0));
         share *= saturate((ends.w - level + 1.0) / (ends.w - ends.z + 1.0));

@@ -78,7 +78,7 @@ fn relit(entry: i32, px: vec2i, rgb: vec3f) -> vec3f {
     if kind_of(entry) == STEP_MATCH {
         let gains = offscreen_at(texture, vec2i(), false).rgb;
         let light = to_linear(rgb);
-        return to_srgb(light * gains / (1.0 + max(gains - 1.0, vec3f()) * light)); // White stays white.
+        return to_srgb(light * gains / (1.0 + max(gains - 1.0, vec3f()) * saturate(light))); // White stays white.
     }
     if kind_of(entry) == STEP_SHADE {
         let light = alpha_at(texture, px);
@@ -99,10 +99,10 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
             case STEP_FOG: { painted.color = fogged(prim, entry, px, painted.color); }
             case STEP_NOISE: {
                 let grain = table[entry + 1].x * sensor_noise(px + config.origin, vec2u(table[entry + 1].yz));
-                painted.color = with_rgb(painted.color, saturate(straight_rgb(painted.color) + grain));
+                painted.color = with_rgb(painted.color, in_range(straight_rgb(painted.color) + grain));
             }
             case STEP_MATCH, STEP_SHARPEN, STEP_SHADE: {
-                painted.color = with_rgb(painted.color, saturate(relit(entry, px, straight_rgb(painted.color))));
+                painted.color = with_rgb(painted.color, in_range(relit(entry, px, straight_rgb(painted.color))));
             }
             case STEP_OPAQUE: { painted.color = opaque(painted.color); }
             case STEP_IF_IN_RANGE: { painted.coverage *= share_in_range(entry, straight_rgb(painted.color)); }
@@ -115,7 +115,7 @@ fn stepped(prim: Prim, px: vec2i, given: Painted) -> Painted {
             case STEP_MATTE: { painted.coverage *= alpha_at(texture_of(entry), px); }
             case STEP_FADE: { painted.coverage *= saturate(table[entry + 1].x * given.point.y + table[entry + 1].y); }
             default: {
-                painted.color = with_rgb(painted.color, saturate(adjusted(entry, straight_rgb(painted.color))));
+                painted.color = with_rgb(painted.color, in_range(adjusted(entry, straight_rgb(painted.color))));
             }
         }
     }

@@ -20,15 +20,15 @@ fn soft_light(b: vec3f, s: vec3f) -> vec3f {
 
 // Nothing divided by anything is nothing; anything else divided by nothing is everything.
 fn divided(b: vec3f, s: vec3f) -> vec3f {
-    return select(saturate(b / max(s, vec3f(1e-12))), vec3f(0.0), b <= vec3f(NOISE));
+    return select(in_range(b / max(s, vec3f(1e-12))), vec3f(0.0), b <= vec3f(NOISE));
 }
 
 fn color_dodge(b: vec3f, s: vec3f) -> vec3f {
-    return divided(b, 1.0 - s);
+    return saturate(divided(b, 1.0 - s));
 }
 
 fn color_burn(b: vec3f, s: vec3f) -> vec3f {
-    return 1.0 - divided(1.0 - b, s);
+    return 1.0 - saturate(divided(1.0 - b, s));
 }
 
 fn luminosity(rgb: vec3f) -> f32 {
@@ -62,32 +62,42 @@ fn vivid_light(b: vec3f, s: vec3f) -> vec3f {
     return select(inner, round(s), abs(s - 0.5) > vec3f(0.5 - NOISE));
 }
 
-fn mixed(mode: u32, b: vec3f, s: vec3f) -> vec3f {
+// The modes that are defined from 0 to 1 only.
+fn mixed_within(mode: u32, b: vec3f, s: vec3f) -> vec3f {
     var result = s;
     switch mode {
-        case MULTIPLY: { result = b * s; }
-        case SCREEN: { result = screen(b, s); }
         case OVERLAY: { result = hard_light(s, b); }
-        case DARKEN: { result = min(b, s); }
-        case LIGHTEN: { result = max(b, s); }
         case COLOR_DODGE: { result = color_dodge(b, s); }
         case COLOR_BURN: { result = color_burn(b, s); }
         case HARD_LIGHT: { result = hard_light(b, s); }
         case SOFT_LIGHT: { result = soft_light(b, s); }
-        case DIFFERENCE: { result = abs(b - s); }
         case EXCLUSION: { result = b + s - 2.0 * b * s; }
         case HUE, SATURATION, COLOR, LUMINOSITY: { result = recolored(mode, b, s); }
         case LINEAR_BURN: { result = saturate(b + s - 1.0); }
-        case LINEAR_DODGE: { result = saturate(b + s); }
-        case DARKER_COLOR: { result = select(b, s, luminosity(s) < luminosity(b)); }
-        case LIGHTER_COLOR: { result = select(b, s, luminosity(s) > luminosity(b)); }
         case VIVID_LIGHT: { result = vivid_light(b, s); }
         case LINEAR_LIGHT: { result = saturate(b + 2.0 * s - 1.0); }
         case PIN_LIGHT: { result = clamp(b, 2.0 * s - 1.0, 2.0 * s); }
         case HARD_MIX: { result = step(1.0 + NOISE * sign(0.5 - b), b + s); }
-        case SUBTRACT: { result = saturate(b - s); }
-        case DIVIDE: { result = divided(b, s); }
         default: {}
+    }
+    return result;
+}
+
+fn mixed(mode: u32, b: vec3f, s: vec3f) -> vec3f {
+    var result = s;
+    switch mode {
+        case NORMAL: {}
+        case MULTIPLY: { result = b * s; }
+        case SCREEN: { result = b + s - saturate(b) * saturate(s); }
+        case DARKEN: { result = min(b, s); }
+        case LIGHTEN: { result = max(b, s); }
+        case DIFFERENCE: { result = abs(b - s); }
+        case LINEAR_DODGE: { result = in_range(b + s); }
+        case SUBTRACT: { result = in_range(b - s); }
+        case DIVIDE: { result = divided(b, s); }
+        case DARKER_COLOR: { result = select(b, s, luminosity(s) < luminosity(b)); }
+        case LIGHTER_COLOR: { result = select(b, s, luminosity(s) > luminosity(b)); }
+        default: { result = mixed_within(mode, saturate(b), saturate(s)); }
     }
     return result;
 }

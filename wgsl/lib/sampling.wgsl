@@ -1,4 +1,5 @@
-// Reading textures. An image holds straight alpha in eight bits, which keeps the colour of faint pixels.
+// Reading textures. An image has one of two formats. One is a word of straight alpha in eight bits, which keeps the
+// colour of faint pixels. The other is four planes of premultiplied f32, as an offscreen has.
 // Every texture has room for two texels each way, so that a bilinear read needs no special case.
 // uses: lib/bindings, lib/color
 
@@ -11,8 +12,20 @@ fn image_word(texture: i32, texel_xy: vec2i) -> u32 {
     return texel(texture, texel_xy.y * textures[texture].stride + texel_xy.x);
 }
 
-fn image_texel(texture: i32, texel_xy: vec2i) -> vec4f {
+fn has_floats(texture: i32) -> bool { return textures[texture].planes >= 4; }
+
+fn byte_texel(texture: i32, texel_xy: vec2i) -> vec4f {
     return premultiplied(channels(image_word(texture, texel_xy)) * (1.0 / 255.0));
+}
+
+fn image_texel(texture: i32, texel_xy: vec2i) -> vec4f {
+    if has_floats(texture) {
+        let at = texel_xy.y * textures[texture].stride + texel_xy.x;
+        let plane = textures[texture].plane;
+        let rgb = vec3u(texel(texture, at), texel(texture, at + plane), texel(texture, at + 2 * plane));
+        return bitcast<vec4f>(vec4u(rgb, texel(texture, at + 3 * plane)));
+    }
+    return byte_texel(texture, texel_xy);
 }
 
 fn nearest_image(texture: i32, point: vec2f) -> vec4f {
@@ -43,7 +56,7 @@ fn words_of(texture: i32, at: i32) -> vec4u {
 }
 
 // Colour is weighed by alpha, so that of clear texels never shows.
-fn bilinear_image(texture: i32, quad: Quad, is_opaque: bool) -> vec4f {
+fn bilinear_bytes(texture: i32, quad: Quad, is_opaque: bool) -> vec4f {
     let words = words_of(texture, quad.at);
     var weights = weights_of(quad.along) * (1.0 / 255.0);
     var alpha = 1.0;
@@ -55,6 +68,17 @@ fn bilinear_image(texture: i32, quad: Quad, is_opaque: bool) -> vec4f {
     let rgb = channels(words.x).rgb * weights.x + channels(words.y).rgb * weights.y
         + channels(words.z).rgb * weights.z + channels(words.w).rgb * weights.w;
     return vec4f(rgb, alpha);
+}
+
+fn bilinear_image(texture: i32, quad: Quad, is_opaque: bool) -> vec4f {
+    if has_floats(texture) {
+        var color = vec4f(0.0);
+        for (var plane = 0; plane < textures[texture].planes; plane++) {
+            color = vec4f(color.gba, within_quad(texture, plane, quad));
+        }
+        return color;
+    }
+    return bilinear_bytes(texture, quad, is_opaque);
 }
 
 // A mask's word holds all four texels of a quad, so that one read serves.

@@ -49,6 +49,10 @@ const OPACITY_COUNTS = 8u;
 const HAS_DEPTHS = 16u;
 // A prim is listed even where it is hidden.
 const LISTS_HIDDEN = 32u;
+// Colours may leave the range from 0 to 1 until they are written.
+const UNCLIPPED = 64u;
+// They are written through the tone map `soft`.
+const SOFT_TONES = 128u;
 
 // Straight sRGB, in a word.
 const RECORD_BYTES = 0u;
@@ -61,6 +65,9 @@ const RECORD_FRAGMENT = 4u;
 // Four words side by side: the number with the alpha above it, the depth, and the spot in the unit square.
 const RECORD_HIT = 5u;
 const NO_FRAGMENT = -1.0;
+// Straight sRGB again: 16 bits a channel in two words side by side, or f32 with no bounds in four.
+const RECORD_SHORTS = 6u;
+const RECORD_FLOATS = 7u;
 
 struct Texture {
     // The pixel that its first texel lies on, if it is an offscreen.
@@ -79,6 +86,9 @@ struct Texture {
     start: i32,
     cell_start: i32,
 }
+
+// A glow adds light and hides nothing. It gets this alpha, which no output shows, so that it has a straight colour.
+const GLOW_ALPHA = 1e-8;
 
 const LOADED = 1u;
 const ALL_OPAQUE = 2u;

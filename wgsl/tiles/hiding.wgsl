@@ -30,6 +30,7 @@ fn is_unknown(prim: Prim) -> bool {
 fn needs_of(prim: Prim, known: u32) -> u32 {
     let is_fogged = kind_of(prim.steps) == STEP_FOG && kind_of(entry_after(prim.steps)) == 0;
     let is_moved = kind_of(prim.displacement) == PARALLAX && prim.mask == 0;
+    let is_bare = prim.paint == PAINT_ALIGNED && prim.steps == 0 && !has_floats(prim.texture);
     var rest = prim;
     if prim.paint != PAINT_GROUP {
         rest.steps = select(prim.steps, 0, is_fogged);
@@ -38,14 +39,14 @@ fn needs_of(prim: Prim, known: u32) -> u32 {
     return select(HAS_SPECIAL_PRIM, 0u, is_plain(rest, is_solid(prim, known | OPAQUE_PAINT)))
         | select(0u, NEEDS_DEPTHS, is_fogged || is_moved)
         | select(0u, HAS_SAMPLED_EDGE, has(prim.flags, SAMPLED_EDGES) && !has(known, INTERIOR))
-        | select(0u, IS_COPY, prim.paint == PAINT_ALIGNED && prim.steps == 0 && least_alpha(prim, known) == 1.0);
+        | select(0u, IS_COPY, is_bare && least_alpha(prim, known) == 1.0);
 }
 
 fn put_head(tile: vec2i, count: i32, needs: u32) {
     if has(needs, HAS_SPECIAL_PRIM) && !has(needs, NEEDS_ORDER) {
         scratch[special_mark_at()] = 1u;
     }
-    let may_copy = count == 1 && config.record == RECORD_BYTES;
+    let may_copy = count == 1 && config.record == RECORD_BYTES && !has(config.flags, SOFT_TONES);
     scratch[entry_at(tile, 0)] = u32(count) | (needs & ~select(IS_COPY, 0u, may_copy));
 }
 

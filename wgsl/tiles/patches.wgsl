@@ -69,29 +69,54 @@ fn add_coverage(tile: Tile, prim: Prim, patches: u32, inked: u32) -> u32 {
 }
 
 fn write_colors(tile: Tile, patches: u32, background: vec4f) {
+    let is_usual = config.record == RECORD_BYTES && !has(config.flags, SOFT_TONES) && is_whole(tile);
     for (var rest = patches; rest != 0u; rest &= rest - 1u) {
         let n = countTrailingZeros(rest);
         let color = colors[n] + background * (1.0 - colors[n].a);
         let px = tile.output_px + patch_offset(n);
-        if is_whole(tile) { // Apart, since it then needs no mask.
-            write_color(px, color);
+        if is_usual { // Apart, since it then needs no mask.
+            write_output(index_in(config.output, px), pack4x8unorm(finished(color, false)));
         } else if in_rect(px, written_rect()) {
             write_color(px, color);
         }
     }
 }
 
+// As straight sRGB.
+fn finished(color: vec4f, is_soft: bool) -> vec4f {
+    var rgb = color.rgb;
+    if color.a < OPAQUE {
+        rgb = straight_rgb(color);
+    }
+    let is_linear = has(config.flags, LINEAR_LIGHT_BLENDING);
+    if is_soft {
+        rgb = rolled_off(select(to_linear(rgb), rgb, is_linear));
+    }
+    if is_linear || is_soft {
+        rgb = to_srgb(rgb);
+    }
+    return vec4f(rgb, color.a);
+}
+
 fn write_color(px: vec2i, color: vec4f) {
-    if config.record == RECORD_BYTES {
-        var rgb = color.rgb;
-        if color.a < OPAQUE {
-            rgb = straight_rgb(color);
-        }
-        if has(config.flags, LINEAR_LIGHT_BLENDING) {
-            rgb = to_srgb(saturate(rgb));
-        }
-        write_output(index_in(config.output, px), pack4x8unorm(vec4f(rgb, color.a)));
+    if config.record == RECORD_PLANES {
+        write_planes(px, select(color, color.aaaa, config.output.planes == 1));
         return;
     }
-    write_planes(px, select(color, color.aaaa, config.output.planes == 1));
+    let straight = finished(color, has(config.flags, SOFT_TONES));
+    if config.record == RECORD_BYTES {
+        write_output(index_in(config.output, px), pack4x8unorm(straight));
+    } else if config.record == RECORD_SHORTS {
+        let shorts = vec4u(saturate(straight) * 65535.0 + 0.5);
+        let at = index_in(config.output, px) + px.x - config.output.corner.x;
+        write_output(at, shorts.r | (shorts.g << 16u));
+        write_output(at + 1, shorts.b | (shorts.a << 16u));
+    } else {
+        let words = bitcast<vec4u>(straight);
+        let at = wide_index_in(config.output, px);
+        write_output(at, words.r);
+        write_output(at + 1, words.g);
+        write_output(at + 2, words.b);
+        write_output(at + 3, words.a);
+    }
 }

@@ -42,19 +42,20 @@ fn add_paint(n: u32, paint: vec4f) -> u32 {
 
 fn lay(tile: Tile, prim: Prim, known: u32, patches: u32) -> u32 {
     var closed = 0u;
-    if prim.paint == PAINT_BILINEAR && !has(prim.flags, TINTED) {
+    let has_bytes = !has(prim.flags, TINTED) && !has_floats(prim.texture);
+    if prim.paint == PAINT_BILINEAR && has_bytes {
         for (var rest = patches; rest != 0u; rest &= rest - 1u) {
             let n = countTrailingZeros(rest);
             quads[n] = quad_around(prim.texture, in_image(prim, unit_at(prim, centers[n])));
         }
         for (var rest = patches; rest != 0u; rest &= rest - 1u) {
             let n = countTrailingZeros(rest);
-            closed |= add_paint(n, bilinear_image(prim.texture, quads[n], has(known, OPAQUE_PAINT)));
+            closed |= add_paint(n, bilinear_bytes(prim.texture, quads[n], has(known, OPAQUE_PAINT)));
         }
-    } else if prim.paint == PAINT_ALIGNED && !has(prim.flags, TINTED) {
+    } else if prim.paint == PAINT_ALIGNED && has_bytes {
         for (var rest = patches; rest != 0u; rest &= rest - 1u) {
             let n = countTrailingZeros(rest);
-            closed |= add_paint(n, image_texel(prim.texture, aligned_texel(prim, px_in(tile, n))));
+            closed |= add_paint(n, byte_texel(prim.texture, aligned_texel(prim, px_in(tile, n))));
         }
     } else {
         for (var rest = patches; rest != 0u; rest &= rest - 1u) {

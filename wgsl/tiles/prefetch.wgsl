@@ -11,11 +11,13 @@ fn prefetch_around(texture: i32, middle: vec2f, reach: vec2f) {
     let half = min(abs(reach) + 0.5, vec2f(MOST_TEXELS_AHEAD / 2.0));
     let low = vec2i(clamp(middle - half, vec2f(0.0), vec2f(own.size)));
     let high = vec2i(clamp(middle + half, vec2f(0.0), vec2f(own.size - 1)));
-    for (var line = low.y * own.stride; line <= high.y * own.stride; line += own.stride) {
-        for (var x = low.x; x < high.x; x += LINE_WORDS) {
-            prefetch(texture, line + x);
+    for (var first = 0; first < own.planes * own.plane; first += own.plane) {
+        for (var line = first + low.y * own.stride; line <= first + high.y * own.stride; line += own.stride) {
+            for (var x = low.x; x < high.x; x += LINE_WORDS) {
+                prefetch(texture, line + x);
+            }
+            prefetch(texture, line + high.x);
         }
-        prefetch(texture, line + high.x);
     }
 }
 

@@ -2,7 +2,7 @@
 
 import io
 import struct
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from compositor.assets.color import spaces, transfer
 from compositor.assets.color.spaces import ColorSpace
-from compositor.assets.color.transfer import Floats
+from compositor.encode.profiles import linear_profile
 from compositor.util.pixels import as_image
+from compositor.util.srgb import Floats, encode_srgb
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
@@ -74,20 +75,20 @@ def space_in(profile: bytes) -> ColorSpace | None:
         return None
 
     def light_of(values: Floats) -> Floats:
-        return convert(values, profile, "rgb" if rgb else "gray", _linear_srgb(), np.float32)
+        return convert(values, profile, "rgb" if rgb else "gray", linear_profile(), np.float32)
 
     ramp = np.linspace(0, 1, _CURVE_POINTS, dtype=np.float32)
     try:
         greys = light_of(np.dstack([ramp] * 3) if rgb else ramp[None])[0, :, 1]
     except imagecodecs.CmsError:
         return None
-    space = ColorSpace(lambda values: np.where(values > 1, values, np.interp(values, ramp, greys)))
+    space = ColorSpace(
+        lambda values: np.where((values < 0) | (values > 1), values, np.interp(values, ramp, greys))
+    )
     if not rgb:
         return space
     matrix, probe = light_of(np.eye(3, dtype=np.float32)[None])[0].T, _PROBE[..., :3] / np.float32(255)
-    guessed, true = (
-        transfer.encode_srgb(light) for light in (space.decode(probe) @ matrix.T, light_of(probe))
-    )
+    guessed, true = (encode_srgb(light) for light in (space.decode(probe) @ matrix.T, light_of(probe)))
     if np.abs(guessed.clip(0, 1) - true.clip(0, 1)).max() < 0.5 / 255:
         return space._replace(matrix=spaces.unless_identity(matrix))
     return ColorSpace(transfer.linear, display=light_of)
@@ -99,12 +100,6 @@ def convert(samples: NDArray[Any], profile: bytes, channels: str, target: bytes,
             samples, profile, target, colorspace=channels, planar=False, outcolorspace="rgb", outdtype=dtype
         )
     )
-
-
-@cache
-def _linear_srgb() -> bytes:
-    primaries = spaces.SRGB_PRIMARIES[:6]
-    return bytes(imagecodecs.cms_profile("rgb", whitepoint=spaces.D65, primaries=primaries, gamma=1.0))
 
 
 def _changes_nothing(transform: "ImageCmsTransform") -> bool:

@@ -1,4 +1,4 @@
-"""Transfer functions, from a file's numbers to linear light, and the curves that bring HDR into range.
+"""Transfer functions, from a file's numbers to linear light, and the curve that brings HDR into range.
 
 Light is counted so that 1 is the white of paper. In HDR that is 203 nits, as in ITU-R BT.2408.
 """
@@ -7,22 +7,13 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
+from compositor.util.srgb import Floats
+
 Curve = Callable[[Floats], Floats]
 
 WHITE_NITS = 203
 USUAL_PEAK_NITS = 1000
-_SHOULDER = 0.8
-
-
-def decode_srgb(values: Floats) -> Floats:
-    return np.where(values <= 0.04045, values / 12.92, ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4)
-
-
-def encode_srgb(light: Floats) -> Floats:
-    return np.where(light <= 0.0031308, light * 12.92, 1.055 * np.maximum(light, 0) ** (1 / 2.4) - 0.055)
 
 
 def linear(values: Floats) -> Floats:
@@ -73,17 +64,5 @@ def making_headroom(peak: float) -> Curve:
         above = light.clip(1, peak) - 1
         t = 2 * above / (b + np.sqrt(np.maximum(b * b + 4 * a * above, 0)))
         return np.where(light <= 1, light * white, (1 - t) ** 2 * white + 2 * t * (1 - t) * middle_y + t * t)
-
-    return curve
-
-
-def rolling_off(peak: float) -> Curve:
-    """The tone curve for renders: all but the brightest tones stay as they are, and `peak` comes down to 1."""
-    room = 1 - _SHOULDER
-
-    def curve(light: Floats) -> Floats:
-        above = (light.clip(_SHOULDER, peak) - _SHOULDER) / room
-        rolled = above * (1 + above * (room / (peak - _SHOULDER)) ** 2) / (1 + above)
-        return np.asarray(np.minimum(light, _SHOULDER) + room * rolled)
 
     return curve

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 
 from PIL.Image import DecompressionBombError
 
@@ -25,6 +26,9 @@ _KINDS = [
     (rb"....ftyp(?:msf1....(?:....){0,8}?)?avis", "avif_sequence", "AvifSequence"),
     (rb"....ftyp(?:m[is]f1....(?:....){0,8}?)?avif", "heif", "Avif"),
     (rb"....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1)", "heif", "Heic"),
+    (rb"....(?:ftypqt  |(?<=\0...)(?:moov|mdat|wide))", "video", "Mov"),
+    (rb"....ftyp(?!crx |M4[ABP] |jp[2x] )", "video", "Mp4"),
+    (rb"\x1a\x45\xdf\xa3", "video", "WebM"),
     (rb"\xff\x0a|\0\0\0\x0cJXL ", "jxl", "JpegXl"),
     (rb"\x76\x2f\x31\x01", "exr", "Exr"),
     (rb"\x93NUMPY", "arrays", "Npy"),
@@ -38,7 +42,9 @@ _KINDS = [
         "Cube",
     ),
 ]
-READABLE = "PNG, JPEG, WebP, AVIF, HEIC, JPEG XL, TIFF, GIF, BMP, SVG, OpenEXR, PFM, npy or npz"
+READABLE = (
+    "PNG, JPEG, WebP, AVIF, HEIC, JPEG XL, TIFF, GIF, BMP, SVG, OpenEXR, PFM, npy, npz, MP4, MOV or WebM"
+)
 _RAW_BYTES = re.compile(r"""\bb['"]|\\x|[^ -~]""")
 
 
@@ -51,6 +57,10 @@ def open_image(data: bytes, settings: Settings) -> Reader:
         what = f"this is {other}; use" if (other := kind_of(data)) else "the file is not"
         raise UnsupportedFile(f"{what} {READABLE}" if data else "the file is empty")
     _, module, name = found
+    if module == "video" and not find_spec("av"):
+        raise UnsupportedFile(
+            "this is a video, whose decoder is not installed: in Compositor's folder, pip install '.[video]'"
+        )
     kind: type[Reader] = getattr(import_module(f"{__name__}.{module}"), name)
     # An array from this process's memory was never uploaded, and its pixels bound its bytes.
     if len(data) > settings.max_upload_bytes and name != "Npy":
@@ -73,7 +83,7 @@ def reading(name: str) -> Iterator[None]:
     except (MemoryError, DecompressionBombError) as error:
         raise LimitExceeded(f"the {name} file is too large to decode") from error
     except Exception as error:
-        detail = " ".join(str(error).split())[:200]
+        detail = " ".join(str(getattr(error, "strerror", None) or error).split())[:200]
         is_telling = (
             detail and not isinstance(error, LookupError | struct.error) and not _RAW_BYTES.search(detail)
         )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from compositor.assets.color.spaces import LINEAR
 from compositor.assets.formats.reader import Reader
+from compositor.assets.source import Reading
 from compositor.assets.zips import open_entry, open_zip
 from compositor.errors import InvalidInput, UnsupportedFile
 from compositor.settings import Settings
@@ -57,6 +58,11 @@ class Npy(Reader):
             raise EOFError("its length does not match its header")
         self.size = self._shape[1], self._shape[0]
         self.may_be_only_a_map = self._dtype.kind == "f"
+        self.is_deep = self._dtype.itemsize > 1
+
+    def read_as(self, reading: Reading) -> None:
+        super().read_as(reading)
+        self.is_light = self._dtype.kind == "f" and self.profile is not None
 
 
 class Npz(Npy):
@@ -79,6 +85,7 @@ class Npz(Npy):
 
 class Pfm(Reader):
     name, media_type, profile = "PFM", "image/x-portable-floatmap", LINEAR
+    is_deep = is_light = True
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         if not (header := _PFM_HEADER.match(data)):

@@ -2,19 +2,19 @@
 
 import struct
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, chain, repeat
 from math import ceil
 
 from PIL.AvifImagePlugin import AvifImageFile
 
 from compositor.assets.animation import Timing
-from compositor.assets.color import to_srgb
+from compositor.assets.color import Colors
 from compositor.assets.formats.heif import check_avif_size, profile_in
 from compositor.assets.formats.pillow import PillowReader, samples_of
-from compositor.assets.formats.reader import check_parts
+from compositor.assets.formats.reader import Shown, check_parts
 from compositor.settings import Settings
 from compositor.util.heif import Box, boxes, find
-from compositor.util.pixels import Pixels
 
 _BEFORE_PROPERTIES = 78  # The fixed fields of a visual sample entry.
 _REPEATS = 1
@@ -43,10 +43,10 @@ class AvifSequence(PillowReader):
         seconds = (max(next(ticks), 1) / per_second for _ in range(self.image.n_frames))
         return Timing(tuple(accumulate(seconds)), self._plays())
 
-    def frames(self) -> Iterator[Pixels]:
+    def frames(self, first: int) -> Iterator[Shown]:
         for index in range(self.image.n_frames):
             self.image.seek(index)
-            yield to_srgb(samples_of(self.image), self.profile)
+            yield partial(Colors, samples_of(self.image), self.profile)
 
     def _plays(self) -> int:
         """An edit list says whether it repeats, and the track's duration for how long. With none, browsers loop."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.color import Profile, straight
-from compositor.assets.color.spaces import SRGB_TRANSFER, VIDEO_TRANSFERS, numbered
+from compositor.assets.color.spaces import of_video
 from compositor.assets.formats.reader import Reader, check_pixels, widened
 from compositor.assets.orientation import upright
 from compositor.errors import LimitExceeded, UnsupportedFile
@@ -35,8 +35,7 @@ def profile_in(properties: list[Box]) -> Profile:
     peak = (
         int.from_bytes(light.get(b"clli", b"")[:2]) or int.from_bytes(light.get(b"mdcv", b"")[16:20]) / 10_000
     )
-    # Encoders that come from video give its number to sRGB pictures, and browsers show them as such.
-    return numbered(primaries, SRGB_TRANSFER if transfer in VIDEO_TRANSFERS else transfer, peak)
+    return of_video(primaries, transfer, peak)
 
 
 def check_avif_size(size: tuple[int, int], settings: Settings) -> None:
@@ -110,12 +109,13 @@ class Avif(_Heif):
         self.orientation = _orientation_of(self._primary)
         self._window = _clean_aperture(self._primary)
         self.size = self._window[1].stop - self._window[1].start, self._window[0].stop - self._window[0].start
+        coding = next(body for part in self._parts_of(self._primary_id) for body in part.bodies(b"av1C"))
+        self._bits = 8 if not coding[2] & 0x40 else 12 if coding[2] & 0x20 else 10
+        self.is_deep = self._bits > 8
 
     def samples(self) -> NDArray[Any]:
-        coding = next(body for part in self._parts_of(self._primary_id) for body in part.bodies(b"av1C"))
-        bits = 8 if not coding[2] & 0x40 else 12 if coding[2] & 0x20 else 10
         return widened(
-            np.atleast_3d(imagecodecs.avif_decode(self._data, 0, numthreads=0))[self._window], bits
+            np.atleast_3d(imagecodecs.avif_decode(self._data, 0, numthreads=0))[self._window], self._bits
         )
 
 
@@ -133,7 +133,7 @@ class Heic(_Heif):
             raise UnsupportedFile(cause) from None
         file = open_heif(self._data, convert_hdr_to_8bit=False, hdr_to_16bit=False)
         self._image: Any = file[file.primary_index]
-        self.size = self._image.size
+        self.size, self.is_deep = self._image.size, ";" in self._image.mode
 
     def samples(self) -> NDArray[Any]:
         samples = _decoded(self._image)

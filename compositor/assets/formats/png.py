@@ -18,12 +18,13 @@ from PIL.PngImagePlugin import PngImageFile
 from compositor.assets.animation import Cel, composed
 from compositor.assets.color import Profile, to_srgb
 from compositor.assets.color.spaces import PRIMARIES, TRANSFERS, ColorSpace, numbered, space_of
-from compositor.assets.color.transfer import decode_srgb, power
+from compositor.assets.color.transfer import power
 from compositor.assets.formats.exif import orientation_of
 from compositor.assets.formats.reader import Reader, limited
 from compositor.encode.png import SIGNATURE, chunk
 from compositor.settings import Settings
 from compositor.util.pixels import Pixels
+from compositor.util.srgb import decode_srgb
 
 # libpng remarks on sound files, such as every interlaced one. Only a host that set up logging hears it.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
@@ -64,6 +65,7 @@ class Png(Reader):
                 header = b"".join([SIGNATURE, self._chunks[0].whole, *notes, _NO_PIXELS])
                 self.orientation = orientation_of(PngImageFile(io.BytesIO(header)))
         self.profile = _profile_in(self._first)
+        self.is_deep = self._first[b"IHDR"][8] > 8 and b"acTL" not in self._first
 
     def samples(self) -> NDArray[Any]:
         kinds = [part.kind for part in self._chunks]

@@ -1,7 +1,8 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from textwrap import shorten
 from typing import Any, ClassVar, TypeVar
 
@@ -9,12 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compositor.assets.animation import Cel, Timing, composed
-from compositor.assets.color import Profile, to_srgb
-from compositor.errors import LimitExceeded
+from compositor.assets.color import Colors, Profile, is_srgb
+from compositor.assets.color.spaces import NAMED
+from compositor.assets.source import Reading
+from compositor.encode.timeline import Sound
+from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
-from compositor.util.pixels import Pixels
 
 Part = TypeVar("Part")
+Shown = Callable[[], Colors]
+"""Gives a frame. Those that are passed over are spared this work."""
 _MOST_PARTS = 200_000
 
 
@@ -29,6 +34,12 @@ class Reader(ABC):
     orientation: int = 1
     """As in EXIF."""
     profile: Profile = None
+    is_deep: bool = False
+    """Its colours have more than eight bits."""
+    is_light: bool = False
+    """They are floats that may pass white."""
+    is_opaque: bool = False
+    """It cannot have alpha."""
     may_be_only_a_map: bool = False
     """Its samples are floats, or it has only depth, which need not make a picture."""
     spare_channels: Sequence[str] = ()
@@ -42,9 +53,26 @@ class Reader(ABC):
     def samples(self) -> NDArray[Any]:
         """H×W×C with 1 to 4 channels, as uint8, uint16 or float32. Alpha is straight."""
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
-        """Straight RGBA8 in sRGB. `size` is the file's own, unless the format can be read at others."""
-        return to_srgb(self.samples(), self.profile)
+    def read_as(self, reading: Reading) -> None:
+        if reading.render_pass:
+            raise InvalidInput(
+                f"only an OpenEXR file has passes, and this is {self.name}", field="render_pass"
+            )
+        if reading.color_space:
+            self.profile = NAMED[reading.color_space]
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether eight bits of sRGB may lose some of its colours."""
+        return not is_srgb(self.profile)
+
+    def colors(self, size: tuple[int, int]) -> Colors:
+        """`size` is the file's own, unless the format can be read at others."""
+        return Colors(self.samples(), self.profile)
+
+    def check(self) -> None:
+        """Decodes a file that `may_be_only_a_map`, to see that it is whole."""
+        self.samples()
 
     def has_depth(self) -> bool:
         return False
@@ -61,8 +89,13 @@ class Reader(ABC):
         cels, plays = self.cels()
         return Timing.of(cels, plays) if len(cels) > 1 else None
 
-    def frames(self) -> Iterator[Pixels]:
-        return (to_srgb(frame, self.profile) for frame in composed(self.cels()[0], self.size))
+    def frames(self, first: int) -> Iterator[Shown]:
+        """From one of its timing's `keys` on."""
+        return (partial(Colors, frame, self.profile) for frame in composed(self.cels()[0], self.size))
+
+    def sound(self, start: float) -> Sound | None:
+        """From that second on, if it has any."""
+        return None
 
 
 def check_pixels(size: tuple[int, int], settings: Settings) -> None:

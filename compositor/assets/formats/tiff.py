@@ -13,14 +13,16 @@ from numpy.typing import NDArray
 from PIL.ExifTags import Base as Tag
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from compositor.assets.color import Profile, cmyk_to_srgb, lab_to_srgb, straight, to_srgb
-from compositor.assets.color.spaces import LINEAR, SRGB_PRIMARIES, space_of
-from compositor.assets.color.transfer import Curve, decode_srgb
+from compositor.assets.color import Colors, Profile, cmyk_to_srgb, lab_to_srgb, straight
+from compositor.assets.color.spaces import LINEAR, ColorSpace, space_of
+from compositor.assets.color.transfer import Curve
 from compositor.assets.formats.exif import orientation_in
 from compositor.assets.formats.reader import Reader, check_pixels, check_samples, whole_numbers, widened
+from compositor.encode.profiles import SRGB_PRIMARIES
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
-from compositor.util.pixels import Pixels
+from compositor.util.pixels import Pixels, quantised
+from compositor.util.srgb import decode_srgb
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
@@ -65,32 +67,40 @@ class Tiff(Reader):
         others = range(self._colors, page.samplesperpixel)
         self.spare_channels = [f"channel {at + 1}" for at in others if at not in self._alpha]
         self.may_be_only_a_map = page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP
+        is_converted = page.photometric in (*_LAB, PHOTOMETRIC.SEPARATED, PHOTOMETRIC.PALETTE)
+        self.is_deep = np.max(page.bitspersample).item() > 8 and not is_converted
+        self.is_light = self.may_be_only_a_map and page.photometric == PHOTOMETRIC.RGB
         self.profile = page.iccprofile or _space_in(page.tags)
         stated, xmp = page.tags.valueof("Orientation"), page.tags.valueof("XMP", b"")
         self.orientation = int(stated) if stated in range(1, 9) else orientation_in(b"", xmp)
 
     def samples(self) -> NDArray[Any]:
         if self._page.photometric in (*_LAB, PHOTOMETRIC.SEPARATED):
-            return self.picture(self.size)
-        stored = self._stored()
+            return self.colors(self.size).samples
+        stored = self._straight()
         return stored if stored.dtype in (np.uint8, np.uint16, np.float32) else whole_numbers(stored)
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
-        stored, kind = self._stored(), self._page.photometric
+    def colors(self, size: tuple[int, int]) -> Colors:
+        if self.is_light:
+            stored = self._stored()
+            return Colors(stored, self.profile or _space_of_floats(stored), self._is_premultiplied)
+        stored, kind = self._straight(), self._page.photometric
         if kind in _LAB:
             pixels = lab_to_srgb(_lab_of(stored[..., :3], signed=kind == PHOTOMETRIC.CIELAB))
         elif kind == PHOTOMETRIC.SEPARATED:
             pixels = cmyk_to_srgb(_unsigned(stored[..., :4], floats=False), self._page.iccprofile)
-        elif stored.dtype.kind == "f" and self.profile is None and stored.shape[2] > 2:
-            return _untagged_floats(stored)
         else:
-            return to_srgb(_unsigned(stored), self.profile)
+            return Colors(_unsigned(stored), self.profile)
         if stored.shape[2] == self._colors:
-            return pixels
-        return np.dstack([pixels[..., :3], to_srgb(_unsigned(stored[..., -1:]), None)[..., :1]])
+            return Colors(pixels)
+        return Colors(np.dstack([pixels[..., :3], quantised(_unsigned(stored[..., -1:]), 8)]))
+
+    def _straight(self) -> NDArray[Any]:
+        stored = self._stored()
+        return straight(stored) if self._is_premultiplied and self._page.photometric not in _LAB else stored
 
     def _stored(self) -> NDArray[Any]:
-        """H×W×C: the colours, and then straight alpha if there is any."""
+        """H×W×C: the colours, and then alpha if there is any."""
         page = self._page
         if page.photometric == PHOTOMETRIC.YCBCR:  # Only libtiff knows all of its subsamplings.
             return _as_stored(imagecodecs.tiff_decode(self._data, asrgb=True)[..., :3], page)
@@ -111,7 +121,7 @@ class Tiff(Reader):
         if page.photometric == PHOTOMETRIC.MINISWHITE:
             grey = stored[..., :1]
             stored = np.dstack([1 - grey if grey.dtype.kind == "f" else ~grey, stored[..., 1:]])
-        return straight(stored) if self._is_premultiplied and page.photometric not in _LAB else stored
+        return stored
 
 
 def _check_readable(page: tifffile.TiffPage) -> None:
@@ -165,12 +175,12 @@ def _unsigned(stored: NDArray[Any], floats: bool = True) -> NDArray[Any]:
     )
 
 
-def _untagged_floats(stored: NDArray[Any]) -> Pixels:
-    """Colours that go well past 1 are linear light, unless they are too bright even for that."""
+def _space_of_floats(stored: NDArray[Any]) -> Profile:
+    """Colours that go well past 1 are linear light. Those that are too bright even for that are refused."""
     known = np.nan_to_num(stored)
     if known.max() <= _OVERSHOOT:
-        return to_srgb(known.clip(0, 1), None)
-    return to_srgb(known, LINEAR if np.median(known[::8, ::8]) < _TOO_BRIGHT_FOR_LIGHT else None)
+        return ColorSpace()
+    return LINEAR if np.median(known[::8, ::8]) < _TOO_BRIGHT_FOR_LIGHT else None
 
 
 def _lab_of(stored: NDArray[Any], signed: bool) -> NDArray[np.float32]:

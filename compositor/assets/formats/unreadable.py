@@ -14,7 +14,7 @@ _KINDS = {
     rb"Rar!|7z\xbc\xaf|\xfd7zXZ|BZh[1-9]|\x28\xb5\x2f\xfd": "a compressed archive",
     rb"....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\0|II\*\0.{4}CR\x02": "a camera raw file",
     rb"RIFF....WAVE|ID3|OggS|fLaC|....ftypM4A ": "a sound file",
-    rb"....(?:ftyp|moov|mdat)|\x1a\x45\xdf\xa3|RIFF....AVI ": "a video",
+    rb"RIFF....AVI ": "an AVI video",
     rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": "a JPEG 2000 image",
     rb"II\xbc": "a JPEG XR image",
     rb"\0\x01\0\0\0|OTTO|ttcf|wOF[F2]": "a font",

@@ -22,6 +22,8 @@ from compositor.util.watch import checkpoint
 _OF_A_VIDEO = re.compile(
     rb"(?<=\xa9xyz....)[-+][-+.\d]+/|(?<=data\0\0\0\x01....)[-+]\d\d\.\d+[-+][-+.\d]+/", re.DOTALL
 )
+_OF_3GPP = re.compile(rb"\0\0\0([\x1d-\xff])loci\0\0\0\0")
+_OF_MATROSKA = re.compile(rb"\x44\x87.{1,8}?([-+]\d\d\.\d+[-+][-+.\d]+/)", re.DOTALL)
 _OF_OPENEXR = re.compile(rb"(?i:GPS:\w{1,60}|latitude|longitude|altitude)\0\w{1,12}\0(..)\0\0", re.DOTALL)
 _BASE64 = rb"(?:[\w+/=\s%]|&#\w+;)++"
 _IN_SVG = re.compile(rb"(data:[\w+.;=/-]{0,200}+(?<=;base64),)(%b)" % _BASE64)
@@ -40,6 +42,8 @@ def without_location(data: bytes, media_type: str) -> bytes:
         return b"".join(_jxl_boxes(data))
     if data.startswith(b"\x76\x2f\x31\x01"):
         return _blanked(_of_openexr(data))
+    if media_type.startswith("video/"):
+        return _of_video(data)
     if data.startswith(b"ftyp", 4):
         return _blanked(_of_heif(data))
     return _blanked(data) if media_type.startswith("image/") else data
@@ -129,6 +133,16 @@ def _of_openexr(data: bytes) -> bytes:
     for found in _OF_OPENEXR.finditer(data):
         value = slice(found.end(), found.end() + int.from_bytes(found[1], "little"))
         file[found.start()], file[value] = ord("_"), bytes(len(data[value]))
+    return bytes(file)
+
+
+def _of_video(data: bytes) -> bytes:
+    """3GPP's box for the place becomes free space, and a Matroska tag for it is blanked."""
+    file = bytearray(_blanked(data))
+    for found in _OF_3GPP.finditer(data):
+        file[found.start() + 4 : found.start() + found[1][0]] = b"free".ljust(found[1][0] - 4, b"\0")
+    for found in _OF_MATROSKA.finditer(data):
+        file[found.start(1) : found.end(1)] = b" " * len(found[1])
     return bytes(file)
 
 

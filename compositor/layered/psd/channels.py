@@ -14,8 +14,8 @@ from psd_tools.api.layers import Layer
 from psd_tools.compression import decode_prediction
 from psd_tools.constants import Compression
 
-from compositor.assets.color.transfer import encode_srgb
 from compositor.util.pixels import Pixels
+from compositor.util.srgb import encode_srgb
 
 ALPHA, MASK, PIXEL_MASK = -1, -2, -3
 

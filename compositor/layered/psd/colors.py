@@ -15,11 +15,11 @@ from psd_tools import PSDImage
 from psd_tools.constants import ColorMode, Resource
 
 from compositor.assets.color import cmyk_to_srgb, lab_to_srgb, to_srgb
-from compositor.assets.color.transfer import decode_srgb, encode_srgb
 from compositor.errors import UnsupportedFile
 from compositor.layered.psd.descriptors import Descriptor
 from compositor.layered.psd.tones import LEVELS, Step, Values, curve
 from compositor.util.pixels import Pixels
+from compositor.util.srgb import decode_srgb, encode_srgb
 
 _CHANNELS = {
     ColorMode.BITMAP: 1, ColorMode.GRAYSCALE: 1, ColorMode.DUOTONE: 1, ColorMode.INDEXED: 1,

@@ -25,7 +25,7 @@ def _of_image(document: Document, data: bytes) -> Original | str:
         reader = open_image(data, document.draft.settings)
         if reader.vector:  # Only drawing it tells whether it has something that is not drawn.
             with reading(reader.name):
-                reader.picture((1, 1))
+                reader.colors((1, 1))
     except (DamagedFile, LimitExceeded):
         raise
     except (UnsupportedFile, InvalidInput):

@@ -7,7 +7,8 @@ that is being resized needs a new one only now and then.
 import numpy as np
 
 from compositor.assets import maps
-from compositor.assets.cells import Cells, classify, ranges_of
+from compositor.assets.cells import Cells, alpha_words, classify, ranges_of
+from compositor.assets.color.planes import Planes, Working, to_planes
 from compositor.assets.resize import resize
 from compositor.devices.declarations import WGSL
 from compositor.devices.protocol import Texels
@@ -35,23 +36,36 @@ def drawn_anew(size: Floats, to_texel: Floats, length: Floats) -> Floats:
 
 
 def texels_of(bitmap: Bitmap, files: SceneFiles) -> Texels:
-    pixels = _pixels(bitmap, files)[window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))]
-    height, width, _ = (pixels := np.ascontiguousarray(pixels)).shape
-    words = _quads(pixels[..., 3]) if bitmap.kind == "mask" else pixels.view(np.uint32)[..., 0]
+    part = window(bitmap.window or (0, 0, *bitmap.size), (0, 0, 0, 0))
+    if bitmap.floats:
+        planes = np.ascontiguousarray(_planes(bitmap, bitmap.floats, files)[:, *part])
+        words, alphas = planes.view(np.uint32), alpha_words(planes[3])
+    else:
+        pixels = np.ascontiguousarray(_pixels(bitmap, files)[part])
+        alphas = pixels.view("<u4")[..., 0]
+        words = (_quads(pixels[..., 3]) if bitmap.kind == "mask" else alphas)[None]
+    height, width = alphas.shape
     if min(width, height) < 2:
-        words = np.pad(words, (0, 1), "edge")
+        words = np.pad(words, ((0, 0), (0, 1), (0, 1)), "edge")
     rect, flags = (0, 0, width, height), WGSL.LOADED
     cells: Cells | None
     if bitmap.kind == "depth":
-        cells = ranges_of(words.view(np.float32))
+        cells = ranges_of(words[0].view(np.float32))
     elif bitmap.kind == "displacement":
-        return Texels(rect, words[None], key=bitmap)
-    elif bitmap.kind == "photo" or (cells := classify(pixels)) is None:
-        return Texels(rect, words[None], key=bitmap, flags=flags | WGSL.ALL_OPAQUE)
+        return Texels(rect, words, key=bitmap)
+    elif bitmap.kind == "photo" or (cells := classify(alphas)) is None:
+        return Texels(rect, words, key=bitmap, flags=flags | WGSL.ALL_OPAQUE)
     else:
         flags |= WGSL.HAS_CELLS
     table = {"cell_side": cells.side, "cell_stride": cells.words.shape[1]}
-    return Texels(rect, words[None], cells.words, bitmap, flags=flags, **table)
+    return Texels(rect, words, cells.words, bitmap, flags=flags, **table)
+
+
+def _planes(bitmap: Bitmap, working: Working, files: SceneFiles) -> Planes:
+    extent = bitmap.options.part if isinstance(bitmap.options, Cropped) else None
+    return to_planes(
+        files.library.colors(files.sources[bitmap.source], working), working, bitmap.size, extent
+    )
 
 
 def _pixels(bitmap: Bitmap, files: SceneFiles) -> Pixels:

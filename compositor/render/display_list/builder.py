@@ -50,11 +50,18 @@ class Builder:
         check_work(self.settings, self.work)
 
     def colors(
-        self, draws: Sequence[Draw], rect: Rect, record: int = WGSL.RECORD_PLANES, background: Rgba = CLEAR
+        self,
+        draws: Sequence[Draw],
+        rect: Rect,
+        record: int = WGSL.RECORD_PLANES,
+        background: Rgba = CLEAR,
+        flags: int = 0,
     ) -> DisplayList:
         config = {
             "record": record,
-            "flags": WGSL.LINEAR_LIGHT_BLENDING if self.linear else 0,
+            "flags": flags
+            | WGSL.LINEAR_LIGHT_BLENDING * self.linear
+            | WGSL.UNCLIPPED * self.content.tones.is_unclipped,
             "origin": self.content.placed.origin,
             "background": background,
             "depth_samples": self._depth_samples(),
@@ -192,6 +199,12 @@ class Node:
         name = self.at if push == WGSL.OP_PUSH_COPY else None
         bounds = union(draw.bounds for draw in inside)
         return Draw(self._edgeless.prims, bounds, self._edgeless.links, inside, push, inlined, name=name)
+
+    def in_light(self, draws: Sequence[Draw]) -> Offscreen:
+        """Their graphic in linear light, whatever the blend space is."""
+        whole = self.group(draws)
+        assert whole
+        return self.builder.offscreen([whole.but(set_flags=0 if self.builder.linear else WGSL.TO_LINEAR)])
 
     def showing(
         self, offscreen: Offscreen, rect: Rect, to_output: Floats | None = None, tint: Rgba | None = None

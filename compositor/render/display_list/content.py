@@ -12,12 +12,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from compositor.assets.color.planes import Working
 from compositor.devices.declarations import PRIM, WGSL
 from compositor.devices.protocol import Record
 from compositor.render.display_list.bitmaps import drawn_anew, reduced
 from compositor.render.display_list.depth_scales import DepthScales, white_is_near
 from compositor.render.display_list.draws import MODES, UNBOUNDED, copied, premultiplied
 from compositor.render.display_list.lists import Bitmap, Cropped, Masked, Offscreen
+from compositor.render.display_list.tones import Tones
 from compositor.render.layout.boxes import sizes_of
 from compositor.render.layout.files import Asset
 from compositor.render.layout.footprint import Footprints
@@ -38,7 +40,8 @@ _PRIM_FIELDS = {
 
 
 class Content:
-    def __init__(self, placed: Placement) -> None:
+    def __init__(self, placed: Placement, tones: Tones) -> None:
+        self.tones = tones
         self.placed, self.boxes, self.tree = placed, placed.boxes, (tree := placed.tree)
         self.footprints = prints = Footprints(placed)
         self.bitmaps: list[Bitmap] = []
@@ -147,8 +150,14 @@ class Content:
         if as_it_is is not False:
             level[as_it_is] = size[as_it_is]
         ratio = level / size
-        kinds = ["photo" if asset.info.media_type == "image/jpeg" else "image" for asset in boxes.assets]
+        floats = [self.tones.working_for(asset.info) for asset in boxes.assets]
+        kinds = [
+            ("photo" if asset.info.is_opaque else "image", own)
+            for asset, own in zip(boxes.assets, floats, strict=True)
+        ]
         self.prims["texture"][chosen] = self._numbered(kinds, boxes.assets, boxes.asset_of, level, options)
+        if any(are_linear := [bool(own and own.is_linear) for own in floats]):
+            self.prims["flags"][chosen] &= ~(np.uint32(WGSL.TO_LINEAR) * np.take(are_linear, boxes.asset_of))
         self.read_texels(chosen, to_texel * joined(ratio, ratio))
         if nearest := tree.having("sampling"):
             paints = self.prims["paint"]
@@ -200,7 +209,9 @@ class Content:
                 reduced(size, to_texel, length),
             )
             options = map(Masked, tree.of(masked, "mask.channel"), tree.of(masked, "mask.invert"))
-            prims["mask"][masked] = self._numbered(["mask"] * len(assets), assets, asset_of, level, options)
+            prims["mask"][masked] = self._numbered(
+                [("mask", None)] * len(assets), assets, asset_of, level, options
+            )
             prims["to_mask"][masked] = to_texel * np.tile(level / size, 2)
 
     def stretched(self, layers: list[int], field: str, size: Floats) -> Floats:
@@ -222,7 +233,7 @@ class Content:
 
     def _numbered(
         self,
-        kinds: Sequence[Any],
+        kinds: Sequence[tuple[Any, Working | None]],
         assets: list[Asset],
         asset_of: list[int],
         sizes: Floats,
@@ -232,6 +243,7 @@ class Content:
         numbers = defaultdict[tuple[Any, ...], int](count(len(self.bitmaps) + 1).__next__)
         numbered = list(map(numbers.__getitem__, keys))
         self.bitmaps += [
-            Bitmap(kinds[n], assets[n].source.id, (width, height), own) for n, width, height, own in numbers
+            Bitmap(kinds[n][0], assets[n].source.id, (width, height), own, None, kinds[n][1])
+            for n, width, height, own in numbers
         ]
         return numbered

@@ -22,16 +22,19 @@ class DepthScales:
             return depth.range
         low, high, is_float, _ = self.extent(layer, depth)
         if is_float and not depth.has_own_scale:
-            low, high = self._shared
+            low, high = self.shared
         low, high = (low, high) if low < high else (low, low + max(1, abs(low))) if low == high else (0, 1)
         return (high, low) if white_is_near(self._boxes, layer, depth) else (low, high)
 
     @cached_property
-    def _shared(self) -> tuple[float, float]:
+    def shared(self) -> tuple[float, float]:
         mapped = ((layer, layer.depth) for layer in self._boxes.mapped if isinstance(layer.depth, DepthMap))
         extents = [self.extent(layer, depth) for layer, depth in mapped if not depth.has_own_scale]
         floats = [extent for extent in extents if extent.is_float]
-        low, high = min(each.least for each in floats), max(each.greatest for each in floats)
+        low, high = (
+            min((each.least for each in floats), default=0),
+            max((each.greatest for each in floats), default=1),
+        )
         return (0, 1) if low >= 0 and high <= 1 else (low, high)
 
     def extent(self, layer: Layer, depth: DepthMap) -> maps.Extent:

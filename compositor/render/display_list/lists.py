@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from compositor.assets.color.planes import Working
 from compositor.devices.atlas import Atlas
 from compositor.devices.gates import Gates
 from compositor.devices.protocol import NO_TABLE, Record, Texels
@@ -47,6 +48,17 @@ class Bitmap(NamedTuple):
     options: Cropped | Masked | Ranged | None = None
     window: Rect | None = None
     """The part that is wanted, if not all."""
+    floats: Working | None = None
+    """With none, a texel is one word."""
+
+    @property
+    def texel_bytes(self) -> int:
+        return 16 if self.floats else 4
+
+    @property
+    def nbytes(self) -> int:
+        """Of all of it."""
+        return self.texel_bytes * self.size[0] * self.size[1]
 
 
 class DisplayList(NamedTuple):

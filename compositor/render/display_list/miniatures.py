@@ -34,7 +34,9 @@ def miniature(node: Node, side: int) -> Node:
     content, now = node.content, node.placed.to_output[0, 0]
     scale = 2 ** (floor(2 * log2(min(now * side / max(right - left, bottom - top, side), 1)) + 1e-6) / 2)
     if scale not in content.miniatures:
-        small = content.miniatures[scale] = Content(under_cameras(Placement(content.boxes, scale)))
+        small = content.miniatures[scale] = Content(
+            under_cameras(Placement(content.boxes, scale)), content.tones
+        )
         small.miniatures = content.miniatures  # Or each level of nested groups would have its own.
     return Builder(content.miniatures[scale]).node(node.at)
 

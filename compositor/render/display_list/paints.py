@@ -43,7 +43,7 @@ def content(node: Node, rect: Rect) -> Draw | None:
         return _text(node, draw)
     prim = draw.prims[0]
     bitmap = node.content.bitmaps[prim["texture"] - 1]
-    if 4 * bitmap.size[0] * bitmap.size[1] <= node.builder.largest_bitmap:
+    if bitmap.nbytes <= node.builder.largest_bitmap:
         return draw
     to_texel = np.array([prim["to_s"][0], prim["to_t"][1], prim["to_s"][2], prim["to_t"][2]], float)
     if prim["paint"] == WGSL.PAINT_ALIGNED:

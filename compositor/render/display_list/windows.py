@@ -22,14 +22,15 @@ _MARGIN, _GRID = 10, 16
 
 def windowed(node: Node, bitmap: Bitmap, to_texel: Floats, rect: Rect) -> tuple[Bitmap, Floats]:
     """`to_texel` is the span from the content's unit square."""
-    window, to_texel = window_on(node, bitmap.size, to_texel, rect, node.builder.largest_bitmap)
+    largest = node.builder.largest_bitmap * 4 / bitmap.texel_bytes
+    window, to_texel = window_on(node, bitmap.size, to_texel, rect, largest)
     return bitmap._replace(window=window) if window else bitmap, to_texel
 
 
 def window_on(
     node: Node, size: Size, to_texel: Floats, rect: Rect, largest: float
 ) -> tuple[Rect | None, Floats]:
-    """None if all the texels fit in `largest` bytes."""
+    """None if all the texels fit in `largest` bytes, at four each."""
     if 4 * size[0] * size[1] <= largest:
         return None, to_texel
     seen = as_rect(pixels_under(extent_of(_seen(node, rect) * to_texel[:2, None] + to_texel[2:, None])))

@@ -74,7 +74,7 @@ def with_sharp_steps(depths: Offscreen, blur: float) -> Offscreen:
 
 
 class Pyramid:
-    """Of a picture in straight sRGB, in eight bits. Nothing is known beyond its depths.
+    """Of a picture in eight bits of straight sRGB, or in planes of linear light. Nothing is known beyond its depths.
 
     Above its foot, it is laid out on the canvas, so that every region has the same texels.
     """
@@ -88,10 +88,11 @@ class Pyramid:
         rect: Rect,
         shares: bool,
     ) -> None:
-        """With `shares`, the result has its own alpha, and a second plane for the share of the pixel that has it."""
+        """With `shares`, the result has its own alpha, and one more plane for the share of the pixel that has it."""
         builder.spend(OFFSCREEN_WORK + DEFOCUS_WORK * area_of(rect))
-        self._optics, self._rect, self._known, self._shares = optics, rect, depths.rect, shares
-        self._origin, self._planes = builder.content.placed.origin, 3 + shares
+        self._optics, self._rect, self._known = optics, rect, depths.rect
+        self._origin, self._result_planes = builder.content.placed.origin, picture.planes + shares
+        self._planes = 3 + shares if picture.planes == 1 else 7
         self._read = overlap(grown(rect, optics.reach), depths.rect) or rect
         cells = in_blocks(depths.rect, _CELL, _CELL)
         self._cells = _derived(depths, Filter("ranges_in_cells", cells, 2, (_CELL, 0, 0, 0)))
@@ -100,14 +101,14 @@ class Pyramid:
         self._foot = filtered([picture, depths], [samples])
 
     def blurred(self) -> Offscreen:
-        """In the picture's own format."""
+        """In sRGB, and in as many planes as the picture has."""
         least, most = self._optics.radii
         far, near = _bands(most, _FAR_RADII), _bands(-least, _NEAR_RADII)
         limits = -_NEAR_RADII[0], _FAR_RADII[0]
         band = limits[0] if near else -FAR, limits[1] if far else FAR
         side = near[-1].side if near else 1
         table = self._table(band, limits=limits, origin=self._origin)
-        focus = Filter("gather_focus", self._rect, 1 + self._shares, (bool(far), side, 0, 0), table)
+        focus = Filter("gather_focus", self._rect, self._result_planes, (bool(far), side, 0, 0), table)
         levels = [self._far(self._foot, far), self._ranges_on(side), self._near(self._foot, near)]
         fill = self._fill(near[-1]) if near else self._foot
         return filtered([self._foot, self._ranges_on(1), *levels, fill], [focus])

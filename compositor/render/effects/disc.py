@@ -20,12 +20,11 @@ def in_discs(node: Node, draw: Draw, radius: float, known: Rect, rect: Rect) -> 
     """Its colour in sRGB with its own alpha, and a plane for the share of the pixel that has it."""
     builder = node.builder
     builder.spend(OFFSCREEN_WORK + DISC_WORK * area_of(rect))
+    in_floats = node.content.tones.is_fine and not _has_one_color(draw)
     if _has_one_color(draw):
         light, planes = builder.offscreen([draw], 1), 3
     else:
-        whole = node.group([draw])
-        assert whole
-        light, planes = builder.offscreen([whole.but(set_flags=0 if builder.linear else WGSL.TO_LINEAR)]), 6
+        light, planes = node.in_light([draw]), 6
     block = max(1 + (radius > _MOST_UNSHRUNK), int(radius / _SHRUNK_RADIUS))
     # Shrinking and magnifying blur a little themselves.
     spans = _spans(sqrt(radius**2 - (block > 1) * (block**2 - 1 / 3)) / block)
@@ -34,9 +33,15 @@ def in_discs(node: Node, draw: Draw, radius: float, known: Rect, rect: Rect) -> 
     table = table_of(known, (x, y, 0, 0), draw.prims["color"][0], spans)
     small = grown(in_blocks(as_rect(np.subtract(rect, (x, y, x, y))), block, block), 1)
     filters = [
-        Filter("sum_columns", grown(small, spans[:, :2].max() + 1), planes, (block, 0, 0, 0), table),
+        Filter(
+            "sum_columns",
+            grown(small, spans[:, :2].max() + 1),
+            planes + 3 * in_floats,
+            (block, 0, 0, 0),
+            table,
+        ),
         Filter("disc", small, planes, (block, len(spans), 0, 0), table),
-        Filter("magnify_discs", rect, 5, (block, 0, 0, 0), table),
+        Filter("magnify_discs", rect, 5, (block, in_floats, 0, 0), table),
     ]
     return filtered([light], filters)
 

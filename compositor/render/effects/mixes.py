@@ -3,7 +3,6 @@
 import numpy as np
 
 from compositor.assets.color.spaces import D50, xyz_to_srgb
-from compositor.assets.color.transfer import decode_srgb
 from compositor.devices.declarations import WGSL
 from compositor.errors import InvalidInput, blaming
 from compositor.render.display_list.builder import Node
@@ -13,6 +12,7 @@ from compositor.render.layout.geometry import Floats
 from compositor.scene.adjust import Adjustment, ColorBalance, PhotoFilter, SelectiveColor
 from compositor.scene.paint import placed
 from compositor.scene.values import FileLike, parse_color
+from compositor.util.srgb import decode_srgb
 
 # From linear sRGB, at D50.
 _TO_XYZ = np.linalg.inv(xyz_to_srgb(D50))

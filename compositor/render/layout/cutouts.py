@@ -1,4 +1,7 @@
-"""An image's `key` or `cutout` becomes another image, its `trim` a crop, and a word for its depth a map."""
+"""An image's colour space, pass, `key` or `cutout` becomes another image.
+
+Its `trim` becomes a crop, and a word for its depth a map.
+"""
 
 import math
 from functools import partial, reduce
@@ -8,7 +11,7 @@ import numpy as np
 
 from compositor.assets.derived import Derived, Size
 from compositor.assets.library import Library
-from compositor.assets.source import Source
+from compositor.assets.source import Reading, Source
 from compositor.errors import blaming
 from compositor.render.layout.files import SceneFiles
 from compositor.render.layout.masks import mask_pixels
@@ -23,6 +26,8 @@ Crop = tuple[float, float, float, float]
 
 
 def cut_out(layer: Layer, files: SceneFiles) -> Layer:
+    if layer.image is not None and (layer.color_space or layer.render_pass):
+        layer = _as_it_is_read(layer, files.image(layer.image, layer, "image").source, files)
     if layer.image is None or not (layer.key or layer.trim or layer.reads_photo):
         return layer
     library, (source, info) = files.library, files.image(layer.image, layer, "image")
@@ -39,6 +44,20 @@ def cut_out(layer: Layer, files: SceneFiles) -> Layer:
     if layer.trim and is_inside and layer.id not in files.untrimmed:
         changes["crop"] = _trimmed(layer, source, crop, files)
     return layer.model_copy(update=changes)
+
+
+def _as_it_is_read(layer: Layer, source: Source, files: SceneFiles) -> Layer:
+    """Estimates that it keeps go on being its own."""
+    image = source.read_as(Reading(layer.color_space, layer.render_pass))
+    files.image(image, layer, "render_pass" if layer.render_pass else "image")
+    kept = [
+        each.model_copy(update={"of": image})
+        for each in layer.kept_estimates or ()
+        if files.image(each.of, layer, "kept_estimates").source.id == source.id
+    ]
+    return layer.model_copy(
+        update={"image": image, "color_space": None, "render_pass": None, "kept_estimates": kept}
+    )
 
 
 def _from_photo(layer: Layer, image: Source, files: SceneFiles) -> dict[str, object]:
@@ -79,8 +98,7 @@ def _masked(library: Library, source: Source, mask: Source, channel: str | None,
     label = f"mask={mask.id},{channel},{invert}"
 
     def shown(size: Size) -> Pixels:
-        timing = library.timing(mask)
-        frames = (library.frame(mask, start) for start in (0, *(timing.ends[:-1] if timing else ())))
+        frames = library.frames(mask)
         return reduce(
             np.maximum, (mask_pixels(library, each, size, channel, invert)[..., 3].copy() for each in frames)
         )

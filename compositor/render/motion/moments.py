@@ -29,7 +29,7 @@ def has_keyframes(scene: Scene) -> bool:
 
 def at_time(scene: Scene, time: float, files: SceneFiles) -> Scene:
     """A layer that does not move stays the same object."""
-    keyed = bool(scene.animate)
+    keyed, fps = bool(scene.animate), scene.fps
 
     def visit(layer: Layer, carried: bool) -> Layer:
         nonlocal keyed
@@ -37,7 +37,7 @@ def at_time(scene: Scene, time: float, files: SceneFiles) -> Scene:
         # On whole pixels it would jerk.
         moves = carried or any(path.partition(".")[0] in _GEOMETRY for path in values)
         children = [visit(child, moves) for child in layer.layers or ()]
-        playing = list(animated_in(layer, files)) if time else []
+        playing = list(animated_in(layer, files, fps)) if time or layer.start else []
         if not (values or moves or playing or any(map(is_not, children, layer.layers or ()))):
             return layer
         keyed |= bool(values)
@@ -48,9 +48,11 @@ def at_time(scene: Scene, time: float, files: SceneFiles) -> Scene:
         now = now.model_copy(update=changes)
         if playing:
             now = cut_out(now, files)  # First, so that all frames are trimmed alike.
-            now = showing(
-                now, {path: files.library.frame(source, time) for path, source, _ in animated_in(now, files)}
-            )
+            frames = {
+                path: files.library.frame(source, timing.index_at(layer.start + time))
+                for path, source, timing in animated_in(now, files, fps)
+            }
+            now = showing(now, frames)
         return now
 
     try:

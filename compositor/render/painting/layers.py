@@ -28,7 +28,7 @@ class LayerPainter(ABC):
         self.graphics = Graphics(self._children, self.blended, reaches.bounds, self._graphics_for)
         self.special = np.zeros(len(self.tree), bool)
         self.special[self.content.special] = True
-        sizes = (4 * bitmap.size[0] * bitmap.size[1] for bitmap in self.content.bitmaps)
+        sizes = (bitmap.nbytes for bitmap in self.content.bitmaps)
         largest = builder.largest_bitmap
         if largest < inf and (oversized := [n for n, size in enumerate(sizes, 1) if size > largest]):
             for field in ("texture", "mask"):

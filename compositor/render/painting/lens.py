@@ -74,7 +74,10 @@ class _Varying:
             else [own[0][1].but(mode=WGSL.NORMAL)]
         )
         bounds = union(draw.bounds for _, draw in own)
-        picture = builder.offscreen_of(builder.colors(draws, bounds, WGSL.RECORD_BYTES))
+        if painter.content.tones.is_fine:
+            picture = node.in_light(draws)
+        else:
+            picture = builder.offscreen_of(builder.colors(draws, bounds, WGSL.RECORD_BYTES))
         known = _known(nodes, bounds, self._reach, rect)
         if len(nodes) > 1:
             fragments = [at_depth(each, each.as_prim(draw).but(number=1)) for each, draw in own]

@@ -14,20 +14,25 @@ from compositor.render.painting import crossing, lens
 from compositor.render.painting.layers import LayerPainter
 from compositor.util.rects import Rect
 
+_RECORDS = {8: WGSL.RECORD_BYTES, 16: WGSL.RECORD_SHORTS, 32: WGSL.RECORD_FLOATS}
+
 
 class Painter(LayerPainter):
     def picture(self, rect: Rect) -> DisplayList:
-        """The scene in straight sRGB, in eight bits."""
+        """The scene in straight sRGB."""
         return self.picture_of(self.draws_of(ROOT, rect), rect)
 
     def picture_of(self, draws: list[Draw], rect: Rect) -> DisplayList:
         if draws and ROOT in self.tree.grounds:
             whole = self.builder.solid(rect, paint=WGSL.PAINT_GROUP, mode=WGSL.PASS_THROUGH, flags=0)
             draws = [Draw(whole.prims, rect, inside=draws, push=WGSL.OP_PUSH_COPY, name=ROOT)]
-        if self.builder.linear:
-            return self.builder.colors([self.background(rect), *draws], rect, WGSL.RECORD_BYTES)
-        css = self.tree.scene.background
-        return self.builder.colors(draws, rect, WGSL.RECORD_BYTES, premultiplied(css) if css else CLEAR)
+        css, tones = self.tree.scene.background, self.content.tones
+        if css and self.builder.linear:
+            draws, css = [self.background(rect), *draws], None
+        background = premultiplied(css) if css else CLEAR
+        return self.builder.colors(
+            draws, rect, _RECORDS[tones.bits], background, WGSL.SOFT_TONES * tones.is_soft
+        )
 
     def background(self, rect: Rect) -> Draw:
         return self.builder.solid(rect, premultiplied(self.tree.scene.background or "transparent"))

@@ -82,7 +82,8 @@ class Bound:
         self.linked = list(filter(attrgetter("is_linked"), parts))
         # It decides how crossing depths are sampled, and only linked parts have those.
         self._first = first = (self.linked or parts)[0].in_view
-        self.size, self.rect = first.boxes.size, first.rect
+        self.size, self.rect, self.bits = first.boxes.size, first.rect, first.content.tones.bits
+        self.pixel_words = self.bits // 8 if first.view.output == "color" else 1
         self.crossing = set[Hashable]()
         """The looks of the parts that make a cluster."""
         if parts[0].at != ROOT and len(parts) > 1 and first.content.varies_in(ROOT):
@@ -101,6 +102,10 @@ class Bound:
         """All its layers in one layout, and no others."""
         is_one_part = self.parts[0].at == ROOT
         return self._first if is_one_part else SceneInView(self.still.boxes(self.files), self._first.view)
+
+    def blank(self) -> Texels:
+        """To draw it into."""
+        return Texels.empty(self.rect, 1, self.pixel_words)
 
     def check(self) -> None:
         decoded = sum(each.decoded_bytes for each in self.views)

@@ -63,7 +63,7 @@ def redrawn(bound: Bound, drawing: Drawing, cache: ByteCache, template: Hashable
         damage = _tiles_under(filter(None, changed), bound.rect)
         pixels, bands = kept.pixels, kept.bands.without(damage)
     else:
-        damage, pixels, bands, newest = [bound.rect], Texels.empty(bound.rect), Bands(), ()
+        damage, pixels, bands, newest = [bound.rect], bound.blank(), Bands(), ()
     if damage:
         bound.draw(drawing, pixels, damage, left_out=overlay)
     words = pixels.words.copy()

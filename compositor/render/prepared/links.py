@@ -2,6 +2,9 @@
 
 from operator import attrgetter
 
+from compositor.messages.queries import View
+from compositor.render.display_list.tones import unclips
+from compositor.render.layout.files import SceneFiles
 from compositor.scene.document import Layer, Scene
 from compositor.scene.links import LINKING, named_by
 from compositor.scene.tree import every_layer, given_fields, ids
@@ -10,13 +13,15 @@ from compositor.scene.tree import every_layer, given_fields, ids
 _BEARING_ON_ALL = frozenset({"knockout", "state", "lens", "camera"})
 
 
-def is_indivisible(scene: Scene, layers: list[Layer]) -> bool:
+def is_indivisible(scene: Scene, layers: list[Layer], files: SceneFiles, view: View) -> bool:
     """Whether the scene, or one of these, can make any layer's pixels depend on any other."""
     given = given_fields(inside := every_layer(layers))
+    images = (files.image(each.image, each, "image") for each in inside if each.image is not None)
     return bool(
         scene.lens
         or scene.camera
         or any(any(map(attrgetter(field), inside)) for field in given & _BEARING_ON_ALL)
+        or any(unclips(image.info, view) for image in images)
     )
 
 

@@ -65,5 +65,5 @@ def _drawn(pictures: list[Bound], drawing: Drawing) -> list[Words]:
         made = painter.picture_of([Draw(prims, EVERYWHERE)] if len(prims) else [], rect)
         return made._replace(config={**made.config, "page_height": page_height})
 
-    words = drawing.draw(in_view, plan, Texels.empty((0, 0, width, tops.stop))).words
+    words = drawing.draw(in_view, plan, Texels.empty((0, 0, width, tops.stop), 1, first.pixel_words)).words
     return [words[:, top : top + height] for top in tops]

@@ -15,7 +15,7 @@ from compositor.render.layout.tree import ROOT
 from compositor.render.prepared.bound import Bound, Part, as_one_part, lay_out
 from compositor.render.prepared.keys import key_of
 from compositor.render.prepared.links import has_links, is_indivisible, linked
-from compositor.scene.document import Scene
+from compositor.scene.document import Layer, Scene
 from compositor.scene.tree import places
 from compositor.util.watch import stage
 
@@ -120,7 +120,7 @@ class _Binder:
     def bind(self, pictures: list[_Matched]) -> list[Bound]:
         new = [each.still.scene.layers[at] for each in pictures for at in each.unknown]
         # Asked once for all, since it is seldom so.
-        may_link = is_indivisible(pictures[0].still.scene, new) or has_links(new)
+        may_link = self._is_indivisible(pictures[0].still, new) or has_links(new)
         bound = [(each.still, self._parts_of(*each, may_link)) for each in pictures]
         if self._waiting:
             boxes = boxes_of(self._waiting.values(), pictures[0].still, self._files)
@@ -131,7 +131,7 @@ class _Binder:
         self, still: Still, parts: list[Part | None], unknown: list[int], may_link: bool
     ) -> list[Part]:
         layers, keys = still.scene.layers, dict[int, Hashable]()
-        if not layers or (may_link and is_indivisible(still.scene, [layers[at] for at in unknown])):
+        if not layers or (may_link and self._is_indivisible(still, [layers[at] for at in unknown])):
             return [as_one_part(self._in_view(still.boxes(self._files)))]
         has_keys = self._prepared.parts or len(unknown) <= self._most_keys
         for at in unknown:
@@ -156,6 +156,9 @@ class _Binder:
                 self._waiting[self._by_key[key]] = still, at
             parts[at] = self._by_key[key]
         return parts  # type: ignore[return-value]
+
+    def _is_indivisible(self, still: Still, layers: list[Layer]) -> bool:
+        return is_indivisible(still.scene, layers, self._files, self._prepared.view)
 
     def _in_view(self, boxes: Boxes) -> SceneInView:
         return SceneInView(boxes, self._prepared.view)

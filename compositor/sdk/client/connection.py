@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import partial
 from itertools import chain, count
 from time import sleep
 from typing import Any
@@ -50,12 +51,14 @@ class Connection:
         nearby = is_loopback(base.host)
         self._retries = retries
         self._compress = not nearby if compress is None else compress
-        self._http = httpx.Client(
+        self._connect = partial(
+            httpx.Client,
             base_url=base,
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             trust_env=not nearby,  # A proxy's loopback is not ours.
         )
+        self._http = self._connect()
 
     def send(
         self,
@@ -72,6 +75,8 @@ class Connection:
 
         An `idempotent` call changes nothing, or nothing more the second time. Any GET or HEAD is one.
         """
+        if self._http.is_closed:  # A frame may be saved after its client is closed.
+            self._http = self._connect()
         headers = {}
         if expected is not None:
             headers["If-Match"] = ", ".join(f'"{revision}"' for revision in expected)
@@ -90,7 +95,7 @@ class Connection:
     def frame(self, method: str, path: str, body: object, view: View | None, **more: object) -> Frame:
         """Losslessly: raw where bytes are cheap, and as PNG where they cross a network."""
         query = to_params(view) | more
-        as_png = self._compress and query.get("output", "color") == "color"
+        as_png = self._compress and query.get("output", "color") == "color" and query.get("bits", 8) == 8
         query["format"] = "png" if as_png else "npy"
         response = self.send(method, path, body, query, stream=not as_png, idempotent=True)
         if as_png:

@@ -77,22 +77,24 @@ class Remote:
         return [partial(self.render, each, view.settled()) for each in scenes]
 
     def frames(self, scene: Checked, view: View) -> Iterator[Frame]:
-        times = self._timeline(scene, view).times
+        times = self.timeline(scene, view).times
         return (self.render(scene, view.model_copy(update={"time": time})) for time in times)
 
     def output(
         self, scene: Checked, view: View, encoding: Encoding, progress: Progress | None = None
     ) -> Iterator[bytes]:
         """The service does not say how far it is, so `progress` hears only of the start and the end."""
-        query, count = (
-            to_params(view) | to_params(encoding),
-            len(self._timeline(scene, view).times) if progress else 0,
-        )
+        count = len(self.timeline(scene, view).times) if progress else 0
         if progress:
             progress(0, count)
-        yield from self._sending(
-            scene, lambda body: self.connection.chunks("POST", "/v1/composite", body, query)
-        )
+
+        def call(send: Change) -> Iterator[bytes]:
+            query = to_params(view) | _with_profile(encoding, send)
+            return self.connection.chunks(
+                "POST", "/v1/composite", map_files(as_data(scene.scene), send), query
+            )
+
+        yield from self.assets.sending_files(call, scene.files)
         if progress:
             progress(count, count)
 
@@ -144,7 +146,7 @@ class Remote:
         scene, query = self._filled(scene, query)
         return self.submit("POST", path, scene, query=to_params(query), idempotent=True)
 
-    def _timeline(self, scene: Checked, view: View) -> Timeline:
+    def timeline(self, scene: Checked, view: View) -> Timeline:
         query = TimelineQuery(size=view.size, scale=view.scale, region=view.region)
         return Timeline.model_validate_json(self._ask("/v1/timeline", scene, query).content)
 

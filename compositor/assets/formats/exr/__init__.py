@@ -8,18 +8,18 @@ import numpy as np
 import OpenEXR
 from numpy.typing import NDArray
 
-from compositor.assets.color import straight, to_srgb
-from compositor.assets.color.spaces import space_of
-from compositor.assets.color.transfer import linear
-from compositor.assets.formats.exr.passes import Channel, passes_of
-from compositor.assets.formats.reader import Reader, check_samples, named_channels
+from compositor.assets.color import Colors, straight
+from compositor.assets.formats.exr.passes import Channel, Passes, listed, pass_named, passes_of
+from compositor.assets.formats.exr.spaces import space_in
+from compositor.assets.formats.reader import Reader, check_samples
+from compositor.assets.source import Reading
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
-from compositor.util.pixels import Pixels
 
 
 class Exr(Reader):
     name, media_type = "OpenEXR", "image/x-exr"
+    is_deep = is_light = True
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data = data
@@ -35,40 +35,63 @@ class Exr(Reader):
         channels = [(at, each.name) for at, header in enumerate(self._headers) for each in header["channels"]]
         if any(name in ("RY", "BY") for _, name in channels):
             raise UnsupportedFile("this OpenEXR file holds luminance and chroma; save it as RGB")
-        self._colors, self._alpha, self._z = passes_of(self._headers)
-        self.spare_channels = [each[1] for each in channels if each not in self._colors + self._alpha]
+        self._channels = channels
+        self._choose(passes_of(self._headers))
+
+    def read_as(self, reading: Reading) -> None:
+        if reading.render_pass:
+            self._choose(pass_named(self._headers, reading.render_pass))
+        super().read_as(reading._replace(render_pass=None))
+
+    def _choose(self, passes: Passes) -> None:
+        self._colors, self._alpha, self._z = passes
+        self.spare_channels = [each[1] for each in self._channels if each not in self._colors + self._alpha]
         self.may_be_only_a_map = not self._colors
-        part, _ = (self._colors or channels)[0]
-        self.profile = space_of(linear, self._headers[part].get("chromaticities"))
+        part, _ = (self._colors or self._channels)[0]
+        self._color_header = self._headers[0] | self._headers[part]
+        self.profile = space_in(self._color_header)
 
     def samples(self) -> NDArray[Any]:
-        if not self._colors:
-            names = named_channels(self.spare_channels)
-            raise UnsupportedFile(
-                f"it is not clear which of this OpenEXR file's channels are its picture ({names}); "
-                "save that pass by itself, or as R, G and B"
-            )
-        samples = self._read(self._colors + self._alpha, covered=not self._alpha)
-        return straight(samples) if self._alpha else samples
+        samples = self._premultiplied()
+        return straight(samples) if self._alpha else samples.astype(np.float32, copy=False)
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
-        samples = self.samples()
-        # Passes that are merged by depth must agree on every tone, so none gets a tone curve of its own.
-        return to_srgb(np.minimum(samples, 1) if self._z else samples, self.profile)
+    def colors(self, size: tuple[int, int]) -> Colors:
+        if self.profile is None:
+            name = self._color_header["colorInteropID"][:80]
+            raise UnsupportedFile(
+                f"this OpenEXR file's colour space, {name!r}, is not known; give a color_space"
+            )
+        return Colors(self._premultiplied(), self.profile, is_premultiplied=bool(self._alpha))
+
+    def check(self) -> None:
+        self._parts()
 
     def has_depth(self) -> bool:
         return bool(self._z)
 
     def depth(self) -> NDArray[Any]:
-        z = self._read(self._z)
+        z = self._read(self._z).astype(np.float32, copy=False)
         return np.where(z > 0, z, np.float32(np.inf))  # Where a ray met nothing, many renderers leave 0.
 
-    def _read(self, channels: list[Channel], covered: bool = False) -> NDArray[np.float32]:
-        """On the display window. `covered` adds an alpha, if the data leave any of it bare."""
+    def _premultiplied(self) -> NDArray[Any]:
+        if not self._colors:
+            raise UnsupportedFile(
+                f"it is not clear which of this OpenEXR file's channels are its picture ({listed(self._headers)}); "
+                "name one in render_pass"
+            )
+        return self._read(self._colors + self._alpha, covered=not self._alpha)
+
+    def _parts(self) -> Any:
         parts = OpenEXR.File(io.BytesIO(self._data), separate_channels=True).parts
         if len(parts) < len(self._headers):
             raise EOFError("some of its pixels are missing")
-        header = self._headers[channels[0][0]]
+        return parts
+
+    def _read(self, channels: list[Channel], covered: bool = False) -> NDArray[Any]:
+        """On the display window, in halves if it has those. `covered` adds an alpha, if the data leave any bare."""
+        parts, header = self._parts(), self._headers[channels[0][0]]
+        planes = [parts[part].channels[name].pixels for part, name in channels]
+        dtype = np.float16 if all(plane.dtype == np.float16 for plane in planes) else np.float32
         size, offset = (
             np.array(self.size),
             header["dataWindow"][0] - self._headers[0]["displayWindow"][0].astype(int),
@@ -76,10 +99,9 @@ class Exr(Reader):
         start, end = offset.clip(0, size), (offset + _size_of(header["dataWindow"])).clip(0, size)
         window = np.s_[start[1] : end[1], start[0] : end[0]]
         skipped, shown = np.maximum(-offset, 0), end - start
-        result = np.zeros((size[1], size[0], len(channels) + (covered and (shown < size).any())), np.float32)
+        result = np.zeros((size[1], size[0], len(channels) + (covered and (shown < size).any())), dtype)
         result[window][..., len(channels) :] = 1
-        for index, (part, name) in enumerate(channels):
-            plane = parts[part].channels[name].pixels
+        for index, plane in enumerate(planes):
             result[window][..., index] = plane[skipped[1] :, skipped[0] :][: shown[1], : shown[0]]
         return result
 

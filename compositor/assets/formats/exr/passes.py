@@ -3,6 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from compositor.assets.formats.reader import named_channels
+from compositor.errors import InvalidInput
+
 Channel = tuple[int, str]
 """The number of its part, and its name there."""
 
@@ -47,6 +52,13 @@ class _Pass(NamedTuple):
         return [self.channels[letter] for letter in letters if letter in self.channels]
 
     @property
+    def as_picture(self) -> list[Channel]:
+        """Also a vector, or a single value."""
+        if self.channels.keys() >= {*"xyz"} and not self.colors:
+            return [self.channels[letter] for letter in "xyz"]
+        return self.colors or self.values * (len(self.values) == 1)
+
+    @property
     def depth(self) -> list[Channel]:
         if self.name.rpartition(".")[2] in _DEPTHS:
             return [self.channels["z"]] if "z" in self.channels else self.values * (len(self.values) == 1)
@@ -71,6 +83,32 @@ def passes_of(headers: list[dict[str, Any]]) -> Passes:
         beside = [each for each in deep if each.name.rpartition(".")[0] == picture.name.rpartition(".")[0]]
         deep = [picture] if picture.depth else beside
     return Passes(picture.colors, picture.alpha, deep[0].depth if len(deep) == 1 else [])
+
+
+def pass_named(headers: list[dict[str, Any]], name: str) -> Passes:
+    """By its whole name or its last word, in any case. It has the picture's alpha and depth, unless it has its own."""
+    passes, wanted, main = list(_passes(headers)), name.lower().removesuffix(".*"), passes_of(headers)
+    found = [each for each in passes if each.name == wanted] or [
+        each for each in passes if each.name.rpartition(".")[2] == wanted
+    ]
+    if len(found) != 1 or not (colors := found[0].as_picture):
+        how_many = "several passes" if len(found) > 1 else "no pass"
+        cause = f"the file has {how_many} named {name!r} to draw; it has {listed(headers)}"
+        raise InvalidInput(cause, field="render_pass")
+    window = headers[colors[0][0]]["dataWindow"]
+    shared = [each for each in main.alpha if np.array_equal(headers[each[0]]["dataWindow"], window)]
+    return Passes(colors, found[0].alpha or shared, main.depth)
+
+
+def listed(headers: list[dict[str, Any]]) -> str:
+    """For an error."""
+    return named_channels(
+        [
+            name if "." in name or not each.name else f"{headers[part]['name']}.{name}"
+            for each in _passes(headers)
+            for part, name in each.channels.values()
+        ]
+    )
 
 
 def _passes(headers: list[dict[str, Any]]) -> Iterator[_Pass]:

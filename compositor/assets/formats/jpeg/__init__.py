@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from compositor.assets.color import cmyk_to_srgb, to_srgb
+from compositor.assets.color import Colors, cmyk_to_srgb
 from compositor.assets.formats import open_image
 from compositor.assets.formats.exif import camera_space
 from compositor.assets.formats.jpeg.depth import find_depth
@@ -17,13 +17,13 @@ from compositor.assets.formats.jpeg.segments import FRAMES, check_scans, padded,
 from compositor.assets.formats.pillow import PillowReader, samples_of
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
-from compositor.util.pixels import Pixels
 
 _SEQUENTIAL_OR_PROGRESSIVE = (0xC0, 0xC1, 0xC2, 0xC9, 0xCA)
 
 
 class Jpeg(PillowReader):
     name, media_type, plugin = "JPEG", "image/jpeg", JpegImageFile
+    is_opaque = True
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data, self._settings = data, settings
@@ -43,12 +43,12 @@ class Jpeg(PillowReader):
             return samples_of(Image.fromarray(samples, "CMYK"))
         return samples
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
+    def colors(self, size: tuple[int, int]) -> Colors:
         """Also at a half, a quarter or an eighth of the size, rounded up, for less work."""
         samples = self._decoded(size, "RGBA")
         if self.image.mode == "CMYK":
-            return cmyk_to_srgb(samples, self.image.info.get("icc_profile"))
-        return to_srgb(samples, self.profile)
+            return Colors(cmyk_to_srgb(samples, self.image.info.get("icc_profile")))
+        return Colors(samples, self.profile)
 
     def has_depth(self) -> bool:
         return find_depth(self._data) is not None

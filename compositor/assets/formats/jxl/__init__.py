@@ -6,14 +6,13 @@ import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
-from compositor.assets.color import straight, to_srgb
+from compositor.assets.color import Colors, straight
 from compositor.assets.color.spaces import LINEAR
 from compositor.assets.formats.jxl.header import ALPHA, BLACK, Header
 from compositor.assets.formats.reader import Reader, check_samples, widened
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
 from compositor.util.heif import boxes
-from compositor.util.pixels import Pixels
 
 
 class JpegXl(Reader):
@@ -26,6 +25,7 @@ class JpegXl(Reader):
         self._codestream = data if data.startswith(b"\xff\x0a") else b"".join(parts)
         self._header = header = Header(self._codestream)
         self.size, self.orientation = header.size, header.orientation
+        self.profile, self.is_deep, self.is_light = header.space, header.bits > 8, header.has_floats
         check_samples(self.size[0] * self.size[1] * (header.colors + len(header.extras)), settings)
         if BLACK in header.extras:
             raise UnsupportedFile("this JPEG XL file is CMYK; save it as RGB")
@@ -35,19 +35,21 @@ class JpegXl(Reader):
     def samples(self) -> NDArray[Any]:
         return self._decoded(self._codestream, self._header.bits)
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
+    @property
+    def is_wide(self) -> bool:
+        return self._header.has_profile or super().is_wide
+
+    def colors(self, size: tuple[int, int]) -> Colors:
         header = self._header
-        if not header.has_profile:
-            return to_srgb(self.samples(), header.space)
-        if not header.is_xyb:
-            return to_srgb(self.samples(), header.profile())
+        if not (header.has_profile and header.is_xyb):
+            return Colors(self.samples(), self.profile or (header.profile() if header.has_profile else None))
         # libjxl cannot convert to a profile, and gives linear sRGB at the depth that the header states. Eight bits of
         # that would band in the shadows, and XYB itself has no depth, so the header is made to ask for more.
         if header.bits != 8:
-            return to_srgb(self.samples(), LINEAR)
+            return Colors(self.samples(), LINEAR)
         deeper, (index, bit) = bytearray(self._codestream), divmod(header.bits_position + 1, 8)
         deeper[index] |= 1 << bit
-        return to_srgb(self._decoded(deeper, 12), LINEAR)
+        return Colors(self._decoded(deeper, 12), LINEAR)
 
     def _decoded(self, codestream: bytes | bytearray, bits: int) -> NDArray[Any]:
         colors, extras = self._header.colors, self._header.extras

@@ -20,7 +20,7 @@ class Header:
     orientation, bits, colors = 1, 8, 3
     bits_position = 0
     """Where in the codestream, counted in bits, the choice of `bits` lies."""
-    is_xyb, is_premultiplied, has_profile = True, False, False
+    is_xyb, is_premultiplied, has_profile, has_floats = True, False, False, False
     space: ColorSpace | None = None
 
     def __init__(self, codestream: bytes) -> None:
@@ -32,7 +32,7 @@ class Header:
         if has_more := fields.take(1):
             self._read_presentation()
         self.bits_position = fields.position + 1
-        self.bits, _ = self._bit_depth(), fields.take(1)
+        (self.bits, self.has_floats), _ = self._bit_depth(), fields.take(1)
         self.extras = [self._extra_channel() for _ in range(fields.one_of(0, 1, (2, 4), (1, 12)))]
         self.is_xyb = bool(fields.take(1))
         self._has_tone_mapping = bool(has_more)
@@ -84,12 +84,13 @@ class Header:
             fields.one_of(0, (0, 3), (0, 16), (0, 32))
             fields.take(1)
 
-    def _bit_depth(self) -> int:
+    def _bit_depth(self) -> tuple[int, bool]:
+        """With whether the samples are floats."""
         fields = self._fields
         if not fields.take(1):
-            return fields.one_of(8, 10, 12, (1, 6))
+            return fields.one_of(8, 10, 12, (1, 6)), False
         bits, _ = fields.one_of(32, 16, 24, (1, 6)), fields.take(4)
-        return bits
+        return bits, True
 
     def _extra_channel(self) -> int:
         """Its kind."""

@@ -20,6 +20,7 @@ from xml.etree.ElementTree import Element
 from fontTools.misc.transform import Identity
 from numpy.typing import NDArray
 
+from compositor.assets.color import Colors
 from compositor.assets.formats import open_image
 from compositor.assets.formats.png import Png
 from compositor.assets.formats.reader import Reader
@@ -40,7 +41,6 @@ from compositor.assets.orientation import upright
 from compositor.encode.png import encode_png
 from compositor.errors import LimitExceeded
 from compositor.settings import Settings
-from compositor.util.pixels import Pixels
 
 _CHILD = Path(__file__).with_name("child.py")
 _OF_THE_BOX = ("background-image", "border", "border-radius", "padding")
@@ -95,9 +95,9 @@ class Svg(Reader):
         return rewritten
 
     def samples(self) -> NDArray[Any]:
-        return self.picture(self.size)
+        return self.colors(self.size).samples
 
-    def picture(self, size: tuple[int, int]) -> Pixels:
+    def colors(self, size: tuple[int, int]) -> Colors:
         memory = 2**30 + 32 * (math.prod(size) + self.rewritten.image_pixels)
         command = [sys.executable, "-ISB", str(_CHILD), _resvg_home(), str(memory)]
         document = self._document(size)
@@ -115,7 +115,7 @@ class Svg(Reader):
             raise LimitExceeded("the SVG file needs too much memory to draw")
         if child.returncode:
             raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
-        return Png(child.stdout, self.settings).picture(size)
+        return Colors(Png(child.stdout, self.settings).samples(), self.profile)
 
     def _document(self, size: tuple[int, int]) -> bytes:
         """The rewritten tree, inside a frame that stretches it to `size`."""
@@ -131,7 +131,7 @@ class Svg(Reader):
                     element.attrib.setdefault("width", str(image.size[0]))
                     zoom = max(size) / max(image.size)
                     drawn_size = math.ceil(image.size[0] * zoom), math.ceil(image.size[1] * zoom)
-                data = encode_png(upright(image.picture(drawn_size), image.orientation))
+                data = encode_png(upright(image.colors(drawn_size).pixels(), image.orientation))
             element.set("href", f"data:{kind};base64,{base64.b64encode(data).decode()}")
         width, height = self.exact_size
         frame = Element("svg", xmlns=NAMESPACE, width=str(size[0]), height=str(size[1]))
