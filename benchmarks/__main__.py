@@ -17,8 +17,10 @@ from benchmarks.cutout import cutout
 from benchmarks.depth import depth
 from benchmarks.editor_drag import editor_drag
 from benchmarks.edits import edits
+from benchmarks.footage import footage
 from benchmarks.links import links
 from benchmarks.listings import listings
+from benchmarks.passes import merges
 from benchmarks.pictures import pictures, unseen
 from benchmarks.psd import psd
 from benchmarks.report import draw_chart
@@ -54,6 +56,8 @@ PARTS = {
     "psd": psd,
     "cutout": cutout,
     "gif": watermarks,
+    "video": footage,
+    "exr": merges,
     "depth": depth,
     "parallax": parallax,
 }

@@ -115,7 +115,7 @@ class Settings(BaseModel):
     max_variants: PositiveInt = 10_000
     max_scene_bytes: PositiveInt = 16 * MIB
     max_decoded_bytes: PositiveInt = 4096 * MIB
-    """All the images of one scene together, at the size at which they are drawn and four bytes a pixel."""
+    """All the images of one scene together, at the size at which they are drawn: 4 bytes a pixel, or 16 in floats."""
     max_work: PositiveInt = 6_000_000_000
     """The drawing of one picture, counted in pixels of a plain image. Effects count for more."""
     max_blur: PositiveInt = 500

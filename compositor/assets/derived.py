@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from compositor.assets.color import Colors
+from compositor.assets.formats.reader import Shown
 from compositor.assets.source import Source
 from compositor.encode.png import encode_png
 
@@ -28,8 +28,8 @@ class Derived:
     """It paints H×W×1 samples, and serves only as a map."""
     doubt: str = ""
     """Why it may have come out wrong."""
-    colors: Callable[[], Colors] | None = None
-    """Of a frame, as its file holds it."""
+    colors: Shown | None = None
+    """Of a frame."""
 
     def __call__(self) -> bytes:
         return encode_png(self.paint(self.origin, self.size))

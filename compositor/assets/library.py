@@ -126,7 +126,7 @@ class Library:
 
             return self.cache_for(source).get(("colors", source.id), decode)
         if derived.colors:
-            return derived.colors()
+            return derived.colors(True)
         own, before = (self.pixels(each, derived.size) for each in (source, derived.origin))
         planes = to_planes(
             self.colors(derived.origin, working), working._replace(is_linear=False), derived.size
@@ -288,12 +288,12 @@ class Library:
         if isinstance(stills := source.read, Stills):
             return Source(f"{source.id}#frame={index}", stills.files[index], self.transient, source.reading)
 
-        def colors() -> Colors:
-            return self._player(source).frame(index, timing.key_before(index))()
+        def colors(is_exact: bool) -> Colors:
+            return self._player(source).frame(index, timing.key_before(index))(is_exact)
 
         size = self.describe(source)[:2]
         return Derived(
-            source, f"frame={index}", size, lambda *_: colors().pixels(), True, colors=colors
+            source, f"frame={index}", size, lambda *_: colors(False).pixels(), True, colors=colors
         ).source
 
     def frames(self, source: Source) -> Iterator[Source]:
@@ -310,9 +310,9 @@ class Library:
 
     def _player(self, source: Source) -> Player:
         def frames_from(first: int) -> Iterator[Shown]:
-            def turned(shown: Shown) -> Colors:
+            def turned(shown: Shown, is_exact: bool) -> Colors:
                 with reading(reader.name):
-                    return _upright(shown(), reader)
+                    return _upright(shown(is_exact), reader)
 
             with self._opened(source) as reader:
                 yield from (partial(turned, shown) for shown in reader.frames(first))

@@ -138,6 +138,10 @@ class View(Reporting, Window, Moment, Canvas):
 class WideView(View):
     """For a picture that goes on to an ICC profile. It comes in floats if a file has colours beyond sRGB."""
 
+    @classmethod
+    def of(cls, view: View) -> Self:
+        return cls.model_construct(**{name: getattr(view, name) for name in View.model_fields})
+
 
 class TimelineQuery(Window, Canvas):
     @property

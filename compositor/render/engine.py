@@ -16,7 +16,7 @@ from compositor.encode.timeline import Sound
 from compositor.errors import INPUT_ERRORS
 from compositor.frame import Frame
 from compositor.messages.findings import Finding
-from compositor.messages.queries import LabelQuery, Layout, Pick, PickQuery, View
+from compositor.messages.queries import LabelQuery, Layout, Pick, PickQuery, View, WideView
 from compositor.render.arranging import in_pixels, still_of
 from compositor.render.checking.layout import layout_findings
 from compositor.render.checking.pixels import PixelChecks
@@ -67,7 +67,7 @@ def _key(template: Template, view: View) -> Hashable:
         view.scale,
         view.region,
         view.bits,
-        type(view),
+        isinstance(view, WideView),
     )
 
 

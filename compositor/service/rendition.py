@@ -114,7 +114,7 @@ class Rendition:
             with stage("encode"):
                 return Output(frame.encode(format, quality), frame.dpi, frame.findings)
         engine, scene, files, black, distances = self._engine, self._scene, self._files, None, None
-        view = WideView(**dict(self._view)) if profile else self._view.model_copy(update={"bits": 32})
+        view = WideView.of(self._view) if profile else self._view.model_copy(update={"bits": 32})
         frame = engine.render(scene, files, view, self._template)
         if is_cmyk(profile) and (white := in_white(scene)) is not scene:
             black = black_share(frame.array, engine.render(white, files, view).array)

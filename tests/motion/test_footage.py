@@ -134,6 +134,17 @@ def test_it_takes_its_matrix_and_range(compositor, matrix, full):
     )
 
 
+@pytest.mark.parametrize(("pix_fmt", "transfer"), [("yuv420p", 1), ("yuv422p10le", 18), ("yuv444p10le", 16)])
+def test_the_quick_conversion_agrees_with_ffmpegs_exact_one(compositor, pix_fmt, transfer):
+    blocks = np.random.default_rng(0).integers(0, 256, (8, 12, 4), np.uint8).repeat(8, 0).repeat(8, 1)
+    video = clip(steady(2), frames=[blocks] * 2, pix_fmt=pix_fmt, color_primaries=9, color_trc=transfer)
+    exact, quick = (
+        compositor.render({"layers": [{"image": video}]}, time=time).array[4::8, 4::8] for time in (0, 0.04)
+    )
+    apart = quick[..., :3].astype(int) - exact[..., :3]
+    assert abs(apart.mean()) < 0.5 and np.abs(apart).mean() < 1
+
+
 def test_hlg_is_toned_as_a_photo_is_and_keeps_its_light_in_floats(compositor):
     white = [np.full((64, 96, 4), 191, np.uint8)] * 2  # HLG's reference white.
     video = clip(steady(2), frames=white, matrix=9, pix_fmt="yuv420p10le", color_primaries=9, color_trc=18)

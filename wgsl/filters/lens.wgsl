@@ -39,13 +39,6 @@ fn known_rect() -> vec4i { return vec4i(table[4]); }
 // The pyramid is laid out on the canvas. This leads there from its foot.
 fn origin() -> vec2i { return vec2i(table[5].xy); }
 
-// A processor foresees reads along rows, and not from tile to tile. So these workgroups take their band row by row.
-fn px_by_rows(group: vec3u, local: vec3u) -> vec2i {
-    let across = u32(config.rect.z - first_px().x + TILE - 1) / u32(TILE);
-    let n = group.x * u32(TILE) + local.y;
-    return first_px() + vec2i(vec2u(n % across, group.y)) * TILE + vec2i(vec2u(local.x, n / across));
-}
-
 fn tile_of(group: vec3u) -> vec2i { return first_px() / TILE + vec2i(group.xy); }
 
 fn radii_around(tile: vec2i) -> vec2f {

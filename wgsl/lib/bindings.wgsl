@@ -31,6 +31,13 @@ fn px_of(invocation: vec3u) -> vec2i {
     return first_px() + vec2i(invocation.xy);
 }
 
+// A processor foresees reads along rows, and not from tile to tile. So these workgroups take their band row by row.
+fn px_by_rows(group: vec3u, local: vec3u) -> vec2i {
+    let across = u32(config.rect.z - first_px().x + TILE - 1) / u32(TILE);
+    let n = group.x * u32(TILE) + local.y;
+    return first_px() + vec2i(vec2u(n % across, group.y)) * TILE + vec2i(vec2u(local.x, n / across));
+}
+
 // For a kernel whose workgroups are one line high: each has a strip of columns, all the way down.
 fn column_of(invocation: vec3u) -> i32 {
     return first_px().x + i32(invocation.y) * TILE + i32(invocation.x);

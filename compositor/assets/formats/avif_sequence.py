@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator
-from functools import partial
 from itertools import accumulate, chain, repeat
 from math import ceil
 
@@ -12,7 +11,7 @@ from compositor.assets.animation import Timing
 from compositor.assets.color import Colors
 from compositor.assets.formats.heif import check_avif_size, profile_in
 from compositor.assets.formats.pillow import PillowReader, samples_of
-from compositor.assets.formats.reader import Shown, check_parts
+from compositor.assets.formats.reader import Shown, as_shown, check_parts
 from compositor.settings import Settings
 from compositor.util.heif import Box, boxes, find
 
@@ -46,7 +45,7 @@ class AvifSequence(PillowReader):
     def frames(self, first: int) -> Iterator[Shown]:
         for index in range(self.image.n_frames):
             self.image.seek(index)
-            yield partial(Colors, samples_of(self.image), self.profile)
+            yield as_shown(Colors(samples_of(self.image), self.profile))
 
     def _plays(self) -> int:
         """An edit list says whether it repeats, and the track's duration for how long. With none, browsers loop."""

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from textwrap import shorten
 from typing import Any, ClassVar, TypeVar
 
@@ -18,8 +17,8 @@ from compositor.errors import InvalidInput, LimitExceeded
 from compositor.settings import Settings
 
 Part = TypeVar("Part")
-Shown = Callable[[], Colors]
-"""Gives a frame. Those that are passed over are spared this work."""
+Shown = Callable[[bool], Colors]
+"""Gives a frame: with all that it holds, or else as is quickest. Those that are passed over are spared this work."""
 _MOST_PARTS = 200_000
 
 
@@ -91,11 +90,15 @@ class Reader(ABC):
 
     def frames(self, first: int) -> Iterator[Shown]:
         """From one of its timing's `keys` on."""
-        return (partial(Colors, frame, self.profile) for frame in composed(self.cels()[0], self.size))
+        return (as_shown(Colors(frame, self.profile)) for frame in composed(self.cels()[0], self.size))
 
     def sound(self, start: float) -> Sound | None:
         """From that second on, if it has any."""
         return None
+
+
+def as_shown(colors: Colors) -> Shown:
+    return lambda _: colors
 
 
 def check_pixels(size: tuple[int, int], settings: Settings) -> None:

@@ -3,8 +3,9 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from compositor.devices.protocol import NOTHING, Device, Dispatch, Texels, Words
+from compositor.devices.protocol import NO_TABLE, NOTHING, Device, Dispatch, Texels, Words
 from compositor.util.pixels import Pixels
 from compositor.util.rects import Rect
 
@@ -22,9 +23,12 @@ def run_filter(
     *inputs: Texels,
     params: tuple[float, ...] = (),
     stack_planes: int = 0,
+    table: NDArray[np.float32] = NO_TABLE,
 ) -> None:
     fields = {"params": params}
-    _processor().run(Dispatch(kernel, rect, output, (NOTHING, *inputs), fields, stack_planes=stack_planes))
+    _processor().run(
+        Dispatch(kernel, rect, output, (NOTHING, *inputs), fields, table, stack_planes=stack_planes)
+    )
 
 
 @cache

@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 
 from compositor.assets.animation import Timing
 from compositor.assets.color import Colors
-from compositor.assets.color.spaces import of_video
+from compositor.assets.color.spaces import ColorSpace, of_video
 from compositor.assets.formats.reader import Reader, Shown, check_parts, check_pixels
 from compositor.assets.formats.video.container import PICTURE_CODECS, open_container
 from compositor.assets.formats.video.sound import has_sound, sound_in
+from compositor.assets.formats.video.yuv import cube_of, from_yuv, is_planar_yuv, matrix_of
 from compositor.encode.timeline import Sound
 from compositor.errors import UnsupportedFile
 from compositor.settings import Settings
+from compositor.util.srgb import Floats
 
 # By the signs of a display matrix's first two rows.
 _ORIENTATIONS = {
@@ -29,13 +31,12 @@ _ORIENTATIONS = {
 }  # fmt: skip
 # FFmpeg's own decoders pass over WebM's alpha.
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
-_UNSPECIFIED, _BT709, _BT601 = 2, 1, 5
-_LEAST_HD_LINES = 720
 _MISSING_SECONDS = 0.5  # A whole file may state a little more than its last frame's end.
 
 
 class _Video(Reader):
     format: ClassVar[str] = "mov"
+    profile: ColorSpace
 
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._open, self._settings = partial(open_container, data, self.format, settings), settings
@@ -47,7 +48,6 @@ class _Video(Reader):
             self.size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
             self._origin = (first.pts or 0) * (stream.time_base or 1)
         self._first, self.profile = first, of_video(first.color_primaries, first.color_trc)
-        self.is_deep = first.format.components[0].bits > 8
         self.is_opaque = not (
             first.format.has_palette or any(each.is_alpha for each in first.format.components)
         )
@@ -55,8 +55,16 @@ class _Video(Reader):
             signs = np.sign(np.round(np.divide(struct.unpack_from("2i4x2i", bytes(matrix)), 2**16), 2))
             self.orientation = _ORIENTATIONS.get(tuple(signs.tolist()), 1)
 
+    @property
+    def is_wide(self) -> bool:
+        """Floats would take ten times as long, so even ten bits get them only where the output can show it."""
+        return self._first.format.components[0].bits > 8 or super().is_wide
+
     def samples(self) -> NDArray[Any]:
-        return self._colors(self._first).samples
+        return self.colors(self.size).samples
+
+    def colors(self, size: tuple[int, int]) -> Colors:
+        return self._colors(self._first, is_exact=True)
 
     def timing(self) -> Timing | None:
         return self._index[1]
@@ -80,6 +88,10 @@ class _Video(Reader):
 
         with self._open() as file:
             return parts() if has_sound(file) else None
+
+    @cached_property
+    def _cube(self) -> Floats:
+        return cube_of(self.profile)
 
     @cached_property
     def _index(self) -> tuple[list[int], Timing]:
@@ -115,18 +127,12 @@ class _Video(Reader):
         decoder.thread_type, decoder.thread_count = "AUTO", threads
         return chain.from_iterable(map(decoder.decode, file.demux(stream)))
 
-    def _colors(self, frame: av.VideoFrame) -> Colors:
-        """With no tag, its matrix goes by its size, as in browsers."""
-        matrix = frame.colorspace
-        if matrix == _UNSPECIFIED:
-            matrix = _BT709 if frame.height >= _LEAST_HD_LINES else _BT601
+    def _colors(self, frame: av.VideoFrame, is_exact: bool) -> Colors:
+        if is_planar_yuv(frame) and not (is_exact and self.is_wide):
+            return Colors(from_yuv(frame.reformat(*self.size), self._cube))
+        kind = "rgba64le" if self.is_wide else "rgba"
         rgba = VideoReformatter().reformat(
-            frame,
-            *self.size,
-            "rgba64le" if self.is_deep else "rgba",
-            matrix,
-            src_color_range=frame.color_range,
-            threads=1,
+            frame, *self.size, kind, matrix_of(frame), src_color_range=frame.color_range
         )
         return Colors(rgba.to_ndarray(), self.profile)
 
