@@ -1,7 +1,8 @@
 // What can be done from both a button and a key, each described once.
 
 import { chooseAndAdd } from "./files/add.js";
-import { isForPage, nameOfKey } from "./keys.js";
+import { hold } from "./form/held.js";
+import { followFocus, isForPage, mayEdit, nameOfKey } from "./keys.js";
 import { html } from "./lit.js";
 import { focusName } from "./panels/properties.js";
 import { addCode, addShape, addText, duplicate, remove } from "./scene/commands.js";
@@ -10,7 +11,7 @@ import { reorder } from "./scene/ordering.js";
 import { actualSize, fit, zoomBy } from "./stage/camera.js";
 import { togglePlaying } from "./stage/playing.js";
 import { cancelDrag } from "./stage/pointer.js";
-import { startWriting } from "./stage/writing.js";
+import { writeAfter } from "./stage/writing.js";
 import { layerOf, session, state, update } from "./state.js";
 import { awaited, inTurn } from "./turns.js";
 import { ask, iconButton } from "./widgets.js";
@@ -20,7 +21,7 @@ import { ask, iconButton } from "./widgets.js";
  * @property {string} label
  * @property {IconName} [icon]
  * @property {string[]} keys Ctrl also stands for ⌘.
- * @property {() => boolean} [when]
+ * @property {() => boolean} [when] Every action that edits has this.
  * @property {() => unknown} run
  */
 
@@ -44,13 +45,22 @@ export const measured = (task) => async () => {
 const travelling = (way) =>
   editing(
     () => Boolean(state.session?.steps[way].length),
-    () => session().travel(way),
+    () => {
+      hold(null);
+      session().travel(way);
+    },
   );
+
+/** @param {Fields} [fields] */
+const addingText = (fields) => ({
+  when: hasScene,
+  run: () => writeAfter(() => hasScene() && addText(session(), fields)),
+});
 
 // biome-ignore format: a table
 export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   image: { label: "Add images", icon: "image-plus", keys: ["I"], run: chooseAndAdd },
-  text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, () => addText()) },
+  text: { label: "Add text", icon: "type", keys: ["T"], ...addingText() },
   rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
   ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
   code: { label: "Add a QR code", icon: "qr-code", keys: ["Q"], ...editing(hasScene, addCode) },
@@ -65,7 +75,7 @@ export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },
   front: { label: "Bring to the front", keys: ["}"], ...editing(hasSelection, () => reorder("front")) },
   back: { label: "Send to the back", keys: ["{"], ...editing(hasSelection, () => reorder("back")) },
-  write: { label: "Type in a text", keys: ["Enter"], ...editing(hasSelection, measured(startWriting)) },
+  write: { label: "Type in a text", keys: ["Enter"], when: hasSelection, run: () => writeAfter() },
   rename: { label: "Rename", keys: ["F2"], run: focusName },
   selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
   deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update(state.focusing ? { focusing: false } : { selection: [] }) },
@@ -103,10 +113,11 @@ function showKeys() {
 }
 
 export function mountKeys() {
+  followFocus();
   addEventListener("keydown", (event) => {
-    const action =
-      isForPage(event) && Object.values(ACTIONS).find(({ keys }) => keys.includes(nameOfKey(event)));
-    if (!action) return;
+    /** @type {Action | undefined} */
+    const action = Object.values(ACTIONS).find(({ keys }) => keys.includes(nameOfKey(event)));
+    if (!action || !isForPage(event) || (action.when && !mayEdit(event))) return;
     event.preventDefault();
     action.run();
   });

@@ -7,6 +7,7 @@ import { notePutBehind } from "../scene/ordering.js";
 import { released } from "../scene/pins.js";
 import { Box } from "../scene/placement.js";
 import { hasShare } from "../scene/shares.js";
+import { yielding } from "../scene/spans.js";
 import { assign, finder, kindOf } from "../scene/tree.js";
 import { Problem } from "../service/problem.js";
 import { state, update } from "../state.js";
@@ -16,6 +17,9 @@ import { presetsFor } from "./sections.js";
 import { idOf } from "./words.js";
 
 const REGULAR_WEIGHT = 400;
+
+/** The latest keystroke. Each sends its whole text, so it answers for those before it. */
+let lastTyped = { run: "", text: /** @type {string | undefined} */ (undefined) };
 
 /**
  * Sets one field. Some take the place of others, and nothing should jump when they come or go.
@@ -34,6 +38,7 @@ function set(doc, target, name, value) {
         : [];
     for (const child of freed) assign(child, released(Box.of(doc, child.id)));
     assign(target, { [name]: value });
+    if (Array.isArray(target.text) && name !== "text") target.text = yielding(target.text, name);
   }
 }
 
@@ -47,8 +52,14 @@ function reasonOf({ message, document: { layer = null, field = "", cause } }, ow
   return isOwn ? cause[0].toUpperCase() + cause.slice(1) : message;
 }
 
-/** @type {(session: Session, id: Owner, name: string) => Field} */
-export function fieldOf(session, id, name) {
+/**
+ * @param {Session} session
+ * @param {Owner} id
+ * @param {string} name
+ * @param {(target: Fields, scene: Scene) => void} [besides] What else changes, in the same edit.
+ * @returns {Field}
+ */
+export function fieldOf(session, id, name, besides) {
   const { doc } = session;
   const reference = id === null ? { id } : session.reference(id);
   const fields = id === null ? doc.pose : /** @type {Layer} */ (doc.layers.get(id));
@@ -59,11 +70,18 @@ export function fieldOf(session, id, name) {
   /** @type {Field["apply"]} */
   function apply(change, { source, text, manner }) {
     const owner = reference.id;
-    const onRefusal = (/** @type {Problem} */ problem) => mark(source, reasonOf(problem, owner, name), text);
+    const run = manner && `${owner}/${idOf(source)}`;
+    if (run) lastTyped = { run, text };
+    /** @param {Problem} problem */
+    function onRefusal(problem) {
+      if (run !== lastTyped.run || text === lastTyped.text)
+        mark(source, reasonOf(problem, owner, name), text);
+    }
     /** @param {Scene} scene */
     function enter(scene) {
       const target = owner === null ? scene : finder(scene)(owner).layer;
       set(session.doc, target, name, change(target[name]));
+      besides?.(target, scene);
     }
     unmark(source);
     if (manner === "sliding")
@@ -71,7 +89,7 @@ export function fieldOf(session, id, name) {
     if (session === state.session) update({ preview: null });
     try {
       if (name === "id" && owner !== null) session.renameLayer(owner, change(owner), { onRefusal });
-      else session.edit(enter, { onRefusal, isTyped: true, run: manner && `${owner}/${idOf(source)}` });
+      else session.edit(enter, { onRefusal, isTyped: true, run });
       if (name === "depth" && owner !== null && session === state.session) notePutBehind([owner], true);
     } catch (error) {
       onRefusal(Problem.caught(error));
@@ -95,6 +113,11 @@ export function fieldOf(session, id, name) {
       session === state.session &&
       state.selection.length < 2 &&
       (state.selection[0] ?? null) === reference.id,
+    show() {
+      const selection = reference.id === null ? [] : [reference.id];
+      if (session === state.session && selection.every((one) => session.doc.layers.has(one)))
+        update({ selection });
+    },
     apply,
   };
 }

@@ -6,7 +6,7 @@ import { html, live, nothing } from "../lit.js";
 import { tidy } from "../scene/geometry.js";
 import { plainOf, reworded } from "../scene/spans.js";
 import { Problem } from "../service/problem.js";
-import { chooseFiles } from "../widgets.js";
+import { chooseFiles, element } from "../widgets.js";
 import { held, hold } from "./held.js";
 import { mark, mistakeOf, unmark } from "./mistakes.js";
 import { isAllowed, readNumber } from "./numbers.js";
@@ -82,7 +82,7 @@ function box(field, parse, { placeholder, inputmode, step }) {
     if (event.key === "Escape") {
       event.target.value = field.value ?? "";
       unmark(field);
-      event.target.blur();
+      element("stage").focus({ preventScroll: true });
     } else if (way && step) {
       event.preventDefault();
       hold(null);

@@ -10,7 +10,16 @@ export function hold(control) {
   update({ typing: control instanceof Element && control.matches("#properties input") });
 }
 
-addEventListener("input", ({ target }) => hold(target), true);
+/** What each control would show if it were not held. @type {WeakMap<EventTarget, string>} */
+const entered = new WeakMap();
+
+/** @param {Event} event */
+function input(event) {
+  const control = /** @type {HTMLInputElement} */ (event.target);
+  hold(entered.get(control) === control.value ? null : control);
+}
+
+addEventListener("input", input, true);
 for (const type of ["change", "focusout"]) addEventListener(type, () => hold(null), true);
 
 /** Binds a control's value, but never under the user's fingers: another edit may land while they type. */
@@ -24,6 +33,7 @@ export const held = directive(
     /** @type {(part: Json, values: unknown[]) => unknown} */
     update({ element }, [value]) {
       const text = String(value ?? "");
+      entered.set(element, text);
       if (dirty !== element && element.value !== text) element.value = text;
       return noChange;
     }

@@ -5,16 +5,25 @@ import { notify } from "../notices.js";
 import { state, update } from "../state.js";
 import { idOf, labelOf } from "./words.js";
 
+const MOST_QUOTED = 200;
+
 /** @param {Field} field */
 export const mistakeOf = (field) => state.mistakes.get(idOf(field));
 
-/** @param {Mistake} mistake */
-const report = ({ label, text, message }) =>
+/** What was typed stays in the notice, from which it can go back to its box. @param {Mistake} mistake */
+function report({ field, text, message }) {
+  async function mend() {
+    field.show();
+    await null; // The panel first turns to the layer.
+    mark(field, message, text);
+  }
   notify({
-    subject: `${label}${text ? ` “${text.slice(0, 40)}”` : ""} was not stored.`,
+    subject: `${labelOf(field)}${text ? ` “${text.slice(0, MOST_QUOTED)}”` : ""} was not stored.`,
     text: message,
     failed: true,
+    ...(text && { lasting: true, action: ["Mend it", mend] }),
   });
+}
 
 /**
  * One whose box is no longer on show becomes a notice.
@@ -22,9 +31,9 @@ const report = ({ label, text, message }) =>
  * @type {(field: Field, message: string, text?: string) => void}
  */
 export function mark(field, message, text) {
-  const mistake = { label: labelOf(field), text, message };
+  const mistake = { field, text, message };
   if (!field.isShown()) return void report(mistake);
-  update({ mistakes: new Map(state.mistakes).set(idOf(field), mistake) });
+  update({ mistakes: new Map(state.mistakes).set(idOf(field), mistake), tab: "properties" });
   requestAnimationFrame(() =>
     document.getElementById(`${idOf(field)}/problem`)?.scrollIntoView({ block: "nearest" }),
   );

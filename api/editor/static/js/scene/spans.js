@@ -62,6 +62,10 @@ export function reworded(text, words, caret = 0) {
   return joined([...before, { ...style, text: words.slice(head, words.length - tail) }, ...after]);
 }
 
+/** Takes a field from the spans if all have it, since the layer's own would show nowhere. @type {(text: Json, name: string) => Json} */
+export const yielding = (text, name) =>
+  sliced(text, 0).every((span) => name in span) ? restyled(text, [0, Infinity], { [name]: null }) : text;
+
 /**
  * Sets fields on a part of the text; null removes one.
  *

@@ -1,5 +1,6 @@
 // A layer's text as the browser sets it: its styles as CSS, its fonts, and a selection as two offsets.
 
+import { inPixels } from "../scene/shares.js";
 import { request } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 
@@ -56,6 +57,29 @@ export const styleOf = ({
   color: colourOf(color) ?? "black",
   backgroundColor: colourOf(background) ?? "transparent",
 });
+
+/**
+ * Outlines and shadows follow the letters, so the engine's go with them, unless they follow a background.
+ * @type {(layer: Layer, canvas: Doc) => Fields}
+ */
+export function edgesOf({ background, outline, shadow, styles = [] }, canvas) {
+  const styled = (/** @type {string} */ kind) =>
+    styles.flatMap((/** @type {Fields} */ style) => style[kind] ?? []);
+  const [[line], shadows] = inPixels(
+    background ? [[], []] : [[outline ?? styled("stroke")].flat(), [shadow ?? styled("drop_shadow")].flat()],
+    canvas,
+  );
+  // Half of a CSS stroke lies inside the letter, where the letter is painted over it.
+  const isOutside = (line?.position ?? "outside") === "outside";
+  /** @param {Fields} cast */
+  const filterOf = ({ x = 0, y = 0, size = 0, blur = size / 2, color = "black" }) =>
+    `drop-shadow(${x}px ${y}px ${blur}px ${color})`;
+  return {
+    webkitTextStroke: line ? `${line.width * (isOutside ? 2 : 1)}px ${colourOf(line.color) ?? "black"}` : "",
+    paintOrder: isOutside ? "stroke" : "normal",
+    filter: shadows.map(filterOf).join(" "),
+  };
+}
 
 /** @type {(root: HTMLElement) => Point} */
 export function rangeIn(root) {

@@ -1,18 +1,20 @@
 // Typing on the canvas. The browser sets the letters meanwhile, so that the caret is always where they are;
 // the engine draws the rest of the layer, and takes over again at the end.
 
-import { nameOfKey } from "../keys.js";
+import { fieldOf } from "../form/binding.js";
+import { mistakeOf, unmark } from "../form/mistakes.js";
+import { isCommand, isForPage, isTravel, nameOfKey } from "../keys.js";
 import { html, nothing, render } from "../lit.js";
-import { notify } from "../notices.js";
 import { same } from "../scene/edits.js";
 import { flows, paddingOf } from "../scene/flow.js";
 import { boxOnto } from "../scene/geometry.js";
 import { plainOf, restyled, reworded, sliced, spansOf } from "../scene/spans.js";
-import { finder, holderOf, kindOf } from "../scene/tree.js";
-import { layerOf, placeOf, state, update, watch } from "../state.js";
+import { assign, holderOf, kindOf } from "../scene/tree.js";
+import { layerOf, placeOf, session, state, update, watch } from "../state.js";
+import { inTurn } from "../turns.js";
 import { element, iconButton } from "../widgets.js";
 import { toStage } from "./camera.js";
-import { familiesOf, rangeIn, selectIn, styleOf } from "./lettering.js";
+import { edgesOf, familiesOf, rangeIn, selectIn, styleOf } from "./lettering.js";
 
 const BOLD = 700;
 const LEAST_BOLD = 600;
@@ -29,19 +31,47 @@ const [frame, letters] = [element("writing"), element("letters")];
 /** What `letters` was last filled from. @type {Json} */
 let filled;
 let isComposing = false;
+/** Styles that were chosen at a caret, for what is typed there next. @type {{at: number, fields: Fields} | null} */
+let chosen = null;
 
-/** The layer that is being typed in. */
-const layer = () => state.doc?.layers.get(state.writing?.id ?? "");
+/** The layer that is being typed in. Words that the service refused stay in it, to be mended. @returns {Layer | undefined} */
+function layer() {
+  const own = state.doc?.layers.get(state.writing?.id ?? "");
+  const refused = own && mistakeOf(fieldOf(session(), own.id, "text"))?.text;
+  return own && refused ? { ...own, text: reworded(own.text, refused) } : own;
+}
 
 /** Starts on the selected layer, if it is a text. */
 export function startWriting() {
   const [id, other] = state.selection;
   if (!state.session || id === undefined || other !== undefined || kindOf(layerOf(id)) !== "text") return;
   update({ writing: state.session.reference(id), hovered: null });
-  filled = undefined;
+  [filled, chosen] = [undefined, null];
   draw();
   letters.focus({ preventScroll: true });
-  selectIn(letters, [0, plainOf(layerOf(id).text).length]);
+  selectIn(letters, [0, letters.textContent?.length ?? 0]);
+}
+
+/**
+ * Starts in its turn, and keeps what is typed until then from being taken for shortcuts.
+ * @param {() => unknown} [prepare]
+ */
+export async function writeAfter(prepare) {
+  let ahead = "";
+  /** @param {KeyboardEvent} event */
+  function keep(event) {
+    const isErasing = event.key === "Backspace" || event.key === "Delete";
+    if (!isForPage(event) || isCommand(event) || !(isErasing || event.key.length === 1)) return;
+    event.preventDefault();
+    ahead = isErasing ? ahead.slice(0, -1) : ahead + event.key;
+  }
+  addEventListener("keydown", keep, true);
+  await inTurn(() => {
+    removeEventListener("keydown", keep, true);
+    prepare?.();
+    startWriting();
+    if (ahead) insert(ahead);
+  });
 }
 
 function stop() {
@@ -50,23 +80,19 @@ function stop() {
   update({ writing: null });
 }
 
-/** @type {(change: (text: Json) => Json, range: Point, run?: string) => void} */
-function rewrite(change, range, run) {
-  const id = layer()?.id;
-  if (id === undefined) return;
-  const words = letters.textContent;
-  /** The words stay where they were typed, to be mended. @param {import("../service/problem.js").Problem} problem */
-  function onRefusal({ message, document }) {
-    if (layer()?.id === id) filled = layer()?.text;
-    notify({ subject: `“${words}” was not stored.`, text: document.cause ?? message, failed: true });
-  }
-  state.session?.edit(
-    (scene) => {
-      const { layer } = finder(scene)(id);
-      layer.text = change(layer.text);
-    },
-    { run, onRefusal },
-  );
+/**
+ * @param {(text: Json) => Json} change
+ * @param {Point} range What is then selected.
+ * @param {{manner?: "typing", fields?: Fields}} how `fields` are the layer's own.
+ */
+function rewrite(change, range, { manner, fields = {} }) {
+  const own = layer();
+  if (!own) return;
+  const [field, text] = [
+    fieldOf(session(), own.id, "text", (target) => assign(target, fields)),
+    change(own.text),
+  ];
+  field.apply(() => text, { source: field, text: plainOf(text), manner });
   if (isComposing) return;
   filled = undefined;
   draw();
@@ -74,7 +100,15 @@ function rewrite(change, range, run) {
 }
 
 /** @type {(words: string, caret: number) => void} */
-const type = (words, caret) => rewrite((text) => reworded(text, words, caret), [caret, caret], "writing");
+function type(words, caret) {
+  /** @param {Json} old */
+  function change(old) {
+    const [text, start] = [reworded(old, words, caret), caret - (words.length - plainOf(old).length)];
+    return start === chosen?.at && start < caret ? restyled(text, [start, caret], chosen.fields) : text;
+  }
+  rewrite(change, [caret, caret], { manner: "typing" });
+  chosen = null;
+}
 
 /** Browsers differ in how they would write a line break, or what is pasted. @param {string} words */
 function insert(words) {
@@ -82,28 +116,43 @@ function insert(words) {
   type(old.slice(0, start) + words + old.slice(end), start + words.length);
 }
 
-/** The selection, or all of the text. @returns {Point} */
-function styledRange() {
-  const [start, end] = rangeIn(letters);
-  return start < end ? [start, end] : [0, Infinity];
-}
+/** @param {number} caret */
+const chosenAt = (caret) => (chosen?.at === caret ? chosen.fields : {});
 
 /** @type {(fields: Fields, name: string) => boolean} */
 const has = (fields, name) => (name === "weight" ? fields.weight >= LEAST_BOLD : Boolean(fields[name]));
 
-/** @type {(own: Layer, name: string) => boolean} */
+/** Of the selection, or of what would be typed at the caret. @type {(own: Layer, name: string) => boolean} */
 function isOn(own, name) {
-  const spans = sliced(own.text, ...styledRange());
-  return spans.length > 0 && spans.every((span) => has({ ...own, ...span }, name));
+  const [start, end] = rangeIn(letters);
+  if (start < end) return sliced(own.text, start, end).every((span) => has({ ...own, ...span }, name));
+  const next = { ...sliced(own.text, 0, Math.max(1, start)).at(-1) };
+  assign(next, chosenAt(start));
+  return has({ ...own, ...next }, name);
 }
 
 /** @param {string} name */
 function toggle(name) {
   const own = layer();
   if (!own) return;
-  const [wanted, range] = [!isOn(own, name), styledRange()];
-  const value = has(own, name) === wanted ? null : name === "weight" ? (wanted ? BOLD : 400) : wanted;
-  rewrite((text) => restyled(text, range, { [name]: value }), rangeIn(letters));
+  const [wanted, range] = [!isOn(own, name), rangeIn(letters)];
+  const [start, end] = range;
+  /** @param {Fields} under */
+  const over = (under) => ({
+    [name]: has(under, name) === wanted ? null : name === "weight" ? (wanted ? BOLD : 400) : wanted,
+  });
+  if (end - start === plainOf(own.text).length)
+    rewrite((text) => restyled(text, range, { [name]: null }), range, { fields: over({}) });
+  else if (start < end) rewrite((text) => restyled(text, range, over(own)), range, {});
+  else chosen = { at: start, fields: { ...chosenAt(start), ...over(own) } };
+  drawBar();
+}
+
+/** Words that were refused are no step of the scene's. @param {"undo" | "redo"} way */
+function travel(way) {
+  const field = fieldOf(session(), layer()?.id ?? null, "text");
+  if (mistakeOf(field)) unmark(field);
+  else session().travel(way);
 }
 
 /** @param {KeyboardEvent} event */
@@ -114,7 +163,7 @@ function keydown(event) {
   if (style) toggle(style.name);
   else if (key === "Escape" || key === "Ctrl Enter") element("stage").focus();
   else if (key === "Enter") insert("\n");
-  else if (/^Ctrl (Shift )?[ZY]$/.test(key)) state.session?.travel(key === "Ctrl Z" ? "undo" : "redo");
+  else if (isTravel(event)) travel(key === "Ctrl Z" ? "undo" : "redo");
   else return;
   event.preventDefault();
 }
@@ -148,12 +197,19 @@ function fill(own) {
   if (range) selectIn(letters, range);
 }
 
+/** A new text lies at its x and y until the engine has placed it. @type {(own: Layer) => Pick<Placed, "width" | "height" | "corners">} */
+function boxOf({ id, x = 0, y = 0 }) {
+  if (!placeOf(id).isGuess) return placeOf(id);
+  const corners = [0, 1, 1, 0].map((right, at) => /** @type {Point} */ ([x + right, y + (at >> 1)]));
+  return { width: 1, height: 1, corners };
+}
+
 function draw() {
   const [own, { doc }] = [layer(), state];
   frame.hidden = !own;
   if (own && doc) {
     if (!same(filled, own.text) && !isComposing) fill(own);
-    const { width, height, corners } = placeOf(own.id);
+    const { width, height, corners } = boxOf(own);
     const wraps = own.width || own.max_width || own.pin || flows(own, holderOf(doc, own.id));
     const [[left, right], [top, bottom]] = [paddingOf(own, 0), paddingOf(own, 1)];
     const [a, b, c, d, e, f, g, h, i] = boxOnto([width, height], corners.map(toStage));
@@ -165,6 +221,7 @@ function draw() {
       alignContent: { middle: "center", bottom: "end" }[String(own.valign)] ?? "start",
     });
     Object.assign(letters.style, styleOf({ ...own, background: null, underline: false, strike: false }), {
+      ...edgesOf(own, doc),
       fontFamily: familiesOf(own),
       lineHeight: own.line_height ?? 1.2,
       textAlign: own.align ?? "start",
@@ -181,7 +238,7 @@ function draw() {
 
 /** Leaves the letters out of the engine's picture. @returns {Change[]} */
 export function unwritten() {
-  const own = layer();
+  const own = state.doc?.layers.get(state.writing?.id ?? "");
   if (!own) return [];
   const text = spansOf(own.text).map((span) => ({
     ...span,
@@ -216,5 +273,7 @@ export function mountWriting() {
   element("styles").addEventListener("mousedown", (event) => event.preventDefault());
   document.addEventListener("selectionchange", drawBar);
   watch(["session"], stop);
-  watch(["doc", "camera", "writing"], draw);
+  // Undo may take the layer away.
+  watch(["doc"], () => state.writing && !layer() && element("stage").focus());
+  watch(["doc", "camera", "writing", "mistakes"], draw);
 }
