@@ -1,9 +1,11 @@
 """A wrong value stays in its box, marked, with its reason beside it and in view."""
 
+from fontTools.ttLib import TTFont
 from playwright.sync_api import expect
 
 from compositor.text.fonts import BUILT_IN_FONT
 from tests.editor.scenes import note
+from tests.servers import Server
 
 
 def test_numbers_are_read_as_people_type_them(edit):
@@ -43,8 +45,10 @@ def test_each_plus_does_something_and_labels_are_words(editor):
     editor.choose("card")
     editor.field("Fill given as").select_option("Gradient")
     editor.button("Add text").click()
-    editor.upload("Add font", ("inter.ttf", BUILT_IN_FONT.read_bytes()))
-    expect(editor.button("Font: Replace…")).to_be_visible()
+    with editor.page.expect_file_chooser() as chooser:
+        editor.field("Font").select_option("From a file…")
+    chooser.value.set_files(BUILT_IN_FONT)
+    expect(editor.field("Font").locator("option:checked")).to_contain_text("File")
     layers = editor.layers()
     assert layers["frame"]["crop"] == [0, 0, 60, 120]
     assert layers["card"]["fill"]["stops"][0] == "red"
@@ -84,15 +88,61 @@ def test_the_list_has_each_scene_once_and_the_open_one_and_exports_differ_in_nam
     assert editor.download("Scene JSON")[0] != first
 
 
-def test_a_family_is_edited_by_name_and_outlasts_typing(edit):
-    editor = edit(note("a", font={"family": "Inter"}))
-    editor.choose("note")
-    expect(editor.field("Font given as").locator("option:checked")).to_have_text("Installed")
-    editor.enter("Font family", "sans-serif")
-    editor.page.locator("#stage").press("Enter")
-    expect(editor.page.locator("#letters")).to_be_focused()  # Once the new font has been measured.
-    editor.page.keyboard.type("new")
-    editor.until(lambda: editor.layers()["note"]["text"], "new")
-    stored = editor.layers()["note"]
-    assert stored["font"] == {"family": "sans-serif"}
-    assert [kept["family"] for kept in stored["kept_fonts"]] == ["sans-serif"]
+def test_a_family_is_chosen_from_the_services_and_outlasts_typing(tab, tmp_path):
+    (fonts := tmp_path / "fonts").mkdir()
+    font = TTFont(BUILT_IN_FONT)
+    for record in font["name"].names:
+        record.string = str(record).replace("Inter Variable", "Aardvark")
+    font.save(fonts / "aardvark.ttf")
+    with Server(tmp_path / "data", font_dirs=str(fonts)) as server:
+        editor = tab(server).visit(f"/scenes/{server.http.post('/v1/scenes', json=note('a')).json()['id']}")
+        editor.choose("note")
+        expect(editor.field("Font").locator("option")).to_contain_text(["Inter", "Aardvark", "From a file…"])
+        editor.field("Font").select_option("Aardvark")
+        editor.page.locator("#stage").press("Enter")
+        editor.page.keyboard.type("new")
+        editor.until(lambda: editor.layers()["note"]["text"], "new")
+        stored = editor.layers()["note"]
+        assert stored["font"] == {"family": "Aardvark"}
+        assert [kept["family"] for kept in stored["kept_fonts"]] == ["Aardvark"]
+
+        editor.field("Font").select_option("Several, to fall back along…")
+        editor.button("Add to font").click()
+        editor.enter("Font 2 family", "sans-serif")
+        assert editor.layers()["note"]["font"] == [{"family": "Aardvark"}, {"family": "sans-serif"}]
+        editor.page.close()
+
+
+def test_stars_arrows_and_curved_text_are_added_on_a_phone_too(edit):
+    editor = edit({"width": 300, "height": 300}, viewport={"width": 360, "height": 700})
+    for name in ("Add a star", "Add an arrow", "Add a QR code", "Add curved text"):
+        editor.button("More to add").click()
+        editor.button(name).click()
+    editor.page.keyboard.type("Round")
+    editor.page.keyboard.press("Escape")
+    layers = editor.layers()
+    assert list(layers) == ["Star", "Arrow", "QR code", "Text"]
+    assert (layers["Star"]["shape"], [*layers["Arrow"]["shape"]]) == ({"star": 5}, ["path"])
+    assert (layers["Text"]["text"], layers["Text"]["curve"]) == ("Round", 90)
+    expect(editor.button("Export")).to_be_in_viewport(ratio=1)
+
+
+def test_rare_fields_are_folded_and_those_of_a_video_show_only_for_one(editor, tab, chromium):
+    expect(editor.field("Tone map")).to_be_attached()
+    expect(editor.field("Tone map")).to_be_hidden()
+    editor.choose("frame")
+    for label in ("Color space", "Render pass", "Sampling"):
+        expect(editor.field(label)).to_be_attached()
+        expect(editor.field(label)).to_be_hidden()
+    expect(editor.field("Volume")).to_have_count(0)
+    more = editor.page.locator("summary", has_text="More")
+    more.click()
+    editor.field("Sampling").select_option("nearest")
+    more.click()
+    expect(more).to_have_text("More1 set")
+
+    later = tab()
+    later.page.route("**/v1/assets/*", lambda route: route.fulfill(content_type="video/mp4"))
+    later.visit(editor.path.removeprefix("/v1")).choose("frame")
+    expect(later.field("Volume")).to_be_visible()
+    expect(later.field("Start")).to_be_visible()

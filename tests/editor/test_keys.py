@@ -42,9 +42,11 @@ def test_what_is_typed_after_adding_a_text_goes_into_it(tab, store, network):
 
 
 def test_plain_keys_change_no_layer_from_a_panel(edit):
-    editor = edit(note("a", outline={"width": 2}))
+    editor = edit(note("a", outline={"width": 2}, animate={"y": [[0, 0], [1, 9], [2, 0]]}) | {"duration": 3})
     editor.choose("note")
+    editor.button("Timeline").click()
     for control in (
+        editor.page.locator(".keyframe").first,
         editor.field("Italic"),
         editor.field("Opacity slider"),
         editor.button("Remove outline"),  # It goes, and leaves the focus nowhere.

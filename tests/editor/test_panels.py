@@ -4,8 +4,10 @@ import numpy as np
 from playwright.sync_api import expect
 
 from compositor import Layer
-from tests.editor.scenes import WHITE, frame
-from tests.service.pictures import BLUE, GREEN, RED
+from tests.editor.scenes import WHITE, box, frame
+from tests.layered.photoshop import Layer as PsdLayer
+from tests.layered.photoshop import psd, type_layer
+from tests.service.pictures import BLUE, GREEN, RED, solid
 
 
 def test_the_list_has_thumbnails_and_reorders_hides_and_locks(editor):
@@ -25,6 +27,43 @@ def test_the_list_has_thumbnails_and_reorders_hides_and_locks(editor):
     editor.button("Hide card").click()
     editor.shows(130, 130, WHITE)
     assert editor.layers(revision=4)["card"].items() >= {"visible": False, "pickable": False}.items()
+
+
+def test_every_layer_that_draws_something_has_a_thumbnail(tab, server):
+    file = psd(PsdLayer("Title", solid(RED, 24, 16), type_layer("Old"), x=30, y=20), size=(200, 120))
+    imported = server.http.post("/v1/scenes", content=file).raise_for_status().json()["scene"]
+    fading = {"animate": {"opacity": [[0, 1], [1, 0]]}}
+    pinned = {"id": "pinned", "fill": "red", "pin": dict.fromkeys(("left", "right", "top", "bottom"), 0)}
+    grown = {"id": "grown", "grow": 1, "layers": [pinned]}
+    inner = {
+        "id": "inner",
+        "blend": "pass-through",
+        "layers": [box("hole", 0, 0, 9, 9) | {"knockout": "outer"}],
+    }
+    layers = [
+        *imported["layers"],
+        {"id": "far", "width": 200, "height": 120, "layers": [box("out", 150, 90, 20, 20) | fading]},
+        {"id": "row", "width": 90, "height": 60, "layout": {}, "layers": [grown]},
+        {"id": "outer", "layers": [inner]},
+        box("unmet", 0, 0, 9, 9) | {"when": "shades.size > 5"},
+        {
+            "id": "each",
+            "repeat": "shades",
+            "layers": [box("dot", 0, 0, 9, 9) | {"bind": {"fill": "{{ item }}"}}],
+        },
+    ]
+    scene = imported | {"data": {"shades": ["red", "blue"]}, "duration": 1, "layers": layers}
+    stored = server.http.post("/v1/scenes", json=scene).raise_for_status().json()
+    editor = tab(viewport={"width": 1200, "height": 1000}).visit(f"/scenes/{stored['id']}")
+    middles = """(all) => Object.fromEntries(all.map((row) => {
+        const context = row.querySelector("canvas")?.getContext("2d", {willReadFrequently: true});
+        return [row.dataset.layer, [...context?.getImageData(36, 36, 1, 1).data ?? []]];
+    }))"""
+    rows = editor.page.locator("#layers .row")
+    expect(rows).to_have_count(12)
+    editor.until(
+        lambda: [name for name, pixel in rows.evaluate_all(middles).items() if tuple(pixel) != RED], []
+    )
 
 
 def test_layers_stay_in_place_as_they_join_and_leave_a_turned_group(editor):
@@ -129,6 +168,8 @@ def test_every_field_of_a_layer_has_a_place_and_a_new_one_needs_no_code(tab, edi
         "grow",
         "shrink",
         "align_self",
+        "start",
+        "volume",
     }
 
     later.page.get_by_text("More", exact=True).click()

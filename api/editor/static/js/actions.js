@@ -26,6 +26,7 @@ import { ask, iconButton } from "./widgets.js";
  */
 
 const ZOOM_STEP = Math.SQRT2;
+const ARROW = "M0 3H13V0L20 5 13 10V7H0Z";
 const hasScene = () => state.doc !== null;
 const hasSelection = () => state.selection.length > 0;
 
@@ -61,8 +62,11 @@ const addingText = (fields) => ({
 export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   image: { label: "Add images", icon: "image-plus", keys: ["I"], run: chooseAndAdd },
   text: { label: "Add text", icon: "type", keys: ["T"], ...addingText() },
-  rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
-  ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
+  rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("Rectangle", { fill: "#6554f2" })) },
+  ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("Ellipse", { fill: "#ff7a9c", shape: "ellipse" })) },
+  star: { label: "Add a star", icon: "star", keys: ["S"], ...editing(hasScene, () => addShape("Star", { fill: "#f5a300", shape: { star: 5 } }, 1.05)) },
+  arrow: { label: "Add an arrow", icon: "arrow-right", keys: ["L"], ...editing(hasScene, () => addShape("Arrow", { fill: "#138a5e", shape: { path: ARROW } }, 2)) },
+  curved: { label: "Add curved text", icon: "spline", keys: ["C"], ...addingText({ curve: 90 }) },
   code: { label: "Add a QR code", icon: "qr-code", keys: ["Q"], ...editing(hasScene, addCode) },
   undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...travelling("undo") },
   redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...travelling("redo") },

@@ -3,6 +3,7 @@
 import { asHex } from "../colours.js";
 import { upload } from "../files/upload.js";
 import { html, live, nothing } from "../lit.js";
+import { same } from "../scene/edits.js";
 import { tidy } from "../scene/geometry.js";
 import { plainOf, reworded } from "../scene/spans.js";
 import { Problem } from "../service/problem.js";
@@ -14,6 +15,8 @@ import { choicesOf, FILE, otherLayers } from "./schema.js";
 import { captionOf, idOf, labelOf } from "./words.js";
 
 /** @typedef {(field: Field, branch: Json) => unknown} Control */
+
+/** @typedef {[value: Json, caption: string]} Option */
 
 /** A wider range than this is too coarse for a slider. */
 const MOST_SLID = 255;
@@ -69,7 +72,7 @@ export async function introduce(field, value, change = (_, value) => value) {
  * @param {(text: string) => Json} parse
  * @param {{placeholder: string, inputmode?: string, step?: (by: number, text: string) => Json}} options
  */
-function box(field, parse, { placeholder, inputmode, step }) {
+export function box(field, parse, { placeholder, inputmode, step }) {
   const mistake = mistakeOf(field);
   const enter = setter(field, ({ value }) => {
     if (value.trim()) return parse(value);
@@ -128,19 +131,32 @@ export function slider(field, [least, most, step], label = `${labelOf(field)} sl
       @pointerup=${release} @blur=${release}>`;
 }
 
-/** @type {(field: Field, options: [value: string, caption: string][]) => unknown} */
+/** @type {(field: Field, options: Option[], chosen: Json, choose: (value: Json) => unknown, kind?: string) => unknown} */
+export function menu(field, options, chosen, choose, kind) {
+  const at = options.findIndex(([value]) => same(value, chosen ?? null));
+  /** @param {{target: HTMLSelectElement}} event */
+  function change({ target }) {
+    const [value] = options[target.selectedIndex];
+    // It shows what is stored, also if a file or a name is then asked for and not given.
+    target.selectedIndex = at;
+    choose(value);
+  }
+  return html`
+    <select id=${idOf(field)} class=${kind ?? nothing} aria-label=${labelOf(field)} @change=${change}>
+      ${options.map(
+        ([value, text], index) =>
+          html`<option value=${typeof value === "string" ? value : value ? text : ""} .selected=${live(index === at)}>${text}</option>`,
+      )}
+    </select>`;
+}
+
+/** @type {(field: Field, options: Option[]) => unknown} */
 function select(field, options) {
   const chosen = effective(field);
   const canBeUnset = chosen == null || !(field.required || field.schema.default);
-  const read = (/** @type {HTMLInputElement} */ { value }) =>
-    !value || value === field.schema.default ? null : value;
-  return html`
-    <select id=${idOf(field)} aria-label=${labelOf(field)} @change=${setter(field, read)}>
-      ${canBeUnset ? html`<option value="" .selected=${live(chosen == null)}>None</option>` : nothing}
-      ${options.map(
-        ([value, text]) => html`<option value=${value} .selected=${live(value === chosen)}>${text}</option>`,
-      )}
-    </select>`;
+  const choose = (/** @type {Json} */ value) =>
+    introduce(field, value === field.schema.default ? null : value);
+  return menu(field, canBeUnset ? [[null, "None"], ...options] : options, chosen, choose);
 }
 
 /** @type {Control} */
@@ -160,7 +176,7 @@ const layer = (field) =>
 /** @type {Control} */
 function boolean(field) {
   const read = (/** @type {HTMLInputElement} */ { checked }) =>
-    checked === (field.schema.default ?? false) ? null : checked;
+    !field.required && checked === (field.schema.default ?? false) ? null : checked;
   return html`<input id=${idOf(field)} aria-label=${labelOf(field)} type="checkbox"
     .checked=${live(Boolean(effective(field)))} @change=${setter(field, read)}>`;
 }

@@ -1,10 +1,10 @@
 // A form for any value that a JSON Schema describes: objects, lists, tuples and unions, down to the controls.
 
-import { html, live, nothing } from "../lit.js";
+import { html, nothing } from "../lit.js";
 import { tidy } from "../scene/geometry.js";
 import { assign } from "../scene/tree.js";
 import { iconButton } from "../widgets.js";
-import { CONTROLS, effective, introduce, isSlid, json } from "./controls.js";
+import { CONTROLS, effective, introduce, isSlid, json, menu } from "./controls.js";
 import { problemsView } from "./mistakes.js";
 import { branchesOf, fits, initial, isSparse, shapeOf } from "./schema.js";
 import { captionOf, formOf, idOf, itemsOf, labelOf } from "./words.js";
@@ -63,6 +63,19 @@ export function fieldView(field, { caption = captionOf(field.name), remove } = {
 }
 
 /**
+ * A control of the form's own making, with the reasons for any mistake in it or in its parts.
+ * @param {Field} field
+ * @param {unknown} control
+ * @param {unknown} [tool] It stands beside the caption. With null there is no caption.
+ */
+export const labelled = (field, control, tool = nothing) => html`
+  <div class="field stacked" data-field=${field.name}>
+    <div class="caption" ?hidden=${tool === null}><label for=${idOf(field)}>${labelOf(field)}</label>${tool}</div>
+    <div class="control">${control}</div>
+  </div>
+  ${problemsView(field, true)}`;
+
+/**
  * A first value for a field or one of its parts.
  *
  * @type {(field: Field, name: string, branch: Json, old?: Json) => Promise<Json>}
@@ -74,20 +87,12 @@ async function start(field, name, branch, old) {
 
 /** @type {(field: Field, branches: Json[], current: Json) => unknown} */
 function typeSwitch(field, branches, current) {
-  /** @param {{target: HTMLSelectElement}} event */
-  async function change({ target }) {
-    const branch = branches[target.selectedIndex];
-    // It shows what is stored, also if no file is then chosen.
-    target.selectedIndex = branches.indexOf(current);
-    introduce(field, await start(field, field.name, branch, effective(field)));
-  }
-  return html`
-    <select class="type" aria-label="${labelOf(field)} given as" @change=${change}>
-      ${branches.map(
-        (one) =>
-          html`<option .selected=${live(one === current)}>${formOf(field, shapeOf(one), one)}</option>`,
-      )}
-    </select>`;
+  /** @type {import("./controls.js").Option[]} */
+  const options = branches.map((one, at) => [at + 1, formOf(field, shapeOf(one), one)]);
+  const choose = async (/** @type {number} */ place) =>
+    introduce(field, await start(field, field.name, branches[place - 1], effective(field)));
+  const chooser = { ...field, path: [...field.path, "given as"] };
+  return menu(chooser, options, branches.indexOf(current) + 1, choose, "type");
 }
 
 /**
@@ -129,17 +134,12 @@ export const partsOf = (field, { properties, required = [] }) =>
  * @type {(field: Field, branch: Json, lacking: string[], add: (old: Json, fields: Fields) => Json) => unknown}
  */
 function adder(field, branch, lacking, add) {
-  /** @param {{target: HTMLSelectElement}} event */
-  async function change({ target }) {
-    const name = target.value;
-    target.value = "";
+  /** @type {import("./controls.js").Option[]} */
+  const options = lacking.map((name) => [name, captionOf(name)]);
+  const choose = async (/** @type {string} */ name) =>
     introduce(field, { [name]: await start(field, name, branchesOf(branch.properties[name])[0]) }, add);
-  }
-  return html`
-    <select class="adder" aria-label="Add to ${field.path.join(" ")}" @change=${change}>
-      <option value="">Add…</option>
-      ${lacking.map((name) => html`<option value=${name}>${captionOf(name)}</option>`)}
-    </select>`;
+  const chooser = { ...field, path: [`add to ${field.path.join(" ")}`] };
+  return menu(chooser, [[null, "Add…"], ...options], null, choose, "adder");
 }
 
 /** @type {Record<"object" | "tuple" | "list", import("./controls.js").Control>} */
@@ -176,8 +176,8 @@ const COMPOUNDS = {
       return json(field);
     /** @type {(old: Json, value: Json) => Json} */
     const append = (old, value) => [...(old ?? []), value];
-    const another = async () =>
-      (shapeOf(item) !== "asset" && values.at(-1)) || start(field, field.name, item);
+    const last = values.at(-1);
+    const another = async () => (last && !/^sha256:/.test(last) ? last : start(field, field.name, item));
     const rows = values.map((value, index) => {
       const part = partOf(field, index, items, true);
       // A stop that is given a position starts where it is.

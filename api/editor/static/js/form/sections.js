@@ -3,32 +3,50 @@
 
 import { FLOW_FIELDS, overruled } from "../scene/flow.js";
 import { kindOf } from "../scene/tree.js";
-import { requestJson } from "../service/http.js";
+import { request, requestJson } from "../service/http.js";
+import { state } from "../state.js";
+import { asked } from "./asked.js";
 import { FILE, schemas } from "./schema.js";
 
 const PLACEMENT = ["x", "y", "anchor", "scale", "rotation", "pin"];
 const OPTICS = ["lens", "fog", "camera"];
 const BOXED = ["background", "padding"];
+const FOOTAGE = ["start", "volume"];
 const CONTENT = {
-  image: ["image", "fit", "sampling", "trim", "cutout", "key", "focus", "crop"],
+  image: ["image", "fit", "trim", "key", "crop"],
   fill: ["fill", "shape", "stroke"],
   text: [
-    ...["text", "size", "weight", "color", "italic", "underline", "strike", "markup", "align", "valign"],
-    ...["line_height", "letter_spacing", "max_lines", "case", "curve", "font", ...BOXED, "lang"],
-    ...["features", "variations"],
+    ...[
+      "text",
+      "font",
+      "size",
+      "weight",
+      "color",
+      "italic",
+      "underline",
+      "strike",
+      "markup",
+      "align",
+      "case",
+    ],
+    ...["line_height", "letter_spacing", "max_lines", "curve", ...BOXED],
   ],
   qr: ["qr", "color", ...BOXED],
-  layers: ["layout", ...BOXED, "order", ...OPTICS],
+  layers: ["layout", ...BOXED],
   adjust: ["adjust"],
 };
+/** Those of one kind that come under "More". @type {Partial<Record<Kind, string[]>>} */
+const RARE = {
+  image: ["cutout", "focus", "sampling", "color_space", "render_pass"],
+  text: ["valign", "lang", "features", "variations"],
+  layers: ["order", ...OPTICS],
+};
 const COMMON = {
-  Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor", "flip", "corners"],
+  Data: ["when", "repeat", "bind"],
+  Placement: ["x", "y", "width", "height", ...FLOW_FIELDS, "rotation", "scale", "anchor"],
   Pins: ["pin"],
-  Appearance: ["opacity", "blend", "clip", "printed_on", "radius", "blur", "depth"],
-  Effects: [
-    ...["shadow", "outline", "styles", "adjust", "mask", "reflection"],
-    ...["displace", "motion_blur", "noise"],
-  ],
+  Appearance: ["opacity", "blend", "clip", "radius", "blur", "depth"],
+  Effects: ["shadow", "outline", "adjust", "mask"],
   Limits: ["min_width", "max_width", "min_height", "max_height"],
 };
 /**
@@ -39,18 +57,26 @@ const UNLISTED = ["id", "layers", "animate", "raster", "kept_fonts", "kept_estim
 const ARRANGED = new Set([
   ...UNLISTED,
   "font_name",
-  ...Object.values(CONTENT).flat(),
-  ...Object.values(COMMON).flat(),
+  ...FOOTAGE,
+  ...[CONTENT, RARE, COMMON].flatMap(Object.values).flat(),
 ]);
 const CANVAS = {
   Canvas: ["width", "height", "background"],
   Layout: ["layout", "padding"],
+  Data: ["data", "bind"],
   Depth: OPTICS,
   Motion: ["duration", "fps"],
 };
 
-/** These sections start closed. */
-export const SELDOM = new Set(["Limits", "More"]);
+const mediaTypeOf = asked(async (/** @type {string} */ asset) =>
+  (await request("HEAD", `/v1/assets/${asset}`)).header("Content-Type"),
+);
+
+/** @type {(title: string, session: Session) => boolean} */
+export const startsOpen = (title, session) =>
+  title === "Data"
+    ? Boolean(session.doc.scene.data) || state.tables.has(session)
+    : title !== "Limits" && title !== "More";
 
 /**
  * @param {Layer} layer
@@ -60,16 +86,18 @@ export const SELDOM = new Set(["Limits", "More"]);
 export function sectionsOf(layer, holder) {
   const [kind, names] = [kindOf(layer), Object.keys(schemas.Layer.properties)];
   const idle = [kind, ...overruled(layer, holder), ...(layer.corners ? PLACEMENT : [])];
-  const common = Object.entries(COMMON).map(([title, own]) => [
-    title,
-    own.filter((name) => !idle.includes(name)),
-  ]);
-  const more = names.filter((name) => !ARRANGED.has(name) && (name !== "state" || holder.order === "listed"));
-  if (layer.font_name) more.push("font_name");
+  if (holder.order !== "listed") idle.push("state");
+  const applying = (/** @type {string[]} */ own) => own.filter((name) => !idle.includes(name));
+  const media = (layer.image && mediaTypeOf(layer.image)) ?? "";
+  const footage = media.startsWith("video/") ? FOOTAGE : [];
+  const leftOver = ["font_name", ...FOOTAGE].filter(
+    (name) =>
+      !footage.includes(name) && (layer[name] != null || (name === "start" && /gif|webp|avif/.test(media))),
+  );
   return /** @type {[string, string[]][]} */ ([
-    ["Content", CONTENT[kind].filter((name) => names.includes(name))],
-    ...common,
-    ["More", more],
+    ["Content", [...CONTENT[kind], ...footage]],
+    ...Object.entries(COMMON).map(([title, own]) => [title, applying(own)]),
+    ["More", [...(RARE[kind] ?? []), ...leftOver, ...applying(names.filter((name) => !ARRANGED.has(name)))]],
   ]);
 }
 

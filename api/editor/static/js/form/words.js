@@ -70,7 +70,9 @@ const FORMS = {
 
 /** @param {string} name */
 export const captionOf = (name) =>
-  CAPTIONS[name] ?? name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
+  Object.hasOwn(CAPTIONS, name)
+    ? CAPTIONS[name]
+    : name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 
 /** @param {Field} field */
 export const idOf = ({ path }) => `field-${path.join("-").replaceAll(" ", "_")}`;

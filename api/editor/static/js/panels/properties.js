@@ -1,13 +1,17 @@
 // The fields of the selected layer, or else of the canvas.
 
 import { ACTIONS } from "../actions.js";
+import { answers } from "../form/asked.js";
 import { fieldOf } from "../form/binding.js";
 import { CONTROLS } from "../form/controls.js";
 import { fieldView } from "../form/fields.js";
+import { fontView } from "../form/fonts.js";
 import { held, hold } from "../form/held.js";
 import { layoutView, pinView } from "../form/layout.js";
 import { abandonMistakes, problemsView } from "../form/mistakes.js";
-import { canvasSections, SELDOM, sectionsOf } from "../form/sections.js";
+import { canvasSections, sectionsOf, startsOpen } from "../form/sections.js";
+import { bindingsView, bindingView, conditionView, repeatView } from "../form/template.js";
+import { variablesView } from "../form/variables.js";
 import { html, keyed, nothing, render, repeat } from "../lit.js";
 import { boxOf } from "../scene/commands.js";
 import { distancesOf } from "../scene/pins.js";
@@ -17,6 +21,7 @@ import { newestOnly, pause } from "../tasks.js";
 import { inTurn } from "../turns.js";
 import { element, icon, iconButton } from "../widgets.js";
 import { showHistory } from "./history.js";
+import { treatmentsView } from "./treatments.js";
 
 const FOLLOWING_MS = 250;
 
@@ -24,28 +29,47 @@ const panel = element("properties");
 /** What the panel shows: a session, or a reference to a layer. @type {object | null} */
 let subject = null;
 
-/** @type {(owner: Owner, name: string) => unknown} */
-function controlView(owner, name) {
-  const field = fieldOf(session(), owner, name);
+/** @type {(owner: Owner) => Fields} */
+const fieldsOf = (owner) => (owner === null ? doc().pose : layerOf(owner));
+
+/** A field that is bound shows where its value comes from, in place of the value. @type {(owner: Owner, name: string, all: string[]) => unknown} */
+function controlView(owner, name, all) {
+  const [open, fields] = [session(), fieldsOf(owner)];
+  const content = ["text", "image", "qr"].find((kind) => fields[kind] != null) ?? null;
+  const [field, isBound] = [fieldOf(open, owner, name), name in (fields.bind ?? {})];
+  if (name === content)
+    return html`${isBound ? nothing : fieldView(field)}${bindingView(open, owner, name, true)}`;
+  if (isBound) return nothing;
+  if (name === "bind") return bindingsView(open, owner, content, all);
   if (name === "layout") return layoutView(field);
-  return name === "pin" && owner !== null ? pinView(field, distancesOf(boxOf(owner))) : fieldView(field);
+  if (owner === null) return name === "data" ? variablesView(field) : fieldView(field);
+  if (name === "when") return conditionView(open, owner);
+  if (name === "repeat") return repeatView(open, owner, ACTIONS.flow.run);
+  if (name === "font") return fontView(field, fields.font_name);
+  return name === "pin" ? pinView(field, distancesOf(boxOf(owner))) : fieldView(field);
 }
 
 /** @type {(owner: Owner, sections: [title: string, names: string[]][]) => unknown} */
-const sectionsView = (owner, sections) => html`
-  <div class="scroller">
-    ${sections.map(
-      ([title, names]) => html`
-        <details ?open=${!SELDOM.has(title)} ?hidden=${!names.length}>
-          <summary>${title}</summary>
-          <div class="fields">${repeat(
-            names,
-            (name) => name,
-            (name) => controlView(owner, name),
-          )}</div>
-        </details>`,
-    )}
-  </div>`;
+function sectionsView(owner, sections) {
+  const all = sections.flatMap(([, names]) => names);
+  /** @param {[string, string[]]} section */
+  function sectionView([title, names]) {
+    const count = names.filter((name) => fieldsOf(owner)[name] != null).length;
+    return html`
+      <details ?open=${startsOpen(title, session())} ?hidden=${!names.length}>
+        <summary><span>${title}</span>${count ? html`<small>${count} set</small>` : nothing}</summary>
+        <div class="fields">${repeat(
+          names,
+          (name) => name,
+          (name) => controlView(owner, name, all),
+        )}</div>
+      </details>`;
+  }
+  return html`
+    <div class="scroller">
+      ${owner === null ? nothing : treatmentsView(session(), layerOf(owner))}${sections.map(sectionView)}
+    </div>`;
+}
 
 /** @param {string} id */
 function layerView(id) {
@@ -94,7 +118,8 @@ export function focusName() {
 }
 
 export function mountProperties() {
-  watch(["doc", "selection", "mistakes", "unsaved"], draw);
+  watch(["doc", "selection", "mistakes", "unsaved", "tables"], draw);
+  answers.addEventListener("change", draw);
   // The numbers follow a drag only a few times a second, which leaves the time to the picture.
   const follow = newestOnly(() => pause(FOLLOWING_MS).then(draw));
   watch(["preview"], () => (state.preview?.changes.some(({ corners }) => corners) ? follow() : draw()));

@@ -1,9 +1,11 @@
 // Small pictures, drawn by the engine one at a time, and only when they scroll into view.
 
+import { samplesUnder } from "../form/variables.js";
 import { html, nothing } from "../lit.js";
-import { isPercentage } from "../scene/flow.js";
-import { unmatch, walk } from "../scene/tree.js";
-import { request, scenePath } from "../service/http.js";
+import { flows, isPercentage } from "../scene/flow.js";
+import { between, bounds, minus } from "../scene/geometry.js";
+import { holderOf, unmatch, walk } from "../scene/tree.js";
+import { request, requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { line } from "../tasks.js";
 
@@ -12,9 +14,30 @@ const PATIENCE_MS = 10_000;
 const MOST_SCALE = 10_000;
 /** What sets a layer among others, and is no part of its own look. */
 const SURROUNDINGS = [
-  ..."x y rotation corners depth state opacity visible blend clip printed_on shadow animate pin".split(" "),
-  ..."grow shrink align_self min_width max_width min_height max_height".split(" "),
+  ..."x y rotation scale corners depth state opacity visible blend clip printed_on shadow pin".split(" "),
+  ..."grow shrink align_self min_width max_width min_height max_height when repeat".split(" "),
 ];
+
+/** By what they show. Each takes plain data, so that a change is easy to see. */
+const PICTURES = {
+  /** @type {(id: string, query: Fields) => Promise<Reply>} */
+  scene: (id, query) => request("GET", scenePath(id, "image"), { query, patience: PATIENCE_MS }),
+
+  /** A scene's one layer, in a square at the canvas's top left. @param {Scene} scene */
+  async layer(scene) {
+    /** @type {Layout} */
+    const { layers } = await requestJson("POST", "/v1/layout", { json: scene, patience: PATIENCE_MS });
+    // A group may be far larger than what it holds.
+    const shown = layers.filter(({ number }, at) => number !== null || (!at && scene.layers[0].background));
+    const [least, most] = bounds((shown.length ? shown : layers).flatMap(({ corners }) => corners));
+    const side = Math.min(scene.width, scene.height);
+    const scale = Math.min(MOST_SCALE, side / Math.max(...minus(most, least)));
+    const [x, y] = between(least, most, 0.5).map((middle) => side / 2 - scale * middle);
+    const json = { ...scene, layers: [{ x, y, scale, layers: scene.layers }] };
+    const query = { region: [0, 0, side, side], scale: SIDE / side };
+    return request("POST", "/v1/composite", { query, json, patience: PATIENCE_MS });
+  },
+};
 
 const oneAtATime = line();
 const onlooker = new IntersectionObserver((entries) => {
@@ -29,7 +52,7 @@ class Thumbnail extends HTMLElement {
   #shown = "";
   #visible = false;
 
-  /** The arguments of `request`, as JSON so that a change is easy to see. @param {string} call */
+  /** One of `PICTURES` and its arguments, as JSON. @param {string} call */
   set call(call) {
     if (call === this.#wanted) return;
     this.#wanted = call;
@@ -57,8 +80,9 @@ class Thumbnail extends HTMLElement {
     oneAtATime(async () => {
       if (!this.#visible || this.#shown === this.#wanted) return;
       const wanted = this.#wanted;
-      const [method, path, call] = JSON.parse(wanted);
-      const { body } = await request(method, path, { ...call, patience: PATIENCE_MS });
+      /** @type {[keyof typeof PICTURES, Json, Json]} */
+      const [kind, ...given] = JSON.parse(wanted);
+      const { body } = await PICTURES[kind](...given);
       const bitmap = await createImageBitmap(new Blob([body]));
       this.#shown = wanted;
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
@@ -77,28 +101,32 @@ const thumbnail = (...call) => html`<engine-thumbnail .call=${JSON.stringify(cal
 /** @param {Omit<SceneSummary, "name">} scene */
 export function sceneThumbnail({ id, revision, width, height }, side = SIDE) {
   const scale = Math.max(side / Math.max(width, height), 1 / Math.min(width, height));
-  return thumbnail("GET", scenePath(id, "image"), { query: { scale, revision } });
+  return thumbnail("scene", id, { scale, revision });
 }
 
 /**
- * The layer alone and upright, in a square at the canvas's top left.
- * The canvas keeps its size, which fills may take.
+ * The layer alone and upright. The canvas keeps its size, which fills may take.
  * @type {(layer: Layer, placed: Placed, doc: Doc) => unknown}
  */
-export function layerThumbnail(layer, placed, { width, height, scene: { data } }) {
+export function layerThumbnail(layer, placed, doc) {
   if (placed.isGuess) return nothing;
   const alone = structuredClone(layer);
-  for (const name of SURROUNDINGS) delete alone[name];
+  for (const name of SURROUNDINGS) {
+    delete alone[name];
+    delete alone.bind?.[name];
+  }
   for (const member of walk([alone])) {
-    delete member.reflection;
+    for (const name of ["reflection", "knockout", "animate"]) delete member[name];
     unmatch(member);
     if ([member.shadow].flat().some((shadow) => shadow?.onto)) delete member.shadow;
   }
-  const side = Math.min(width, height);
-  const scale = Math.min(MOST_SCALE, side / Math.max(placed.width, placed.height));
-  const isSized = layer.fill || layer.pin || layer.layout || [layer.width, layer.height].some(isPercentage);
-  const size = isSized ? { width: placed.width, height: placed.height } : {};
-  const layers = [{ ...alone, ...size, anchor: "center", x: side / 2, y: side / 2, scale }];
-  const query = { region: [0, 0, side, side], scale: SIDE / side };
-  return thumbnail("POST", "/v1/composite", { query, json: { width, height, data, layers } });
+  const isSized =
+    layer.fill ||
+    layer.pin ||
+    flows(layer, holderOf(doc, layer.id)) ||
+    [layer.width, layer.height].some(isPercentage);
+  // With another size, a text's raster would no longer stand for it.
+  if (isSized && !layer.raster) Object.assign(alone, { width: placed.width, height: placed.height });
+  const data = doc.scene.data && samplesUnder(doc, [...placed.groups, layer.id]);
+  return thumbnail("layer", { width: doc.width, height: doc.height, data, layers: [alone] });
 }

@@ -36,11 +36,22 @@ const drawerButton = (name) => html`
     ${icon(TABS[name][1])}${TABS[name][0]}
   </button>`;
 
+/** It closes before its action runs, which may move the focus. */
+const additionsView = () => html`
+  <div id="additions" class="menu" popover @click=${{ capture: true, handleEvent: () => element("additions").hidePopover() }}>
+    ${[ACTIONS.ellipse, ACTIONS.star, ACTIONS.arrow, ACTIONS.curved, ACTIONS.code].map(
+      (action) => html`<button @click=${action.run}>${icon(action.icon)}${action.label}</button>`,
+    )}
+  </div>`;
+
 const toolbarView = () => html`
   <h1><img src="/editor/logo.svg" alt=""><span>Compositor</span></h1>
   <div class="tools" role="group" aria-label="Add">
-    ${[ACTIONS.image, ACTIONS.text, ACTIONS.rectangle, ACTIONS.ellipse].map((action) => actionButton(action))}
-    ${actionButton(ACTIONS.code, "spare")}
+    ${[ACTIONS.image, ACTIONS.text, ACTIONS.rectangle].map((action) => actionButton(action))}
+    ${[ACTIONS.ellipse, ACTIONS.code].map((action) => actionButton(action, "spare"))}
+    <button class="quiet" popovertarget="additions" title="More to add" aria-label="More to add"
+      ?disabled=${!state.doc}>${icon("shapes")}</button>
+    ${additionsView()}
   </div>
   <div class="tools" role="group" aria-label="History">
     ${actionButton(ACTIONS.undo)}${actionButton(ACTIONS.redo)}

@@ -45,6 +45,12 @@ function layer() {
 export function startWriting() {
   const [id, other] = state.selection;
   if (!state.session || id === undefined || other !== undefined || kindOf(layerOf(id)) !== "text") return;
+  if (layerOf(id).bind?.text) {
+    // Its words are the binding's.
+    update({ tab: "properties" });
+    const wording = "#properties [data-field=bind] :is(input, textarea)";
+    return queueMicrotask(() => /** @type {HTMLElement | null} */ (document.querySelector(wording))?.focus());
+  }
   update({ writing: state.session.reference(id), hovered: null });
   [filled, chosen] = [undefined, null];
   draw();
