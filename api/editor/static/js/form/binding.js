@@ -38,7 +38,6 @@ function set(doc, target, name, value) {
         : [];
     for (const child of freed) assign(child, released(Box.of(doc, child.id)));
     assign(target, { [name]: value });
-    if (Array.isArray(target.text) && name !== "text") target.text = yielding(target.text, name);
   }
 }
 
@@ -81,6 +80,7 @@ export function fieldOf(session, id, name, besides) {
     function enter(scene) {
       const target = owner === null ? scene : finder(scene)(owner).layer;
       set(session.doc, target, name, change(target[name]));
+      if (Array.isArray(target.text) && name !== "text") target.text = yielding(target.text, name);
       besides?.(target, scene);
     }
     unmark(source);

@@ -27,10 +27,10 @@ const STARTS = {
   list: ["List", ["One", "Two"]],
 };
 
-const columnsIn = asked(async (/** @type {{file: File, encoding?: string | null}} */ table) => {
+const columnsIn = asked(async (/** @type {File} */ table) => {
   const file = new FormData();
-  file.append("file", table.file);
-  return (await requestJson("POST", "/v1/columns", { file, query: { encoding: table.encoding } })).data;
+  file.append("file", table);
+  return (await requestJson("POST", "/v1/columns", { file })).data;
 }, new WeakMap());
 
 /** As the service matches a column to a variable. @param {string} name */
@@ -39,7 +39,7 @@ const folded = (name) => name.toLowerCase().replaceAll("-", "_");
 /** The samples of the columns that have no variable yet. @type {(session: Session) => Fields} */
 export function spareColumns(session) {
   const [table, taken] = [state.tables.get(session), Object.keys(session.doc.scene.data ?? {}).map(folded)];
-  const columns = Object.entries((table && columnsIn(table)) ?? {});
+  const columns = Object.entries((table?.file && columnsIn(table.file)) ?? {});
   return Object.fromEntries(columns.filter(([name]) => !taken.includes(folded(name))));
 }
 
