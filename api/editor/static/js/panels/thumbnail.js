@@ -48,6 +48,7 @@ const onlooker = new IntersectionObserver((entries) => {
 
 class Thumbnail extends HTMLElement {
   #canvas = document.createElement("canvas");
+  #context = this.#canvas.getContext("2d", { willReadFrequently: true });
   #wanted = "";
   #shown = "";
   #visible = false;
@@ -86,7 +87,7 @@ class Thumbnail extends HTMLElement {
       const bitmap = await createImageBitmap(new Blob([body]));
       this.#shown = wanted;
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
-      this.#canvas.getContext("2d", { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
+      this.#context?.drawImage(bitmap, 0, 0);
     }).catch((error) => {
       // One that cannot be drawn stays blank.
       if (Problem.caught(error).isPassing) setTimeout(() => this.#draw(), PATIENCE_MS);
