@@ -16,8 +16,10 @@ from compositor.api.replies import VERSION
 from compositor.api.routes import (
     assets,
     checks,
+    columns,
     composite,
     export,
+    fonts,
     health,
     jobs,
     labels,
@@ -41,7 +43,8 @@ from compositor.service import Service
 
 _PARTS = (
     *(picks, links, composite),  # The most frequent are tried first.
-    *(assets, scenes, layers, pictures, variants, jobs, rows, checks, labels, export, health, editor),
+    *(assets, scenes, layers, pictures, variants, jobs, rows, columns, checks, labels, export, fonts),
+    *(health, editor),
 )
 
 

@@ -125,7 +125,7 @@ interface Notice {
 
 /** A value in the properties panel that cannot be stored. */
 interface Mistake {
-  label: string;
+  field: Field;
   /** What was typed, if anything was. */
   text?: string;
   message: string;
@@ -150,6 +150,8 @@ interface Field {
   session: Session;
   /** Whether the panel still shows it. */
   isShown(): boolean;
+  /** Selects its layer, if that is still in the open scene. */
+  show(): void;
   /** Null removes it. */
   apply(change: (old: Json) => Json, how: Applying): void;
 }
@@ -195,6 +197,7 @@ interface SceneSummary {
 /** Lucide's names. `npm run vendor` makes the sprite from this list. */
 type IconName =
   | "arrow-down"
+  | "arrow-right"
   | "arrow-up"
   | "bold"
   | "book-open"
@@ -238,8 +241,11 @@ type IconName =
   | "redo-2"
   | "rows-3"
   | "scan"
+  | "shapes"
   | "sliders-horizontal"
+  | "spline"
   | "square"
+  | "star"
   | "strikethrough"
   | "sun-moon"
   | "table"

@@ -71,12 +71,11 @@ export function addImage(target, name, { id, width, height, depth }, point) {
   });
 }
 
-/** @param {"rect" | "ellipse"} shape */
-export function addShape(shape) {
-  const side = Math.ceil(Math.min(doc().width, doc().height) / 3);
-  const box = { ...centred(doc(), side, side), width: side, height: side };
-  if (shape === "rect") add(session(), "Rectangle", { fill: "#6554f2", ...box });
-  else add(session(), "Ellipse", { fill: "#ff7a9c", shape, ...box });
+/** @type {(name: string, fields: Fields, aspect?: number) => void} */
+export function addShape(name, fields, aspect = 1) {
+  const width = Math.ceil(Math.min(doc().width, doc().height) / 3);
+  const height = Math.ceil(width / aspect);
+  add(session(), name, { ...fields, ...centred(doc(), width, height), width, height });
 }
 
 /** @type {(target?: Session, fields?: Fields) => void} */

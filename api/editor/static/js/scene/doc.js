@@ -25,12 +25,16 @@ export function docOf(id, scene, view, known = []) {
   const [width, height] = view.size?.split("x").map(Number) ?? [scene.width, scene.height];
   const pose = withoutShares(posed(scene, view.time, { width, height }), { width, height });
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
-  /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
-  const place = (layers = [], groups) =>
-    layers.flatMap(({ id, layers }) => [
-      [id, { ...(boxes.get(id) ?? UNPLACED), id, groups }],
-      ...place(layers, [...groups, id]),
-    ]);
+  /**
+   * A layer that repeats lies where its first copy does.
+   * @type {(layers: Layer[] | undefined, groups: string[], copy?: string) => [string, Placed][]}
+   */
+  const place = (layers = [], groups, copy = "") =>
+    layers.flatMap(({ id, layers, repeat }) => {
+      const first = repeat ? `${copy}-1` : copy;
+      const box = (first && boxes.get(id + first)) || boxes.get(id) || UNPLACED;
+      return [[id, { ...box, id, groups }], ...place(layers, [...groups, id], first)];
+    });
   return {
     id,
     scene,

@@ -32,11 +32,12 @@ export function hoverAt(now) {
   update({ hovered: layerUnderPointer() });
 }
 
-/** The layer that the id map has at a point of the stage. Undefined if there is no map. @param {Point} at */
+/** The layer that the id map has at a point of the stage. Undefined if it does not say. @param {Point} at */
 export function seenAt(at) {
   if (!map) return undefined;
   const [x, y] = times(minus(toCanvas(at), originOf(map)), map.scale).map(Math.floor);
-  return (x >= 0 && x < map.width && map.layers.get(map.numbers[y * map.width + x])?.id) || null;
+  const number = x >= 0 && x < map.width && map.numbers[y * map.width + x];
+  return number ? map.layers.get(number)?.id : null;
 }
 
 function layerUnderPointer() {

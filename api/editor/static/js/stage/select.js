@@ -41,6 +41,8 @@ const isInBox = (id, point) =>
  */
 export function pathAt(seen, point) {
   const order = drawingOrder(doc().pose);
+  // The copies of a layer that repeats are numbered.
+  while (seen && !doc().layers.has(seen) && /-\d+$/.test(seen)) seen = seen.replace(/-\d+$/, "");
   const at = order.findIndex(({ id }) => id === seen);
   // A layer whose depth varies may lie behind a text here, and before it elsewhere.
   const inFront = at < 0 || hasVaryingDepth(order[at]) ? order : order.slice(at + 1);
