@@ -1,7 +1,8 @@
 // What can be done from both a button and a key, each described once.
 
 import { chooseAndAdd } from "./files/add.js";
-import { isForPage, nameOfKey } from "./keys.js";
+import { hold } from "./form/held.js";
+import { followFocus, isForPage, mayEdit, nameOfKey } from "./keys.js";
 import { html } from "./lit.js";
 import { focusName } from "./panels/properties.js";
 import { addCode, addShape, addText, duplicate, remove } from "./scene/commands.js";
@@ -10,7 +11,7 @@ import { reorder } from "./scene/ordering.js";
 import { actualSize, fit, zoomBy } from "./stage/camera.js";
 import { togglePlaying } from "./stage/playing.js";
 import { cancelDrag } from "./stage/pointer.js";
-import { startWriting } from "./stage/writing.js";
+import { writeAfter } from "./stage/writing.js";
 import { layerOf, session, state, update } from "./state.js";
 import { awaited, inTurn } from "./turns.js";
 import { ask, iconButton } from "./widgets.js";
@@ -20,11 +21,12 @@ import { ask, iconButton } from "./widgets.js";
  * @property {string} label
  * @property {IconName} [icon]
  * @property {string[]} keys Ctrl also stands for ⌘.
- * @property {() => boolean} [when]
+ * @property {() => boolean} [when] Every action that edits has this.
  * @property {() => unknown} run
  */
 
 const ZOOM_STEP = Math.SQRT2;
+const ARROW = "M0 3H13V0L20 5 13 10V7H0Z";
 const hasScene = () => state.doc !== null;
 const hasSelection = () => state.selection.length > 0;
 
@@ -44,15 +46,27 @@ export const measured = (task) => async () => {
 const travelling = (way) =>
   editing(
     () => Boolean(state.session?.steps[way].length),
-    () => session().travel(way),
+    () => {
+      hold(null);
+      session().travel(way);
+    },
   );
+
+/** @param {Fields} [fields] */
+const addingText = (fields) => ({
+  when: hasScene,
+  run: () => writeAfter(() => hasScene() && addText(session(), fields)),
+});
 
 // biome-ignore format: a table
 export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   image: { label: "Add images", icon: "image-plus", keys: ["I"], run: chooseAndAdd },
-  text: { label: "Add text", icon: "type", keys: ["T"], ...editing(hasScene, () => addText()) },
-  rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("rect")) },
-  ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("ellipse")) },
+  text: { label: "Add text", icon: "type", keys: ["T"], ...addingText() },
+  rectangle: { label: "Add a rectangle", icon: "square", keys: ["R"], ...editing(hasScene, () => addShape("Rectangle", { fill: "#6554f2" })) },
+  ellipse: { label: "Add an ellipse", icon: "circle", keys: ["O"], ...editing(hasScene, () => addShape("Ellipse", { fill: "#ff7a9c", shape: "ellipse" })) },
+  star: { label: "Add a star", icon: "star", keys: ["S"], ...editing(hasScene, () => addShape("Star", { fill: "#f5a300", shape: { star: 5 } }, 1.05)) },
+  arrow: { label: "Add an arrow", icon: "arrow-right", keys: ["L"], ...editing(hasScene, () => addShape("Arrow", { fill: "#138a5e", shape: { path: ARROW } }, 2)) },
+  curved: { label: "Add curved text", icon: "spline", keys: ["C"], ...addingText({ curve: 90 }) },
   code: { label: "Add a QR code", icon: "qr-code", keys: ["Q"], ...editing(hasScene, addCode) },
   undo: { label: "Undo", icon: "undo-2", keys: ["Ctrl Z"], ...travelling("undo") },
   redo: { label: "Redo", icon: "redo-2", keys: ["Ctrl Shift Z", "Ctrl Y"], ...travelling("redo") },
@@ -65,7 +79,7 @@ export const ACTIONS = /** @satisfies {Record<string, Action>} */ ({
   backward: { label: "Send backward", icon: "arrow-down", keys: ["["], ...editing(hasSelection, () => reorder("backward")) },
   front: { label: "Bring to the front", keys: ["}"], ...editing(hasSelection, () => reorder("front")) },
   back: { label: "Send to the back", keys: ["{"], ...editing(hasSelection, () => reorder("back")) },
-  write: { label: "Type in a text", keys: ["Enter"], ...editing(hasSelection, measured(startWriting)) },
+  write: { label: "Type in a text", keys: ["Enter"], when: hasSelection, run: () => writeAfter() },
   rename: { label: "Rename", keys: ["F2"], run: focusName },
   selectAll: { label: "Select all", keys: ["Ctrl A"], run: () => update({ selection: state.doc?.scene.layers.map(({ id }) => id) ?? [] }) },
   deselect: { label: "Cancel a drag, or deselect", keys: ["Escape"], run: () => cancelDrag() || update(state.focusing ? { focusing: false } : { selection: [] }) },
@@ -103,10 +117,11 @@ function showKeys() {
 }
 
 export function mountKeys() {
+  followFocus();
   addEventListener("keydown", (event) => {
-    const action =
-      isForPage(event) && Object.values(ACTIONS).find(({ keys }) => keys.includes(nameOfKey(event)));
-    if (!action) return;
+    /** @type {Action | undefined} */
+    const action = Object.values(ACTIONS).find(({ keys }) => keys.includes(nameOfKey(event)));
+    if (!action || !isForPage(event) || (action.when && !mayEdit(event))) return;
     event.preventDefault();
     action.run();
   });
