@@ -8,7 +8,7 @@ from compositor.api.openapi import SCENE_BODY, json_body
 from compositor.api.parameters import IfMatch, InQuery, TheService
 from compositor.api.replies import CreatedScene, SavedScene, json_reply, scene_reply
 from compositor.api.rules import Rules
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 
 from compositor.messages.queries import AtRevision
 from compositor.messages.records import Naming, Record, Restore, RevisionList, ScenePage
@@ -93,10 +93,19 @@ def restore_revision(service: TheService, scene_id: str, expected: IfMatch, body
 
 
 @router.put("/{scene_id}", response_model=SavedScene, openapi_extra=SCENE_BODY)
-def replace_scene(service: TheService, scene_id: str, expected: IfMatch, body: SceneBody) -> Response:
-    """Store another scene under the same id."""
+def replace_scene(
+    service: TheService,
+    scene_id: str,
+    expected: IfMatch,
+    body: SceneBody,
+    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+) -> Response:
+    """Store another scene under the same id.
+
+    A repeat with the same `If-Match` and `Idempotency-Key` gets the revision that the first try stored.
+    """
     scene, parts = body.scene()
-    return scene_reply(service.scenes.replace(scene_id, scene, expected, parts))
+    return scene_reply(service.scenes.replace(scene_id, scene, expected, parts, idempotency_key))
 
 
 @router.delete("/{scene_id}", status_code=204)

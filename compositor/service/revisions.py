@@ -49,11 +49,24 @@ class Revisions:
         assert stored is not None
         return stored
 
-    def edit(self, scene_id: str, expected: Expected, change: Change, parts: Parts = NO_PARTS) -> StoredScene:
+    def edit(
+        self,
+        scene_id: str,
+        expected: Expected,
+        change: Change,
+        parts: Parts = NO_PARTS,
+        key: str | None = None,
+    ) -> StoredScene:
+        """A stale edit with the `key` of a stored one is its repeat, and gets that revision."""
         with self._alone_with(scene_id):
             while True:
-                old = self._latest(scene_id, expected)
-                if new := self._write(change(old.scene), old, parts):
+                try:
+                    old = self._latest(scene_id, expected)
+                except StaleRevision:
+                    if key and (stored := self._storage.open().scenes.with_key(scene_id, key)):
+                        return stored
+                    raise
+                if new := self._write(change(old.scene), old, parts, key=key):
                     return new
 
     def rename(self, scene_id: str, name: str | None, expected: Expected) -> StoredScene:
@@ -87,7 +100,12 @@ class Revisions:
         return stored
 
     def _write(
-        self, scene: Scene, old: StoredScene | None, parts: Parts, name: str | None = None
+        self,
+        scene: Scene,
+        old: StoredScene | None,
+        parts: Parts,
+        name: str | None = None,
+        key: str | None = None,
     ) -> StoredScene | None:
         """None if `old` is no longer the latest."""
         if old and scene is old.scene:
@@ -114,7 +132,7 @@ class Revisions:
         draft = self._draft(scene, old, to_stored, files)
         # First, since it holds the scene to its limits from the files' headers alone.
         self._check(draft, old, files, old.id if old and not new else None)
-        draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)))
+        draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)), key=key)
         store = self._storage.open()
         if old and draft.document == old.document:
             for mending in draft.uploads:

@@ -77,11 +77,16 @@ class Scenes:
         return self._revisions.edit(scene_id, expected, lambda _: earlier)
 
     def replace(
-        self, scene_id: str, scene: SceneLike, expected: Expected, parts: Parts = NO_PARTS
+        self,
+        scene_id: str,
+        scene: SceneLike,
+        expected: Expected,
+        parts: Parts = NO_PARTS,
+        key: str | None = None,
     ) -> StoredScene:
         parsed = self._own_copy(scene)
         return self._revisions.edit(
-            scene_id, expected, lambda _: parsed, self._assets.with_urls(parts, parsed)
+            scene_id, expected, lambda _: parsed, self._assets.with_urls(parts, parsed), key
         )
 
     def delete(self, scene_id: str, expected: Expected) -> None:

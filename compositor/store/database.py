@@ -18,7 +18,7 @@ from compositor.store.space import Space
 from compositor.util.watch import stage
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_NEWEST = "4"  # With it, a database that is up to date is opened without a write, and without Alembic.
+_NEWEST = "5"  # With it, a database that is up to date is opened without a write, and without Alembic.
 _PAGE_BYTES = 4096
 _migrating = threading.Lock()  # Alembic keeps its context in globals.
 # Makes a second process wait its turn to migrate. Python's SQLite driver begins no transaction for DDL.

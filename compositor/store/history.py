@@ -66,13 +66,14 @@ class History:
         document: str,
         base: int,
         splices: Sequence[Splice],
+        key: str | None,
     ) -> int:
         """`splices` make the document from the one before, whose run begins at `base`. Returns the new base."""
         text = json.dumps(splices, ensure_ascii=False)
         if not splices or revision - base >= _LONGEST_RUN or 2 * len(text) > len(document):
             text, base = document, revision
         row = {"scene_id": scene_id, "revision": revision, "created": created, "base": base, "text": text}
-        connection.execute(_INSERT, row)
+        connection.execute(_INSERT, row | {"idempotency_key": key})
         if base == revision > self._length:
             self._prune(connection, scene_id, revision)
         return base

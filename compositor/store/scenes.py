@@ -54,6 +54,8 @@ class Draft(NamedTuple):
     """What makes the document from the one before, if that is known."""
     times: Collection[float] = ()
     """Those of the keyframes that bear on what has changed."""
+    key: str | None = None
+    """By which a repeat of its request is known."""
 
 
 def count_assets(nodes: Iterable[Scene | Layer | Patch]) -> Counter[str]:
@@ -116,6 +118,14 @@ class SceneStore:
                 if row := connection.execute(_LATEST, {"id": scene_id}).first():
                     return row.revision, row.name
         raise NotFound(f"there is no scene {scene_id[:100]!r}")
+
+    def with_key(self, scene_id: str, key: str) -> StoredScene | None:
+        """The revision that a request with this idempotency key has stored, if it is kept."""
+        kept = self._history.is_kept(self.latest(scene_id)[0])
+        query = select(revisions.c.revision).where(revisions.c.idempotency_key == key)
+        with self._database.transaction() as connection:
+            revision = connection.scalar(query.where(revisions.c.scene_id == scene_id, kept))
+        return self.get(scene_id, revision) if revision else None
 
     def revisions(self, scene_id: str) -> list[Revision]:
         """Those that are kept, the newest first."""
@@ -180,8 +190,9 @@ class SceneStore:
                             for key, at in changes.items()
                         ],
                     )
+                base = old.base if old else 1
                 base = self._history.append(
-                    connection, scene_id, revision, now, draft.document, old.base if old else 1, draft.splices
+                    connection, scene_id, revision, now, draft.document, base, draft.splices, draft.key
                 )
         except IntegrityError:
             raise MissingFile("an asset that the scene names has been deleted: upload it again") from None

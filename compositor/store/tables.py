@@ -62,6 +62,7 @@ revisions = Table(
     Column("linked_until", BigInteger, nullable=False, server_default="0"),  # In seconds since 1970.
     Column("base", BigInteger, nullable=False),  # The last revision whose `text` is a whole document.
     Column("text", Text, nullable=False),
+    Column("idempotency_key", Text),
 )
 
 # The foreign keys of these two are what keeps an asset in use from being deleted, whoever races whom.

@@ -4,6 +4,8 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
+
 DOWN = "the request never arrives"
 UNANSWERED = "it is carried out, and its answer is lost"
 HUNG = "it is held until the faults change"
@@ -17,6 +19,7 @@ class Network(ThreadingHTTPServer):
     def __init__(self, server):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.url, self.http = f"http://127.0.0.1:{self.server_port}", server.http
+        self.onward = httpx.Client(base_url=server.url, timeout=60, trust_env=False, limits=httpx.Limits())
         self.changed = threading.Event()
         self.mend()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -40,6 +43,7 @@ class Network(ThreadingHTTPServer):
         self.mend()
         self.shutdown()
         self.server_close()
+        self.onward.close()
 
 
 class _Relay(BaseHTTPRequestHandler):
@@ -54,16 +58,23 @@ class _Relay(BaseHTTPRequestHandler):
             return
         if fault not in (None, UNANSWERED):
             network.changed.wait(None if fault == HUNG else fault)
-        reply = network.http.request(self.command, self.path, content=body, headers=self.headers.items())
-        if fault == UNANSWERED:
-            return
-        with suppress(ConnectionError):
+        call = network.onward.stream(self.command, self.path, content=body, headers=self.headers.items())
+        with suppress(ConnectionError, httpx.TransportError), call as reply:
+            if fault == UNANSWERED:
+                return
             self.send_response_only(reply.status_code)
             for name, value in reply.headers.items():
                 if name not in ("transfer-encoding", "content-encoding", "content-length"):
                     self.send_header(name, value)
-            self.send_header("Content-Length", str(len(reply.content)))
             self.end_headers()
-            self.wfile.write(reply.content)
+            self.pass_on(reply)
+
+    def pass_on(self, reply):
+        """A stream of events breaks when the network does."""
+        is_events = self.path.endswith("/events")
+        for chunk in reply.iter_bytes():
+            if is_events and self.server.fault == DOWN and self.server.where in f"GET {self.path}":
+                return
+            self.wfile.write(chunk)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay  # noqa: N815 (the names that http.server calls)

@@ -7,9 +7,12 @@ from tests.editor.scenes import box
 
 _EDITS = """async (cases) => {
     const { applied, difference, inverse } = await import("/editor/js/scene/edits.js");
-    return cases.map(([base, mine, theirs]) => {
+    const { ledgerOf, sceneOf } = await import("/editor/js/scene/ledger.js");
+    return cases.map((scenes) => {
+        const [base, mine, theirs] = scenes.map((scene) => ledgerOf(scene, (id) => `/${id}`));
         const edit = JSON.parse(JSON.stringify(difference(base, mine)));
-        return [applied(base, edit), applied(mine, inverse(edit)), applied(theirs, edit)];
+        const done = applied(base, edit);
+        return [done, applied(done, inverse(edit)), applied(theirs, edit)].map((one) => sceneOf(one));
     });
 }"""
 _SPANS = """async (steps) => {

@@ -76,11 +76,11 @@ def test_typing_outlives_a_reload_an_outage_and_a_closed_tab(edit, network):
     )
 
 
-def test_edits_from_two_tabs_are_both_kept(edit, tab):
-    editor = edit(note("a"))
-    other = tab().visit(editor.path.removeprefix("/v1"))
+def test_edits_from_two_tabs_are_both_kept(edit, tab, network):
+    network.spoil(DOWN, "/events")
+    editor = edit(note("a"), server=network)
+    other = tab(network).visit(editor.path.removeprefix("/v1"))
     for one in (editor, other):
-        one.page.evaluate("addEventListener('focus', (event) => event.stopImmediatePropagation(), true)")
         one.choose("note")
     editor.enter("Size", 60)
     editor.button("Add a rectangle").click()

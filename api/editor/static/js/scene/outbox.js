@@ -4,25 +4,29 @@ import { notify } from "../notices.js";
 import { requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { backoff, newestOnly, pause } from "../tasks.js";
-import { applied, difference, made, same, withIds } from "./edits.js";
+import { applied, difference, same, sets } from "./edits.js";
+import { holdersIn, keysIn, ledgerOf, newKey, sceneOf } from "./ledger.js";
 import { steadiedByEngine } from "./steadying.js";
-import { freeId, walk } from "./tree.js";
+import { traced } from "./tracing.js";
 
 /** Doubled after each try that is not answered, for a service that is only slow. */
 const PATIENCE_MS = 5000;
+/** How many of the revisions that were missed are read, to follow the layers through them. */
+const MOST_TRACED = 30;
 
 /**
  * All that must outlive a reload.
  * @typedef {object} Kept
  * @property {Stored} stored The latest revision that is known here.
+ * @property {[string, Fields][]} [base] Its ledger. By default each layer's key is its id.
  * @property {Edit[]} edits
  * @property {{name: string | null} | null} [naming] A new name, which is no part of a revision.
- * @property {{scene: Scene, count: number, isRepeat?: boolean} | null} sent
+ * @property {{scene: Scene, count: number, once: string, isRepeat?: boolean} | null} sent
  *   The first edits, sent and not answered yet.
  *
  * @typedef {object} Listener
  * @property {() => void} changed
- * @property {(theirs: Edit, renames: Map<string, string>) => void} overtaken Someone else has stored an edit.
+ * @property {(meeting: import("./clashes.js").Meeting) => void} overtaken Someone else has stored an edit.
  * @property {(edit: Edit, problem: Problem) => void} refused
  */
 
@@ -37,8 +41,9 @@ export class Outbox {
    * @param {Kept} kept
    * @param {Listener} listener
    */
-  constructor({ stored, edits, sent, naming }, listener) {
-    this.stored = withLayers(stored);
+  constructor({ stored, base, edits, sent, naming }, listener) {
+    this.stored = stored;
+    this.base = base ? new Map(base) : ledgerOf(stored.scene, (id) => id);
     this.edits = edits;
     this.sent = sent;
     this.naming = naming;
@@ -50,13 +55,24 @@ export class Outbox {
   }
 
   /** As it will be when all is stored. */
-  get scene() {
-    return this.edits.reduce(applied, this.stored.scene);
+  get ledger() {
+    return this.#after(this.edits.length);
+  }
+
+  /** @param {number} count Of the first edits. */
+  #after(count) {
+    return this.edits.slice(0, count).reduce(applied, this.base);
   }
 
   /** @returns {Kept} */
   toJSON() {
-    return { stored: this.stored, edits: this.edits, sent: this.sent, naming: this.naming };
+    return {
+      stored: this.stored,
+      base: [...this.base],
+      edits: this.edits,
+      sent: this.sent,
+      naming: this.naming,
+    };
   }
 
   /** How many of the first edits are on their way, and can no longer be replaced. */
@@ -72,7 +88,7 @@ export class Outbox {
   send = newestOnly(async () => {
     for (let failures = 0; !this.isEmpty && !this.isGone; ) {
       // What has piled up goes at once. If that is refused, single edits show which is at fault.
-      this.#leaving = this.sent?.count ?? (this.trouble ? this.edits.length : 1);
+      this.#leaving = this.sent?.count ?? (this.trouble && this.#canGoAtOnce() ? this.edits.length : 1);
       try {
         const patience = PATIENCE_MS * 2 ** Math.min(failures, 4);
         await (this.edits.length ? this.#store(patience) : this.#storeName(patience));
@@ -88,49 +104,65 @@ export class Outbox {
     }
   });
 
+  /** Whether other tabs could still tell which layer has become which. */
+  #canGoAtOnce() {
+    const { base, ledger } = this;
+    const survivors = (/** @type {Ledger} */ one) =>
+      Object.fromEntries([...keysIn(one, base)].filter(([, key]) => base.has(key)));
+    return same(survivors(ledger), survivors(traced(base, sceneOf(ledger, base))));
+  }
+
   /** Takes up what another tab or program has stored meanwhile. */
   refresh = newestOnly(async () => {
     if (this.edits.length) return;
+    const known = this.stored;
     try {
-      const stored = await this.#read();
-      if (!this.edits.length && stored.revision >= this.stored.revision) this.#rebase(stored);
+      const latest = await this.#readLatest();
+      if (!this.edits.length && this.stored === known) this.#rebase(latest);
     } catch (error) {
       this.isGone ||= Problem.caught(error).document.status === 404;
     }
     this.#listener.changed();
   });
 
-  /** @type {(patience?: number, revision?: number) => Promise<Stored>} */
-  async #read(patience, revision) {
-    return withLayers(await requestJson("GET", scenePath(this.stored.id), { patience, query: { revision } }));
+  /** By way of the revisions between, since one step at a time is easy to trace. @param {number} [patience] */
+  async #readLatest(patience) {
+    let [base, { id, revision }] = [this.base, this.stored];
+    /** @type {(revision?: number) => Promise<Stored>} */
+    const read = (revision) => requestJson("GET", scenePath(id), { patience, query: { revision } });
+    const stored = await read();
+    const step = Math.ceil((stored.revision - revision) / MOST_TRACED);
+    while (step > 0 && revision + step < stored.revision) {
+      revision += step;
+      const between = await read(revision).catch(unlessForgotten);
+      if (between) base = traced(base, between.scene);
+    }
+    return { stored, base: traced(base, stored.scene) };
   }
 
   /**
-   * A request with no answer may have been stored all the same. It is sent again unchanged, for the same
-   * revision, so it counts once at most, and the scene's next revision then shows whether it did.
+   * A request with no answer may have been stored all the same. It is sent again unchanged, and counts once.
    * @param {number} patience
    */
   async #store(patience) {
-    const { id, revision, scene: before } = this.stored;
+    const [{ id, revision }, edited] = [this.stored, this.#after(this.#leaving)];
     if (this.sent) this.sent.isRepeat = true;
     else {
-      const edited = this.edits.slice(0, this.#leaving).reduce(applied, before);
-      this.sent = { scene: await steadiedByEngine(before, edited, patience), count: this.#leaving };
+      const scene = await steadiedByEngine(sceneOf(this.base), sceneOf(edited, this.base), patience);
+      this.sent = { scene, count: this.#leaving, once: newKey() };
       this.#listener.changed();
     }
-    const { scene, count, isRepeat } = this.sent;
+    const { scene, count, once } = this.sent;
     let stored;
     try {
-      stored = withLayers(await requestJson("PUT", scenePath(id), { json: scene, revision, patience }));
+      stored = await requestJson("PUT", scenePath(id), { json: scene, revision, once, patience });
     } catch (error) {
       if (Problem.caught(error).document.status !== 412) throw error;
-      const latest = await this.#read(patience);
-      const isFurtherOn = isRepeat && latest.revision > revision + 1;
-      const next = isFurtherOn ? await this.#read(patience, revision + 1).catch(unlessForgotten) : latest;
-      if (next && same(asEdited(next.scene), asEdited(scene))) this.#acknowledge(next, count);
-      return this.#rebase(latest);
+      return this.#rebase(await this.#readLatest(patience));
     }
-    this.#acknowledge(stored, count);
+    const keys = keysIn(edited, this.base);
+    const base = new Map([...edited, ...ledgerOf(stored.scene, (id) => keys.get(id) ?? newKey())]);
+    Object.assign(this, { stored, base, edits: this.edits.slice(count), sent: null });
   }
 
   /** @param {number} patience */
@@ -146,23 +178,21 @@ export class Outbox {
     if (this.naming === json) this.naming = null;
   }
 
-  /** @type {(stored: Stored, count: number) => void} */
-  #acknowledge(stored, count) {
-    Object.assign(this, { stored, edits: this.edits.slice(count), sent: null });
-  }
-
-  /** Puts the edits on top of someone else's revision. @param {Stored} stored */
-  #rebase(stored) {
-    const [before, base] = [this.scene, this.stored.scene];
-    const [old, theirs] = [base, stored.scene].map(({ layers }) => new Set(walk(layers).map(({ id }) => id)));
-    const mine = new Set(this.edits.slice(this.sent?.isRepeat ? this.sent.count : 0).flatMap(made));
-    // Where both sides have made a layer with the same id, the one made here gets another.
-    const [taken, renames] = [theirs.union(mine).union(old), new Map()];
-    for (const id of mine.intersection(theirs).difference(old))
-      taken.add(renames.set(id, freeId(id, taken)).get(id));
-    if (renames.size) this.edits = withIds(base, this.edits, renames);
-    Object.assign(this, { stored, sent: null });
-    this.#listener.overtaken(difference(before, this.scene), renames);
+  /** Puts the edits on top of someone else's revision. @param {{stored: Stored, base: Ledger}} latest */
+  #rebase({ stored, base }) {
+    const [old, before, theirs] = [this.base, this.ledger, difference(this.base, base)];
+    // What was changed here and changed back leaves theirs alone.
+    const counts = (/** @type {FieldChange} */ { key, name }) =>
+      name === "layers" ||
+      !same(old.get(key)?.[name], before.get(key)?.[name]) ||
+      !sets(theirs, { key, name });
+    for (const edit of this.edits) edit.splice(0, edit.length, ...edit.filter(counts));
+    // A program may go through any number of layers. Those that it has deleted are kept only for an edit to them.
+    const [was, is] = [old, base].map(holdersIn);
+    for (const [key, { id }] of base)
+      if (id && !is.has(key) && (!old.has(key) || (was.has(key) && !this.edits.length))) base.delete(key);
+    Object.assign(this, { stored, base, sent: null });
+    this.#listener.overtaken({ theirs, stored: base, before, after: this.ledger });
   }
 
   /** @param {Problem} problem */
@@ -178,19 +208,8 @@ export class Outbox {
   }
 }
 
-/** Without what the service writes into it. @type {(scene: Scene) => Scene} */
-const asEdited = (scene) =>
-  JSON.parse(
-    JSON.stringify(scene, (name, value) =>
-      ["kept_fonts", "kept_estimates"].includes(name) ? undefined : value,
-    ),
-  );
-
 /** The service keeps only so many revisions. @param {unknown} error */
 function unlessForgotten(error) {
   if (Problem.caught(error).isPassing) throw error;
   return null;
 }
-
-/** @type {(stored: Stored) => Stored} */
-const withLayers = (stored) => ({ ...stored, scene: { ...stored.scene, layers: stored.scene.layers ?? [] } });

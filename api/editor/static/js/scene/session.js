@@ -5,14 +5,15 @@ import { notify } from "../notices.js";
 import { jsonOf } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { backoff, newestOnly } from "../tasks.js";
+import { reportClashes, touched } from "./clashes.js";
 import { docOf } from "./doc.js";
-import { applied, difference, inverse, overlap, same } from "./edits.js";
+import { applied, difference, inverse, same, sets } from "./edits.js";
 import { conform } from "./flow.js";
 import { unpose } from "./keyframes.js";
+import { asDeleted, holdersIn, idsIn, keysIn, ledgerOf, newKey, SCENE, sceneOf } from "./ledger.js";
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
 import { restoreShares } from "./shares.js";
-import { clippedTo, finder, unclip, walk } from "./tree.js";
 
 const MOST_UNDONE = 200;
 /** Typing is stored when it pauses for this long. */
@@ -37,8 +38,10 @@ export class Session {
   #run = null;
   /** @type {WeakMap<Edit, Manner["onRefusal"]>} */
   #onRefusal = new WeakMap();
-  /** @type {Map<string, {id: string}>} */
+  /** By key. @type {Map<string, {id: string}>} */
   #references = new Map();
+  /** Those of the layers on show, by id. */
+  #keys;
   #timers = { send: 0, measure: 0 };
   #failedLayouts = 0;
   #announce;
@@ -51,11 +54,13 @@ export class Session {
     this.id = kept.stored.id;
     this.#announce = announce;
     this.outbox = new Outbox(kept, {
-      changed: () => this.#adopt(this.outbox.scene),
-      overtaken: (theirs, renames) => this.#overtaken(theirs, renames),
+      changed: () => this.#adopt(),
+      overtaken: (meeting) => this.#overtaken(meeting),
       refused: (edit, problem) => this.#refused(edit, problem),
     });
-    this.doc = docOf(this.id, this.outbox.scene, { overrides: {}, data: null, size: null, time: 0 });
+    const { ledger, base } = this.outbox;
+    this.#keys = keysIn(ledger, base);
+    this.doc = docOf(this.id, sceneOf(ledger, base), { overrides: {}, data: null, size: null, time: 0 });
   }
 
   get name() {
@@ -89,8 +94,9 @@ export class Session {
 
   /** Follows a layer through changes of its id. @param {string} id */
   reference(id) {
-    const reference = this.#references.get(id) ?? { id };
-    this.#references.set(id, reference);
+    const key = this.#keyOf(id);
+    const reference = this.#references.get(key) ?? { id };
+    this.#references.set(key, reference);
     return reference;
   }
 
@@ -100,32 +106,37 @@ export class Session {
    * @param {Manner} [manner]
    */
   edit(change, { run, moves, isUnposed, isTyped, onRefusal } = {}) {
-    const [before, after] = [this.doc.scene, structuredClone(this.doc.pose)];
-    change(after);
-    conform(after);
+    const scene = structuredClone(this.doc.pose);
+    change(scene);
+    conform(scene);
     if (!isUnposed) {
-      unpose(after, this.doc);
-      restoreShares(after, this.doc, isTyped);
+      unpose(scene, this.doc);
+      restoreShares(scene, this.doc, isTyped);
     }
-    if (same(before, after)) return;
+    const [before, after] = [this.doc.scene, scene].map((one) => ledgerOf(one, (id) => this.#keyOf(id)));
+    if (!difference(before, after).length) return;
     const sinceBefore = (/** @type {Edit} */ last) => difference(applied(before, inverse(last)), after);
     const last = run && this.#run?.name === run ? this.#run.edit : null;
     const edit = last && this.outbox.withdraw(last) ? sinceBefore(last) : difference(before, after);
     const continued = last && this.steps.undo.pop();
     this.#record(continued ? sinceBefore(continued) : edit);
     this.#onRefusal.set(edit, onRefusal);
-    this.#post(edit, after, moves, run);
+    this.#post(edit, moves, run);
   }
 
   /** @type {(id: string, name: string, manner?: Manner) => void} */
   renameLayer(id, name, { onRefusal } = {}) {
     if (name === id) return;
     if (this.doc.layers.has(name)) throw new Problem("Another layer has that name.");
-    /** @type {Edit} */
-    const edit = { changes: [], renamed: [id, name] };
+    if (!this.doc.layers.has(id)) throw new Problem(`“${id}” is no longer in the scene.`);
+    this.make([{ key: this.#keyOf(id), name: "id", from: id, to: name }], { onRefusal });
+  }
+
+  /** @type {(edit: Edit, manner?: Manner) => void} */
+  make(edit, { onRefusal } = {}) {
     this.#record(edit);
     this.#onRefusal.set(edit, onRefusal);
-    this.#post(edit, applied(this.doc.scene, edit));
+    this.#post(edit);
   }
 
   /** @param {"undo" | "redo"} way */
@@ -134,7 +145,7 @@ export class Session {
     if (!step) return;
     const edit = inverse(step);
     this.steps[way === "undo" ? "redo" : "undo"].push(edit);
-    this.#post(edit, applied(this.doc.scene, edit));
+    this.#post(edit);
   }
 
   /** Ends a run of typing, and sends it. */
@@ -172,23 +183,33 @@ export class Session {
     }
   });
 
+  /** An id that is not on show is that of a new layer. @param {string} id */
+  #keyOf(id) {
+    return this.#keys.get(id) ?? newKey();
+  }
+
   /** @param {Edit} step */
   #record(step) {
     this.steps = { undo: [...this.steps.undo, step].slice(-MOST_UNDONE), redo: [] };
   }
 
-  /** @type {(edit: Edit, scene: Scene, moves?: Change[], run?: string) => void} */
-  #post(edit, scene, moves, run) {
+  /** @type {(edit: Edit, moves?: Change[], run?: string) => void} */
+  #post(edit, moves, run) {
     this.outbox.edits.push(edit);
     this.#run = run ? { name: run, edit } : null;
-    this.#adopt(scene, moves, edit.renamed && new Map([edit.renamed]));
+    this.#adopt(moves);
     clearTimeout(this.#timers.send);
     if (run) this.#timers.send = setTimeout(this.outbox.send, TYPING_MS);
     else this.outbox.send();
   }
 
-  /** @type {(scene: Scene, moves?: Change[], renames?: Map<string, string>) => void} */
-  #adopt(scene, moves = [], renames = new Map()) {
+  /** Shows what the outbox holds. @param {Change[]} [moves] */
+  #adopt(moves = []) {
+    const { ledger, base } = this.outbox;
+    const [scene, ids] = [sceneOf(ledger, base), idsIn(ledger, base)];
+    const renames = new Map([...this.#keys].map(([id, key]) => [id, ids.get(key) ?? asDeleted(id)]));
+    for (const [key, reference] of this.#references) reference.id = ids.get(key) ?? asDeleted(reference.id);
+    this.#keys = keysIn(ledger, base);
     if (!same(scene, this.doc.scene)) {
       const moved = new Map(moves.map(({ id, corners }) => [id, corners]));
       const known = [...this.doc.placed.values()].map((placed) => ({
@@ -199,41 +220,29 @@ export class Session {
       this.doc = docOf(this.id, scene, this.doc.view, known);
       this.measure();
     }
-    for (const [old, id] of renames) {
-      this.#references.set(id, Object.assign(this.reference(old), { id })).delete(old);
-    }
     this.#announce(this, renames);
   }
 
   /** @type {(edit: Edit, problem: Problem) => void} */
   #refused(edit, problem) {
     this.steps.undo = this.steps.undo.filter((step) => step !== edit);
-    this.#adopt(this.outbox.scene, [], edit.renamed && new Map([[edit.renamed[1], edit.renamed[0]]]));
+    this.#adopt();
     const onRefusal = this.#onRefusal.get(edit);
     if (onRefusal) onRefusal(problem);
     else notify({ subject: "An edit was refused.", text: problem.message, failed: true });
   }
 
-  /** @type {(theirs: Edit, renames: Map<string, string>) => void} */
-  #overtaken(theirs, renames) {
-    // Undo stops short of overwriting what someone else has done.
-    for (const steps of Object.values(this.steps))
-      steps.splice(0, steps.findLastIndex((step) => overlap(step, theirs)) + 1);
-    const old = this.doc.layers;
-    this.#adopt(this.outbox.scene, [], renames);
-    const edited = new Set(this.outbox.edits.flatMap(({ changes }) => changes.map(({ owner }) => owner)));
-    for (const [id, layer] of old) if (edited.has(id) && !this.doc.layers.has(id)) this.#offerBack(layer);
-  }
-
-  /** @param {Layer} layer */
-  #offerBack(layer) {
-    const bringBack = () =>
-      this.edit((scene) => {
-        const ids = new Set(walk(scene.layers).map(({ id }) => id));
-        if (!walk([layer]).some(({ id }) => ids.has(id))) scene.layers.push(structuredClone(layer));
-        if (!ids.has(clippedTo(layer))) unclip(finder(scene)(layer.id).layer);
-      });
-    const text = "was deleted elsewhere while you were editing it.";
-    notify({ subject: layer.id, text, failed: true, lasting: true, action: ["Bring it back", bringBack] });
+  /** @param {import("./clashes.js").Meeting} meeting */
+  #overtaken(meeting) {
+    const { theirs, stored } = meeting;
+    this.#adopt();
+    reportClashes(this, meeting);
+    // Undo stops short of overwriting what someone else has done, and of what they have deleted.
+    const deleted = touched(theirs).difference(holdersIn(stored));
+    deleted.delete(SCENE);
+    const clashes = (/** @type {Edit} */ step) =>
+      theirs.some((change) => sets(step, change)) || !touched(step).isDisjointFrom(deleted);
+    for (const steps of Object.values(this.steps)) steps.splice(0, steps.findLastIndex(clashes) + 1);
+    if (theirs.length) this.#run = null;
   }
 }

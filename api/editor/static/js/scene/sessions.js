@@ -7,28 +7,32 @@ import { requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { state, update } from "../state.js";
 import { pause } from "../tasks.js";
+import { mountFollowing } from "./following.js";
+import { SCENE } from "./ledger.js";
 import { Session } from "./session.js";
 
 const PREFIX = "compositor-unsaved/";
 const OPENING_MS = 10_000;
 const KEPT_AS = PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
 
-/** @type {Map<string, Session>} */
-const sessions = new Map();
+/** Several tabs may have left edits to one scene. Each lot has a session to send it. @type {Set<Session>} */
+const sessions = new Set();
+
+const find = (/** @type {string} */ id) => [...sessions].find((session) => session.id === id);
 
 /** @param {import("./outbox.js").Kept} kept */
 function start(kept) {
   const session = new Session(kept, announce);
-  sessions.set(session.id, session);
+  sessions.add(session);
   return session;
 }
 
 /** @param {string} id */
 export async function sessionOf(id) {
-  const known = sessions.get(id);
+  const known = find(id);
   known?.outbox.refresh();
   const stored = known ? null : await requestJson("GET", scenePath(id), { patience: OPENING_MS });
-  return sessions.get(id) ?? start({ stored, edits: [], sent: null });
+  return find(id) ?? start({ stored, edits: [], sent: null });
 }
 
 /**
@@ -50,14 +54,14 @@ export async function requireStored(session) {
 
 /** Drops a deleted scene, with any edits to it. @param {string} id */
 export function forget(id) {
-  sessions.delete(id);
+  for (const session of sessions) if (session.id === id) sessions.delete(session);
   count();
 }
 
 /** @type {(session: Session, renames?: Map<string, string>) => void} */
 function announce(session, renames) {
   count();
-  if (session !== state.session || session.doc === state.doc) return;
+  if (session !== state.session) return;
   const selection = state.selection
     .map((id) => renames?.get(id) ?? id)
     .filter((id) => session.doc.layers.has(id));
@@ -67,19 +71,33 @@ function announce(session, renames) {
 function count() {
   const isUnsaved = (/** @type {Session} */ one) =>
     one.uploads || !one.outbox.isEmpty || (one.outbox.isGone && one === state.session);
-  update({ unsaved: [...sessions.values()].filter(isUnsaved) });
+  update({ unsaved: [...sessions].filter(isUnsaved) });
   keepIn(sessionStorage);
 }
 
 /** @param {Storage} storage */
 function keepIn(storage) {
-  const outboxes = [...sessions.values()].map(({ outbox }) => outbox).filter(({ isEmpty }) => !isEmpty);
+  const outboxes = [...sessions].map(({ outbox }) => outbox).filter(({ isEmpty }) => !isEmpty);
   storage.removeItem(KEPT_AS);
   try {
     if (outboxes.length) storage.setItem(KEPT_AS, JSON.stringify(outboxes));
   } catch {
     // The storage is full. The edits are still here, and the browser asks before it closes the page.
   }
+}
+
+/** Release 0.1 kept its edits by layer id. @type {(kept: Json) => import("./outbox.js").Kept} */
+function upgraded(kept) {
+  const keys = new Map();
+  /** @type {(edit: Json) => Edit} */
+  function byKey({ changes, renamed: [from, to] = [] }) {
+    if (to) return [{ key: keys.set(to, keys.get(from) ?? from).get(to), name: "id", from, to }];
+    return changes.map((/** @type {Json} */ one) => ({
+      ...one,
+      key: keys.get(one.owner) ?? one.owner ?? SCENE,
+    }));
+  }
+  return { ...kept, edits: kept.edits.map(byKey), sent: null };
 }
 
 /** Sends what an earlier page left behind. */
@@ -89,11 +107,7 @@ function resume() {
       /** @type {import("./outbox.js").Kept[]} */
       const left = JSON.parse(storage.getItem(key) ?? "[]");
       storage.removeItem(key);
-      for (const kept of left) {
-        const session = sessions.get(kept.stored.id);
-        if (session) session.outbox.edits.push(...kept.edits);
-        (session ?? start(kept)).outbox.send();
-      }
+      for (const kept of left) start(kept.base ? kept : upgraded(kept)).outbox.send();
     }
   }
   count();
@@ -115,5 +129,5 @@ export function mountSessions() {
     count();
   });
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-  addEventListener("focus", () => state.session?.outbox.refresh());
+  mountFollowing();
 }

@@ -8,6 +8,8 @@ const TRIES_WHEN_BUSY = 4;
 const PATIENCE_MS = 30_000;
 /** A file may take any time to send, but not stand still for longer than this. */
 const STALLED_MS = 120_000;
+/** A stream whose connection has died unnoticed ends by then. */
+const STREAM_MS = 60_000;
 
 /**
  * @typedef {object} Call
@@ -15,6 +17,7 @@ const STALLED_MS = 120_000;
  * @property {Json} [json]
  * @property {Blob | FormData} [file]
  * @property {number} [revision] Changes nothing unless the scene is still at this one.
+ * @property {string} [once] The same for each try, of which one at most is then stored.
  * @property {number} [patience] Milliseconds to wait for the whole answer. Infinity sets no deadline.
  * @property {(share: number) => void} [onProgress] Of sending `file`.
  */
@@ -48,6 +51,33 @@ export const jsonOf = ({ body }) => JSON.parse(new TextDecoder().decode(body));
 export const requestJson = async (...call) => jsonOf(await request(...call));
 
 /**
+ * The data of each server-sent event, until the stream ends or breaks. `EventSource` cannot send the key.
+ * @param {string} path
+ * @param {AbortSignal} until
+ * @returns {AsyncGenerator<Json>}
+ */
+export async function* events(path, until) {
+  const closing = new AbortController();
+  const signal = AbortSignal.any([until, closing.signal, AbortSignal.timeout(STREAM_MS)]);
+  const response = await fetch(path, { headers: authorization(), cache: "no-store", signal }).catch(
+    () => null,
+  );
+  try {
+    if (!response?.ok) throw new Problem("The service sends no events.", { status: response?.status ?? 0 });
+    const [reader, decoder] = [response.body?.getReader(), new TextDecoder()];
+    for (let rest = ""; ; ) {
+      const bytes = (await reader?.read().catch(() => null))?.value;
+      if (!bytes) return;
+      const lines = (rest + decoder.decode(bytes, { stream: true })).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice("data:".length));
+    }
+  } finally {
+    closing.abort();
+  }
+}
+
+/**
  * Tries again for as long as the service is away. Only for what does no harm if it is done twice.
  * @template T
  * @param {() => Promise<T>} attempt
@@ -67,9 +97,10 @@ export async function persist(attempt, onFailure) {
 }
 
 /** @type {(method: string, url: string, key: Record<string, string>, call: Call) => Promise<Reply>} */
-async function send(method, url, key, { json, file, revision, patience = PATIENCE_MS, onProgress }) {
+async function send(method, url, key, { json, file, revision, once, patience = PATIENCE_MS, onProgress }) {
   const headers = { ...key };
   if (revision !== undefined) headers["If-Match"] = `"${revision}"`;
+  if (once) headers["Idempotency-Key"] = once;
   if (json !== undefined) headers["Content-Type"] = "application/json";
   const signal = patience < Infinity ? AbortSignal.timeout(patience) : null;
   try {
