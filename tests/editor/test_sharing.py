@@ -160,7 +160,7 @@ def test_edits_left_by_the_first_release_are_sent(editor):
 _SESSIONS = """async (stored) => {
     const { Session } = await import("/editor/js/scene/session.js");
     const { settle } = await import("/editor/js/scene/sessions.js");
-    const sessions = [0, 1].map(() => new Session({ stored: structuredClone(stored), edits: [], sent: null }, () => {}));
+    const sessions = [0, 1].map(() => new Session(structuredClone({ stored, edits: [] }), () => {}));
     const holds = sessions.map(({ outbox }) => [outbox.send, outbox.send = async () => {}][0]);
     window.act = async ([side, deed, label, value]) => {
         const session = sessions[side];

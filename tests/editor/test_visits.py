@@ -79,3 +79,26 @@ def test_the_reference_works_with_no_other_host(tab):
     editor.button("Execute").click()
     expect(editor.page.locator(".live-responses-table")).to_contain_text('"status": "ok"')
     assert all(url.startswith((editor.server.url, "data:")) for url in asked)
+
+
+def test_deleting_names_the_scene_and_says_that_its_links_end(tab, store):
+    editor = tab().visit(store(name="Spring <sale>"))
+    editor.page.locator("#scenes [aria-current]").hover()
+    editor.button("Delete Spring <sale>").click()
+    expect(editor.page.get_by_role("dialog", name="Delete “Spring <sale>”?")).to_contain_text(
+        "Its links will stop working"
+    )
+
+
+def test_history_fits_a_phone(edit):
+    editor = edit(viewport={"width": 360, "height": 640})
+    for x in range(20):
+        editor.server.http.patch(f"{editor.path}/layers/bar", json={"x": x}).raise_for_status()
+    editor.button("Properties").click()
+    editor.button("History").click()
+    expect(editor.answer("Restore")).to_be_in_viewport(ratio=1)
+    dialog = editor.page.get_by_role("dialog")
+    expect(dialog).to_be_in_viewport(ratio=1)
+    assert dialog.evaluate(
+        "(it) => [it.scrollWidth - it.clientWidth, it.scrollHeight - it.clientHeight]"
+    ) == [0, 0]

@@ -102,9 +102,9 @@ async function discard(scene) {
   const content = html`
     <div class="doomed">
       ${sceneThumbnail(scene)}
-      <p>This cannot be undone. Its images stay in the service.</p>
+      <p>Its links will stop working, and its history goes too. This cannot be undone. Its images stay.</p>
     </div>`;
-  if (!(await ask("Delete this scene?", content, { action: "Delete" }))) return;
+  if (!(await ask(`Delete “${scene.name ?? UNTITLED}”?`, content, { action: "Delete" }))) return;
   try {
     await request("DELETE", scenePath(scene.id));
   } catch (error) {

@@ -2,6 +2,7 @@
 
 import { posed } from "./keyframes.js";
 import { withoutShares } from "./shares.js";
+import { atSize, sizeNamed } from "./sizes.js";
 import { walk } from "./tree.js";
 
 /** @type {Omit<Placed, "id" | "groups">} */
@@ -22,8 +23,14 @@ const UNPLACED = {
  * @returns {Doc}
  */
 export function docOf(id, scene, view, known = []) {
-  const [width, height] = view.size?.split("x").map(Number) ?? [scene.width, scene.height];
-  const pose = withoutShares(posed(scene, view.time, { width, height }), { width, height });
+  // A named size may have been removed since it was chosen.
+  const name = sizeNamed(scene, view.size);
+  const size = name ?? view.size?.match(/^\d+x\d+$/)?.[0] ?? null;
+  if (size !== view.size) view = { ...view, size };
+  /** @type {Scene} */
+  const sized = name ? { ...atSize(scene, scene.sizes[name]), sizes: scene.sizes } : scene;
+  const [width, height] = size && !name ? size.split("x").map(Number) : [sized.width, sized.height];
+  const pose = withoutShares(posed(sized, view.time, { width, height }), { width, height });
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
   /** @type {(layers: Layer[] | undefined, groups: string[]) => [string, Placed][]} */
   const place = (layers = [], groups) =>
@@ -34,6 +41,7 @@ export function docOf(id, scene, view, known = []) {
   return {
     id,
     scene,
+    sized,
     pose,
     view,
     width,

@@ -14,6 +14,7 @@ import { asDeleted, holdersIn, idsIn, keysIn, ledgerOf, newKey, SCENE, sceneOf }
 import { look } from "./looking.js";
 import { Outbox } from "./outbox.js";
 import { restoreShares } from "./shares.js";
+import { unsized } from "./sizes.js";
 
 const MOST_UNDONE = 200;
 /** Typing is stored when it pauses for this long. */
@@ -24,7 +25,7 @@ const LAYOUT_PATIENCE_MS = 4000;
  * @typedef {object} Manner
  * @property {string} [run] Edits in a row that give the same word here are one edit, as typing is.
  * @property {Change[]} [moves] Where boxes now lie, until the engine says.
- * @property {boolean} [isUnposed] The result is the scene itself, and sets no keyframes.
+ * @property {boolean} [isUnposed] It works on the scene itself, and sets no keyframes or overrides.
  * @property {boolean} [isTyped] A number means pixels, also where a share of the canvas stood.
  * @property {(problem: Problem) => void} [onRefusal] In place of a notice.
  */
@@ -101,17 +102,19 @@ export class Session {
   }
 
   /**
-   * Makes one edit: `change` gets a copy of the scene as it is posed.
+   * Makes one edit: `change` gets a copy of the scene as it is posed, at the size on show.
    * @param {(scene: Scene) => void} change
    * @param {Manner} [manner]
    */
   edit(change, { run, moves, isUnposed, isTyped, onRefusal } = {}) {
-    const scene = structuredClone(this.doc.pose);
+    let scene = structuredClone(isUnposed ? this.doc.scene : this.doc.pose);
     change(scene);
     conform(scene);
     if (!isUnposed) {
-      unpose(scene, this.doc);
-      restoreShares(scene, this.doc, isTyped);
+      const shown = { ...this.doc, scene: this.doc.sized };
+      unpose(scene, shown);
+      restoreShares(scene, shown, isTyped);
+      scene = unsized(scene, this.doc);
     }
     const [before, after] = [this.doc.scene, scene].map((one) => ledgerOf(one, (id) => this.#keyOf(id)));
     if (!difference(before, after).length) return;
