@@ -9,7 +9,7 @@ from typing import Protocol
 from weakref import WeakValueDictionary
 
 from compositor.assets.source import Resolver, Source
-from compositor.errors import LimitExceeded, MissingFile, StaleRevision, TooLarge
+from compositor.errors import INPUT_ERRORS, LimitExceeded, MissingFile, StaleRevision, TooLarge
 from compositor.messages.queries import Canvas, View
 from compositor.messages.records import Expected
 from compositor.render import Engine
@@ -21,6 +21,7 @@ from compositor.service.changes import differences, sharing_layers, to_json
 from compositor.service.keeping import Keeper, P
 from compositor.service.rendition import spread
 from compositor.service.storage import Storage
+from compositor.service.trials import try_drawing
 from compositor.settings import Settings
 from compositor.store.scenes import Draft, StoredScene, count_assets
 from compositor.templates.template import instance_of, is_template
@@ -133,6 +134,7 @@ class Revisions:
         # First, since it holds the scene to its limits from the files' headers alone.
         self._check(draft, old, files, old.id if old and not new else None)
         draft = draft._replace(uploads=self._assets.lacking(new, partial(map_files, draft.scene)), key=key)
+        self._check_drawing(draft, old, files)
         store = self._storage.open()
         if old and draft.document == old.document:
             for mending in draft.uploads:
@@ -155,9 +157,9 @@ class Revisions:
             layout = self._engine.layout(instance_of(scene, self._settings, Canvas()), files)
             scene = scene.model_copy(update={"width": layout.width, "height": layout.height})
         scene = sharing_layers(scene, old.scene) if old else scene
-        return Draft(
-            scene, to_json(scene), count_assets([scene]), times=_keyframe_times([scene, *walk(scene.layers)])
-        )
+        layers = list(walk(scene.layers))
+        times = _keyframe_times([scene, *layers])
+        return Draft(scene, to_json(scene), count_assets([scene]), times=times, changed=layers)
 
     def _check(self, draft: Draft, old: StoredScene | None, files: Resolver, template: str | None) -> None:
         """What is kept of a `template` would keep a request's files alive."""
@@ -170,6 +172,24 @@ class Revisions:
             # Limits may have been lowered since it was stored, and it may take several edits to mend.
             if old is None or self._is_within_limits(old, draft.times):
                 raise
+
+    def _check_drawing(self, draft: Draft, old: StoredScene | None, files: Resolver) -> None:
+        def attempt(scene: Scene, changed: Iterable[Layer], files: Resolver) -> None:
+            for size in (None, *(scene.sizes or ())):
+                instance = instance_of(scene, self._settings, Canvas.model_construct(size=size))
+                try_drawing(
+                    self._engine, instance, changed if instance is scene else walk(instance.layers), files
+                )
+
+        try:
+            attempt(draft.scene, draft.changed, files)
+        except INPUT_ERRORS:
+            if old:
+                try:
+                    attempt(old.scene, walk(old.scene.layers), self._assets.resolver(NO_PARTS, old.assets))
+                except INPUT_ERRORS:
+                    return  # It was stored like that, and may take several edits to mend.
+            raise
 
     def _is_within_limits(self, stored: StoredScene, times: Collection[float]) -> bool:
         try:
@@ -198,7 +218,7 @@ def _keyframe_times(owners: Iterable[Scene | Layer]) -> set[float]:
 def _spliced(scene: Scene, old: StoredScene, to_stored: ToStored) -> Draft | None:
     """Made from the old revision, by working on the layers that differ alone."""
     document, assets, splices = old.document, old.assets, []
-    times = _keyframe_times([scene])
+    times, layers = _keyframe_times([scene]), list[Layer]()
     for found in differences(old.scene, scene):
         changed = found._replace(new=list(map(to_stored, found.new)))
         if not (splice := changed.splice(document)):
@@ -206,10 +226,11 @@ def _spliced(scene: Scene, old: StoredScene, to_stored: ToStored) -> Draft | Non
         document = splice.apply(document)
         splices.append(splice)
         times |= _keyframe_times([*found.groups, *walk(found.new)])
+        layers += walk(changed.new)
         if (gone := count_assets(changed.old)) != (come := count_assets(changed.new)):
             assets = assets - gone + come
         if any(map(is_not, found.new, changed.new)):
             scene = changed.put(scene)
         if len(changed.new) > 2:  # As when the whole scene is sent again.
             scene = sharing_layers(scene, old.scene)
-    return Draft(scene, document, assets, splices=splices, times=times) if splices else None
+    return Draft(scene, document, assets, splices=splices, times=times, changed=layers) if splices else None

@@ -54,6 +54,8 @@ class Draft(NamedTuple):
     """What makes the document from the one before, if that is known."""
     times: Collection[float] = ()
     """Those of the keyframes that bear on what has changed."""
+    changed: Sequence[Layer] = ()
+    """The layers that may differ from those of the revision before."""
     key: str | None = None
     """By which a repeat of its request is known."""
 

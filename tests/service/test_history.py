@@ -108,3 +108,18 @@ def test_a_damaged_copy_is_neither_served_nor_drawn_and_is_mended_by_sending_it(
             mend()
             assert client.download(name) == data
         np.testing.assert_array_equal(client.render(scene).array, pixels)
+
+
+def test_a_repeated_replacement_is_stored_once(server):
+    scene = {"width": 8, "height": 8}
+    path = server.http.post("/v1/scenes", json=scene).headers["Location"]
+
+    def put(key):
+        headers = {"If-Match": '"1"', "Idempotency-Key": key}
+        return server.http.put(path, json=scene | {"background": "red"}, headers=headers)
+
+    first = put("one").json()
+    server.http.put(path, json=scene).raise_for_status()
+    assert (put("one").json(), first["revision"]) == (first, 2)
+    assert put("another").status_code == 412
+    assert server.http.get(path).json()["revision"] == 3
