@@ -66,7 +66,7 @@ def layers_for(http, seed):
 def drag(editor):
     """The times at which pictures were shown, in milliseconds, while a mouse circles at 60 Hz."""
     page, (x, y) = editor.page, editor.on_page(WIDTH / 2, HEIGHT / 2)
-    page.wait_for_load_state("networkidle")
+    page.wait_for_timeout(2000)  # For the thumbnails. The stream of revisions never lets the network go idle.
     assert page.locator("#picture").evaluate("({width, height}) => [width, height]") == [960, 540]
     page.evaluate(_COUNT_FRAMES)
     page.mouse.move(x, y)

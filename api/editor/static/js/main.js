@@ -11,6 +11,7 @@ import { mountDepthbar } from "./panels/depthbar.js";
 import { mountLayers } from "./panels/layers.js";
 import { mountProperties } from "./panels/properties.js";
 import { mountScenes } from "./panels/scenes.js";
+import { mountSizes } from "./panels/sizes.js";
 import { mountTimeline } from "./panels/timeline.js";
 import { mountToolbar } from "./panels/toolbar.js";
 import { mountViewbar } from "./panels/viewbar.js";
@@ -30,6 +31,7 @@ mountToolbar();
 mountViewbar();
 mountLayers();
 mountScenes();
+mountSizes();
 mountData();
 mountTables();
 

@@ -67,7 +67,9 @@ interface Hit {
 interface Doc {
   id: string;
   scene: Scene;
-  /** The scene at the time of the view, with pixels for shares of the canvas. `layers` are those of this. */
+  /** The scene as the named size on show has it, or else `scene` itself. */
+  sized: Scene;
+  /** That at the time of the view, with pixels for shares of the canvas. `layers` are those of this. */
   pose: Scene;
   view: View;
   width: number;
@@ -84,18 +86,25 @@ interface View {
   overrides: Fields;
   /** Its values for the scene's variables. With null the samples show. */
   data: Fields | null;
-  /** Such as 1080x1350. */
+  /** The name of one of the scene's sizes, or such as 1080x1350. */
   size: string | null;
   /** In seconds. */
   time: number;
 }
 
-/** One edit as plain data: the fields that it changes, or a layer's old and new id. */
-interface Edit {
-  /** For `layers`, the values are lists of ids. */
-  changes: { owner: Owner; name: string; from?: Json; to?: Json }[];
-  renamed?: [string, string];
+/** The own fields of a scene and of each layer, by a key that a rename keeps. Layers name each other by key. */
+type Ledger = Map<string, Fields>;
+
+/** For `layers`, the values are lists of keys. */
+interface FieldChange {
+  key: string;
+  name: string;
+  from?: Json;
+  to?: Json;
 }
+
+/** One edit as plain data. */
+type Edit = FieldChange[];
 
 /** What a gesture does to one layer: the fields that it sets, and where its box then lies on the canvas. */
 interface Change {

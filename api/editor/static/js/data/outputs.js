@@ -31,7 +31,13 @@ export const ownSizeOf = ({ doc: { scene } }) => `${scene.width}x${scene.height}
  *
  * @type {(session: Session) => string[]}
  */
-export const sizesOf = (session) => [...new Set([ownSizeOf(session), ...recall(`sizes/${session.id}`, [])])];
+export const sizesOf = (session) => [
+  ...new Set([
+    ownSizeOf(session),
+    ...Object.keys(session.doc.scene.sizes ?? {}),
+    ...recall(`sizes/${session.id}`, []),
+  ]),
+];
 
 /** @type {(session: Session, size: string) => void} */
 export const showSize = (session, size) => session.show({ size: size === ownSizeOf(session) ? null : size });
@@ -56,7 +62,7 @@ export async function addSize(session) {
   const answer = await ask("Add a size", content, { action: "Add" });
   if (!answer) return;
   const size = `${Number(answer.get("width"))}x${Number(answer.get("height"))}`;
-  remember(`sizes/${session.id}`, [...sizesOf(session).slice(1), size]);
+  remember(`sizes/${session.id}`, [...recall(`sizes/${session.id}`, []), size]);
   showSize(session, size);
 }
 
@@ -64,9 +70,7 @@ export async function addSize(session) {
 export function removeSize(session, size) {
   remember(
     `sizes/${session.id}`,
-    sizesOf(session)
-      .slice(1)
-      .filter((other) => other !== size),
+    recall(`sizes/${session.id}`, []).filter((/** @type {string} */ other) => other !== size),
   );
   session.show({ size: null });
 }

@@ -52,7 +52,7 @@ export function fieldOf(session, id, name) {
   const { doc } = session;
   const reference = id === null ? { id } : session.reference(id);
   const fields = id === null ? doc.pose : /** @type {Layer} */ (doc.layers.get(id));
-  const written = (id === null ? doc.scene : finder(doc.scene)(id).layer)[name];
+  const written = (id === null ? doc.sized : finder(doc.sized)(id).layer)[name];
   const box = (id !== null && doc.placed.get(id)) || doc;
   const previewed = state.preview?.changes.find((change) => change.id === id)?.fields ?? {};
 

@@ -6,6 +6,7 @@ import { chooseAndAdd } from "../files/add.js";
 import { html, nothing, render } from "../lit.js";
 import { state, watch } from "../state.js";
 import { element, icon, iconButton } from "../widgets.js";
+import { askForSize } from "./sizes.js";
 
 /** @param {Table} table */
 function stepperView(table) {
@@ -55,7 +56,8 @@ function dataView(session) {
       </div>
       <div class="tools">
         ${iconButton("plus", "Add a size", () => addSize(session))}
-        ${size ? iconButton("minus", "Remove this size", () => removeSize(session, size)) : nothing}
+        ${session.doc.scene.sizes ? nothing : html`<button @click=${() => askForSize(session)}>Add a named size</button>`}
+        ${size && !session.doc.scene.sizes?.[size] ? iconButton("minus", "Remove this size", () => removeSize(session, size)) : nothing}
       </div>
     </div>
     ${remarkView(table)}`;

@@ -129,7 +129,7 @@ function transportView() {
 const transport = Object.assign(document.createElement("div"), { className: "track transport" });
 
 function timelineView() {
-  const tracks = animated(doc().scene).flatMap(({ id = null, animate }) =>
+  const tracks = animated(doc().sized).flatMap(({ id = null, animate }) =>
     Object.entries(animate).map(([path, track]) => trackView(id, path, track)),
   );
   const hint = tracks.length
