@@ -10,7 +10,6 @@ from compositor.scene.document import Layer, Scene
 from compositor.scene.paint import Pattern
 
 _SIDE = 64
-_MAY_HOLD_FLOATS = "image/tiff", "application/x-npy"
 
 
 def try_drawing(engine: Engine, scene: Scene, changed: Iterable[Layer], files: Resolver) -> None:
@@ -21,9 +20,8 @@ def try_drawing(engine: Engine, scene: Scene, changed: Iterable[Layer], files: R
     sides = scene.width or _SIDE, scene.height or _SIDE
     view = View(scale=min(1, max(_SIDE / max(sides), 1 / min(sides))))
     engine.render(scene, files, view)
-    if any(
-        isinstance(layer.depth, DepthMap) for layer in doubtful
-    ):  # Colours need it only where depths cross.
+    # Colours need a depth map only where depths cross.
+    if any(isinstance(layer.depth, DepthMap) for layer in doubtful):
         engine.render(scene, files, view.model_copy(update={"output": "depth"}))
 
 
@@ -37,8 +35,5 @@ def _is_doubtful(layer: Layer, engine: Engine, files: Resolver) -> bool:
         or (layer.stroke and layer.stroke.dash)
         or any(isinstance(paint, Pattern) for paint in paints)
         or any(step.lookup for step in layer.adjust or ())
-        or (
-            layer.image is not None
-            and engine.library.describe(files(layer.image)).media_type in _MAY_HOLD_FLOATS
-        )
+        or (layer.image is not None and engine.library.describe(files(layer.image)).is_deep)
     )

@@ -7,6 +7,7 @@ import { assign } from "../scene/tree.js";
 import { state, update, watch } from "../state.js";
 import { inTurn } from "../turns.js";
 import { ask, element, iconButton } from "../widgets.js";
+import { thumbnail } from "./thumbnail.js";
 
 /** Twice the box in the strip, for dense screens. */
 const PICTURE = { width: 144, height: 96 };
@@ -102,7 +103,7 @@ function sizeView(session, size) {
   const shown = { doc: { ...doc, view: { ...doc.view, size } }, isStored: false };
   return html`
     <button class="quiet size" aria-pressed=${size === doc.view.size} @click=${() => show(session, size)}>
-      <engine-thumbnail .call=${JSON.stringify(requestFor(shown, "image", { query: { scale } }))}></engine-thumbnail>
+      ${thumbnail("answer", ...requestFor(shown, "image", { query: { scale } }))}
       <span>${size ?? "Main"} <small>${width} × ${height}</small></span>
     </button>`;
 }

@@ -20,8 +20,8 @@ const SURROUNDINGS = [
 
 /** By what they show. Each takes plain data, so that a change is easy to see. */
 const PICTURES = {
-  /** @type {(id: string, query: Fields) => Promise<Reply>} */
-  scene: (id, query) => request("GET", scenePath(id, "image"), { query, patience: PATIENCE_MS }),
+  /** @type {typeof request} */
+  answer: (method, path, call) => request(method, path, { ...call, patience: PATIENCE_MS }),
 
   /** A scene's one layer, in a square at the canvas's top left. @param {Scene} scene */
   async layer(scene) {
@@ -81,7 +81,7 @@ class Thumbnail extends HTMLElement {
     oneAtATime(async () => {
       if (!this.#visible || this.#shown === this.#wanted) return;
       const wanted = this.#wanted;
-      /** @type {[keyof typeof PICTURES, Json, Json]} */
+      /** @type {[keyof typeof PICTURES, Json, Json, Json]} */
       const [kind, ...given] = JSON.parse(wanted);
       const { body } = await PICTURES[kind](...given);
       const bitmap = await createImageBitmap(new Blob([body]));
@@ -97,12 +97,13 @@ class Thumbnail extends HTMLElement {
 customElements.define("engine-thumbnail", Thumbnail);
 
 /** @param {unknown[]} call */
-const thumbnail = (...call) => html`<engine-thumbnail .call=${JSON.stringify(call)}></engine-thumbnail>`;
+export const thumbnail = (...call) =>
+  html`<engine-thumbnail .call=${JSON.stringify(call)}></engine-thumbnail>`;
 
 /** @param {Omit<SceneSummary, "name">} scene */
 export function sceneThumbnail({ id, revision, width, height }, side = SIDE) {
   const scale = Math.max(side / Math.max(width, height), 1 / Math.min(width, height));
-  return thumbnail("scene", id, { scale, revision });
+  return thumbnail("answer", "GET", scenePath(id, "image"), { query: { scale, revision } });
 }
 
 /**
