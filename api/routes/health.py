@@ -1,4 +1,4 @@
-"""For load balancers and supervisors."""
+"""Whether the service works, and what it can do."""
 
 from typing import Literal
 
@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from compositor.devices.adapter import Adapter
+from compositor.encode.formats import ANIMATIONS, MEDIA_TYPES, ONLY_ANIMATIONS, Format, check_encodable
 from compositor.errors import Unavailable
 
 router = APIRouter(tags=["Health"])
@@ -20,6 +21,11 @@ class Alive(BaseModel):
 
 class Ready(Alive):
     adapter: Adapter
+
+
+class Formats(BaseModel):
+    stills: list[Format]
+    animations: list[Format]
 
 
 @router.get("/healthz")
@@ -45,3 +51,22 @@ def readyz(request: Request, service: TheService) -> Ready:
 async def metrics(request: Request) -> Response:
     """For Prometheus."""
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/v1/formats")
+@Rules(lane="quick")
+def list_formats() -> Formats:
+    """Those that it can write. Some need one of the package's extras."""
+    formats = list(filter(_is_installed, MEDIA_TYPES))
+    return Formats(
+        stills=[each for each in formats if each not in ONLY_ANIMATIONS],
+        animations=[each for each in formats if each in ANIMATIONS],
+    )
+
+
+def _is_installed(format: Format) -> bool:
+    try:
+        check_encodable(format, (1, 1))
+    except Unavailable:
+        return False
+    return True

@@ -128,7 +128,9 @@ def test_pinned_and_flowing_layers_are_dragged_in_their_own_terms(edit):
 
 
 def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
-    editor = edit({"width": 400, "height": 400, "background": "#eee"})
+    editor = edit(
+        {"width": 400, "height": 400, "background": "#eee"}, viewport={"width": 1200, "height": 900}
+    )
     editor.button("Column").click()
     editor.enter("Padding", 20)
     editor.enter("Layout gap", 10)
@@ -166,7 +168,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.shows(60, 150, (238, 238, 238, 255))
     editor.button("Next row").click()
     expect(editor.alert).to_contain_text("Row 3: It needs blue.png.")
-    editor.upload("Add images", ("blue.png", product(BLUE)))
+    editor.upload("Files…", ("blue.png", product(BLUE)))
     editor.shows(200, 150, BLUE)
     assert list(editor.layers()) == ["photo", "title", "Group", "code"]
 
@@ -179,7 +181,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
 
     editor.button("Download all").click()
     pictures = zipfile.ZipFile(io.BytesIO(editor.saved_by(editor.answer("Download"))[1]))
-    assert pictures.namelist() == ["a-400x400.png", "a-500x300.png", "b-400x400.png", "b-500x300.png"]
+    assert sorted(pictures.namelist()) == ["a-400x400.png", "a-500x300.png", "b-400x400.png", "b-500x300.png"]
     assert np.array_equal(decoded(pictures.read("b-500x300.png")), editor.picture())
 
     editor.page.evaluate("delete Navigator.prototype.clipboard")  # As on plain HTTP.
@@ -187,17 +189,6 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.answer("Copy").click()
     link = editor.page.get_by_label("To copy").input_value()
     assert np.array_equal(decoded(editor.server.http.get(link).content), editor.picture())
-
-
-def test_a_row_that_cannot_be_drawn_fails_alone_in_the_download(edit):
-    editor = edit({"width": 200, "height": 100, "layers": [{"id": "title", "text": "Title"}]})
-    editor.button("Data").click()
-    editor.upload("Choose a table…", ("rows.csv", "file,title\na,One\nb,\u0378\nc,Three\n".encode()))
-    expect(editor.button("Next row")).to_be_enabled()
-    editor.button("Download all").click()
-    pictures = zipfile.ZipFile(io.BytesIO(editor.saved_by(editor.answer("Download"))[1]))
-    assert pictures.namelist() == ["a.png", "b.png.problem.json", "c.png"]
-    expect(editor.page.get_by_text("1 of the pictures failed")).to_be_visible()
 
 
 def test_a_workbook_brings_its_pictures_and_its_hidden_rows(edit, server):

@@ -1,27 +1,45 @@
-// A table whose rows fill the open scene. The service reads it as for a batch, and does not store it.
+// A table whose rows fill a scene. The service reads it as for a batch, and does not store it.
 
-import { upload } from "../files/upload.js";
-import { settle } from "../scene/sessions.js";
-import { requestJson, scenePath } from "../service/http.js";
+import { shelve } from "../files/shelf.js";
+import { keep } from "../files/waiting.js";
+import { same } from "../scene/edits.js";
+import { kindOf, walk } from "../scene/tree.js";
+import { persist, requestJson, scenePath } from "../service/http.js";
 import { Problem } from "../service/problem.js";
-import { state, update, watch } from "../state.js";
-import { newestOnly } from "../tasks.js";
+import { state, update } from "../state.js";
+import { line } from "../tasks.js";
+import { RowFiles } from "./rowfiles.js";
 
-export const TABLE = /\.(csv|tsv|jsonl|xlsx|ods)$/i;
-const FILE_FIELDS = new Set(["image", "font", "map"]);
-const NEEDS_NO_UPLOAD = /^(sha256|https?|data):/i;
 const EMBEDDED = /(?<=")data:application\/octet-stream;base64,[^"\\]*/g;
-
-/** @typedef {{row: number, name: string, overrides: Fields, data: Fields | null, problem: string | null}} Row */
-
-/** @param {string} path */
-const nameOf = (path) => path.replace(/.*[/\\]/, "").toLowerCase();
-
-/** Columns go by the layers' ids and the variables. @param {Session} session */
-const idsOf = ({ doc }) => JSON.stringify([[...doc.layers.keys()].sort(), doc.scene.data]);
+/** Shown for an image that a row lacks, so that the template's own never passes for it. */
+const NO_IMAGE = `data:image/svg+xml,${encodeURIComponent(
+  `<svg xmlns="http://www.w3.org/2000/svg" width="1200" height="1200" viewBox="0 0 24 24">
+    <path d="M0 0h24v24H0z" fill="#dadae2"/>
+    <path d="M8 8h8v8H8l8-8M8 16V8l8 8" fill="none" stroke="#63627a" stroke-width=".4"/></svg>`,
+)}`;
+const FONT = /\.([ot]t[fc]|woff2?)$/i;
 
 /**
- * The pictures in a workbook's cells are uploaded, as a link or a request for all rows could not hold them.
+ * @typedef {object} Row
+ * @property {number} row As a spreadsheet shows it.
+ * @property {string} name
+ * @property {Fields} overrides
+ * @property {Fields | null} data
+ * @property {{name: string, at: string[] | null}[]} files
+ * @property {string | null} problem
+ */
+
+/** What the meaning of columns depends on. @param {Session} session */
+function termsOf({ outbox }) {
+  const { layers, data } = outbox.stored.scene;
+  const terms = walk(layers).map((layer) =>
+    JSON.stringify([layer.id, kindOf(layer), layer.bind, layer.repeat, layer.visible]),
+  );
+  return JSON.stringify([terms.sort(), data]);
+}
+
+/**
+ * The pictures in a workbook's cells are uploaded, as a link or a request for each frame could not hold them.
  *
  * @param {Row[]} rows
  * @returns {Promise<Row[]>}
@@ -37,6 +55,9 @@ async function withAssets(rows) {
 }
 
 export class Table {
+  /** There is none while only images have been given. @type {File | null} */
+  file = null;
+  files = new RowFiles(() => this.show(this.index));
   /** @type {Row[]} */
   rows = [];
   /** The columns and sheets that fill nothing. @type {string[]} */
@@ -46,88 +67,113 @@ export class Table {
   /** Why it cannot be read. */
   problem = "";
   /** The row on show, or -1 for the template itself. */
-  index = 0;
-  /** Assets by the names of the files that were dropped for the rows. @type {Map<string, string>} */
-  #assets = new Map();
+  index = -1;
   #readFor = "";
+  #inOrder = line();
 
-  constructor(/** @type {Session} */ session, /** @type {File} */ file) {
+  constructor(/** @type {Session} */ session) {
     this.session = session;
-    this.file = file;
   }
 
-  /** Reads it, again if the layers have other ids than last time. */
-  read = newestOnly(async () => {
-    if (this.#readFor === idsOf(this.session)) return;
-    await settle(this.session);
-    this.#readFor = idsOf(this.session);
-    const file = new FormData();
-    file.append("file", this.file);
-    try {
-      const { rows, ...remarks } = await requestJson("POST", scenePath(this.session.id, "rows"), { file });
-      Object.assign(this, { rows: await withAssets(rows), ...remarks, problem: "" });
-    } catch (error) {
-      const { message, isPassing } = Problem.caught(error);
-      Object.assign(this, { rows: [], ignored: [], hidden: 0, problem: message });
-      if (isPassing) this.#readFor = "";
-    }
-    this.show(Math.min(this.index, Math.max(0, this.rows.length - 1)));
-  });
+  /** @returns {Row | undefined} */
+  get row() {
+    return this.rows[this.index];
+  }
+
+  /** One that cannot be read is refused, unless there are no rows to lose. @param {File} file */
+  open(file) {
+    if (!this.rows.length) this.file = file;
+    this.#keep();
+    const release = this.file === file ? undefined : keep({ file });
+    return this.#inOrder(async () => {
+      const reading = await this.#read(file);
+      if (reading.problem && this.rows.length) throw new Problem(reading.problem);
+      this.file = file;
+      this.#adopt(reading, 0);
+    }).finally(release);
+  }
+
+  /** Reads it again if the columns may mean something else now. */
+  refresh() {
+    this.#inOrder(async () => {
+      if (this.file && this.#readFor !== termsOf(this.session)) this.#adopt(await this.#read(this.file));
+    });
+  }
+
+  /** @param {import("../files/given.js").Given[]} given */
+  supply(given) {
+    this.files.add(given);
+    this.#upload();
+  }
 
   /** @param {number} index */
   show(index) {
     this.index = index;
-    const row = this.rows[index];
-    this.session.show({ overrides: row ? this.variant(row).overrides : {}, data: row?.data ?? null });
+    if (state.tables.get(this.session) !== this) return;
+    const { overrides, data } = this.row ? this.variant(this.row) : { overrides: {}, data: null };
+    const { view } = this.session.doc;
+    if (!same([overrides, data], [view.overrides, view.data])) this.session.show({ overrides, data });
     update({ tables: new Map(state.tables) });
   }
 
-  /**
-   * A row with assets in place of its files' names. Files that have not been given are left out, and listed.
-   *
-   * @param {Row} row
-   */
-  variant({ overrides, problem }) {
-    /** @type {string[]} */
-    const missing = [];
-    const resolved = JSON.parse(JSON.stringify(overrides ?? {}), (key, value) => {
-      if (!FILE_FIELDS.has(key) || typeof value !== "string" || NEEDS_NO_UPLOAD.test(value)) return value;
-      if (!this.#assets.has(nameOf(value))) missing.push(nameOf(value));
-      return this.#assets.get(nameOf(value));
-    });
-    const lack = missing.length
-      ? `It needs ${missing.join(" and ")}. Drop the table's files here too.`
-      : null;
-    return { overrides: resolved, missing, problem: problem ?? lack };
+  /** A row with assets in place of its files' names. @param {Row} row */
+  variant(row) {
+    const values = structuredClone({ overrides: row.overrides, data: row.data });
+    for (const { name, at } of row.files) {
+      if (!at) continue;
+      const holder = at.slice(0, -1).reduce((part, step) => part[step], /** @type {Json} */ (values));
+      holder[at[at.length - 1]] = this.files.find(name).id ?? (FONT.test(name) ? null : NO_IMAGE);
+    }
+    return values;
   }
 
-  /** @param {File} file */
-  needs(file) {
-    return this.rows.some((row) => this.variant(row).missing.includes(nameOf(file.name)));
+  /** Why it has no picture, as far as that is known without drawing it. @param {Row} row */
+  problemOf({ problem, files }) {
+    const causes = new Set(files.flatMap(({ name }) => this.files.find(name).cause ?? []));
+    return problem ?? [...causes].join(" ");
   }
 
-  /** @param {File} file */
-  async supply(file) {
-    this.#assets.set(nameOf(file.name), (await upload(file)).id);
+  /** @param {File} table */
+  async #read(table) {
+    const file = new FormData();
+    file.append("file", table);
+    let terms = "";
+    const attempt = () => {
+      terms = termsOf(this.session);
+      return requestJson("POST", scenePath(this.session.id, "rows"), { file });
+    };
+    try {
+      const { rows, ignored, hidden } = await persist(attempt, ({ message }) => {
+        this.problem = `${message} The table will be read when it is back.`;
+        this.show(this.index);
+      });
+      return { terms, rows: await withAssets(rows), ignored, hidden, problem: "" };
+    } catch (error) {
+      return { terms, rows: [], ignored: [], hidden: 0, problem: Problem.caught(error).message };
+    } finally {
+      this.problem = "";
+      update({ tables: new Map(state.tables) });
+    }
+  }
+
+  /** @type {(reading: {terms: string, rows: Row[]}, index?: number) => void} */
+  #adopt({ terms, ...reading }, index = this.index) {
+    Object.assign(this, reading);
+    this.#readFor = terms;
+    this.index = Math.min(index, Math.max(0, this.rows.length - 1));
+    this.files.need(new Set(this.rows.flatMap(({ files }) => files.map(({ name }) => name))));
+    this.#upload();
+  }
+
+  async #upload() {
     this.show(this.index);
+    this.#keep();
+    await this.session.expecting(this.files.upload());
+    this.#keep();
   }
-}
 
-/** @type {(session: Session | null, file: File) => Promise<void>} */
-export async function openTable(session, file) {
-  if (!session) throw new Problem("Open the scene that it should fill first.");
-  // A copy, since a browser refuses to read a file again that has been saved meanwhile.
-  const table = new Table(session, new File([await file.arrayBuffer()], file.name));
-  update({ tables: new Map(state.tables).set(session, table), drawer: "data", tab: "data" });
-  await table.read();
-}
-
-/** @param {Session} session */
-export function closeTable(session) {
-  update({ tables: new Map([...state.tables].filter(([other]) => other !== session)) });
-  session.show({ overrides: {}, data: null });
-}
-
-export function mountTables() {
-  watch(["doc"], () => state.session && state.tables.get(state.session)?.read());
+  #keep() {
+    if (state.tables.get(this.session) === this)
+      shelve(`table/${this.session.id}`, { file: this.file, files: this.files.all });
+  }
 }

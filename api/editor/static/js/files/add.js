@@ -1,110 +1,112 @@
-// Files that are dropped, pasted or chosen. Images and fonts become layers; layered files open as new scenes.
+// What becomes of files that are dropped, pasted or chosen. That follows from where they are given and what comes
+// with them. Where it is in doubt, the user says.
 
-import { openTable, TABLE } from "../data/table.js";
+import { giveToRows, isTable } from "../data/tables.js";
 import { isInField } from "../keys.js";
 import { html } from "../lit.js";
-import { create } from "../navigation.js";
 import { notify } from "../notices.js";
-import { addImage, addText } from "../scene/commands.js";
-import { plus } from "../scene/geometry.js";
-import { Problem } from "../service/problem.js";
 import { stagePoint, toCanvas } from "../stage/camera.js";
 import { state } from "../state.js";
 import { ask, chooseFiles, element } from "../widgets.js";
-import { sending, upload } from "./upload.js";
+import { dropped, givenAs, isInFolder } from "./given.js";
+import { addLayers, resumeLayers } from "./layers.js";
+import { importScene, isScene } from "./scenes.js";
+import { blame } from "./upload.js";
 
-const WHOLE_SCENE = /\.(psd|psb|ora|zip|json)$/i;
-/** Files dropped together fan out by this much, so that each can be seen. */
-const FAN = 24;
-const LONGEST_NAME = 200;
+/** @typedef {import("./given.js").Given} Given */
 
 /**
- * A file that fails says why under its own name, and the others go on.
- * @param {Session | null} target The scene that they are for, whichever is open when they have arrived.
- * @param {File[]} files
- * @param {Point} [point] Where on the canvas they were dropped.
+ * @param {Session | null} target The scene that was open.
+ * @param {Given[]} given
+ * @param {{isDrop?: boolean, point?: Point}} [how] `point` is where on the canvas.
  */
-async function addFiles(target, files, point) {
-  // A table comes first, since it may name the other files.
-  const sorted = files.toSorted((a, b) => Number(TABLE.test(b.name)) - Number(TABLE.test(a.name)));
-  for (const [index, file] of sorted.entries()) {
-    const table = target && state.tables.get(target);
-    try {
-      if (WHOLE_SCENE.test(file.name)) await importScene(file);
-      else if (TABLE.test(file.name)) await openTable(target, file);
-      else if (table?.needs(file)) await table.supply(file);
-      else {
-        const adding = addLayer(target, file, point && plus(point, [index * FAN, index * FAN]));
-        target = await (target?.expecting(adding) ?? adding);
-      }
-    } catch (error) {
-      notify({ subject: file.name, text: Problem.caught(error).message, failed: true });
-    }
+async function addFiles(target, given, { isDrop, point } = {}) {
+  const areScenes = await Promise.all(given.map(isScene));
+  const [scenes, others] = [true, false].map((kind) => given.filter((_, at) => areScenes[at] === kind));
+  if (scenes.length) return openScenes(scenes, others);
+  if (given.some((each) => isInFolder(each) || isTable(each))) return giveToRows(target, given);
+  const files = target && state.tables.get(target)?.files;
+  const isInDoubt = files?.names.size && given.length && (isDrop || files.namesAny(given));
+  const purpose = isInDoubt ? await askPurpose(given) : "layers";
+  if (purpose === "rows") await giveToRows(target, given);
+  else if (purpose)
+    await addLayers(
+      target,
+      given.map(({ file }) => file),
+      point,
+    );
+}
+
+export const chooseAndAdd = async () =>
+  addFiles(state.session, givenAs(await chooseFiles({ multiple: true })));
+
+/** What comes with a scene is for that scene, and never for the open one. @type {(...given: Given[][]) => Promise<void>} */
+async function openScenes(scenes, others) {
+  let [opened, unused] = [/** @type {Session | null} */ (null), others];
+  for (const { file } of scenes) {
+    const result = await importScene(file, others).catch((error) => blame(file, error));
+    opened = result?.session ?? opened;
+    unused = unused.filter((other) => !result?.used.includes(other));
+  }
+  if (opened && others.some(isTable)) await giveToRows(opened, others);
+  else if (unused.length) {
+    const subject = unused[0].path + (unused.length > 1 ? ` and ${unused.length - 1} more` : "");
+    notify({
+      subject,
+      text: "came with a scene, and did not become part of it.",
+      failed: true,
+      lasting: true,
+    });
   }
 }
 
-export const chooseAndAdd = async () => addFiles(state.session, await chooseFiles({ multiple: true }));
-
-/**
- * With no scene, it starts one.
- *
- * @type {(target: Session | null, file: File, point?: Point) => Promise<Session>}
- */
-async function addLayer(target, file, point) {
-  const asset = await upload(file);
-  if (!asset.width && !asset.media_type.startsWith("font/"))
-    throw new Problem("It is not an image or a font.");
-  target ??= await create({
-    json: { width: asset.width ?? 1200, height: asset.height ?? 630 },
-    query: { name: stemOf(file) },
-  });
-  const isFirst = asset.width && !target.name && !target.doc.layers.size;
-  if (isFirst) target.rename(stemOf(file));
-  if (asset.width) addImage(target, stemOf(file), asset, point);
-  else addText(target, { font: asset.id });
-  return target;
+/** @param {Given[]} given */
+async function askPurpose(given) {
+  const content = html`
+    <div class="choices">
+      <button name="purpose" value="rows">For the rows <small>The table's cells name them</small></button>
+      <button name="purpose" value="layers">As layers <small>They show in every row's picture</small></button>
+    </div>`;
+  const title =
+    given.length > 1 ? `What are these ${given.length} files for?` : `What is ${given[0].path} for?`;
+  return (await ask(title, content))?.get("purpose");
 }
 
-/** @param {File} file */
-const stemOf = ({ name }) => name.replace(/(?<=.)\.\w{1,5}$/, "").slice(0, LONGEST_NAME);
+/** @type {(event: Event, id: string) => boolean} */
+const isOver = ({ target }, id) => element(id).contains(/** @type {Node} */ (target));
 
-/** @param {File} file */
-async function importScene(file) {
-  try {
-    await sending(file, (call) => create({ ...call, query: { name: stemOf(file) } }));
-  } catch (error) {
-    /** @type {{layer?: string, feature: string}[] | undefined} */
-    const unsupported = Problem.caught(error).document.unsupported;
-    if (!unsupported) throw error;
-    const content = html`
-      <p><strong>${file.name}</strong> uses things that Compositor cannot draw exactly.</p>
-      <ul class="unsupported">
-        ${unsupported.map(({ layer, feature }) => html`<li><strong>${layer}</strong> ${feature}</li>`)}
-      </ul>`;
-    if (await ask("Open an approximation?", content, { action: "Open anyway" })) {
-      await sending(file, (call) => create({ ...call, query: { name: stemOf(file), approximate: true } }));
-    }
-  }
+/** @param {DragEvent} event */
+async function drop(event) {
+  if (!event.dataTransfer?.files.length) return;
+  event.preventDefault();
+  const [point, { doc, session }, isForRows] = [toCanvas(stagePoint(event)), state, isOver(event, "data")];
+  const isOnCanvas =
+    doc && isOver(event, "stage") && Math.min(...point) >= 0 && point[0] < doc.width && point[1] < doc.height;
+  const given = await dropped(event.dataTransfer);
+  if (!given.length) notify({ text: "That folder holds no files.", failed: true });
+  else if (isForRows) await giveToRows(session, given);
+  else await addFiles(session, given, { isDrop: true, point: isOnCanvas ? point : undefined });
 }
 
 export function mountDrops() {
-  const showTarget = (/** @type {boolean} */ shown) => document.body.classList.toggle("dropping", shown);
+  /** @param {DragEvent | null} event */
+  const showTarget = (event) => {
+    const isForRows = event !== null && isOver(event, "data");
+    element("data").classList.toggle("taking", isForRows);
+    document.body.classList.toggle("dropping", event !== null && !isForRows);
+  };
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    showTarget(true);
+    showTarget(event);
   });
-  addEventListener("dragleave", (event) => event.relatedTarget || showTarget(false));
+  addEventListener("dragleave", (event) => event.relatedTarget || showTarget(null));
   addEventListener("drop", (event) => {
-    showTarget(false);
-    if (!event.dataTransfer?.files.length) return;
-    event.preventDefault();
-    const [point, { doc }] = [toCanvas(stagePoint(event)), state];
-    const isOnStage = element("stage").contains(/** @type {Node} */ (event.target));
-    const isOnCanvas = doc && Math.min(...point) >= 0 && point[0] < doc.width && point[1] < doc.height;
-    addFiles(state.session, [...event.dataTransfer.files], isOnStage && isOnCanvas ? point : undefined);
+    showTarget(null);
+    drop(event);
   });
   addEventListener("paste", (event) => {
-    if (!isInField(event)) addFiles(state.session, [...(event.clipboardData?.files ?? [])]);
+    if (!isInField(event)) addFiles(state.session, givenAs(event.clipboardData?.files ?? []));
   });
+  resumeLayers();
 }

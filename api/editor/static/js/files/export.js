@@ -1,5 +1,6 @@
 // Saving the scene as a file, and copying it as code.
 
+import { requireWholeRow } from "../data/tables.js";
 import { html } from "../lit.js";
 import { notify } from "../notices.js";
 import { look } from "../scene/looking.js";
@@ -8,11 +9,10 @@ import { request, scenePath } from "../service/http.js";
 import { doc, session } from "../state.js";
 import { inTurn } from "../turns.js";
 import { ask } from "../widgets.js";
+import { formatField } from "./formats.js";
 import { copy, save } from "./saving.js";
-import { asCurl, asPython } from "./snippets.js";
+import { asCurl, asPython, hasRow } from "./snippets.js";
 
-const FORMATS = { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF", tiff: "TIFF", pdf: "PDF" };
-const ANIMATIONS = { gif: "GIF", mp4: "MP4", webm: "WebM", webp: "WebP", avif: "AVIF" };
 const SCALES = [0.25, 0.5, 1, 2, 3];
 
 /** The open scene, after the commands before this one and with what others have stored. */
@@ -44,15 +44,14 @@ const downloadLayers = (format) =>
     return request("GET", scenePath(open.id, "export"), { query: { format }, patience: Infinity });
   });
 
-/** @type {(title: string, formats: Record<string, string>, time: number | null) => Promise<void>} */
-async function exportPicture(title, formats, time) {
+/** @type {(title: string, kind: "stills" | "animations", time: number | null) => Promise<void>} */
+async function exportPicture(title, kind, time) {
+  requireWholeRow(session());
   const sizeAt = (/** @type {number} */ scale) =>
     `${Math.round(doc().width * scale)} × ${Math.round(doc().height * scale)}`;
   const content = html`
     <div class="pair">
-      <label>Format <select name="format">
-        ${Object.entries(formats).map(([value, name]) => html`<option value=${value}>${name}</option>`)}
-      </select></label>
+      ${await formatField(kind)}
       <label>Size <select name="scale">
         ${SCALES.map((by) => html`<option value=${by} ?selected=${by === 1}>${by}×, ${sizeAt(by)}</option>`)}
       </select></label>
@@ -61,25 +60,30 @@ async function exportPicture(title, formats, time) {
   if (answer) await downloadPicture({ ...Object.fromEntries(answer), time });
 }
 
-const exportImage = () => exportPicture("Export an image", FORMATS, doc().view.time);
+const exportImage = () => exportPicture("Export an image", "stills", doc().view.time);
 
-export const exportAnimation = () => exportPicture("Export an animation", ANIMATIONS, null);
+export const exportAnimation = () => exportPicture("Export an animation", "animations", null);
 
 async function exportJson() {
   const open = await latest();
   save(open, `${JSON.stringify(open.doc.scene, null, 2)}\n`, "json");
 }
 
-/** @type {(language: string, write: (scene: Scene) => string) => Promise<void>} */
-const copyAs = async (language, write) => copy(write((await latest()).doc.scene), `as ${language}`);
+/** @type {(language: string, write: (doc: Doc) => string) => Promise<void>} */
+async function copyAs(language, write) {
+  const open = await latest();
+  requireWholeRow(open);
+  if (hasRow(open.doc)) await requireStored(open);
+  await copy(write(open.doc), `as ${language}`);
+}
 
 /** @type {[label: string, detail: string, run: () => Promise<void>][]} */
 export const EXPORTS = [
-  ["Image…", "PNG, JPEG, WebP, AVIF, TIFF or PDF", exportImage],
-  ["Animation…", "GIF, MP4, WebM, WebP or AVIF", exportAnimation],
+  ["Image…", "The picture as it is shown", exportImage],
+  ["Animation…", "Every frame, as one file", exportAnimation],
   ["Scene JSON", "Names its files by asset id", exportJson],
   ["Scene zip", "The JSON with its files", () => downloadLayers("zip")],
   ["OpenRaster", "Layers for Krita and GIMP", () => downloadLayers("ora")],
-  ["Copy as curl", "Draws this scene from a shell", () => copyAs("curl", asCurl)],
-  ["Copy as Python", "Draws this scene with the client", () => copyAs("Python", asPython)],
+  ["Copy as curl", "Draws this picture from a shell", () => copyAs("curl", asCurl)],
+  ["Copy as Python", "Draws this picture with the client", () => copyAs("Python", asPython)],
 ];

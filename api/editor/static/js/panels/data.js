@@ -1,15 +1,28 @@
 // The scene as a template: a table's rows to step through, at each of its sizes.
 
-import { addSize, copyLink, downloadAll, ownSizeOf, removeSize, showSize, sizesOf } from "../data/outputs.js";
-import { closeTable } from "../data/table.js";
-import { chooseAndAdd } from "../files/add.js";
+import { downloadAll, isRunning } from "../data/download.js";
+import { addSize, copyLink, ownSizeOf, removeSize, showSize, sizesOf } from "../data/outputs.js";
+import { closeTable, giveToRows } from "../data/tables.js";
+import { chooseFolder, givenAs } from "../files/given.js";
 import { html, nothing, render } from "../lit.js";
 import { state, watch } from "../state.js";
-import { element, icon, iconButton } from "../widgets.js";
+import { chooseFiles, counted, element, icon, iconButton } from "../widgets.js";
+import { jobView } from "./job.js";
+import { rowsView } from "./rows.js";
 
-/** @param {Table} table */
-function stepperView(table) {
-  const { rows, index, file, session } = table;
+const MOST_NAMED = 3;
+
+/** @param {Session} session */
+const choose = async (session) => giveToRows(session, givenAs(await chooseFiles({ multiple: true })));
+
+/** @param {string[]} names */
+const someOf = (names) =>
+  names.slice(0, MOST_NAMED).join(", ") +
+  (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "");
+
+/** @type {(table: Table, file: File) => unknown} */
+function stepperView(table, file) {
+  const { rows, index, session } = table;
   return html`
     <span class="chip" title=${file.name}>
       ${icon("table")}<span>${file.name}</span>${iconButton("x", "Close the table", () => closeTable(session))}
@@ -21,12 +34,35 @@ function stepperView(table) {
     </div>`;
 }
 
+/** The place for the files that cells name. @type {(session: Session, table?: Table) => unknown} */
+function imagesView(session, table) {
+  const [names, spare] = [[...(table?.files.names ?? [])], table?.files.spare ?? []];
+  if (!names.length && !spare.length) return nothing;
+  const lacking = names.filter((name) => !table?.files.find(name).id);
+  const words = [
+    names.length && `${names.length - lacking.length} of ${counted(names.length, "file")}.`,
+    lacking.length && `Drop here: ${someOf(lacking)}.`,
+    spare.length && `No row names ${someOf(spare)}.`,
+  ];
+  return html`
+    <div class="line images" role="group" aria-label="The rows' images">
+      <p><strong>The rows' images</strong> ${words.filter(Boolean).join(" ")}</p>
+      <div class="tools last">
+        <button @click=${() => choose(session)}>${icon("image-plus")}Files…</button>
+        <button @click=${async () => giveToRows(session, await chooseFolder())}>${icon("folder")}Folder…</button>
+        ${table?.file ? nothing : iconButton("x", "Forget the images", () => closeTable(session))}
+      </div>
+    </div>`;
+}
+
 /** @param {Table} [table] */
 function remarkView(table) {
-  if (!table) return html`<p>Drop a CSV or a spreadsheet. Each column fills the layer that has its name.</p>`;
-  const row = table.rows[table.index];
-  const problem = row ? table.variant(row).problem : table.problem;
-  if (problem) return html`<p class="problem" role="alert">${row ? `Row ${row.row}: ` : ""}${problem}</p>`;
+  if (!table?.file)
+    return html`<p>Drop a CSV or a spreadsheet here, with the images that it names or their folder. Each column
+      fills the layer that has its name.</p>`;
+  const { row } = table;
+  const problem = table.problem || (row && table.problemOf(row) && `Row ${row.row}: ${table.problemOf(row)}`);
+  if (problem) return html`<p class="problem" role="alert">${problem}</p>`;
   const remarks = [
     table.ignored.length && `No layer is named after these columns: ${table.ignored.join(", ")}.`,
     table.hidden && `Rows that the sheet hides are included: ${table.hidden}.`,
@@ -37,15 +73,19 @@ function remarkView(table) {
 /** @param {Session} session */
 function dataView(session) {
   const [table, { size }] = [state.tables.get(session), session.doc.view];
-  const chooser = html`<button @click=${chooseAndAdd}>${icon("table")}Choose a table…</button>`;
+  const job = state.jobs.get(session);
+  const chooser = html`<button @click=${() => choose(session)}>${icon("table")}Choose a table…</button>`;
   return html`
     <div class="line">
-      ${table ? stepperView(table) : chooser}
+      ${table?.file ? stepperView(table, table.file) : chooser}
       <div class="tools last">
         <button @click=${() => copyLink(session)}>${icon("link")}Copy link</button>
-        <button @click=${() => downloadAll(session)}>${icon("download")}Download all</button>
+        <button ?disabled=${job && isRunning(job)} @click=${() => downloadAll(session)}>
+          ${icon("download")}Download all
+        </button>
       </div>
     </div>
+    ${jobView(session)}
     <div class="line">
       <div class="segments" role="group" aria-label="Sizes">
         ${sizesOf(session).map(
@@ -58,9 +98,11 @@ function dataView(session) {
         ${size ? iconButton("minus", "Remove this size", () => removeSize(session, size)) : nothing}
       </div>
     </div>
-    ${remarkView(table)}`;
+    ${remarkView(table)} ${imagesView(session, table)} ${table ? rowsView(table) : nothing}`;
 }
 
 export function mountData() {
-  watch(["doc", "tables"], () => render(state.session ? dataView(state.session) : nothing, element("data")));
+  watch(["doc", "tables", "jobs", "checks"], () =>
+    render(state.session ? dataView(state.session) : nothing, element("data")),
+  );
 }

@@ -1,6 +1,7 @@
 // Asks the engine for the picture. One request is out at a time, and the next is always for the newest state.
 
 import { channelsOf } from "../colours.js";
+import { same } from "../scene/edits.js";
 import { look } from "../scene/looking.js";
 import { Problem } from "../service/problem.js";
 import { state, update, watch } from "../state.js";
@@ -18,6 +19,8 @@ const screen = new Screen("picture");
 const inOrder = line();
 /** What the last picture was drawn from. @type {unknown[]} */
 let drawn = [];
+/** The row and the size that are on the screen. @type {unknown[]} */
+let shown = [];
 let failures = 0;
 /** The service's name for the last picture of a drag, so that it need only send what differs from that. */
 let lastPicture = "";
@@ -34,10 +37,24 @@ function encoding({ scene }) {
   return isMoving() && state.output === "color" && isOpaque ? { format: "jpeg", quality: 90 } : {};
 }
 
+/** @param {Doc} doc */
+const variantOf = ({ view: { overrides, data, size } }) => [overrides, data, size];
+
+/** Another picture must not pass for one that cannot be drawn. */
+function blank() {
+  [drawn, shown, lastPicture] = [[], [], ""];
+  inOrder(() => screen.clear());
+}
+
 const draw = newestOnly(async () => {
   const { session, doc, preview, output, camera, writing, playhead } = state;
   const framed = framing(isMoving() ? Math.min(1, devicePixelRatio) : devicePixelRatio);
   if (!session || !doc || !framed) return;
+  const unreadable = state.tables.get(session)?.row?.problem;
+  if (unreadable) {
+    blank();
+    return update({ pictureProblem: unreadable });
+  }
   const inputs = [
     doc.scene,
     doc.view,
@@ -62,7 +79,7 @@ const draw = newestOnly(async () => {
     const offset = header("Compositor-Offset")?.split(",").map(Number);
     const isNewer = Number(header("Compositor-Revision")) > outbox.stored.revision;
     if (isNewer && !preview) outbox.refresh();
-    [drawn, failures] = [inputs, 0];
+    [drawn, shown, failures] = [inputs, variantOf(doc), 0];
     // The engine draws the next frame while this one is decoded.
     inOrder(async () => {
       const bitmap = await createImageBitmap(
@@ -74,6 +91,7 @@ const draw = newestOnly(async () => {
   } catch (error) {
     const problem = Problem.caught(error);
     drawn = [];
+    if (state.session === session && !same(shown, variantOf(doc))) blank();
     if (problem.isPassing) setTimeout(draw, backoff(++failures));
     else if (isStored) await outbox.refresh();
     // An edit that cannot be drawn is about to be refused, which says why.
@@ -85,7 +103,7 @@ const draw = newestOnly(async () => {
 
 export function mountPicture() {
   watch(["session"], () => {
-    [drawn, lastPicture] = [[], ""];
+    [drawn, shown, lastPicture] = [[], [], ""];
     screen.clear();
   });
   watch(["doc", "camera"], () => {
@@ -93,5 +111,5 @@ export function mountPicture() {
     element("sheet").hidden = !doc;
     if (doc) layOver(element("sheet"), [0, 0], [doc.width, doc.height]);
   });
-  watch(["doc", "camera", "preview", "output", "writing", "playhead"], draw);
+  watch(["doc", "camera", "preview", "output", "writing", "playhead", "tables"], draw);
 }

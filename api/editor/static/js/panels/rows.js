@@ -1,0 +1,50 @@
+// A table's rows, each marked with what stops it or looks wrong in it.
+
+import { listedRows, verdictOn, viewsOf } from "../data/checks.js";
+import { html, nothing } from "../lit.js";
+import { icon } from "../widgets.js";
+
+/** @typedef {import("../data/table.js").Row} Row */
+
+/** Its first words, by which one knows it. @param {Row} row */
+function wordsOf({ overrides, data, files }) {
+  const cells = [...Object.values(data ?? {}), ...Object.values(overrides).map(({ text }) => text)];
+  const isWords = (/** @type {Json} */ cell) =>
+    typeof cell === "string" &&
+    cell &&
+    !cell.startsWith("sha256:") &&
+    files.every(({ name }) => name !== cell);
+  return cells.find(isWords) ?? files[0]?.name;
+}
+
+/** @type {(table: Table, row: Row) => [kind: "problem" | "finding" | "fine" | "", remark: string]} */
+function standingOf(table, row) {
+  const views = viewsOf(table, row);
+  const verdicts = views.map((view) => verdictOn(table.session, view));
+  const problem = table.problemOf(row) || verdicts.find((verdict) => verdict?.problem)?.problem;
+  if (problem) return ["problem", problem];
+  const remarks = views.flatMap(({ size }, at) =>
+    (verdicts[at]?.findings ?? []).map(
+      ({ layer, message }) => `${layer}${views.length > 1 ? ` at ${size}` : ""}: ${message}`,
+    ),
+  );
+  if (remarks.length) return ["finding", remarks.join("; ")];
+  return [verdicts.every(Boolean) ? "fine" : "", ""];
+}
+
+/** @type {(table: Table, row: Row, index: number) => unknown} */
+function rowView(table, row, index) {
+  const [kind, remark] = standingOf(table, row);
+  return html`
+    <li><button class="quiet" data-standing=${kind} aria-pressed=${index === table.index} title=${remark}
+      @click=${() => table.show(index)}>
+      <span>${row.row}</span><span>${wordsOf(row) ?? row.name}</span>
+      ${kind ? icon(kind === "fine" ? "check" : "circle-alert") : nothing}<small>${remark}</small>
+    </button></li>`;
+}
+
+/** @param {Table} table */
+export const rowsView = (table) => html`
+  <ul class="rows" aria-label="Rows" ?hidden=${!table.rows.length}>
+    ${listedRows(table).map(({ row, index }) => rowView(table, row, index))}
+  </ul>`;
