@@ -42,5 +42,5 @@ class TextBlock(ABC):
     is_truncated = breaks_words = False
 
     @abstractmethod
-    def fills(self, scale: Scale) -> list[Fill]:
-        """From the back. The bars are in pixels of the box magnified by `scale`."""
+    def fills(self, scale: Scale, view_scale: float = 1) -> list[Fill]:
+        """From the back. The bars are in pixels of the box magnified by `scale`, which includes `view_scale`."""

@@ -38,7 +38,7 @@ class SetText(TextBlock):
             self.ink = _around([*letters, (0, 0, *size)])
         self.nbytes = 1000 + 400 * len(letters) + sum([270 * len(run.glyphs) for run in runs])
 
-    def fills(self, scale: Scale) -> list[Fill]:
+    def fills(self, scale: Scale, view_scale: float = 1) -> list[Fill]:
         return [
             Fill(paint, [_snapped(bar, scale) for bar in bars], runs) for paint, bars, runs in self._fills
         ]

@@ -1,4 +1,4 @@
-"""QR codes. They are drawn afresh at each scale as text is, so that a module is a whole number of pixels."""
+"""QR codes. A module is a whole number of the canvas's pixels, and each picture has its edges on its own."""
 
 from collections.abc import Hashable
 
@@ -14,6 +14,7 @@ from compositor.text.styles import paint_of
 
 _QUIET_MODULES = 4  # The clear margin that ISO 18004 asks for.
 _MODULE_PIXELS = 4
+_HAIR = 1e-6
 _UTF_8 = 26  # Its number as an Extended Channel Interpretation.
 
 
@@ -47,16 +48,20 @@ class QrCode(TextBlock):
         self.height = height or max(side, 1) + top + bottom
         self.ink = self.letters = 0, 0, self.width, self.height
 
-    def fills(self, scale: Scale) -> list[Fill]:
+    def fills(self, scale: Scale, view_scale: float = 1) -> list[Fill]:
         """A bar for each run of dark modules."""
         (left, top, right, bottom), count = self._padding, len(self._modules)
         room, edges = (self.width - left - right, self.height - top - bottom), []
         lines, columns = np.diff(self._modules, prepend=False, append=False).nonzero()
         for axis, places in (0, columns[::2]), (1, lines[::2]), (0, columns[1::2]), (1, lines[::2] + 1):
-            module = max(min(room) * scale[axis] / self._across, 1e-6)
-            module = (module + 1e-6) // 1 or module
-            middle = (self._padding[axis] + room[axis] / 2) * scale[axis]
-            edges.append(places * module + (middle - module * count / 2 + 0.5) // 1)
+            to_canvas = scale[axis] / view_scale
+            module = max(min(room) * to_canvas / self._across, _HAIR)
+            module = (module + _HAIR) // 1 or module
+            middle = (self._padding[axis] + room[axis] / 2) * to_canvas
+            start = (middle - module * count / 2 + 0.5 + _HAIR) // 1
+            steps = places * module * view_scale
+            is_crisp = module * view_scale >= 1
+            edges.append(((steps + 0.5) // 1 if is_crisp else steps) + (start * view_scale + 0.5) // 1)
         box = 0, 0, (self.width * scale[0] + 0.5) // 1, (self.height * scale[1] + 0.5) // 1
         bars = Fill(self._color, np.array(edges).T)
         return [Fill(self._background, [box]), bars] if self._background else [bars]
