@@ -136,6 +136,10 @@ def test_a_depth_map_becomes_the_depth_of_its_photo(edit):
     left, right = (editor.server.http.get(f"{editor.path}/pick?x={x}&y=9").json()["hit"] for x in (1, 98))
     assert left["depth"] < 0.1 < 0.9 < right["depth"]
 
+    editor.upload("Add images", ("room_depth.npy", metres.getvalue()))
+    editor.answer("Add").click()
+    assert [layer["depth"]["white"] for layer in editor.layers(revision=3).values()] == ["near"]
+
 
 @pytest.mark.parametrize("fields", [{}, {"fog": {"color": "white", "start": 0.9}}], ids=["plain", "foggy"])
 def test_a_portrait_is_drawn_over_what_was_there(edit, fields):

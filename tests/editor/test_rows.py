@@ -154,7 +154,8 @@ def test_a_download_shows_its_progress_across_a_reload_and_is_cancelled(edit, se
     scene["layers"][1] |= {"blur": 30, "scale": 3}
     editor = edit(scene | {"width": 1500, "height": 1500})
     give(editor, "title\n" + "".join(f"Row {number}\n" for number in range(5000)))
-    expect(editor.button("Next row")).to_be_enabled()
+    editor.button("Later rows").click()
+    expect(editor.page.locator("#data output")).to_have_text("21 of 5000")
     editor.button("Download all").click()
     editor.answer("Download").click()
     progress = editor.page.get_by_label("Pictures drawn")

@@ -46,9 +46,9 @@ function nextDue(session) {
 }
 
 /** @type {(session: Session, view: View) => Promise<Verdict>} */
-async function check({ id }, { overrides, data, size, time }) {
+async function check({ id, outbox }, { overrides, data, size, time }) {
   try {
-    const call = { query: { size, time }, json: { overrides, data } };
+    const call = { query: { size, time, revision: outbox.stored.revision }, json: { overrides, data } };
     return { findings: await requestJson("POST", scenePath(id, "check"), call) };
   } catch (error) {
     if (Problem.caught(error).isPassing) throw error;
@@ -70,7 +70,8 @@ const checkAll = newestOnly(async () => {
       verdicts.set(scene, (verdicts.get(scene) ?? new Map()).set(key, verdict));
       update({ checks: state.checks + 1 });
       failures = 0;
-    } catch {
+    } catch (error) {
+      Problem.caught(error);
       await pause(backoff(++failures) * failures);
     }
   }

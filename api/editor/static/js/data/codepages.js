@@ -58,7 +58,9 @@ export async function inUnicode(file) {
   const content = html`
     <p><strong>${file.name}</strong> does not say which letters it uses. Choose those that read right.</p>
     <label>Letters <select name="code" @change=${(/** @type {Input} */ { target }) => show(target.value)}>
-      ${CODE_PAGES.map(([code, name]) => html`<option value=${code} ?selected=${code === likeliest}>${name}</option>`)}
+      ${CODE_PAGES.map(
+        ([code, name]) => html`<option value=${code} ?selected=${code === likeliest}>${name}</option>`,
+      )}
     </select></label>
     ${sample}`;
   const answer = await ask("Do these rows read right?", content, { action: "Open" });

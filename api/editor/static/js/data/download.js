@@ -23,7 +23,7 @@ const MOST_LISTED = 200;
  * @property {number} total
  * @property {number} drawn
  * @property {number} failed
- * @property {{row: number, detail: string}[]} failures
+ * @property {{row: number, layer?: string, cause: string}[]} failures
  * @property {(Finding & {row: number, file_name: string})[]} findings
  * @property {{detail: string} | null} error
  */
@@ -81,7 +81,11 @@ export async function downloadAll(session) {
   await follow(session, started.id, true);
 }
 
-/** @type {(session: Session, id: string, isDue: boolean) => Promise<void>} `isDue` if its zip is to be saved. */
+/**
+ * @param {Session} session
+ * @param {string} id
+ * @param {boolean} isDue Whether its zip is saved when it is done.
+ */
 async function follow(session, id, isDue) {
   for (;;) {
     /** @type {Job | null} */
@@ -99,7 +103,8 @@ async function follow(session, id, isDue) {
 async function conclude(session, job) {
   if (job.error) notify({ subject: "The download has failed.", text: job.error.detail, failed: true });
   if (job.state !== "done") return;
-  if (job.failed) notify({ text: `${counted(job.failed, "row")} failed. Data says why.`, failed: true });
+  if (job.failed)
+    notify({ text: `${counted(job.failed, "row")} failed. The Data panel says why.`, failed: true });
   if (job.drawn) await saveJob(session, job);
 }
 

@@ -40,7 +40,11 @@ async function addFiles(target, given, { isDrop, point } = {}) {
 export const chooseAndAdd = async () =>
   addFiles(state.session, givenAs(await chooseFiles({ multiple: true })));
 
-/** What comes with a scene is for that scene, and never for the open one. @type {(...given: Given[][]) => Promise<void>} */
+/**
+ * What comes with a scene is for that scene, and never for the open one.
+ *
+ * @type {(scenes: Given[], others: Given[]) => Promise<void>}
+ */
 async function openScenes(scenes, others) {
   let [opened, unused] = [/** @type {Session | null} */ (null), others];
   for (const { file } of scenes) {

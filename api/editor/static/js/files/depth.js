@@ -2,22 +2,21 @@
 
 import { html } from "../lit.js";
 import { ask } from "../widgets.js";
-import { stemOf } from "./given.js";
 
 const LIKE_DEPTH = /(?<![a-z])(depth(map)?|disparity)(?![a-z])|\.(np[yz]|pfm)$/i;
 
-/** @typedef {{file: File, white: string}} DepthFile */
+/** @typedef {{name: string, file?: File}} Photo With no file, it is a layer of the scene. */
 
-/** How many letters their names begin with alike. @type {(a: File, b: File) => number} */
-const kinship = (a, b) => `${stemOf(a)}\0`.split("").findIndex((letter, at) => letter !== b.name[at]);
+/** How many letters their names begin with alike. @type {(photo: Photo, map: File) => number} */
+const kinship = ({ name }, map) => `${name}\0`.split("").findIndex((letter, at) => letter !== map.name[at]);
 
 /** @param {File} file */
 const looksLikeDepth = ({ name }) => LIKE_DEPTH.test(name);
 
 /**
  * @param {File} file
- * @param {string[]} photos The likeliest first.
- * @returns {Promise<{photo: number, white: string} | null>} With no `white`, it is a picture after all.
+ * @param {Photo[]} photos The likeliest first.
+ * @returns {Promise<{photo: Photo, white: string} | null>} With no `white`, it is a picture after all.
  */
 async function askAboutDepth(file, photos) {
   const content = html`
@@ -27,33 +26,38 @@ async function askAboutDepth(file, photos) {
       <option value="">A picture, for a layer of its own</option>
     </select></label>
     <label>Its photo <select name="photo">
-      ${photos.map((name, at) => html`<option value=${at}>${name}</option>`)}
+      ${photos.map(({ name }, at) => html`<option value=${at}>${name}</option>`)}
     </select></label>
     <p>In most models' maps, bright is near. In a render's or a sensor's distances, it is far.</p>`;
   const answer = await ask("Is this a depth map?", content, { action: "Add", cancel: "Leave it out" });
-  return answer && { photo: Number(answer.get("photo")), white: String(answer.get("white")) };
+  return answer && { photo: photos[Number(answer.get("photo"))], white: String(answer.get("white")) };
 }
 
 /**
- * The files that are to be layers, each photo with its depth map.
+ * Each photo with its depth map. A map that comes with no photo may be `depthOf` one of the scene's.
  *
  * @param {File[]} files
- * @returns {Promise<{file: File, depth?: DepthFile}[]>}
+ * @param {string[]} layers The ids of the scene's images.
+ * @returns {Promise<import("./layers.js").Addition[]>}
  */
-export async function paired(files) {
-  const photos = files.filter((file) => !looksLikeDepth(file));
-  /** @type {Map<File, DepthFile>} */
-  const depths = new Map();
-  const maps = new Set();
+export async function paired(files, layers) {
+  /** @type {Map<File, import("./layers.js").Addition>} */
+  const additions = new Map(files.map((file) => [file, { file }]));
+  const given = files.filter((file) => !looksLikeDepth(file)).map((file) => ({ name: file.name, file }));
+  /** @type {Set<Photo>} */
+  const free = new Set(given.length ? given : layers.map((name) => ({ name })));
   for (const file of files.filter(looksLikeDepth)) {
-    const free = photos.filter((one) => !depths.has(one)).sort((a, b) => kinship(b, file) - kinship(a, file));
-    if (!free.length) break;
+    if (!free.size) break;
     const answer = await askAboutDepth(
       file,
-      free.map(({ name }) => name),
+      [...free].sort((a, b) => kinship(b, file) - kinship(a, file)),
     );
-    if (answer?.white) depths.set(free[answer.photo], { file, white: answer.white });
-    if (answer?.white !== "") maps.add(file);
+    if (answer?.white !== "") additions.delete(file);
+    if (!answer?.white) continue;
+    const { photo, white } = answer;
+    free.delete(photo);
+    if (photo.file) additions.set(photo.file, { file: photo.file, depth: { file, white } });
+    else additions.set(file, { file, depthOf: { layer: photo.name, white } });
   }
-  return files.filter((file) => !maps.has(file)).map((file) => ({ file, depth: depths.get(file) }));
+  return [...additions.values()];
 }

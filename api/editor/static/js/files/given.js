@@ -42,12 +42,3 @@ async function filesIn(entry) {
     found.push(...(await Promise.all(some.filter(({ name }) => !CLUTTER.test(name)).map(filesIn))));
   }
 }
-
-/** @returns {Promise<Given[]>} */
-export function chooseFolder() {
-  const input = Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true });
-  return new Promise((resolve) => {
-    input.onchange = input.oncancel = () => resolve(givenAs(input.files ?? []));
-    input.click();
-  });
-}

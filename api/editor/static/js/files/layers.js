@@ -5,6 +5,7 @@ import { notify } from "../notices.js";
 import { addImage, addText } from "../scene/commands.js";
 import { plus } from "../scene/geometry.js";
 import { sessionOf } from "../scene/sessions.js";
+import { finder } from "../scene/tree.js";
 import { persist } from "../service/http.js";
 import { Problem } from "../service/problem.js";
 import { paired } from "./depth.js";
@@ -15,7 +16,13 @@ import { keep, takeWaiting } from "./waiting.js";
 /** Files dropped together fan out by this much, so that each can be seen. */
 const FAN = 24;
 
-/** @typedef {{file: File, depth?: import("./depth.js").DepthFile, point?: Point}} Addition */
+/**
+ * @typedef {object} Addition
+ * @property {File} file
+ * @property {Point} [point]
+ * @property {{file: File, white: string}} [depth] Its depth map.
+ * @property {{layer: string, white: string}} [depthOf] It is a depth map itself, and makes no layer.
+ */
 
 /**
  * @param {Session | null} target The scene that they are for, whichever is open when they have arrived.
@@ -23,7 +30,8 @@ const FAN = 24;
  * @param {Point} [point] Where on the canvas they were dropped.
  */
 export async function addLayers(target, files, point) {
-  const queue = (await paired(files)).map((each, index) => {
+  const images = [...(target?.doc.layers.values() ?? [])].filter(({ image }) => image).map(({ id }) => id);
+  const queue = (await paired(files, images)).map((each, index) => {
     const addition = { ...each, point: point && plus(point, [index * FAN, index * FAN]) };
     return { addition, release: keep({ ...addition, layer: { scene: target?.id } }) };
   });
@@ -39,8 +47,15 @@ export async function addLayers(target, files, point) {
 }
 
 /** With no scene, it starts one. @type {(target: Session | null, addition: Addition) => Promise<Session>} */
-async function addLayer(target, { file, depth, point }) {
+async function addLayer(target, { file, point, depth, depthOf }) {
+  const photo = depthOf && target?.reference(depthOf.layer);
   const asset = await storeOnShow(file);
+  if (photo && target) {
+    target.edit((scene) => {
+      finder(scene)(photo.id).layer.depth = { map: asset.id, white: depthOf.white };
+    });
+    return target;
+  }
   if (!asset.width && !asset.media_type.startsWith("font/"))
     throw new Problem("It is not an image, a video or a font.");
   const map = depth && (await storeOnShow(depth.file).catch((error) => blame(depth.file, error)));

@@ -3,7 +3,7 @@
 import { downloadAll, isRunning } from "../data/download.js";
 import { addSize, copyLink, ownSizeOf, removeSize, showSize, sizesOf } from "../data/outputs.js";
 import { closeTable, giveToRows } from "../data/tables.js";
-import { chooseFolder, givenAs } from "../files/given.js";
+import { givenAs } from "../files/given.js";
 import { html, nothing, render } from "../lit.js";
 import { state, watch } from "../state.js";
 import { chooseFiles, counted, element, icon, iconButton } from "../widgets.js";
@@ -12,8 +12,9 @@ import { rowsView } from "./rows.js";
 
 const MOST_NAMED = 3;
 
-/** @param {Session} session */
-const choose = async (session) => giveToRows(session, givenAs(await chooseFiles({ multiple: true })));
+/** @type {(session: Session, options?: Parameters<typeof chooseFiles>[0]) => Promise<void>} */
+const choose = async (session, options = { multiple: true }) =>
+  giveToRows(session, givenAs(await chooseFiles(options)));
 
 /** @param {string[]} names */
 const someOf = (names) =>
@@ -24,8 +25,11 @@ const someOf = (names) =>
 function stepperView(table, file) {
   const { rows, index, session } = table;
   return html`
-    <span class="chip" title=${file.name}>
-      ${icon("table")}<span>${file.name}</span>${iconButton("x", "Close the table", () => closeTable(session))}
+    <span class="chip">
+      <button class="quiet" title="Choose another table" @click=${() => choose(session)}>
+        ${icon("table")}<span>${file.name}</span>
+      </button>
+      ${iconButton("x", "Close the table", () => closeTable(session))}
     </span>
     <div class="tools" role="group" aria-label="Rows">
       ${iconButton("chevron-left", "Previous row", () => table.show(index - 1), { disabled: index < 0 })}
@@ -49,7 +53,7 @@ function imagesView(session, table) {
       <p><strong>The rows' images</strong> ${words.filter(Boolean).join(" ")}</p>
       <div class="tools last">
         <button @click=${() => choose(session)}>${icon("image-plus")}Files…</button>
-        <button @click=${async () => giveToRows(session, await chooseFolder())}>${icon("folder")}Folder…</button>
+        <button @click=${() => choose(session, { webkitdirectory: true })}>${icon("folder")}Folder…</button>
         ${table?.file ? nothing : iconButton("x", "Forget the images", () => closeTable(session))}
       </div>
     </div>`;

@@ -50,7 +50,9 @@ export function jobView(session) {
       <details ?hidden=${!failures.length && !findings.length} ?open=${failures.length}>
         <summary>Failures and findings</summary>
         <ul class="rows">
-          ${failures.map(({ row, detail }) => remarkView(session, row, "problem", detail))}
+          ${failures.map(({ row, layer, cause }) =>
+            remarkView(session, row, "problem", layer ? `${layer}: ${cause}` : cause),
+          )}
           ${findings.map(({ row, file_name, layer, message }) =>
             remarkView(session, row, "finding", `${file_name}, ${layer}: ${message}`),
           )}

@@ -44,7 +44,15 @@ function rowView(table, row, index) {
 }
 
 /** @param {Table} table */
-export const rowsView = (table) => html`
-  <ul class="rows" aria-label="Rows" ?hidden=${!table.rows.length}>
-    ${listedRows(table).map(({ row, index }) => rowView(table, row, index))}
-  </ul>`;
+export function rowsView(table) {
+  const listed = listedRows(table);
+  if (!listed.length) return nothing;
+  /** @type {(label: string, index: number) => unknown} */
+  const pager = (label, index) =>
+    html`<button ?hidden=${!table.rows[index]} @click=${() => table.show(index)}>${label}</button>`;
+  return html`
+    <ul class="rows" aria-label="Rows">${listed.map(({ row, index }) => rowView(table, row, index))}</ul>
+    <div class="line">
+      ${pager("Earlier rows", listed[0].index - 1)}${pager("Later rows", listed[0].index + listed.length)}
+    </div>`;
+}

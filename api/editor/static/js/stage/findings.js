@@ -16,12 +16,14 @@ function findings() {
 const isMarking = () => recall("marking", true);
 
 function drawMarks() {
-  const marks = (isMarking() ? findings() : []).map(({ box: [x, y, width, height], kind }) => {
-    const mark = document.createElement("div");
-    mark.dataset.kind = kind.replace("-", " ");
-    layOver(mark, [x, y], [width, height]);
-    return mark;
-  });
+  const marks = findings()
+    .filter(isMarking)
+    .map(({ box: [x, y, width, height], kind }) => {
+      const mark = document.createElement("div");
+      mark.dataset.kind = kind.replace("-", " ");
+      layOver(mark, [x, y], [width, height]);
+      return mark;
+    });
   element("marks").replaceChildren(...marks);
 }
 

@@ -21,7 +21,7 @@ const inOrder = line();
 let drawn = [];
 /** The row and the size that are on the screen. @type {unknown[]} */
 let shown = [];
-let failures = 0;
+let [failures, retry] = [0, 0];
 /** The service's name for the last picture of a drag, so that it need only send what differs from that. */
 let lastPicture = "";
 
@@ -92,7 +92,8 @@ const draw = newestOnly(async () => {
     const problem = Problem.caught(error);
     drawn = [];
     if (state.session === session && !same(shown, variantOf(doc))) blank();
-    if (problem.isPassing) setTimeout(draw, backoff(++failures));
+    clearTimeout(retry);
+    if (problem.isPassing) retry = setTimeout(draw, backoff(++failures));
     else if (isStored) await outbox.refresh();
     // An edit that cannot be drawn is about to be refused, which says why.
     const isExplained = !problem.isPassing && (!isStored || outbox.isGone);
