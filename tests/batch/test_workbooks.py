@@ -323,6 +323,7 @@ def test_a_workbook_in_a_batch_and_over_rest(compositor, server, tmp_path):
     good, bad = server.http.post(f"{stored}/rows", files={"f": data}).json()["rows"]
     assert good == {
         "data": None,
+        "files": [],
         "row": 2,
         "name": "a",
         "overrides": {"price": {"text": "2.00"}, "box": {"x": 3}},

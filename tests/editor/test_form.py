@@ -62,14 +62,6 @@ def test_notices_are_few_and_go_by_themselves(tab, store, chromium):
     expect(editor.alert).to_have_count(0)
 
 
-def test_a_dropped_folder_is_called_one(editor, tmp_path, chromium):
-    tools = editor.page.context.new_cdp_session(editor.page)
-    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
-    for kind in ("dragEnter", "dragOver", "drop"):
-        tools.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data})
-    expect(editor.alert).to_contain_text("If it is a folder")
-
-
 def test_the_list_has_each_scene_once_and_the_open_one_and_exports_differ_in_name(tab, store):
     pages = [store(note("a")) for _ in range(32)]
     editor = tab().visit(pages[0])

@@ -23,18 +23,21 @@ def scanned(frame):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_it_scans_and_its_modules_are_whole_pixels_at_any_size_and_scale(compositor, seed):
+def test_it_scans_and_lies_in_the_same_place_at_any_size_and_scale(compositor, seed):
     dice = random.Random(seed)
     text = "".join(dice.choices(string.printable[:95] + "ößé猫😀" * (seed % 2), k=dice.randint(1, 80)))
     box = {"x": dice.uniform(0, 20), "y": dice.uniform(0, 20), "width": dice.uniform(200, 380)}
-    frame = compositor.render(scene(qr=text, **box), scale=dice.choice([1, 0.75, 1.5]))
-    assert scanned(frame) == text
-    grey = frame.array[..., 0]
-    assert set(np.unique(grey)) == {0, 255}
-    runs = [
-        len(list(run)) for line in (*grey[::7], *grey.T[::7]) for _, run in groupby(np.trim_zeros(255 - line))
-    ]
-    assert all(run % min(runs) == 0 for run in runs)
+    extents = {}
+    for scale in 1, 0.75, 1.5, 2:
+        frame = compositor.render(scene(qr=text, **box), scale=scale)
+        assert scanned(frame) == text
+        grey = frame.array[..., 0]
+        assert set(np.unique(grey)) == {0, 255}
+        extents[scale] = np.ptp(np.argwhere(grey == 0), axis=0) + 1
+        assert extents[scale] == pytest.approx(extents[1] * scale, abs=0.5)
+        lines = *grey[::7], *grey.T[::7]
+        runs = [len(list(run)) for line in lines for _, run in groupby(np.trim_zeros(255 - line))]
+        assert scale % 1 or all(run % min(runs) == 0 for run in runs)
 
 
 @pytest.mark.parametrize(

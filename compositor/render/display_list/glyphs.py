@@ -65,7 +65,7 @@ def lettered(
 
     draws = []
     with blaming(node.layer.id, "text"):
-        for fill in block.fills(scale):
+        for fill in block.fills(scale, node.placed.to_output[0, 0]):
             red, green, blue, alpha = fill.paint if isinstance(fill.paint, tuple) else fill.paint.first_color
             if fill.runs and fill.runs[0].font.colored:
                 rgb = round(red * 255), round(green * 255), round(blue * 255)

@@ -145,9 +145,8 @@ def _text(node: Node, draw: Draw) -> Draw | None:
     rect = 0, 0, max(size[0], 2), max(size[1], 2)
     fills = lettered(node, Draw(BLANK, rect), scale, (left, top), (1, 1, left, top))
     made = Flattener([]).flatten(fills, rect, "blend", {"record": WGSL.RECORD_BYTES, "flags": 0})
-    return _reading(
-        node, draw, Offscreen(rect, 1, made, (block.key, scale, left, top, rect)), to_texel, paint
-    )
+    key = block.key, scale, node.placed.to_output[0, 0], left, top, rect
+    return _reading(node, draw, Offscreen(rect, 1, made, key), to_texel, paint)
 
 
 def _reading(node: Node, draw: Draw, bitmap: TextureSource, to_texel: Floats, paint: int) -> Draw:

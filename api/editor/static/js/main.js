@@ -1,7 +1,9 @@
 // Puts the page together.
 
 import { mountKeys } from "./actions.js";
-import { mountTables } from "./data/table.js";
+import { mountChecks } from "./data/checks.js";
+import { mountJobs } from "./data/download.js";
+import { mountTables } from "./data/tables.js";
 import { mountDrops } from "./files/add.js";
 import { loadSchemas } from "./form/schema.js";
 import { mountNavigation } from "./navigation.js";
@@ -11,11 +13,13 @@ import { mountDepthbar } from "./panels/depthbar.js";
 import { mountLayers } from "./panels/layers.js";
 import { mountProperties } from "./panels/properties.js";
 import { mountScenes } from "./panels/scenes.js";
+import { mountShowing } from "./panels/showing.js";
 import { mountTimeline } from "./panels/timeline.js";
 import { mountToolbar } from "./panels/toolbar.js";
 import { mountViewbar } from "./panels/viewbar.js";
 import { mountSessions } from "./scene/sessions.js";
 import { mountCamera } from "./stage/camera.js";
+import { mountFindings } from "./stage/findings.js";
 import { mountHandles } from "./stage/handles.js";
 import { mountHover } from "./stage/hover.js";
 import { mountNudge } from "./stage/nudge.js";
@@ -31,11 +35,15 @@ mountViewbar();
 mountLayers();
 mountScenes();
 mountData();
+mountShowing();
 mountTables();
+mountJobs();
+mountChecks();
 
 mountCamera();
 mountPicture();
 mountHover();
+mountFindings();
 mountHandles();
 mountWriting();
 
@@ -43,8 +51,8 @@ mountPointer();
 mountNudge();
 mountPlaying();
 mountKeys();
-mountDrops();
 mountSessions();
+mountDrops();
 
 await loadSchemas();
 mountProperties();

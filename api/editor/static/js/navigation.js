@@ -1,5 +1,6 @@
 // Each scene has its own URL. `/` leads to the one that this browser had open last, or else to a new sample.
 
+import { shelve } from "./files/shelf.js";
 import { notify } from "./notices.js";
 import { remember } from "./preferences.js";
 import { finishTyping, forget, sessionOf } from "./scene/sessions.js";
@@ -74,7 +75,8 @@ export async function leave(id) {
     history.replaceState(null, "", "/");
   }
   forget(id);
-  for (const kind of ["behind", "sizes"]) remember(`${kind}/${id}`, null);
+  for (const kind of ["behind", "sizes", "job"]) remember(`${kind}/${id}`, null);
+  shelve(`table/${id}`, null);
 }
 
 /** Stores what is left here of a scene that was deleted elsewhere. @param {Session} gone */

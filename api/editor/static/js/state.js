@@ -43,6 +43,10 @@ export const state = {
   /** The one that a wide screen shows under the stage. */
   drawer: /** @type {"data" | "timeline" | null} */ (null),
   tables: /** @type {Map<Session, Table>} */ (new Map()),
+  /** The last Download all of each scene. */
+  jobs: /** @type {Map<Session, import("./data/download.js").Job>} */ (new Map()),
+  /** Counts the pictures that have been checked. */
+  checks: 0,
   /** The text layer that is being typed in on the canvas. */
   writing: /** @type {{id: string} | null} */ (null),
 };

@@ -57,6 +57,13 @@ interface Layout {
   layers: Placed[];
 }
 
+interface Finding {
+  kind: string;
+  layer: string;
+  box: Rect;
+  message: string;
+}
+
 interface Hit {
   depth: number;
   layer: string;

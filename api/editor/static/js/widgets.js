@@ -7,6 +7,9 @@ const ICONS = "/editor/vendor/lucide-static/icons.svg";
 /** @param {string} id An element of index.html. */
 export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** Such as "1 row" or "1,200 rows". @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
 /** @param {IconName} name */
 export const icon = (name) =>
   html`<svg class="icon" aria-hidden="true"><use href="${ICONS}#${name}"></use></svg>`;
@@ -54,11 +57,11 @@ export function ask(title, content, { action, cancel = "Cancel" } = {}) {
 }
 
 /**
- * @param {{multiple?: boolean}} [options]
+ * @param {{multiple?: boolean, webkitdirectory?: boolean}} [options]
  * @returns {Promise<File[]>}
  */
-export function chooseFiles({ multiple = false } = {}) {
-  const input = Object.assign(document.createElement("input"), { type: "file", multiple });
+export function chooseFiles(options) {
+  const input = Object.assign(document.createElement("input"), { type: "file", ...options });
   return new Promise((resolve) => {
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
     input.click();

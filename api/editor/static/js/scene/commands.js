@@ -1,22 +1,11 @@
 // What the toolbar, the keys and the layer list do to layers.
 
 import { doc, selectedRoots, session, state, update } from "../state.js";
+import { putInFront } from "./fronting.js";
 import { tidy } from "./geometry.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
-import {
-  assign,
-  clippedTo,
-  finder,
-  freeId,
-  holdersOf,
-  nearestDepth,
-  rename,
-  setDepth,
-  unclip,
-  unmatch,
-  walk,
-} from "./tree.js";
+import { assign, clippedTo, finder, freeId, holdersOf, rename, unclip, unmatch, walk } from "./tree.js";
 
 const COPY_OFFSET = 16;
 /** As a share of the canvas's longer side. */
@@ -35,11 +24,7 @@ export const applyChanges = (changes) =>
  */
 function add(target, name, fields) {
   const layer = { id: freeId(name, target.doc.layers), ...fields };
-  target.edit(({ layers, order }) => {
-    if (layers.length && order !== "listed" && !("depth" in layer))
-      setDepth(layer, Math.min(...layers.map(nearestDepth)));
-    layers.push(layer);
-  });
+  target.edit((scene) => putInFront(scene, layer));
   if (target === state.session) update({ selection: [layer.id] });
 }
 
@@ -57,17 +42,18 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
  * Adds an image at its own size, or at the largest that the canvas holds.
  * @param {Session} target
  * @param {string} name
- * @param {{id: string, width: number, height: number, depth?: boolean}} asset
+ * @param {{id: string, width: number, height: number}} asset
  * @param {Point} [point]
+ * @param {Json} [depth] One that varies.
  */
-export function addImage(target, name, { id, width, height, depth }, point) {
+export function addImage(target, name, { id, width, height }, point, depth) {
   const factor = Math.min(1, target.doc.width / width, target.doc.height / height);
   const fitted = factor < 1 ? { width: Math.max(1, Math.round(width * factor)) } : {};
   add(target, name, {
     image: id,
     ...centred(target.doc, width * factor, height * factor, point),
     ...fitted,
-    ...(depth && { depth: "embedded" }),
+    ...(depth && { depth }),
   });
 }
 
