@@ -25,6 +25,7 @@ def template(edit, server):
 
 def add_size(editor, width, height):
     editor.button("Add a size").click()
+    editor.page.get_by_role("dialog").get_by_label("Name").fill("wide")
     editor.page.get_by_role("dialog").get_by_label("Width").fill(str(width))
     editor.page.get_by_role("dialog").get_by_label("Height").fill(str(height))
     editor.answer("Add").click()
@@ -86,7 +87,7 @@ def test_a_row_and_a_size_have_a_sign_while_the_panel_is_closed(template):
     add_size(template, 240, 120)
     expect(template.page.locator("#showing")).to_be_hidden()
     template.button("Data").click()
-    expect(template.button("Row 2 at 240 × 120")).to_be_visible()
+    expect(template.button("Row 2 at wide")).to_be_visible()
     template.button("Show the template").click()
     template.settles()
     expect(template.page.locator("#showing")).to_be_hidden()
@@ -179,5 +180,5 @@ def test_a_download_with_no_table_has_the_samples_at_each_size(edit, server):
     add_size(editor, 240, 120)
     editor.button("Download all").click()
     pictures = zip_from(editor, editor.answer("Download"))
-    assert sorted(pictures.namelist()) == ["scene-240x120.png", "scene-300x100.png"]
-    assert np.array_equal(decoded(pictures.read("scene-240x120.png")), editor.picture())
+    assert sorted(pictures.namelist()) == ["scene-300x100.png", "scene-wide.png"]
+    assert np.array_equal(decoded(pictures.read("scene-wide.png")), editor.picture())

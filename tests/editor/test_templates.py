@@ -173,6 +173,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     assert list(editor.layers()) == ["photo", "title", "Group", "code"]
 
     editor.button("Add a size").click()
+    editor.page.get_by_role("dialog").get_by_label("Name").fill("wide")
     editor.page.get_by_role("dialog").get_by_label("Width").fill("500")
     editor.page.get_by_role("dialog").get_by_label("Height").fill("300")
     editor.answer("Add").click()
@@ -181,8 +182,8 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
 
     editor.button("Download all").click()
     pictures = zipfile.ZipFile(io.BytesIO(editor.saved_by(editor.answer("Download"))[1]))
-    assert sorted(pictures.namelist()) == ["a-400x400.png", "a-500x300.png", "b-400x400.png", "b-500x300.png"]
-    assert np.array_equal(decoded(pictures.read("b-500x300.png")), editor.picture())
+    assert sorted(pictures.namelist()) == ["a-400x400.png", "a-wide.png", "b-400x400.png", "b-wide.png"]
+    assert np.array_equal(decoded(pictures.read("b-wide.png")), editor.picture())
 
     editor.page.evaluate("delete Navigator.prototype.clipboard")  # As on plain HTTP.
     editor.button("Copy link").click()

@@ -67,7 +67,7 @@ async function openScenes(scenes, others) {
 /** @param {Given[]} given */
 async function askPurpose(given) {
   const content = html`
-    <div class="choices">
+    <div class="purposes">
       <button name="purpose" value="rows">For the rows <small>The table's cells name them</small></button>
       <button name="purpose" value="layers">As layers <small>They show in every row's picture</small></button>
     </div>`;

@@ -1,7 +1,7 @@
 // The scene as a template: a table's rows to step through, at each of its sizes.
 
 import { downloadAll, isRunning } from "../data/download.js";
-import { addSize, copyLink, ownSizeOf, removeSize, showSize, sizesOf } from "../data/outputs.js";
+import { copyLink } from "../data/outputs.js";
 import { closeTable, giveToRows } from "../data/tables.js";
 import { givenAs } from "../files/given.js";
 import { html, nothing, render } from "../lit.js";
@@ -77,13 +77,13 @@ function remarkView(table) {
 
 /** @param {Session} session */
 function dataView(session) {
-  const [table, { size }] = [state.tables.get(session), session.doc.view];
-  const job = state.jobs.get(session);
+  const [table, job] = [state.tables.get(session), state.jobs.get(session)];
   const chooser = html`<button @click=${() => choose(session)}>${icon("table")}Choose a table…</button>`;
   return html`
     <div class="line">
       ${table?.file ? stepperView(table, table.file) : chooser}
       <div class="tools last">
+        <button @click=${() => askForSize(session)}>${icon("plus")}Add a size</button>
         <button @click=${() => copyLink(session)}>${icon("link")}Copy link</button>
         <button ?disabled=${job && isRunning(job)} @click=${() => downloadAll(session)}>
           ${icon("download")}Download all
@@ -91,19 +91,6 @@ function dataView(session) {
       </div>
     </div>
     ${jobView(session)}
-    <div class="line">
-      <div class="segments" role="group" aria-label="Sizes">
-        ${sizesOf(session).map(
-          (one) => html`<button aria-pressed=${one === (size ?? ownSizeOf(session))}
-            @click=${() => showSize(session, one)}>${one.replace("x", " × ")}</button>`,
-        )}
-      </div>
-      <div class="tools">
-        ${iconButton("plus", "Add a size", () => addSize(session))}
-        ${session.doc.scene.sizes ? nothing : html`<button @click=${() => askForSize(session)}>Add a named size</button>`}
-        ${size && !session.doc.scene.sizes?.[size] ? iconButton("minus", "Remove this size", () => removeSize(session, size)) : nothing}
-      </div>
-    </div>
     ${remarkView(table)} ${imagesView(session, table)} ${table ? rowsView(table) : nothing}`;
 }
 

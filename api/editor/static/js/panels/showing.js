@@ -7,7 +7,7 @@ import { element, icon, iconButton } from "../widgets.js";
 /** @param {Session} session */
 function signView(session) {
   const [table, { size }] = [state.tables.get(session), session.doc.view];
-  const parts = [table?.row && `Row ${table.row.row}`, size?.replace(/(?<=^\d+)x(?=\d+$)/, " × ")];
+  const parts = [table?.row && `Row ${table.row.row}`, size];
   const showTemplate = () => {
     table?.show(-1);
     session.show({ size: null });

@@ -133,7 +133,7 @@ function overridesView(session, name) {
 /** @param {Session} session */
 function stripView(session) {
   const { scene, view } = session.doc;
-  const name = view.size && Object.hasOwn(scene.sizes, view.size) ? view.size : null;
+  const name = view.size;
   const remove = () => editSizes(session, ({ [String(name)]: _, ...others }) => others);
   return html`
     <div>

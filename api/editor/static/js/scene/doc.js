@@ -24,12 +24,11 @@ const UNPLACED = {
  */
 export function docOf(id, scene, view, known = []) {
   // A named size may have been removed since it was chosen.
-  const name = sizeNamed(scene, view.size);
-  const size = name ?? view.size?.match(/^\d+x\d+$/)?.[0] ?? null;
+  const size = sizeNamed(scene, view.size) ?? null;
   if (size !== view.size) view = { ...view, size };
   /** @type {Scene} */
-  const sized = name ? { ...atSize(scene, scene.sizes[name]), sizes: scene.sizes } : scene;
-  const [width, height] = size && !name ? size.split("x").map(Number) : [sized.width, sized.height];
+  const sized = size ? { ...atSize(scene, scene.sizes[size]), sizes: scene.sizes } : scene;
+  const { width, height } = sized;
   const pose = withoutShares(posed(sized, view.time, { width, height }), { width, height });
   const boxes = new Map(known.map((placed) => [placed.id, placed]));
   /**
