@@ -25,6 +25,8 @@ class Reading(NamedTuple):
 
     color_space: ColorSpaceName | None = None
     render_pass: str | None = None
+    is_added: bool = False
+    """The pass is light for a picture that has its alpha already."""
 
 
 @dataclass(frozen=True, slots=True)

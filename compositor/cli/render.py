@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> None:
                 view, progress = views[0].model_copy(update={"size": size}), _progress_bar(showing)
                 if (pattern := numbered(options.out)) and "time" not in asked:
                     stem = pattern.stem + f"{size_name(size)}." * (len(sizes) > 1)
-                    write_stills(service, scene, view, pattern._replace(stem=stem), encoding, progress)
+                    write_stills(service, scene.scene, view, pattern._replace(stem=stem), encoding, progress)
                 elif options.out == "-":
                     sys.stdout.buffer.writelines(service.output(scene, view, encoding, progress))
                 else:

@@ -79,7 +79,7 @@ def check_encodable(
         fit = (
             "leave the profile out"
             if bits <= most_bits(format, None)
-            else "use png or tiff for 16, or tiff or exr"
+            else "use png or tiff for 16, or tiff or exr for 32"
         )
         raise InvalidInput(f"this {format} file holds at most {most} bits; {fit}", field="bits")
     if format in _LONGEST_SIDE and max(size) > _LONGEST_SIDE[format]:

@@ -33,7 +33,7 @@ class SceneInView:
         check_limits(settings, WARP_WORK * len(boxes.tree.having("warp")), 0)
         self.view, self.boxes = view, boxes
         self.rect: Rect = (0, 0, *size_of(on_canvas))
-        tones = tones_of(boxes.tree.scene, view, [asset.info for asset in boxes.assets])
+        tones = tones_of(boxes.tree.scene, view, boxes.shown_images())
         self.content = Content(under_cameras(Placement(boxes, view.scale, on_canvas[:2])), tones)
         self.reaches = Reaches(Builder(self.content))
         self.is_focused = not self.content.focus

@@ -14,6 +14,7 @@ from compositor.messages.records import Progress
 from compositor.scene.document import Scene
 from compositor.scene.explain import validated
 from compositor.scene.patch import Overrides, as_data
+from compositor.sdk.many import pinned
 from compositor.settings import Settings
 from compositor.templates.template import instance_of
 from compositor.util.disk import write_whole
@@ -33,7 +34,7 @@ def write_animation(
 ) -> None:
     encoding = validated(Encoding, {"format": (format := format_of(path)), "quality": quality})
     if pattern := numbered(path):
-        return write_stills(backend, Checked(scene), view, pattern, encoding, progress)
+        return write_stills(backend, scene, view, pattern, encoding, progress)
     if format not in ANIMATIONS:
         cause = f"an animation needs one of {', '.join(ANIMATIONS)}, or a name such as frame.####.{format}"
         raise InvalidInput(cause, field="format")
@@ -44,19 +45,20 @@ def write_animation(
 
 def write_stills(
     backend: Backend,
-    scene: Checked,
+    scene: Scene,
     view: View,
     pattern: Numbered,
     encoding: Encoding,
     progress: Progress | None,
 ) -> None:
     """A file for each frame, numbered from 1."""
+    checked = pinned(backend, scene)
 
     def write(frame: tuple[int, float]) -> None:
-        parts = backend.output(scene, view.model_copy(update={"time": frame[1]}), encoding)
+        parts = backend.output(checked, view.model_copy(update={"time": frame[1]}), encoding)
         write_whole(pattern.path_of(frame[0]).resolve(), parts)
 
-    times = backend.timeline(scene, view).times
+    times = backend.timeline(checked, view).times
     for done, _ in enumerate(overlapped(write, enumerate(times, 1), _STILLS_AT_ONCE), 1):
         if progress:
             progress(done, len(times))

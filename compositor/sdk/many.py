@@ -55,14 +55,19 @@ def _chunks(scenes: Iterator[Checked]) -> Iterator[list[Checked]]:
 
 def _as_it_is_now(backend: Backend, scene: SceneInput, settings: Settings, query: Canvas) -> Checked:
     """An iterator may change the same dict, array or file to make its next scene."""
+    given = load_scene(scene, settings)
+    parsed = parse_scene(as_data(given) if isinstance(given, Scene) else given, settings)
+    return pinned(backend, instance_of(parsed, settings, query))
+
+
+def pinned(backend: Backend, scene: Scene) -> Checked:
+    """With its local files as they are now, so that they are looked up once."""
     files: dict[str, Source] = {}
 
-    def pinned(file: FileLike) -> FileLike:
+    def pin(file: FileLike) -> FileLike:
         if is_asset_id(file) or is_url(file):
             return file
         source = backend.assets.source(file.copy() if isinstance(file, np.ndarray) else file)
         return files.setdefault(source.id, source).id
 
-    given = load_scene(scene, settings)
-    parsed = parse_scene(as_data(given) if isinstance(given, Scene) else given, settings)
-    return Checked(map_files(instance_of(parsed, settings, query), pinned), files)
+    return Checked(map_files(scene, pin), files)

@@ -20,10 +20,12 @@ from compositor.util.pixels import Pixels, quantised
 Parent = TypeVar("Parent", Scene, Layer)
 Colored = TypeVar("Colored", Layer, Span)
 
+_KEEPING_BLACK = ("normal", "multiply", "darken", "darker-color", "linear-burn")
+
 
 def in_white(parent: Parent) -> Parent:
     """The same object, if nothing in it is black."""
-    layers = [in_white(layer) if layer.layers else _layer_in_white(layer) for layer in parent.layers or ()]
+    layers = [_layer_in_white(layer) for layer in parent.layers or ()]
     return (
         parent if all(map(is_, layers, parent.layers or ())) else parent.model_copy(update={"layers": layers})
     )
@@ -32,11 +34,16 @@ def in_white(parent: Parent) -> Parent:
 def black_share(picture: NDArray[Any], with_white: NDArray[Any]) -> Pixels:
     dark, light = (quantised(on_white(each), 8) for each in (picture, with_white))
     gain = np.maximum(light, dark) - dark
-    return np.asarray(np.minimum(np.minimum(gain[..., 0], gain[..., 1]), gain[..., 2]))
+    share = np.minimum(np.minimum(gain[..., 0], gain[..., 1]), gain[..., 2])
+    # Under a tint or a shade it gains less, and is as black as ever.
+    share[(share > 0) & (dark[..., 0] | dark[..., 1] | dark[..., 2] == 0)] = 255
+    return np.asarray(share)
 
 
 def _layer_in_white(layer: Layer) -> Layer:
-    if layer.kind not in ("text", "qr"):
+    if layer.layers and layer.blend in ("normal", "pass-through"):
+        return in_white(layer)
+    if layer.kind not in ("text", "qr") or layer.blend not in _KEEPING_BLACK:
         return layer
     white, spans = (
         _whitened(layer),
@@ -44,9 +51,11 @@ def _layer_in_white(layer: Layer) -> Layer:
     )
     if not all(map(is_, spans, layer.spans)):
         white = white.model_copy(update={"text": spans})
-    if white is not layer and shows_raster(layer):  # Another colour would have it set afresh.
-        return layer.model_copy(update={"adjust": [Adjustment(invert=1), *(layer.adjust or ())]})
-    return white
+    if white is layer:
+        return layer
+    if shows_raster(layer):  # Another colour would have it set afresh.
+        white = layer.model_copy(update={"adjust": [Adjustment(invert=1), *(layer.adjust or ())]})
+    return white.model_copy(update={"blend": "normal"})
 
 
 def _whitened(text: Colored) -> Colored:

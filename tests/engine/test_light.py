@@ -110,6 +110,33 @@ def test_passes_are_listed_and_chosen(compositor):
     assert np.allclose(rgba_of(compositor.render(both).encode("exr")), (1.3, 1.3, 1.3, 1), atol=2e-3)
 
 
+def test_added_passes_leave_a_soft_edge_as_it_was(compositor):
+    values = {f"{name}.{c}": value for name, value in (("diffuse", 0.2), ("spec", 0.1)) for c in "RGB"}
+    file = exr((0.3, 0.3, 0.3, 0.5), **{name: np.full((8, 8), value, "f4") for name, value in values.items()})
+    passes = (
+        {"image": file, "render_pass": "diffuse"},
+        {"image": file, "render_pass": "spec", "blend": "linear-dodge"},
+    )
+    for under, expected in ([], (0.3, 0.3, 0.3, 0.5)), ([exr((2, 1, 0))], (1.3, 0.8, 0.3, 1)):
+        assert np.allclose(
+            rgba_of(compositor.render(scene(*under, *passes)).encode("exr")), expected, atol=2e-3
+        )
+
+
+def test_a_grey_tiff_keeps_its_light(compositor):
+    tifffile.imwrite(file := io.BytesIO(), np.full((8, 8), 4, "f4"))
+    layer = {"image": file.getvalue(), "color_space": "srgb-linear", "adjust": [{"exposure": -3}]}
+    assert color(compositor, scene(layer)) == [188] * 3
+
+
+def test_a_hidden_file_does_not_unclip_the_scene(compositor):
+    grey = {"fill": "#ccc", "width": 8, "height": 8, "adjust": [{"brightness": 2}, {"brightness": 0.5}]}
+    hidden = {"layers": [{"image": exr((4, 4, 4))}], "visible": False}
+    assert color(compositor, scene(grey, hidden, width=8, height=8)) == color(
+        compositor, scene(grey, width=8, height=8)
+    )
+
+
 def test_a_colour_space_comes_from_the_file_or_the_layer(compositor):
     acescg = 0.4, 0.2, 0.1
     to_srgb = [[1.70505, -0.62179, -0.08326], [-0.13026, 1.1408, -0.01055], [-0.024, -0.12897, 1.15297]]

@@ -181,6 +181,16 @@ def test_each_frame_is_decoded_once_and_a_late_one_from_its_key(tmp_path, monkey
         tight.frames({"layers": layers[:1]})
 
 
+def test_a_key_whose_picture_is_whole_only_later_is_passed_over():
+    def refreshing(_, video):
+        video.options = {"crf": "8", "x264-params": "intra-refresh=1:keyint=10:scenecut=0"}
+
+    layer = {"image": clip(steady(50), prepare=refreshing)}
+    for number in 12, 21, 33, 49:
+        with Compositor() as fresh:
+            assert number_in(fresh.render({"layers": [layer]}, time=(number + 0.5) / 30).array) == number
+
+
 def test_a_video_that_is_cut_short_is_refused(compositor, tmp_path):
     playable = written(compositor, tmp_path, [{"image": clip(steady(90), clicks=[])}])
     for data in playable, clip(steady(90)), clip(steady(90), "webm"):
@@ -272,6 +282,11 @@ def test_numbered_stills_go_in_and_come_out(compositor, tmp_path, shot):
     assert reds == {f"py.0{n}.exr": 2 * n + 2 for n in (1, 2, 3)} | {
         f"cli.000{n}.exr": n for n in (1, 2, 3, 4)
     }
+
+
+def test_numbered_stills_may_be_written_beside_those_that_are_read(tmp_path, shot):
+    main(["render", shot, "-o", shot])
+    assert rgba_of((tmp_path / "shot.0004.exr").read_bytes())[0, 0, 0] == 4
 
 
 def test_numbered_stills_are_local_and_have_no_gaps(compositor, tmp_path, shot):

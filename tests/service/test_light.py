@@ -107,3 +107,16 @@ def test_black_text_and_codes_get_black_ink_alone(session, press, bits):
     assert on_gold[..., 3].max() == 1
     assert np.allclose(on_gold[..., :3], gold[:3] * (1 - on_gold[..., 3:]), atol=0.03)
     assert inks[190, 10].min() > 0.5
+
+
+def test_black_ink_goes_by_what_shows(session, press):
+    def inks(*layers):
+        frame = session.render({"width": 80, "height": 60, "background": "#a06040", "layers": layers})
+        return tifffile.imread(io.BytesIO(frame.encode("tiff", profile=press)))
+
+    text = {"text": "HH", "size": 50, "weight": 900}
+    for unseen in text | {"blend": "screen"}, {"layers": [text], "blend": "lighten"}:
+        assert np.array_equal(inks(unseen), inks())
+    solid = inks(text)[..., 3] == 255
+    for layers in [text | {"blend": "multiply"}], [text, {"fill": "black", "opacity": 0.5}]:
+        assert solid.any() and (inks(*layers)[solid] == (0, 0, 0, 255)).all()

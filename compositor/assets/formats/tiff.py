@@ -69,7 +69,10 @@ class Tiff(Reader):
         self.may_be_only_a_map = page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP
         is_converted = page.photometric in (*_LAB, PHOTOMETRIC.SEPARATED, PHOTOMETRIC.PALETTE)
         self.is_deep = np.max(page.bitspersample).item() > 8 and not is_converted
-        self.is_light = self.may_be_only_a_map and page.photometric == PHOTOMETRIC.RGB
+        self.is_light = self.may_be_only_a_map and page.photometric in (
+            PHOTOMETRIC.RGB,
+            PHOTOMETRIC.MINISBLACK,
+        )
         self.profile = page.iccprofile or _space_in(page.tags)
         stated, xmp = page.tags.valueof("Orientation"), page.tags.valueof("XMP", b"")
         self.orientation = int(stated) if stated in range(1, 9) else orientation_in(b"", xmp)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from compositor.assets.library import ImageInfo
 from compositor.errors import InvalidInput
 from compositor.render.layout.files import Asset, SceneFiles
 from compositor.render.layout.flow.root import Root
@@ -68,6 +69,13 @@ class Boxes:
         assets = [self.files.image(files[n], self.tree.layers[layers[n]], field) for n in places]
         number = {keys[n]: count for count, n in enumerate(places)}
         return assets, list(map(number.__getitem__, keys))
+
+    def shown_images(self) -> list[ImageInfo]:
+        tree = self.tree
+        if "visible" not in tree.given:
+            return [asset.info for asset in self.assets]
+        pairs = zip(tree.having("image"), self.asset_of, strict=True)
+        return [self.assets[number].info for at, number in pairs if tree.is_shown(at)]
 
     def _crops(self, images: list[int]) -> Floats:
         crops = np.zeros((len(images), 4))

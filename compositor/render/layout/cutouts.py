@@ -48,7 +48,8 @@ def cut_out(layer: Layer, files: SceneFiles) -> Layer:
 
 def _as_it_is_read(layer: Layer, source: Source, files: SceneFiles) -> Layer:
     """Estimates that it keeps go on being its own."""
-    image = source.read_as(Reading(layer.color_space, layer.render_pass))
+    is_added = bool(layer.render_pass) and layer.blend == "linear-dodge"
+    image = source.read_as(Reading(layer.color_space, layer.render_pass, is_added))
     files.image(image, layer, "render_pass" if layer.render_pass else "image")
     kept = [
         each.model_copy(update={"of": image})

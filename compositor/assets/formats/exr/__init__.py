@@ -35,12 +35,13 @@ class Exr(Reader):
         channels = [(at, each.name) for at, header in enumerate(self._headers) for each in header["channels"]]
         if any(name in ("RY", "BY") for _, name in channels):
             raise UnsupportedFile("this OpenEXR file holds luminance and chroma; save it as RGB")
-        self._channels = channels
+        self._channels, self._is_added = channels, False
         self._choose(passes_of(self._headers))
 
     def read_as(self, reading: Reading) -> None:
         if reading.render_pass:
             self._choose(pass_named(self._headers, reading.render_pass))
+        self._is_added = reading.is_added
         super().read_as(reading._replace(render_pass=None))
 
     def _choose(self, passes: Passes) -> None:
@@ -61,6 +62,9 @@ class Exr(Reader):
             raise UnsupportedFile(
                 f"this OpenEXR file's colour space, {name!r}, is not known; give a color_space"
             )
+        if self._is_added:
+            light = np.broadcast_to(self._read(self._colors), (*self.size[::-1], 3))
+            return Colors(np.pad(light, [(0, 0), (0, 0), (0, 1)]), self.profile, is_premultiplied=True)
         return Colors(self._premultiplied(), self.profile, is_premultiplied=bool(self._alpha))
 
     def check(self) -> None:

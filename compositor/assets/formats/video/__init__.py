@@ -72,13 +72,10 @@ class _Video(Reader):
     def frames(self, first: int) -> Iterator[Shown]:
         """A frame that cannot be decoded is stood in for by the next, so that the rest keep their time."""
         stamps, at = self._index[0], first
-        with self._open() as file:
-            if first:
-                file.seek(stamps[first], stream=_picture_stream(file))
-            for frame in self._decoded(file, threads=0):
-                while at < len(stamps) and stamps[at] <= (frame.pts or 0):
-                    yield partial(self._colors, frame)
-                    at += 1
+        for frame in self._decoded_from(first):
+            while at < len(stamps) and stamps[at] <= (frame.pts or 0):
+                yield partial(self._colors, frame)
+                at += 1
         raise EOFError("its last frames are missing")
 
     def sound(self, start: float) -> Sound | None:
@@ -117,6 +114,18 @@ class _Video(Reader):
         starts = [(stamp - stamps[0]) * tick for stamp in stamps]
         keys = tuple(at for at, stamp in enumerate(stamps) if at == 0 or packets[stamp][1])
         return stamps, Timing((*starts[1:], starts[-1] + last), 1, keys, "video")
+
+    def _decoded_from(self, first: int) -> Iterator[av.VideoFrame]:
+        """With intra refresh, pictures are whole only some way after a key. An earlier key is then tried."""
+        stamps, timing = self._index
+        for key in reversed([key for key in timing.keys if key <= first]):
+            with self._open() as file:
+                if key:
+                    file.seek(stamps[key], stream=_picture_stream(file))
+                frames = self._decoded(file, threads=0)
+                if (frame := next(frames, None)) and (not key or (frame.pts or 0) <= stamps[first]):
+                    yield from chain([frame], frames)
+                    return
 
     def _decoded(self, file: InputContainer, threads: int) -> Iterator[av.VideoFrame]:
         decoder = (stream := _picture_stream(file)).codec_context
