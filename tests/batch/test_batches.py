@@ -264,8 +264,8 @@ def test_a_layer_that_rows_share_is_laid_out_once(compositor, monkeypatch, laid_
 
 
 def test_a_new_photo_in_each_row_takes_no_memory_and_shared_ones_are_kept(monkeypatch):
-    decoded, decode = [], Png.picture
-    monkeypatch.setattr(Png, "picture", lambda png, size: decoded.append(size) or decode(png, size))
+    decoded, decode = [], Png.colors
+    monkeypatch.setattr(Png, "colors", lambda png, size: decoded.append(size) or decode(png, size))
     monkeypatch.setattr("compositor.batch.processes.THREADS", 1)
     monkeypatch.setattr("compositor.batch.processes.CORES", 1)
     layers = [{"id": name, "image": "red.png", "width": 150, "height": 150} for name in ("photo", "badge")]
@@ -289,8 +289,8 @@ def test_a_new_photo_in_each_row_takes_no_memory_and_shared_ones_are_kept(monkey
 
 
 def test_a_photo_that_a_table_repeats_is_decoded_once(monkeypatch):
-    decoded, decode = [], Png.picture
-    monkeypatch.setattr(Png, "picture", lambda png, size: decoded.append(size) or decode(png, size))
+    decoded, decode = [], Png.colors
+    monkeypatch.setattr(Png, "colors", lambda png, size: decoded.append(size) or decode(png, size))
     Path("blue.png").write_bytes(png(solid(BLUE)))
     Path("t.csv").write_text("photo\n" + "green.png\nblue.png\n" * 9)
     with Compositor(backend="CPU") as compositor:

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from compositor.assets.formats.svg import limits
-from compositor.assets.library import Library
+from compositor.assets.library import ImageInfo, Library
 from compositor.assets.source import Source
 from compositor.errors import DamagedFile, InvalidInput, LimitExceeded, UnsupportedFile
 from compositor.settings import Settings
@@ -35,7 +35,8 @@ def embedded(data, kind="image/png"):
     ],
 )
 def test_its_size(attributes, size):
-    assert Library(Settings()).describe(Source.of(svg("", attributes))) == (*size, True, "image/svg+xml", 1)
+    info = Library(Settings()).describe(Source.of(svg("", attributes)))
+    assert info == ImageInfo(*size, True, "image/svg+xml", 1)
 
 
 def test_it_is_drawn_afresh_and_stretched_to_any_size():
