@@ -1,22 +1,15 @@
 // What the toolbar, the keys and the layer list do to layers.
 
-import { doc, selectedRoots, session, state, update } from "../state.js";
+import { doc, layerOf, selectedRoots, session, state, update } from "../state.js";
+import { same } from "./edits.js";
 import { tidy } from "./geometry.js";
+import { keyTogether } from "./keyframes.js";
+import { unlink } from "./links.js";
 import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
-import {
-  assign,
-  clippedTo,
-  finder,
-  freeId,
-  holdersOf,
-  nearestDepth,
-  rename,
-  setDepth,
-  unclip,
-  unmatch,
-  walk,
-} from "./tree.js";
+import { replaceScene } from "./reshaping.js";
+import { inPixels, restoreShares } from "./shares.js";
+import { assign, finder, freeId, holdersOf, nearestDepth, rename, setDepth, walk } from "./tree.js";
 
 const COPY_OFFSET = 16;
 /** As a share of the canvas's longer side. */
@@ -27,7 +20,10 @@ export const boxOf = (id) => Box.of(doc(), id);
 
 /** @param {Change[]} changes */
 export const applyChanges = (changes) =>
-  session().edit((scene) => setFields(scene, structuredClone(changes)), { moves: changes });
+  session().edit(
+    (scene) => setFields(scene, structuredClone(changes.map((change) => keyTogether(doc(), change)))),
+    { moves: changes },
+  );
 
 /**
  * Adds a layer in front, and selects it if its scene is the open one.
@@ -98,36 +94,55 @@ export const focusOn = (depth) =>
     scene.lens = { ...(scene.lens ?? { blur }), focus: tidy(depth, 3) };
   });
 
-/** Deletes the selection. What was clipped to it stays, unclipped. */
 export const remove = () =>
   session().edit((scene) => {
-    const gone = new Set(state.selection);
+    const gone = new Set(walk(state.selection.map(layerOf)).map(({ id }) => id));
     for (const holder of holdersOf(scene)) holder.layers = holder.layers.filter(({ id }) => !gone.has(id));
-    for (const { lens } of holdersOf(scene)) if (gone.has(lens?.focus)) delete lens.focus;
-    for (const layer of walk(scene.layers)) {
-      if (gone.has(clippedTo(layer))) unclip(layer);
-      unmatch(layer, gone);
-    }
+    unlink(scene, [...gone].map(layerOf));
   });
 
+/** A copy has its layer's keyframes, shares and overrides. */
 export function duplicate() {
-  const taken = new Set(doc().layers.keys());
-  /** @type {string[]} */
-  const copies = [];
-  session().edit((scene) => {
-    const find = finder(scene);
-    for (const id of selectedRoots()) {
-      const { layer, holder } = find(id);
-      const copy = structuredClone(layer);
-      const names = new Map();
-      for (const { id: old } of walk([copy])) taken.add(names.set(old, freeId(old, taken)).get(old));
-      rename({ layers: [copy] }, names);
-      assign(copy, boxOf(id).moved([COPY_OFFSET, COPY_OFFSET]).fields);
-      holder.layers.splice(holder.layers.indexOf(layer) + 1, 0, copy);
-      copies.push(copy.id);
-    }
+  const [roots, taken, scene] = [selectedRoots(), new Set(doc().layers.keys()), structuredClone(doc().scene)];
+  /** @type {Map<string, string>} */
+  const names = new Map();
+  for (const { id } of walk(roots.map(layerOf))) taken.add(String(names.set(id, freeId(id, taken)).get(id)));
+  const [copied, find] = [structuredClone(scene), finder(scene)];
+  for (const id of roots) {
+    const { layer } = finder(copied)(id);
+    // What another moment or size has put on show is not the layer's own.
+    const isOwn = (/** @type {string} */ name) =>
+      same(inPixels(layer[name] ?? null, doc()), layerOf(id)[name] ?? null);
+    const moved = Object.entries(boxOf(id).moved([COPY_OFFSET, COPY_OFFSET]).fields);
+    assign(layer, Object.fromEntries(moved.filter(([name]) => isOwn(name))));
+  }
+  restoreShares(copied, doc());
+  rename(copied, names);
+  const copies = roots.map((id) => {
+    const [{ layer, holder }, copy] = [find(id), finder(copied)(String(names.get(id))).layer];
+    holder.layers.splice(holder.layers.indexOf(layer) + 1, 0, copy);
+    return copy.id;
   });
+  for (const { overrides = {} } of Object.values(scene.sizes ?? {})) {
+    for (const [id, copy] of [...names].filter(([one]) => Object.hasOwn(overrides, one))) {
+      overrides[copy] = structuredClone(overrides[id]);
+      rename({ layers: [overrides[copy]] }, names);
+    }
+  }
+  replaceScene(session(), scene);
   update({ selection: copies });
+}
+
+/**
+ * Drops what a layer's fields took from the file that this one has replaced.
+ * @type {(layer: Fields, asset: {width: number, height: number, depth?: boolean}) => void}
+ */
+export function suitImage(layer, { width, height, depth }) {
+  // At the portrait's far end, what stood before its wall stays in view.
+  if (layer.depth === "embedded" && !depth) layer.depth = 1;
+  const [x, y, across, down] = layer.crop ?? [0, 0, 0, 0];
+  if (x + across > width || y + down > height) delete layer.crop;
+  delete layer.start;
 }
 
 /** @type {(id: string, name: "visible" | "pickable") => void} */

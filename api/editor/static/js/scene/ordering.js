@@ -4,19 +4,26 @@
 import { recall, remember } from "../preferences.js";
 import { Problem } from "../service/problem.js";
 import { doc, layerOf, placeOf, selectedRoots, session, state } from "../state.js";
+import { bounds } from "./geometry.js";
 import {
   backToFront,
   clippedTo,
   depthRange,
+  drawingOrder,
   finder,
   hasVaryingDepth,
   holdersOf,
   kindOf,
+  quoted,
   setDepth,
   usesDepth,
 } from "./tree.js";
 
 /** @typedef {"front" | "back" | "forward" | "backward"} Move */
+/** @typedef {"above" | "below"} Side */
+
+/** A click does not raise a layer over a smaller one of which it would hide this much. */
+const MOSTLY = 0.4;
 
 /** @type {(holder: Scene, layer: Layer) => Layer} */
 export function baseOf(holder, layer) {
@@ -37,14 +44,65 @@ export function lift(holder, layer) {
   return lifted;
 }
 
-/** @type {(holder: Scene, lifted: Layer[], where: "above" | "below", neighbour: Layer) => void} */
-export function putBeside(holder, lifted, where, neighbour) {
-  for (const layer of holder.order === "listed" ? [] : lifted.filter((each) => !clippedTo(each))) {
-    if (hasVaryingDepth(layer))
-      throw new Problem(`The depth of “${layer.id}” varies, so its order is set by its depth field.`);
-    setDepth(layer, depthRange(neighbour)[where === "above" ? 0 : 1]);
+/**
+ * Whether one layer is above or below another at every pixel.
+ * @type {(holder: Scene, layer: Layer, where: Side, other: Layer) => boolean}
+ */
+function isWholly(holder, layer, where, other) {
+  const [front, back] = where === "above" ? [layer, other] : [other, layer];
+  const apart = holder.order === "listed" ? 0 : depthRange(back)[0] - depthRange(front)[1];
+  return apart ? apart > 0 : holder.layers.indexOf(front) > holder.layers.indexOf(back);
+}
+
+/** As a title does that is behind a portrait's subject and before its wall. @type {(holder: Scene, layer: Layer, other: Layer) => boolean} */
+export const crosses = (holder, layer, other) =>
+  layer !== other &&
+  ![layer, other].some(clippedTo) &&
+  !isWholly(holder, layer, "above", other) &&
+  !isWholly(holder, layer, "below", other);
+
+/** @type {(holder: Scene, lifted: Layer[], where: Side, neighbour: Layer) => void} */
+function insert(holder, lifted, where, neighbour) {
+  for (const layer of holder.order === "listed" ? [] : lifted) {
+    if (!clippedTo(layer) && !hasVaryingDepth(layer))
+      setDepth(layer, depthRange(neighbour)[where === "above" ? 0 : 1]);
   }
   holder.layers.splice(holder.layers.indexOf(neighbour) + (where === "above" ? 1 : 0), 0, ...lifted);
+}
+
+/**
+ * A depth that varies is its picture's, and cannot change. So the layers that such a one passes go round it.
+ * @type {(holder: Scene, layer: Layer, where: Side, others: Layer[]) => void}
+ */
+function pass(holder, layer, where, others) {
+  const passed = backToFront(holder).filter(
+    (other) => others.includes(other) && !isWholly(holder, layer, where, other),
+  );
+  const ids = passed.filter(hasVaryingDepth).map(({ id }) => id);
+  if (ids.length)
+    throw new Problem(
+      `${quoted([layer.id, ...ids])} have depths that vary, and meet by those. Give one a single depth first.`,
+    );
+  insert(
+    holder,
+    passed.flatMap((other) => lift(holder, other)),
+    where === "above" ? "below" : "above",
+    layer,
+  );
+}
+
+/** @type {(holder: Scene, lifted: Layer[], where: Side, neighbour: Layer) => void} */
+export function putBeside(holder, lifted, where, neighbour) {
+  const order = backToFront(holder).filter((each) => !clippedTo(each));
+  const at = order.indexOf(neighbour) + Number(where === "above");
+  insert(holder, lifted, where, neighbour);
+  for (const layer of lifted.filter((each) => hasVaryingDepth(each) && !clippedTo(each))) {
+    const [behind, before] = [order.slice(0, at), order.slice(at)].map((some) =>
+      some.filter((each) => !hasVaryingDepth(each)),
+    );
+    pass(holder, layer, "above", behind);
+    pass(holder, layer, "below", before);
+  }
 }
 
 /**
@@ -59,11 +117,15 @@ export function moveAmong(holder, ids, to) {
   // Listed from the end that they move towards.
   const order = backToFront(holder).filter((each) => !clippedTo(each));
   if (where === "above") order.reverse();
+  else if (holder.order !== "listed") order.sort((a, b) => depthRange(b)[1] - depthRange(a)[1]);
   const staying = order.filter((layer) => !moving.has(layer));
-  for (const layer of order.filter((layer) => moving.has(layer))) {
-    const ahead = staying.filter((other) => order.indexOf(other) < order.indexOf(layer));
-    const passed = ahead.at(isAllTheWay ? 0 : -1);
-    if (passed) putBeside(holder, lift(holder, layer), where, passed);
+  const moves = order
+    .filter((layer) => moving.has(layer))
+    .map((layer) => ({ layer, ahead: staying.filter((other) => !isWholly(holder, layer, where, other)) }));
+  for (const { layer, ahead } of moves.filter(({ ahead }) => ahead.length)) {
+    const passed = isAllTheWay ? ahead : ahead.slice(-1);
+    if (hasVaryingDepth(layer) && holder.order !== "listed") pass(holder, layer, where, passed);
+    else insert(holder, lift(holder, layer), where, passed[0]);
   }
 }
 
@@ -102,6 +164,30 @@ const putBehind = () => recall(`behind/${doc().id}`, []);
  */
 export const isPlainStack = (holder) => holder.order !== "listed" && !holder.layout && !usesDepth(holder);
 
+/** The area in which the bounds of two layers overlap. @type {(a: string, b: string) => number} */
+function sharedArea(a, b) {
+  const [[from, to], [otherFrom, otherTo]] = [a, b].map((id) => bounds(placeOf(id).corners));
+  const side = (/** @type {number} */ axis) =>
+    Math.max(0, Math.min(to[axis], otherTo[axis]) - Math.max(from[axis], otherFrom[axis]));
+  return side(0) * side(1);
+}
+
+/** Whether something is meant to lie on it, as an avatar does on a card. @param {string} id */
+function isBackdrop(id) {
+  const order = drawingOrder(doc().pose);
+  const inFront = order
+    .slice(order.indexOf(layerOf(id)) + 1)
+    .filter(({ layers, visible }) => !layers && visible !== false);
+  return inFront.some(({ id: other }) => {
+    const area = sharedArea(other, other);
+    return (
+      !placeOf(other).groups.includes(id) &&
+      area <= sharedArea(id, id) &&
+      sharedArea(id, other) >= MOSTLY * area
+    );
+  });
+}
+
 /**
  * What a click does, where it does no harm. A text that is behind something is nearly always meant to be.
  *
@@ -111,5 +197,5 @@ export function raise(id) {
   const path = [...placeOf(id).groups, id];
   const find = finder(doc().pose);
   const isHarmless = path.every((one) => isPlainStack(find(one).holder) && !putBehind().includes(one));
-  if (state.raising && isHarmless && kindOf(layerOf(id)) !== "text") move([id], "front");
+  if (state.raising && isHarmless && kindOf(layerOf(id)) !== "text" && !isBackdrop(id)) move([id], "front");
 }

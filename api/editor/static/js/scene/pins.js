@@ -1,7 +1,7 @@
 // Between pixels, and the pins and percentages by which a box may be placed instead.
 
 import { AXES, isPercentage, longer, paddingOf, pinsOf } from "./flow.js";
-import { tidy } from "./geometry.js";
+import { minus, tidy, within } from "./geometry.js";
 
 /** @typedef {import("./placement.js").Box} Box */
 
@@ -26,9 +26,8 @@ export function positionInPixels(box, axis) {
 /** How far the unturned box is from each of its parent's edges. @type {(box: Box) => Record<string, number>} */
 export function distancesOf(box) {
   const size = [box.placed.width, box.placed.height];
-  const [left, top] = anchorPoint(box.layer.anchor).map(
-    (share, axis) => box.pivot[axis] - share * size[axis],
-  );
+  const pivot = minus(within(box.quad, anchorPoint(box.layer.anchor)), box.corner);
+  const [left, top] = anchorPoint(box.layer.anchor).map((share, axis) => pivot[axis] - share * size[axis]);
   const [right, bottom] = [box.room[0] - left - size[0], box.room[1] - top - size[1]];
   return { left: tidy(left), top: tidy(top), right: tidy(right), bottom: tidy(bottom) };
 }

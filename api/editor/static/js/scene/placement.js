@@ -5,8 +5,8 @@
 
 import { flows, isPercentage, paddingOf, pinsOf } from "./flow.js";
 import {
+  bounds,
   cross,
-  distance,
   heading,
   isConvex,
   minus,
@@ -27,7 +27,7 @@ const SMALL = 32;
 const UNPLACED = { pin: null, x: null, y: null, anchor: null, scale: null, rotation: null };
 
 /** @param {Point} point */
-const position = ([x, y]) => ({ x: tidy(x), y: tidy(y) });
+export const position = ([x, y]) => ({ x: tidy(x), y: tidy(y) });
 
 /** @type {(quad: Quad, inset?: Point) => Fields} */
 const byCorners = (quad, inset = [0, 0]) => ({
@@ -35,18 +35,25 @@ const byCorners = (quad, inset = [0, 0]) => ({
   corners: quad.map((point) => minus(point, inset).map((value) => tidy(value))),
 });
 
+/** Whether it takes its place or its size from its holder's box. @param {Layer} layer */
+const needsRoom = ({ pin, fill, x, y, width, height }) =>
+  pin || (fill && !(width && height)) || [x, y, width, height].some(isPercentage);
+
 export class Box {
   /**
    * @param {Layer} layer
    * @param {Placed} placed
    * @param {Fields} [holder] Its scene or group.
    * @param {Point} [room] The size of that.
+   * @param {Quad} [around] The corners of that, if it is a group.
    */
-  constructor(layer, placed, holder = {}, room = [1, 1]) {
+  constructor(layer, placed, holder = {}, room = [1, 1], around) {
     this.layer = layer;
     this.placed = placed;
     this.holder = holder;
     this.room = room;
+    /** The top left of the holder's box, from which pins count. @type {Point} */
+    this.corner = around ? bounds(around.map((corner) => this.local(corner)))[0] : [0, 0];
     this.flows = flows(layer, holder);
     /** Whether `x` and `y` alone say where it lies. */
     this.isFree = !(
@@ -76,8 +83,15 @@ export class Box {
   /** @type {(doc: Doc, id: string) => Box} */
   static of(doc, id) {
     const [layer, placed, holder] = [doc.layers.get(id), doc.placed.get(id), holderOf(doc, id)];
-    const { width, height } = doc.placed.get(holder.id) ?? doc;
-    return new Box(/** @type {Layer} */ (layer), /** @type {Placed} */ (placed), holder, [width, height]);
+    const around = doc.placed.get(holder.id);
+    const { width, height } = around ?? doc;
+    return new Box(
+      /** @type {Layer} */ (layer),
+      /** @type {Placed} */ (placed),
+      holder,
+      [width, height],
+      around?.corners,
+    );
   }
 
   /** From the canvas to the space of the layer's group. @param {Point} point */
@@ -96,7 +110,7 @@ export class Box {
   /** @param {number} degrees */
   turned(degrees) {
     const move = (/** @type {Point} */ point) => plus(this.pivot, rotated(minus(point, this.pivot), degrees));
-    return this.#change(move, { rotation: this.#rotation(degrees) });
+    return this.#change(move, { rotation: this.#rotation(degrees, 1) });
   }
 
   /**
@@ -168,19 +182,18 @@ export class Box {
   /**
    * The fields that keep the box where it is on the canvas when it joins a group with another origin.
    * @param {Matrix} origin
+   * @param {number | null} turn About how many degrees that adds, since keyframes tell 270 from -90 and no matrix
+   *   does. Null if it changes the shape.
    */
-  rehomed(origin) {
+  rehomed(origin, turn) {
     const move = (/** @type {Point} */ point) => unproject(origin, project(this.placed.origin, point));
     const [before, after] = [this.quad, this.quad.map(move)];
+    if (this.layer.corners || turn === null) return byCorners(after);
     const [was, is] = [minus(before[2], before[0]), minus(after[2], after[0])];
     const [factor, degrees] = [Math.hypot(...is) / Math.hypot(...was), heading(is) - heading(was)];
-    const keepsShape = after.every((corner, at) => {
-      const expected = plus(after[0], times(rotated(minus(before[at], before[0]), degrees), factor));
-      return distance(corner, expected) < 0.01;
-    });
-    if (this.layer.corners || !keepsShape) return byCorners(after);
     const placement = this.#positionFor(move(this.pivot), [factor, factor]);
-    return { ...placement, rotation: this.#rotation(degrees), scale: this.#scale([factor, factor]) };
+    const rotation = this.#rotation(degrees + 360 * Math.round((turn - degrees) / 360), 3);
+    return { ...placement, rotation, scale: this.#scale([factor, factor]) };
   }
 
   /** A vector of the group's space in widths and heights of the box. @type {(vector: Point) => Point} */
@@ -214,10 +227,9 @@ export class Box {
     return position(minus(pivot, [across * factors[0], down * factors[1]]));
   }
 
-  /** @param {number} more */
-  #rotation(more) {
-    const degrees = (this.layer.rotation ?? 0) + more;
-    return tidy(degrees - 360 * Math.ceil(degrees / 360 - 0.5), 1) || null;
+  /** @type {(more: number, places: number) => number | null} */
+  #rotation(more, places) {
+    return tidy((this.layer.rotation ?? 0) + more, places) || null;
   }
 
   /** @param {Point} factors */
@@ -237,10 +249,16 @@ export class Box {
     const isFrame =
       layer.layout ||
       layer.background ||
-      layer.width ||
-      layer.height ||
-      pinsOf(layer, 0).length + pinsOf(layer, 1).length > 2;
-    if (layer.corners || layer.raster || (kind === "layers" && !isFrame) || Array.isArray(layer.shape)) {
+      pinsOf(layer, 0).length + pinsOf(layer, 1).length > 2 ||
+      ((layer.width || layer.height) && (layer.radius || layer.layers?.some(needsRoom)));
+    const isKeyed = Object.keys(layer.animate ?? {}).some((path) => path.startsWith("scale"));
+    if (
+      isKeyed ||
+      layer.corners ||
+      layer.raster ||
+      (kind === "layers" && !isFrame) ||
+      Array.isArray(layer.shape)
+    ) {
       return { sizing: { scale: this.#scale(factors) }, exact: factors };
     }
     if (kind === "text" && factors[0] === factors[1]) {

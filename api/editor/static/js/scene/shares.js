@@ -1,7 +1,7 @@
 // Shares of the canvas, such as "5vw". The page measures and drags in pixels.
 
 import { tidy } from "./geometry.js";
-import { walk } from "./tree.js";
+import { ownersIn } from "./tree.js";
 
 /** @typedef {{width: number, height: number}} Canvas */
 
@@ -13,9 +13,6 @@ export const hasShare = (value) =>
   typeof value === "string"
     ? SHARE.test(value)
     : value instanceof Object && Object.values(value).some(hasShare);
-
-/** @type {(scene: Scene) => Fields[]} */
-const ownersIn = (scene) => [scene, ...walk(scene.layers)];
 
 /** @type {(scene: Scene) => [Fields, string][]} */
 const fieldsWithShares = (scene) =>

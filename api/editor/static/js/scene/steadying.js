@@ -10,7 +10,7 @@ import { Box } from "./placement.js";
 import { kindOf, walk } from "./tree.js";
 
 /** @param {Layer} group */
-const turnsOnItsBox = (group) =>
+export const turnsOnItsBox = (group) =>
   Boolean(group.rotation || group.scale || group.flip || group.anchor || group.corners) &&
   !(group.width && group.height) &&
   !(group.layout || group.pin || [group.x, group.y].some(isPercentage));

@@ -1,9 +1,10 @@
 // What the timeline does to keyframes.
 
-import { defaultOf } from "../form/schema.js";
-import { doc, session, state } from "../state.js";
+import { doc, placeOf, session, state } from "../state.js";
 import { overruled } from "./flow.js";
-import { keyframeAt, valueIn, withKeyframe } from "./keyframes.js";
+import { frameAll, unsteady } from "./framing.js";
+import { keyframeAt, unsetValue, valueIn, withKeyframe } from "./keyframes.js";
+import { isPlacing } from "./stills.js";
 import { assign, finder, holderOf } from "./tree.js";
 
 /** @typedef {import("./keyframes.js").Keyframe} Keyframe */
@@ -39,7 +40,7 @@ const IF_GIVEN = [
 const ownerIn = (scene, id) => (id === null ? scene : finder(scene)(id).layer);
 
 /** @type {(owner: Fields, path: string) => Json} */
-const currentOf = (owner, path) => valueIn(owner, path) ?? defaultOf(owner, path);
+const currentOf = (owner, path) => valueIn(owner, path) ?? unsetValue(owner, path);
 
 /** The paths that could be given keyframes, and have none. @param {Owner} id */
 export function animatable(id) {
@@ -79,6 +80,17 @@ export const toggleKeyframe = (id, path) =>
       ? track.filter((other) => other !== here)
       : withKeyframe(track, [time, currentOf(owner, path)]);
   });
+
+/** @type {(id: Owner, path: string, time: number) => void} */
+export const removeKeyframe = (id, path, time) =>
+  editTrack(id, path, (track) => track.filter((other) => other !== keyframeAt(track, time)));
+
+/** Gives a field its first keyframe. What turns around it, or with it, is made steady first. @type {(id: Owner, path: string) => Promise<void>} */
+export async function animate(id, path) {
+  const [open, around] = [session(), id !== null && isPlacing(path) ? [...placeOf(id).groups, id] : []];
+  const groups = unsteady(doc(), around, path === "rotation" && id !== null ? id : undefined);
+  if ((await frameAll(open, groups)) && open === session()) toggleKeyframe(id, path);
+}
 
 /** @type {(id: Owner, path: string, from: number, change: (keyframe: Keyframe) => Keyframe) => void} */
 export const editKeyframe = (id, path, from, change) =>

@@ -4,6 +4,7 @@ import { Problem } from "../service/problem.js";
 
 const CONTENT = /** @type {Kind[]} */ (["image", "layers", "fill", "text", "qr"]);
 const DEFAULT_DEPTH = 0.5;
+const MOST_NAMED = 4;
 
 /** @param {Layer} layer */
 export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? "adjust";
@@ -18,6 +19,16 @@ export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...wal
 /** The scene or group that a layer is in. @type {(doc: Doc, id: string) => Scene} */
 export const holderOf = ({ pose, layers, placed }, id) =>
   /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? pose);
+
+/** A scene and all its layers. @type {(scene: Scene) => Fields[]} */
+export const ownersIn = (scene) => [scene, ...walk(scene.layers)];
+
+/** Some layers' names, for a sentence. @param {string[]} ids */
+export function quoted(ids) {
+  const names = ids.slice(0, MOST_NAMED).map((id) => `“${id}”`);
+  if (ids.length > MOST_NAMED) names.push(`${ids.length - MOST_NAMED} more`);
+  return new Intl.ListFormat("en-GB").format(names);
+}
 
 /** A scene and its groups. @param {Scene} scene */
 export const holdersOf = (scene) =>
@@ -45,12 +56,11 @@ export const clippedTo = ({ clip, printed_on }) => clip ?? printed_on;
 export const unclip = (layer) => assign(layer, { clip: null, printed_on: null });
 
 /** The id that a colour step matches, if it is such a step. @type {(step: Fields) => string | undefined} */
-const matched = ({ match }) => match?.layer ?? match;
+export const matched = ({ match }) => match?.layer ?? match;
 
-/** Removes its `match` steps, or those for some layers. @type {(layer: Layer, ids?: Set<string>) => void} */
-export function unmatch(layer, ids) {
-  const stays = (/** @type {Fields} */ step) => !matched(step) || (ids && !ids.has(matched(step) ?? ""));
-  if (layer.adjust) layer.adjust = layer.adjust.filter(stays);
+/** Removes its `match` steps. @param {Layer} layer */
+export function unmatch(layer) {
+  if (layer.adjust) layer.adjust = layer.adjust.filter((/** @type {Fields} */ step) => !matched(step));
 }
 
 /** @param {Layer} layer */

@@ -1,9 +1,12 @@
 // What each kind of drag makes of the pointer. Shift constrains or frees it, and Alt stops snapping.
 
+import { readyToPull } from "../scene/arranging.js";
 import { boxOf } from "../scene/commands.js";
 import { flows } from "../scene/flow.js";
+import { readyToTurn } from "../scene/framing.js";
 import { dot, heading, minus, plus, tidy, times, within } from "../scene/geometry.js";
-import { movable, placeOf } from "../state.js";
+import { movable, placeOf, session } from "../state.js";
+import { awaited } from "../turns.js";
 import { hold, toCanvas } from "./camera.js";
 import { linesOf, snapper } from "./snapping.js";
 
@@ -17,6 +20,13 @@ const TURN_REACH = 3;
 function travelFrom(start) {
   const from = toCanvas(start.at);
   return (/** @type {Pointer} */ pointer) => minus(toCanvas(pointer.at), from);
+}
+
+/** Waits for an edit that a drag needs first, and for the boxes after it. @param {Promise<boolean>} edit */
+async function prepared(edit) {
+  const isMade = await edit;
+  await awaited(session().measure());
+  return isMade;
 }
 
 /** @type {(start: Pointer) => Plan<Pointer>} */
@@ -113,8 +123,9 @@ export function stretching(id, handle, start) {
   };
 }
 
-/** @type {(id: string, corner: number, start: Pointer) => Plan<Pointer>} */
-export function pulling(id, corner, start) {
+/** @type {(id: string, corner: number, start: Pointer) => Promise<Plan<Pointer>>} */
+export async function pulling(id, corner, start) {
+  if (!(await prepared(readyToPull(session(), id)))) return { follow: () => null };
   const [box, snap, travel] = [boxOf(id), snapper([id]), travelFrom(start)];
   const grip = box.placed.corners[corner];
   return {
@@ -129,18 +140,22 @@ export function pulling(id, corner, start) {
   };
 }
 
-/** @type {(id: string, start: Pointer) => Plan<Pointer>} */
-export function turning(id, start) {
+/** @type {(id: string, start: Pointer) => Promise<Plan<Pointer>>} */
+export async function turning(id, start) {
+  if (!(await prepared(readyToTurn(session(), id)))) return { follow: () => null };
   const box = boxOf(id);
   const bearing = (/** @type {Pointer} */ { at }) => heading(minus(box.local(toCanvas(at)), box.pivot));
-  const [from, was] = [bearing(start), box.layer.rotation ?? heading(minus(box.quad[1], box.quad[0]))];
+  const was = box.layer.rotation ?? heading(minus(box.quad[1], box.quad[0]));
+  let [last, free] = [bearing(start), was];
   return {
     follow(pointer) {
-      const free = was + bearing(pointer) - from;
+      // Step by step, so that it can go more than half way round.
+      free += ((bearing(pointer) - last + 540) % 360) - 180;
+      last = bearing(pointer);
       const nearest = (/** @type {number} */ step) => Math.round(free / step) * step;
       const snaps = !pointer.alt && Math.abs(nearest(45) - free) < TURN_REACH;
       const degrees = nearest(pointer.shift ? TURN_STEP : snaps ? 45 : 1);
-      return { changes: [box.turned(degrees - was)], caption: `${tidy(((degrees + 900) % 360) - 180)}°` };
+      return { changes: [box.turned(degrees - was)], caption: `${tidy(degrees)}°` };
     },
   };
 }

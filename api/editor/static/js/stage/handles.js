@@ -64,7 +64,7 @@ const pulls = (id) => state.pulling || Boolean(layerOf(id).corners);
  * The drag that starts on a handle.
  * @param {string} name
  * @param {Pointer} start
- * @returns {Plan<Pointer>}
+ * @returns {Plan<Pointer> | Promise<Plan<Pointer>>}
  */
 export function dragOf(name, start) {
   const [[id], index] = [movable(), NAMES.indexOf(name)];

@@ -1,15 +1,17 @@
 // Playing and scrubbing. Meanwhile only the picture follows the time; the rest of the page does at the end.
 
 import { tidy } from "../scene/geometry.js";
-import { requestJson } from "../service/http.js";
+import { fpsOf } from "../scene/keyframes.js";
 import { Problem } from "../service/problem.js";
 import { doc, session, state, update, watch } from "../state.js";
 import { newestOnly } from "../tasks.js";
+import { durationOf } from "./footage.js";
 
-const DEFAULT_FPS = 30;
 const DEFAULT_SECONDS = 3;
 
-export const framesPerSecond = () => doc().scene.fps ?? DEFAULT_FPS;
+export const framesPerSecond = () => fpsOf(doc().scene);
+
+export const isTimelineOpen = () => [state.drawer, state.tab].includes("timeline");
 
 /** The nearest frame's. @param {number} time */
 export const onFrame = (time) =>
@@ -44,14 +46,13 @@ export async function togglePlaying() {
  * knows.
  */
 const findDuration = newestOnly(async () => {
-  const { doc, drawer, tab, playing } = state;
+  const { doc, playing } = state;
   if (!doc) return;
   if (typeof doc.scene.duration === "number") return update({ duration: doc.scene.duration });
-  if (drawer !== "timeline" && tab !== "timeline" && !playing) return;
-  const json = { ...doc.scene, duration: "auto" };
-  const { times = [], lengths } = await requestJson("POST", "/v1/timeline", { json }).catch(Problem.caught);
+  if (!isTimelineOpen() && !playing) return;
+  const seconds = await durationOf(doc.scene).catch((error) => void Problem.caught(error));
   if (doc.id === state.doc?.id && typeof state.doc.scene.duration !== "number")
-    update({ duration: times.length > 1 ? tidy(times.at(-1) + lengths.at(-1)) : DEFAULT_SECONDS });
+    update({ duration: tidy(seconds || DEFAULT_SECONDS) });
 });
 
 export function mountPlaying() {

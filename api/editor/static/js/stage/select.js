@@ -66,10 +66,22 @@ async function pick([x, y], radius = 0) {
   return jsonOf(await awaited(look(session(), "pick", { query: { x, y, radius }, patience: PICK_MS }))).hit;
 }
 
+/** The depth that is seen at a point. A lock keeps a click from selecting a layer, but does not hide it. @param {Point} point */
+async function depthAt(point) {
+  const [{ layers, width, height }, [x, y]] = [doc(), point.map(Math.floor)];
+  if (x < 0 || y < 0 || x >= width || y >= height) return 1;
+  const unlocked = [...layers.values()]
+    .filter(({ pickable }) => pickable === false)
+    .map(({ id }) => ({ id, fields: { pickable: true } }));
+  const query = { output: "depth", format: "npy", region: [x, y, 1, 1] };
+  const { body } = await awaited(look(session(), "image", { query, patience: PICK_MS }, unlocked));
+  return new DataView(body).getFloat32(body.byteLength - 4, true);
+}
+
 /** A click sets the lens's focus, and a drag pans. @type {(pointer: Pointer) => Plan<Pointer>} */
 export const focusing = (pointer) => ({
   ...panning(pointer),
-  click: async () => focusOn((await pick(toCanvas(pointer.at)))?.depth ?? 1),
+  click: async () => focusOn(await depthAt(toCanvas(pointer.at))),
 });
 
 /**
