@@ -12,7 +12,7 @@ from tests.editor.scenes import box
 SIZES = {"tall": {"width": 300, "height": 500}, "wide": {"width": 600, "height": 200}}
 TIMES = (0, 0.4, 1, 1.7, 2.5)
 
-# Gives what was asked, which it declines, or why the edit was refused.
+# Gives what the editor asked, to which it agrees.
 _EDIT = """async ([kind, ids, ...rest]) => {
     const load = (path) => import(`/editor/js/${path}.js`);
     const [{ session, update }, { group, ungroup, relocate }, { arrange }, { boxOf }, { distancesOf }] =
@@ -33,7 +33,7 @@ _EDIT = """async ([kind, ids, ...rest]) => {
     const watcher = new MutationObserver(() => {
         const dialog = document.querySelector("dialog[open]");
         said ||= dialog?.innerText ?? "";
-        dialog?.close();
+        dialog?.querySelector(".primary").click();
     });
     watcher.observe(document.body, { childList: true });
     await edits[kind](...rest);
@@ -65,7 +65,11 @@ def looks(editor, sizes=(None,), times=TIMES):
 
 
 def moved(before, after):
-    return {key for key in before if np.abs(np.subtract(before[key], after[key])).max() > 0.3}
+    """The engine rounds a text's box up to whole pixels, unless a pin or a row places it or its group."""
+    slack = {"words": 1.2}
+    return {
+        key for key in before if np.abs(np.subtract(before[key], after[key])).max() > slack.get(key[2], 0.3)
+    }
 
 
 def random_track(dice, low, high):
@@ -97,9 +101,14 @@ def random_scene(dice):
         "padding": 6,
         "layers": items,
     }
+    words = {"id": "words", "text": "Some words", "x": 150, "y": 90, "snap": False}
+    plain = {"id": "plain", "y": 15, "layers": [d, words]}
+    plain |= dice.choice(
+        [{}, {"padding": 9}, {"flip": "x"}, {"x": "10%"}, {"anchor": "left", "scale": [1, 0.8]}]
+    )
     overrides = {"d": {"x": 5, "width": 99}, "b": {"y": 60, "fill": "lime"}, "turned": {"y": 40}}
     sizes = SIZES | {"tall": SIZES["tall"] | {"overrides": overrides}}
-    return scene(a, turned, {"id": "plain", "y": 15, "layers": [d]}, pinned, row, sizes=sizes)
+    return scene(a, turned, plain, pinned, row, sizes=sizes)
 
 
 def random_edit(dice, layers):
@@ -186,6 +195,13 @@ def test_a_pin_in_a_group_moves_nothing_and_holds_in_other_sizes(edit):
     assert moved(before, looks(editor, [None, *SIZES], [0])) == {("wide", 0, "c")}
 
 
+def test_a_pinned_text_goes_on_finding_its_own_size(edit):
+    editor = edit(scene({"id": "words", "text": "Some words", "x": 20, "y": 20}))
+    editor.choose("words")
+    editor.button("Pin to the right").click()
+    assert set(editor.layers(revision=2)["words"]) == {"id", "text", "y", "pin"}
+
+
 def test_a_row_says_what_it_will_drop(edit):
     dot = box("dot", 0, 20, 40, 40) | {"animate": {"x": [[0, 0], [2, 200]]}}
     sizes = {"tall": SIZES["tall"] | {"overrides": {"bar": {"y": 300, "fill": "blue"}}}}
@@ -236,7 +252,7 @@ def test_a_layer_that_others_name_can_be_deleted(edit):
         "shadow": [{"y": 9, "onto": "floor"}, {"y": 5, "onto": ["floor", "wall"]}],
         "reflection": {"onto": "floor"},
         "adjust": [{"match": "floor"}, {"hue": 0}],
-        "animate": {"adjust.1.hue": [[0, 0], [1, 90]]},
+        "animate": {"adjust.1.hue": [[0, 0], [1, 90]], "reflection.gap": [[0, 0], [1, 9]]},
     }
     room = {"id": "room", "layers": [box("floor", 0, 40, 99, 40) | {"depth": 0.7}]}
     overrides = {"floor": {"y": 9}, "wall": {"shadow": {"onto": "floor"}}}

@@ -56,6 +56,7 @@ const cornering = (id, isOn) => ({
 
 /** Corners take the place of `x` and the like, so whatever varies in those must first become corners too. @type {(session: Session, id: string) => Promise<boolean>} */
 export async function readyToPull(session, id) {
+  if (!(await readyToTurn(session, id))) return false;
   const [{ scene }, { flows }] = [session.doc, Box.of(session.doc, id)];
   const { layer } = finder(scene)(id);
   const varies =
@@ -110,11 +111,11 @@ export function arrange(session, id, name, change, write) {
   const { doc } = session;
   /** @type {Fields | undefined} */
   const owner = id === null ? doc.pose : doc.layers.get(id);
-  if (owner && ["layout", "pin", "corners"].includes(name)) {
-    const edit = reshapingFor(doc, id, name, owner[name], change(structuredClone(owner[name])));
-    if (edit) return inTurn(() => reshape(session, edit));
-  }
-  if (id !== null && TURNING.includes(name) && owner?.layers?.some(hasMotion))
-    return inTurn(async () => (await readyToTurn(session, id)) && write());
-  write();
+  const mayReshape = owner && ["layout", "pin", "corners"].includes(name);
+  const edit = mayReshape && reshapingFor(doc, id, name, owner[name], change(structuredClone(owner[name])));
+  const turns = id !== null && TURNING.includes(name) && owner?.layers?.some(hasMotion);
+  if (!edit && !turns) return void write();
+  return inTurn(async () => {
+    if (!turns || (await readyToTurn(session, id))) await (edit ? reshape(session, edit) : write());
+  });
 }

@@ -94,12 +94,13 @@ export const focusOn = (depth) =>
     scene.lens = { ...(scene.lens ?? { blur }), focus: tidy(depth, 3) };
   });
 
-export const remove = () =>
-  session().edit((scene) => {
-    const gone = new Set(walk(state.selection.map(layerOf)).map(({ id }) => id));
-    for (const holder of holdersOf(scene)) holder.layers = holder.layers.filter(({ id }) => !gone.has(id));
-    unlink(scene, [...gone].map(layerOf));
-  });
+export function remove() {
+  const [scene, gone] = [structuredClone(doc().scene), walk(state.selection.map(layerOf))];
+  for (const holder of holdersOf(scene))
+    holder.layers = holder.layers.filter(({ id }) => !state.selection.includes(id));
+  unlink(scene, gone);
+  replaceScene(session(), scene);
+}
 
 /** A copy has its layer's keyframes, shares and overrides. */
 export function duplicate() {

@@ -1,21 +1,28 @@
-// The fields by which a layer is named elsewhere in its scene, when that layer goes or is copied.
+// The fields by which a layer is named elsewhere in its scene, when that layer goes.
 
 import { assign, clippedTo, holdersOf, matched, nearestDepth, unclip, walk } from "./tree.js";
 
-/** Removes colour steps. Keyframes and bindings, which name a step by its place, follow. @type {(layer: Fields, goes: (step: Fields) => boolean) => void} */
+/** Moves keyframes and bindings to another path, or drops them. @type {(layer: Fields, moved: (path: string) => string | null) => void} */
+function repath(layer, moved) {
+  for (const name of ["animate", "bind"].filter((one) => layer[one])) {
+    const entries = Object.entries(layer[name])
+      .map(([path, value]) => [moved(path), value])
+      .filter(([path]) => path);
+    assign(layer, { [name]: entries.length ? Object.fromEntries(entries) : null });
+  }
+}
+
+/** @type {(layer: Fields, goes: (step: Fields) => boolean) => void} */
 function dropSteps(layer, goes) {
   /** @type {Fields[]} */
   const steps = layer.adjust ?? [];
   if (!steps.some(goes)) return;
   layer.adjust = steps.filter((step) => !goes(step));
-  for (const name of ["animate", "bind"].filter((one) => layer[one])) {
-    const entries = Object.entries(layer[name]).flatMap(([path, value]) => {
-      const [, at, rest] = path.match(/^adjust\.(\d+)(.*)/) ?? [];
-      const now = at && layer.adjust.indexOf(steps[Number(at)]);
-      return now === -1 ? [] : [[at ? `adjust.${now}${rest}` : path, value]];
-    });
-    layer[name] = Object.fromEntries(entries);
-  }
+  repath(layer, (path) => {
+    const [, at, rest] = path.match(/^adjust\.(\d+)(.*)/) ?? [];
+    if (!at) return path;
+    return goes(steps[Number(at)]) ? null : `adjust.${layer.adjust.indexOf(steps[Number(at)])}${rest}`;
+  });
 }
 
 /**
@@ -37,7 +44,10 @@ export function unlink(scene, removed) {
   for (const layer of [...walk(scene.layers), ...patches]) {
     if (gone.has(clippedTo(layer))) unclip(layer);
     if (gone.has(layer.knockout)) layer.knockout = true;
-    if (gone.has(layer.reflection?.onto)) delete layer.reflection;
+    if (gone.has(layer.reflection?.onto)) {
+      delete layer.reflection;
+      repath(layer, (path) => (path.startsWith("reflection") ? null : path));
+    }
     for (const shadow of [layer.shadow].flat()) {
       const receivers = [shadow?.onto ?? []].flat();
       const left = receivers.filter((id) => !gone.has(id));

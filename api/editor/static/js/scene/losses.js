@@ -6,8 +6,8 @@ import { atSize } from "./overriding.js";
 import { measure, stillOf } from "./stills.js";
 import { finder, holdersOf, kindOf, quoted, walk } from "./tree.js";
 
-/** In pixels. */
-const UNSEEN = 0.75;
+/** In pixels. A text's box may differ by one each way, while its letters stay. */
+const UNSEEN = 1.5;
 /** A canvas of other proportions, which stands for all that the scene does not name. */
 const PROBE = [1.5, 1.25];
 

@@ -23,9 +23,11 @@ function resized(before, now, id) {
   const [was, box] = [Box.of(before, id), Box.of(now, id)];
   const { layer, placed, position } = box;
   if (!hasOwnBox(layer) || (layer.layout && !was.layer.layout)) return;
+  // The engine rounds a text's box up, unless it is pinned or in a row or column.
+  const slack = kindOf(layer) === "text" ? 1 : HAIR;
   // The width comes first, since the height may follow from it.
   const size = /** @type {const} */ (["width", "height"]).find(
-    (side) => Math.abs(was.placed[side] - placed[side]) > HAIR,
+    (side) => Math.abs(was.placed[side] - placed[side]) > slack,
   );
   if (!size) return;
   // Rounded up, so that a text does not wrap.
@@ -46,19 +48,18 @@ function corrections(before, now, ids) {
     [before, now].every(({ placed }) => placed.has(layer.id) && !placed.get(layer.id)?.isGuess);
   /** What is pinned in a group would follow that group's new box. @param {Layer} layer */
   const isHeld = ({ id, pin }) => ids.includes(id) || (pin && around.has(holderOf(now, id).id));
-  /** The layers by which a group is seen to have moved. @type {(group: Layer, takesHeld: boolean) => Layer[]} */
-  const witnesses = ({ layers = [], layout }, takesHeld) =>
+  const isConcerned = (/** @type {Layer} */ layer) => isHeld(layer) || around.has(layer.id);
+  /** The layers by which a group is seen to have moved. @type {(group: Layer, takesAny: boolean) => Layer[]} */
+  const witnesses = ({ layers = [], layout }, takesAny) =>
     (layout ? [] : layers)
-      .filter((child) => takesHeld || !isHeld(child))
-      .flatMap((child) =>
-        hasOwnBox(child) && !(around.has(child.id) && child.layers) ? child : witnesses(child, takesHeld),
-      )
+      .filter((child) => takesAny || !isConcerned(child))
+      .flatMap((child) => (hasOwnBox(child) && !around.has(child.id) ? child : witnesses(child, takesAny)))
       .filter(isKnown);
 
   /** @type {(layer: Layer) => Layer | undefined} */
   function witnessOf(layer) {
     if (isHeld(layer) && hasOwnBox(layer) && isKnown(layer)) return layer;
-    if (!isHeld(layer) && !around.has(layer.id)) return;
+    if (!isConcerned(layer)) return;
     return (
       witnesses(layer, false)[0] ??
       (isHeld(layer) || turnsOnItsBox(layer) ? witnesses(layer, true)[0] : undefined)
