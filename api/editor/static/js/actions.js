@@ -37,7 +37,7 @@ const editing = (when, task) => ({ when, run: () => inTurn(() => when() && task(
 /** For a command that needs to know where the layers lie. @param {() => unknown} task */
 export const measured = (task) => async () => {
   await awaited(session().measure());
-  task();
+  await task();
 };
 
 /** @param {"undo" | "redo"} way */

@@ -159,6 +159,8 @@ interface Applying {
   source: Field;
   /** What was typed there. */
   text?: string;
+  /** The file that was uploaded for it. */
+  asset?: { width: number; height: number; depth?: boolean };
   /** A slider's change is only shown until it is let go. A run of typing is one edit. */
   manner?: "sliding" | "typing";
 }

@@ -1,11 +1,10 @@
 // Ties a field of the form to one scene and one layer. It stays tied to them, whatever is selected, renamed or
 // opened before its value is entered.
 
-import { flows, startFlow } from "../scene/flow.js";
+import { arrange } from "../scene/arranging.js";
+import { suitImage } from "../scene/commands.js";
 import { tidy } from "../scene/geometry.js";
 import { notePutBehind } from "../scene/ordering.js";
-import { released } from "../scene/pins.js";
-import { Box } from "../scene/placement.js";
 import { hasShare } from "../scene/shares.js";
 import { assign, finder, kindOf } from "../scene/tree.js";
 import { Problem } from "../service/problem.js";
@@ -16,26 +15,6 @@ import { presetsFor } from "./sections.js";
 import { idOf } from "./words.js";
 
 const REGULAR_WEIGHT = 400;
-
-/**
- * Sets one field. Some take the place of others, and nothing should jump when they come or go.
- * @type {(doc: Doc, target: Fields, name: string, value: Json) => void}
- */
-function set(doc, target, name, value) {
-  const comesOrGoes = !value !== !target[name];
-  if (name === "corners" && comesOrGoes)
-    assign(target, Box.of(doc, target.id)[value ? "asCorners" : "withoutCorners"]());
-  else if (name === "pin") assign(target, released(Box.of(doc, target.id), value));
-  else if (name === "layout" && comesOrGoes && value) startFlow(target, doc, value.direction);
-  else {
-    const freed =
-      name === "layout" && !value
-        ? target.layers.filter((/** @type {Layer} */ child) => flows(child, target))
-        : [];
-    for (const child of freed) assign(child, released(Box.of(doc, child.id)));
-    assign(target, { [name]: value });
-  }
-}
 
 /**
  * The service names the layer and the field, which the place of the message already does.
@@ -57,21 +36,24 @@ export function fieldOf(session, id, name) {
   const previewed = state.preview?.changes.find((change) => change.id === id)?.fields ?? {};
 
   /** @type {Field["apply"]} */
-  function apply(change, { source, text, manner }) {
+  function apply(change, { source, text, manner, asset }) {
     const owner = reference.id;
     const onRefusal = (/** @type {Problem} */ problem) => mark(source, reasonOf(problem, owner, name), text);
     /** @param {Scene} scene */
     function enter(scene) {
       const target = owner === null ? scene : finder(scene)(owner).layer;
-      set(session.doc, target, name, change(target[name]));
+      assign(target, { [name]: change(target[name]) });
+      if (name === "image" && asset) suitImage(target, asset);
     }
     unmark(source);
     if (manner === "sliding")
       return update({ preview: { changes: [{ id: owner, fields: { [name]: change(fields[name]) } }] } });
     if (session === state.session) update({ preview: null });
+    const write = () =>
+      session.edit(enter, { onRefusal, isTyped: true, run: manner && `${owner}/${idOf(source)}` });
     try {
       if (name === "id" && owner !== null) session.renameLayer(owner, change(owner), { onRefusal });
-      else session.edit(enter, { onRefusal, isTyped: true, run: manner && `${owner}/${idOf(source)}` });
+      else arrange(session, owner, name, change, write)?.catch((error) => onRefusal(Problem.caught(error)));
       if (name === "depth" && owner !== null && session === state.session) notePutBehind([owner], true);
     } catch (error) {
       onRefusal(Problem.caught(error));

@@ -55,8 +55,11 @@ export async function introduce(field, value, change = (_, value) => value) {
   if (!written.includes(wanted)) return field.apply((old) => change(old, value), { source: field });
   for (const file of await chooseFiles()) {
     try {
-      const { id } = await field.session.expecting(upload(file));
-      field.apply((old) => change(old, JSON.parse(written.replaceAll(wanted, `"${id}"`))), { source: field });
+      const asset = await field.session.expecting(upload(file));
+      field.apply((old) => change(old, JSON.parse(written.replaceAll(wanted, `"${asset.id}"`))), {
+        source: field,
+        asset,
+      });
     } catch (error) {
       mark(field, `${file.name}: ${Problem.caught(error).message}`);
     }
