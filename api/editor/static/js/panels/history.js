@@ -2,6 +2,7 @@
 
 import { html, nothing, render } from "../lit.js";
 import { notify } from "../notices.js";
+import { replaceScene } from "../scene/reshaping.js";
 import { requireStored } from "../scene/sessions.js";
 import { requestJson, scenePath } from "../service/http.js";
 import { awaited } from "../turns.js";
@@ -37,12 +38,6 @@ export async function showHistory(session) {
   /** @type {Stored} */
   const old = await awaited(requestJson("GET", scenePath(id), { query: { revision } }));
   // As an edit of its own, so that it too can be undone.
-  session.edit(
-    (now) => {
-      for (const name of Object.keys(now)) delete now[name];
-      Object.assign(now, { layers: [] }, old.scene);
-    },
-    { isUnposed: true },
-  );
+  replaceScene(session, { ...old.scene, layers: old.scene.layers ?? [] });
   notify({ text: `Revision ${revision} is restored.` });
 }
