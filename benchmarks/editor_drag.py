@@ -1,4 +1,4 @@
-"""Drags one of 50 layers in the editor, in real Chromium, and counts the pictures that reach the screen."""
+"""Drags a layer in the editor, in real Chromium, and counts the pictures that reach the screen."""
 
 import math
 import tempfile
@@ -63,9 +63,22 @@ def layers_for(http, seed):
     return layers
 
 
+def title_behind(http, portrait):
+    photo, depths = (
+        http.post("/v1/assets", content=file.read_bytes()).json()["id"]
+        for file in (portrait.photo, portrait.map)
+    )
+    title = {"id": "title", "text": "Behind the subject", "size": 200, "color": "white", "depth": 0.5}
+    return [
+        {"image": photo, "depth": {"map": depths, "white": "far"}, "pickable": False},
+        title | {"x": WIDTH / 2, "y": HEIGHT / 2, "anchor": "center"},
+    ]
+
+
 def drag(editor):
     """The times at which pictures were shown, in milliseconds, while a mouse circles at 60 Hz."""
     page, (x, y) = editor.page, editor.on_page(WIDTH / 2, HEIGHT / 2)
+    page.locator("#layers .choose").first.click()  # The front one, which a subject may cover.
     page.wait_for_timeout(2000)  # For the thumbnails. The stream of revisions never lets the network go idle.
     assert page.locator("#picture").evaluate("({width, height}) => [width, height]") == [960, 540]
     page.evaluate(_COUNT_FRAMES)
@@ -82,11 +95,16 @@ def drag(editor):
     return times
 
 
-def editor_drag(_art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
+def editor_drag(art: Artwork, seed: int, _seconds: float) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, launched() as browser:
         layers = layers_for(server.http, seed)
-        for name, background in (("opaque", "white"), ("transparent", None)):
-            scene = {"width": WIDTH, "height": HEIGHT, "background": background, "layers": layers}
+        scenes = {
+            "opaque": {"background": "white", "layers": layers},
+            "transparent": {"layers": layers},
+            "behind a portrait": {"layers": title_behind(server.http, art.portraits(WIDTH, HEIGHT)[0])},
+        }
+        for name, fields in scenes.items():
+            scene = {"width": WIDTH, "height": HEIGHT, **fields}
             scene_id = server.http.post("/v1/scenes", json=scene).raise_for_status().json()["id"]
             editor = Editor(browser.new_page(viewport=WINDOW), server).visit(f"/scenes/{scene_id}")
             gaps = np.diff(drag(editor))
