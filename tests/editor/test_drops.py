@@ -91,7 +91,7 @@ def test_images_fill_variables_too(edit, server):
 
 def test_a_table_that_cannot_be_read_discards_nothing(template, tmp_path):
     drop(template, written(tmp_path, {"bad.csv": "nothing\nx\n", "a.png": tile(RED)}))
-    expect(template.alert).to_contain_text("No column names a layer")
+    expect(template.page.locator("#data")).to_contain_text("No layer uses a column yet.")
     drop(template, written(tmp_path, {"good.csv": "photo\na.png\nb.png\n"}))
     template.shows(50, 50, RED)
     drop(template, written(tmp_path, {"worse.csv": "", "b.png": tile(BLUE)}))

@@ -163,7 +163,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.button("Data").click()
     editor.upload("Choose a table…", ("rows.csv", table.encode()), ("red.png", product(RED)))
     data = editor.page.locator("#data")
-    expect(data).to_contain_text("No layer is named after these columns: sku.")
+    expect(data).to_contain_text("No layer uses these columns: sku.")
     editor.shows(200, 150, RED)
     editor.shows(60, 150, (238, 238, 238, 255))
     editor.button("Next row").click()

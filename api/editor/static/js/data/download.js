@@ -58,6 +58,7 @@ function filesOf({ files }) {
 export async function downloadAll(session) {
   const [table, sizes] = [state.tables.get(session), sizesOf(session)];
   await table?.files.upload();
+  if (table?.isUnused) throw new Problem("No layer uses a column of the table yet.");
   if (table?.file && !table.rows.length) throw new Problem(table.problem || "The table is still being read.");
   const bad = table?.rows.filter((row) => table.problemOf(row)) ?? [];
   const pictures = ((table?.rows.length || 1) - bad.length) * sizes.length;

@@ -17,6 +17,8 @@ const NO_IMAGE = `data:image/svg+xml,${encodeURIComponent(
     <path d="M0 0h24v24H0z" fill="#dadae2"/>
     <path d="M8 8h8v8H8l8-8M8 16V8l8 8" fill="none" stroke="#63627a" stroke-width=".4"/></svg>`,
 )}`;
+/** The service's refusal of a table that is sound, but that the scene does not draw on yet. */
+const UNUSED = /^No column names/;
 const FONT = /\.([ot]t[fc]|woff2?)$/i;
 
 /**
@@ -78,6 +80,10 @@ export class Table {
   /** @returns {Row | undefined} */
   get row() {
     return this.rows[this.index];
+  }
+
+  get isUnused() {
+    return UNUSED.test(this.problem);
   }
 
   /** One that cannot be read is refused, unless there are no rows to lose. @param {File} file */

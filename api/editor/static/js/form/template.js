@@ -1,7 +1,8 @@
 // The menus for `bind`, `when` and `repeat`. A column that they come to name becomes a variable in the same edit.
 
 import { html, nothing } from "../lit.js";
-import { flows } from "../scene/flow.js";
+import { flows, overruled } from "../scene/flow.js";
+import { tidy } from "../scene/geometry.js";
 import { assign, holderOf } from "../scene/tree.js";
 import { iconButton } from "../widgets.js";
 import { fieldOf } from "./binding.js";
@@ -29,6 +30,19 @@ import { captionOf } from "./words.js";
 
 const UNBINDABLE = ["id", "visible", "when", "repeat", "font_name"];
 
+/**
+ * The rows' images have all proportions, so each is shown whole in the box that the layer has now.
+ * @type {(layer: Fields, doc: Doc) => void}
+ */
+function holdBox(layer, doc) {
+  const [placed, holder] = [doc.placed.get(layer.id), holderOf(doc, layer.id)];
+  const idle = overruled(/** @type {Layer} */ (layer), holder);
+  layer.fit ??= "contain";
+  if (!placed || flows(/** @type {Layer} */ (layer), holder)) return;
+  for (const side of /** @type {const} */ (["width", "height"]))
+    if (!idle.includes(side)) layer[side] ??= tidy(placed[side]);
+}
+
 /** One Liquid source of a layer or the scene, with the variables that it can name. */
 class Source {
   /** Samples that the next edit adds to the scene's. @type {Fields} */
@@ -50,6 +64,7 @@ class Source {
     const whole = fieldOf(session, owner, name, (target, scene) => {
       const source = path ? target.bind?.[path] : target[name];
       if (source == null) return;
+      if (path === "image" && !this.field.value) holdBox(target, session.doc);
       const used = [...namesIn(source, !path), ...Object.keys(SETTINGS)];
       const columns = Object.entries(spareColumns(session)).filter(([column]) => used.includes(column));
       scene.data = { ...scene.data, ...Object.fromEntries(columns), ...this.#declared };
@@ -140,10 +155,12 @@ export function bindingView(session, owner, path, isContent) {
     );
   /** @type {Type[]} */
   const types = isFile ? ["text", "file"] : ["text", "number", "date", "boolean", "list"];
+  const suits = (/** @type {Variable} */ { name, type }) =>
+    types.includes(type) && !(isFile && name in SETTINGS);
   const isWorded = field.value && !(isFile && variable && field.value === writeOutput(written));
   const control = html`
     <div class="choices">
-      ${source.menu(isContent ? "No column" : "Choose…", output?.name, use, { types })}
+      ${source.menu(isContent ? "No column" : "Choose…", output?.name, use, { types, suits })}
       ${isText && variable ? formatMenu(variable) : nothing}
     </div>
     ${isWorded ? CONTROLS.text(source.part("wording"), { maxLength: /\n/.test(field.value) ? Infinity : 0 }) : nothing}`;

@@ -39,6 +39,10 @@ function stepperView(table, file) {
     </div>`;
 }
 
+/** @param {string[]} files */
+const unusedWords = (files) =>
+  `${counted(files.length, "file")}, not in use. Add an image, and choose their column under “Image from”.`;
+
 /** The place for the files that cells name. @type {(session: Session, table?: Table) => unknown} */
 function imagesView(session, table) {
   const [names, spare] = [[...(table?.files.names ?? [])], table?.files.spare ?? []];
@@ -47,7 +51,7 @@ function imagesView(session, table) {
   const words = [
     names.length && `${names.length - lacking.length} of ${counted(names.length, "file")}.`,
     lacking.length && `Drop here: ${someOf(lacking)}.`,
-    spare.length && `No row names ${someOf(spare)}.`,
+    spare.length && (names.length ? `No row names ${someOf(spare)}.` : unusedWords(spare)),
   ];
   return html`
     <div class="line images" role="group" aria-label="The rows' images">
@@ -63,13 +67,15 @@ function imagesView(session, table) {
 /** @param {Table} [table] */
 function remarkView(table) {
   if (!table?.file)
-    return html`<p>Drop a CSV or a spreadsheet here, with the images that it names or their folder. Each column
-      fills the layer that has its name.</p>`;
+    return html`<p>Drop a CSV or a spreadsheet here, with the images that it names or their folder.</p>`;
+  if (table.isUnused)
+    return html`<p>No layer uses a column yet. Add a text, and choose a column under “Text from” in its
+      properties, or name a layer after one.</p>`;
   const { row } = table;
   const problem = table.problem || (row && table.problemOf(row) && `Row ${row.row}: ${table.problemOf(row)}`);
   if (problem) return html`<p class="problem" role="alert">${problem}</p>`;
   const remarks = [
-    table.ignored.length && `No layer is named after these columns: ${table.ignored.join(", ")}.`,
+    table.ignored.length && `No layer uses these columns: ${table.ignored.join(", ")}.`,
     table.hidden && `Rows that the sheet hides are included: ${table.hidden}.`,
   ].filter(Boolean);
   return remarks.length ? html`<p>${remarks.join(" ")}</p>` : nothing;

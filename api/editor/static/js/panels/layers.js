@@ -89,6 +89,7 @@ function rowView(layer, selected, tabStop) {
         ${clippedTo(layer) ? icon("corner-left-down") : nothing}
         <span class="thumbnail ${kindOf(layer)}">${picture}</span><span class="name">${id}</span>
       </button>
+      ${flag(selected.has(id), ["plus", "check"], "Also select", () => toggleSelected(id), "flag also")}
       ${flag(!pickable, ["lock-open", "lock"], "Let clicks through", flip("pickable"))}
       ${flag(!visible, ["eye", "eye-off"], "Hide", flip("visible"))}
     </li>`;

@@ -1,6 +1,7 @@
 // A table's rows, each marked with what stops it or looks wrong in it.
 
 import { listedRows, verdictOn, viewsOf } from "../data/checks.js";
+import { SETTINGS } from "../form/variables.js";
 import { html, nothing } from "../lit.js";
 import { icon } from "../widgets.js";
 
@@ -8,7 +9,8 @@ import { icon } from "../widgets.js";
 
 /** Its first words, by which one knows it. @param {Row} row */
 function wordsOf({ overrides, data, files }) {
-  const cells = [...Object.values(data ?? {}), ...Object.values(overrides).map(({ text }) => text)];
+  const values = Object.entries(data ?? {}).flatMap(([name, value]) => (name in SETTINGS ? [] : [value]));
+  const cells = [...values, ...Object.values(overrides).map(({ text }) => text)];
   const isWords = (/** @type {Json} */ cell) =>
     typeof cell === "string" &&
     cell &&
@@ -23,10 +25,12 @@ function standingOf(table, row) {
   const verdicts = views.map((view) => verdictOn(table.session, view));
   const problem = table.problemOf(row) || verdicts.find((verdict) => verdict?.problem)?.problem;
   if (problem) return ["problem", problem];
-  const remarks = views.flatMap(({ size }, at) =>
-    (verdicts[at]?.findings ?? []).map(
-      ({ layer, message }) => `${layer}${views.length > 1 ? ` at ${size}` : ""}: ${message}`,
-    ),
+  const found = views.flatMap(({ size }, at) =>
+    (verdicts[at]?.findings ?? []).map((one) => ({ ...one, size })),
+  );
+  const remarks = [...Map.groupBy(found, ({ layer, message }) => `${layer}: ${message}`)].map(
+    ([words, alike]) =>
+      alike.length < views.length ? `${words} (${alike.map(({ size }) => size).join(", ")})` : words,
   );
   if (remarks.length) return ["finding", remarks.join("; ")];
   return [verdicts.every(Boolean) ? "fine" : "", ""];

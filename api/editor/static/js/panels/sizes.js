@@ -1,6 +1,7 @@
 // The scene's named sizes side by side, and what the one on show has of its own.
 
 import { html, nothing, render, repeat } from "../lit.js";
+import { fitted } from "../scene/fitting.js";
 import { requestFor } from "../scene/looking.js";
 import { finishTyping } from "../scene/sessions.js";
 import { assign } from "../scene/tree.js";
@@ -108,6 +109,16 @@ function sizeView(session, size) {
     </button>`;
 }
 
+/** For a size that has nothing of its own yet. @type {(session: Session, name: string) => unknown} */
+function startView(session, name) {
+  const { scene } = session.doc;
+  const overrides = fitted(scene, scene.sizes[name]);
+  const fit = () => editSizes(session, (sizes) => ({ ...sizes, [name]: { ...sizes[name], overrides } }));
+  return html`
+    <p>Edits here change only <strong>${name}</strong>. Layers and their order are shared.</p>
+    ${overrides ? html`<button @click=${fit}>Scale to fit</button>` : nothing}`;
+}
+
 /** @type {(session: Session, name: string) => unknown} */
 function overridesView(session, name) {
   const { width, height, overrides = {}, ...canvas } = session.doc.scene.sizes[name];
@@ -122,10 +133,9 @@ function overridesView(session, name) {
     const owner = html`<button class="quiet" aria-label="Select ${id ?? "the canvas"}" @click=${select}>${id ?? "Canvas"}</button>`;
     return fields.length ? [html`<li>${owner}${chips}</li>`] : [];
   });
-  if (!items.length)
-    return html`<p>Edits here change only <strong>${name}</strong>. Layers and their order are shared.</p>`;
+  if (!items.length) return startView(session, name);
   return html`
-    <p>Only in <strong>${name}</strong></p>
+    <p class="lead">Only in <strong>${name}</strong></p>
     <ul aria-label="Overrides">${items}</ul>
     <button @click=${() => revert(session, name)}>Revert all</button>`;
 }
@@ -156,10 +166,15 @@ function stripView(session) {
 }
 
 export function mountSizes() {
+  /** @type {Element | null} */
+  let revealed = null;
   watch(["doc"], () => {
     const { session } = state;
     const isShown = session && Object.keys(session.doc.scene.sizes ?? {}).length;
     element("sizes").hidden = !isShown;
     render(isShown ? stripView(session) : nothing, element("sizes"));
+    const shown = element("sizes").querySelector(".size[aria-pressed=true]");
+    if (shown !== revealed) shown?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    revealed = shown;
   });
 }
