@@ -100,6 +100,7 @@ def make_template(maker):
     maker.editor.upload("Add images", ("product.png", png(solid(LIME, 120, 120))))
     maker.editor.selects("product")
     maker.enter(X=0)
+    expect(maker.editor.field("Height")).to_have_attribute("placeholder", "120")
     maker.pick(Image_from="photo")
     maker.add("Add text", "title", X=130, Y=20, Width=160, Max_lines=1)
     maker.pick(Text_from="name")
@@ -225,3 +226,20 @@ def test_a_cancelled_download_goes_on_to_the_last_row(edit, server):
     _, archive = editor.saved_by(editor.button("Go on"))
     assert len(zipfile.ZipFile(io.BytesIO(archive)).namelist()) == 40
     expect(editor.page.locator("#data")).to_contain_text("Done: 40 of 40 pictures.")
+
+
+def test_an_empty_cell_is_mended_in_one_click_and_no_image_is_sized_by_a_guess(edit, server):
+    editor = edit(card(server.http))
+    maker = Maker(editor)
+    give(editor, "was,shot\n,a.png\n12,a.png\n", ("a.png", png(solid(RED))))
+    editor.choose("title")
+    maker.pick(Text_from="was", Text_from_format="Money")
+    expect(editor.page.locator("#notices")).to_contain_text("The picture cannot be drawn.")
+    editor.upload("Add images", ("product.png", png(solid(LIME))))
+    editor.selects("product")
+    maker.pick(Image_from="shot")
+    editor.choose("title")
+    maker.press("Hide it where the cell is empty")
+    editor.shows(150, 40, RED)
+    assert editor.layers()["title"]["when"] == "was"
+    expect(editor.button("Hide it where the cell is empty")).to_have_count(0)

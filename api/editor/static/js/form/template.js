@@ -4,6 +4,7 @@ import { html, nothing } from "../lit.js";
 import { flows, overruled } from "../scene/flow.js";
 import { tidy } from "../scene/geometry.js";
 import { assign, holderOf } from "../scene/tree.js";
+import { state } from "../state.js";
 import { iconButton } from "../widgets.js";
 import { fieldOf } from "./binding.js";
 import { box, CONTROLS, menu } from "./controls.js";
@@ -38,7 +39,7 @@ function holdBox(layer, doc) {
   const [placed, holder] = [doc.placed.get(layer.id), holderOf(doc, layer.id)];
   const idle = overruled(/** @type {Layer} */ (layer), holder);
   layer.fit ??= "contain";
-  if (!placed || flows(/** @type {Layer} */ (layer), holder)) return;
+  if (!placed || placed.isGuess || flows(/** @type {Layer} */ (layer), holder)) return;
   for (const side of /** @type {const} */ (["width", "height"]))
     if (!idle.includes(side)) layer[side] ??= tidy(placed[side]);
 }
@@ -125,6 +126,18 @@ class Source {
 }
 
 /**
+ * An empty cell fails its row, where it is an image or has a format such as money.
+ * @type {(session: Session, id: string, name: string) => unknown}
+ */
+function gapsView(session, id, name) {
+  const { layers, placed } = session.doc;
+  const isGuarded = [id, ...(placed.get(id)?.groups ?? [])].some((one) => layers.get(one)?.when);
+  if (isGuarded || !state.tables.get(session)?.rows.some(({ data }) => data?.[name] === null)) return nothing;
+  const hide = () => new Source(session, id, "when", "Show only if").write(name);
+  return html`<button class="adder" @click=${hide}>Hide it where the cell is empty</button>`;
+}
+
+/**
  * Where a field's value comes from, and for a text its format and the words around it.
  * @type {(session: Session, owner: Owner, path: string, isContent?: boolean) => unknown}
  */
@@ -163,7 +176,8 @@ export function bindingView(session, owner, path, isContent) {
       ${source.menu(isContent ? "No column" : "Choose…", output?.name, use, { types, suits })}
       ${isText && variable ? formatMenu(variable) : nothing}
     </div>
-    ${isWorded ? CONTROLS.text(source.part("wording"), { maxLength: /\n/.test(field.value) ? Infinity : 0 }) : nothing}`;
+    ${isWorded ? CONTROLS.text(source.part("wording"), { maxLength: /\n/.test(field.value) ? Infinity : 0 }) : nothing}
+    ${isContent && owner !== null && output ? gapsView(session, owner, output.name) : nothing}`;
   const remove = isContent ? nothing : iconButton("minus", `Stop filling ${path}`, () => source.write(null));
   return labelled(field, control, remove);
 }
