@@ -1,8 +1,10 @@
 // The menus for `bind`, `when` and `repeat`. A column that they come to name becomes a variable in the same edit.
 
 import { html, nothing } from "../lit.js";
-import { flows } from "../scene/flow.js";
+import { flows, overruled } from "../scene/flow.js";
+import { tidy } from "../scene/geometry.js";
 import { assign, holderOf } from "../scene/tree.js";
+import { state } from "../state.js";
 import { iconButton } from "../widgets.js";
 import { fieldOf } from "./binding.js";
 import { box, CONTROLS, menu } from "./controls.js";
@@ -29,6 +31,19 @@ import { captionOf } from "./words.js";
 
 const UNBINDABLE = ["id", "visible", "when", "repeat", "font_name"];
 
+/**
+ * The rows' images have all proportions, so each is shown whole in the box that the layer has now.
+ * @type {(layer: Fields, doc: Doc) => void}
+ */
+function holdBox(layer, doc) {
+  const [placed, holder] = [doc.placed.get(layer.id), holderOf(doc, layer.id)];
+  const idle = overruled(/** @type {Layer} */ (layer), holder);
+  layer.fit ??= "contain";
+  if (!placed || placed.isGuess || flows(/** @type {Layer} */ (layer), holder)) return;
+  for (const side of /** @type {const} */ (["width", "height"]))
+    if (!idle.includes(side)) layer[side] ??= tidy(placed[side]);
+}
+
 /** One Liquid source of a layer or the scene, with the variables that it can name. */
 class Source {
   /** Samples that the next edit adds to the scene's. @type {Fields} */
@@ -50,6 +65,7 @@ class Source {
     const whole = fieldOf(session, owner, name, (target, scene) => {
       const source = path ? target.bind?.[path] : target[name];
       if (source == null) return;
+      if (path === "image" && !this.field.value) holdBox(target, session.doc);
       const used = [...namesIn(source, !path), ...Object.keys(SETTINGS)];
       const columns = Object.entries(spareColumns(session)).filter(([column]) => used.includes(column));
       scene.data = { ...scene.data, ...Object.fromEntries(columns), ...this.#declared };
@@ -110,6 +126,18 @@ class Source {
 }
 
 /**
+ * An empty cell fails its row, where it is an image or has a format such as money.
+ * @type {(session: Session, id: string, name: string) => unknown}
+ */
+function gapsView(session, id, name) {
+  const { layers, placed } = session.doc;
+  const isGuarded = [id, ...(placed.get(id)?.groups ?? [])].some((one) => layers.get(one)?.when);
+  if (isGuarded || !state.tables.get(session)?.rows.some(({ data }) => data?.[name] === null)) return nothing;
+  const hide = () => new Source(session, id, "when", "Show only if").write(name);
+  return html`<button class="adder" @click=${hide}>Hide it where the cell is empty</button>`;
+}
+
+/**
  * Where a field's value comes from, and for a text its format and the words around it.
  * @type {(session: Session, owner: Owner, path: string, isContent?: boolean) => unknown}
  */
@@ -140,13 +168,16 @@ export function bindingView(session, owner, path, isContent) {
     );
   /** @type {Type[]} */
   const types = isFile ? ["text", "file"] : ["text", "number", "date", "boolean", "list"];
+  const suits = (/** @type {Variable} */ { name, type }) =>
+    types.includes(type) && !(isFile && name in SETTINGS);
   const isWorded = field.value && !(isFile && variable && field.value === writeOutput(written));
   const control = html`
     <div class="choices">
-      ${source.menu(isContent ? "No column" : "Choose…", output?.name, use, { types })}
+      ${source.menu(isContent ? "No column" : "Choose…", output?.name, use, { types, suits })}
       ${isText && variable ? formatMenu(variable) : nothing}
     </div>
-    ${isWorded ? CONTROLS.text(source.part("wording"), { maxLength: /\n/.test(field.value) ? Infinity : 0 }) : nothing}`;
+    ${isWorded ? CONTROLS.text(source.part("wording"), { maxLength: /\n/.test(field.value) ? Infinity : 0 }) : nothing}
+    ${isContent && owner !== null && output ? gapsView(session, owner, output.name) : nothing}`;
   const remove = isContent ? nothing : iconButton("minus", `Stop filling ${path}`, () => source.write(null));
   return labelled(field, control, remove);
 }
