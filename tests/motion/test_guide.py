@@ -11,9 +11,8 @@ GUIDE = Path(__file__).parents[2] / "docs" / "animation.md"
 
 
 def test_the_guide_runs_as_it_stands(tmp_path, monkeypatch):
-    blocks = dict(
-        reversed(re.findall(r"```(\w+)\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL))
-    )  # The first of each kind.
+    found = re.findall(r"```(\w+)\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
+    blocks = dict(reversed(found))  # The first of each kind.
     monkeypatch.chdir(tmp_path)
     Path("ball.json").write_text(blocks["json"])
     assert main(shlex.split(blocks["sh"])[1:]) == 0

@@ -83,12 +83,8 @@ function lining(open, id, direction) {
   }
   // A row or column is meant to move its layers. A group with no background has no box to be seen.
   // One that only changes its direction takes the box that its layers then need.
-  const isTurned = direction && holderIn(open.pose).layout;
-  const held = isTurned
-    ? []
-    : direction
-      ? own
-      : [...(holderIn(open.pose).background ? own : []), ...children];
+  const { layout, background } = holderIn(open.pose);
+  const held = [...((direction ? !layout : background) ? own : []), ...(direction ? [] : children)];
   const action = direction ? `Make a ${direction}` : "Free the layers";
   return { action, ids: [...own, ...children], held, change, isField: true, isRule: Boolean(direction) };
 }
