@@ -6,7 +6,7 @@ import { Problem } from "../service/problem.js";
 import { backoff, newestOnly, pause } from "../tasks.js";
 import { applied, difference, same, sets } from "./edits.js";
 import { holdersIn, keysIn, ledgerOf, newKey, sceneOf } from "./ledger.js";
-import { steadiedByEngine } from "./steadying.js";
+import { steadiedByEngine } from "./resteadying.js";
 import { traced } from "./tracing.js";
 
 /** Doubled after each try that is not answered, for a service that is only slow. */

@@ -7,8 +7,8 @@ import { atSize } from "./sizes.js";
 import { isPlacing } from "./stills.js";
 import { assign, walk } from "./tree.js";
 
-/** @type {(scene: Scene) => Map<string, Fields>} */
-const byId = (scene) => new Map(walk(scene.layers).map((layer) => [layer.id, layer]));
+/** @type {(scene: Scene) => Map<string, Layer>} */
+export const byId = (scene) => new Map(walk(scene.layers).map((layer) => [layer.id, layer]));
 
 /** Equal but for rounding. @type {(a: Json, b: Json, path: string) => boolean} */
 function isNear(a, b, path) {

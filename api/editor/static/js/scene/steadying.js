@@ -1,13 +1,10 @@
 // A group with no size takes its box from its children, and is turned, scaled and pulled by that box. So a
 // change to one child would shift or squash the others. The group's own placement makes up for it.
 
-import { requestJson } from "../service/http.js";
-import { same } from "./edits.js";
 import { isPercentage } from "./flow.js";
 import { bounds, minus, plus, project, unproject } from "./geometry.js";
-import { setFields } from "./looking.js";
 import { Box } from "./placement.js";
-import { kindOf, walk } from "./tree.js";
+import { kindOf } from "./tree.js";
 
 /** @param {Layer} group */
 export const turnsOnItsBox = (group) =>
@@ -22,7 +19,7 @@ export const turnsOnItsBox = (group) =>
  * @param {Layer[]} groups As they are after it: those to hold still, each before the groups in it.
  * @param {(child: Layer, space: Matrix) => Quad} quadOf A child's new box, in its group's old space.
  */
-function holdStill(old, placed, groups, quadOf) {
+export function holdStill(old, placed, groups, quadOf) {
   const at = (/** @type {string} */ id) => /** @type {Placed} */ (placed.get(id));
   const counted = (/** @type {Layer} */ { layers = [] }) =>
     layers.filter((child) => kindOf(child) !== "adjust" && !child.pin);
@@ -65,33 +62,4 @@ export function steadied({ layers, placed }, changes) {
   const quadOf = ({ id }, space) =>
     (moved.get(id) ?? placed.get(id)?.corners ?? []).map((corner) => unproject(space, corner));
   return [...changes, ...holdStill(layers, placed, groups, quadOf)];
-}
-
-/**
- * The same for any other edit, where only the engine knows the children's new boxes.
- * @type {(before: Scene, after: Scene, patience: number) => Promise<Scene>}
- */
-export async function steadiedByEngine(before, after, patience) {
-  const old = new Map(walk(before.layers).map((layer) => [layer.id, layer]));
-  const groups = walk(after.layers).filter((group) => {
-    const was = old.get(group.id);
-    return (
-      was?.layers && !same(was.layers, group.layers) && same({ ...was, layers: [] }, { ...group, layers: [] })
-    );
-  });
-  if (!groups.some(turnsOnItsBox)) return after;
-  const [placed, now] = await Promise.all(
-    [before, after].map(async (json) => {
-      /** @type {Layout} */
-      const layout = await requestJson("POST", "/v1/layout", { json, patience });
-      return new Map(layout.layers.map((layer) => [layer.id, layer]));
-    }),
-  );
-  const quadOf = (/** @type {Layer} */ { id }) => {
-    const { origin, corners } = /** @type {Placed} */ (now.get(id));
-    return corners.map((corner) => unproject(origin, corner));
-  };
-  const scene = structuredClone(after);
-  setFields(scene, holdStill(old, placed, groups, quadOf));
-  return scene;
 }
