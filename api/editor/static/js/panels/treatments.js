@@ -11,8 +11,7 @@ const PATIENCE_MS = 600_000;
 const TRIAL_SIDE = 64;
 
 /**
- * It is drawn before it is made. A service that lacks a model says that it is unavailable, and an edit that needs
- * one would hold up all those after it.
+ * It is drawn before it is made, since an edit that waits for a model would hold up all those after it.
  * @type {(session: Session, treatment: import("../scene/photos.js").Treatment) => Promise<void>}
  */
 async function treat(session, { label, isOn, changes }) {

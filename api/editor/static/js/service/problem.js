@@ -1,3 +1,6 @@
+/** The fields of an image for which a model runs. */
+const ESTIMATED = ["cutout", "focus", "depth"];
+
 /** A failure that has words for the user: the service's problem document, or one of the editor's own. */
 export class Problem extends Error {
   /**
@@ -11,7 +14,9 @@ export class Problem extends Error {
 
   /** Whether the same request may well succeed later. Status 0 stands for no answer. */
   get isPassing() {
-    const { status } = this.document;
+    const { status, type, field } = this.document;
+    // A model that is missing stays so until someone installs it.
+    if (type?.endsWith(":Unavailable") && ESTIMATED.includes(field)) return false;
     return status === 0 || status === 429 || status >= 500;
   }
 
