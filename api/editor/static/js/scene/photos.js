@@ -1,6 +1,8 @@
 // What one click does with a photo: each is a few fields, on the selected layer and sometimes on its siblings.
 
+import { AXES, flows, pinsOf } from "./flow.js";
 import { bounds, tidy } from "./geometry.js";
+import { crosses } from "./ordering.js";
 import { backToFront, clippedTo, hasVaryingDepth, holderOf, kindOf, nearestDepth } from "./tree.js";
 
 /** @typedef {{label: string, isOn: boolean, changes: Change[]}} Treatment `changes` turn it on, or off if it is. */
@@ -28,7 +30,8 @@ function photosAt(doc, layer) {
 
 /** The other layers stay before or behind all of the photo, in their order. @type {(holder: Scene, layer: Layer, photo: Layer) => Treatment} */
 function behindSubject(holder, layer, photo) {
-  const isOn = hasVaryingDepth(photo) && nearestDepth(layer) > MARGIN && nearestDepth(layer) < 1 - MARGIN;
+  const isOn =
+    crosses(holder, layer, photo) && nearestDepth(layer) > MARGIN && nearestDepth(layer) < 1 - MARGIN;
   /** @type {Change[]} */
   const changes = [{ id: layer.id, fields: { depth: isOn ? 0 : BETWEEN } }];
   if (!hasVaryingDepth(photo)) {
@@ -40,6 +43,16 @@ function behindSubject(holder, layer, photo) {
     }
   }
   return { label: "Put behind the subject", isOn, changes };
+}
+
+/** The sides that its file decides, as they are now. With those, another photo is cropped to the same box. @type {(doc: Doc, layer: Layer) => Fields} */
+function looseSides(doc, layer) {
+  const [placed, holder] = [/** @type {Placed} */ (doc.placed.get(layer.id)), holderOf(doc, layer.id)];
+  if (placed.isGuess || layer.corners || flows(layer, holder)) return {};
+  const loose = AXES.filter(({ size }, axis) => !layer[size] && pinsOf(layer, axis).length < 2);
+  return Object.fromEntries(
+    loose.map(({ size }) => [size, tidy(size === "width" ? placed.width : placed.height)]),
+  );
 }
 
 /** Those that make sense for a layer where it lies. @type {(doc: Doc, layer: Layer) => Treatment[]} */
@@ -61,7 +74,8 @@ export function treatmentsOf(doc, layer) {
       own(
         "Keep the subject in view",
         layer.focus === "auto",
-        { fit: "cover", focus: "auto" },
+        // A trimmed photo is all subject, so none of it may be cropped.
+        { fit: layer.trim ? "contain" : "cover", focus: "auto", ...looseSides(doc, layer) },
         { focus: null },
       ),
       own(
