@@ -47,7 +47,8 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
 });
 
 /**
- * Adds an image at its own size, or at the largest that the canvas holds.
+ * Adds an image at its own size, or at the largest that the canvas holds. It has a width, so that a row's photo of
+ * any size takes its place.
  * @param {Session} target
  * @param {string} name
  * @param {{id: string, width: number, height: number}} asset
@@ -56,11 +57,10 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
  */
 export function addImage(target, name, { id, width, height }, point, depth) {
   const factor = Math.min(1, target.doc.width / width, target.doc.height / height);
-  const fitted = factor < 1 ? { width: Math.max(1, Math.round(width * factor)) } : {};
   add(target, name, {
     image: id,
     ...centred(target.doc, width * factor, height * factor, point),
-    ...fitted,
+    width: Math.max(1, Math.round(width * factor)),
     ...(depth && { depth }),
   });
 }
