@@ -48,7 +48,7 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
 
 /**
  * Adds an image at its own size, or at the largest that the canvas holds. It has a width, so that a row's photo of
- * any size takes its place.
+ * any size takes its place, unless a row or column sees to that.
  * @param {Session} target
  * @param {string} name
  * @param {{id: string, width: number, height: number}} asset
@@ -57,10 +57,11 @@ const centred = (doc, width, height, [x, y] = [doc.width / 2, doc.height / 2]) =
  */
 export function addImage(target, name, { id, width, height }, point, depth) {
   const factor = Math.min(1, target.doc.width / width, target.doc.height / height);
+  const isSized = factor < 1 || !target.doc.pose.layout;
   add(target, name, {
     image: id,
     ...centred(target.doc, width * factor, height * factor, point),
-    width: Math.max(1, Math.round(width * factor)),
+    ...(isSized && { width: Math.max(1, Math.round(width * factor)) }),
     ...(depth && { depth }),
   });
 }
