@@ -42,9 +42,9 @@ def test_images_are_chosen_dropped_and_pasted(edit):
     layers = editor.layers(revision=5)
     assert {name: (layer["x"], layer["y"], layer.get("width")) for name, layer in layers.items()} == {
         "wide": (0, 100, 400),
-        "frame": (140, 90, None),
-        "dot": (34, 24, None),
-        "dot-2": (184, 134, None),
+        "frame": (140, 90, 120),
+        "dot": (34, 24, 32),
+        "dot-2": (184, 134, 32),
     }
 
 
