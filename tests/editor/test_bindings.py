@@ -103,6 +103,21 @@ def test_a_repeated_layer_is_filled_by_its_item_and_any_copy_selects_it(edit):
     assert editor.handle("right") == pytest.approx(editor.on_page(50, 30), abs=2)
 
 
+def test_a_finding_on_a_copy_selects_its_layer(edit):
+    line = {
+        "id": "line",
+        "text": "Far too many words",
+        "size": 30,
+        "width": 80,
+        "max_lines": 1,
+        "repeat": "n",
+    }
+    editor = edit({"width": 200, "height": 100, "data": {"n": 1}, "layers": [line]})
+    editor.page.locator("#findings summary").click()
+    editor.page.locator("#findings").get_by_role("button", name="line-1").first.click()
+    editor.selects("line")
+
+
 def test_an_image_is_the_sample_of_its_column(edit):
     editor = edit({"width": 200, "height": 200})
     editor.upload("Add images", ("frame.png", frame()))

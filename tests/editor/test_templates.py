@@ -136,7 +136,7 @@ def test_a_listing_is_built_with_no_json_and_filled_from_a_table(edit):
     editor.enter("Layout gap", 10)
     editor.upload("Add images", ("photo.png", product(RED)))
     editor.field("Fit").select_option("contain")
-    editor.field("Clear the background").check()
+    editor.field("Clear a plain colour").check()
     editor.field("Trim the margin").check()
     editor.enter("Grow", 1)
     for name, fields in [

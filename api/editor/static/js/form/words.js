@@ -15,7 +15,7 @@ const CAPTIONS = {
   fps: "Frames a second",
   align_self: "Own alignment",
   cutout: "Cut out the subject",
-  key: "Clear the background",
+  key: "Clear a plain colour",
   trim: "Trim the margin",
   strike: "Strike through",
   lang: "Language",

@@ -20,6 +20,10 @@ export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...wal
 export const holderOf = ({ pose, layers, placed }, id) =>
   /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? pose);
 
+/** The layer that an id stands for, since the copies of one that repeats are numbered. @type {(doc: Doc, id: string) => string} */
+export const originalOf = (doc, id) =>
+  doc.layers.has(id) || !/-\d+$/.test(id) ? id : originalOf(doc, id.replace(/-\d+$/, ""));
+
 /** A scene and all its layers. @type {(scene: Scene) => Fields[]} */
 export const ownersIn = (scene) => [scene, ...walk(scene.layers)];
 

@@ -3,7 +3,8 @@
 import { verdictOn } from "../data/checks.js";
 import { html, nothing, render } from "../lit.js";
 import { recall, remember } from "../preferences.js";
-import { state, update, watch } from "../state.js";
+import { originalOf } from "../scene/tree.js";
+import { doc, state, update, watch } from "../state.js";
 import { counted, element, icon } from "../widgets.js";
 import { layOver } from "./camera.js";
 
@@ -27,9 +28,9 @@ function drawMarks() {
   element("marks").replaceChildren(...marks);
 }
 
-/** A layer that is repeated has ids of its own. @param {Finding} finding */
+/** @param {Finding} finding */
 function findingView({ layer, message }) {
-  const select = () => state.doc?.layers.has(layer) && update({ selection: [layer] });
+  const select = () => update({ selection: [originalOf(doc(), layer)].filter((id) => doc().layers.has(id)) });
   return html`<button @click=${select}>${layer} <small>${message}</small></button>`;
 }
 

@@ -4,7 +4,7 @@ import { focusOn } from "../scene/commands.js";
 import { contains } from "../scene/geometry.js";
 import { look } from "../scene/looking.js";
 import { raise } from "../scene/ordering.js";
-import { drawingOrder, hasVaryingDepth, kindOf } from "../scene/tree.js";
+import { drawingOrder, hasVaryingDepth, kindOf, originalOf } from "../scene/tree.js";
 import { jsonOf } from "../service/http.js";
 import {
   doc,
@@ -41,9 +41,8 @@ const isInBox = (id, point) =>
  */
 export function pathAt(seen, point) {
   const order = drawingOrder(doc().pose);
-  // The copies of a layer that repeats are numbered.
-  while (seen && !doc().layers.has(seen) && /-\d+$/.test(seen)) seen = seen.replace(/-\d+$/, "");
-  const at = order.findIndex(({ id }) => id === seen);
+  const original = seen && originalOf(doc(), seen);
+  const at = order.findIndex(({ id }) => id === original);
   // A layer whose depth varies may lie behind a text here, and before it elsewhere.
   const inFront = at < 0 || hasVaryingDepth(order[at]) ? order : order.slice(at + 1);
   const isText = at >= 0 && kindOf(order[at]) === "text";
