@@ -183,7 +183,7 @@ def test_each_frame_is_decoded_once_and_a_late_one_from_its_key(tmp_path, monkey
 
 def test_a_key_whose_picture_is_whole_only_later_is_passed_over():
     def refreshing(_, video):
-        video.options = {"crf": "8", "x264-params": "intra-refresh=1:keyint=10:scenecut=0"}
+        video.codec_context.options = {"crf": "8", "x264-params": "intra-refresh=1:keyint=10:scenecut=0"}
 
     layer = {"image": clip(steady(50), prepare=refreshing)}
     for number in 12, 21, 33, 49:
