@@ -16,7 +16,7 @@ from compositor.assets.animation import Timing
 from compositor.assets.color import Colors
 from compositor.assets.color.spaces import ColorSpace, of_video
 from compositor.assets.formats.reader import Reader, Shown, check_parts, check_pixels
-from compositor.assets.formats.video.container import PICTURE_CODECS, open_container
+from compositor.assets.formats.video.container import PICTURE_CODECS, decoder_limits, open_container
 from compositor.assets.formats.video.sound import has_sound, sound_in
 from compositor.assets.formats.video.yuv import cube_of, from_yuv, is_planar_yuv, matrix_of
 from compositor.encode.timeline import Sound
@@ -132,7 +132,7 @@ class _Video(Reader):
         tags = {name.lower(): value for name, value in stream.metadata.items()}
         if tags.get("alpha_mode") == "1" and decoder.name in _WITH_ALPHA:
             decoder = cast(av.VideoCodecContext, av.CodecContext.create(_WITH_ALPHA[decoder.name], "r"))
-        decoder.options = {"max_pixels": str(min(self._settings.max_image_pixels, 2**31 - 1))}
+        decoder.options = {**decoder_limits(self._settings)}
         decoder.thread_type, decoder.thread_count = "AUTO", threads
         return chain.from_iterable(map(decoder.decode, file.demux(stream)))
 

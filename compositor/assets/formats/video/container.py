@@ -21,9 +21,13 @@ def open_container(data: bytes, format: str, settings: Settings) -> av.container
     options = {
         "protocol_whitelist": "none",
         "codec_whitelist": ",".join((*PICTURE_CODECS, *SOUND_CODECS)),
-        "max_pixels": str(min(settings.max_image_pixels, 2**31 - 1)),
+        **decoder_limits(settings),
     }
     return av.open(io.BytesIO(data), "r", format=format, options=options, io_open=_refuse)
+
+
+def decoder_limits(settings: Settings) -> dict[str, str]:
+    return {"max_pixels": str(min(settings.max_image_pixels, 2**31 - 1))}
 
 
 def _refuse(*_: object) -> NoReturn:

@@ -1,8 +1,7 @@
 // The menus for `bind`, `when` and `repeat`. A column that they come to name becomes a variable in the same edit.
 
 import { html, nothing } from "../lit.js";
-import { flows, overruled } from "../scene/flow.js";
-import { tidy } from "../scene/geometry.js";
+import { flows, looseSides } from "../scene/flow.js";
 import { assign, holderOf } from "../scene/tree.js";
 import { state } from "../state.js";
 import { iconButton } from "../widgets.js";
@@ -31,19 +30,6 @@ import { captionOf } from "./words.js";
 
 const UNBINDABLE = ["id", "visible", "when", "repeat", "font_name"];
 
-/**
- * The rows' images have all proportions, so each is shown whole in the box that the layer has now.
- * @type {(layer: Fields, doc: Doc) => void}
- */
-function holdBox(layer, doc) {
-  const [placed, holder] = [doc.placed.get(layer.id), holderOf(doc, layer.id)];
-  const idle = overruled(/** @type {Layer} */ (layer), holder);
-  layer.fit ??= "contain";
-  if (!placed || placed.isGuess || flows(/** @type {Layer} */ (layer), holder)) return;
-  for (const side of /** @type {const} */ (["width", "height"]))
-    if (!idle.includes(side)) layer[side] ??= tidy(placed[side]);
-}
-
 /** One Liquid source of a layer or the scene, with the variables that it can name. */
 class Source {
   /** Samples that the next edit adds to the scene's. @type {Fields} */
@@ -65,7 +51,12 @@ class Source {
     const whole = fieldOf(session, owner, name, (target, scene) => {
       const source = path ? target.bind?.[path] : target[name];
       if (source == null) return;
-      if (path === "image" && !this.field.value) holdBox(target, session.doc);
+      // The rows' images have all proportions, so each is shown whole in the box that the layer has now.
+      if (path === "image" && !this.field.value)
+        assign(target, {
+          fit: target.fit ?? "contain",
+          ...looseSides(session.doc, /** @type {Layer} */ (target)),
+        });
       const used = [...namesIn(source, !path), ...Object.keys(SETTINGS)];
       const columns = Object.entries(spareColumns(session)).filter(([column]) => used.includes(column));
       scene.data = { ...scene.data, ...Object.fromEntries(columns), ...this.#declared };

@@ -3,7 +3,7 @@
 import { posed } from "./keyframes.js";
 import { withoutShares } from "./shares.js";
 import { atSize, sizeNamed } from "./sizes.js";
-import { walk } from "./tree.js";
+import { byId } from "./tree.js";
 
 /** @type {Omit<Placed, "id" | "groups">} */
 const UNPLACED = {
@@ -49,7 +49,7 @@ export function docOf(id, scene, view, known = []) {
     view,
     width,
     height,
-    layers: new Map(walk(pose.layers).map((layer) => [layer.id, layer])),
+    layers: byId(pose),
     placed: new Map(place(scene.layers, [])),
     isMeasured: false,
   };

@@ -2,7 +2,7 @@
 
 import { tidy } from "./geometry.js";
 import { dropTrack } from "./keyframes.js";
-import { clippedTo, holdersOf, kindOf } from "./tree.js";
+import { clippedTo, holderOf, holdersOf, kindOf } from "./tree.js";
 
 /** The fields that belong to each axis. */
 export const AXES = [
@@ -66,3 +66,13 @@ export const longer = (length, pixels, whole) =>
   isPercentage(length)
     ? `${tidy(Number.parseFloat(length) + (100 * pixels) / whole)}%`
     : tidy((length ?? 0) + pixels);
+
+/** The sides of an image that its file decides, as they are now. With those, another file gets the same box. @type {(doc: Doc, layer: Layer) => Fields} */
+export function looseSides(doc, layer) {
+  const placed = doc.placed.get(layer.id);
+  if (!placed || placed.isGuess || flows(layer, holderOf(doc, layer.id))) return {};
+  const loose = AXES.filter(({ size }, axis) => !layer[size] && pinsOf(layer, axis).length < 2);
+  return Object.fromEntries(
+    loose.map(({ size }) => [size, tidy(size === "width" ? placed.width : placed.height)]),
+  );
+}

@@ -1,7 +1,7 @@
 // A scene as a flat table, in which each layer has a key that a rename keeps. Edits and the links between layers
 // go by key. A deleted layer keeps its entry, so it comes back as it last was. Keys never leave this browser.
 
-import { freeId, rename, walk } from "./tree.js";
+import { byId, freeId, rename } from "./tree.js";
 
 /** The key of the scene's own fields. */
 export const SCENE = "";
@@ -27,7 +27,7 @@ function renameAll({ sizes, ...scene }, names) {
  */
 export function ledgerOf(scene, keyOf) {
   const copy = structuredClone({ ...scene, layers: scene.layers ?? [] });
-  const layers = new Map(walk(copy.layers).map((layer) => [layer.id, layer]));
+  const layers = byId(copy);
   renameAll(copy, new Map([...layers.keys()].map((id) => [id, keyOf(id)])));
   for (const [size, named] of Object.entries(/** @type {Fields} */ (copy).sizes ?? {})) {
     for (const [id, patch] of Object.entries(named.overrides ?? {})) {

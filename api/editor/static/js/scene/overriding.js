@@ -5,10 +5,7 @@ import { isObject, keysOf, same } from "./edits.js";
 import { slackOf } from "./retracking.js";
 import { atSize } from "./sizes.js";
 import { isPlacing } from "./stills.js";
-import { assign, walk } from "./tree.js";
-
-/** @type {(scene: Scene) => Map<string, Layer>} */
-export const byId = (scene) => new Map(walk(scene.layers).map((layer) => [layer.id, layer]));
+import { assign, byId, walk } from "./tree.js";
 
 /** Equal but for rounding. @type {(a: Json, b: Json, path: string) => boolean} */
 function isNear(a, b, path) {

@@ -1,6 +1,6 @@
 // What one click does with a photo: each is a few fields, on the selected layer and sometimes on its siblings.
 
-import { AXES, flows, pinsOf } from "./flow.js";
+import { looseSides } from "./flow.js";
 import { bounds, tidy } from "./geometry.js";
 import { crosses } from "./ordering.js";
 import { backToFront, clippedTo, hasVaryingDepth, holderOf, kindOf, nearestDepth } from "./tree.js";
@@ -45,16 +45,6 @@ function behindSubject(holder, layer, photo) {
   return { label: "Put behind the subject", isOn, changes };
 }
 
-/** The sides that its file decides, as they are now. With those, another photo is cropped to the same box. @type {(doc: Doc, layer: Layer) => Fields} */
-function looseSides(doc, layer) {
-  const [placed, holder] = [/** @type {Placed} */ (doc.placed.get(layer.id)), holderOf(doc, layer.id)];
-  if (placed.isGuess || layer.corners || flows(layer, holder)) return {};
-  const loose = AXES.filter(({ size }, axis) => !layer[size] && pinsOf(layer, axis).length < 2);
-  return Object.fromEntries(
-    loose.map(({ size }) => [size, tidy(size === "width" ? placed.width : placed.height)]),
-  );
-}
-
 /** Those that make sense for a layer where it lies. @type {(doc: Doc, layer: Layer) => Treatment[]} */
 export function treatmentsOf(doc, layer) {
   /** @type {(label: string, isOn: unknown, on: Fields, off: Fields) => Treatment} */
@@ -75,7 +65,11 @@ export function treatmentsOf(doc, layer) {
         "Keep the subject in view",
         layer.focus === "auto",
         // A trimmed photo is all subject, so none of it may be cropped.
-        { fit: layer.trim ? "contain" : "cover", focus: "auto", ...looseSides(doc, layer) },
+        {
+          fit: layer.trim ? "contain" : "cover",
+          focus: "auto",
+          ...(!layer.corners && looseSides(doc, layer)),
+        },
         { focus: null },
       ),
       own(

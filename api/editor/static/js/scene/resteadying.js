@@ -5,10 +5,10 @@ import { requestJson } from "../service/http.js";
 import { same } from "./edits.js";
 import { distance, project, unproject } from "./geometry.js";
 import { setFields } from "./looking.js";
-import { byId, overriding, placesItself } from "./overriding.js";
+import { overriding, placesItself } from "./overriding.js";
 import { atSize } from "./sizes.js";
 import { holdStill, turnsOnItsBox } from "./steadying.js";
-import { walk } from "./tree.js";
+import { byId, walk } from "./tree.js";
 
 /** The fields by which a group is steadied. */
 const PLACE = ["x", "y", "corners"];

@@ -2,7 +2,7 @@
 // size's overrides, so no gesture or control needs to know of sizes.
 
 import { isObject, keysOf, same } from "./edits.js";
-import { assign, holdersOf, walk } from "./tree.js";
+import { assign, byId, holdersOf, walk } from "./tree.js";
 
 /** The scene's fields that a size may have its own of. */
 const CANVAS_FIELDS = ["width", "height", "layout", "padding"];
@@ -66,7 +66,7 @@ function outside(patch, other) {
  * @type {(edited: Scene, doc: Doc) => Scene}
  */
 export function unsized(edited, { scene, sized, view }) {
-  const name = sizeNamed(scene, view.size);
+  const name = view.size;
   if (!name) return edited;
   const whole = structuredClone(edited);
   const size = whole.sizes?.[name] ?? {};
@@ -74,9 +74,7 @@ export function unsized(edited, { scene, sized, view }) {
     if (!same(edited[field], sized[field])) size[field] = edited[field] ?? null;
     assign(whole, { [field]: scene[field] });
   }
-  const [shared, shown] = [scene, sized].map(
-    ({ layers }) => new Map(walk(layers).map((one) => [one.id, one])),
-  );
+  const [shared, shown] = [scene, sized].map(byId);
   const listsOf = (/** @type {Scene} */ one) =>
     holdersOf(one).map(({ layers }) => layers.map(({ id }) => id));
   const isShared = !same(listsOf(sized), listsOf(edited));

@@ -16,6 +16,9 @@ export const kindOf = (layer) => CONTENT.find((name) => layer[name] != null) ?? 
  */
 export const walk = (layers) => (layers ?? []).flatMap((layer) => [layer, ...walk(layer.layers)]);
 
+/** @type {(scene: Scene) => Map<string, Layer>} */
+export const byId = ({ layers }) => new Map(walk(layers).map((layer) => [layer.id, layer]));
+
 /** The scene or group that a layer is in. @type {(doc: Doc, id: string) => Scene} */
 export const holderOf = ({ pose, layers, placed }, id) =>
   /** @type {Scene} */ (layers.get(placed.get(id)?.groups.at(-1) ?? "") ?? pose);
